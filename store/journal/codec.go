@@ -1,0 +1,58 @@
+package journal
+
+import "encoding/json"
+
+// Body is what an event says: one of this package's event types, as a value.
+type Body interface {
+	kind() string
+}
+
+func (Opened) kind() string  { return "opened" }
+func (Started) kind() string { return "started" }
+func (Granted) kind() string { return "granted" }
+func (Moved) kind() string   { return "moved" }
+func (Prefix) kind() string  { return "prefix" }
+func (Queued) kind() string  { return "queued" }
+func (Message) kind() string { return "message" }
+func (Reply) kind() string   { return "reply" }
+func (Asked) kind() string   { return "asked" }
+func (Decided) kind() string { return "decided" }
+func (Intent) kind() string  { return "intent" }
+func (Result) kind() string  { return "result" }
+func (Notice) kind() string  { return "notice" }
+
+var decoders = map[string]func([]byte) (Body, error){
+	Opened{}.kind():  decode[Opened],
+	Started{}.kind(): decode[Started],
+	Granted{}.kind(): decode[Granted],
+	Moved{}.kind():   decode[Moved],
+	Prefix{}.kind():  decode[Prefix],
+	Queued{}.kind():  decode[Queued],
+	Message{}.kind(): decode[Message],
+	Reply{}.kind():   decode[Reply],
+	Asked{}.kind():   decode[Asked],
+	Decided{}.kind(): decode[Decided],
+	Intent{}.kind():  decode[Intent],
+	Result{}.kind():  decode[Result],
+	Notice{}.kind():  decode[Notice],
+}
+
+// Encode returns the name of the body's type, and its JSON.
+func Encode(body Body) (kind string, data []byte, err error) {
+	data, err = json.Marshal(body)
+	return body.kind(), data, err
+}
+
+// Decode undoes Encode. An unknown kind gives a nil Body and no error: a later reins wrote it.
+func Decode(kind string, data []byte) (Body, error) {
+	if decode, known := decoders[kind]; known {
+		return decode(data)
+	}
+	return nil, nil
+}
+
+func decode[B Body](data []byte) (Body, error) {
+	var body B
+	err := json.Unmarshal(data, &body)
+	return body, err
+}

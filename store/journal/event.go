@@ -1,0 +1,156 @@
+// Package journal defines what can happen in a session, and folds those events into its present state.
+//
+// The journal is the truth: the transcript, the model's conversation, the dashboard row and the report
+// all derive from the same events, whether the session is live or reopened.
+package journal
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Event is one entry of a session's journal. It never changes once written.
+type Event struct {
+	Seq   int // its place in the journal, from 1
+	Time  time.Time
+	Task  string
+	Round int    // the task's model requests so far
+	Call  string // the ID of the call that an Asked, Decided, Intent or Result is about
+	Body  Body   // nil if this version of reins does not know the event's type
+}
+
+// Opened is the first event of a session.
+type Opened struct {
+	Workspace string `json:"workspace"`
+}
+
+// Started begins a task.
+type Started struct {
+	Goal string `json:"goal"` // the first line or so of the user's message
+}
+
+// Granted sets the totals at which the task pauses. Each resume brings a new one.
+type Granted struct {
+	Limit Budget `json:"limit"`
+}
+
+// Moved is a change of the task's state.
+type Moved struct {
+	To     State  `json:"to"`
+	Reason Reason `json:"reason,omitempty"` // set when it pauses, fails or is cancelled
+	Detail string `json:"detail,omitempty"` // the reason as a sentence for the user
+	Report string `json:"report,omitempty"` // Markdown: what was done, what remains, how to go on
+}
+
+// Prefix is what opens every request from here on.
+type Prefix struct {
+	Model  string `json:"model"`
+	Mode   string `json:"mode"`             // the calling mode
+	Window int    `json:"window,omitempty"` // in tokens; 0 if the server does not say
+	System string `json:"system"`
+	Tools  []Tool `json:"tools"`
+}
+
+// Tool is a tool as the model is told of it.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"`
+}
+
+// Queued is a message that waits for the running task's next round.
+type Queued struct {
+	Text string `json:"text"`
+}
+
+// Message is a user's turn in the conversation.
+type Message struct {
+	Text string `json:"text"`
+}
+
+// Reply is the model's turn.
+type Reply struct {
+	Text           string `json:"text,omitempty"`
+	Reasoning      string `json:"reasoning,omitempty"`
+	ReasoningField string `json:"reasoning_field,omitempty"` // the name it came under, and must go back under
+	Calls          []Call `json:"calls,omitempty"`
+	Usage          Usage  `json:"usage"`
+	CutOff         bool   `json:"cut_off,omitempty"`     // it ran into the output limit or the window
+	Interrupted    bool   `json:"interrupted,omitempty"` // the task stopped while it streamed; it has no calls
+}
+
+// Call is a tool call as the model made it.
+type Call struct {
+	ID        string `json:"id"` // ours, not the server's: unique in the session
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // meant to be a JSON object, but may be anything
+}
+
+// Usage is what one request cost: the server's counts, or estimates where it gave none.
+type Usage struct {
+	Prompt     int           `json:"prompt"` // cached tokens included
+	Cached     int           `json:"cached,omitempty"`
+	Completion int           `json:"completion"`
+	FirstToken time.Duration `json:"first_token,omitempty"` // the wait for the reply to begin
+	Writing    time.Duration `json:"writing,omitempty"`     // the time that the completion took
+}
+
+// Action is what a call would do, in terms that a person can judge.
+type Action struct {
+	Tool    string `json:"tool"`
+	Subject string `json:"subject"` // the path, the pattern or the whole command
+	Effect  string `json:"effect"`  // read, write or risky
+	Why     string `json:"why,omitempty"`
+	Command bool   `json:"command,omitempty"` // Subject is a shell command
+}
+
+// Asked puts an action before the user.
+type Asked struct {
+	Action
+	Diff string `json:"diff,omitempty"` // unified, if the action changes a file
+}
+
+// Decided is the user's answer to an Asked.
+type Decided struct {
+	Approved bool `json:"approved"`
+}
+
+// Intent says that a call is about to run. Unless it only reads, this is on disk before it does.
+type Intent struct {
+	Action
+	Change *Change `json:"change,omitempty"`
+}
+
+// Change is new content for one file.
+type Change struct {
+	Path    string `json:"path"`             // relative to the workspace if it lies inside; else absolute
+	Before  string `json:"before,omitempty"` // the SHA-256 of the old content; empty for a new file
+	After   string `json:"after"`
+	Added   int    `json:"added"` // lines
+	Removed int    `json:"removed"`
+}
+
+// Result ends a call. Every call gets exactly one.
+type Result struct {
+	Outcome Outcome           `json:"outcome"`
+	Output  string            `json:"output"`         // what the model is told
+	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
+	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
+}
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes of a call.
+const (
+	OK      Outcome = "ok"
+	Errored Outcome = "error"   // it was invalid, or it ran and failed
+	Denied  Outcome = "denied"  // by the user or the approval mode
+	Skipped Outcome = "skipped" // the task stopped before it ran
+	Unknown Outcome = "unknown" // the task stopped while it ran
+)
+
+// Notice is something that the user should know and the model need not.
+type Notice struct {
+	Text string `json:"text"`
+}

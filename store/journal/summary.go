@@ -1,0 +1,40 @@
+package journal
+
+import "time"
+
+// Budget is an amount of work: a limit, or what has been spent.
+type Budget struct {
+	Rounds int           `json:"rounds"`
+	Tokens int           `json:"tokens"` // completions, plus prompt tokens not sent before
+	Calls  int           `json:"calls"`
+	Time   time.Duration `json:"time"` // waiting for approval is not counted
+}
+
+// Summary is one task at a glance. It is stored beside the events, so that a list need not fold them.
+type Summary struct {
+	Session   string    `json:"session"`
+	Title     string    `json:"title"` // the goal of the session's first task
+	Workspace string    `json:"workspace"`
+	Task      string    `json:"task"`
+	Goal      string    `json:"goal"`
+	Model     string    `json:"model"`
+	State     State     `json:"state"`
+	Reason    Reason    `json:"reason,omitempty"`
+	Spent     Budget    `json:"spent"`
+	Limit     Budget    `json:"limit"`
+	Context   int       `json:"context"` // tokens in the window after the last reply
+	Window    int       `json:"window"`
+	LastTool  string    `json:"last_tool,omitempty"` // its name and subject
+	Errors    int       `json:"errors"`
+	LastError string    `json:"last_error,omitempty"`
+	Started   time.Time `json:"started"`
+	Updated   time.Time `json:"updated"`
+}
+
+// Unowned returns the summary as it stands when no process holds the session.
+func (s Summary) Unowned() Summary {
+	if s.State.Active() {
+		s.State, s.Reason = Paused, Interrupted
+	}
+	return s
+}

@@ -1,0 +1,68 @@
+// Package tools holds what a model can do, and the contract that the engine's gate holds each tool to.
+//
+// A call has two steps. Prepare works out what it would do and changes nothing; the gate then decides,
+// asks, records the intent and only then runs the Action. No tool asks for permission itself.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Tool is one thing that a model can call.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage // flat, since Ollama drops bounds, defaults and oneOf
+
+	// Prepare gets arguments that fit Schema. Its error is written for the model: what was wrong, and what to try.
+	Prepare func(ctx context.Context, env Env, arguments json.RawMessage) (Action, error)
+}
+
+// Env is the world of one call.
+type Env struct {
+	Workspace string            // absolute, with links resolved
+	Environ   []string          // for commands
+	Timeout   time.Duration     // for a command that names none
+	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
+	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
+}
+
+// Effect is how much harm a call could do.
+type Effect string
+
+// The effects, mildest first.
+const (
+	Read  Effect = "read"
+	Write Effect = "write"
+	Risky Effect = "risky"
+)
+
+// Action is a call that is ready to run.
+type Action struct {
+	Effect  Effect
+	Why     string  // what makes it risky, in a few words for the user
+	Subject string  // the path, the pattern or the whole command
+	Command bool    // Subject is a shell command
+	Change  *Change // what Run will write, if that is known
+
+	// Run returns promptly once ctx ends, with the output so far.
+	Run func(ctx context.Context) Result
+}
+
+// Change is new content for one file.
+type Change struct {
+	Path           string // relative to the workspace, with slashes, if it lies inside; else absolute
+	Before, After  string // the content's SHA-256 in hex; Before is empty for a new file
+	Diff           string // unified
+	Added, Removed int    // lines
+}
+
+// Result is what came of an action.
+type Result struct {
+	Output string // for the model: valid UTF-8, never empty
+	Note   string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
+	Failed bool
+	Seen   map[string]string // what to add to Env.Seen
+}
