@@ -26,7 +26,12 @@ type Opened struct {
 
 // Started begins a task.
 type Started struct {
-	Goal string `json:"goal"` // the first line or so of the user's message
+	Goal string `json:"goal"` // the start of the user's message, on one line
+}
+
+// StartedBy returns the start of a task that is named after the user's own words.
+func StartedBy(message string) Started {
+	return Started{Goal: brief(message)}
 }
 
 // Granted sets the totals at which the task pauses. Each resume brings a new one.
@@ -110,9 +115,11 @@ type Asked struct {
 	Diff string `json:"diff,omitempty"` // unified, if the action changes a file
 }
 
-// Decided is the user's answer to an Asked.
+// Decided is the user's answer to an Asked, or a denial that no one was asked about.
 type Decided struct {
-	Approved bool `json:"approved"`
+	Action
+	Approved bool   `json:"approved"`
+	By       string `json:"by"` // "user", "mode" or "unattended"
 }
 
 // Intent says that a call is about to run. Unless it only reads, this is on disk before it does.

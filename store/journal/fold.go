@@ -1,0 +1,143 @@
+package journal
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// rowText is the most of a command or an error that a Summary keeps, in characters.
+const rowText = 200
+
+// Session is what a journal's events add up to.
+type Session struct {
+	Task         Summary // the latest one
+	Steps        []Step  // that task's calls
+	Seen         map[string]string
+	Prefix       Prefix
+	Conversation []Event  // what the model sees: each Message, Reply and Result
+	Queued       []string // messages that have yet to join it
+}
+
+// Step is a call and what has become of it so far.
+type Step struct {
+	Call
+	Subject string
+	Intent  *Intent // nil until it starts
+	Result  *Result // nil until it ends
+}
+
+// Apply folds the next event in.
+func (s *Session) Apply(event Event) {
+	task := &s.Task
+	if task.State.Active() && task.State != Waiting {
+		task.Spent.Time += max(0, event.Time.Sub(task.Updated))
+	}
+	switch body := event.Body.(type) {
+	case Opened:
+		task.Workspace = body.Workspace
+	case Started:
+		s.start(event, body)
+	case Granted:
+		task.Limit = body.Limit
+	case Moved:
+		task.State, task.Reason = body.To, body.Reason
+		if body.To == Failed {
+			task.noteError(body.Detail)
+		}
+	case Prefix:
+		s.Prefix, task.Model, task.Window, task.Context = body, body.Model, body.Window, 0
+	case Queued:
+		s.Queued = append(s.Queued, body.Text)
+	case Message:
+		if len(s.Queued) > 0 && s.Queued[0] == body.Text {
+			s.Queued = s.Queued[1:]
+		}
+		s.Conversation = append(s.Conversation, event)
+	case Reply:
+		s.reply(body)
+		s.Conversation = append(s.Conversation, event)
+	case Asked:
+		s.consider(event.Call, body.Action)
+	case Decided:
+		s.consider(event.Call, body.Action)
+	case Intent:
+		s.consider(event.Call, body.Action).Intent = &body
+	case Result:
+		s.result(event.Call, body)
+		s.Conversation = append(s.Conversation, event)
+	}
+	task.Spent.Rounds, task.Updated = event.Round, event.Time
+}
+
+func (s *Session) start(event Event, body Started) {
+	last := s.Task
+	s.Task = Summary{
+		Session: last.Session, Title: cmp.Or(last.Title, body.Goal), Workspace: last.Workspace,
+		Model: last.Model, Context: last.Context, Window: last.Window,
+		Task: event.Task, Goal: body.Goal, State: Idle, Started: event.Time,
+	}
+	s.Steps, s.Seen = nil, nil
+}
+
+func (s *Session) reply(body Reply) {
+	task, usage := &s.Task, body.Usage
+	task.Spent.Tokens += max(0, usage.Prompt-task.Context) + usage.Completion
+	if usage.Prompt > 0 {
+		task.Context = usage.Prompt + usage.Completion
+	}
+	for _, call := range body.Calls {
+		s.Steps = append(s.Steps, Step{Call: call})
+	}
+}
+
+func (s *Session) consider(call string, action Action) *Step {
+	step := s.step(call)
+	step.Subject = action.Subject
+	s.Task.LastTool = brief(action.Tool + " " + action.Subject)
+	return step
+}
+
+func (s *Session) result(call string, body Result) {
+	step := s.step(call)
+	step.Result = &body
+	if body.Outcome == Skipped {
+		return
+	}
+	s.Task.Spent.Calls++
+	s.Task.LastTool = brief(step.Name + " " + step.Subject)
+	if body.Outcome == Errored {
+		s.Task.noteError(cmp.Or(body.Note, body.Output))
+	}
+	if s.Seen == nil {
+		s.Seen = map[string]string{}
+	}
+	maps.Copy(s.Seen, body.Seen)
+}
+
+// step finds a call. One made in an event of an unknown type gets a step that leads nowhere.
+func (s *Session) step(call string) *Step {
+	for i := range slices.Backward(s.Steps) {
+		if s.Steps[i].ID == call {
+			return &s.Steps[i]
+		}
+	}
+	return &Step{}
+}
+
+func (s *Summary) noteError(text string) {
+	s.Errors++
+	s.LastError = brief(text)
+}
+
+// brief puts the start of a text on one line.
+func brief(text string) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if line = append(line, []rune(" "+word)...); len(line) > rowText {
+			return string(line[1:rowText]) + "…"
+		}
+	}
+	return strings.TrimSpace(string(line))
+}

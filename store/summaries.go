@@ -1,0 +1,102 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agent/reins/store/journal"
+)
+
+// ErrNoSession means that an ID names no session, or more than one.
+var ErrNoSession = errors.New("no such session")
+
+// Sessions returns each session's latest task, the most recently active first.
+func (s *Store) Sessions() (rows []journal.Summary, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		return tx.Bucket(sessionsBucket).ForEach(func(_, value []byte) error {
+			row, err := s.readSummary(value)
+			rows = append(rows, row)
+			return err
+		})
+	})
+	slices.SortFunc(rows, func(a, b journal.Summary) int { return b.Updated.Compare(a.Updated) })
+	return rows, err
+}
+
+// Tasks returns up to limit tasks, the most recently active first.
+func (s *Store) Tasks(limit int) (rows []journal.Summary, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		cursor := tx.Bucket(tasksBucket).Cursor()
+		for key, value := cursor.Last(); key != nil && len(rows) < limit; key, value = cursor.Prev() {
+			row, err := s.readSummary(value)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, row)
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// Find returns the ID of the one session whose ID starts with prefix.
+func (s *Store) Find(prefix string) (string, error) {
+	const mostToName = 5
+	var found []string
+	err := s.view(func(tx *bolt.Tx) error {
+		cursor, start := tx.Bucket(sessionsBucket).Cursor(), []byte(prefix)
+		for key, _ := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start) && len(found) < mostToName; key, _ = cursor.Next() {
+			found = append(found, string(key))
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case len(found) == 0 || prefix == "":
+		return "", fmt.Errorf("%w: %q; `reins sessions` lists them", ErrNoSession, prefix)
+	case len(found) > 1:
+		return "", fmt.Errorf("%w: %q could be %s; give more of the ID", ErrNoSession, prefix, strings.Join(found, " or "))
+	}
+	return found[0], nil
+}
+
+func (s *Store) readSummary(value []byte) (journal.Summary, error) {
+	var row journal.Summary
+	if err := json.Unmarshal(value, &row); err != nil {
+		return row, s.unusable(err)
+	}
+	if !row.State.Active() {
+		return row, nil
+	}
+	owned, err := s.owned(row.Session)
+	if !owned {
+		row = row.Unowned()
+	}
+	return row, err
+}
+
+func putSummary(tx *bolt.Tx, row journal.Summary) error {
+	sessions, tasks := tx.Bucket(sessionsBucket), tx.Bucket(tasksBucket)
+	var last journal.Summary
+	if json.Unmarshal(sessions.Get([]byte(row.Session)), &last) == nil && last.Task == row.Task {
+		if err := tasks.Delete(taskKey(last)); err != nil {
+			return err
+		}
+	}
+	value, err := json.Marshal(row)
+	if err != nil {
+		return err
+	}
+	return errors.Join(sessions.Put([]byte(row.Session), value), tasks.Put(taskKey(row), value))
+}
+
+func taskKey(row journal.Summary) []byte {
+	return append(numberKey(uint64(row.Updated.UnixNano())), row.Task...)
+}
