@@ -50,9 +50,9 @@ func (k *keyboard) next(limit int) []byte {
 		if n := pieceLength(k.held, limit); n > 0 {
 			return k.take(n)
 		}
-		if mayBeKey(k.held) {
+		if n := keyLength(k.held); n > 0 {
 			if !k.more(time.After(escapeWait)) {
-				return k.take(len(k.held))
+				return k.take(n)
 			}
 		} else if !k.more(time.After(stallWait)) {
 			k.held = nil

@@ -19,8 +19,18 @@ func isReply(piece []byte) bool {
 	return bytes.HasPrefix(piece, []byte("\x1b]11;")) || bytes.HasPrefix(piece, []byte("\x1b[?"))
 }
 
-// mayBeKey reports whether the start of a sequence is also what Esc, or Alt with a key, sends.
-func mayBeKey(start []byte) bool { return start[0] == ansi.ESC && len(start) <= 2 }
+// keyLength measures the key that an unfinished piece starts with if no more comes: Esc, or Alt with a character.
+// It is 0 if the piece cannot be a key.
+func keyLength(start []byte) int {
+	switch {
+	case bytes.HasPrefix(start, []byte("\x1b\x1b")):
+		return 1
+	case start[0] == ansi.ESC && len(start) <= 2 && utf8.Valid(start):
+		return len(start)
+	default:
+		return 0
+	}
+}
 
 // pieceLength measures the first piece of input: a run of whole characters, or one escape sequence.
 // It is 0 if more input is needed to tell, and never above limit.
@@ -50,7 +60,7 @@ func sequenceLength(input []byte) int {
 	}
 	switch input[1] {
 	case ansi.ESC:
-		return 1 // Esc pressed twice is not Alt+Esc
+		return doubledLength(input)
 	case '[':
 		return controlLength(input)
 	case ']':
@@ -60,6 +70,16 @@ func sequenceLength(input []byte) int {
 	default: // Alt and a character
 		_, size := utf8.DecodeRune(input[1:])
 		return 1 + size
+	}
+}
+
+// doubledLength measures what starts with ESC ESC: Alt and an arrow on some terminals, else Esc and then another piece.
+func doubledLength(input []byte) int {
+	switch {
+	case len(input) > 2 && input[2] != '[', len(input) > 3 && (input[3] < 'A' || input[3] > 'D'):
+		return 1
+	default:
+		return ifHas(input, 4)
 	}
 }
 
