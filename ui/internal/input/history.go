@@ -1,0 +1,48 @@
+package input
+
+import (
+	"slices"
+	"strings"
+)
+
+// entry is a message that Up and Down can bring into the box.
+type entry struct {
+	sent    string
+	changed *draft // as it was when the user last left it
+}
+
+// draft is what the box holds.
+type draft struct {
+	text   string
+	pastes map[rune]string
+}
+
+// Remember adds a message for Up to recall, unless it is blank or repeats the one before.
+func (m *Model) Remember(text string) {
+	if strings.TrimSpace(text) == "" || len(m.history) > 1 && m.history[1].sent == text {
+		return
+	}
+	m.history = slices.Insert(m.history, 1, entry{sent: text})
+	if m.shown > 0 {
+		m.shown++
+	}
+}
+
+// recall shows history[i], if there is one.
+func (m *Model) recall(i int) {
+	if i < 0 || i >= len(m.history) {
+		return
+	}
+	m.history[m.shown].changed = &draft{text: m.area.Value(), pastes: m.pastes}
+	m.shown = i
+	if changed := m.history[i].changed; changed != nil {
+		m.load(*changed)
+	} else {
+		m.SetValue(m.history[i].sent)
+	}
+}
+
+func (m *Model) load(d draft) {
+	m.area.SetValue(d.text)
+	m.pastes, m.refused = d.pastes, ""
+}
