@@ -44,7 +44,7 @@ func inChunks(input []byte, size int) <-chan []byte {
 func TestEverySplitGivesTheSameKeys(t *testing.T) {
 	keys := []string{"你", "\x1b[1;5A", "🙂", "\x1b", "\x1bOP", "\x1b好", "\x1b\x1b[D", "\x1b[<64;10;20M", "\x1b[M !!", "\x1b[[A", "\x1b[2$", "\x1b]", "x", "\r"}
 	input := strings.Join(keys, "") + "\x1b]11;rgb:0/0/0\a\x1b[200~a\x1b[20\r\x1b[201~\x1b[?62c\x1b"
-	want := append(keys, "paste a\x1b[20\r", "\x1b")
+	want := slices.Concat(keys, []string{"paste a\x1b[20\r", "\x1b"})
 	synctest.Test(t, func(t *testing.T) {
 		for size := 1; size <= len(input); size++ {
 			if got := readAll(t, inChunks([]byte(input), size)); !slices.Equal(got, want) {
