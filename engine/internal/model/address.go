@@ -1,0 +1,126 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	ollamaPort = "11434"
+	chatPath   = "/chat/completions"
+)
+
+// The address is not quoted, since it may hold a password.
+var errAddress = errors.New("the base URL is not an HTTP address: write it like http://127.0.0.1:11434 or https://example.com/v1")
+
+// address is a base URL, less any endpoint that was typed with it.
+type address struct {
+	base  url.URL
+	exact bool // it was typed with the chat endpoint, so nothing is missing from its path
+}
+
+// parseAddress reads a base URL as people type it.
+func parseAddress(typed string) (address, error) {
+	typed = strings.Trim(strings.TrimSpace(typed), `"'<>`)
+	if !strings.Contains(typed, "://") {
+		typed = withScheme(typed)
+	}
+	u, err := url.Parse(typed)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || !validPort(u.Port()) {
+		return address{}, errAddress
+	}
+	u.Host = strings.ToLower(u.Host)
+	if ip, err := netip.ParseAddr(u.Hostname()); err == nil && ip.IsUnspecified() {
+		// A server listens on such an address, but not every system can connect to it.
+		loopback := "[::1]"
+		if ip.Is4() {
+			loopback = "127.0.0.1"
+		}
+		u.Host = strings.TrimSuffix(loopback+":"+u.Port(), ":")
+	}
+	path := strings.TrimRight(regexp.MustCompile(`//+`).ReplaceAllString(u.Path, "/"), "/")
+	path, exact := cutSuffix(path, chatPath)
+	if !exact {
+		path, _ = cutSuffix(path, "/api/chat", "/api/generate", "/api/tags", "/completions", "/responses", "/models")
+	}
+	if root, versioned := cutSuffix(path, "/v1"); versioned {
+		path = root + "/v1"
+	}
+	return address{url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: path, RawQuery: u.RawQuery}, exact}, nil
+}
+
+// withScheme completes an address as Ollama does: a bare host means port 11434.
+// But a domain with a path, such as example.com/v1, is a hosted service.
+func withScheme(typed string) string {
+	end := strings.IndexAny(typed+"/", "/?#")
+	start := strings.LastIndex(typed[:end], "@") + 1
+	user, host, rest := typed[:start], typed[start:end], typed[end:]
+	if _, err := strconv.Atoi(host); err == nil {
+		host = ":" + host
+	}
+	name, port, err := net.SplitHostPort(host)
+	if err != nil {
+		name = strings.Trim(host, "[]")
+	} else if port == "" && len(rest) > 1 {
+		return typed // a mistyped scheme, as in http:/box
+	}
+	isDomain := strings.Contains(name, ".") && net.ParseIP(name) == nil
+	scheme := "http://"
+	switch {
+	case port == "" && isDomain && len(rest) > 1:
+		return "https://" + typed
+	case port == "443":
+		scheme = "https://"
+	}
+	return scheme + user + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), cmp.Or(port, ollamaPort)) + rest
+}
+
+func validPort(port string) bool {
+	_, err := strconv.ParseUint(port, 10, 16)
+	return port == "" || err == nil
+}
+
+// cutSuffix removes the first of the suffixes that path has, in either case.
+func cutSuffix(path string, suffixes ...string) (string, bool) {
+	for _, suffix := range suffixes {
+		if start := len(path) - len(suffix); start >= 0 && strings.EqualFold(path[start:], suffix) {
+			return path[:start], true
+		}
+	}
+	return path, false
+}
+
+func (a address) at(path string) *url.URL {
+	a.base.Path = path
+	return &a.base
+}
+
+// root is where a server's own pages lie, beside its OpenAI ones.
+func (a address) root() *url.URL {
+	path, _ := cutSuffix(a.base.Path, "/v1", "/api")
+	return a.at(path)
+}
+
+// openAIBases returns the places where the OpenAI wire may be spoken, likeliest first.
+func (a address) openAIBases() []*url.URL {
+	typed, versioned := a.at(a.base.Path), a.at(a.base.Path+"/v1")
+	switch {
+	case a.exact || strings.HasSuffix(typed.Path, "/v1"):
+		return []*url.URL{typed}
+	case typed.Path == "":
+		return []*url.URL{versioned, typed}
+	default:
+		return []*url.URL{typed, versioned}
+	}
+}
+
+// shown is an address without the parts that may hold a secret.
+func shown(u *url.URL) string {
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}

@@ -1,0 +1,79 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+	"github.com/ollama/ollama/types/model"
+)
+
+// maxAutoWindow bounds the window that reins asks for unprompted, since Ollama sets memory aside for all of it.
+const maxAutoWindow = 32768
+
+// ollama is Ollama's own API.
+type ollama struct {
+	link *link
+	root *url.URL
+}
+
+func (o *ollama) url() *url.URL { return o.root }
+
+// identify returns nil if the server is Ollama. Others have one of these pages, but seldom both.
+func (o *ollama) identify(ctx context.Context) error {
+	page, err := getPage[struct{ Version string }](ctx, o.link, o.root.JoinPath("api/version"))
+	if err == nil && page.Version == "" {
+		err = o.link.explain(o.root, errForeign)
+	}
+	if err == nil {
+		_, err = o.models(ctx)
+	}
+	return err
+}
+
+func (o *ollama) models(ctx context.Context) ([]listed, error) {
+	page, err := api.NewClient(o.root, o.link.pages()).List(ctx)
+	if err == nil && page.Models == nil {
+		err = errForeign
+	}
+	if err != nil {
+		return nil, o.link.explain(o.root.JoinPath("api/tags"), err)
+	}
+	models := make([]listed, len(page.Models))
+	for i, m := range page.Models {
+		// Older versions list no capabilities.
+		embeds := len(m.Capabilities) == 0 && (strings.Contains(m.Details.Family, "bert") || strings.Contains(m.Name, "embed"))
+		models[i] = listed{Info{untagged(m.Name), m.Size, m.Details.ParameterSize}, embeds || lacks(m.Capabilities, model.CapabilityCompletion)}
+	}
+	return models, nil
+}
+
+func untagged(name string) string { return strings.TrimSuffix(name, ":latest") }
+
+// lacks reports whether the server gave a model's capabilities and this one is not among them.
+func lacks(capabilities []model.Capability, wanted model.Capability) bool {
+	return len(capabilities) > 0 && !slices.Contains(capabilities, wanted)
+}
+
+func (o *ollama) describe(ctx context.Context, name string) (traits, error) {
+	page, err := api.NewClient(o.root, o.link.pages()).Show(ctx, &api.ShowRequest{Model: name})
+	if err != nil {
+		return traits{}, o.link.explain(o.root.JoinPath("api/show"), err)
+	}
+	if slices.Contains(page.Capabilities, model.CapabilityEmbedding) && lacks(page.Capabilities, model.CapabilityCompletion) {
+		return traits{}, &fault{what: fmt.Sprintf("%q on %s makes embeddings and cannot chat", name, shown(o.root)), advice: "Name another with --model."}
+	}
+	t := traits{window: cmp.Or(o.link.config.Context, maxAutoWindow)}
+	// Ollama cuts a larger window to the trained one without a word.
+	if trained, _ := page.ModelInfo[fmt.Sprint(page.ModelInfo["general.architecture"], ".context_length")].(float64); trained >= 1 {
+		t.window = int(min(float64(t.window), trained))
+	}
+	if lacks(page.Capabilities, model.CapabilityTools) {
+		t.noTools = noToolsAdvice
+	}
+	return t, nil
+}

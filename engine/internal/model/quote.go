@@ -1,0 +1,49 @@
+package model
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxQuote       = 400 // characters
+	shortestSecret = 4   // hiding a value such as "1" would only garble the message
+)
+
+// secrets returns what hides the key, the headers' values and any credentials in the address.
+func secrets(config Config, base *url.URL) *strings.Replacer {
+	password, _ := base.User.Password()
+	values := []string{config.APIKey, password}
+	if base.User != nil {
+		values = append(values, base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
+	}
+	for _, value := range config.Headers {
+		_, token, _ := strings.Cut(value, " ") // as in "Bearer token"
+		values = append(values, strings.TrimSpace(value), strings.TrimSpace(token))
+	}
+	for _, query := range base.Query() {
+		values = append(values, query...)
+	}
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, value := range values {
+		if len(value) >= shortestSecret {
+			pairs = append(pairs, value, "[hidden]", url.QueryEscape(value), "[hidden]")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// quote makes a server's words fit for a message: one short line, with no secret or control character in it.
+func (l *link) quote(text string) string {
+	words := strings.FieldsFunc(l.secrets.Replace(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > maxQuote {
+		line = slices.Concat(line[:maxQuote/2], []rune(" … "), line[len(line)-maxQuote/2:])
+	}
+	return strings.TrimSuffix(string(line), ".")
+}

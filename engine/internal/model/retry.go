@@ -1,0 +1,58 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	maxDoublings  = 5
+	maxRetryAfter = 2 * time.Minute
+)
+
+// retrier tries again after a transient fault: when the server says to, or else after a pause that doubles.
+type retrier struct {
+	retries    int
+	firstPause time.Duration
+}
+
+func (r retrier) do(ctx context.Context, worthIt func(error) bool, show func(Draft), try func() error) error {
+	for failures := 0; ; failures++ {
+		err := try()
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		f, ok := errors.AsType[*fault](err)
+		if !ok || !worthIt(err) {
+			return err
+		}
+		pause := r.firstPause << min(failures, maxDoublings)
+		pause += rand.N(pause/4 + 1)
+		if f.refusal != nil && f.refusal.retryAfter > 0 {
+			pause = f.refusal.retryAfter
+		}
+		if pause > maxRetryAfter {
+			f.advice = fmt.Sprintf("It asks for a wait of %s: try again then.", pause.Round(time.Second))
+			return f
+		}
+		if failures >= r.retries {
+			return err
+		}
+		show(Draft{Retry: f.what, RetryAt: time.Now().Add(pause)})
+		select {
+		case <-time.After(pause):
+			show(Draft{})
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// whileBusy waits for a server that is starting up, but not for one that is not there.
+func (r retrier) whileBusy(ctx context.Context, try func() error) error {
+	busy := func(err error) bool { return Transient(err) && !errors.Is(err, ErrUnreachable) }
+	return r.do(ctx, busy, func(Draft) {}, try)
+}

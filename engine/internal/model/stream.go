@@ -1,0 +1,121 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"agent/reins/store/journal"
+)
+
+// Draft is the whole of a reply so far.
+type Draft struct {
+	Text, Reasoning string
+	Calling         string    // the tool whose call is being written
+	Queued          bool      // it waits for other requests to the same server
+	Retry           string    // why the last try failed
+	RetryAt         time.Time // when the next one begins
+}
+
+// stream gathers one reply as a wire reads it.
+type stream struct {
+	show  func(Draft)
+	watch *watchdog
+
+	text, reasoning strings.Builder // a Builder gives its string without copying, so a Draft is cheap
+	reasoningField  string
+	calls           callList
+	calling         string
+	size            int
+
+	finished, cutOff bool
+	usage            journal.Usage // as far as the server has given it
+	sent, began      time.Time
+}
+
+// delta is what one event adds to a reply.
+type delta struct {
+	text, reasoning, reasoningField string
+	calls                           []callDelta
+}
+
+func (s *stream) add(d delta) error {
+	before := s.size
+	s.size += len(d.text) + len(d.reasoning)
+	s.text.WriteString(d.text)
+	if d.reasoning != "" {
+		s.reasoning.WriteString(d.reasoning)
+		s.reasoningField = d.reasoningField
+	}
+	for _, call := range d.calls {
+		if s.calling = s.calls.add(call); len(s.calls) > maxCalls {
+			return errTooLarge
+		}
+		s.size += cmp.Or(len(call.Function.Arguments), len(call.Function.Name))
+	}
+	switch {
+	case s.size > maxReply:
+		return errTooLarge
+	case s.size == before:
+		return nil
+	case before == 0:
+		s.began = time.Now()
+	}
+	s.watch.progressed()
+	s.show(Draft{Text: s.text.String(), Reasoning: s.reasoning.String(), Calling: s.calling})
+	return nil
+}
+
+// finish notes that the model has stopped, for the given reason. Only its counts may follow.
+func (s *stream) finish(reason string) {
+	s.finished = true
+	s.cutOff = s.cutOff || reason == "length" || reason == "max_tokens" || reason == "model_length"
+	s.watch.finishing()
+}
+
+// reply returns what has come, with estimates where the server gave no counts.
+func (s *stream) reply(r request) journal.Reply {
+	reply := journal.Reply{
+		Text: s.text.String(), Reasoning: s.reasoning.String(), ReasoningField: s.reasoningField,
+		Calls: s.calls.calls(s.cutOff), CutOff: s.cutOff, Usage: s.usage,
+	}
+	usage := &reply.Usage
+	if usage.Prompt <= 0 {
+		usage.Prompt = estimate(r.turns, r.tools)
+	}
+	if usage.Completion <= 0 {
+		usage.Completion = estimate([]turn{{text: reply.Text, reasoning: reply.Reasoning, calls: reply.Calls}}, nil)
+	}
+	usage.Cached = min(max(usage.Cached, 0), usage.Prompt)
+	began := cmp.Or(s.began, time.Now())
+	usage.FirstToken = began.Sub(s.sent)
+	if usage.Writing <= 0 {
+		usage.Writing = time.Since(began)
+	}
+	return reply
+}
+
+// estimate counts four ASCII characters, or one of any other kind, as a token.
+func estimate(turns []turn, tools []journal.Tool) int {
+	quarters := 0
+	count := func(texts ...string) {
+		for _, text := range texts {
+			for _, r := range text {
+				if quarters++; r >= utf8.RuneSelf {
+					quarters += 3
+				}
+			}
+		}
+	}
+	for _, t := range turns {
+		count(t.text, t.reasoning)
+		for _, call := range t.calls {
+			count(call.Name, call.Arguments)
+		}
+	}
+	for _, tool := range tools {
+		count(tool.Name, tool.Description, string(tool.Schema))
+	}
+	return (quarters + 3) / 4
+}

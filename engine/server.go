@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+
+	"agent/reins/engine/internal/model"
+)
+
+type (
+	// ModelConfig says where a model is and how to ask it. Its zero value is Ollama on this machine.
+	ModelConfig = model.Config
+	// Draft is the whole of a reply so far, or the reason why there is none yet.
+	Draft = model.Draft
+	// ModelInfo is a model as its server lists it.
+	ModelInfo = model.Info
+	// PullProgress is how far a download has come, in bytes over all its layers.
+	PullProgress = model.PullProgress
+)
+
+// Kinds of error from a model server. Test for them with errors.Is; the error's own text says what to do.
+var (
+	ErrUnreachable  = model.ErrUnreachable
+	ErrUnauthorized = model.ErrUnauthorized
+	ErrUnknownModel = model.ErrUnknownModel
+)
+
+// Server is a model server that has answered. It serves to choose a model; an Engine makes its own connection.
+type Server struct {
+	server *model.Server
+}
+
+// Connect finds out what kind of server the config names. The model's name is not needed yet.
+// It fails at once with ErrUnreachable if nothing answers, and with ErrUnauthorized if the key is refused.
+func Connect(ctx context.Context, config ModelConfig) (*Server, error) {
+	server, err := model.Dial(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{server}, nil
+}
+
+// URL returns the server's address in full, with any password or query that it was given. Connect accepts it again.
+func (s *Server) URL() string { return s.server.URL() }
+
+// IsOllama reports whether the server is Ollama, and so can Pull.
+func (s *Server) IsOllama() bool { return s.server.IsOllama() }
+
+// Models lists the server's models, but for those known not to chat.
+// A server that keeps no list gives none, and may still chat.
+func (s *Server) Models(ctx context.Context) ([]ModelInfo, error) { return s.server.Models(ctx) }
+
+// Check returns ErrUnknownModel, naming the models that there are, if the server keeps a list and name is not on it.
+func (s *Server) Check(ctx context.Context, name string) error { return s.server.Check(ctx, name) }
+
+// Pull has Ollama download a model, and calls progress from the caller's goroutine as it goes.
+// A download that is stopped carries on from there the next time.
+func (s *Server) Pull(ctx context.Context, name string, progress func(PullProgress)) error {
+	return s.server.Pull(ctx, name, progress)
+}
