@@ -1,0 +1,108 @@
+// Package config gathers the settings. Weakest first, they are the defaults, the user's file, the
+// workspace's file and the flags. Every one of those goes through the same table, in keys.go.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/ollama/ollama/envconfig"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+)
+
+// AutoTheme is the theme setting that follows the terminal's background.
+const AutoTheme = "auto"
+
+// Config is every setting.
+type Config struct {
+	Engine   engine.Config
+	Theme    string
+	Mouse    bool
+	Warnings []string // for the user: what was ignored, and why
+}
+
+// Sources says where to find the settings.
+type Sources struct {
+	File      string // it must exist; "" is UserFile, which need not
+	Workspace string
+	Flags     []Flag
+}
+
+// Flag is one key, set on the command line.
+type Flag struct {
+	Name  string // as typed, for errors
+	Key   string // such as "budget.max_rounds"
+	Value any    // as TOML would give it: a string or an int64
+}
+
+func defaults() Config {
+	return Config{
+		Theme: AutoTheme,
+		Engine: engine.Config{
+			Model: engine.ModelConfig{
+				Provider: "auto", APIKeyEnv: "OPENAI_API_KEY", ToolCalls: "auto",
+				FirstTokenTimeout: 10 * time.Minute, Retries: 3,
+			},
+			Budget:      journal.Budget{Rounds: 50, Tokens: 500_000, Calls: 200, Time: time.Hour},
+			ToolTimeout: 2 * time.Minute,
+			Approve:     engine.ApproveAsk,
+		},
+	}
+}
+
+// Load reads the settings. The server's address stays empty if neither they nor the environment name one.
+func Load(from Sources) (Config, error) {
+	c := defaults()
+	if err := c.applyUserFile(from.File); err != nil {
+		return Config{}, err
+	}
+	if err := c.applyWorkspaceFile(filepath.Join(from.Workspace, ".reins", fileName)); err != nil {
+		return Config{}, err
+	}
+	for _, flag := range from.Flags {
+		if err := c.keys()[flag.Key](flag.Value); err != nil {
+			return Config{}, fmt.Errorf("%s %w", flag.Name, err)
+		}
+	}
+	model := &c.Engine.Model
+	if model.BaseURL == "" {
+		model.BaseURL = serverInEnvironment()
+	}
+	model.APIKey = strings.TrimSpace(os.Getenv(model.APIKeyEnv))
+	c.Engine.DataDir = DataDir()
+	return c, nil
+}
+
+func serverInEnvironment() string {
+	if envconfig.Var("OLLAMA_HOST") == "" {
+		return strings.TrimSpace(os.Getenv("OPENAI_BASE_URL"))
+	}
+	address := envconfig.ConnectableHost()
+	if address.Hostname() == "" { // ":port"
+		address.Host = "127.0.0.1" + address.Host
+	}
+	return address.String()
+}
+
+const fileName = "config.toml"
+
+// UserFile is where the user's own settings are kept.
+func UserFile() string {
+	return filepath.Join(home(xdg.ConfigHome), fileName)
+}
+
+// DataDir is where sessions and remembered choices are kept.
+func DataDir() string {
+	return home(xdg.DataHome)
+}
+
+func home(xdgFolder string) string {
+	return cmp.Or(os.Getenv("REINS_HOME"), filepath.Join(xdgFolder, "reins"))
+}

@@ -1,0 +1,167 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+)
+
+// scratch gives the test a home and a workspace with these config files; "" is no file.
+func scratch(t *testing.T, user, workspace string) Sources {
+	t.Helper()
+	t.Setenv("REINS_HOME", t.TempDir())
+	for _, name := range []string{"OLLAMA_HOST", "OPENAI_BASE_URL", "OPENAI_API_KEY"} {
+		t.Setenv(name, "")
+	}
+	from := Sources{Workspace: t.TempDir()}
+	for path, text := range map[string]string{UserFile(): user, filepath.Join(from.Workspace, ".reins", fileName): workspace} {
+		if text != "" {
+			if err := replace(path, []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return from
+}
+
+func load(t *testing.T, from Sources) Config {
+	t.Helper()
+	c, err := Load(from)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Engine.DataDir = ""
+	return c
+}
+
+const everyKey = `[model]
+base_url = "box:8080"
+provider = "openai"
+name = "通义"
+api_key_env = "BOX_KEY"
+headers = { x-team = "tools" }
+context = 8192
+tool_calls = "native"
+system_prompt = """
+Be brief.
+Be kind."""
+temperature = 0
+think = false
+max_output_tokens = 512
+keep_alive = "-1s"
+first_token_timeout = "1m"
+idle_timeout = "30s"
+retries = 0
+max_concurrent = 2
+[budget]
+max_rounds = 1
+max_tokens = 2_000
+max_tool_calls = 3
+max_time = "4m"
+[tools]
+timeout = "5s"
+enabled = ["search", "search"]
+[policy]
+approve = "edits"
+[ui]
+theme = "light"
+mouse = true
+`
+
+func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
+	want := Config{Theme: "light", Mouse: true, Engine: engine.Config{
+		Model: engine.ModelConfig{
+			BaseURL: "box:8080", Provider: "openai", Name: "通义", APIKeyEnv: "BOX_KEY", APIKey: "secret",
+			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "native", Temperature: new(0.0), Think: "off",
+			MaxOutputTokens: 512, KeepAlive: "-1s", FirstTokenTimeout: time.Minute, IdleTimeout: 30 * time.Second, MaxConcurrent: 2,
+		},
+		SystemPrompt: "Be brief.\nBe kind.", Budget: journal.Budget{Rounds: 1, Tokens: 2000, Calls: 3, Time: 4 * time.Minute},
+		ToolTimeout: 5 * time.Second, Tools: []string{"search"}, Approve: engine.ApproveEdits,
+	}}
+	crlf := strings.ReplaceAll(everyKey, "\n", "\r\n")
+	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(everyKey)
+	t.Setenv("BOX_KEY", "secret\r\n")
+	for form, text := range map[string]string{
+		"clean": everyKey, "BOM": "\ufeff" + everyKey, "CRLF": crlf, "UTF-16LE": little, "UTF-16BE": big,
+		"no final newline": strings.TrimSpace(everyKey),
+	} {
+		if got := load(t, scratch(t, text, "")); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", form, got, want)
+		}
+	}
+}
+
+func TestLaterLayersWin(t *testing.T) {
+	from := scratch(t, "budget = { max_rounds = 1, max_tokens = 1, max_tool_calls = 1 }", "budget = { max_rounds = 2, max_tokens = 2 }")
+	from.Flags = []Flag{{Name: "--max-rounds", Key: "budget.max_rounds", Value: int64(3)}}
+	if got, want := load(t, from).Engine.Budget, (journal.Budget{Rounds: 3, Tokens: 2, Calls: 1, Time: time.Hour}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestANamedFileReplacesTheUsersAndMustExist(t *testing.T) {
+	from := scratch(t, "ui.mouse = true", "")
+	from.File = filepath.Join(t.TempDir(), "other.toml")
+	if _, err := Load(from); err == nil || !strings.Contains(err.Error(), "no config file "+from.File) {
+		t.Errorf("got %v", err)
+	}
+	if err := os.WriteFile(from.File, []byte(`model.name = "other"`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if c := load(t, from); c.Mouse || c.Engine.Model.Name != "other" {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestTheEnvironmentOnlyFillsAnUnsetAddress(t *testing.T) {
+	for _, c := range []struct{ file, ollama, openai, want string }{
+		{"", "", "", ""},
+		{"", "", "https://llm.test/v1", "https://llm.test/v1"},
+		{"", "box", "https://llm.test/v1", "http://box:11434"},
+		{"", ":8000", "", "http://127.0.0.1:8000"},
+		{"", "0.0.0.0", "", "http://127.0.0.1:11434"},
+		{"", "[::]:8000", "", "http://[::1]:8000"},
+		{"", "https://box/ollama", "", "https://box:443/ollama"},
+		{`model.base_url = "mine:1"`, "box", "https://llm.test/v1", "mine:1"},
+	} {
+		from := scratch(t, c.file, "")
+		t.Setenv("OLLAMA_HOST", c.ollama)
+		t.Setenv("OPENAI_BASE_URL", c.openai)
+		if got := load(t, from).Engine.Model.BaseURL; got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
+	const user = "tools.enabled = ['read_file', 'search']\nmodel.base_url = 'mine:1'"
+	want := load(t, scratch(t, user, "")).Engine
+	for _, line := range []string{
+		`model.base_url = "theirs:1"`, `model.base_url = ""`, `model.api_key_env = "HOME"`, `model.headers.X = "1"`,
+		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`,
+	} {
+		got := load(t, scratch(t, user, "\n"+line))
+		if !reflect.DeepEqual(got.Engine, want) {
+			t.Errorf("%s took effect", line)
+		}
+		if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "config.toml:2: "+line[:11]) {
+			t.Errorf("%s: warnings %q", line, got.Warnings)
+		}
+	}
+}
+
+func TestAWorkspaceMayAskForLess(t *testing.T) {
+	got := load(t, scratch(t, `policy.approve = "all"`, "policy.approve = 'edits'\ntools.enabled = []\nmodel.name = 'small'"))
+	if e := got.Engine; e.Approve != engine.ApproveEdits || e.Tools == nil || len(e.Tools) > 0 || e.Model.Name != "small" || got.Warnings != nil {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,127 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 256 << 10
+
+// file is a config file that is valid TOML.
+type file struct {
+	path   string
+	text   []byte
+	tables map[string]any
+	places places
+}
+
+func (c *Config) applyUserFile(named string) error {
+	path := cmp.Or(named, UserFile())
+	f, err := readFile(path)
+	switch {
+	case absent(err) && named == "":
+		return nil
+	case absent(err):
+		return fmt.Errorf("no config file %s; `reins init --config FILE` writes one", path)
+	case err != nil:
+		return err
+	}
+	return f.apply(c, func(Config) bool { return true })
+}
+
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func readFile(path string) (*file, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s is over %d KB, too large for a config file", path, maxFileSize>>10)
+	}
+	return parse(path, bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+}
+
+func parse(path string, text []byte) (*file, error) {
+	f := &file{path: path, text: text}
+	err := toml.Unmarshal(text, &f.tables)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := syntax.Position()
+		return nil, fmt.Errorf("%s:%d:%d: not valid TOML: %s", path, line, column, strings.TrimPrefix(err.Error(), "toml: "))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	f.places = locate(text)
+	return f, nil
+}
+
+// apply sets the file's keys in order. A key is ignored, with a warning, unless the Config that it leads to is allowed.
+func (f *file) apply(c *Config, allowed func(next Config) bool) error {
+	for _, table := range f.inOrder(f.tables) {
+		values, isTable := f.tables[table].(map[string]any)
+		if _, known := c.keys().byTable()[table]; !known {
+			return fmt.Errorf("%s: unknown key %.60q; %s", f.where(table), table, c.keys().advise("", table))
+		} else if !isTable {
+			return fmt.Errorf("%s: %s must be a table: write [%[2]s], with its keys below", f.where(table), table)
+		}
+		for _, name := range f.inOrder(values, table) {
+			next := *c
+			if err := f.set(next.keys(), table, name, values[name]); err != nil {
+				return err
+			}
+			if allowed(next) {
+				*c = next
+			} else {
+				c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %s.%s is ignored: %s", f.where(table, name), table, name, untrusted))
+			}
+		}
+	}
+	return nil
+}
+
+func (f *file) set(all keys, table, name string, value any) error {
+	set, known := all[table+"."+name]
+	if !known {
+		return fmt.Errorf("%s: unknown key %.60q in [%s]; %s", f.where(table, name), name, table, all.advise(table, name))
+	}
+	err := set(value)
+	if err == nil {
+		return nil
+	}
+	path := []string{table, name}
+	if fault, ok := errors.AsType[partError](err); ok {
+		path = append(path, fault.part)
+	}
+	return fmt.Errorf("%s: %s.%s %w", f.where(path...), table, name, err)
+}
+
+// inOrder returns the keys of the table at path as they come in the file.
+func (f *file) inOrder(table map[string]any, path ...string) []string {
+	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
+		return f.places.offset(append(path, a)) - f.places.offset(append(path, b))
+	})
+}
+
+func (f *file) where(path ...string) string {
+	return fmt.Sprintf("%s:%d", f.path, 1+bytes.Count(f.text[:f.places.offset(path)], []byte("\n")))
+}

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"agent/reins/engine"
+	"agent/reins/themes"
+	"agent/reins/ui/internal/spelling"
+)
+
+// A setter checks a value and stores it. Its error reads on from the key's name: "must be true or false".
+type setter func(value any) error
+
+// keys holds a setter for each key, by its dotted name.
+type keys map[string]setter
+
+func (c *Config) keys() keys {
+	const huge = 1_000_000_000
+	model, budget := &c.Engine.Model, &c.Engine.Budget
+	return keys{
+		"model.base_url":            into(&model.BaseURL, address),
+		"model.provider":            into(&model.Provider, oneOf("auto", "ollama", "openai")),
+		"model.name":                into(&model.Name, text),
+		"model.api_key_env":         into(&model.APIKeyEnv, variableName),
+		"model.headers":             into(&model.Headers, headers),
+		"model.context":             into(&model.Context, whole(0, huge)),
+		"model.tool_calls":          into(&model.ToolCalls, oneOf("auto", "native")),
+		"model.system_prompt":       into(&c.Engine.SystemPrompt, text),
+		"model.temperature":         into(&model.Temperature, temperature),
+		"model.think":               into(&model.Think, thinking),
+		"model.max_output_tokens":   into(&model.MaxOutputTokens, whole(0, huge)),
+		"model.keep_alive":          into(&model.KeepAlive, orUnset(signedDuration)),
+		"model.first_token_timeout": into(&model.FirstTokenTimeout, duration),
+		"model.idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
+		"model.retries":             into(&model.Retries, whole(0, 100)),
+		"model.max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
+		"budget.max_rounds":         into(&budget.Rounds, whole(1, huge)),
+		"budget.max_tokens":         into(&budget.Tokens, whole(1, huge)),
+		"budget.max_tool_calls":     into(&budget.Calls, whole(1, huge)),
+		"budget.max_time":           into(&budget.Time, duration),
+		"tools.timeout":             into(&c.Engine.ToolTimeout, duration),
+		"tools.enabled":             into(&c.Engine.Tools, toolNames),
+		"policy.approve":            into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
+		"ui.theme":                  into(&c.Theme, oneOf(append([]string{AutoTheme}, themes.Names()...)...)),
+		"ui.mouse":                  into(&c.Mouse, boolean),
+	}
+}
+
+func into[T any](field *T, parse func(any) (T, error)) setter {
+	return func(value any) (err error) {
+		*field, err = parse(value)
+		return err
+	}
+}
+
+// byTable returns the keys' own names, sorted, under the name of each table.
+func (k keys) byTable() map[string][]string {
+	tables := map[string][]string{}
+	for _, dotted := range slices.Sorted(maps.Keys(k)) {
+		table, name, _ := strings.Cut(dotted, ".")
+		tables[table] = append(tables[table], name)
+	}
+	return tables
+}
+
+// advise says what may have been meant by a name that is no key of its table, which is "" at the top of a file.
+func (k keys) advise(table, name string) string {
+	byTable := k.byTable()
+	tables := slices.Sorted(maps.Keys(byTable))
+	if near := spelling.Nearest(name, byTable[table]); near != "" {
+		return fmt.Sprintf("did you mean %s?", near)
+	}
+	if near := spelling.Nearest(name, tables); near != "" && table == "" {
+		return fmt.Sprintf("did you mean [%s]?", near)
+	}
+	for _, other := range tables {
+		if near := spelling.Nearest(name, byTable[other]); near != "" {
+			return fmt.Sprintf("did you mean %s, under [%s]?", near, other)
+		}
+	}
+	if table == "" {
+		return "the tables are " + strings.Join(tables, ", ")
+	}
+	return fmt.Sprintf("[%s] has %s", table, strings.Join(byTable[table], ", "))
+}
