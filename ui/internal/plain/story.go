@@ -1,0 +1,127 @@
+package plain
+
+import (
+	"time"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+)
+
+const noOneToAsk = "there is no one here to approve that; --approve edits lets changes to files run unasked, and --approve all commands too"
+
+// story turns a session's updates into Events.
+type story struct {
+	session string
+	task    journal.Summary
+	moved   journal.Moved
+	reply   string
+	calls   map[string]Event // what is known of each call that has no result yet
+	retryAt time.Time
+
+	denied, hinted bool // a call was denied for want of someone to ask; noOneToAsk has been said
+}
+
+// newStory takes up a session after its past, which may hold calls whose outcomes are still to come.
+func newStory(session string, past engine.Update) *story {
+	s := &story{session: session, calls: map[string]Event{}}
+	s.tell(past)
+	s.denied, s.hinted = false, false
+	return s
+}
+
+func (s *story) tell(update engine.Update) []Event {
+	s.task = update.Task
+	var events []Event
+	for _, entry := range update.Events {
+		events = append(events, s.translate(entry)...)
+	}
+	if draft := update.Draft; draft.Retry != "" && !draft.RetryAt.Equal(s.retryAt) {
+		s.retryAt = draft.RetryAt
+		retry := s.now(typeRetry)
+		retry.Text = draft.Retry
+		events = append(events, retry)
+	}
+	return events
+}
+
+func (s *story) translate(entry journal.Event) []Event {
+	e := s.calls[entry.Call]
+	e.Session, e.Task, e.Round, e.State, e.Time = s.session, entry.Task, entry.Round, s.moved.To, entry.Time
+	switch body := entry.Body.(type) {
+	case journal.Started:
+		s.moved, s.reply = journal.Moved{To: journal.Idle}, ""
+		return nil
+	case journal.Moved:
+		s.moved = body
+		e.Type, e.State, e.Reason, e.Detail = typeState, body.To, body.Reason, body.Detail
+	case journal.Message:
+		e.Type, e.Text = typeMessage, body.Text
+	case journal.Notice:
+		e.Type, e.Text = typeNotice, body.Text
+	case journal.Reply:
+		return s.replied(e, body)
+	case journal.Intent:
+		e = s.learn(e, body.Action)
+		e.Type = typeStart
+	case journal.Decided:
+		s.learn(e, body.Action)
+		s.denied = s.denied || body.By == "unattended"
+		return nil
+	case journal.Result:
+		return s.ended(e, body)
+	default:
+		return nil
+	}
+	return []Event{e}
+}
+
+func (s *story) replied(base Event, reply journal.Reply) []Event {
+	s.reply = reply.Text
+	e := base
+	e.Type, e.Text, e.Reasoning = typeReply, reply.Text, reply.Reasoning
+	e.Usage = &Usage{Prompt: reply.Usage.Prompt, Cached: reply.Usage.Cached, Completion: reply.Usage.Completion}
+	events := []Event{e}
+	for _, call := range reply.Calls {
+		e = base
+		e.Type, e.Call, e.Tool, e.Arguments = typeCall, call.ID, call.Name, call.Arguments
+		s.calls[call.ID] = e
+		events = append(events, e)
+	}
+	return events
+}
+
+// learn keeps what a call turned out to mean, in place of its arguments.
+func (s *story) learn(call Event, action journal.Action) Event {
+	call.Arguments, call.Subject, call.Effect = "", action.Subject, action.Effect
+	s.calls[call.Call] = call
+	return call
+}
+
+func (s *story) ended(e Event, result journal.Result) []Event {
+	delete(s.calls, e.Call)
+	e.Type, e.Outcome, e.Note, e.Output = typeOutcome, result.Outcome, result.Note, result.Output
+	if !s.denied || s.hinted {
+		return []Event{e}
+	}
+	hint := Event{Type: typeNotice, Session: e.Session, Task: e.Task, Round: e.Round, State: e.State, Time: e.Time, Text: noOneToAsk}
+	s.hinted = true
+	return []Event{e, hint}
+}
+
+func (s *story) result() Event {
+	spent := s.task.Spent
+	e := s.now(typeResult)
+	e.Reason, e.Detail = s.moved.Reason, s.moved.Detail
+	e.Ending = &Ending{
+		Report: s.moved.Report,
+		Spent:  Spent{Rounds: spent.Rounds, Tokens: spent.Tokens, Calls: spent.Calls, Seconds: spent.Time.Round(time.Millisecond).Seconds()},
+	}
+	if e.State == journal.Completed {
+		e.Answer = s.reply
+	}
+	return e
+}
+
+func (s *story) now(kind Type) Event {
+	return Event{Type: kind, Session: s.session, Task: s.task.Task, Round: s.task.Spent.Rounds, State: s.moved.To, Time: time.Now()}
+}

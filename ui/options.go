@@ -1,0 +1,64 @@
+package ui
+
+import (
+	"github.com/spf13/cobra"
+
+	"agent/reins/ui/internal/config"
+)
+
+// taskOptions holds the flags that say where a task works. Those that stand for a config key are read by settingsOf.
+type taskOptions struct {
+	folder     string
+	configFile string
+	latest     bool
+	session    string
+}
+
+var settingFlags = []struct {
+	name, key, help string
+	number          bool
+}{
+	{name: "base-url", key: "model.base_url", help: "the model server's `URL`"},
+	{name: "model", key: "model.name", help: "the model's `NAME` (default: the last one used there)"},
+	{name: "provider", key: "model.provider", help: "the `KIND` of server: auto, ollama or openai"},
+	{name: "approve", key: "policy.approve", help: "what runs unasked; `MODE` is read, ask, edits or all"},
+	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
+	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},
+	{name: "max-time", key: "budget.max_time", help: "pause a task after a `DURATION` such as 20m"},
+}
+
+func (o *taskOptions) addSessionFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.latest, "continue", "c", false, "carry on the workspace's latest session")
+	flags.StringVar(&o.session, "session", "", "carry on the session with this `ID`, in its own workspace")
+	flags.StringVarP(&o.folder, "workspace", "C", "", "work in `DIR`, not the current folder")
+}
+
+func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	for _, flag := range settingFlags {
+		if flag.number {
+			flags.Int64(flag.name, 0, flag.help)
+		} else {
+			flags.String(flag.name, "", flag.help)
+		}
+	}
+	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of your own config")
+}
+
+// settingsOf returns the config keys that the command line sets.
+func settingsOf(cmd *cobra.Command) []config.Flag {
+	var given []config.Flag
+	for _, flag := range settingFlags {
+		if !cmd.Flags().Changed(flag.name) {
+			continue
+		}
+		setting := config.Flag{Name: "--" + flag.name, Key: flag.key, Value: cmd.Flag(flag.name).Value.String()}
+		if flag.number {
+			setting.Value, _ = cmd.Flags().GetInt64(flag.name) // it was declared as one
+		}
+		given = append(given, setting)
+	}
+	return given
+}

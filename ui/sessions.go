@@ -1,0 +1,107 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agent/reins/store/journal"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/plain"
+)
+
+// listedSession is one entry of `sessions --json`. Scripts rely on it: fields may be added, and none may change.
+type listedSession struct {
+	ID        string         `json:"id"`
+	Title     string         `json:"title"`
+	Workspace string         `json:"workspace"`
+	Model     string         `json:"model"`
+	State     journal.State  `json:"state"`            // of its latest task
+	Reason    journal.Reason `json:"reason,omitempty"` // if that stopped short
+	Updated   time.Time      `json:"updated"`
+}
+
+func sessionsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "sessions",
+		Short: "List the sessions of every folder, newest first",
+		Example: `  reins sessions
+  reins sessions --json | jq -r '.[] | select(.state == "paused") | .id'`,
+		Args: noArguments,
+		RunE: func(*cobra.Command, []string) error {
+			sessions, err := allSessions()
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return plain.WriteJSON(os.Stdout, listed(sessions))
+			case len(sessions) == 0:
+				warn("no sessions yet; `reins` starts one")
+				return nil
+			}
+			_, err = io.WriteString(os.Stdout, sessionTable(sessions))
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array: id, title, workspace, model, state, reason, updated")
+	return cmd
+}
+
+func listed(sessions []journal.Summary) []listedSession {
+	list := make([]listedSession, len(sessions))
+	for i, s := range sessions {
+		list[i] = listedSession{ID: s.Session, Title: s.Title, Workspace: s.Workspace, Model: s.Model, State: s.State, Reason: s.Reason, Updated: s.Updated}
+	}
+	return list
+}
+
+// sessionTable aligns by display cells, which text/tabwriter cannot.
+func sessionTable(sessions []journal.Summary) string {
+	const titleWidth = 60
+	rows := [][]string{{"ID", "AGE", "STATE", "FOLDER", "TITLE"}}
+	for _, s := range sessions {
+		title := cells.Cut(cells.Line(s.Title), titleWidth)
+		rows = append(rows, []string{s.Session, age(time.Since(s.Updated)), string(s.State), cells.Line(fromHome(s.Workspace)), title})
+	}
+	widths := make([]int, len(rows[0])-1)
+	for _, row := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], cells.Width(row[i]))
+		}
+	}
+	var table strings.Builder
+	for _, row := range rows {
+		for i, width := range widths {
+			table.WriteString(cells.Pad(row[i], width+2))
+		}
+		table.WriteString(row[len(widths)] + "\n")
+	}
+	return table.String()
+}
+
+func age(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return "now"
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", d/day)
+	}
+}
+
+func fromHome(path string) string {
+	const separator = string(os.PathSeparator)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+separator, home+separator) {
+		return "~" + path[len(home):]
+	}
+	return path
+}
