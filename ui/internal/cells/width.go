@@ -30,7 +30,10 @@ func Cut(s string, width int) string {
 // Pad cuts or pads one line to exactly width cells.
 func Pad(s string, width int) string {
 	s = Cut(s, width)
-	return s + strings.Repeat(" ", max(0, width-Width(s)))
+	for Width(s) < width { // twice if s ends in a mark that joins the next character
+		s += strings.Repeat(" ", width-Width(s))
+	}
+	return s
 }
 
 // fill splits s after as much as fits in width cells.

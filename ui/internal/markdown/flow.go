@@ -16,7 +16,9 @@ func (r *Renderer) flow(b block, language string, width int, paint func(string) 
 		b.text, rest = cutPiece(rest)
 		last := len(lines) - 1
 		k := key{block: b, piece: true, context: language + "\n" + lines[last], width: width}
-		lines = append(lines[:last], r.cache.get(k, func() []string { return wrap(lines[last]+paint(b.text), width) })...)
+		lines = append(lines[:last], r.cache.get(k, func() []string {
+			return wrap(lines[last]+paint(strings.Clone(b.text)), width) // a copy, or the lines would hold on to the whole block
+		})...)
 	}
 	return lines
 }

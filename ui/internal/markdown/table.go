@@ -85,6 +85,7 @@ func (r *Renderer) paintRow(b block, p painter) []string {
 
 // columnWidths gives each column what it needs, taking from the widest when there is not room.
 func columnWidths(rows [][]string, width int) (widths []int, fits bool) {
+	widths = []int{2}
 	for _, fields := range rows {
 		for i, field := range fields {
 			if i == len(widths) {

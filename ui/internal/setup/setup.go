@@ -1,0 +1,67 @@
+// Package setup takes a machine from having nothing to having a server and a model.
+//
+// It surveys the server, and stays out of sight if that settles the matter. Otherwise a wizard shows one page
+// at a time (pages.go), and surveys again after each step. Nothing is started, installed or downloaded without a yes.
+package setup
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
+	"agent/reins/themes"
+	"agent/reins/ui/internal/term"
+)
+
+// ErrQuit means that the user left.
+var ErrQuit = errors.New("setup was left unfinished")
+
+// patience is how long the first survey may take before the screen says that it is going on.
+const patience = 200 * time.Millisecond
+
+// Options are what Run needs besides the model's settings.
+type Options struct {
+	LastModel func(baseURL string) string // the model last used on a server, or ""; may be nil
+	LogDir    string                      // for the log of an Ollama that is started from here
+}
+
+// Run returns model with its BaseURL and Name filled in. Name is empty if the user chose to go on without one.
+func Run(ctx context.Context, theme themes.Theme, model engine.ModelConfig, options Options) (engine.ModelConfig, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	w := &wizard{ctx: ctx, theme: theme, options: options, config: model, width: 80, height: 24}
+
+	first := make(chan finding, 1)
+	go func() { first <- survey(ctx, model, options.LastModel) }()
+	select {
+	case found := <-first:
+		if found.settled {
+			return found.config, nil
+		}
+		w.opening = func() tea.Cmd { return w.follow(found) }
+	case <-time.After(patience):
+		w.opening = func() tea.Cmd {
+			return w.look(func(context.Context) finding { return <-first })
+		}
+	}
+
+	// The installer runs between two showings of the wizard, so that it has the terminal to itself and sudo can ask.
+	for {
+		w.ending = left
+		if _, err := term.Run(ctx, w); err != nil {
+			return model, err
+		}
+		switch w.ending {
+		case left:
+			return model, ErrQuit
+		case finished:
+			return w.config, nil
+		case installing:
+			err := w.found.machine.installer.run(ctx, environ(model))
+			w.opening = func() tea.Cmd { return w.afterInstall(err) }
+		}
+	}
+}
