@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// Registry is the set of tools on offer. It is safe for concurrent use.
+type Registry struct {
+	tools   []Tool
+	schemas []func() (*jsonschema.Schema, error) // one for each tool, compiled on first use
+}
+
+// NewRegistry offers the given tools, in that order.
+func NewRegistry(tools []Tool) *Registry {
+	r := &Registry{tools: slices.Clone(tools)}
+	for _, tool := range tools {
+		r.schemas = append(r.schemas, sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(tool.Schema) }))
+	}
+	return r
+}
+
+// Tools lists the tools on offer.
+func (r *Registry) Tools() []Tool { return slices.Clone(r.tools) }
+
+// Prepare checks a call as the model wrote it, and works out what it would do. Its errors are for the model.
+func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string) (Action, error) {
+	i := slices.IndexFunc(r.tools, func(tool Tool) bool { return tool.Name == name })
+	if i < 0 {
+		return Action{}, fmt.Errorf("There is no tool %.80q. The tools are: %s.", name, r.names())
+	}
+	schema, err := r.schemas[i]()
+	if err != nil {
+		return Action{}, fmt.Errorf("%s cannot be used, as its schema is broken: %w", name, err)
+	}
+	checked, err := validate(schema, arguments)
+	if err != nil {
+		return Action{}, fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))
+	}
+	return r.tools[i].Prepare(ctx, env, checked)
+}
+
+func (r *Registry) names() string {
+	var names []string
+	for _, tool := range r.tools {
+		names = append(names, tool.Name)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,135 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	gitPatience  = 5 * time.Second
+	maxSubmodule = 4 // how deep they may nest
+
+	historyOptions = "abbrev-commit after all author before cached check color date decorate diff-filter exit-code first-parent follow " +
+		"format graph grep max-count merges name-only name-status no-color no-ext-diff no-merges no-patch numstat oneline patch " +
+		"pretty quiet reverse shortstat since staged stat summary unified until word-diff"
+
+	// harmlessSettings make a read run nothing, or are overridden by guard. A * stands for a name that the user chose.
+	harmlessSettings = "core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.ignorecase core.symlinks " +
+		"core.precomposeunicode core.autocrlf core.eol core.safecrlf core.quotepath core.worktree core.sparsecheckout " +
+		"core.sparsecheckoutcone core.untrackedcache core.editor core.pager core.hookspath core.fsmonitor " +
+		"extensions.objectformat extensions.refstorage extensions.worktreeconfig lfs.repositoryformatversion lfs.*.access " +
+		"remote.*.url remote.*.pushurl remote.*.fetch remote.*.push remote.*.tagopt remote.*.gh-resolved remote.pushdefault " +
+		"submodule.active submodule.*.url submodule.*.active"
+	harmlessSections = "advice alias branch color commit credential gc gui init maintenance pager pull push rebase rerere tag user"
+)
+
+var errRepository = errors.New("the repository's git settings cannot be checked")
+
+func git(ctx context.Context, in invocation) error {
+	if len(in.args) > 0 && in.args[0].text == "--no-pager" {
+		in.args = in.args[1:]
+	}
+	if len(in.args) == 0 {
+		return errors.New("runs git")
+	}
+	verb := in.args[0].text
+	in.name, in.args = "git "+verb, in.args[1:]
+	allowed, known := map[string]options{
+		"status":    {flags: "bsvz", valued: "u", long: "branch ignored porcelain short untracked-files"},
+		"diff":      {flags: "bpRuwz", valued: "U", long: historyOptions},
+		"log":       {flags: "ipswz", valued: "GnSU", long: historyOptions},
+		"show":      {flags: "psw", valued: "U", long: historyOptions},
+		"blame":     {flags: "elsw", valued: "L", long: "date porcelain"},
+		"branch":    {flags: "arv", long: "all list remotes show-current verbose"},
+		"ls-files":  {flags: "cdmosz", long: "cached deleted exclude-standard modified others"},
+		"rev-parse": {long: "abbrev-ref is-inside-work-tree short show-toplevel verify"},
+	}[verb]
+	makesBranch := verb == "branch" && slices.ContainsFunc(in.args, func(arg word) bool { return !arg.isOption() || arg.text == "--" })
+	if !known || makesBranch {
+		return fmt.Errorf("runs %.40s", in.name)
+	}
+	if err := allowed.reader(ctx, in); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, gitPatience)
+	defer cancel()
+	for _, dir := range in.dirs {
+		if err := in.repository(ctx, dir, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repository requires that git, run in dir, sees only the workspace and has no setting of the repository's
+// own that could run a program. Filters and diff drivers have names of any kind, so none can be overridden.
+func (j *judge) repository(ctx context.Context, dir string, depth int) error {
+	if _, err := j.askGit(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
+		return nil // with no repository there, git will only say so
+	}
+	if err := j.settings(ctx, dir); err != nil {
+		return err
+	}
+	top, err := j.askGit(ctx, dir, "rev-parse", "--show-toplevel")
+	if top = strings.TrimSuffix(top, "\n"); err != nil || depth > maxSubmodule {
+		return errRepository
+	}
+	if !j.resolve(dir, top).Inside {
+		return errors.New("the repository reaches outside the workspace")
+	}
+	index, err := j.askGit(ctx, top, "ls-files", "--stage", "-z")
+	if err != nil {
+		return errRepository
+	}
+	for entry := range strings.SplitSeq(index, "\x00") {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			if err := j.submodule(ctx, filepath.Join(top, name), depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *judge) submodule(ctx context.Context, dir string, depth int) error {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); errors.Is(err, os.ErrNotExist) {
+		return nil // not checked out
+	}
+	return j.repository(ctx, dir, depth)
+}
+
+func (j *judge) settings(ctx context.Context, dir string) error {
+	listing, err := j.askGit(ctx, dir, "config", "--list", "--name-only", "--show-scope", "-z")
+	if err != nil {
+		return errRepository
+	}
+	fields := strings.Split(listing, "\x00")
+	for i := 0; i+1 < len(fields); i += 2 {
+		if scope, key := fields[i], fields[i+1]; !listed("system global command", scope) && !harmless(key) {
+			return fmt.Errorf("the repository sets %.60s", key)
+		}
+	}
+	return nil
+}
+
+func harmless(key string) bool {
+	section, rest, _ := strings.Cut(key, ".")
+	if dot := strings.LastIndexByte(rest, '.'); dot >= 0 {
+		key = section + ".*" + rest[dot:]
+	}
+	return listed(harmlessSections, section) || listed(harmlessSettings, key)
+}
+
+func (j *judge) askGit(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = dir, j.environ
+	output, err := cmd.Output()
+	return string(output), err
+}

@@ -1,0 +1,50 @@
+//go:build unix
+
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// isolate gives the command a session of its own, which has no terminal.
+func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+func askToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGTERM) }
+
+// endAll reports whether there was anything left to end.
+func endAll(leader *os.Process) bool { return signalSession(leader.Pid, unix.SIGKILL) }
+
+// signalSession reaches the session's first group and, where /proc lists them, the groups that programs
+// such as timeout make for themselves.
+func signalSession(session int, signal syscall.Signal) (reached bool) {
+	groups := map[int]bool{session: true}
+	processes, _ := os.ReadDir("/proc")
+	for _, process := range processes {
+		pid, err := strconv.Atoi(process.Name())
+		if err != nil {
+			continue
+		}
+		if its, _ := unix.Getsid(pid); its != session {
+			continue
+		}
+		if group, err := unix.Getpgid(pid); err == nil && group > 1 {
+			groups[group] = true
+		}
+	}
+	for group := range groups {
+		reached = unix.Kill(-group, signal) == nil || reached
+	}
+	return reached
+}
+
+func status(state *os.ProcessState) int {
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return 128 + int(wait.Signal())
+	}
+	return state.ExitCode()
+}

@@ -1,0 +1,143 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// reader checks one use of a program that can be used to read.
+type reader func(context.Context, invocation) error
+
+// readerNamed is the list of known readers. No option on it writes, runs a program, follows links
+// while recursing, or names a file in its value.
+func readerNamed(name string) reader {
+	switch name {
+	case "echo", "true", "false", "pwd", "tr", "seq", "basename", "dirname", "uname", "whoami":
+		return func(context.Context, invocation) error { return nil } // they open nothing
+	case "cat":
+		return options{flags: "AbeEnstTuv", long: "number"}.reader
+	case "head", "tail":
+		return options{flags: "qv", valued: "nc", long: "lines bytes"}.reader
+	case "ls":
+		return options{flags: "aAcCdfFghiklmnopqrRsStuUvxX", long: "all almost-all color group-directories-first human-readable recursive sort"}.reader
+	case "wc":
+		return options{flags: "clLmw", long: "bytes chars lines words"}.reader
+	case "cut":
+		return options{flags: "s", valued: "bcdf", long: "complement delimiter fields"}.reader
+	case "sort":
+		return options{flags: "bdfghMnrsuV", valued: "kt", long: "key numeric-sort reverse unique"}.reader
+	case "du":
+		return options{flags: "abchkmsx", valued: "d", long: "apparent-size max-depth"}.reader
+	case "stat":
+		return options{valued: "c", long: "format"}.reader
+	case "file":
+		return options{flags: "bi", long: "mime mime-type"}.reader
+	case "nl":
+		return options{valued: "bw"}.reader
+	case "cmp", "tac", "realpath", "md5sum", "sha1sum", "sha256sum":
+		return options{}.reader
+	case "grep", "egrep", "fgrep":
+		return options{flags: "abcEFhHiIlLnoPqrsvwx", valued: "ABCem", long: searchOptions + " exclude exclude-dir extended-regexp include recursive"}.searcher
+	case "rg":
+		return options{flags: "cFHiIlnNoPqsSuvwx", valued: "ABCegmtT", long: searchOptions + " files glob hidden no-heading no-ignore type"}.searcher
+	}
+	return map[string]reader{"cd": cd, "date": date, "diff": diff, "find": find, "git": git, "sed": sed, "uniq": uniq}[name]
+}
+
+const searchOptions = "color context count files-with-matches fixed-strings ignore-case invert-match line-number max-count only-matching word-regexp"
+
+// searcher lets the pattern look like a path. Unless an option stands in for it, the first operand
+// is the pattern or an option's value, and never a file.
+func (o options) searcher(ctx context.Context, in invocation) error {
+	standsIn := func(arg word) bool {
+		short := arg.isOption() && !strings.HasPrefix(arg.text, "--")
+		return arg.text == "--" || arg.text == "--files" || short && strings.Contains(arg.text, "e")
+	}
+	first := slices.IndexFunc(in.args, func(arg word) bool { return !arg.isOption() })
+	if first >= 0 && !slices.ContainsFunc(in.args, standsIn) {
+		in.args = slices.Delete(in.args, first, first+1)
+	}
+	return o.reader(ctx, in)
+}
+
+func cd(_ context.Context, in invocation) error {
+	if len(in.args) != 1 {
+		return errOutside
+	}
+	target := in.args[0]
+	if target.glob || strings.HasPrefix(target.text, "-") || len(in.dirs) >= maxDirs {
+		return errUnclear
+	}
+	if err := in.paths(target); err != nil {
+		return err
+	}
+	// cd takes .. by the name that it came through, not by where that led.
+	if slices.Contains(strings.Split(target.text, "/"), "..") {
+		return errUnclear
+	}
+	for _, dir := range in.dirs {
+		if next := in.resolve(dir, target.text).Abs(); !slices.Contains(in.dirs, next) {
+			in.dirs = append(in.dirs, next)
+		}
+	}
+	return nil
+}
+
+// date sets the clock when given anything but a format.
+func date(_ context.Context, in invocation) error {
+	for _, arg := range in.args {
+		if arg.text != "-u" && !strings.HasPrefix(arg.text, "+") {
+			return in.unknown(arg)
+		}
+	}
+	return nil
+}
+
+// diff follows the links in any folder that it is given.
+func diff(ctx context.Context, in invocation) error {
+	if err := (options{flags: "bBiquwy", valued: "U", long: "brief unified"}).reader(ctx, in); err != nil {
+		return err
+	}
+	for _, arg := range in.args {
+		for _, dir := range in.dirs {
+			if info, err := os.Stat(in.resolve(dir, arg.text).Abs()); arg.glob || err == nil && info.IsDir() {
+				return errors.New("diff of folders follows links")
+			}
+		}
+	}
+	return nil
+}
+
+func find(_ context.Context, in invocation) error {
+	const known = "-name -iname -path -ipath -regex -iregex -type -size -empty -mtime -mmin -newer -perm " +
+		"-maxdepth -mindepth -prune -not -a -and -o -or -print -print0 -printf -ls -quit"
+	for _, arg := range in.args {
+		if arg.isOption() && !listed(known, arg.text) && !isNumber(strings.TrimRight(arg.text[1:], "ckMG")) {
+			return in.unknown(arg)
+		}
+	}
+	return in.paths(in.args...)
+}
+
+// sed is a reader only in the form that prints a range of lines.
+func sed(_ context.Context, in invocation) error {
+	printsLines := regexp.MustCompile(`^(\d+|\$)(,(\d+|\$))?p$`)
+	if len(in.args) < 2 || in.args[0].text != "-n" || !printsLines.MatchString(in.args[1].text) || slices.ContainsFunc(in.args[2:], word.isOption) {
+		return errors.New("runs a sed script")
+	}
+	return in.paths(in.args[2:]...)
+}
+
+// uniq writes to its second operand.
+func uniq(ctx context.Context, in invocation) error {
+	for i, arg := range in.args {
+		if arg.glob || arg.text == "--" || !arg.isOption() && i < len(in.args)-1 {
+			return errors.New("uniq may write to a file")
+		}
+	}
+	return options{flags: "cdiu", long: "count"}.reader(ctx, in)
+}
