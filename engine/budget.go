@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"agent/reins/store/journal"
+)
+
+const noticeAt = 0.8
+
+// gauge is one of the budgets.
+type gauge struct {
+	name, setting string
+	read          func(journal.Budget) int64
+	format        func(int64) string
+}
+
+var (
+	roundGauge = gauge{"round", "--max-rounds", func(b journal.Budget) int64 { return int64(b.Rounds) }, formatCount}
+	tokenGauge = gauge{"token", "--max-tokens", func(b journal.Budget) int64 { return int64(b.Tokens) }, formatCount}
+	callGauge  = gauge{"tool call", "budget.max_tool_calls", func(b journal.Budget) int64 { return int64(b.Calls) }, formatCount}
+	timeGauge  = gauge{"time", "--max-time", func(b journal.Budget) int64 { return int64(b.Time) }, formatTime}
+)
+
+func formatCount(n int64) string { return strconv.FormatInt(n, 10) }
+func formatTime(n int64) string  { return time.Duration(n).String() }
+
+// grant returns the limit that lets a task spend a whole allowance more.
+func grant(spent, allowance journal.Budget) journal.Budget {
+	return journal.Budget{
+		Rounds: spent.Rounds + min(allowance.Rounds, math.MaxInt-spent.Rounds),
+		Tokens: spent.Tokens + min(allowance.Tokens, math.MaxInt-spent.Tokens),
+		Calls:  spent.Calls + min(allowance.Calls, math.MaxInt-spent.Calls),
+		Time:   spent.Time + min(allowance.Time, math.MaxInt64-spent.Time),
+	}
+}
+
+// meter holds a task to its allowance: a notice at 80%, a pause at 100%.
+type meter struct {
+	log       *log
+	allowance journal.Budget
+	noticed   map[string]bool
+	clock     *time.Timer // time is the one budget that can run out in the middle of a step
+}
+
+func newMeter(l *log, allowance journal.Budget, halt func(error)) *meter {
+	m := &meter{log: l, allowance: allowance, noticed: map[string]bool{}}
+	m.clock = time.AfterFunc(allowance.Time, func() { halt(m.exhausted(timeGauge)) })
+	return m
+}
+
+func (m *meter) beforeRound() error {
+	return m.check(roundGauge, tokenGauge, callGauge, timeGauge)
+}
+
+// beforeCall ignores rounds and tokens: the calls of a reply that is paid for may still run.
+func (m *meter) beforeCall() error {
+	return m.check(callGauge, timeGauge)
+}
+
+func (m *meter) check(gauges ...gauge) error {
+	task := m.log.task()
+	left := func(g gauge) int64 { return g.read(task.Limit) - g.read(task.Spent) }
+	for _, g := range gauges {
+		if left(g) <= 0 {
+			return m.exhausted(g)
+		}
+	}
+	for _, g := range gauges {
+		allowed := g.read(m.allowance)
+		if used := float64(allowed-left(g)) / float64(allowed); used >= noticeAt && !m.noticed[g.name] {
+			m.noticed[g.name] = true
+			m.log.record(journal.Notice{Text: fmt.Sprintf("The task has used %d%% of its %s budget of %s.", int(used*100), g.name, g.format(allowed))})
+		}
+	}
+	return nil
+}
+
+func (m *meter) exhausted(g gauge) *ending {
+	detail := fmt.Sprintf("the task used up its %s budget of %s (%s sets it)", g.name, g.format(g.read(m.allowance)), g.setting)
+	return &ending{journal.Paused, journal.OverBudget, detail}
+}
+
+func (m *meter) stopClock() {
+	m.clock.Stop()
+}
+
+func (m *meter) startClock() {
+	task := m.log.task()
+	m.clock.Reset(task.Limit.Time - task.Spent.Time)
+}

@@ -1,0 +1,157 @@
+// Package engine runs tasks: it asks a model, passes each of its calls through one gate, and journals every step.
+//
+// A front end opens a Session, calls its methods (Send, Answer, Pause, Cancel) and watches it through a Cursor.
+// Each running task is a goroutine that never waits for a watcher. Start reading at loop.go.
+package engine
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"agent/reins/store"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// mostTasks is how far back Tasks looks.
+const mostTasks = 200
+
+// Config is all that an Engine needs to know.
+type Config struct {
+	DataDir      string
+	Model        ModelConfig
+	SystemPrompt string         // replaces the built-in one; the workspace, the OS and the project's instructions still follow
+	Budget       journal.Budget // for each task, and again for each resume
+	Approve      ApprovalMode   // each session's, until SetApproval
+	ToolTimeout  time.Duration
+	Tools        []string // the tools on offer; nil means all
+	Unattended   bool     // there is no one to ask, so a call that would ask is denied
+}
+
+// Engine runs any number of sessions against one model. It is safe for concurrent use.
+type Engine struct {
+	config Config
+	store  *store.Store
+	tools  *tools.Registry
+	link   *link
+
+	mu       sync.Mutex
+	sessions map[string]*Session
+	closed   bool
+}
+
+// New returns an Engine. It contacts the model's server only once a task needs it.
+func New(config Config) (*Engine, error) {
+	if b := config.Budget; b.Rounds <= 0 || b.Tokens <= 0 || b.Calls <= 0 || b.Time <= 0 || config.ToolTimeout <= 0 {
+		return nil, errors.New("every budget, and the tool timeout, must be above zero")
+	}
+	if err := config.Approve.check(); err != nil {
+		return nil, err
+	}
+	sessions, err := store.Open(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	offered := slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
+		return config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
+	})
+	return &Engine{
+		config: config, store: sessions, tools: tools.NewRegistry(offered), link: newLink(config.Model),
+		sessions: map[string]*Session{},
+	}, nil
+}
+
+// NewSession starts a conversation in a folder. Nothing is stored until its first message.
+func (e *Engine) NewSession(workspace string) (*Session, error) {
+	workspace, err := resolveWorkspace(workspace)
+	if err != nil {
+		return nil, err
+	}
+	session := e.session(randomID(6))
+	session.log.record(journal.Opened{Workspace: workspace})
+	return session, nil
+}
+
+// Open returns a stored session, given its ID or a start of it that no other shares.
+func (e *Engine) Open(id string) (*Session, error) {
+	id, err := e.store.Find(id)
+	if err != nil {
+		return nil, err
+	}
+	session := e.session(id)
+	if err := session.refresh(); err != nil {
+		return nil, err
+	}
+	return session, nil
+}
+
+// Sessions returns each stored session's latest task, the most recently active first.
+func (e *Engine) Sessions() ([]journal.Summary, error) {
+	return e.store.Sessions()
+}
+
+// Tasks returns the 200 most recently active tasks of every process that shares the store.
+func (e *Engine) Tasks() ([]journal.Summary, error) {
+	return e.store.Tasks(mostTasks)
+}
+
+// Close pauses the running tasks and waits for them. It fails if any events could not be stored.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	e.closed = true
+	sessions := slices.Collect(maps.Values(e.sessions))
+	e.mu.Unlock()
+
+	for _, session := range sessions {
+		session.Pause()
+	}
+	var faults []error
+	for _, session := range sessions {
+		faults = append(faults, session.close())
+	}
+	return errors.Join(faults...)
+}
+
+func (e *Engine) isClosed() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.closed
+}
+
+// session returns the one Session that this engine keeps for an ID.
+func (e *Engine) session(id string) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.sessions[id] == nil {
+		e.sessions[id] = newSession(e, id)
+	}
+	return e.sessions[id]
+}
+
+func resolveWorkspace(folder string) (string, error) {
+	path, err := filepath.Abs(folder)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err == nil {
+		_, err = os.Stat(path + string(filepath.Separator)) // fails for a file
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot work in %s: %w; put the folder back, or start a session in another", folder, err)
+	}
+	return path, nil
+}
+
+func randomID(bytes int) string {
+	id := make([]byte, bytes)
+	_, _ = rand.Read(id) // never fails
+	return hex.EncodeToString(id)
+}

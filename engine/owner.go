@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"agent/reins/store/journal"
+)
+
+// This file is a session's ownership: taking it, running a task under it, and letting it go.
+// Every method but refresh and close is called with control held.
+
+// own claims the session, reads what others have added, and closes whatever a dead owner left open.
+func (s *Session) own() error {
+	if s.claim != nil {
+		return s.log.save()
+	}
+	claim, err := s.engine.store.Claim(s.ID())
+	if err != nil {
+		return err
+	}
+	if err := s.log.catchUp(true); err != nil {
+		claim.Close()
+		return err
+	}
+	s.claim = claim
+	if s.log.task().State.Active() {
+		s.log.stopAt(s.log.task().Updated, crashed) // the last moment at which it is known to have run
+	}
+	return nil
+}
+
+// release saves the session and lets it go. If saving fails the claim is kept, so that the events still fit later.
+func (s *Session) release() error {
+	if s.log.task().Task != "" {
+		if err := s.log.save(); err != nil {
+			return err
+		}
+	}
+	claim := s.claim
+	s.claim = nil
+	return claim.Close()
+}
+
+// start begins or resumes a task, in a goroutine of its own.
+func (s *Session) start(text string) error {
+	if err := s.own(); err != nil {
+		return err
+	}
+	if err := s.enter(text); err != nil {
+		return cmp.Or(s.release(), err)
+	}
+	t := newTask(s)
+	s.running.Store(t)
+	go t.run()
+	return nil
+}
+
+// enter journals the message and brings a task to its first state.
+func (s *Session) enter(text string) error {
+	before := s.log.session()
+	if _, err := resolveWorkspace(before.Task.Workspace); err != nil {
+		return err
+	}
+	goal := text
+	if len(before.Queued) > 0 {
+		goal = before.Queued[0]
+	} else if before.Task.State == journal.Failed {
+		goal = cmp.Or(text, before.Task.Goal)
+	}
+	if before.Task.State != journal.Paused {
+		if goal == "" {
+			return ErrNothingToResume
+		}
+		if before.Task.Task != "" { // a commit holds one task's summary, so the last task's end goes first
+			if err := s.log.save(); err != nil {
+				return err
+			}
+		}
+		s.log.record(journal.StartedBy(goal))
+	}
+	s.log.setRunning(true)
+	s.log.record(journal.Granted{Limit: grant(s.log.task().Spent, s.engine.config.Budget)})
+	s.log.move(journal.Parsing)
+	s.log.admitQueued()
+	if text == "" && modelSpokeLast(s.log.session().Conversation) {
+		text = "Go on."
+	}
+	if text != "" {
+		s.log.record(journal.Message{Text: text})
+	}
+	return nil
+}
+
+// finish journals how the task ended. A message that came too late to join it starts the next one.
+func (s *Session) finish(end *ending) {
+	s.running.Store(nil)
+	if end != nil {
+		s.log.stop(end)
+	} else {
+		s.log.move(journal.Completed)
+		if len(s.log.session().Queued) > 0 && !s.engine.isClosed() && s.start("") == nil {
+			return
+		}
+	}
+	if s.claim != nil {
+		if err := s.release(); err != nil {
+			s.log.record(journal.Notice{Text: fmt.Sprintf("The latest steps are not saved yet: %v", err)})
+		}
+	}
+	s.log.setRunning(false)
+}
+
+// refresh follows a session that this engine does not own.
+func (s *Session) refresh() error {
+	s.control.Lock()
+	defer s.control.Unlock()
+	if s.claim != nil {
+		return nil
+	}
+	return s.log.catchUp(false)
+}
+
+// close waits for the task to stop, and tries for the last time to save it.
+func (s *Session) close() error {
+	s.control.Lock()
+	s.Pause() // under control, so that a Send in flight cannot start a task afterwards
+	s.control.Unlock()
+	s.lockSettled()
+	defer s.control.Unlock()
+	if s.claim == nil {
+		return nil
+	}
+	if err := s.release(); err != nil {
+		return fmt.Errorf("the last steps of session %s could not be saved: %w", s.ID(), err)
+	}
+	return nil
+}
+
+// admitQueued moves the waiting messages into the conversation.
+func (l *log) admitQueued() {
+	for _, text := range l.session().Queued {
+		l.record(journal.Message{Text: text})
+	}
+}
+
+func modelSpokeLast(conversation []journal.Event) bool {
+	if len(conversation) == 0 {
+		return false
+	}
+	reply, isReply := conversation[len(conversation)-1].Body.(journal.Reply)
+	return isReply && !(reply.Interrupted && reply.Text == "")
+}

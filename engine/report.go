@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent/reins/store/journal"
+)
+
+// The most that a report lists of one kind, and quotes of one command.
+const (
+	mostListed = 20
+	mostQuoted = 100
+)
+
+// report says, in Markdown and from the journal alone, why a task stopped, what it did, what remains and how to go on.
+func report(session journal.Session, end *ending) string {
+	task := session.Task
+	var changed, ran, undone []string
+	for _, step := range session.Steps {
+		switch outcome := step.Result.Outcome; {
+		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Unknown:
+			undone = append(undone, fmt.Sprintf("%s (%s)", quote(step.Name+" "+step.Subject), step.Result.Note))
+		case step.Intent == nil:
+		case step.Intent.Command:
+			ran = append(ran, fmt.Sprintf("%s (%s)", quote(step.Subject), cmp.Or(step.Result.Note, string(outcome))))
+		case step.Intent.Change != nil && outcome == journal.OK:
+			if path := quote(step.Intent.Change.Path); !slices.Contains(changed, path) {
+				changed = append(changed, path)
+			}
+		}
+	}
+
+	var text strings.Builder
+	state := string(end.state)
+	fmt.Fprintf(&text, "%s%s: %s\n\n", strings.ToUpper(state[:1]), state[1:], end.detail)
+	fmt.Fprintf(&text, "- Unfinished: %s\n", quote(task.Goal))
+	fmt.Fprintf(&text, "- Spent: %s, %s, %s\n", plural(task.Spent.Rounds, "round"), plural(task.Spent.Calls, "tool call"), plural(task.Spent.Tokens, "token"))
+	list(&text, "Files changed", changed)
+	list(&text, "Commands run", ran)
+	list(&text, "Calls left undone", undone)
+	if end.state != journal.Cancelled {
+		fmt.Fprintf(&text, "- To go on: press Enter in the console (`reins resume %[1]s`), or run `reins run --session %[1]s`\n", task.Session)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// list writes the latest items on one line, if there are any.
+func list(text *strings.Builder, label string, items []string) {
+	if earlier := len(items) - mostListed; earlier > 0 {
+		items = append([]string{fmt.Sprintf("%d earlier", earlier)}, items[earlier:]...)
+	}
+	if len(items) > 0 {
+		fmt.Fprintf(text, "- %s: %s\n", label, strings.Join(items, ", "))
+	}
+}
+
+// quote makes a code span that nothing in the text can end early.
+func quote(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if runes := []rune(text); len(runes) > mostQuoted {
+		text = string(runes[:mostQuoted]) + "…"
+	}
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

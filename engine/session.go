@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"agent/reins/store/journal"
+)
+
+// MaxMessage is the size of the largest message that Send takes, in bytes.
+const MaxMessage = 1 << 20
+
+// ErrNothingToResume means that an empty message was sent to a session with no unfinished work.
+var ErrNothingToResume = errors.New("this session has no unfinished task; give it a message")
+
+// Session is one conversation in one workspace. It is safe for concurrent use.
+type Session struct {
+	engine   *Engine
+	log      *log
+	approval atomic.Pointer[ApprovalMode]
+	running  atomic.Pointer[task] // changed under control
+
+	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
+	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
+}
+
+func newSession(e *Engine, id string) *Session {
+	s := &Session{engine: e, log: newLog(e.store, id)}
+	s.approval.Store(&e.config.Approve)
+	return s
+}
+
+// ID names the session to Open.
+func (s *Session) ID() string {
+	return s.log.task().Session
+}
+
+// Send gives the session a message, and returns without waiting for the model.
+// The message starts a task, or joins the running or paused one at its next round.
+// An empty one resumes a paused task, or tries a failed one again.
+func (s *Session) Send(text string) error {
+	if len(text) > MaxMessage {
+		return fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), MaxMessage)
+	}
+	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
+		text = ""
+	}
+	s.lockSettled()
+	defer s.control.Unlock()
+	switch {
+	case s.engine.isClosed():
+		return errors.New("the engine is closed")
+	case s.running.Load() == nil:
+		return s.start(text)
+	case text != "":
+		s.log.record(journal.Queued{Text: text})
+		_ = s.log.save() // the message is kept either way, and the task's own next save reports the fault
+	}
+	return nil
+}
+
+// Pause interrupts the running task and its command, if there is one. It does not wait.
+func (s *Session) Pause() {
+	if t := s.running.Load(); t != nil {
+		t.halt(interrupted)
+	}
+}
+
+// Cancel ends the running or paused task for good. What it has done stays done.
+func (s *Session) Cancel() error {
+	if t := s.running.Load(); t != nil {
+		t.halt(cancelled)
+	}
+	s.lockSettled()
+	defer s.control.Unlock()
+	if s.running.Load() != nil { // a message has restarted it since
+		return nil
+	}
+	if err := s.own(); err != nil {
+		return err
+	}
+	if s.log.task().State == journal.Paused {
+		s.log.stop(cancelled)
+	}
+	return s.release()
+}
+
+// Answer approves or denies the call that the task is waiting on. An answer to any other call is ignored.
+func (s *Session) Answer(call string, approve bool) {
+	if t := s.running.Load(); t != nil {
+		t.answer(call, approve)
+	}
+}
+
+// Approval returns what runs unasked in this session.
+func (s *Session) Approval() ApprovalMode {
+	return *s.approval.Load()
+}
+
+// SetApproval changes what runs unasked, from the next call on.
+func (s *Session) SetApproval(mode ApprovalMode) {
+	s.approval.Store(&mode)
+}
+
+// lockSettled takes control, once any task that has been told to stop has done so.
+func (s *Session) lockSettled() {
+	for {
+		s.control.Lock()
+		t := s.running.Load()
+		if t == nil || t.ctx.Err() == nil {
+			return
+		}
+		s.control.Unlock()
+		<-t.done
+	}
+}

@@ -1,0 +1,205 @@
+package engine_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"agent/reins/engine"
+	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/store"
+	"agent/reins/store/journal"
+)
+
+func TestAMessageJoinsTheRunningTask(t *testing.T) {
+	for name, step := range map[string]fakemodel.Step{"after a call": write("a", "x"), "after an answer": {}} {
+		t.Run(name, func(t *testing.T) {
+			r, more := newRig(t, fakemodel.OpenAI), make(chan struct{})
+			step.Text, step.Hold = "Working", more
+			r.server.Script(step)
+			r.send("The goal.")
+			r.until(func() bool { return r.latest.Draft.Text != "" })
+			r.send("And this.")
+			close(more)
+			r.ends(journal.Completed)
+			equal(r, r.lastRequest().News(), "And this.")
+			equal(r, len(all[journal.Started](r)), 1)
+		})
+	}
+}
+
+func TestAnInterruptedReplyIsKept(t *testing.T) {
+	onBothWires(t, func(r *rig) {
+		r.server.Script(hanging("Once upon"))
+		r.send("A story.")
+		r.until(func() bool { return r.latest.Draft.Text == "Once upon" })
+		r.session.Pause()
+		r.run("Shorter.", journal.Completed) // with no wait for the pause to land
+		r.contains(r.lastRequest().Text(), "Once upon", "Shorter.")
+		equal(r, r.latest.Task.Goal, "A story.")
+	})
+}
+
+func TestACancelledTaskIsOver(t *testing.T) {
+	for _, pauseFirst := range []bool{false, true} {
+		t.Run(fmt.Sprint("paused ", pauseFirst), func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk))
+			r.server.Script(write("a", "x"))
+			r.send("First.")
+			r.asked()
+			if pauseFirst {
+				r.session.Pause()
+			}
+			r.must(r.session.Cancel())
+			r.ends(journal.Cancelled)
+			equal(r, r.session.Send(""), engine.ErrNothingToResume)
+			r.run("Second.", journal.Completed)
+			equal(r, r.latest.Task.Goal, "Second.")
+			equal(r, r.file("a"), "")
+		})
+	}
+}
+
+func TestAnotherEngineWatchesButCannotTakeOver(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	r.server.Script(shell("echo > started; until test -e go; do sleep 0.01; done"))
+	r.send("First.")
+	r.awaitFile("started")
+
+	other := r.elsewhere()
+	equal(r, other.latest.Elsewhere, true)
+	equal(r, other.latest.Task.State, journal.Executing)
+	equal(r, errors.Is(other.session.Send("Mine."), store.ErrOwned), true)
+
+	r.put("go", "")
+	r.ends(journal.Completed)
+	other.until(func() bool { return other.latest.Task.State == journal.Completed && !other.latest.Elsewhere })
+	other.run("Second.", journal.Completed)
+	r.run("Third.", journal.Completed) // from a copy that is now stale
+	r.contains(r.lastRequest().Text(), "First.", "Second.", "Third.")
+}
+
+func TestAfterACrashACommandIsNotRunAgain(t *testing.T) {
+	onBothWires(t, func(r *rig) {
+		r.server.Script(together(write("label", "x"), shell("echo sent >> ledger; sleep 600"), write("later", "x")))
+		r.send("Ship it.")
+		r.awaitFile("ledger")
+		r.send("And be quick.")
+
+		crashed := *r // the disk as it is now, with no owner
+		crashed.config.DataDir = r.TempDir()
+		r.must(os.CopyFS(crashed.config.DataDir, os.DirFS(r.config.DataDir)))
+		after := crashed.elsewhere()
+		equal(r, after.latest.Task.State, journal.Paused)
+		equal(r, after.latest.Task.Reason, journal.Interrupted)
+
+		after.run("", journal.Completed)
+		equal(r, after.outcomes(), "ok unknown skipped")
+		equal(r, r.file("ledger"), "sent\n")
+		r.contains(r.lastRequest().Text(), "Ship it.", "And be quick.")
+	})
+}
+
+func TestAStoreFaultPausesAndLosesNothing(t *testing.T) {
+	r, more := newRig(t, fakemodel.OpenAI), make(chan struct{})
+	step := write("a", "x")
+	step.Text, step.Hold = "Writing.", more
+	r.server.Script(step)
+	r.send("Work.")
+	r.until(func() bool { return r.latest.Draft.Text != "" })
+
+	database := filepath.Join(r.config.DataDir, "reins.db")
+	r.must(errors.Join(os.Rename(database, database+".aside"), os.Mkdir(database, 0o700)))
+	close(more)
+	r.ends(journal.Paused)
+	equal(r, r.latest.Task.Reason, journal.StoreFault)
+	equal(r, r.file("a"), "")
+
+	r.must(errors.Join(os.Remove(database), os.Rename(database+".aside", database)))
+	r.run("", journal.Completed)
+	equal(r, len(r.elsewhere().events), len(r.events))
+}
+
+func TestWhatSendRefuses(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	equal(r, r.session.Send(" \n"), engine.ErrNothingToResume)
+	r.contains(fmt.Sprint(r.session.Send(strings.Repeat("x", engine.MaxMessage+1))), "limit")
+	r.must(os.Remove(r.workspace))
+	r.contains(fmt.Sprint(r.session.Send("Hello.")), r.workspace)
+	sessions, err := r.engine.Sessions()
+	r.must(err)
+	equal(r, len(sessions), 0)
+}
+
+// The fake server refuses any history that is badly paired, which would fail a task.
+func TestRandomSteeringLeavesAWholeJournal(t *testing.T) {
+	for seed := range uint64(8) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			r := newRig(t, fakemodel.Wires[seed%2], approving(engine.ApproveAsk))
+			dice := rand.New(rand.NewPCG(seed, 1))
+			steps := []fakemodel.Step{fakemodel.Say("Done."), {}, read("missing"), together(write("a", "x"), shell("ls"), shell("touch b"))}
+			for range 60 {
+				r.server.Script(steps[dice.IntN(len(steps))])
+			}
+			var sent []string
+			var steering sync.WaitGroup
+			for n := range 30 {
+				sent = append(sent, fmt.Sprint("Message ", n))
+				r.send(sent[n])
+				r.until(func() bool { return dice.IntN(4) == 0 || !r.latest.Running || r.latest.Task.State == journal.Waiting })
+				call, approve := r.events[len(r.events)-1].Call, dice.IntN(2) == 0
+				steering.Go([]func(){
+					r.session.Pause,
+					func() { r.session.Answer(call, approve) },
+					func() { r.session.Answer(call, approve) },
+					func() { _ = r.session.Cancel() },
+				}[dice.IntN(4)])
+				if dice.IntN(2) == 0 {
+					steering.Wait()
+				}
+			}
+			steering.Wait()
+			r.must(r.engine.Close())
+			r.elsewhere().isWhole(sent)
+		})
+	}
+}
+
+func (r *rig) isWhole(sent []string) {
+	var session journal.Session
+	results := map[string]int{}
+	var heard []string
+	for _, event := range r.events {
+		session.Apply(event)
+		switch body := event.Body.(type) {
+		case journal.Reply:
+			for _, call := range body.Calls {
+				results[call.ID] = 0
+			}
+		case journal.Result:
+			results[event.Call]++
+		case journal.Message:
+			if body.Text != "Go on." {
+				heard = append(heard, body.Text)
+			}
+		case journal.Moved:
+			if body.To == journal.Failed {
+				r.Errorf("a task failed: %s", body.Detail)
+			}
+		}
+	}
+	for call, count := range results {
+		if count != 1 {
+			r.Errorf("call %s has %d results", call, count)
+		}
+	}
+	equal(r, fmt.Sprint(append(heard, session.Queued...)), fmt.Sprint(sent))
+	tasks, err := r.engine.Tasks()
+	r.must(err)
+	equal(r, len(tasks), len(all[journal.Started](r)))
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"agent/reins/engine/internal/model"
+	"agent/reins/store/journal"
+)
+
+// task is one stretch of work on a task: from its start or a resume until it next stops.
+type task struct {
+	session *Session
+	log     *log
+	model   *model.Model
+	budget  *meter
+
+	ctx      context.Context
+	halt     context.CancelCauseFunc // takes an *ending
+	done     chan struct{}
+	question atomic.Pointer[question]
+}
+
+func newTask(s *Session) *task {
+	t := &task{session: s, log: s.log, done: make(chan struct{})}
+	t.ctx, t.halt = context.WithCancelCause(context.Background())
+	t.budget = newMeter(s.log, s.engine.config.Budget, t.halt)
+	return t
+}
+
+func (t *task) run() {
+	defer close(t.done)
+	end := t.work()
+	t.budget.stopClock()
+	t.session.control.Lock()
+	defer t.session.control.Unlock()
+	t.halt(nil)
+	t.session.finish(end)
+}
+
+// work runs the loop and says how it ended; nil is completed. A panic fails this task, and spares the others.
+func (t *task) work() (end *ending) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			end = &ending{journal.Failed, journal.OwnFault, fmt.Sprintf("reins hit a bug; please report it: %v\n%s", fault, debug.Stack())}
+		}
+	}()
+	err := t.loop(t.ctx)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(context.Cause(t.ctx), &end), errors.As(err, &end):
+		return end
+	case model.Transient(err) && t.model != nil:
+		return &ending{journal.Paused, journal.ServerFault, err.Error()}
+	default:
+		return &ending{journal.Failed, journal.ServerFault, err.Error()}
+	}
+}
+
+// commit puts the journal on disk, or pauses the task.
+func (t *task) commit() error {
+	if err := t.log.save(); err != nil {
+		return &ending{journal.Paused, journal.StoreFault, "the session could not be saved: " + err.Error()}
+	}
+	return nil
+}
