@@ -1,0 +1,122 @@
+// Package approval shows a call that waits for the user, and tells an answer from typing.
+package approval
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"agent/reins/store/journal"
+	"agent/reins/themes"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
+)
+
+// Prompt is one question: the whole command or diff, scrolled if it is long.
+type Prompt struct {
+	Call    string
+	Focused bool // by Tab: it takes keys whatever the input holds
+
+	theme themes.Theme
+	asked journal.Asked
+	body  []string // laid out for width
+	width int
+	top   int
+	page  int
+}
+
+// New returns the prompt for a call.
+func New(theme themes.Theme, call string, asked journal.Asked) *Prompt {
+	return &Prompt{Call: call, theme: theme, asked: asked}
+}
+
+// Scroll moves by lines, and by pages.
+func (p *Prompt) Scroll(lines, pages int) {
+	p.top = max(0, min(p.top+lines+pages*p.page, len(p.body)-p.page))
+}
+
+// View returns at most height lines, and three at the least. hints says which keys are in force.
+func (p *Prompt) View(width, height int, hints string) []string {
+	bar := p.theme.Warning.Render("┃ ")
+	if p.Focused {
+		bar = p.theme.Accent.Render("█ ")
+	}
+	width -= cells.Width(bar)
+	if width != p.width {
+		p.width, p.body = width, p.layOut(width)
+	}
+	p.page = max(1, height-2)
+	p.Scroll(0, 0)
+	end := min(p.top+p.page, len(p.body))
+
+	lines := []string{label.Spread(p.theme.Warning.Bold(true).Render(p.question()), p.theme.Muted.Render(p.risk(width)), width)}
+	lines = append(lines, p.body[p.top:end]...)
+	lines = append(lines, label.Spread(hints, p.position(end), width))
+	for i := range lines {
+		lines[i] = bar + lines[i]
+	}
+	return lines
+}
+
+func (p *Prompt) question() string {
+	switch {
+	case p.asked.Command:
+		return "Run this command?"
+	case p.asked.Diff != "":
+		return "Make this change?"
+	default:
+		return fmt.Sprintf("Allow %s?", cells.Line(p.asked.Tool))
+	}
+}
+
+func (p *Prompt) risk(width int) string {
+	risk := cells.Line(p.asked.Effect)
+	if p.asked.Command {
+		risk += " · not sandboxed"
+	}
+	if full := cells.Line(p.asked.Why) + " · " + risk; p.asked.Why != "" && cells.Width(p.question()+"  "+full) <= width {
+		return full
+	}
+	return cells.Cut(risk, width/2)
+}
+
+func (p *Prompt) position(end int) string {
+	if len(p.body) <= p.page {
+		return ""
+	}
+	how := "tab to scroll"
+	if p.Focused {
+		how = "↑↓ scroll"
+	}
+	return p.theme.Warning.Render(fmt.Sprintf("lines %d–%d of %d", p.top+1, end, len(p.body))) + p.theme.Muted.Render(" · "+how)
+}
+
+func (p *Prompt) layOut(width int) []string {
+	lines := cells.Break(cells.Reveal(cmp.Or(p.asked.Subject, ".")), width)
+	inHunk := false
+	for line := range strings.Lines(cells.Reveal(p.asked.Diff)) {
+		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk { // the lines before it only name the file again
+			lines = append(lines, p.diffLine(strings.TrimSuffix(line, "\n"), width)...)
+		}
+	}
+	if !inHunk && p.asked.Diff != "" {
+		lines = append(lines, cells.Break(cells.Reveal(strings.TrimSpace(p.asked.Diff)), width)...)
+	}
+	return lines
+}
+
+// diffLine repeats the line's sign on each row that it wraps to, so that no row passes for another kind.
+func (p *Prompt) diffLine(line string, width int) []string {
+	sign, style := " ", p.theme.Muted
+	switch {
+	case strings.HasPrefix(line, "+"):
+		sign, style = "+", p.theme.Added
+	case strings.HasPrefix(line, "-"):
+		sign, style = "-", p.theme.Removed
+	}
+	rows := cells.Break(strings.TrimPrefix(line, sign), width-1)
+	for i, row := range rows {
+		rows[i] = style.Render(sign + row)
+	}
+	return rows
+}

@@ -1,0 +1,137 @@
+// Package chat is one session on the screen: its transcript, its pending approval, the input and the status line.
+package chat
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+	"agent/reins/themes"
+	"agent/reins/ui/internal/approval"
+	"agent/reins/ui/internal/input"
+)
+
+// frame is the least time between two updates from one session; what happens meanwhile arrives together.
+const frame = time.Second / 30
+
+// Msg is news for one chat, whether or not it is on the screen.
+type Msg struct {
+	apply func() tea.Cmd
+}
+
+// Deliver hands the news to its chat.
+func (m Msg) Deliver() tea.Cmd {
+	return m.apply()
+}
+
+// Model is a chat.
+type Model struct {
+	Session *engine.Session
+
+	ctx    context.Context
+	theme  themes.Theme
+	cursor *engine.Cursor
+	latest engine.Update
+
+	transcript *transcript
+	prompt     *approval.Prompt
+	held       *tea.KeyMsg // an answer that may yet prove to be a word's first letter
+	input      *input.Model
+	outbox     []string // messages on their way to the engine, which must get them in order
+	lastKey    time.Time
+	trouble    string // shown above the input until the next key
+}
+
+// New returns the chat of a session, which it follows until ctx ends. notices are shown above the conversation.
+func New(ctx context.Context, theme themes.Theme, session *engine.Session, notices []string) *Model {
+	m := &Model{Session: session, ctx: ctx, theme: theme, cursor: session.Watch(), transcript: newTranscript(theme), input: input.New(theme)}
+	for _, notice := range notices {
+		m.transcript.add(noticeEntry(notice))
+	}
+	past, _ := m.cursor.Next(ctx) // the first one neither waits nor fails
+	m.take(past)
+	return m
+}
+
+// Task returns the session's latest task.
+func (m *Model) Task() journal.Summary {
+	return m.latest.Task
+}
+
+// Follow waits for the session's next update, and then for the one after.
+func (m *Model) Follow() tea.Cmd {
+	return func() tea.Msg {
+		time.Sleep(frame)
+		update, err := m.cursor.Next(m.ctx)
+		if m.ctx.Err() != nil {
+			return nil
+		}
+		return Msg{func() tea.Cmd {
+			if err != nil {
+				m.trouble = err.Error()
+			} else {
+				m.take(update)
+			}
+			return m.Follow()
+		}}
+	}
+}
+
+func (m *Model) take(update engine.Update) {
+	for _, event := range update.Events {
+		m.transcript.apply(event)
+		switch body := event.Body.(type) {
+		case journal.Message:
+			m.input.Remember(body.Text)
+		case journal.Asked:
+			m.prompt = approval.New(m.theme, event.Call, body)
+		case journal.Decided, journal.Result:
+			m.prompt = nil
+		}
+	}
+	if update.Task.State != journal.Waiting {
+		m.prompt = nil
+	}
+	m.latest = update
+}
+
+// Send gives the session a message. If it is refused, it comes back to the input.
+func (m *Model) Send(text string) tea.Cmd {
+	m.transcript.follow()
+	if m.outbox = append(m.outbox, text); len(m.outbox) > 1 {
+		return nil
+	}
+	return m.sendFirst()
+}
+
+func (m *Model) sendFirst() tea.Cmd {
+	if len(m.outbox) == 0 {
+		return nil
+	}
+	text := m.outbox[0]
+	return func() tea.Msg {
+		err := m.Session.Send(text)
+		return Msg{func() tea.Cmd {
+			if err != nil && !errors.Is(err, engine.ErrNothingToResume) {
+				m.trouble = "Not sent: " + err.Error()
+				m.putBack(text)
+			}
+			m.outbox = m.outbox[1:]
+			return m.sendFirst()
+		}}
+	}
+}
+
+func (m *Model) putBack(text string) {
+	if text == "" {
+		return
+	}
+	if !m.input.Empty() {
+		text += "\n" + m.input.Value()
+	}
+	m.input.SetValue(text)
+}

@@ -1,0 +1,107 @@
+package chat
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"agent/reins/store/journal"
+	"agent/reins/themes"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/markdown"
+)
+
+const (
+	indent = "  "
+
+	foldedMessage = 12 // lines of a long message that show until details are on
+)
+
+// look is what an entry needs to draw itself.
+type look struct {
+	theme    themes.Theme
+	markdown *markdown.Renderer
+	width    int
+	detail   bool // show reasoning, messages and results whole
+}
+
+// entry is one thing in the transcript.
+type entry struct {
+	draw   func(look) []string
+	tight  bool     // it needs no blank line between it and others of its kind
+	spaced bool     // it has a blank line before it
+	lines  []string // as last drawn
+}
+
+func messageEntry(text string) *entry {
+	return &entry{draw: func(l look) []string {
+		lines := l.prose(text, lipgloss.NewStyle().Bold(true))
+		if hidden := len(lines) - foldedMessage; hidden > 1 && !l.detail {
+			lines = append(lines[:foldedMessage], l.more(hidden))
+		}
+		return marked(l.theme.Accent.Bold(true).Render("› "), lines)
+	}}
+}
+
+func answerEntry(text string) *entry {
+	return &entry{draw: func(l look) []string { return l.answer(text) }}
+}
+
+func reasoningEntry(text string) *entry {
+	return &entry{tight: true, draw: func(l look) []string {
+		lines := l.prose(strings.TrimSpace(text), l.theme.Muted.Italic(true))
+		if !l.detail {
+			lines = []string{l.theme.Muted.Italic(true).Render(cells.Cut("Thought: "+cells.Line(text), l.width-len(indent)))}
+		}
+		return marked(indent, lines)
+	}}
+}
+
+func noticeEntry(text string) *entry {
+	return &entry{tight: true, draw: func(l look) []string {
+		return marked(l.theme.Warning.Render("! "), l.prose(text, l.theme.Muted))
+	}}
+}
+
+// endingEntry says why a task stopped short. The user who stopped it needs no report.
+func endingEntry(moved journal.Moved) *entry {
+	return &entry{draw: func(l look) []string {
+		headline, facts, _ := strings.Cut(moved.Report, "\n\n- ")
+		mark, style := "‖ ", l.theme.Warning
+		if moved.To == journal.Failed {
+			mark, style = "✗ ", l.theme.Danger
+		}
+		lines := marked(style.Render(mark), l.prose(headline, style))
+		if l.detail || moved.To == journal.Paused && moved.Reason != journal.Interrupted {
+			lines = append(lines, l.answer("- "+facts)...)
+		}
+		return lines
+	}}
+}
+
+func (l look) answer(text string) []string {
+	return marked(indent, l.markdown.Render(text, l.width-len(indent)))
+}
+
+// prose wraps text that cannot be trusted, leaving room for a mark.
+func (l look) prose(text string, style lipgloss.Style) []string {
+	lines := cells.Wrap(cells.Clean(text), l.width-len(indent))
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}
+
+func (l look) more(hidden int) string {
+	return l.theme.Muted.Render(fmt.Sprintf("… %d more lines (ctrl+r)", hidden))
+}
+
+// marked returns the lines with a mark before the first, and the others indented to match.
+func marked(mark string, lines []string) []string {
+	out, blank := make([]string, len(lines)), strings.Repeat(" ", cells.Width(mark))
+	for i, line := range lines {
+		out[i], mark = mark+line, blank
+	}
+	return out
+}
