@@ -30,8 +30,8 @@ func Cut(s string, width int) string {
 // Pad cuts or pads one line to exactly width cells.
 func Pad(s string, width int) string {
 	s = Cut(s, width)
-	for Width(s) < width { // twice if s ends in a mark that joins the next character
-		s += strings.Repeat(" ", width-Width(s))
+	for range 2 { // s may end in a mark that swallows the first space
+		s += strings.Repeat(" ", max(0, width-Width(s)))
 	}
 	return s
 }

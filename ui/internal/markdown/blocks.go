@@ -79,5 +79,5 @@ func cutHeading(lead, body string) (title string, ok bool) {
 
 func isRule(line string) bool {
 	marks := strings.ReplaceAll(line, " ", "")
-	return len(marks) >= 3 && strings.Contains("-*_", marks[:1]) && strings.Trim(marks, marks[:1]) == ""
+	return len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_") && strings.Trim(marks, marks[:1]) == ""
 }

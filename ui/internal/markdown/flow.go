@@ -17,7 +17,11 @@ func (r *Renderer) flow(b block, language string, width int, paint func(string) 
 		last := len(lines) - 1
 		k := key{block: b, piece: true, context: language + "\n" + lines[last], width: width}
 		lines = append(lines[:last], r.cache.get(k, func() []string {
-			return wrap(lines[last]+paint(strings.Clone(b.text)), width) // a copy, or the lines would hold on to the whole block
+			// Painting is the slow part, so it is kept apart from the width, for when the window is resized.
+			painted := r.cache.get(key{block: b, piece: true, context: language}, func() []string {
+				return []string{paint(strings.Clone(b.text))} // a copy, or it could hold on to the whole block
+			})
+			return wrap(lines[last]+painted[0], width)
 		})...)
 	}
 	return lines

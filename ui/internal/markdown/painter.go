@@ -1,12 +1,8 @@
 package markdown
 
 import (
-	"io"
 	"strings"
-	"sync"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/formatters"
 	glamour "github.com/charmbracelet/glamour/ansi"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -14,7 +10,6 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"agent/reins/themes"
-	"agent/reins/ui/internal/cells"
 )
 
 // painter styles text with glamour, and leaves it unwrapped.
@@ -64,39 +59,4 @@ func (p painter) spans(line string) string {
 		}
 	}
 	return before + out.String() + after
-}
-
-// code highlights source, unless that would change it.
-func (p painter) code(source, language string) string {
-	if !p.styled || language == "" {
-		return source
-	}
-	var out strings.Builder
-	err := (&glamour.CodeBlockElement{Code: source + "\n", Language: language}).Render(&out, p.context)
-	painted := strings.TrimSuffix(out.String(), "\n")
-	if err != nil || cells.Clean(painted) != source {
-		return source
-	}
-	return painted
-}
-
-// formatterName registers a formatter, since chroma's own paint backgrounds and recolour plain text.
-var formatterName = sync.OnceValue(func() string {
-	formatters.Register("reins", chroma.FormatterFunc(formatForegrounds))
-	return "reins"
-})
-
-func formatForegrounds(w io.Writer, style *chroma.Style, tokens chroma.Iterator) error {
-	profile, plain := lipgloss.ColorProfile(), style.Get(chroma.Text).Colour
-	var out strings.Builder
-	for token := tokens(); token != chroma.EOF; token = tokens() {
-		colour, word := style.Get(token.Type).Colour, strings.TrimRight(token.Value, " \t\n")
-		if word == "" || colour == plain || !colour.IsSet() || token.Type == chroma.Error {
-			out.WriteString(token.Value)
-			continue
-		}
-		out.WriteString(profile.String(word).Foreground(profile.Color(colour.String())).String() + token.Value[len(word):])
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
 }

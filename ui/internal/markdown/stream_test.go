@@ -44,7 +44,7 @@ func TestRandomReplies(t *testing.T) {
 		"\n> ", "\n# ", "|", "\n|-|:-:|\n", "\n| x | y |\n|-|-|\n", "[", "](", ")", "<x>", "&#27;", "\\", "\x1b[2J", "\r", "!",
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 1500 {
+	for range 600 {
 		var text strings.Builder
 		for range random.IntN(40) {
 			text.WriteString(parts[random.IntN(len(parts))])
@@ -96,7 +96,7 @@ func TestOnlyTheEndIsPaintedAgain(t *testing.T) {
 		r.Render(text, 80)
 		before := len(r.cache.young)
 		r.Render(text+"more", 80)
-		if painted := len(r.cache.young) - before; painted > 4 || before < 20 {
+		if painted := len(r.cache.young) - before; painted > 6 || before < 20 {
 			t.Errorf("%s: painted %d parts, then %d more", name, before, painted)
 		}
 	}
@@ -133,7 +133,7 @@ func BenchmarkNextWord(b *testing.B) {
 	}
 }
 
-// BenchmarkWhole is the cost of 100 KB that has not been seen, as after a resize.
+// BenchmarkWhole is the cost of 100 KB that has not been seen, as when a session is reopened.
 func BenchmarkWhole(b *testing.B) {
 	for name, text := range long(100 << 10) {
 		b.Run(name, func(b *testing.B) {

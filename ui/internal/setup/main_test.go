@@ -57,7 +57,7 @@ type computer struct {
 func newComputer(t *testing.T, address string, env ...string) *computer {
 	t.Parallel()
 	c := &computer{t: t, home: t.TempDir()}
-	c.env = append(env, "PLAY=reins", "URL="+address, "HOME="+c.home, "PATH="+c.home, "TERM=xterm-256color")
+	c.env = append([]string{"PLAY=reins", "URL="+address, "HOME="+c.home, "PATH="+c.home, "TERM=xterm-256color"}, env...)
 	return c
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (w *wizard) modelsPage() page {
-	p := page{title: "Choose a model", text: "On " + w.config.BaseURL, filter: true, ways: w.ways()}
+	p := page{title: "Choose a model", text: "On " + shown(w.config.BaseURL), filter: true, ways: w.ways()}
 	for _, m := range w.found.models {
 		note := m.Parameters
 		if m.Size > 0 {
@@ -27,7 +27,7 @@ func (w *wizard) modelsPage() page {
 func (w *wizard) unlistedPage() page {
 	ask := page{title: "What is the model called?", back: w.home, enter: func(name string) tea.Cmd { return w.use(name)() }}
 	return page{
-		title:   w.config.BaseURL + " lists no models",
+		title:   shown(w.config.BaseURL) + " lists no models",
 		trouble: w.found.err,
 		choices: []choice{{label: "Type a model's name", do: func() tea.Cmd { return w.show(ask) }}},
 		ways:    w.ways(),
@@ -84,9 +84,9 @@ func (w *wizard) download(name string) tea.Cmd {
 			return w.use(name)
 		}
 		return func() tea.Cmd {
-			shown := w.homeAfter("The download failed", err)
+			cmd := w.homeAfter("The download failed", err)
 			w.cursor = max(0, slices.IndexFunc(w.page.choices, func(c choice) bool { return c.label == "Download "+name }))
-			return shown
+			return cmd
 		}
 	})
 }

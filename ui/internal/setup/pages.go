@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -12,6 +13,11 @@ import (
 )
 
 const whatOllamaIs = "Ollama runs models on this machine, so your files and messages stay here."
+
+// shown is an address without the parts that may hold a secret.
+func shown(address string) string {
+	return regexp.MustCompile(`[^/]*@|\?.*`).ReplaceAllString(address, "")
+}
 
 // follow acts on a survey.
 func (w *wizard) follow(f finding) tea.Cmd {
@@ -71,7 +77,7 @@ func (w *wizard) again() tea.Cmd {
 }
 
 func (w *wizard) look(find func(context.Context) finding) tea.Cmd {
-	where := cmp.Or(w.config.BaseURL, "Ollama")
+	where := cmp.Or(shown(w.config.BaseURL), "Ollama")
 	giveUp := func() tea.Cmd {
 		return w.follow(finding{config: w.config, err: fmt.Errorf("%s has not answered yet.", where)})
 	}
@@ -130,7 +136,7 @@ func (w *wizard) afterInstall(err error) tea.Cmd {
 }
 
 func (w *wizard) askAddress(typed string, trouble error) tea.Cmd {
-	shown := w.show(page{
+	cmd := w.show(page{
 		title:   "Where is the server?",
 		text:    "For example, gpu-box:11434 or https://llm.example.com/v1",
 		trouble: trouble,
@@ -138,7 +144,7 @@ func (w *wizard) askAddress(typed string, trouble error) tea.Cmd {
 		back:    w.home,
 	})
 	w.typed = typed
-	return shown
+	return cmd
 }
 
 func (w *wizard) tryAddress(address string) tea.Cmd {
@@ -149,7 +155,7 @@ func (w *wizard) tryAddress(address string) tea.Cmd {
 	}
 	config.BaseURL, config.Provider, config.Name = address, "", ""
 	back := func() tea.Cmd { return w.askAddress(address, nil) }
-	return w.work(page{title: "Looking for " + address, back: back}, func(ctx context.Context) step {
+	return w.work(page{title: "Looking for " + shown(address), back: back}, func(ctx context.Context) step {
 		found := survey(ctx, config, wanted)
 		if found.server == nil || errors.Is(found.err, engine.ErrUnauthorized) {
 			return func() tea.Cmd { return w.askAddress(address, found.err) }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 const (
 	startLimit = time.Minute // finding the GPUs can be slow
 	startPoll  = 100 * time.Millisecond
-	tailLines  = 6
+	tailLines  = 4
 )
 
 // serve starts an Ollama that outlives reins, and waits until it answers.
@@ -57,8 +58,7 @@ func launch(m machine, environ []string, logPath string) (<-chan *os.ProcessStat
 	}
 	defer log.Close()
 	cmd := exec.Command(m.ollama, "serve")
-	cmd.Env = append(cmd.Env, environ...)
-	cmd.Env = append(cmd.Env, "OLLAMA_HOST="+m.address)
+	cmd.Env = slices.Concat(environ, []string{"OLLAMA_HOST=" + m.address})
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = filepath.Dir(logPath), log, log, detached()
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func tail(path string) string {
 	}
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
 	for i, line := range lines {
-		const limit = 150 // Ollama's first line lists its whole environment
+		const limit = 72 // the last line matters most, and Ollama's first lists its whole environment
 		if len(line) > limit && i < len(lines)-1 {
 			lines[i] = strings.ToValidUTF8(line[:limit], "") + "…"
 		}

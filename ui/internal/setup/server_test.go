@@ -91,6 +91,15 @@ func TestAnotherServerAfterMistakes(t *testing.T) {
 	screen.WaitFor("url=" + open.URL)
 }
 
+func TestSecretsInTheAddressAreNotShown(t *testing.T) {
+	server := fakemodel.Start(t, fakemodel.OpenAI, fakemodel.WithModels("a", "b"))
+	screen := newComputer(t, strings.Replace(server.URL, "//", "//me:hunter2@", 1)+"?key=hunter2").start()
+	screen.WaitFor("On " + server.URL)
+	if strings.Contains(screen.Output(), "hunter2") {
+		t.Errorf("the secret shows:\n%s", screen.Screen())
+	}
+}
+
 func TestNamingAModelWhenNoneIsListed(t *testing.T) {
 	screen := newComputer(t, fakemodel.Start(t, fakemodel.OpenAI, fakemodel.WithModels()).URL).start()
 	choose(screen, "Type a model's name")

@@ -108,11 +108,11 @@ func (w *wizard) show(p page) tea.Cmd {
 // work shows p while job runs in the background, and then takes the step that job returns. Leaving p cancels job.
 func (w *wizard) work(p page, job func(context.Context) step) tea.Cmd {
 	p.busy = true
-	shown := w.show(p)
+	cmd := w.show(p)
 	ctx, cancel := context.WithCancel(w.ctx)
 	w.leave = cancel
 	turn := w.turn
-	return tea.Batch(shown, w.tick(), func() tea.Msg { return news{turn, job(ctx)} })
+	return tea.Batch(cmd, w.tick(), func() tea.Msg { return news{turn, job(ctx)} })
 }
 
 func (w *wizard) tick() tea.Cmd {
