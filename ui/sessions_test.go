@@ -63,9 +63,9 @@ func TestAReopenedSessionHasItsOwnWorkspaceAndSettings(t *testing.T) {
 	u.write(".reins/config.toml", "not even TOML")
 	id := u.sessions()[0]["id"].(string)
 
-	u.model.Script(writeFile("a.txt", "x"))
+	u.model.Script(writeFile("b.txt", "x"))
 	u.run("run", "--session", id[:4], "--approve", "edits", "write it").expect(3)
-	if u.read("shop/a.txt") != "x" {
+	if u.read("shop/b.txt") != "x" {
 		t.Error("it did not work in the session's workspace")
 	}
 	u.run("run", "--session", id, "-C", ".").expect(2, "works in "+u.path("shop"))

@@ -12,13 +12,14 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const maxFileSize = 256 << 10
+const maxFileSize = 128 << 10
 
 // file is a config file that is valid TOML.
 type file struct {
@@ -67,7 +68,12 @@ func parse(path string, text []byte) (*file, error) {
 	err := toml.Unmarshal(text, &f.tables)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := syntax.Position()
-		return nil, fmt.Errorf("%s:%d:%d: not valid TOML: %s", path, line, column, strings.TrimPrefix(err.Error(), "toml: "))
+		fault := strings.TrimPrefix(err.Error(), "toml: ")
+		// The decoder would name only the first byte of a curly quote or a no-break space.
+		if r, size := utf8.DecodeRune(bytes.Split(text, []byte("\n"))[line-1][column-1:]); size > 1 {
+			fault = fmt.Sprintf("unexpected character %#U; retype it in plain ASCII", r)
+		}
+		return nil, fmt.Errorf("%s:%d:%d: not valid TOML: %s", path, line, column, fault)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

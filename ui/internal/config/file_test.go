@@ -11,7 +11,7 @@ import (
 
 func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
-		{"[model]\n\nnmae = 'x'", `:3: unknown key "nmae" in [model]; did you mean name?`},
+		{"[model]\n\nnaem = 'x'", `:3: unknown key "naem" in [model]; did you mean name?`},
 		{"[ui]\napprove = 'all'", `:2: unknown key "approve" in [ui]; did you mean approve, under [policy]?`},
 		{"base_url = 'x'", `:1: unknown key "base_url"; did you mean base_url, under [model]?`},
 		{"\n[budgets]", `:2: unknown key "budgets"; did you mean [budget]?`},
@@ -30,6 +30,8 @@ func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 		{"budget.max_rounds = 0", `must be a whole number from 1 to`},
 		{"budget.max_tokens = 1.5", `must be a whole number`},
 		{"model.retries = 101", `from 0 to 100`},
+		{"model.retries = '3'", `from 0 to 100, without quotes`},
+		{"[model]\nname = “qwen”", `:2:8: not valid TOML: unexpected character U+201C '“'`},
 		{"budget.max_time = 60", `must be a duration such as "90s"`},
 		{"tools.timeout = '-1s'", `above zero`},
 		{"model.idle_timeout = '2 minutes'", `must be a duration`},
@@ -48,7 +50,7 @@ func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 		{"[model]\nname = qwen", `:2:8: not valid TOML`},
 		{"[model]\nname = 'a'\nname = 'b'", `:3:1: not valid TOML`},
 		{"[model]\nname = 'caf\xe9'", `:2:12: not valid TOML: invalid UTF-8`},
-		{strings.Repeat("#", maxFileSize+1), ` is over 256 KB`},
+		{strings.Repeat("#", maxFileSize+1), ` is over 128 KB`},
 	} {
 		_, err := Load(scratch(t, c.text, ""))
 		if message := fmt.Sprint(err); !strings.HasPrefix(message, UserFile()) || !strings.Contains(message, c.want) || strings.Contains(message, "hush") {

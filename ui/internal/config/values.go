@@ -36,7 +36,7 @@ func boolean(value any) (bool, error) {
 	if b, ok := value.(bool); ok {
 		return b, nil
 	}
-	return false, errors.New("must be true or false, without quotes")
+	return false, errors.New("must be true or false" + unquoted(value))
 }
 
 func whole(least, most int64) func(any) (int, error) {
@@ -44,8 +44,15 @@ func whole(least, most int64) func(any) (int, error) {
 		if n, ok := value.(int64); ok && least <= n && n <= most {
 			return int(n), nil
 		}
-		return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
+		return 0, fmt.Errorf("must be a whole number from %d to %d%s", least, most, unquoted(value))
 	}
+}
+
+func unquoted(value any) string {
+	if _, quoted := value.(string); quoted {
+		return ", without quotes"
+	}
+	return ""
 }
 
 func oneOf[T ~string](choices ...T) func(any) (T, error) {
@@ -93,7 +100,7 @@ func temperature(value any) (*float64, error) {
 	if t, ok := value.(float64); ok && 0 <= t && t <= 2 {
 		return &t, nil
 	}
-	return nil, errors.New("must be a number from 0 to 2")
+	return nil, errors.New("must be a number from 0 to 2" + unquoted(value))
 }
 
 func thinking(value any) (string, error) {
