@@ -2,7 +2,6 @@ package chat
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -28,7 +27,9 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 		m.Session.Pause()
 		m.transcript.follow()
 	case key.Type == tea.KeyEnter && !key.Alt:
-		return m.submit()
+		text := m.input.Value()
+		m.input.Reset()
+		return m.Send(text)
 	case key.Type == tea.KeyShiftTab:
 		modes := engine.ApprovalModes()
 		m.Session.SetApproval(modes[(slices.Index(modes, m.Session.Approval())+1)%len(modes)])
@@ -70,18 +71,6 @@ func (m *Model) Typing() bool {
 func (m *Model) Clear() {
 	m.input.Reset()
 	m.held, m.lastKey = nil, time.Now()
-}
-
-func (m *Model) submit() tea.Cmd {
-	text := m.input.Value()
-	m.input.Reset()
-	if strings.TrimSpace(text) == "" {
-		if m.latest.Running || m.latest.Elsewhere {
-			return nil
-		}
-		text = ""
-	}
-	return m.Send(text)
 }
 
 // asking reports whether there is a prompt that this console can answer.

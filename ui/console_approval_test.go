@@ -1,0 +1,112 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/ui/internal/termtest"
+)
+
+// askedToRun starts a console at a prompt that is ready for a key.
+func askedToRun(t *testing.T, command string) (*user, *termtest.Terminal) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.model.Script(shell(command))
+	screen := u.console("Work")
+	screen.WaitFor("y yes")
+	return u, screen
+}
+
+func TestTypingAndPastingNeverAnswer(t *testing.T) {
+	// An arrow key keeps the letters from arriving as one burst.
+	for name, c := range map[string]struct {
+		act   func(*termtest.Terminal)
+		input string
+	}{
+		"a word that starts with y": {func(s *termtest.Terminal) { s.Press("y" + termtest.Right + "o" + termtest.Right + "u") }, "you"},
+		"a word that ends with y":   {func(s *termtest.Terminal) { s.Type("wh"); s.WaitFor("› wh"); s.Type("y") }, "why"},
+		"a burst":                   {func(s *termtest.Terminal) { s.Type("yes") }, "yes"},
+		"a paste":                   {func(s *termtest.Terminal) { s.Paste("y") }, "y"},
+		"a paste after Tab":         {func(s *termtest.Terminal) { s.Press(termtest.Tab); s.Paste("y") }, "y"},
+		"a correction":              {func(s *termtest.Terminal) { s.Press("x" + termtest.Backspace + "y") }, "y"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u, screen := askedToRun(t, "echo x > ran")
+			c.act(screen)
+			waitForLine(screen, "› "+c.input+"$")
+
+			screen.Press(termtest.Tab, "n")
+			screen.WaitFor("All finished.")
+			waitForLine(screen, "› "+c.input+"$")
+			contains(t, u.lastRequest().News(), "user denied")
+		})
+	}
+}
+
+func TestALongCommandScrollsAndHidesNothing(t *testing.T) {
+	var command strings.Builder
+	for n := range 50 {
+		fmt.Fprintf(&command, "touch file-%d.\n", n)
+	}
+	u, screen := askedToRun(t, command.String()+"echo x > ran # \x1b[2K\u202e")
+	screen.WaitFor("of 51")
+	screen.Press(termtest.Tab, termtest.Down)
+	screen.WaitFor("lines 2–")
+	screen.Press(termtest.PageDown, termtest.PageDown)
+	screen.WaitFor(`echo x > ran # \x1b[2K\u202e`)
+	screen.Type("y")
+	screen.WaitFor("All finished.")
+	contains(t, u.read("ran"), "x")
+}
+
+func TestABackgroundPromptNeverTakesTheFocus(t *testing.T) {
+	u, screen := askedToRun(t, "echo x > ran")
+	screen.Press(termtest.Ctrl('n'))
+	screen.WaitFor("1 needs you")
+	screen.Press(termtest.Tab)
+	send(screen, "y")
+	screen.WaitFor("completed")
+	contains(t, screen.Screen(), "1 needs you")
+
+	screen.Press(termtest.Ctrl('t'))
+	waitForLine(screen, `▸ Work +needs you`)
+	screen.Type("x")
+	waitForLine(screen, `▸ Work +cancelled`)
+	if u.read("ran") != "" {
+		t.Error("the command ran")
+	}
+}
+
+func TestShiftTabChangesWhatRunsUnasked(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.model.Script(writeFile("a.txt", "new"), shell("rm a.txt"))
+	screen := u.console()
+	screen.Press(termtest.ShiftTab)
+	screen.WaitFor("approve: edits")
+	send(screen, "Work")
+	screen.WaitFor("Run this command?")
+	contains(t, u.read("a.txt"), "new")
+}
+
+func TestASecondTerminalWatchesAndTakesOverAfterAKill(t *testing.T) {
+	u, first := askedToRun(t, "echo x > ran")
+	second := u.console()
+	second.Press(termtest.Ctrl('t'))
+	waitForLine(second, `Work +needs you`)
+	second.Press(termtest.Enter)
+	second.WaitFor("Answer in the terminal that runs this task")
+	send(second, "Mine now")
+	second.WaitFor("Not sent: another reins")
+
+	first.Signal(os.Kill)
+	second.WaitFor("paused")
+	second.Press(termtest.Enter)
+	second.WaitFor("All finished.")
+	contains(t, u.lastRequest().Text(), "not run", "Mine now")
+}
