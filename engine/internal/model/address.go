@@ -28,7 +28,7 @@ type address struct {
 // parseAddress reads a base URL as people type it.
 func parseAddress(typed string) (address, error) {
 	typed = strings.Trim(strings.TrimSpace(typed), `"'<>`)
-	if !strings.Contains(typed, "://") {
+	if beforeQuery, _, _ := strings.Cut(typed, "?"); !strings.Contains(beforeQuery, "://") {
 		typed = withScheme(typed)
 	}
 	u, err := url.Parse(typed)
@@ -67,7 +67,8 @@ func withScheme(typed string) string {
 	name, port, err := net.SplitHostPort(host)
 	if err != nil {
 		name = strings.Trim(host, "[]")
-	} else if port == "" && len(rest) > 1 {
+	}
+	if strings.EqualFold(name, "http") || strings.EqualFold(name, "https") {
 		return typed // a mistyped scheme, as in http:/box
 	}
 	isDomain := strings.Contains(name, ".") && net.ParseIP(name) == nil

@@ -12,8 +12,7 @@ import (
 func detect(ctx context.Context, l *link, a address) (wire, error) {
 	native := &ollama{l, a.root()}
 	if l.config.Provider == "ollama" {
-		_, err := native.models(ctx)
-		return native, err
+		return native, native.ping(ctx)
 	}
 	compatible, list, listErr := findOpenAI(ctx, l, a)
 	if l.config.Provider == "openai" || errors.Is(listErr, ErrUnreachable) || imitatesOllama(list) {

@@ -43,8 +43,13 @@ func (m *Model) Ask(ctx context.Context, prefix journal.Prefix, conversation []j
 	}
 	var raw journal.Reply
 	err := m.server.retrier.do(ctx, Transient, show, func() (err error) {
-		if raw, err = m.try(ctx, r, func(d Draft) { show(mode.draft(d)) }, show); ctx.Err() == nil && err != nil {
-			raw = journal.Reply{}
+		if err := m.server.queue.enter(ctx, show); err != nil {
+			return err
+		}
+		defer m.server.queue.leave()
+		raw, err = m.try(ctx, r, func(d Draft) { show(mode.draft(d)) })
+		if err != nil && ctx.Err() == nil {
+			raw = journal.Reply{} // a failed try leaves nothing behind
 		}
 		return err
 	})
@@ -65,17 +70,13 @@ func (m *Model) Ask(ctx context.Context, prefix journal.Prefix, conversation []j
 	}
 }
 
-// try waits its turn and sends r, again without each optional field that the server refuses by name.
-func (m *Model) try(ctx context.Context, r request, showReply, showQueue func(Draft)) (journal.Reply, error) {
-	if err := m.server.queue.enter(ctx, showQueue); err != nil {
-		return journal.Reply{}, err
-	}
-	defer m.server.queue.leave()
+// try sends r, and again without each optional field that the server refuses by name.
+func (m *Model) try(ctx context.Context, r request, show func(Draft)) (journal.Reply, error) {
 	m.mu.Lock()
 	r.refused = slices.Clone(m.refused)
 	m.mu.Unlock()
 	for {
-		reply, err := m.send(ctx, r, showReply)
+		reply, err := m.send(ctx, r, show)
 		if field := refusedField(err, m.server.wire.optional(r)); field != "" {
 			r.refused = append(r.refused, field)
 			continue

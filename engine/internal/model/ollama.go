@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -21,25 +22,37 @@ type ollama struct {
 	root *url.URL
 }
 
-func (o *ollama) url() *url.URL { return o.root }
+func (o *ollama) url() *url.URL {
+	if strings.HasSuffix(o.root.Path, "/api") {
+		return o.root.JoinPath("v1") // or the prefix would be taken for Ollama's own /api
+	}
+	return o.root
+}
 
 // identify returns nil if the server is Ollama. Others have one of these pages, but seldom both.
 func (o *ollama) identify(ctx context.Context) error {
 	page, err := getPage[struct{ Version string }](ctx, o.link, o.root.JoinPath("api/version"))
-	if err == nil && page.Version == "" {
-		err = o.link.explain(o.root, errForeign)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = o.models(ctx)
+	if page.Version == "" {
+		return o.link.explain(o.root, errForeign)
+	}
+	return o.ping(ctx)
+}
+
+// ping returns nil if the server lists models as Ollama does, even none.
+func (o *ollama) ping(ctx context.Context) error {
+	at := o.root.JoinPath("api/tags")
+	page, err := getPage[struct{ Models json.RawMessage }](ctx, o.link, at)
+	if err == nil && page.Models == nil {
+		return o.link.explain(at, errForeign)
 	}
 	return err
 }
 
 func (o *ollama) models(ctx context.Context) ([]listed, error) {
 	page, err := api.NewClient(o.root, o.link.pages()).List(ctx)
-	if err == nil && page.Models == nil {
-		err = errForeign
-	}
 	if err != nil {
 		return nil, o.link.explain(o.root.JoinPath("api/tags"), err)
 	}

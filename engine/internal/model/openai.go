@@ -53,14 +53,17 @@ func (o *openAI) list(ctx context.Context) ([]openAIModel, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A field of the wrong type spoils only itself, so the IDs say whether this is a list of models.
 	var list struct{ Data []openAIModel }
-	if json.Unmarshal(page, &list) != nil && list.Data == nil {
-		_ = json.Unmarshal(page, &list.Data) // some send the bare array
+	if bytes.HasPrefix(page, []byte("[")) {
+		_ = json.Unmarshal(page, &list.Data)
+	} else {
+		_ = json.Unmarshal(page, &list)
 	}
-	if list.Data == nil {
+	if list.Data == nil || slices.ContainsFunc(list.Data, func(m openAIModel) bool { return m.ID == "" }) {
 		return nil, o.link.explain(at, errForeign)
 	}
-	return slices.DeleteFunc(list.Data, func(m openAIModel) bool { return m.ID == "" }), nil
+	return list.Data, nil
 }
 
 func (o *openAI) models(ctx context.Context) ([]listed, error) {

@@ -46,7 +46,7 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 		return err
 	})
 	if err != nil {
-		s.Close()
+		s.link.transport.CloseIdleConnections()
 		return nil, err
 	}
 	idle, concurrent := 2*time.Minute, 4
@@ -57,9 +57,6 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	s.queue = make(queue, cmp.Or(max(config.MaxConcurrent, 0), concurrent))
 	return s, nil
 }
-
-// Close drops the connections that are not in use. The Server still works afterwards.
-func (s *Server) Close() { s.link.transport.CloseIdleConnections() }
 
 // URL returns the server's address, in a form that Dial accepts again.
 func (s *Server) URL() string { return s.wire.url().String() }
@@ -145,7 +142,7 @@ func (s *Server) Load(ctx context.Context, name string) (*Model, error) {
 		m.traits, err = s.wire.describe(ctx, name)
 		return err
 	})
-	if errors.Is(err, ErrUnknownModel) || errors.Is(err, errNoPage) {
+	if errors.Is(err, ErrUnknownModel) {
 		return nil, s.listInstead(ctx, name, err)
 	}
 	if err != nil {
