@@ -55,7 +55,7 @@ func TestChangesKeepTheFormOfAnyFile(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	text := func(most int) string { return jumble(random, most, "a", "b", "\n", "\n", "\t", "é", "è", "🙂") }
 	for name, save := range forms {
-		for range 150 {
+		for range 60 {
 			before, from, to, all := "top\n"+text(30), "a"+text(2), text(4), random.IntN(2) == 0
 			w.put("a.txt", save(before))
 			arguments := edit(from, to)

@@ -99,15 +99,15 @@ func (w *workspace) call(tool string, arguments args) tools.Result {
 	return result
 }
 
-// succeeds and fails require an output that holds each of the given texts, and return it.
+// succeeds and fails require an output that holds each of the given texts.
 func (w *workspace) succeeds(tool string, arguments args, want ...string) string {
 	w.Helper()
 	return w.expect(w.call(tool, arguments), false, want...)
 }
 
-func (w *workspace) fails(tool string, arguments args, want ...string) string {
+func (w *workspace) fails(tool string, arguments args, want ...string) {
 	w.Helper()
-	return w.expect(w.call(tool, arguments), true, want...)
+	w.expect(w.call(tool, arguments), true, want...)
 }
 
 func (w *workspace) expect(result tools.Result, failed bool, want ...string) string {

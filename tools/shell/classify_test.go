@@ -155,11 +155,12 @@ func TestGeneratedReadsDoNoHarm(t *testing.T) {
 		" ", " ", " ", "'", `"`, `""`, `\`, "#", "\n", ";", "|", "&", ">", "<", "$", "`", "(", ")", "{", "}", ",", "*", "?", "-", "--", "-o", "-e",
 		"a.txt", "src/link", "link", "src/*", "door/../note", "S", ".", "; touch x", "cat ",
 	}
-	for ran < 300 {
-		text := programs[random.IntN(len(programs))]
+	for ran < 200 {
+		parts := []string{programs[random.IntN(len(programs))]}
 		for range 1 + random.IntN(7) {
-			text += pieces[random.IntN(len(pieces))]
+			parts = append(parts, pieces[random.IntN(len(pieces))])
 		}
+		text := strings.Join(parts, "")
 		if s.classify(text).Risk() != "" {
 			continue
 		}

@@ -74,7 +74,7 @@ func TestARepositoryCannotMakeAReadRunAProgram(t *testing.T) {
 		if s.sprung() {
 			t.Errorf("the program ran after: %s", setup)
 		}
-		if s.arrange("(" + reading + ") || true"); !s.sprung() {
+		if s.arrange("touch -t 200202020000 src/b.txt; (" + reading + ") || true"); !s.sprung() {
 			t.Errorf("even plain git runs nothing after: %s", setup)
 		}
 	}

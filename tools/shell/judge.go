@@ -50,7 +50,7 @@ func (j *judge) script(ctx context.Context, text string) error {
 	}
 	for node := range syntax.Preorder(file) {
 		if comment, ok := node.(*syntax.Comment); ok {
-			if at := comment.Hash.Offset(); at > 0 && !strings.Contains(" \t\n", text[at-1:at]) {
+			if at := comment.Hash.Offset(); at > 0 && !strings.ContainsAny(text[at-1:at], " \t\n") {
 				return errUnclear // to a shell, this # may be part of a word
 			}
 		}

@@ -76,7 +76,7 @@ func (s *spelling) add(parts []syntax.WordPart, inQuotes bool) error {
 
 func (s *spelling) literal(text string, inQuotes bool) {
 	for i := 0; i < len(text); i++ {
-		escaped := text[i] == '\\' && i+1 < len(text) && (!inQuotes || strings.Contains("$`\"\\", text[i+1:i+2]))
+		escaped := text[i] == '\\' && i+1 < len(text) && (!inQuotes || strings.ContainsAny(text[i+1:i+2], "$`\"\\"))
 		if escaped {
 			i++
 		}
@@ -95,8 +95,8 @@ func (s *spelling) quoted(text string) {
 // glob checks all that pattern could match after the path so far. It looks into no folder outside the workspace.
 func (j *judge) glob(dir, soFar, pattern string) error {
 	plain := len(pattern)
-	if star := strings.IndexByte(pattern, '*'); star >= 0 {
-		plain = strings.LastIndexByte(pattern[:star], '/') + 1
+	if before, _, wild := strings.Cut(pattern, "*"); wild {
+		plain = strings.LastIndexByte(before, '/') + 1
 	}
 	soFar, pattern = soFar+pattern[:plain], pattern[plain:]
 	at := j.resolve(dir, soFar)

@@ -79,7 +79,7 @@ func (p Place) Write(data []byte) error {
 		return err
 	}
 	draft := filepath.Join(filepath.Dir(name), ".reins-"+rand.Text())
-	defer root.Remove(draft)
+	defer func() { _ = root.Remove(draft) }() // after a rename it is gone already
 	if err := create(root, draft, data, old); err != nil {
 		return err
 	}
