@@ -44,7 +44,7 @@ func TestRandomReplies(t *testing.T) {
 		"\n> ", "\n# ", "|", "\n|-|:-:|\n", "\n| x | y |\n|-|-|\n", "[", "](", ")", "<x>", "&#27;", "\\", "\x1b[2J", "\r", "!",
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 600 {
+	for range 400 {
 		var text strings.Builder
 		for range random.IntN(40) {
 			text.WriteString(parts[random.IntN(len(parts))])

@@ -3,10 +3,8 @@ package setup
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,8 +41,25 @@ func playReins() {
 // playOllama listens where it is told to, and passes requests on to the test's fake server.
 func playOllama() {
 	_ = os.WriteFile("pid", []byte(strconv.Itoa(os.Getpid())), 0o600)
-	upstream, _ := url.Parse(os.Getenv("UPSTREAM"))
-	fmt.Println(http.ListenAndServe(os.Getenv("OLLAMA_HOST"), httputil.NewSingleHostReverseProxy(upstream)))
+	listener, err := net.Listen("tcp", os.Getenv("OLLAMA_HOST"))
+	for err == nil {
+		var client net.Conn
+		if client, err = listener.Accept(); err == nil {
+			go relay(client, strings.TrimPrefix(os.Getenv("UPSTREAM"), "http://"))
+		}
+	}
+	fmt.Println(err)
+}
+
+func relay(client net.Conn, address string) {
+	defer client.Close()
+	if server, err := net.Dial("tcp", address); err == nil {
+		go func() {
+			_, _ = io.Copy(server, client)
+			server.Close()
+		}()
+		_, _ = io.Copy(client, server)
+	}
 }
 
 // computer is a home folder and a PATH that holds only a shell and what the test puts there.
@@ -57,7 +72,7 @@ type computer struct {
 func newComputer(t *testing.T, address string, env ...string) *computer {
 	t.Parallel()
 	c := &computer{t: t, home: t.TempDir()}
-	c.env = append([]string{"PLAY=reins", "URL="+address, "HOME="+c.home, "PATH="+c.home, "TERM=xterm-256color"}, env...)
+	c.env = append([]string{"PLAY=reins", "URL=" + address, "HOME=" + c.home, "PATH=" + c.home, "TERM=xterm-256color"}, env...)
 	return c
 }
 
