@@ -18,7 +18,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"[::]:81":                             {"http://[::1]:81", "http://[::1]:81/v1"},
 		"[::1]":                               {"http://[::1]:11434", "http://[::1]:11434/v1"},
 		"::1":                                 {"http://[::1]:11434", "http://[::1]:11434/v1"},
-		" \t\"HTTP://Box:81/V1/\"\r\n":        {"http://box:81", "http://box:81/v1"},
+		"\t \"HTTP://Box:81/V1/\"\r\n":        {"http://box:81", "http://box:81/v1"},
 		"box:81//v1//":                        {"http://box:81", "http://box:81/v1"},
 		"box:81/v1/chat/completions":          {"http://box:81", "http://box:81/v1"},
 		"box:81/chat/completions":             {"http://box:81", "http://box:81"},

@@ -88,7 +88,7 @@ func chatModels(all []listed) []Info {
 	return models
 }
 
-// Check returns ErrUnknownModel if the server keeps a list of its models and name is not on it.
+// Check returns ErrUnknownModel if the server lists its models and name is not among them.
 func (s *Server) Check(ctx context.Context, name string) error {
 	all, err := s.wire.models(ctx)
 	if err != nil {

@@ -89,10 +89,11 @@ func (s *stream) reply(r request) journal.Reply {
 	}
 	usage.Cached = min(max(usage.Cached, 0), usage.Prompt)
 	began := cmp.Or(s.began, time.Now())
-	usage.FirstToken = began.Sub(s.sent)
 	if usage.Writing <= 0 {
 		usage.Writing = time.Since(began)
 	}
+	// Ollama is silent while it writes a call, and that time is not part of the wait.
+	usage.FirstToken = max(0, min(began.Sub(s.sent), time.Since(s.sent)-usage.Writing))
 	return reply
 }
 

@@ -2,6 +2,7 @@ package fakemodel
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 )
@@ -62,9 +63,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	step := s.answer(request)
-	for name, values := range step.Header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), step.Header)
 	switch {
 	case step.Raw != "":
 		w.WriteHeader(max(step.Status, http.StatusOK))
