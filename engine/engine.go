@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"agent/reins/engine/internal/guard"
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -34,6 +35,25 @@ type Config struct {
 	ToolTimeout  time.Duration
 	Tools        []string // the tools on offer; nil means all
 	Unattended   bool     // there is no one to ask, so a call that would ask is denied
+
+	Guards Guards
+	Checks journal.Required // of each session's tasks, until SetChecks
+	Small  string           // the model for side requests, on the same server; "" is the main one
+	Large  string           // the model that takes over a task that a guard would pause; "" is none
+	Prices map[string]Price // by the model's name
+}
+
+// Guards says when each guard acts. Its zero value turns them all off.
+type Guards = guard.Config
+
+// DefaultGuards returns the settings that reins comes with.
+func DefaultGuards() Guards {
+	return guard.Config{Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "auto", Completion: 3, Syntax: true}
+}
+
+// Price is what a million tokens cost.
+type Price struct {
+	Input, Cached, Output float64
 }
 
 // Engine runs any number of sessions against one model. It is safe for concurrent use.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 )
 
@@ -55,7 +56,7 @@ func (t *task) ask(ctx context.Context) (journal.Reply, error) {
 		return journal.Reply{}, err
 	}
 	session := t.log.session()
-	reply, err := t.model.Ask(ctx, session.Prefix, session.Conversation, t.log.show)
+	reply, err := t.model.Ask(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, t.log.show)
 	if err == nil {
 		t.log.record(reply)
 	} else if ctx.Err() != nil && reply.Text+reply.Reasoning != "" { // what the user has read stays on the screen
@@ -76,9 +77,9 @@ func (t *task) mayGoOn(ctx context.Context, withinBudget func() error) error {
 func checkAnswer(reply journal.Reply) error {
 	switch {
 	case reply.CutOff:
-		return &ending{journal.Paused, journal.NoAnswer, "the reply was cut off by the output limit or the context window"}
+		return &ending{journal.Paused, journal.Guarded, "the reply was cut off by the output limit or the context window"}
 	case strings.TrimSpace(reply.Text) == "":
-		return &ending{journal.Paused, journal.NoAnswer, "the model's reply was empty"}
+		return &ending{journal.Paused, journal.Guarded, "the model's reply was empty"}
 	}
 	return nil
 }

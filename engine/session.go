@@ -22,6 +22,7 @@ type Session struct {
 	engine   *Engine
 	log      *log
 	approval atomic.Pointer[ApprovalMode]
+	checks   atomic.Pointer[journal.Required]
 	running  atomic.Pointer[task] // changed under control
 
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
@@ -31,6 +32,7 @@ type Session struct {
 func newSession(e *Engine, id string) *Session {
 	s := &Session{engine: e, log: newLog(e.store, id)}
 	s.approval.Store(&e.config.Approve)
+	s.checks.Store(&e.config.Checks)
 	return s
 }
 
@@ -104,6 +106,16 @@ func (s *Session) Approval() ApprovalMode {
 // SetApproval changes what runs unasked, from the next call on.
 func (s *Session) SetApproval(mode ApprovalMode) {
 	s.approval.Store(&mode)
+}
+
+// Checks returns what must hold before a task of this session is complete.
+func (s *Session) Checks() journal.Required {
+	return *s.checks.Load()
+}
+
+// SetChecks replaces them, for the unfinished task too.
+func (s *Session) SetChecks(checks journal.Required) {
+	s.checks.Store(&checks)
 }
 
 // lockSettled takes control, once any task that has been told to stop has done so.

@@ -57,6 +57,7 @@ type Change struct {
 	Before, After  string // the content's SHA-256 in hex; Before is empty for a new file
 	Diff           string // unified
 	Added, Removed int    // lines
+	Had            int    // the lines that the file had
 }
 
 // Result is what came of an action.
@@ -65,4 +66,11 @@ type Result struct {
 	Note   string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
 	Failed bool
 	Seen   map[string]string // what to add to Env.Seen
+	Plan   []PlanItem        // the task's whole plan, if the call sets it
+}
+
+// PlanItem is one step of the model's own plan.
+type PlanItem struct {
+	Text string
+	Done bool
 }

@@ -41,19 +41,27 @@ type Granted struct {
 
 // Moved is a change of the task's state.
 type Moved struct {
-	To     State  `json:"to"`
-	Reason Reason `json:"reason,omitempty"` // set when it pauses, fails or is cancelled
-	Detail string `json:"detail,omitempty"` // the reason as a sentence for the user
-	Report string `json:"report,omitempty"` // Markdown: what was done, what remains, how to go on
+	To       State     `json:"to"`
+	Reason   Reason    `json:"reason,omitempty"`   // set when it pauses, fails or is cancelled
+	Detail   string    `json:"detail,omitempty"`   // the reason as a sentence for the user
+	Report   string    `json:"report,omitempty"`   // Markdown: what was done, what remains, how to go on
+	Evidence *Evidence `json:"evidence,omitempty"` // set whenever the task stops, completed or not
 }
 
 // Prefix is what opens every request from here on.
 type Prefix struct {
-	Model  string `json:"model"`
-	Mode   string `json:"mode"`             // the calling mode
-	Window int    `json:"window,omitempty"` // in tokens; 0 if the server does not say
-	System string `json:"system"`
-	Tools  []Tool `json:"tools"`
+	Model    string `json:"model"`
+	Mode     string `json:"mode"`             // the calling mode
+	Window   int    `json:"window,omitempty"` // in tokens; 0 if the server does not say
+	System   string `json:"system"`
+	Tools    []Tool `json:"tools"`              // on offer; unless the mode is native, System describes them
+	Examples []Turn `json:"examples,omitempty"` // turns that come before the conversation
+}
+
+// Turn is one message of a worked example.
+type Turn struct {
+	Role string `json:"role"`
+	Text string `json:"text"`
 }
 
 // Tool is a tool as the model is told of it.
@@ -82,13 +90,18 @@ type Reply struct {
 	Usage          Usage  `json:"usage"`
 	CutOff         bool   `json:"cut_off,omitempty"`     // it ran into the output limit or the window
 	Interrupted    bool   `json:"interrupted,omitempty"` // the task stopped while it streamed; it has no calls
+	Written        string `json:"written,omitempty"`     // what the model wrote, if calls or an answer were read out of it
+	Garbled        string `json:"garbled,omitempty"`     // what is wrong with a call that could not be read
+	Babbled        bool   `json:"babbled,omitempty"`     // it was ended for repeating itself; it has no calls
+	Staged         bool   `json:"staged,omitempty"`      // reins made its calls, and the model was not asked
 }
 
-// Call is a tool call as the model made it.
+// Call is a tool call as the model meant it.
 type Call struct {
 	ID        string `json:"id"` // ours, not the server's: unique in the session
 	Name      string `json:"name"`
-	Arguments string `json:"arguments"` // meant to be a JSON object, but may be anything
+	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
+	Repairs   string `json:"repairs,omitempty"` // what was mended to read it so, in a few words
 }
 
 // Usage is what one request cost: the server's counts, or estimates where it gave none.
@@ -98,15 +111,17 @@ type Usage struct {
 	Completion int           `json:"completion"`
 	FirstToken time.Duration `json:"first_token,omitempty"` // the wait for the reply to begin
 	Writing    time.Duration `json:"writing,omitempty"`     // the time that the completion took
+	Cost       float64       `json:"cost,omitempty"`        // at the config's prices
 }
 
 // Action is what a call would do, in terms that a person can judge.
 type Action struct {
-	Tool    string `json:"tool"`
-	Subject string `json:"subject"` // the path, the pattern or the whole command
-	Effect  string `json:"effect"`  // read, write or risky
-	Why     string `json:"why,omitempty"`
-	Command bool   `json:"command,omitempty"` // Subject is a shell command
+	Tool      string `json:"tool"`
+	Subject   string `json:"subject"` // the path, the pattern or the whole command
+	Effect    string `json:"effect"`  // read, write or risky
+	Why       string `json:"why,omitempty"`
+	Command   bool   `json:"command,omitempty"`   // Subject is a shell command
+	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
 }
 
 // Asked puts an action before the user.
@@ -143,6 +158,7 @@ type Result struct {
 	Output  string            `json:"output"`         // what the model is told
 	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
 	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
+	Plan    []PlanItem        `json:"plan,omitempty"` // the task's whole plan, if the call set it
 }
 
 // Outcome is how a call ended.
@@ -151,7 +167,9 @@ type Outcome string
 // The outcomes of a call.
 const (
 	OK      Outcome = "ok"
-	Errored Outcome = "error"   // it was invalid, or it ran and failed
+	Errored Outcome = "error"   // it could not be done, or it ran and failed
+	Invalid Outcome = "invalid" // it named no tool, did not fit the schema, or was cut off
+	Refused Outcome = "refused" // by a guard
 	Denied  Outcome = "denied"  // by the user or the approval mode
 	Skipped Outcome = "skipped" // the task stopped before it ran
 	Unknown Outcome = "unknown" // the task stopped while it ran
@@ -160,4 +178,32 @@ const (
 // Notice is something that the user should know and the model need not.
 type Notice struct {
 	Text string `json:"text"`
+}
+
+// PlanItem is one step of the model's own plan.
+type PlanItem struct {
+	Text string `json:"text"`
+	Done bool   `json:"done,omitempty"`
+}
+
+// Hint is something that reins tells the model. It rides on the tool result or the user's turn before it;
+// after a plain reply, it is a user turn.
+type Hint struct {
+	Guard string `json:"guard,omitempty"` // the one that acted, by its config key; empty for mere context
+	Note  string `json:"note,omitempty"`  // one line for the user
+	Text  string `json:"text"`
+}
+
+// Escalated moves the task to the large model, where a guard would have paused it.
+type Escalated struct {
+	Model string `json:"model"`
+	Why   string `json:"why"`
+}
+
+// Aside is a request outside the conversation, such as the judge's.
+type Aside struct {
+	Purpose string `json:"purpose"`
+	Model   string `json:"model"`
+	Text    string `json:"text"` // the reply
+	Usage   Usage  `json:"usage"`
 }

@@ -13,16 +13,29 @@ const rowText = 200
 // Session is what a journal's events add up to.
 type Session struct {
 	Task         Summary // the latest one
-	Steps        []Step  // that task's calls
-	Seen         map[string]string
+	Work                 // of that task
 	Prefix       Prefix
-	Conversation []Event  // what the model sees: each Message, Reply and Result
+	Conversation []Event  // what the model sees: each Message, Reply, Result and Hint
 	Queued       []string // messages that have yet to join it
+}
+
+// Work is what one task was asked, and has done.
+type Work struct {
+	Messages  []string // the user's
+	Steps     []Step
+	Seen      map[string]string // each file's hash when it was last read or written
+	Plan      []PlanItem
+	Required  Required
+	Baselines map[string]Baseline // by path
+	Checks    []Check             // as they last ran
+	Escalated bool
 }
 
 // Step is a call and what has become of it so far.
 type Step struct {
 	Call
+	Round   int
+	Staged  bool // reins made the call
 	Subject string
 	Intent  *Intent // nil until it starts
 	Result  *Result // nil until it ends
@@ -30,6 +43,9 @@ type Step struct {
 
 // Apply folds the next event in.
 func (s *Session) Apply(event Event) {
+	if s.Seen == nil {
+		s.Seen, s.Baselines = map[string]string{}, map[string]Baseline{}
+	}
 	task := &s.Task
 	if task.State.Active() && task.State != Waiting {
 		task.Spent.Time += max(0, event.Time.Sub(task.Updated))
@@ -47,16 +63,17 @@ func (s *Session) Apply(event Event) {
 			task.noteError(body.Detail)
 		}
 	case Prefix:
-		s.Prefix, task.Model, task.Window, task.Context = body, body.Model, body.Window, 0
+		s.Prefix, task.Model, task.Mode, task.Window, task.Context = body, body.Model, body.Mode, body.Window, 0
 	case Queued:
 		s.Queued = append(s.Queued, body.Text)
 	case Message:
 		if len(s.Queued) > 0 && s.Queued[0] == body.Text {
 			s.Queued = s.Queued[1:]
 		}
+		s.Messages = append(s.Messages, body.Text)
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
-		s.reply(body)
+		s.reply(event.Round, body)
 		s.Conversation = append(s.Conversation, event)
 	case Asked:
 		s.consider(event.Call, body.Action)
@@ -67,6 +84,19 @@ func (s *Session) Apply(event Event) {
 	case Result:
 		s.result(event.Call, body)
 		s.Conversation = append(s.Conversation, event)
+	case Hint:
+		s.Conversation = append(s.Conversation, event)
+	case Escalated:
+		s.Escalated = true
+	case Aside:
+		task.Spent.Tokens += body.Usage.Prompt + body.Usage.Completion
+		task.Spent.Cost += body.Usage.Cost
+	case Required:
+		s.Required = body
+	case Baseline:
+		s.Baselines[body.Path] = body
+	case Checked:
+		s.Checks = body.Checks
 	}
 	task.Spent.Rounds, task.Updated = event.Round, event.Time
 }
@@ -75,20 +105,25 @@ func (s *Session) start(event Event, body Started) {
 	last := s.Task
 	s.Task = Summary{
 		Session: last.Session, Title: cmp.Or(last.Title, body.Goal), Workspace: last.Workspace,
-		Model: last.Model, Context: last.Context, Window: last.Window,
+		Model: last.Model, Mode: last.Mode, Context: last.Context, Window: last.Window,
 		Task: event.Task, Goal: body.Goal, State: Idle, Started: event.Time,
 	}
-	s.Steps, s.Seen = nil, nil
+	work := Work{Seen: map[string]string{}, Baselines: map[string]Baseline{}}
+	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
+		work.Messages = s.Messages
+	}
+	s.Work = work
 }
 
-func (s *Session) reply(body Reply) {
+func (s *Session) reply(round int, body Reply) {
 	task, usage := &s.Task, body.Usage
 	task.Spent.Tokens += max(0, usage.Prompt-task.Context) + usage.Completion
+	task.Spent.Cost += usage.Cost
 	if usage.Prompt > 0 {
 		task.Context = usage.Prompt + usage.Completion
 	}
 	for _, call := range body.Calls {
-		s.Steps = append(s.Steps, Step{Call: call})
+		s.Steps = append(s.Steps, Step{Call: call, Round: round, Staged: body.Staged})
 	}
 }
 
@@ -107,11 +142,11 @@ func (s *Session) result(call string, body Result) {
 	}
 	s.Task.Spent.Calls++
 	s.Task.LastTool = brief(step.Name + " " + step.Subject)
-	if body.Outcome == Errored {
+	if body.Outcome == Errored || body.Outcome == Invalid || body.Outcome == Refused {
 		s.Task.noteError(cmp.Or(body.Note, body.Output))
 	}
-	if s.Seen == nil {
-		s.Seen = map[string]string{}
+	if body.Plan != nil {
+		s.Plan = body.Plan
 	}
 	maps.Copy(s.Seen, body.Seen)
 }

@@ -35,7 +35,8 @@ type Reason string
 const (
 	Interrupted Reason = "interrupted" // by the user, a signal or a crash
 	OverBudget  Reason = "budget"
-	NoAnswer    Reason = "no_answer" // the reply was empty or cut off
+	Guarded     Reason = "guard"
+	Unproven    Reason = "checks" // the completion checks kept failing
 	ServerFault Reason = "server"
 	StoreFault  Reason = "store"
 	OwnFault    Reason = "bug"

@@ -7,7 +7,8 @@ type Budget struct {
 	Rounds int           `json:"rounds"`
 	Tokens int           `json:"tokens"` // completions, plus prompt tokens not sent before
 	Calls  int           `json:"calls"`
-	Time   time.Duration `json:"time"` // waiting for approval is not counted
+	Time   time.Duration `json:"time"`           // waiting for approval is not counted
+	Cost   float64       `json:"cost,omitempty"` // as a limit, 0 is none
 }
 
 // Summary is one task at a glance. It is stored beside the events, so that a list need not fold them.
@@ -18,6 +19,7 @@ type Summary struct {
 	Task      string    `json:"task"`
 	Goal      string    `json:"goal"`
 	Model     string    `json:"model"`
+	Mode      string    `json:"mode,omitempty"` // the calling mode
 	State     State     `json:"state"`
 	Reason    Reason    `json:"reason,omitempty"`
 	Spent     Budget    `json:"spent"`

@@ -24,7 +24,7 @@ func TestARoundGoesOutAndComesBack(t *testing.T) {
 		fake.Script(fakemodel.Step{Reasoning: "Think it over.", Text: "I will write it twice.", Calls: []fakemodel.Call{call, call}})
 		m := load(t, model.Config{BaseURL: fake.URL})
 		var last model.Draft
-		reply, err := m.Ask(t.Context(), prefix(m), hello, func(d model.Draft) {
+		reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) {
 			if !strings.HasPrefix(d.Text, last.Text) || !strings.HasPrefix(d.Reasoning, last.Reasoning) {
 				t.Errorf("the draft went from %+v to %+v", last, d)
 			}
@@ -66,7 +66,7 @@ func TestAnInterruptedReplyKeepsItsText(t *testing.T) {
 		m := load(t, model.Config{BaseURL: fake.URL, Retries: 3})
 		ctx, cancel := context.WithCancelCause(t.Context())
 		defer cancel(nil)
-		reply, err := m.Ask(ctx, prefix(m), hello, func(d model.Draft) {
+		reply, err := m.Ask(ctx, model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) {
 			if d.Text == "So far" {
 				cancel(errors.New("paused"))
 			}
@@ -84,7 +84,7 @@ func TestUsageIsEstimatedWhereTheServerGivesNone(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, wire fakemodel.Wire) {
 		fake.Script(fakemodel.Step{Raw: textEvent(wire, "12345678你好") + lastEvent(wire)})
 		m := load(t, model.Config{BaseURL: fake.URL})
-		reply, err := m.Ask(t.Context(), m.Prefix("1234", nil), []journal.Event{said("你好吗")}, ignore)
+		reply, err := m.Ask(t.Context(), model.Question{Prefix: m.Prefix("1234", nil), Conversation: []journal.Event{said("你好吗")}}, ignore)
 		if err != nil || reply.Usage.Prompt != 4 || reply.Usage.Completion != 4 {
 			t.Errorf("got %+v, %v", reply.Usage, err)
 		}
@@ -98,7 +98,7 @@ func TestAModeShapesTheRequestAndTheReply(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, wire fakemodel.Wire) {
 		m := load(t, model.Config{BaseURL: fake.URL, ToolCalls: model.Shouting})
 		var last model.Draft
-		reply, err := m.Ask(t.Context(), prefix(m), hello, func(d model.Draft) { last = d })
+		reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) { last = d })
 		if err != nil || last.Text != "ALL FINISHED." || reply.Text != last.Text || prefix(m).Mode != model.Shouting {
 			t.Errorf("got %+v after %+v, %v", reply, last, err)
 		}
@@ -127,7 +127,7 @@ func TestEveryHistoryIsAcceptedAndOnlyGrows(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, _ fakemodel.Wire) {
 		m := load(t, model.Config{BaseURL: fake.URL})
 		send := func(t *rapid.T, conversation []journal.Event) []byte {
-			if _, err := m.Ask(t.Context(), prefix(m), conversation, ignore); err != nil {
+			if _, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: conversation}, ignore); err != nil {
 				t.Fatal(err)
 			}
 			var body struct{ Messages json.RawMessage }

@@ -93,7 +93,7 @@ func TestAModelWithoutToolsIsNotOfferedThem(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, _ fakemodel.Wire) {
 		m := load(t, model.Config{BaseURL: fake.URL})
 		wantWords(t, askInVain(t, m), "does not support tools", fake.URL)
-		if _, err := m.Ask(t.Context(), m.Prefix("", nil), hello, ignore); err != nil || len(fake.Requests()) != 1 {
+		if _, err := m.Ask(t.Context(), model.Question{Prefix: m.Prefix("", nil), Conversation: hello}, ignore); err != nil || len(fake.Requests()) != 1 {
 			t.Errorf("without tools: %v, after %d requests", err, len(fake.Requests()))
 		}
 	}, fakemodel.WithPage("/api/show", `{"capabilities":["completion"]}`), fakemodel.WithPage("/props", `{"chat_template_caps":{"supports_tools":false}}`))

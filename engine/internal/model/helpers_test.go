@@ -88,7 +88,7 @@ func ask(t testing.TB, m *model.Model, conversation ...journal.Event) journal.Re
 	if conversation == nil {
 		conversation = hello
 	}
-	reply, err := m.Ask(t.Context(), prefix(m), conversation, ignore)
+	reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: conversation}, ignore)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +97,7 @@ func ask(t testing.TB, m *model.Model, conversation ...journal.Event) journal.Re
 
 func askInVain(t *testing.T, m *model.Model) error {
 	t.Helper()
-	reply, err := m.Ask(t.Context(), prefix(m), hello, ignore)
+	reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: hello}, ignore)
 	if err == nil {
 		t.Fatalf("got the reply %.200v, want an error", reply)
 	}

@@ -9,14 +9,14 @@ import (
 // mode is a way of letting a model call tools. The journal holds calls and results in one form;
 // a mode turns them into a request, and what the model wrote back into them.
 type mode interface {
-	// open returns the system message and tools as they will be sent.
-	open(system string, tools []journal.Tool) (string, []journal.Tool)
+	// open returns the prefix as it will be sent.
+	open(plain journal.Prefix) journal.Prefix
 	// request completes r, which holds the user's settings. A longer conversation must only add to it.
-	request(r request, prefix journal.Prefix, conversation []journal.Event) request
-	// draft returns what to show of an unfinished reply.
-	draft(raw Draft) Draft
+	request(r request, q Question) request
+	// drafter returns a function that says what to show of one reply as it grows.
+	drafter(q Question) func(raw Draft) Draft
 	// reply returns a reply in the journal's form, but for its calls' IDs.
-	reply(raw journal.Reply, prefix journal.Prefix) journal.Reply
+	reply(raw journal.Reply, q Question) journal.Reply
 }
 
 // modes holds each calling mode under its name in the config.

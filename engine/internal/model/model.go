@@ -26,18 +26,17 @@ type Model struct {
 
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
-	system, tools = modes[m.mode].open(system, tools)
-	return journal.Prefix{Model: m.name, Mode: m.mode, Window: m.window, System: system, Tools: tools}
+	return modes[m.mode].open(journal.Prefix{Model: m.name, Mode: m.mode, Window: m.window, System: system, Tools: tools})
 }
 
-// Ask returns the model's next turn. Of the conversation it reads each Message, Reply and Result.
+// Ask returns the model's next turn.
 //
 // It calls show, from the caller's goroutine, with the whole reply so far; a retry starts that afresh.
 // If ctx ends, the error is ctx's and the reply holds the text and reasoning that had come.
-func (m *Model) Ask(ctx context.Context, prefix journal.Prefix, conversation []journal.Event, show func(Draft)) (journal.Reply, error) {
+func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.Reply, error) {
 	mode, config := modes[m.mode], m.server.link.config
 	r := request{model: m.name, window: m.window, maxTokens: config.MaxOutputTokens, temperature: config.Temperature, think: config.Think}
-	r = mode.request(r, prefix, conversation)
+	r = mode.request(r, q)
 	if len(r.tools) > 0 && m.noTools != "" {
 		return journal.Reply{}, &fault{what: fmt.Sprintf("%q on %s does not support tools", m.name, m.server.shown()), advice: m.noTools}
 	}
@@ -47,13 +46,14 @@ func (m *Model) Ask(ctx context.Context, prefix journal.Prefix, conversation []j
 			return err
 		}
 		defer m.server.queue.leave()
-		raw, err = m.try(ctx, r, func(d Draft) { show(mode.draft(d)) })
+		draft := mode.drafter(q)
+		raw, err = m.try(ctx, r, func(d Draft) { show(draft(d)) })
 		if err != nil && ctx.Err() == nil {
 			raw = journal.Reply{} // a failed try leaves nothing behind
 		}
 		return err
 	})
-	reply := mode.reply(raw, prefix)
+	reply := mode.reply(raw, q)
 	switch {
 	case err == nil:
 		for i := range reply.Calls {

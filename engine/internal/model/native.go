@@ -11,15 +11,16 @@ import (
 // native offers tools in the server's own field, and takes the calls that the server has parsed.
 type native struct{}
 
-func (native) open(system string, tools []journal.Tool) (string, []journal.Tool) {
-	return system, tools
+func (native) open(plain journal.Prefix) journal.Prefix {
+	return plain
 }
 
-func (native) draft(raw Draft) Draft { return raw }
+func (native) drafter(Question) func(Draft) Draft { return func(raw Draft) Draft { return raw } }
 
-func (native) reply(raw journal.Reply, _ journal.Prefix) journal.Reply { return raw }
+func (native) reply(raw journal.Reply, _ Question) journal.Reply { return raw }
 
-func (native) request(r request, prefix journal.Prefix, conversation []journal.Event) request {
+func (native) request(r request, q Question) request {
+	prefix, conversation := q.Prefix, q.Conversation
 	outputs := map[string]string{}
 	for _, event := range conversation {
 		if result, ok := event.Body.(journal.Result); ok {

@@ -26,7 +26,7 @@ func TestTransientFaultsAreRetried(t *testing.T) {
 		fake.Script(faults...)
 		m := load(t, model.Config{BaseURL: fake.URL, Retries: len(faults)})
 		var retries []model.Draft
-		reply, err := m.Ask(t.Context(), prefix(m), hello, func(d model.Draft) {
+		reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) {
 			if d.Retry != "" {
 				retries = append(retries, d)
 			}
@@ -63,7 +63,7 @@ func TestTheServerSetsTheWait(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var at time.Time
 			earliest := time.Now().Add(90 * time.Second)
-			_, err := m.Ask(ctx, prefix(m), hello, func(d model.Draft) { at = d.RetryAt; cancel() })
+			_, err := m.Ask(ctx, model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) { at = d.RetryAt; cancel() })
 			if !errors.Is(err, context.Canceled) || at.Before(earliest) || at.After(time.Now().Add(90*time.Second)) {
 				t.Errorf("%v gives a wait of %s, then %v", header, time.Until(at), err)
 			}
@@ -113,7 +113,7 @@ func TestRequestsQueue(t *testing.T) {
 	start := func(ctx context.Context, until model.Draft) <-chan error {
 		reached, done := make(chan struct{}), make(chan error, 1)
 		go func() {
-			_, err := m.Ask(ctx, prefix(m), hello, func(d model.Draft) {
+			_, err := m.Ask(ctx, model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) {
 				if d == until {
 					close(reached)
 				}

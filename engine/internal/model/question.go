@@ -1,0 +1,18 @@
+package model
+
+import "agent/reins/store/journal"
+
+// Question is one round's request, in the journal's terms.
+type Question struct {
+	Prefix       journal.Prefix
+	Conversation []journal.Event // of which each Message, Reply, Result and Hint is read
+
+	// Constrain holds this one reply to a schema whatever the mode, for a model that keeps garbling its calls.
+	Constrain bool
+	// Paths is every file in a small workspace, else nil. Under a schema, a path to read or edit is one of them.
+	Paths []string
+	// Stale names the tools that have just repeated themselves. Under a schema they are left out.
+	Stale []string
+	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.
+	Babbling func() func(text, reasoning string) bool
+}
