@@ -1,0 +1,55 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+	"agent/reins/tools/shell"
+)
+
+const (
+	leastTimeout = 10 * time.Minute // a whole test suite takes longer than one of the model's commands
+	statusRoom   = 100              // bytes of the detail that are kept for how the command ended
+)
+
+func succeeds(ctx context.Context, command string, env tools.Env) journal.Check {
+	_, fault := execute(ctx, command, env)
+	return outcome("command", command, fault)
+}
+
+func prints(ctx context.Context, command string, env tools.Env) journal.Check {
+	output, fault := execute(ctx, command, env)
+	if fault == "" && output == "" {
+		fault = "it printed nothing"
+	}
+	return outcome("output", command, fault)
+}
+
+// execute asks no one first, since the command is the user's own. The fault's first line says how it ended.
+func execute(ctx context.Context, command string, env tools.Env) (output, fault string) {
+	timeout := max(env.Timeout, leastTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	room := min(cmp.Or(env.MaxOutput, maxDetail), maxDetail-statusRoom)
+	ended, err := shell.Classify(limited, command, env.Workspace, env.Environ).Run(limited, room)
+	output = strings.TrimSpace(ended.Output)
+	switch {
+	case err == nil && ended.Status == 0:
+		return output, ""
+	case err == nil:
+		fault = fmt.Sprintf("exit %d", ended.Status)
+	case ctx.Err() != nil:
+		fault = "interrupted"
+	case errors.Is(err, context.DeadlineExceeded):
+		fault = fmt.Sprintf("timed out after %v", timeout)
+	default:
+		fault = fmt.Sprintf("it did not start: %v", err)
+	}
+	return output, strings.TrimSpace(fault + "\n" + output)
+}

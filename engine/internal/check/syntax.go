@@ -1,0 +1,112 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// stillParse checks each changed file that parsed before the task, or is new.
+func stillParse(ctx context.Context, session journal.Session, env tools.Env) []journal.Check {
+	var files []snapshot
+	for _, name := range slices.Sorted(maps.Keys(session.Baselines)) {
+		if before := session.Baselines[name]; !before.Broken {
+			if file, err := snap(env.Workspace, name); err == nil && file.hash != before.Hash {
+				files = append(files, file)
+			}
+		}
+	}
+	faults := parseAll(ctx, files, env)
+	var checks []journal.Check
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		checks = append(checks, outcome("syntax", name, faults[name]))
+	}
+	return checks
+}
+
+// parseAll returns each file's first syntax error, or "", by path. A file that cannot be judged has no entry.
+func parseAll(ctx context.Context, files []snapshot, env tools.Env) map[string]string {
+	faults := map[string]string{}
+	batches := map[string]map[string]string{} // texts by language and path, as a program is slow to start
+	for _, file := range files {
+		language, text := languageOf(file), file.text()
+		if language == "" || file.content == nil || strings.Contains(text, "\x00") {
+			continue
+		}
+		if parse := parserFor(language); parse == nil {
+			if batches[language] == nil {
+				batches[language] = map[string]string{}
+			}
+			batches[language][file.path] = text
+		} else if err := parse(text); err == nil {
+			faults[file.path] = ""
+		} else if !errors.Is(err, errUnsure) {
+			faults[file.path] = err.Error()
+		}
+	}
+	for language, texts := range batches {
+		maps.Copy(faults, interpreterFor(language).parse(ctx, texts, env))
+	}
+	return faults
+}
+
+func (s snapshot) text() string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), s.content) // it replaces bad input, and never fails
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// languageOf is "" for a file whose syntax is not checked.
+func languageOf(file snapshot) string {
+	name := strings.ToLower(filepath.ToSlash(file.path))
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		if folder == "testdata" || strings.Trim(folder, "_") == "fixtures" { // these are often broken on purpose
+			return ""
+		}
+	}
+	switch extension := path.Ext(name); extension {
+	case ".go", ".toml", ".yaml", ".jsonc":
+		return extension[1:]
+	case ".yml":
+		return "yaml"
+	case ".json":
+		if allowsComments(name) {
+			return "jsonc"
+		}
+		return "json"
+	case ".py", ".pyi":
+		return "python"
+	case ".js", ".mjs", ".cjs":
+		return "javascript"
+	case ".sh", ".bash", "":
+		if first, _, _ := strings.Cut(file.text(), "\n"); strings.HasPrefix(first, "#!") {
+			return languageRunBy(first)
+		} else if extension != "" {
+			return "shell"
+		}
+	}
+	return ""
+}
+
+func languageRunBy(shebang string) string {
+	for word := range strings.FieldsSeq(shebang) {
+		switch path.Base(word) {
+		case "sh", "bash", "dash":
+			return "shell"
+		case "python3":
+			return "python"
+		case "node":
+			return "javascript"
+		}
+	}
+	return ""
+}
