@@ -38,7 +38,7 @@ func define[Arguments any](name, description string, prepare func(context.Contex
 			err := json.Unmarshal(raw, &arguments)
 			// A schema's integer may be 1e30 or 2.0, and Go's may not.
 			if fault, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-				return Action{}, fmt.Errorf("%s cannot be the %s. Give a plain whole number.", fault.Field, fault.Value)
+				return Action{}, invalidCall{fmt.Errorf("%s cannot be the %s. Give a plain whole number.", fault.Field, fault.Value)}
 			}
 			if err != nil {
 				return Action{}, err

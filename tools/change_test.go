@@ -22,7 +22,7 @@ func TestAChangeIsDescribedBeforeItIsMade(t *testing.T) {
 	w.put("a.txt", before)
 	action := w.mustPrepare("edit_file", edit("b", "c\nd"))
 	want := tools.Change{
-		Path: "a.txt", Before: hash(before), After: hash(after), Added: 2, Removed: 1,
+		Path: "a.txt", Before: hash(before), After: hash(after), Added: 2, Removed: 1, Had: 2,
 		Diff: "--- a.txt\n+++ a.txt\n@@ -1,2 +1,3 @@\n a\n-b\n+c\n+d\n",
 	}
 	if action.Effect != tools.Write || *action.Change != want {

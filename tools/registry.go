@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,15 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
+
+// ErrInvalidCall matches Prepare's error for a call that is wrong in form: an unknown tool, or arguments
+// that are not JSON or miss the schema. A tool's own refusal of a well-formed call does not match.
+var ErrInvalidCall = errors.New("invalid call")
+
+// invalidCall is an ErrInvalidCall in words for the model.
+type invalidCall struct{ error }
+
+func (invalidCall) Is(target error) bool { return target == ErrInvalidCall }
 
 // Registry is the set of tools on offer. It is safe for concurrent use.
 type Registry struct {
@@ -32,7 +42,7 @@ func (r *Registry) Tools() []Tool { return slices.Clone(r.tools) }
 func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string) (Action, error) {
 	i := slices.IndexFunc(r.tools, func(tool Tool) bool { return tool.Name == name })
 	if i < 0 {
-		return Action{}, fmt.Errorf("There is no tool %.80q. The tools are: %s.", name, r.names())
+		return Action{}, invalidCall{fmt.Errorf("There is no tool %.80q. The tools are: %s.", name, r.names())}
 	}
 	schema, err := r.schemas[i]()
 	if err != nil {
@@ -40,7 +50,7 @@ func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string)
 	}
 	checked, err := validate(schema, arguments)
 	if err != nil {
-		return Action{}, fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))
+		return Action{}, invalidCall{fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))}
 	}
 	return r.tools[i].Prepare(ctx, env, checked)
 }

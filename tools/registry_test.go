@@ -3,6 +3,7 @@ package tools_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 	"testing"
@@ -45,10 +46,16 @@ func TestWrongCallsAreExplained(t *testing.T) {
 		}},
 	} {
 		_, err := w.registry.Prepare(t.Context(), w.env, c.tool, c.arguments)
-		if err == nil {
-			t.Fatalf("%s %s was accepted", c.tool, c.arguments)
+		if !errors.Is(err, tools.ErrInvalidCall) {
+			t.Fatalf("%s %s gave %v", c.tool, c.arguments, err)
 		}
 		w.expect(tools.Result{Output: err.Error()}, false, c.want...)
+	}
+}
+
+func TestAToolsOwnRefusalIsNotAnInvalidCall(t *testing.T) {
+	if _, err := newWorkspace(t).prepare("edit_file", edit("a", "b")); err == nil || errors.Is(err, tools.ErrInvalidCall) {
+		t.Errorf("editing a missing file gave %v", err)
 	}
 }
 
