@@ -1,0 +1,105 @@
+package repair
+
+import (
+	"slices"
+	"strings"
+
+	"agent/reins/store/journal"
+)
+
+// otherToolNames lists, folded, what other agents call a tool. A name that means something a little different,
+// such as append_file or web_search, does not belong here.
+func otherToolNames(tool string) string {
+	switch tool {
+	case "read_file":
+		return "read cat view open viewfile openfile fileread readtextfile"
+	case "list_files":
+		return "ls list dir glob listfile listdir listdirectory findfiles"
+	case "search":
+		return "grep rg ripgrep grepsearch searchtext searchcode"
+	case "write_file":
+		return "write createfile savefile filewrite writetofile"
+	case "edit_file":
+		return "edit replace strreplace searchreplace replaceinfile fileedit"
+	case "shell":
+		return "bash sh run exec execute terminal runcommand runshell runshellcommand shellcommand execcommand executecommand executebash"
+	case "plan":
+		return "todo todowrite updateplan setplan"
+	}
+	return ""
+}
+
+// otherArgumentNames does the same for arguments.
+func otherArgumentNames(argument string) string {
+	switch argument {
+	case "path":
+		return "file filepath filename targetfile absolutepath relativepath dir dirpath directory folder"
+	case "content":
+		return "contents text filetext filecontent filecontents"
+	case "old_string":
+		return "old oldstr oldtext oldcontent search find"
+	case "new_string":
+		return "new newstr newtext newcontent replace replacement"
+	case "command":
+		return "cmd script commandline shellcommand"
+	case "pattern":
+		return "query regex glob searchterm searchpattern"
+	case "offset":
+		return "startline linestart"
+	case "limit":
+		return "maxlines numlines linecount"
+	case "timeout":
+		return "timeoutseconds"
+	case "steps":
+		return "plan todos items checklist"
+	}
+	return ""
+}
+
+const (
+	maxName = 256 // bytes, of a tool or an argument
+
+	wrappers = "arguments parameters args params input"
+	remarks  = "description explanation reason reasoning rationale justification purpose thought" // they cannot change what a call does
+)
+
+// decorated finds a name among a template's marks. Only known prefixes go: browser.search is not search.
+var decorated = lazily(`^(?:.*\bto=)?\s*(?:(?:functions?|tools?|default_api|repo_browser|container)[.:/])*` +
+	`([\w. -]+?)(?::\d+|\(\))?\s*(?:<[|｜].*)?$`)
+
+// find returns the one tool that name can mean, taking the closest kind of likeness first.
+func find(name string, tools []journal.Tool) (journal.Tool, bool) {
+	plain := ""
+	if len(name) <= maxName {
+		if parts := decorated().FindStringSubmatch(name); parts != nil {
+			plain = parts[1]
+		}
+	}
+	for _, fits := range []func(tool string) bool{
+		func(tool string) bool { return tool == name },
+		func(tool string) bool { return tool == plain },
+		func(tool string) bool { return fold(tool) == fold(plain) },
+		func(tool string) bool { return among(otherToolNames(tool), plain) },
+	} {
+		switch found := slices.DeleteFunc(slices.Clone(tools), func(tool journal.Tool) bool { return !fits(tool.Name) }); len(found) {
+		case 0:
+		case 1:
+			return found[0], true
+		default:
+			return journal.Tool{}, false
+		}
+	}
+	return journal.Tool{}, false
+}
+
+// fold makes old_string, oldString and Old-String alike.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_- ", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+func among(names, name string) bool { return slices.Contains(strings.Fields(names), fold(name)) }
