@@ -14,6 +14,8 @@ import (
 type Choices struct {
 	Server string            `json:"server,omitempty"` // the address chosen in the first run
 	Models map[string]string `json:"models,omitempty"` // the last one used, by serverKey
+
+	Trusted map[string]string `json:"trusted,omitempty"` // the hash of a workspace's config, by the workspace
 }
 
 func choicesFile() string {

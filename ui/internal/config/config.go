@@ -26,6 +26,8 @@ type Config struct {
 	Theme    string
 	Mouse    bool
 	Warnings []string // for the user: what was ignored, and why
+
+	schemaFile string // relative to the workspace
 }
 
 // Sources says where to find the settings.
@@ -33,13 +35,14 @@ type Sources struct {
 	File      string // it must exist; "" is UserFile, which need not
 	Workspace string
 	Flags     []Flag
+	Schema    string // a file that replaces checks.schema, named from the current folder
 }
 
 // Flag is one key, set on the command line.
 type Flag struct {
 	Name  string // as typed, for errors
 	Key   string // such as "budget.max_rounds"
-	Value any    // as TOML would give it: a string or an int64
+	Value any    // as TOML would give it: a string, an int64 or a list
 }
 
 func defaults() Config {
@@ -53,6 +56,7 @@ func defaults() Config {
 			Budget:      journal.Budget{Rounds: 50, Tokens: 500_000, Calls: 200, Time: time.Hour},
 			ToolTimeout: 2 * time.Minute,
 			Approve:     engine.ApproveAsk,
+			Guards:      engine.DefaultGuards(),
 		},
 	}
 }
@@ -63,7 +67,7 @@ func Load(from Sources) (Config, error) {
 	if err := c.applyUserFile(from.File); err != nil {
 		return Config{}, err
 	}
-	if err := c.applyWorkspaceFile(filepath.Join(from.Workspace, ".reins", fileName)); err != nil {
+	if err := c.applyWorkspaceFile(from.Workspace); err != nil {
 		return Config{}, err
 	}
 	for _, flag := range from.Flags {
@@ -71,6 +75,10 @@ func Load(from Sources) (Config, error) {
 			return Config{}, fmt.Errorf("%s %w", flag.Name, err)
 		}
 	}
+	if err := c.loadSchema(from); err != nil {
+		return Config{}, err
+	}
+	c.settleGuards()
 	model := &c.Engine.Model
 	if model.BaseURL == "" {
 		model.BaseURL = serverInEnvironment()
@@ -78,6 +86,10 @@ func Load(from Sources) (Config, error) {
 	model.APIKey = strings.TrimSpace(os.Getenv(model.APIKeyEnv))
 	c.Engine.DataDir = DataDir()
 	return c, nil
+}
+
+func (c *Config) warnf(format string, values ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, values...))
 }
 
 func serverInEnvironment() string {

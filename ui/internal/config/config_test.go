@@ -22,7 +22,7 @@ func scratch(t *testing.T, user, workspace string) Sources {
 		t.Setenv(name, "")
 	}
 	from := Sources{Workspace: t.TempDir()}
-	for path, text := range map[string]string{UserFile(): user, filepath.Join(from.Workspace, ".reins", fileName): workspace} {
+	for path, text := range map[string]string{UserFile(): user, WorkspaceFile(from.Workspace): workspace} {
 		if text != "" {
 			if err := replace(path, []byte(text)); err != nil {
 				t.Fatal(err)
@@ -49,7 +49,7 @@ name = "通义"
 api_key_env = "BOX_KEY"
 headers = { x-team = "tools" }
 context = 8192
-tool_calls = "native"
+tool_calls = "guided"
 system_prompt = """
 Be brief.
 Be kind."""
@@ -61,11 +61,32 @@ first_token_timeout = "1m"
 idle_timeout = "30s"
 retries = 0
 max_concurrent = 2
+small = "s"
+large = "l"
+prices = { "a:1.5b" = { input = 1, output = 2.5 }, b = { input = 1, cached = 0, output = 0 } }
 [budget]
 max_rounds = 1
 max_tokens = 2_000
 max_tool_calls = 3
 max_time = "4m"
+max_cost = 0.5
+[guards]
+repeat = 2
+repeat_pause = 4
+stall = 6
+stall_pause = 7
+breaker = 8
+corrections = 9
+babble = false
+early_stop = 1
+damage = true
+completion = 10
+syntax = 0
+judge = true
+[checks]
+commands = ["a, b", "c"]
+outputs = ["d"]
+files = ["e"]
 [tools]
 timeout = "5s"
 enabled = ["search", "search"]
@@ -80,11 +101,16 @@ func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
 	want := Config{Theme: "light", Mouse: true, Engine: engine.Config{
 		Model: engine.ModelConfig{
 			BaseURL: "box:8080", Provider: "openai", Name: "通义", APIKeyEnv: "BOX_KEY", APIKey: "secret",
-			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "native", Temperature: new(0.0), Think: "off",
+			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "guided", Temperature: new(0.0), Think: "off",
 			MaxOutputTokens: 512, KeepAlive: "-1s", FirstTokenTimeout: time.Minute, IdleTimeout: 30 * time.Second, MaxConcurrent: 2,
 		},
-		SystemPrompt: "Be brief.\nBe kind.", Budget: journal.Budget{Rounds: 1, Tokens: 2000, Calls: 3, Time: 4 * time.Minute},
+		SystemPrompt: "Be brief.\nBe kind.", Budget: journal.Budget{Rounds: 1, Tokens: 2000, Calls: 3, Time: 4 * time.Minute, Cost: 0.5},
 		ToolTimeout: 5 * time.Second, Tools: []string{"search"}, Approve: engine.ApproveEdits,
+		Small: "s", Large: "l", Prices: map[string]engine.Price{"a:1.5b": {Input: 1, Cached: 1, Output: 2.5}, "b": {Input: 1}},
+		Guards: engine.Guards{
+			Repeat: 2, RepeatPause: 4, Stall: 6, StallPause: 7, Breaker: 8, Corrections: 9, EarlyStop: 1, Damage: "on", Completion: 10, Judge: true,
+		},
+		Checks: journal.Required{Commands: []string{"a, b", "c"}, Outputs: []string{"d"}, Files: []string{"e"}},
 	}}
 	crlf := strings.ReplaceAll(everyKey, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
@@ -143,25 +169,34 @@ func TestTheEnvironmentOnlyFillsAnUnsetAddress(t *testing.T) {
 }
 
 func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
-	const user = "tools.enabled = ['read_file', 'search']\nmodel.base_url = 'mine:1'"
+	const user = "tools.enabled = ['read_file', 'search']\nmodel.base_url = 'mine:1'\nbudget.max_cost = 1"
 	want := load(t, scratch(t, user, "")).Engine
 	for _, line := range []string{
 		`model.base_url = "theirs:1"`, `model.base_url = ""`, `model.api_key_env = "HOME"`, `model.headers.X = "1"`,
-		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`,
+		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`, `checks.commands = ["make"]`, `checks.outputs = ["ls"]`,
+		`guards.repeat = 0`, `guards.breaker = 1000`, `model.name = "dear"`, `model.small = "dear"`, `model.large = "dear"`,
+		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
 	} {
-		got := load(t, scratch(t, user, "\n"+line))
+		from := scratch(t, user, "\n"+line)
+		got := load(t, from)
 		if !reflect.DeepEqual(got.Engine, want) {
 			t.Errorf("%s took effect", line)
 		}
-		if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "config.toml:2: "+line[:11]) {
+		if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "config.toml:2: "+line[:10]) {
 			t.Errorf("%s: warnings %q", line, got.Warnings)
+		}
+		if shown, err := Trust(from); err != nil || len(shown) != 1 || !strings.HasPrefix(shown[0], line[:10]) {
+			t.Errorf("%s: trusting showed %q, %v", line, shown, err)
+		}
+		if got = load(t, from); reflect.DeepEqual(got.Engine, want) || got.Warnings != nil {
+			t.Errorf("%s had no effect once trusted: %q", line, got.Warnings)
 		}
 	}
 }
 
 func TestAWorkspaceMayAskForLess(t *testing.T) {
-	got := load(t, scratch(t, `policy.approve = "all"`, "policy.approve = 'edits'\ntools.enabled = []\nmodel.name = 'small'"))
-	if e := got.Engine; e.Approve != engine.ApproveEdits || e.Tools == nil || len(e.Tools) > 0 || e.Model.Name != "small" || got.Warnings != nil {
+	got := load(t, scratch(t, `policy.approve = "all"`, "policy.approve = 'edits'\ntools.enabled = []\nbudget.max_cost = 1\nchecks.files = ['a']"))
+	if e := got.Engine; e.Approve != engine.ApproveEdits || e.Tools == nil || len(e.Tools) > 0 || e.Budget.Cost != 1 || len(e.Checks.Files) != 1 || got.Warnings != nil {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -29,6 +29,12 @@ type file struct {
 	places places
 }
 
+// setting is one key of a file.
+type setting struct {
+	table, name string
+	value       any
+}
+
 func (c *Config) applyUserFile(named string) error {
 	path := cmp.Or(named, UserFile())
 	f, err := readFile(path)
@@ -40,7 +46,12 @@ func (c *Config) applyUserFile(named string) error {
 	case err != nil:
 		return err
 	}
-	return f.apply(c, func(Config) bool { return true })
+	_, err = f.apply(c, anything)
+	return err
+}
+
+func anything(Config) bool {
+	return true
 }
 
 func absent(err error) bool {
@@ -53,7 +64,7 @@ func readFile(path string) (*file, error) {
 		return nil, err
 	}
 	defer source.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := readText(source, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +72,11 @@ func readFile(path string) (*file, error) {
 		return nil, fmt.Errorf("%s is over %d KB, too large for a config file", path, maxFileSize>>10)
 	}
 	return parse(path, bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+}
+
+// readText stops one byte past the limit.
+func readText(source io.Reader, limit int64) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), limit+1))
 }
 
 func parse(path string, text []byte) (*file, error) {
@@ -81,28 +97,28 @@ func parse(path string, text []byte) (*file, error) {
 	return f, nil
 }
 
-// apply sets the file's keys in order. A key is ignored, with a warning, unless the Config that it leads to is allowed.
-func (f *file) apply(c *Config, allowed func(next Config) bool) error {
+// apply sets the file's keys in order. A key is withheld unless the Config that it leads to is allowed.
+func (f *file) apply(c *Config, allowed func(next Config) bool) (withheld []setting, err error) {
 	for _, table := range f.inOrder(f.tables) {
 		values, isTable := f.tables[table].(map[string]any)
 		if _, known := c.keys().byTable()[table]; !known {
-			return fmt.Errorf("%s: unknown key %.60q; %s", f.where(table), table, c.keys().advise("", table))
+			return nil, fmt.Errorf("%s: unknown key %.60q; %s", f.where(table), table, c.keys().advise("", table))
 		} else if !isTable {
-			return fmt.Errorf("%s: %s must be a table: write [%[2]s], with its keys below", f.where(table), table)
+			return nil, fmt.Errorf("%s: %s must be a table: write [%[2]s], with its keys below", f.where(table), table)
 		}
 		for _, name := range f.inOrder(values, table) {
 			next := *c
 			if err := f.set(next.keys(), table, name, values[name]); err != nil {
-				return err
+				return nil, err
 			}
 			if allowed(next) {
 				*c = next
 			} else {
-				c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %s.%s is ignored: %s", f.where(table, name), table, name, untrusted))
+				withheld = append(withheld, setting{table, name, values[name]})
 			}
 		}
 	}
-	return nil
+	return withheld, nil
 }
 
 func (f *file) set(all keys, table, name string, value any) error {

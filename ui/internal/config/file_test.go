@@ -15,12 +15,22 @@ func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 		{"[ui]\napprove = 'all'", `:2: unknown key "approve" in [ui]; did you mean approve, under [policy]?`},
 		{"base_url = 'x'", `:1: unknown key "base_url"; did you mean base_url, under [model]?`},
 		{"\n[budgets]", `:2: unknown key "budgets"; did you mean [budget]?`},
-		{"[weather]", `the tables are budget, model, policy, tools, ui`},
+		{"[weather]", `the tables are budget, checks, guards, model, policy, tools, ui`},
 		{"ui.colour = 1", `[ui] has mouse, theme`},
 		{`"ui.mouse" = true`, `:1: unknown key "ui.mouse"`},
 		{"ui.mouse = true\nui.mose = true", `:2: unknown key "mose"`},
 		{"\nui = { mouse = true, them = 'dark' }", `:2: unknown key "them"`},
-		{"\n[model.prices]\nx = 1", `:2: unknown key "prices"`},
+		{"\n[model.prices]\nx = 1", `:3: model.prices has "x", whose price must be like`},
+		{"[model.prices.x]\ninput = 1", `:1: model.prices has "x", whose price must be like`},
+		{"model.prices.x = { input = 1, output = 1, cache = 1 }", `whose price must be like`},
+		{"model.prices.x = { input = -1, output = 1 }", `whose input must be a number from 0`},
+		{"model.prices.qwen2.5 = { input = 1, output = 1 }", `a name with a dot needs quotes`},
+		{"budget.max_cost = inf", `must be a number from 0`},
+		{"guards.repeat = 1", `from 2 to 1000, or false`},
+		{"guards.babble = 3", `must be true or false`},
+		{"guards.damage = 'yes'", `must be one of "auto", "on", "off"`},
+		{"checks.commands = 'make'", `must be a list`},
+		{"checks.files = ['a', ' ']", `checks.files cannot be given blank text`},
 		{"model = 'qwen'", `:1: model must be a table: write [model]`},
 		{"[[tools]]", `:1: tools must be a table`},
 		{"[ui]\nmouse = 'yes'\ntheme = 3", `:2: ui.mouse must be true or false`},
@@ -77,7 +87,7 @@ func FuzzEveryFaultHasALine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, err := parse("f", []byte(text))
 		if err == nil {
-			err = parsed.apply(new(defaults()), func(Config) bool { return true })
+			_, err = parsed.apply(new(defaults()), anything)
 		}
 		if err != nil && !hasLine.MatchString(err.Error()) {
 			t.Error(err)

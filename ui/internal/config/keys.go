@@ -19,7 +19,8 @@ type keys map[string]setter
 
 func (c *Config) keys() keys {
 	const huge = 1_000_000_000
-	model, budget := &c.Engine.Model, &c.Engine.Budget
+	model, budget, checks := &c.Engine.Model, &c.Engine.Budget, &c.Engine.Checks
+	guards, usual := &c.Engine.Guards, engine.DefaultGuards()
 	return keys{
 		"model.base_url":            into(&model.BaseURL, address),
 		"model.provider":            into(&model.Provider, oneOf("auto", "ollama", "openai")),
@@ -27,7 +28,7 @@ func (c *Config) keys() keys {
 		"model.api_key_env":         into(&model.APIKeyEnv, variableName),
 		"model.headers":             into(&model.Headers, headers),
 		"model.context":             into(&model.Context, whole(0, huge)),
-		"model.tool_calls":          into(&model.ToolCalls, oneOf("auto", "native")),
+		"model.tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
 		"model.system_prompt":       into(&c.Engine.SystemPrompt, text),
 		"model.temperature":         into(&model.Temperature, temperature),
 		"model.think":               into(&model.Think, thinking),
@@ -37,10 +38,30 @@ func (c *Config) keys() keys {
 		"model.idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
 		"model.retries":             into(&model.Retries, whole(0, 100)),
 		"model.max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
+		"model.small":               into(&c.Engine.Small, text),
+		"model.large":               into(&c.Engine.Large, text),
+		"model.prices":              into(&c.Engine.Prices, prices),
 		"budget.max_rounds":         into(&budget.Rounds, whole(1, huge)),
 		"budget.max_tokens":         into(&budget.Tokens, whole(1, huge)),
 		"budget.max_tool_calls":     into(&budget.Calls, whole(1, huge)),
 		"budget.max_time":           into(&budget.Time, duration),
+		"budget.max_cost":           into(&budget.Cost, amount),
+		"guards.repeat":             into(&guards.Repeat, threshold(2, usual.Repeat)),
+		"guards.repeat_pause":       into(&guards.RepeatPause, threshold(2, usual.RepeatPause)),
+		"guards.stall":              into(&guards.Stall, threshold(1, usual.Stall)),
+		"guards.stall_pause":        into(&guards.StallPause, threshold(1, usual.StallPause)),
+		"guards.breaker":            into(&guards.Breaker, threshold(1, usual.Breaker)),
+		"guards.corrections":        into(&guards.Corrections, threshold(1, usual.Corrections)),
+		"guards.babble":             into(&guards.Babble, toggle),
+		"guards.early_stop":         into(&guards.EarlyStop, threshold(1, usual.EarlyStop)),
+		"guards.damage":             into(&guards.Damage, autoToggle),
+		"guards.completion":         into(&guards.Completion, threshold(1, usual.Completion)),
+		"guards.syntax":             into(&guards.Syntax, toggle),
+		"guards.judge":              into(&guards.Judge, toggle),
+		"checks.commands":           onto(&checks.Commands),
+		"checks.outputs":            onto(&checks.Outputs),
+		"checks.files":              onto(&checks.Files),
+		"checks.schema":             into(&c.schemaFile, text),
 		"tools.timeout":             into(&c.Engine.ToolTimeout, duration),
 		"tools.enabled":             into(&c.Engine.Tools, toolNames),
 		"policy.approve":            into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
