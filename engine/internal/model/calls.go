@@ -3,6 +3,8 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -131,6 +133,13 @@ func (c *partialCall) write(fragment string) {
 // closed reports whether the arguments are a whole object.
 func (c *partialCall) closed() bool {
 	return c.depth == 0 && opensObject(c.arguments.String())
+}
+
+// brokeOff reports whether the arguments are sound as far as they go, and lack more than their last brace.
+func (c *partialCall) brokeOff() bool {
+	arguments := strings.TrimSpace(c.arguments.String())
+	err := json.NewDecoder(strings.NewReader(arguments)).Decode(new(json.RawMessage))
+	return errors.Is(err, io.ErrUnexpectedEOF) && (arguments == "{" || !json.Valid([]byte(arguments+"}")))
 }
 
 func opensObject(text string) bool {

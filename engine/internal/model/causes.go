@@ -1,47 +1,57 @@
 package model
 
 import (
+	"errors"
 	"net/http"
-	"regexp"
+	"strings"
 )
 
 // cause is something that a server's refusal may mean.
 type cause struct {
 	pattern   string // a regular expression for its words, in either case
 	advice    string
+	flag      string // what the server must be started with
 	kind      error
 	transient bool
 }
 
 const (
-	noToolsAdvice = "reins needs a model that can call tools: choose another with --model."
-	creditAdvice  = "The account is out of credit: add some, or use another server."
+	orPromptMode   = `or set model.tool_calls to "auto" or "prompt".`
+	noToolsAdvice  = "Choose a model that can call tools with --model, " + orPromptMode
+	creditAdvice   = "The account is out of credit: add some, or use another server."
+	templateAdvice = `The model's template refused the conversation: set model.tool_calls to "prompt", start a new session, or choose another model.`
 )
 
 // Statuses drift between servers and versions, so the words are tried first. The first match wins.
 var causes = []cause{
+	{ // first, since it may quote the model, which may have written anything
+		pattern: `error parsing tool call|XML syntax error|failed to parse (JSON($|[^ ]| [^s])|XML|input at pos)|incomplete GLM tool call|` +
+			`invalid tool call arguments|tool_use_failed|token repeat limit`,
+		advice: checkLog, kind: errGarbled,
+	},
 	{pattern: `insufficient[_ ](quota|credits|balance)|credit balance is too low`, advice: creditAdvice},
 	{
 		pattern: `exceeds? the (available )?context|(longer|greater) than the context length|maximum (context|model) length|` +
 			`context_length_exceeded|context length of only|n_keep|context size has been exceeded|prompt is too long`,
 		advice: "The conversation no longer fits the model's window: start a new session, or raise model.context (on a server other than Ollama, raise its own limit).",
 	},
-	{pattern: `requires --jinja`, advice: "Start llama-server with --jinja, so that the model can call tools."},
-	{pattern: `tool choice requires`, advice: "Start vLLM with --enable-auto-tool-choice and --tool-call-parser, so that the model can call tools."},
-	{pattern: `does not support tools|support tool use`, advice: noToolsAdvice},
+	lacksFlag(`requires --jinja`, "llama-server with --jinja"),
+	lacksFlag(`tool choice requires`, "vLLM with --enable-auto-tool-choice and --tool-call-parser"),
+	{
+		pattern: `(not|n't) support (tool|function)|support tool use|\b(tools|(tool|function).(use|calling))\W+((is|are) )?(not |un)(supported|enabled)|` +
+			`(unsupported|unknown|unrecognized) (param\w*|field|request argument supplied)\W+tools\b|"body", ?"tools"\]`,
+		advice: noToolsAdvice, kind: errNoTools,
+	},
 	{
 		pattern: `out of memory|cudaMalloc failed|(failed|unable) to allocate|requires more system memory`,
-		advice:  "The model does not fit in memory: lower model.context, or choose a smaller model.",
+		advice:  "The model does not fit in memory: lower model.context, or choose a smaller model.", kind: errNoMemory,
 	},
 	{
-		pattern: `jinja exception|roles must alternate|unexpected role|with a length of 9|parse tool call arguments as JSON`,
-		advice:  "The model's template refused the conversation: start a new session, or choose another model.",
+		pattern: `jinja|template.?error|(chat|prompt|render\w*|apply\w*) template|template: |must alternate|(unexpected|unknown|invalid|unsupported) role|` +
+			`roles?\b.{0,20} not supported|with a length of 9|parse tool call arguments as JSON|no user query found`,
+		advice: templateAdvice, kind: errTemplate,
 	},
-	{
-		pattern: `error parsing tool call|XML syntax error|failed to parse (JSON|XML|input at pos)|incomplete GLM tool call|` +
-			`invalid tool call arguments|token repeat limit`,
-		advice: "The model wrote a reply that the server could not read: try again, or choose a stronger model.", transient: true,
-	},
+	{pattern: `loading model|server busy|runner has unexpectedly stopped|overloaded`, advice: checkLog, transient: true},
 	{
 		pattern: `model\W+\S*\W*(not found|does not exist)|model_not_found|(invalid|unknown|no such|not a valid) model`,
 		advice:  "Name another model with --model.", kind: ErrUnknownModel,
@@ -49,26 +59,34 @@ var causes = []cause{
 	{pattern: `HTTP request (to an|was sent to) HTTPS`, advice: "Write the address with https:// in place of http://.", kind: ErrUnreachable},
 }
 
+func lacksFlag(pattern, flag string) cause {
+	return cause{pattern: pattern, flag: flag, advice: "Start " + flag + ", " + orPromptMode, kind: errNoTools}
+}
+
 func (l *link) explainRefusal(at string, r *refusal) *fault {
+	c, said := l.causeOf(r), r.said()
+	if errors.Is(c.kind, errTemplate) {
+		said = lastLine(said) // the rest is a trace through the template
+	}
 	what := at + " " + r.Error()
-	if said := l.quote(r.said()); said != "" {
+	if said = l.quote(said); said != "" {
 		what += ": " + said
 	}
-	c := l.causeOf(r)
-	return &fault{what: what, advice: c.advice, kind: c.kind, transient: c.transient, refusal: r}
+	return &fault{what: what, advice: c.advice, kind: c.kind, transient: c.transient, refusal: r, cause: c}
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndex(text, "\n")+1:]
 }
 
 func (l *link) causeOf(r *refusal) cause {
-	words := r.body
-	if r.isWebPage() {
-		words = []byte(r.said())
-	}
 	// Finding a server meets several of these, and compiling the patterns would slow each start.
-	if len(words) == 0 || r.status == http.StatusNotFound && !mentions(words, "model", "tool") {
+	if len(r.body) == 0 || r.status == http.StatusNotFound && !mentions(r.body, "model", "tool") {
 		return l.causeOfStatus(r.status)
 	}
 	for _, c := range causes {
-		if regexp.MustCompile("(?i)" + c.pattern).Match(words) {
+		if r.matches(c.pattern) {
 			return c
 		}
 	}

@@ -3,7 +3,7 @@
 // A request passes through three layers, and its reply comes back through them:
 //
 //   - a mode turns journal events into a request that suits any server;
-//   - Ask queues it, times it and tries it again;
+//   - an exchange queues it, times it, and tries it again, reshaped if the server refused its shape;
 //   - a wire, Ollama's or OpenAI's, sends it and gathers the reply as it streams.
 //
 // Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
@@ -32,7 +32,7 @@ type Config struct {
 
 	Context         int      // the window in tokens; 0 asks the server
 	MaxOutputTokens int      // 0: half the window on Ollama, else the server's choice
-	ToolCalls       string   // the calling mode: auto (or "") or native
+	ToolCalls       string   // the calling mode: auto (or ""), native, prompt or guided
 	Temperature     *float64 // nil leaves it to the server
 	Think           string   // on, off or a level; "" leaves it to the server
 	KeepAlive       string   // how long Ollama keeps the model loaded: a duration, or seconds; "" is 30 minutes
@@ -41,6 +41,8 @@ type Config struct {
 	IdleTimeout       time.Duration // 0: 2 minutes, but 10 on Ollama, which is silent while it writes a call
 	Retries           int           // further tries after a transient fault
 	MaxConcurrent     int           // 0: 1 on Ollama, else 4
+
+	Debug string // a folder for the raw traffic; "" keeps none
 }
 
 // Limits on what a server may send.
@@ -56,7 +58,7 @@ func (c Config) check() error {
 	if !slices.Contains([]string{"", "auto", "ollama", "openai"}, c.Provider) {
 		return fmt.Errorf("there is no provider %q: use auto, ollama or openai", c.Provider)
 	}
-	if c.ToolCalls != "" && c.ToolCalls != "auto" && modes[c.ToolCalls] == nil {
+	if !c.autoMode() && modes[c.ToolCalls] == nil {
 		known := strings.Join(slices.Sorted(maps.Keys(modes)), ", ")
 		return fmt.Errorf("there is no calling mode %q: set model.tool_calls to one of auto, %s", c.ToolCalls, known)
 	}
@@ -71,6 +73,8 @@ func (c Config) check() error {
 	_, err := c.keepAlive()
 	return err
 }
+
+func (c Config) autoMode() bool { return c.ToolCalls == "" || c.ToolCalls == "auto" }
 
 func fitsHeader(value string) bool {
 	return !strings.ContainsFunc(strings.TrimSpace(value), unicode.IsControl)

@@ -18,17 +18,21 @@ func init() { modes[Shouting] = shouting{} }
 
 type shouting struct{}
 
-func (shouting) open(system string, _ []journal.Tool) (string, []journal.Tool) {
-	return strings.ToUpper(system), nil
+func (shouting) open(plain journal.Prefix) journal.Prefix {
+	plain.System = strings.ToUpper(plain.System)
+	return plain
 }
 
-func (shouting) request(r request, prefix journal.Prefix, conversation []journal.Event) request {
+func (shouting) request(r request, q Question) request {
 	r.schema = json.RawMessage(`{"type":"string"}`)
-	return native{}.request(r, prefix, conversation)
+	r.turns = []turn{{role: roleSystem, text: q.Prefix.System}, {role: roleUser, text: "HELLO."}}
+	return r
 }
 
-func (shouting) draft(raw Draft) Draft { return Draft{Text: strings.ToUpper(raw.Text)} }
+func (shouting) drafter(Question) func(Draft) Draft {
+	return func(raw Draft) Draft { return Draft{Text: strings.ToUpper(raw.Text)} }
+}
 
-func (shouting) reply(raw journal.Reply, _ journal.Prefix) journal.Reply {
+func (shouting) reply(raw journal.Reply, _ Question) journal.Reply {
 	return journal.Reply{Text: strings.ToUpper(raw.Text)}
 }

@@ -25,6 +25,13 @@ var (
 	errNoPage   = errors.New("the server has no such page")
 	errCutShort = errors.New("stopped before it had finished")
 	errTooLarge = errors.New("sent more than reins takes in one answer")
+
+	errNoTools     = errors.New("the model cannot call tools")
+	errNoMemory    = errors.New("the model does not fit in memory")
+	errTemplate    = errors.New("the model's template refused the conversation")
+	errGarbled     = errors.New("the server could not read the model's reply")
+	errBabbled     = errors.New("the model is repeating itself")
+	errFalseFinish = errors.New("the reply was said to be finished, and was not")
 )
 
 // fault is a failure in the user's terms.
@@ -34,6 +41,7 @@ type fault struct {
 	kind      error
 	transient bool
 	refusal   *refusal // set if the server itself said no
+	cause     cause    // what the refusal means; it has a pattern if its words are known
 }
 
 func (f *fault) Error() string { return f.what + ". " + f.advice }
@@ -58,7 +66,7 @@ func (l *link) explain(u *url.URL, err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the wrapper quotes the query, which may hold a key
 	}
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, errBabbled) {
 		return err
 	}
 	at := shown(u)

@@ -29,9 +29,8 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		{404, `{"error":"No endpoints found that support tool use"}`, "a model that can call tools", false},
 		{500, `{"error":"tools param requires --jinja flag"}`, "Start llama-server with --jinja", false},
 		{400, `{"message":"\"auto\" tool choice requires a flag"}`, "--tool-call-parser", false},
-		{500, `{"error":"cudaMalloc failed: out of memory"}`, "lower model.context", false},
-		{500, `{"error":"Jinja Exception: roles must alternate"}`, "template refused", false},
-		{500, `{"error":"error parsing tool call"}`, "could not read", true},
+		{500, `{"error":"cudaMalloc failed: out of memory"}`, "does not fit in memory", false},
+		{500, `{"error":"Jinja Exception: no"}`, "template refused", false},
 		{400, `{"error":"Who knows"}`, "Who knows. Check the [model] settings", false},
 		{502, "<html>\n<head><title>Down &amp; out</title></head><body>…", `502 Bad Gateway: a web page, "Down & out".`, true},
 		{200, "<!DOCTYPE html>\n<title>Sign in</title>", `a web page, "Sign in". Check that --base-url`, false},
@@ -40,7 +39,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		{503, "\x1b[2Jbusy\r\n\u202e" + strings.Repeat("z", 1<<20), ": [2Jbusy zzz", true},
 	}
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, _ fakemodel.Wire) {
-		m := load(t, model.Config{BaseURL: fake.URL, APIKeyEnv: "MY_KEY"})
+		m := load(t, model.Config{BaseURL: fake.URL, APIKeyEnv: "MY_KEY", ToolCalls: "native", Context: 8000})
 		for _, test := range tests {
 			fake.Script(fakemodel.Step{Status: test.status, Raw: test.body})
 			err := askInVain(t, m)
@@ -58,7 +57,6 @@ func TestErrorsInsideAStream(t *testing.T) {
 		`data: {"error":"It broke"}`:                                           "It broke",
 		`data: {"object":"error","message":"It broke","code":500}`:             "It broke",
 		`data: {"choices":[{"error":{"message":"It broke"}}]}`:                 "It broke",
-		`data: {"choices":[{"finish_reason":"error"}]}`:                        "reported an error",
 		"event: error\ndata: It broke":                                         "It broke",
 		`error: {"message":"It broke"}`:                                        "It broke",
 		`data: {"choices":[{"delta":{"content":"lost`:                          "stopped before",
@@ -74,7 +72,7 @@ func TestErrorsInsideAStream(t *testing.T) {
 
 func TestAnUnknownModelListsTheKnown(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, wire fakemodel.Wire) {
-		m, err := dial(t, model.Config{BaseURL: fake.URL}).Load(t.Context(), "qwen")
+		m, err := dial(t, model.Config{BaseURL: fake.URL}).Load(t.Context(), "qwen", nil)
 		if wire == fakemodel.OpenAI {
 			if err != nil {
 				t.Fatalf("a name that is not listed was refused unasked: %v", err)
@@ -91,7 +89,7 @@ func TestAnUnknownModelListsTheKnown(t *testing.T) {
 
 func TestAModelWithoutToolsIsNotOfferedThem(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, _ fakemodel.Wire) {
-		m := load(t, model.Config{BaseURL: fake.URL})
+		m := load(t, model.Config{BaseURL: fake.URL, ToolCalls: "native"})
 		wantWords(t, askInVain(t, m), "does not support tools", fake.URL)
 		if _, err := m.Ask(t.Context(), model.Question{Prefix: m.Prefix("", nil), Conversation: hello}, ignore); err != nil || len(fake.Requests()) != 1 {
 			t.Errorf("without tools: %v, after %d requests", err, len(fake.Requests()))

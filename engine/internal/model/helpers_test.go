@@ -62,7 +62,7 @@ func dial(t testing.TB, config model.Config) *model.Server {
 
 func load(t testing.TB, config model.Config) *model.Model {
 	t.Helper()
-	m, err := dial(t, config).Load(t.Context(), "m")
+	m, err := dial(t, config).Load(t.Context(), "m", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

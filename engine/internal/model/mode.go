@@ -22,14 +22,8 @@ type mode interface {
 // modes holds each calling mode under its name in the config.
 var modes = map[string]mode{
 	"native": native{},
-}
-
-// chooseMode resolves the config's tool_calls.
-func chooseMode(configured string) string {
-	if modes[configured] != nil {
-		return configured
-	}
-	return "native"
+	"prompt": prompt{},
+	"guided": guided{},
 }
 
 // Fixed turns that keep user and assistant alternating, as strict templates demand.

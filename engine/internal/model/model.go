@@ -1,120 +1,101 @@
 package model
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"slices"
 	"sync"
-	"time"
 
 	"agent/reins/store/journal"
 )
 
+// maxAside bounds the reply to a side request, in tokens.
+const maxAside = 2048
+
 // Model is one model on a Server. It is safe for concurrent use.
 type Model struct {
-	server *Server
-	name   string
-	mode   string
-	traits
+	server  *Server
+	name    string
+	noTools string // if it cannot call tools, what the user can do about that
+	lessons lessons
 
-	mu      sync.Mutex
-	refused []string // optional fields that the server is known not to take
+	mu     sync.Mutex
+	mode   string
+	window int
+}
+
+func (m *Model) current() (mode string, window int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.mode, m.window
 }
 
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
-	return modes[m.mode].open(journal.Prefix{Model: m.name, Mode: m.mode, Window: m.window, System: system, Tools: tools})
+	mode, window := m.current()
+	return modes[mode].open(journal.Prefix{Model: m.name, Mode: mode, Window: window, System: system, Tools: tools})
 }
 
-// Ask returns the model's next turn.
+// Ask returns the model's next turn, in the calling mode of the question's prefix.
 //
 // It calls show, from the caller's goroutine, with the whole reply so far; a retry starts that afresh.
 // If ctx ends, the error is ctx's and the reply holds the text and reasoning that had come.
+// After an *Adapted error, make a new Prefix and ask again.
 func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.Reply, error) {
-	mode, config := modes[m.mode], m.server.link.config
-	r := request{model: m.name, window: m.window, maxTokens: config.MaxOutputTokens, temperature: config.Temperature, think: config.Think}
-	r = mode.request(r, q)
-	if len(r.tools) > 0 && m.noTools != "" {
-		return journal.Reply{}, &fault{what: fmt.Sprintf("%q on %s does not support tools", m.name, m.server.shown()), advice: m.noTools}
+	mode := modes[q.Prefix.Mode]
+	if mode == nil {
+		return journal.Reply{}, &Adapted{fmt.Sprintf("This version of reins has no calling mode %q, so it uses another.", q.Prefix.Mode)}
 	}
-	var raw journal.Reply
-	err := m.server.retrier.do(ctx, Transient, show, func() (err error) {
-		if err := m.server.queue.enter(ctx, show); err != nil {
-			return err
-		}
-		defer m.server.queue.leave()
-		draft := mode.drafter(q)
-		raw, err = m.try(ctx, r, func(d Draft) { show(draft(d)) })
-		if err != nil && ctx.Err() == nil {
-			raw = journal.Reply{} // a failed try leaves nothing behind
-		}
-		return err
-	})
+	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
+	raw, err := x.run(ctx, mode.request(m.request(q.Prefix.Window), q))
+	if err != nil && ctx.Err() == nil {
+		return journal.Reply{}, err
+	}
 	reply := mode.reply(raw, q)
 	switch {
-	case err == nil:
-		for i := range reply.Calls {
-			reply.Calls[i].ID = newCallID()
-		}
-		return reply, nil
-	case ctx.Err() != nil:
-		reply.Calls, reply.CutOff, reply.Interrupted = nil, false, true
+	case err != nil:
+		reply.Calls, reply.Garbled, reply.CutOff, reply.Interrupted = nil, "", false, true
 		return reply, ctx.Err()
-	case errors.Is(err, ErrUnknownModel):
-		return journal.Reply{}, m.server.listInstead(ctx, m.name, err)
-	default:
-		return journal.Reply{}, err
+	case reply.Babbled || reply.Garbled != "":
+		reply.Calls = nil
 	}
+	for i := range reply.Calls {
+		reply.Calls[i].ID = newCallID()
+	}
+	return reply, nil
 }
 
-// try sends r, and again without each optional field that the server refuses by name.
-func (m *Model) try(ctx context.Context, r request, show func(Draft)) (journal.Reply, error) {
-	m.mu.Lock()
-	r.refused = slices.Clone(m.refused)
-	m.mu.Unlock()
+// Aside puts one question outside any conversation: with no tools and no thinking, for a short reply.
+// A server may ignore the schema, which may be nil, so the caller must check the reply against it.
+func (m *Model) Aside(ctx context.Context, system, question string, schema json.RawMessage) (journal.Reply, error) {
+	x := exchange{model: m, show: func(Draft) {}}
+	turns := []turn{{role: roleSystem, text: system}, {role: roleUser, text: question}}
+	if system == "" {
+		turns = turns[1:]
+	}
 	for {
-		reply, err := m.send(ctx, r, show)
-		if field := refusedField(err, m.server.wire.optional(r)); field != "" {
-			r.refused = append(r.refused, field)
-			continue
+		_, window := m.current()
+		r := m.request(window)
+		r.turns, r.schema, r.think = turns, schema, "off"
+		r.maxTokens = min(maxAside, cmp.Or(r.maxTokens, window/4, maxAside))
+		reply, err := x.run(ctx, r)
+		// Each task hears of a smaller window when it next asks.
+		if !is[*Adapted](err) {
+			reply = readText(reply, nil, nil) // for the think tags of a model that thinks regardless
+			return journal.Reply{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, CutOff: reply.CutOff}, err
 		}
-		if err == nil {
-			m.mu.Lock()
-			m.refused = r.refused
-			m.mu.Unlock()
-		}
-		return reply, err
 	}
 }
 
-func (m *Model) send(ctx context.Context, r request, show func(Draft)) (journal.Reply, error) {
-	ctx, watchdog := watch(ctx, m.server.patience)
-	defer watchdog.close()
-	out := &stream{show: show, watch: watchdog, sent: time.Now()}
-	err := m.server.wire.chat(ctx, r, out)
-	if err != nil && out.size == 0 {
-		return journal.Reply{}, err
-	}
-	return out.reply(r), err
+// request returns the user's settings, for a mode to complete.
+func (m *Model) request(window int) request {
+	config := m.server.link.config
+	return request{model: m.name, window: window, maxTokens: config.MaxOutputTokens, temperature: config.Temperature, think: config.Think}
 }
 
-func refusedField(err error, optional []string) string {
-	f, ok := errors.AsType[*fault](err)
-	if !ok || f.refusal == nil || f.refusal.status != http.StatusBadRequest && f.refusal.status != http.StatusUnprocessableEntity {
-		return ""
-	}
-	for _, field := range optional {
-		if mentions(f.refusal.body, field) {
-			return field
-		}
-	}
-	return ""
-}
-
-// newCallID returns nine letters and digits, the only form that every server takes.
+// newCallID returns nine letters and digits, the form that most servers take.
 func newCallID() string {
 	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	id := make([]byte, 9)

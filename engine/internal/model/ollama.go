@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ollama/ollama/api"
@@ -88,5 +90,22 @@ func (o *ollama) describe(ctx context.Context, name string) (traits, error) {
 	if lacks(page.Capabilities, model.CapabilityTools) {
 		t.noTools = noToolsAdvice
 	}
+	t.parameters = parameterCount(page)
+	// A renderer takes the template's place.
+	t.garblesTools = page.Renderer == "" && printsToolsBare(page.Template)
 	return t, nil
+}
+
+func parameterCount(page *api.ShowResponse) count {
+	if exact, _ := page.ModelInfo["general.parameter_count"].(float64); exact >= 1 {
+		return count(exact)
+	}
+	size := strings.NewReplacer("K", "e3", "M", "e6", "B", "e9", "T", "e12", " ", "").Replace(strings.ToUpper(page.Details.ParameterSize))
+	rounded, _ := strconv.ParseFloat(size, 64) // a size such as "8x7B" counts as unknown
+	return count(rounded)
+}
+
+// printsToolsBare reports whether a template prints a tool as a Go struct, in place of its schema.
+func printsToolsBare(template string) bool {
+	return regexp.MustCompile(`\{\{-?\s*(\$\w*)?\.Function(\.Parameters)?\s*-?\}\}`).MatchString(template)
 }

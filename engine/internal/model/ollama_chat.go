@@ -77,7 +77,7 @@ func (l *rawLines) next() []byte {
 
 // failure says why a stream ended unfinished, given what the client returned.
 func (l *rawLines) failure(err error) error {
-	if is[*url.Error](err) || errors.Is(err, errTooLarge) || errors.Is(err, bufio.ErrTooLong) {
+	if is[*url.Error](err) || errors.Is(err, errTooLarge) || errors.Is(err, errBabbled) || errors.Is(err, bufio.ErrTooLong) {
 		return err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(l.Bytes()), []byte("<")) {

@@ -62,7 +62,7 @@ func TestAnEmbeddingModelIsNeitherListedNorLoaded(t *testing.T) {
 	if got, err := server.Models(t.Context()); err != nil || !slices.Equal(got, []model.Info{{Name: "c:8b", Size: 5, Parameters: "8B"}}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	_, err := server.Load(t.Context(), "a")
+	_, err := server.Load(t.Context(), "a", nil)
 	wantWords(t, err, "cannot chat", "--model")
 }
 

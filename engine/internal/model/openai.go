@@ -112,10 +112,10 @@ func (o *openAI) describe(ctx context.Context, name string) (traits, error) {
 	}
 	props, _ := getPage[llamaProps](ctx, o.link, o.root.JoinPath("props")) // most servers have none
 	served := cmp.Or(props.Settings.Window, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow)
-	t := traits{window: cmp.Or(o.link.config.Context, int(served))}
+	t := traits{window: cmp.Or(o.link.config.Context, int(served)), parameters: m.Meta.Parameters}
 	if supported := props.Template.SupportsTools; supported != nil && !*supported {
 		t.noTools = "Its chat template has no place for them, so llama-server would drop them without a word. " +
-			"Serve another model, or give this one a template with tools: --jinja --chat-template-file."
+			"Give it a template with tools (--jinja --chat-template-file), " + orPromptMode
 	}
 	return t, ctx.Err()
 }

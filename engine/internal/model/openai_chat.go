@@ -31,7 +31,7 @@ func (o *openAI) chat(ctx context.Context, r request, out *stream) error {
 	defer response.Body.Close()
 	err = readEvents(response.Body, func(event []byte) error { return takeOpenAIEvent(event, out) })
 	// Once the model has finished, a broken connection costs only the counts.
-	if out.finished && !is[*refusal](err) && !errors.Is(err, errTooLarge) {
+	if out.finished && !is[*refusal](err) && !errors.Is(err, errTooLarge) && !errors.Is(err, errBabbled) {
 		return nil
 	}
 	return o.link.explain(at, stalled(ctx, cmp.Or(err, errCutShort)))
@@ -106,7 +106,7 @@ func takeOpenAIEvent(event []byte, out *stream) error {
 		return nil
 	}
 	choice := chunk.Choices[0]
-	if present(choice.Error) || choice.FinishReason == "error" {
+	if present(choice.Error) {
 		return refusalIn(choice.Error)
 	}
 	// A message is the whole reply, which may follow the same in deltas.

@@ -31,21 +31,12 @@ func settings(r request) object {
 	} else if r.think != "" {
 		fields["reasoning_effort"] = r.think
 	}
-	if r.schema != nil {
-		fields["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": r.schema}}
-	}
 	maps.DeleteFunc(fields, func(name string, _ any) bool { return !r.sends(name) })
 	return fields
 }
 
 func (o *openAI) optional(r request) []string {
-	fields := slices.Sorted(maps.Keys(settings(r)))
-	for _, t := range r.turns {
-		if name := t.reasoningName(); t.reasoning != "" && r.sends(name) && !slices.Contains(fields, name) {
-			fields = append(fields, name)
-		}
-	}
-	return fields
+	return slices.Sorted(maps.Keys(settings(r)))
 }
 
 // reasoningName also serves a turn that came over Ollama's wire, earlier in the session.
@@ -59,13 +50,12 @@ func (t turn) reasoningName() string {
 func openAIBody(r request) ([]byte, error) {
 	body := settings(r)
 	body["model"], body["stream"] = r.model, true
+	if r.schema != nil {
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": r.schema}}
+	}
 	var messages, tools []object
 	for _, t := range r.turns {
-		message := openAIMessage(t)
-		if t.reasoning != "" && r.sends(t.reasoningName()) {
-			message[t.reasoningName()] = t.reasoning
-		}
-		messages = append(messages, message)
+		messages = append(messages, openAIMessage(t))
 	}
 	body["messages"] = messages
 	for _, tool := range r.tools {
@@ -88,6 +78,18 @@ func openAIMessage(t turn) object {
 	message := object{"role": t.role, "content": t.text}
 	if t.role == roleTool {
 		message["tool_call_id"] = t.answers.ID
+	}
+	if t.named {
+		message["name"] = t.answers.Name
+	}
+	if t.nullText {
+		message["content"] = nil
+	}
+	if t.reasoning != "" {
+		message[t.reasoningName()] = t.reasoning
+	}
+	if t.details != nil {
+		message["reasoning_details"] = t.details
 	}
 	var calls []object
 	for _, call := range t.calls {

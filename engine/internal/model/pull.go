@@ -19,7 +19,7 @@ type PullProgress struct {
 func (s *Server) Pull(ctx context.Context, name string, progress func(PullProgress)) error {
 	o, ok := s.wire.(*ollama)
 	if !ok {
-		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.shown(), name)
+		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.Shown(), name)
 	}
 	watched, watchdog := watch(ctx, s.patience)
 	defer watchdog.close()

@@ -41,9 +41,14 @@ func secrets(config Config, base *url.URL) *strings.Replacer {
 // quote makes a server's words fit for a message: one short line, with no secret or control character in it.
 func (l *link) quote(text string) string {
 	words := strings.FieldsFunc(l.secrets.Replace(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > maxQuote {
-		line = slices.Concat(line[:maxQuote/2], []rune(" … "), line[len(line)-maxQuote/2:])
+	return strings.TrimSuffix(shorten(strings.Join(words, " "), maxQuote), ".")
+}
+
+// shorten keeps both ends of a text with more than most characters.
+func shorten(text string, most int) string {
+	line := []rune(text)
+	if len(line) <= most {
+		return text
 	}
-	return strings.TrimSuffix(string(line), ".")
+	return string(line[:most/2]) + " … " + string(line[len(line)-most/2:])
 }

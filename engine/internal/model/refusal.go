@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -77,6 +78,29 @@ func (r *refusal) said() string {
 		return `a web page, "` + strings.TrimSpace(html.UnescapeString(string(heading[1]))) + `"`
 	}
 	return "a web page"
+}
+
+// matches reports whether the server's words fit a regular expression, in either case.
+func (r *refusal) matches(pattern string) bool {
+	words := r.body
+	if r.isWebPage() {
+		words = []byte(r.said())
+	}
+	return regexp.MustCompile("(?i)" + pattern).Match(words)
+}
+
+// mayBeOurFault reports whether another request might have been taken: the server was not just busy, or closed to us.
+func (r *refusal) mayBeOurFault() bool {
+	return !slices.Contains([]int{
+		http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusRequestTimeout, http.StatusConflict,
+		http.StatusRequestEntityTooLarge, http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+	}, r.status)
+}
+
+// asRefusal returns err as a fault if the server itself said no.
+func asRefusal(err error) (*fault, bool) {
+	f, ok := errors.AsType[*fault](err)
+	return f, ok && f.refusal != nil
 }
 
 // messageIn finds the sentence in an error body, wherever the server has put it.

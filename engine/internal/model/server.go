@@ -61,7 +61,8 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 // URL returns the server's address, in a form that Dial accepts again.
 func (s *Server) URL() string { return s.wire.url().String() }
 
-func (s *Server) shown() string { return shown(s.wire.url()) }
+// Shown returns the server's address for display: without a password or a query.
+func (s *Server) Shown() string { return shown(s.wire.url()) }
 
 // IsOllama reports whether the server is asked through Ollama's own API.
 func (s *Server) IsOllama() bool {
@@ -104,7 +105,7 @@ func (s *Server) Check(ctx context.Context, name string) error {
 	if s.IsOllama() {
 		advice = fmt.Sprintf("Download it with `ollama pull %s`, or name another with --model.", s.link.quote(name))
 	}
-	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.shown(), s.link.quote(inWords(chatModels(all))))
+	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.Shown(), s.link.quote(inWords(chatModels(all))))
 	return &fault{what: what, advice: advice, kind: ErrUnknownModel}
 }
 
@@ -136,10 +137,11 @@ func inWords(models []Info) string {
 }
 
 // Load learns a model's window and what it can do. It does not load its weights.
-func (s *Server) Load(ctx context.Context, name string) (*Model, error) {
-	m := &Model{server: s, name: name, mode: chooseMode(s.link.config.ToolCalls)}
+// With nil notes, what is learned of the model later lasts only as long as the Model.
+func (s *Server) Load(ctx context.Context, name string, notes Notebook) (*Model, error) {
+	var found traits
 	err := s.retrier.whileBusy(ctx, func() (err error) {
-		m.traits, err = s.wire.describe(ctx, name)
+		found, err = s.wire.describe(ctx, name)
 		return err
 	})
 	if errors.Is(err, ErrUnknownModel) {
@@ -148,5 +150,8 @@ func (s *Server) Load(ctx context.Context, name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	m := &Model{server: s, name: name, noTools: found.noTools, window: found.window}
+	m.lessons.open(notes, "model "+s.Shown()+" "+name)
+	m.mode = chooseMode(s.link.config, found, m.lessons.all())
 	return m, nil
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,8 +21,9 @@ type Draft struct {
 
 // stream gathers one reply as a wire reads it.
 type stream struct {
-	show  func(Draft)
-	watch *watchdog
+	show   func(Draft)
+	watch  *watchdog
+	babble *babbleWatch // nil if there is none
 
 	text, reasoning strings.Builder // a Builder gives its string without copying, so a Draft is cheap
 	reasoningField  string
@@ -30,6 +32,7 @@ type stream struct {
 	size            int
 
 	finished, cutOff bool
+	reason           string        // for finishing, as the server gave it
 	usage            journal.Usage // as far as the server has given it
 	sent, began      time.Time
 }
@@ -64,14 +67,33 @@ func (s *stream) add(d delta) error {
 	}
 	s.watch.progressed()
 	s.show(Draft{Text: s.text.String(), Reasoning: s.reasoning.String(), Calling: s.calling})
+	if s.babble != nil && s.babble.sees(s, d) {
+		return errBabbled
+	}
 	return nil
 }
 
 // finish notes that the model has stopped, for the given reason. Only its counts may follow.
 func (s *stream) finish(reason string) {
-	s.finished = true
+	s.finished, s.reason = true, reason
 	s.cutOff = s.cutOff || reason == "length" || reason == "max_tokens" || reason == "model_length"
 	s.watch.finishing()
+}
+
+// falseFinish says how a finished reply shows that it was not, if it does.
+func (s *stream) falseFinish() string {
+	switch {
+	case s.cutOff:
+		return ""
+	case s.reason == "error":
+		return "ended the reply with an error"
+	case slices.ContainsFunc(s.calls, (*partialCall).brokeOff):
+		return "ended the reply in the middle of a call"
+	case s.reason == "tool_calls" && len(s.calls.calls(false)) == 0:
+		return "announced a call and sent none"
+	default:
+		return ""
+	}
 }
 
 // reply returns what has come, with estimates where the server gave no counts.

@@ -25,8 +25,10 @@ type wire interface {
 
 // traits is what a server says of a model.
 type traits struct {
-	window  int    // in tokens; 0 if unknown
-	noTools string // if it cannot call tools, what the user can do about that
+	window       int    // in tokens; 0 if unknown
+	parameters   count  // 0 if unknown
+	noTools      string // if it cannot call tools, what the user can do about that
+	garblesTools bool   // its template shows the model something other than their schemas
 }
 
 // request is one question to a model, in no wire's terms.
@@ -39,11 +41,11 @@ type request struct {
 	maxTokens   int
 	temperature *float64
 	think       string
-	refused     []string // optional fields to leave out
+	lessons     []string // the optional fields to leave out, and the remedies to apply
 }
 
 func (r request) sends(field string) bool {
-	return !slices.Contains(r.refused, field)
+	return !slices.Contains(r.lessons, field)
 }
 
 // The roles of a turn, as both wires name them.
@@ -61,4 +63,9 @@ type turn struct {
 	reasoningField string
 	calls          []journal.Call // their arguments are JSON objects
 	answers        journal.Call   // in a tool's turn
+
+	// Only the OpenAI wire has a place for these.
+	details  json.RawMessage // OpenRouter's record of the reasoning
+	nullText bool            // the content is null
+	named    bool            // a tool's turn names its tool
 }
