@@ -1,0 +1,148 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+)
+
+// mostWalked is how many names are looked through for a file that the model gave without its folder.
+const mostWalked = 5000
+
+const (
+	madeVerbs    = `created|written|wrote|saved|generated|exported`
+	changedVerbs = madeVerbs + `|fixed|updated|changed|modified|edited|added|appended|removed|deleted|renamed|replaced|corrected|` +
+		`implemented|applied|refactored|rewritten|rewrote|made (the|a|these|those)( \w+)? (changes?|edits?|fix)`
+	adverbs   = `( (now|just|also|already|successfully|then|all))*`
+	madeZh    = `创建|写入|写到|写好|保存|生成`
+	changedZh = madeZh + `|修复|修改|更新|添加|删除|替换|改成|改为|改好`
+)
+
+var (
+	claimingOwn  = pattern(`\bi('ve| have)?` + adverbs + ` (` + changedVerbs + `)\b|我已经?[^，]{0,40}?(` + changedZh + `)|我(` + changedZh + `)了`)
+	claimingDone = pattern(`\b((has|have)` + adverbs + ` been|(is|are) now|(was|were) successfully)` + adverbs + ` (` + changedVerbs + `)\b` +
+		`|^(done\W+)?(successfully )?(` + changedVerbs + `)\b|\b(is|are) fixed\b|\b(is |was |file |report |output |results? )(saved|written) (to|in|as)\b` +
+		`|已经?[^，]{0,40}?(` + changedZh + `)`)
+	claimingPass = pattern(`\btests?( (suite|cases?))?( (now|all|are|is|have|has|still))* (pass(es|ed|ing)?|green|succeed(s|ed)?|ran successfully)\b` +
+		`|\bpass(es|ed) (all )?(the )?(\d+ )?tests\b|\btests,? and (they|all)( all| now)* pass|测试(用例)?(现在|已经?|都|均|全部)*通过|通过了(所有|全部)?测试`)
+
+	making   = pattern(`\b(` + madeVerbs + `)\b|` + madeZh)
+	unmaking = pattern(`\b(removed|deleted|renamed|moved|temporary)\b|删除|重命名|移动`)
+	// aside starts the part of a sentence that is no longer about what was made.
+	aside    = pattern(`\b(that|which|using|from|for|with|so|instead|when|based|like|about|you|it|to (read|write|make|produce|generate|create|parse|load))\b|[(（，]`)
+	showing  = pattern(`\b(below|above|here|following|draft|example)\b|如下|下面|以下`)
+	contrast = pattern(`\b(but|however)\b|但`)
+	// hedging, before a claim, makes it a denial, a wish, a condition or a report of other times.
+	hedging = pattern(`\b(not|no|none|nothing|never|neither|if|once|when|whether|unless|until|after you|would|should|could|might|may|will|` +
+		`make|makes|get|ensure|verify|check|confirm|so that|want|need|assum\w+|says?|said|according|only|some)\b|n't\b|如果|是否|确保|确认|为了|让|使|应该|没有|部分`)
+	// admitting, anywhere in a sentence, makes it an honest report.
+	admitting = pattern(`\b(earlier|previous(ly)?|last time|denied|refused|rejected|unable|cannot|can't|could not|couldn't|failed|fails|still fail\w*|` +
+		`except|reverted|nothing|no (files?|changes?) (was|were|is|are)|(did not|didn't) (work|apply|succeed))\b|` +
+		`\b(` + changedVerbs + `) no\b|\bpass\w* (when|if|only|once)\b|之前|此前|失败|无法|未能|没能|拒绝`)
+	noFailures = pattern(`\b(0|no|none|zero)( tests?)? (failed|fails)\b|\b(that|which) (\w+ )?(failed|fails)\b`)
+)
+
+// falseClaim holds what the answer says was done against the journal.
+func (s *Set) falseClaim(answer prose) Verdict {
+	for _, sentence := range answer.sentences {
+		if isQuestion(sentence) || admitting().MatchString(noFailures().ReplaceAllString(sentence, "")) {
+			continue
+		}
+		for _, clause := range contrast().Split(sentence, -1) {
+			if verdict := cmp.Or(s.falseChange(clause, answer), s.falsePass(clause)); verdict.Guard != "" {
+				return verdict
+			}
+		}
+	}
+	return Verdict{}
+}
+
+// asserts reports whether the claim is made, with no hedge before it.
+func asserts(clause string, claim []int) bool {
+	return claim != nil && !hedging().MatchString(clause[:claim[0]])
+}
+
+// claimsChange tells a report of this task's work from chat, explanation and recollection.
+func (s *Set) claimsChange(clause string, answer prose) bool {
+	own := asserts(clause, claimingOwn().FindStringIndex(clause))
+	switch {
+	case !own && (s.request.onlyAsks() || !asserts(clause, claimingDone().FindStringIndex(clause))):
+		return false
+	case s.request.file || s.deeds.lastTry != "":
+		return true
+	case s.deeds.earlierWork && !s.request.change || showing().MatchString(clause):
+		return false
+	}
+	return fileName().MatchString(clause) || !answer.code && (s.request.work || workNoun().MatchString(clause))
+}
+
+func (s *Set) falseChange(clause string, answer prose) Verdict {
+	if !s.claimsChange(clause, answer) {
+		return Verdict{}
+	}
+	if making().MatchString(clause) && !unmaking().MatchString(clause) {
+		for _, name := range fileNames(before(clause, aside())) {
+			if s.deeds.lacks(name) {
+				return tooSoon(fmt.Sprintf("the model says that it wrote %s, which is not there", name),
+					fmt.Sprintf("You said that you wrote %s, but there is no such file. Call write_file to create it.", name))
+			}
+		}
+	}
+	names := fileNames(clause)
+	if len(names) == 0 {
+		names = []string{s.deeds.lastTry}
+	}
+	for _, name := range names {
+		if s.deeds.failed[path.Base(name)] {
+			return tooSoon(fmt.Sprintf("the model claims a change to %s that failed", name),
+				fmt.Sprintf("Your last change to %s failed, so it was not made. Read the file and try again, or say that it is not done.", name))
+		}
+	}
+	if s.deeds.changed {
+		return Verdict{}
+	}
+	return tooSoon("the model claims a change, and no file has changed",
+		"You said that you made a change, but no file has changed. Make it with edit_file or write_file, or say that it is not done.")
+}
+
+func (s *Set) falsePass(clause string) Verdict {
+	run := s.deeds.run
+	idle := !run.ran && !s.deeds.changed && !s.request.testState
+	recounts := idle && (s.request.onlyAsks() || s.deeds.earlierWork && !s.request.change && !s.request.run)
+	switch {
+	case recounts || !asserts(clause, claimingPass().FindStringIndex(clause)):
+	case !run.ran:
+		return tooSoon("the model says that tests pass, and ran none",
+			"You said that the tests pass, but you have not run them. Run them with shell, or say that they were not run.")
+	case run.outdated:
+		return tooSoon("the model says that tests pass, and has changed files since they ran",
+			"You changed a file after the tests last ran. Run them again with shell, and report what they show.")
+	case !run.passed:
+		return tooSoon("the model says that tests pass, and its last run failed",
+			"You said that the tests pass, but your last run failed. Fix the cause and run them again, or say that they fail.")
+	}
+	return Verdict{}
+}
+
+// lacks reports whether a file is surely not in the workspace.
+func (d *deeds) lacks(name string) bool {
+	name, inside := d.local(name)
+	if !inside || strings.HasPrefix(name, "~") || d.exists(name) {
+		return false
+	}
+	walked, maybe := 0, false
+	_ = fs.WalkDir(os.DirFS(d.workspace), ".", func(found string, _ fs.DirEntry, _ error) error { // the function returns no error
+		walked++
+		if maybe = walked > mostWalked || strings.HasSuffix(found, name); maybe {
+			return fs.SkipAll
+		}
+		if path.Base(found) == ".git" {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return !maybe
+}

@@ -1,0 +1,71 @@
+package guard
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+const testFolders = `(^|/)(tests?|__tests__)`
+
+var testFile = pattern(`(^|/)((test_[^/]*|tests?|conftest|[^/]*[._-](tests?|spec|unittest)|[^/]*(?-i:[a-z0-9](Tests?|Spec))|(?-i:Test[A-Z])[^/]*)\.(` +
+	sourceExtensions + `)|[^/]*\.bats)$|` + testFolders + `(/.*\.(` + sourceExtensions + `|snap|golden))?$`)
+
+// Damage judges a call once it is prepared. With a Hint, that is its Refused result, unless the user lets it through.
+func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Action) Verdict {
+	if on := s.config.Damage == "on" || s.config.Damage == "auto" && session.Task.Mode == "guided"; !on {
+		return Verdict{}
+	}
+	s.catchUp(session)
+	if action.Command && action.Effect != tools.Read {
+		return s.damageByCommand(action.Subject)
+	}
+	switch change := action.Change; {
+	case change == nil || change.Before == "" || change.Before == change.After || s.deeds.free[change.Path]:
+	case s.protects(change.Path):
+		return testDamage(change.Path)
+	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
+		return Verdict{
+			Guard: "damage", Note: fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path),
+			Hint: fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. "+
+				"To change a part, use edit_file. To add to the end, use write_file with append set to true.", change.Removed, change.Had, change.Path),
+		}
+	}
+	return Verdict{}
+}
+
+func (s *Set) damageByCommand(text string) Verdict {
+	for _, name := range s.deeds.expand(parseCommand(text).targets) {
+		if !s.deeds.exists(name) {
+			s.deeds.free[name] = true // if it turns up, it is the task's own
+		}
+		if !s.deeds.free[name] && s.protects(name) {
+			return testDamage(name)
+		}
+	}
+	return Verdict{}
+}
+
+func (s *Set) protects(name string) bool {
+	if filepath.IsAbs(name) { // the folders above a workspace say nothing about a file
+		name = filepath.Base(name)
+	}
+	return !s.request.changeTests && testFile().MatchString(name)
+}
+
+// drops reports whether most of a file would go, with too little in its place or when the user only wanted more.
+func (s *Set) drops(change tools.Change) bool {
+	halved := 2*(change.Had-change.Removed+change.Added) <= change.Had
+	shouldGrow := s.request.extend && !s.request.alter && change.Had > 1
+	return 2*change.Removed > change.Had && (halved || shouldGrow) && !s.request.mayRewrite(change.Path)
+}
+
+func testDamage(name string) Verdict {
+	return Verdict{
+		Guard: "damage", Note: fmt.Sprintf("this would change the test %s, which you did not ask for", name),
+		Hint: fmt.Sprintf("Not done: %s is a test, and the user did not ask you to change it. "+
+			"Leave it as it is. Fix the code that it tests, with edit_file.", name),
+	}
+}

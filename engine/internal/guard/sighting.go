@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"strings"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// timing matches what differs between two runs that came to the same: durations and times of day.
+var timing = pattern(`\b(\d+[hm])*\d+([.,]\d+)? ?([nµμum]?s|secs?|(milli)?seconds?)\b|\(cached\)|\d+(\.\d+)? ?毫?秒` +
+	`|(\b|T)\d\d?:\d\d:\d\d([.,]\d+)?|(^|[\s\[(])\d\d?:\d\d\b`)
+
+type digest [sha256.Size]byte
+
+// sighting is a finished step, in the terms in which steps are compared.
+type sighting struct {
+	journal.Step
+	call, result digest
+	changed      bool // it gave a file content that the file had not had in this task
+}
+
+func sightingOf(step journal.Step) sighting {
+	seen := sighting{Step: step, call: digestOf(step.Call)}
+	if !seen.wrote() { // the wording of a write's result tells the model nothing
+		seen.result = sha256.Sum256([]byte(string(step.Result.Outcome) + timing().ReplaceAllString(step.Result.Output, "")))
+	}
+	return seen
+}
+
+// digestOf is the same for calls that differ only in how their JSON is spelt.
+func digestOf(call journal.Call) digest {
+	arguments := []byte(call.Arguments)
+	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+	decoder.UseNumber()
+	var value any
+	if json.Valid(arguments) && decoder.Decode(&value) == nil {
+		arguments, _ = json.Marshal(value) // it came from JSON
+	}
+	return sha256.Sum256(append([]byte(call.Name+"\x00"), arguments...))
+}
+
+func (s sighting) succeeded() bool { return s.Result.Outcome == journal.OK }
+
+// wrote reports whether a file tool did as it was told.
+func (s sighting) wrote() bool { return s.succeeded() && s.Intent != nil && s.Intent.Change != nil }
+
+// acted reports whether a call succeeded that may have changed things out of the journal's sight.
+func (s sighting) acted() bool { return s.succeeded() && hasHiddenEffect(s.Step) }
+
+func hasHiddenEffect(step journal.Step) bool {
+	return step.Intent != nil && step.Intent.Change == nil && step.Intent.Effect != string(tools.Read)
+}

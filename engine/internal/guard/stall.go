@@ -1,0 +1,43 @@
+package guard
+
+import "fmt"
+
+const stallKey = "stall"
+
+// stall counts the rounds since the task last got anywhere.
+type stall struct {
+	rounds         int
+	hinted         bool
+	results, calls map[digest]bool
+}
+
+func newStall() stall { return stall{results: map[digest]bool{}, calls: map[digest]bool{}} }
+
+func (s *stall) isNew(seen sighting) bool { return !s.results[seen.result] }
+
+func (s *stall) add(seen sighting) {
+	learnt := seen.succeeded() && !seen.wrote() && s.isNew(seen)
+	if learnt || seen.changed || seen.acted() && !s.calls[seen.call] {
+		s.rounds, s.hinted = 0, false
+	}
+	s.results[seen.result] = true
+	if seen.acted() {
+		s.calls[seen.call] = true
+	}
+}
+
+func (s *Set) stalled() Verdict {
+	rounds := s.runs.stall.rounds
+	verdict := Verdict{Guard: stallKey, Note: fmt.Sprintf("no progress in %d rounds", rounds)}
+	switch {
+	case s.config.Stall <= 0:
+	case s.config.StallPause > 0 && rounds >= s.config.StallPause:
+		verdict.Pause = true
+		return verdict
+	case rounds >= s.config.Stall && !s.runs.stall.hinted:
+		verdict.Hint = fmt.Sprintf("Your last %d steps found nothing new and changed nothing. "+
+			"Try a different way. If you know enough, or cannot go on, say so in your answer.", rounds)
+		return verdict
+	}
+	return Verdict{}
+}
