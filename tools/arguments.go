@@ -40,6 +40,9 @@ func validate(schema *jsonschema.Schema, arguments string) (json.RawMessage, err
 	if !isObject && value != nil {
 		return nil, errors.New("they are not a JSON object")
 	}
+	if name, found := givenTwice(arguments); found {
+		return nil, fmt.Errorf("%.80q is given twice, with different values", name)
+	}
 	given := map[string]any{}
 	for name, value := range object {
 		if value != nil || slices.Contains(schema.Required, name) {
@@ -50,6 +53,22 @@ func validate(schema *jsonschema.Schema, arguments string) (json.RawMessage, err
 		return nil, errors.New(strings.Join(slices.Sorted(slices.Values(faults(failure))), "; "))
 	}
 	return json.Marshal(given)
+}
+
+// givenTwice finds a key of a valid object that has two values, of which decoding would keep only the last.
+func givenTwice(object string) (string, bool) {
+	decoder, seen := json.NewDecoder(strings.NewReader(object)), map[string]json.RawMessage{}
+	for _, err := decoder.Token(); err == nil && decoder.More(); {
+		key, _ := decoder.Token()
+		name, _ := key.(string)
+		var value json.RawMessage
+		err = decoder.Decode(&value)
+		if earlier, ok := seen[name]; ok && !bytes.Equal(earlier, value) {
+			return name, true
+		}
+		seen[name] = value
+	}
+	return "", false
 }
 
 func faults(failure *jsonschema.ValidationError) []string {

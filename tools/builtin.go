@@ -19,6 +19,7 @@ func Builtin() []Tool {
 		define("write_file", writeFileDescription, prepareWrite),
 		define("edit_file", editFileDescription, prepareEdit),
 		define("shell", shellDescription, prepareShell),
+		define("plan", planDescription, preparePlan),
 	}
 }
 

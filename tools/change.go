@@ -28,8 +28,14 @@ type original struct {
 	stale bool   // the task last saw other content there
 }
 
+// revision is a file as it will stand after a change.
+type revision struct {
+	textfile.File
+	remark string // ends the output, once it is written
+}
+
 // prepareChange makes the action that replaces a file by what rewrite makes of it.
-func prepareChange(ctx context.Context, env Env, path string, rewrite func(original) (textfile.File, error)) (Action, error) {
+func prepareChange(ctx context.Context, env Env, path string, rewrite func(original) (revision, error)) (Action, error) {
 	at, err := env.locateFile(path)
 	if err != nil {
 		return Action{}, err
@@ -39,7 +45,7 @@ func prepareChange(ctx context.Context, env Env, path string, rewrite func(origi
 		action.Effect = Risky
 	}
 	old, err := env.load(ctx, at)
-	var next textfile.File
+	var next revision
 	if err == nil {
 		next, err = rewrite(old)
 	}
@@ -50,7 +56,7 @@ func prepareChange(ctx context.Context, env Env, path string, rewrite func(origi
 		// Even a refusal tells something about a file, so it too waits for approval.
 		action.Run = func(context.Context) Result { return failure("not changed", "%v", err) }
 	default:
-		change := compare(old, next)
+		change := compare(old, next.File)
 		action.Change = &change
 		action.Run = func(ctx context.Context) Result { return commit(ctx, env, old, next, change) }
 	}
@@ -102,12 +108,12 @@ func (o original) admits(text string) error {
 	return fmt.Errorf("%s is not UTF-8, so only ASCII text can be put into it. To add other text, first convert it with iconv in shell.", o.at.Name)
 }
 
-func (o original) apply(edits iter.Seq[udiff.Edit]) (textfile.File, error) {
+func (o original) apply(edits iter.Seq[udiff.Edit]) (revision, error) {
 	next, err := o.Apply(edits)
 	if err != nil {
-		return next, fmt.Errorf("Cannot change %s: %w. Convert it with iconv in shell first.", o.at.Name, err)
+		return revision{}, fmt.Errorf("Cannot change %s: %w. Convert it with iconv in shell first.", o.at.Name, err)
 	}
-	return next, nil
+	return revision{File: next}, nil
 }
 
 func tooLarge(at place.Place) error {
@@ -118,7 +124,7 @@ func changedSinceRead(at place.Place) error {
 	return fmt.Errorf("%s has changed since you last read it. Read it again, then make your change.", at.Name)
 }
 
-func commit(ctx context.Context, env Env, old original, next textfile.File, change Change) Result {
+func commit(ctx context.Context, env Env, old original, next revision, change Change) Result {
 	now, err := env.load(ctx, old.at)
 	switch {
 	case err != nil:
@@ -145,5 +151,6 @@ func commit(ctx context.Context, env Env, old original, next textfile.File, chan
 		result.Output += " Other parts of it have changed since you last read it."
 		result.Seen = nil // they are still unseen, and a later write must not drop them
 	}
+	result.Output += next.remark
 	return result
 }

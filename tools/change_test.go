@@ -62,7 +62,10 @@ func TestChangesKeepTheFormOfAnyFile(t *testing.T) {
 			arguments["replace_all"] = all
 			action, err := w.prepare("edit_file", arguments)
 			first, last := strings.Index(before, from), strings.LastIndex(before, from)
-			if possible := first >= 0 && from != to && (all || first == last); possible != (err == nil) {
+			if first < 0 {
+				continue // it may be a near miss
+			}
+			if possible := from != to && (all || first == last); possible != (err == nil) {
 				t.Fatalf("%s: %v in %q: %v", name, arguments, before, err)
 			}
 			if err == nil && action.Change.After != hash(save(strings.ReplaceAll(before, from, to))) {
@@ -106,10 +109,11 @@ func TestARefusedChangeSaysWhyAndChangesNothing(t *testing.T) {
 	}{
 		{"x=1\ny=2\nx=1 # again\n", "edit_file", edit("x=1", "x=3"), "At line 1:\nx=1\nAt line 3:\nx=1 # again"},
 		{"aaa", "edit_file", edit("aa", "b"), "matches 2 places"},
-		{code, "edit_file", edit("", "more"), "ends with:\n\tsum := 0\n\treturn sum\n}"},
+		{code, "edit_file", edit("", "more"), "write_file with append"},
 		{"", "edit_file", edit("", "more"), "write_file"},
 		{code, "edit_file", edit("sum := 1\n\treturn sum", ""), "line 2:\n\tsum := 0\n\treturn sum"},
-		{code, "edit_file", edit("  sum := 0\n  return sum", ""), "spaces, tabs or line breaks differ"},
+		{code, "edit_file", edit("sum := 0 return sum", "sum := 0 sum++ return sum"), "how to lay out new_string. Copy the text exactly. The closest"},
+		{"a  = 1\na   = 1\n", "edit_file", edit("a = 1", "a = 2"), "several places"},
 		{code, "edit_file", edit("zebra", ""), "Read the file"},
 		{code, "edit_file", edit("sum", "sum"), "the same"},
 		{code, "edit_file", args{"path": "a.tx", "old_string": "a", "new_string": "b"}, "Did you mean a.txt?"},

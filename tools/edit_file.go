@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"agent/reins/tools/internal/nearmiss"
 	"agent/reins/tools/internal/textfile"
 )
 
@@ -25,15 +27,42 @@ type editArguments struct {
 
 func prepareEdit(ctx context.Context, env Env, args editArguments) (Action, error) {
 	from, to := textfile.LF(args.OldString), textfile.LF(args.NewString)
-	return prepareChange(ctx, env, args.Path, func(old original) (textfile.File, error) {
+	return prepareChange(ctx, env, args.Path, func(old original) (revision, error) {
 		if old.hash == "" {
-			return textfile.File{}, errors.New(env.explain(ctx, old.at, fs.ErrNotExist).Output + " To create a file, use write_file.")
+			return revision{}, errors.New(env.explain(ctx, old.at, fs.ErrNotExist).Output + " To create a file, use write_file.")
 		}
 		if err := checkEdit(old, from, to, args.ReplaceAll); err != nil {
-			return textfile.File{}, err
+			return revision{}, err
 		}
-		return old.apply(replacements(old.Text, from, to))
+		edits, remark, err := findEdits(old, from, to)
+		if err != nil {
+			return revision{}, err
+		}
+		next, err := old.apply(edits)
+		next.remark = remark + changedLines(old.Text, next.Text, env.room()/2)
+		return next, err
 	})
+}
+
+// findEdits takes old_string as it is or, failing that, as a near miss, which the remark then tells of.
+func findEdits(old original, from, to string) (edits iter.Seq[udiff.Edit], remark string, err error) {
+	exact := strings.Contains(old.Text, from)
+	if !exact || startsWithinIndent(old.Text, from) && countLines(to) > 1 {
+		text, err := nearmiss.Replace(old.Text, from, to)
+		if err == nil {
+			return slices.Values(udiff.Lines(old.Text, text)), " The white space in old_string was wrong, so new_string was fitted to the file's.", nil
+		}
+		if !exact {
+			return nil, "", noMatch(old, from, err)
+		}
+	}
+	return replacements(old.Text, from, to), "", nil
+}
+
+// startsWithinIndent spots one line with too little indentation. It matches as it is, but lines added to it would fall short.
+func startsWithinIndent(text, from string) bool {
+	return countLines(from) == 1 && strings.Count(text, from) == 1 &&
+		strings.IndexAny(from, " \t") == 0 && strings.Contains(text, from[:1]+from)
 }
 
 func checkEdit(old original, from, to string, all bool) error {
@@ -47,11 +76,9 @@ func checkEdit(old original, from, to string, all bool) error {
 		return errors.New("old_string and new_string are the same, so nothing would change. Put the changed text in new_string.")
 	case old.stale && !unique:
 		return changedSinceRead(old.at)
-	case matches == 0:
-		return noMatch(old, from)
-	case !unique && !all:
+	case matches > 0 && !unique && !all:
 		return manyMatches(old, from)
-	case len(old.Text)+matches*(len(to)-len(from)) > maxChangeSize:
+	case len(old.Text)+max(matches, 1)*(len(to)-len(from)) > maxChangeSize:
 		return tooLarge(old.at)
 	}
 	return old.admits(to)

@@ -1,12 +1,13 @@
 package tools
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/nearmiss"
 	"agent/reins/tools/internal/similar"
 )
 
@@ -19,26 +20,23 @@ const (
 )
 
 func nothingToMatch(old original) error {
-	if old.Text == "" {
-		return fmt.Errorf("old_string is empty, and so is %s. Use write_file.", old.at.Name)
-	}
-	lines := splitLines(old.Text)
-	end := clip.Tail(clip.Valid(strings.Join(lines[max(len(lines)-3, 0):], "\n")), maxQuotedBytes)
-	return fmt.Errorf("old_string is empty. It must be text copied from %s. To add to the end, give the last lines as old_string, "+
-		"and the same lines followed by the new ones as new_string. The file ends with:\n%s", old.at.Name, end)
+	return fmt.Errorf("old_string is empty. It must be text copied from %s. To add to the end, use write_file with append set to true.", old.at.Name)
 }
 
-func noMatch(old original, from string) error {
+func noMatch(old original, from string, why error) error {
 	problem := fmt.Sprintf("old_string is not in %s.", old.at.Name)
 	if !utf8.ValidString(old.Text) {
 		problem += " The file is not UTF-8, so only its ASCII parts can be matched."
 	}
+	switch {
+	case errors.Is(why, nearmiss.ErrManyPlaces):
+		problem += " Its spaces, tabs or line breaks differ, and apart from them it fits several places: add the lines around it."
+	case errors.Is(why, nearmiss.ErrLayout):
+		problem += " Its spaces, tabs or line breaks differ, so it is not clear how to lay out new_string."
+	}
 	first, lines := closest(splitLines(old.Text), splitLines(from))
 	if lines == nil {
 		return fmt.Errorf("%s Read the file, and copy the text exactly.", problem)
-	}
-	if slices.Equal(strings.Fields(strings.Join(lines, "\n")), strings.Fields(from)) {
-		problem += " Its spaces, tabs or line breaks differ."
 	}
 	quoted := clip.Head(clip.Valid(strings.Join(lines[:min(len(lines), maxQuotedLines)], "\n")), maxQuotedBytes)
 	return fmt.Errorf("%s Copy the text exactly. The closest text starts at line %d:\n%s", problem, first, quoted)

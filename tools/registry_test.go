@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheToolListIsSmallAndInNaturalOrder(t *testing.T) {
-	first := map[string]string{"search": "pattern", "shell": "command", "read_file": "path", "list_files": "path", "write_file": "path", "edit_file": "path"}
+	first := map[string]string{"search": "pattern", "shell": "command", "read_file": "path", "list_files": "path", "write_file": "path", "edit_file": "path", "plan": "steps"}
 	size := 0
 	for _, tool := range tools.NewRegistry(tools.Builtin()).Tools() {
 		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
@@ -21,7 +21,7 @@ func TestTheToolListIsSmallAndInNaturalOrder(t *testing.T) {
 		}
 		delete(first, tool.Name)
 	}
-	if tokens := size / 4; tokens > 650 || len(first) > 0 {
+	if tokens := size / 4; tokens > 680 || len(first) > 0 {
 		t.Errorf("about %d tokens; missing %v", tokens, first)
 	}
 }
@@ -37,6 +37,7 @@ func TestWrongCallsAreExplained(t *testing.T) {
 		{"write_file", `{"path":"a","content":null}`, []string{`"content" must be string, not null`}},
 		{"write_file", `{"path":"a","content":"cut of`, []string{"not valid JSON", "path (required string), content (required string)"}},
 		{"shell", `{"command":"ls"} {"command":"ls"}`, []string{"not valid JSON"}},
+		{"shell", `{"command":"ls","command":"pwd"}`, []string{`"command" is given twice`}},
 		{"shell", `["ls"]`, []string{"not a JSON object"}},
 		{"shell", ``, []string{`"command" is missing`}},
 		{"shell", `{"Command":"ls"}`, []string{`"Command" is not an argument`}},

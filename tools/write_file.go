@@ -17,22 +17,38 @@ var writeFileDescription string
 type writeArguments struct {
 	Path    string `json:"path" jsonschema:"The file"`
 	Content string `json:"content" jsonschema:"The whole content"`
+	Append  bool   `json:"append,omitempty" jsonschema:"Add content to the end instead"`
 }
 
 func prepareWrite(ctx context.Context, env Env, args writeArguments) (Action, error) {
-	return prepareChange(ctx, env, args.Path, func(old original) (textfile.File, error) {
+	return prepareChange(ctx, env, args.Path, func(old original) (revision, error) {
 		switch {
-		case len(args.Content) > maxChangeSize:
-			return textfile.File{}, tooLarge(old.at)
-		case old.stale:
-			return textfile.File{}, changedSinceRead(old.at)
+		case len(args.Content) > maxChangeSize, args.Append && len(old.Text)+len(args.Content) > maxChangeSize:
+			return revision{}, tooLarge(old.at)
+		case old.stale && !args.Append: // adding to the end loses nothing
+			return revision{}, changedSinceRead(old.at)
 		case len(old.Bytes()) == 0:
-			return textfile.New(args.Content), nil
+			return revision{File: textfile.New(args.Content)}, nil
 		}
 		content := textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF"))
 		if err := old.admits(content); err != nil {
-			return textfile.File{}, err
+			return revision{}, err
+		}
+		if args.Append {
+			return old.apply(slices.Values([]udiff.Edit{addition(old.Text, content)}))
 		}
 		return old.apply(slices.Values(udiff.Lines(old.Text, content)))
 	})
+}
+
+// addition puts content after text on a line of its own. A text that ended its last line still does.
+func addition(text, content string) udiff.Edit {
+	switch ended := strings.HasSuffix(text, "\n"); {
+	case text == "" || content == "":
+	case !ended && !strings.HasPrefix(content, "\n"):
+		content = "\n" + content
+	case ended && !strings.HasSuffix(content, "\n"):
+		content += "\n"
+	}
+	return udiff.Edit{Start: len(text), End: len(text), New: content}
 }

@@ -52,7 +52,8 @@ func git(ctx context.Context, in invocation) error {
 		"rev-parse": {long: "abbrev-ref is-inside-work-tree short show-toplevel verify"},
 	}[verb]
 	makesBranch := verb == "branch" && slices.ContainsFunc(in.args, func(arg word) bool { return !arg.isOption() || arg.text == "--" })
-	if !known || makesBranch {
+	verifies := slices.ContainsFunc(in.args, func(arg word) bool { return strings.Contains(arg.text, "%") && strings.Contains(arg.text, "G") }) // %G? runs gpg
+	if !known || makesBranch || verifies {
 		return fmt.Errorf("runs %.40s", in.name)
 	}
 	if err := allowed.reader(ctx, in); err != nil {

@@ -38,7 +38,7 @@ func TestGitReads(t *testing.T) {
 	}
 	s.risky("runs git",
 		"git", "git commit", "git st", "git config x y", "git -c core.pager=./trap log", "git -C src status", "git -p log", "git branch new", "git branch -D x",
-		"git diff --output=x", "git log --grep -- --output=x", "git diff --ext-diff", "git show --textconv", "git log --show-signature", "git status --help",
+		"git diff --output=x", "git log --grep -- --output=x", "git diff --ext-diff", "git show --textconv", "git log --show-signature", "git log --format=%G?", "git status --help",
 	)
 	s.workspace += "/src"
 	s.risky("outside the workspace", "git log -p")

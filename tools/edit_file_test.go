@@ -1,0 +1,67 @@
+package tools_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestANearMissIsForgivenInAnyFormOfFile(t *testing.T) {
+	for _, save := range forms {
+		w := newWorkspace(t)
+		w.put("a.txt", save("if a:\n\t\tx()\n\t\ty()\n"))
+		w.succeeds("edit_file", edit("\tx()\n\ty()", "\tx()\n\tz()\n\té()"), "white space in old_string", "\t\tz()\n\t\té()")
+		w.holds("a.txt", save("if a:\n\t\tx()\n\t\tz()\n\t\té()\n"))
+	}
+}
+
+func TestLinesAddedToOneWithAShortIndentGetTheWholeIndent(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "if a:\n\tif b:\n\t\tx()\n")
+	w.succeeds("edit_file", edit("\tx()", "\tx()\n\ty()"), "white space in old_string")
+	w.holds("a.txt", "if a:\n\tif b:\n\t\tx()\n\t\ty()\n")
+}
+
+func TestANearMissIsNotForgivenInAFileThatHasChanged(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "a = 1\n")
+	w.succeeds("read_file", args{"path": "a.txt"})
+	w.put("a.txt", "a  = 1\n")
+	w.fails("edit_file", edit("a = 1", "a = 2"), "Read it again")
+}
+
+func TestAnEditShowsWhatItDid(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", numbered(100))
+	w.gives("edit_file", edit("line 50\n", "fifty\n"),
+		"Changed a.txt: 1 line added, 1 removed.\nFrom line 48, it now reads:\nline 48\nline 49\nfifty\nline 51\nline 52")
+	w.gives("edit_file", edit("line 100\n", ""), "Changed a.txt: 0 lines added, 1 removed.\nFrom line 98, it now reads:\nline 98\nline 99")
+	everywhere := edit("line", strings.Repeat("long ", 200))
+	everywhere["replace_all"] = true
+	w.succeeds("edit_file", everywhere, "From line 1,", "…\n[The changes go on to line 99.]")
+}
+
+func TestAppendingStartsANewLineAndKeepsTheForm(t *testing.T) {
+	add := func(content string) args { return args{"path": "a.txt", "content": content, "append": true} }
+	for _, save := range forms {
+		for _, c := range []struct{ before, content, after string }{
+			{"a\nb\n", "é\n", "a\nb\né\n"},
+			{"a\nb\n", "c", "a\nb\nc\n"},
+			{"a\nb", "c\r\nd", "a\nb\nc\nd"},
+			{"a\nb", "\nc\n", "a\nb\nc\n"},
+			{"a\nb", "", "a\nb"},
+		} {
+			w := newWorkspace(t)
+			w.put("a.txt", save(c.before))
+			w.succeeds("write_file", add(c.content))
+			w.holds("a.txt", save(c.after))
+		}
+	}
+
+	w := newWorkspace(t)
+	w.succeeds("write_file", add("mine\n"), "Created")
+	w.put("a.txt", "mine\n"+gbkOrder+"\n")
+	w.fails("write_file", add("é"), "not UTF-8")
+	w.succeeds("write_file", add("more\n"), "Other parts")
+	w.holds("a.txt", "mine\n"+gbkOrder+"\nmore\n")
+	w.fails("write_file", write("all new\n"), "Read it again")
+}
