@@ -47,7 +47,7 @@ func parse(text string, cutOff bool) (value, notes, bool) {
 // finish reports whether what follows the value adds nothing to it.
 func (p *parser) finish(parsed value) bool {
 	if parsed.kind.brackets() == "" {
-		return strings.Trim(p.rest, blanks+"`") == "" && (len(p.notes) > 0 || !strings.Contains(p.rest, "`"))
+		return strings.Trim(p.rest, blanks) == ""
 	}
 	p.mayStop = false
 	for written := parsed.String(); p.skip(); p.notes.add("sent twice") {
