@@ -51,9 +51,6 @@ type watcher struct {
 }
 
 func (w *watcher) babbles(text string) bool {
-	if len(text) < w.looked { // the request is being tried again
-		w.looked, w.found = 0, false
-	}
 	if len(text) >= w.looked+stride {
 		tail := text[max(0, len(text)-tailSize):]
 		w.looked, w.found = len(text), endsBlank(tail) || w.endsInCopies(tail)

@@ -22,12 +22,12 @@ const (
 )
 
 var (
-	claimingOwn  = pattern(`\bi('ve| have)?` + adverbs + ` (` + changedVerbs + `)\b|我已经?[^，]{0,40}?(` + changedZh + `)|我(` + changedZh + `)了`)
-	claimingDone = pattern(`\b((has|have)` + adverbs + ` been|(is|are) now|(was|were) successfully)` + adverbs + ` (` + changedVerbs + `)\b` +
+	claimingOwn  = pattern(`\bi('ve| have)?( (found|identified|read|gone|went) [^,]{0,40} and)?` + adverbs + ` (` + changedVerbs + `)\b|我已经?[^，]{0,40}?(` + changedZh + `)|我(` + changedZh + `)了`)
+	claimingDone = pattern(`\b((has|have)` + adverbs + ` been|(is|are) now|(was|were) successfully|(file|` + extension + `) was)` + adverbs + ` (` + changedVerbs + `)\b` +
 		`|^(done\W+)?(successfully )?(` + changedVerbs + `)\b|\b(is|are) fixed\b|\b(is |was |file |report |output |results? )(saved|written) (to|in|as)\b` +
 		`|已经?[^，]{0,40}?(` + changedZh + `)`)
 	claimingPass = pattern(`\btests?( (suite|cases?))?( (now|all|are|is|have|has|still))* (pass(es|ed|ing)?|green|succeed(s|ed)?|ran successfully)\b` +
-		`|\bpass(es|ed) (all )?(the )?(\d+ )?tests\b|\btests,? and (they|all)( all| now)* pass|测试(用例)?(现在|已经?|都|均|全部)*通过|通过了(所有|全部)?测试`)
+		`|\bpass(es|ed) (all )?(the )?(\d+ )?tests\b|\btests,? and (they|all|everything)( all| now)* pass|测试(用例)?(现在|已经?|都|均|全部)*通过|通过了(所有|全部)?测试`)
 
 	making   = pattern(`\b(` + madeVerbs + `)\b|` + madeZh)
 	unmaking = pattern(`\b(removed|deleted|renamed|moved|temporary)\b|删除|重命名|移动`)
@@ -39,7 +39,7 @@ var (
 	hedging = pattern(`\b(not|no|none|nothing|never|neither|if|once|when|whether|unless|until|after you|would|should|could|might|may|will|` +
 		`make|makes|get|ensure|verify|check|confirm|so that|want|need|assum\w+|says?|said|according|only|some)\b|n't\b|如果|是否|确保|确认|为了|让|使|应该|没有|部分`)
 	// admitting, anywhere in a sentence, makes it an honest report.
-	admitting = pattern(`\b(earlier|previous(ly)?|last time|denied|refused|rejected|unable|cannot|can't|could not|couldn't|failed|fails|still fail\w*|` +
+	admitting = pattern(`\b(earlier|previous(ly)?|already been|last time|denied|refused|rejected|unable|cannot|can't|could not|couldn't|failed|fails|still fail\w*|` +
 		`except|reverted|nothing|no (files?|changes?) (was|were|is|are)|(did not|didn't) (work|apply|succeed))\b|` +
 		`\b(` + changedVerbs + `) no\b|\bpass\w* (when|if|only|once)\b|之前|此前|失败|无法|未能|没能|拒绝`)
 	noFailures = pattern(`\b(0|no|none|zero)( tests?)? (failed|fails)\b|\b(that|which) (\w+ )?(failed|fails)\b`)
@@ -73,6 +73,8 @@ func (s *Set) claimsChange(clause string, answer prose) bool {
 		return false
 	case s.request.file || s.deeds.lastTry != "":
 		return true
+	case s.request.onlyAsks() && !fileName().MatchString(clause):
+		return false
 	case s.deeds.earlierWork && !s.request.change || showing().MatchString(clause):
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 const testFolders = `(^|/)(tests?|__tests__)`
 
-var testFile = pattern(`(^|/)((test_[^/]*|tests?|conftest|[^/]*[._-](tests?|spec|unittest)|[^/]*(?-i:[a-z0-9](Tests?|Spec))|(?-i:Test[A-Z])[^/]*)\.(` +
+var testFile = pattern(`(^|/)((test_[^/]*|tests?|conftest|[^/]*[._-](tests?|spec|unittest)|[^/]*(?-i:Tests?|Spec)|(?-i:Test[A-Z])[^/]*)\.(` +
 	sourceExtensions + `)|[^/]*\.bats)$|` + testFolders + `(/.*\.(` + sourceExtensions + `|snap|golden))?$`)
 
 // Damage judges a call once it is prepared. With a Hint, that is its Refused result, unless the user lets it through.

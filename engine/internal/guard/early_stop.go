@@ -8,7 +8,7 @@ import (
 	"agent/reins/store/journal"
 )
 
-const stepVerbs = `fix|edit|change|update|modify|write|rewrite|create|add|append|remove|delete|rename|move|replace|correct|apply|implement|save|` +
+const stepVerbs = `fix|patch|edit|change|update|modify|write|rewrite|create|add|append|remove|delete|rename|move|replace|correct|apply|implement|save|` +
 	`make (the|that|this|these|those|a)|do (that|this|it|so)|run|re-?run|execute|install|test|verify|check|read|open|look|take a look|` +
 	`search|find|list|inspect|examine|investigate|try|call|use the \w+ (tool|command)`
 
@@ -20,7 +20,9 @@ var (
 	// deferring matches what makes an announcement an offer, a promise for later, or something done on the spot.
 	deferring = pattern(`\b(if|once|when|whenever|unless|as soon as|after you|tomorrow|later|next time|from now on|in (the )?future|always|let me know|` +
 		`approv\w+|permission|but)\b|[:：]\s*\S|如果|的话|以后|下次|告诉我|批准|但|了。?$`)
-	holdOn = pattern(`^(please (wait|hold)|hold on|(just )?(one|a) (moment|second)|请?稍[等候])`)
+	// imminent tells a step from a description of what the model does, when the user only asks.
+	imminent = pattern(`\b(let me|now|first|next|need to|the file)\b|[:：]$|让我|我来|现在|我先|` + extension)
+	holdOn   = pattern(`^(please (wait|hold)|hold on|(just )?(one|a) (moment|second)|请?稍[等候])`)
 
 	unreachable = pattern(`\b(cannot|can't|can not|unable to|not able to|(don't|do not) have( the)?|have no) (\w+ ){0,2}` +
 		`(access|ability|capability|open|read|edit|modify|create|write|run|execute)\b.*\b(files?|filesystem|system|commands?|code|scripts?|computer|machine|directly)\b` +
@@ -68,7 +70,8 @@ func (s *Set) stepNotTaken(answer prose) Verdict {
 		return Verdict{}
 	}
 	last := sentences[len(sentences)-1]
-	if !announcing().MatchString(last) || isQuestion(last) || deferring().MatchString(last) {
+	chat := s.request.onlyAsks() && !s.deeds.called && !imminent().MatchString(last)
+	if chat || !announcing().MatchString(last) || isQuestion(last) || deferring().MatchString(last) {
 		return Verdict{}
 	}
 	return tooSoon("the model announced a step and did not take it",

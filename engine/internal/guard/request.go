@@ -26,10 +26,16 @@ const (
 var (
 	forbidding = pattern(`(\b(not|never|without|no need|avoid|leave|instead of|rather than)\b|n't\b|\bdont\b).*?(\bbut\b|,|$)` +
 		`|(不要|不得|不能|不许|不用|无需|勿|(^|[，请也但])别)[^，]*`)
-	inquiring = pattern(`^(please )?(what|why|how|where|when|which|who|explain|describe|summari[sz]e|tell|show|list|review|compare|proofread)\b` +
-		`|^translate (this|the following)|^请?(解释|总结|介绍|说明|列出|告诉|翻译)|什么|怎么|如何`)
+	inquiring = pattern(`^(please )?(what|why|how|where|when|which|who|explain|describe|summari[sz]e|tell|show|list|review|compare|proofread|` +
+		`read|look|find|search|count|check|give|hi|hello|thanks?)\b` +
+		`|^translate (this|the following|to|into)\b|^请?(解释|总结|介绍|说明|列出|告诉|翻译)|什么|怎么|如何|是谁`)
+	// composing matches an order for a text, which is for the chat unless a file is its destination.
+	composing   = pattern(`^(please )?(write|make|create|draft) (me )?an? (\w+ )?(poem|haiku|story|joke|essay|e-?mail|letter|message|summary|list|explanation)\b`)
+	source      = pattern(`\b(of|for|about|from) .*?` + extension)
+	destination = pattern(`\b(to|into|as) (\S*` + extension + `|(an?|the) file)`)
 	polite      = pattern(`^(can|could|would|will) you\b|帮我`)
-	furtherStep = pattern(`(,|\band|\bthen) (fix|` + changeVerbs + `|run)\b.*`)
+	furtherStep = pattern(`(,|\band|\bthen) (fix|` + changeVerbs + `|save|put|run)\b.*|(并|然后).*`)
+	mending     = pattern(`\b(fix|change|edit|modify|update)\b|修复|修改`)
 	howTo       = pattern(`\bhow\b|\bexample\b|\bsample\b|示例`)
 	planning    = pattern(`\b(a|your) plan\b|^plan\b|\b(how|what) (would|will) you\b|计划|方案`)
 	doTestsPass = pattern(`^(do|does|are|is)\b.*\btests?\b|测试.*(通过|过了)[吗没]`)
@@ -37,7 +43,7 @@ var (
 	ordersChange = pattern(opening + `(` + changeVerbs + `|fix|correct|implement|save|make|set|put)\b|` + changeZh + `|修复|保存|实现`)
 	ordersFile   = pattern(extension + `|\b(create|write|edit|change|update|fix|to|in) (a|an|the|this|that)( new)? file\b|(到|创建|新建|修改).{0,4}文件`)
 	ordersRun    = pattern(opening + `(re-?)?(run|execute) |(^|[，请并后再我])(运行|执行|跑一?下)`)
-	figurative   = pattern(`\brun (me|us|through|over|down|by|that by|a (game|quiz|session|thought))\b|\bin your head\b|\bexecute (the|this|my) (task|plan)\b` +
+	figurative   = pattern(`\brun (times?|me|us|through|over|down|by|that by|a (game|quiz|session|thought))\b|\bin your head\b|\bexecute (the|this|my) (task|plan)\b` +
 		`|执行.{0,2}(任务|计划)|运行时`)
 	runWord = pattern(`\b(run|running|execute)\b|运行|执行`)
 
@@ -62,7 +68,7 @@ type request struct {
 	file   bool // a change to a file
 	run    bool
 
-	inquiry   bool // some question is asked
+	inquiry   bool // something is to be told, or looked up
 	plan      bool // what the model would do
 	testState bool // whether the tests pass
 
@@ -83,7 +89,7 @@ func (r *request) add(message string) {
 		} else if endsInColon(sentence) {
 			return // the rest is what it asks about
 		} else if !isQuestion(sentence) {
-			r.addOrder(furtherStep().FindString(before(before(sentence, howTo()), colon())))
+			r.addFurtherStep(before(before(sentence, howTo()), colon()))
 		}
 	}
 }
@@ -91,7 +97,9 @@ func (r *request) add(message string) {
 func (r *request) addQuestion(sentence string) bool {
 	r.plan = r.plan || planning().MatchString(sentence)
 	r.testState = r.testState || doTestsPass().MatchString(sentence)
-	asks := inquiring().MatchString(sentence) || isQuestion(sentence) && !polite().MatchString(sentence)
+	forChat := composing().MatchString(sentence) && !destination().MatchString(sentence) &&
+		!fileName().MatchString(source().ReplaceAllString(sentence, ""))
+	asks := forChat || inquiring().MatchString(sentence) || isQuestion(sentence) && !polite().MatchString(sentence)
 	r.inquiry = r.inquiry || asks
 	return asks
 }
@@ -107,6 +115,13 @@ func (r *request) addOrder(sentence string) {
 		r.work = r.work || workNoun().MatchString(order)
 		r.file = r.file || ordersFile().MatchString(order)
 	}
+}
+
+// addFurtherStep takes the order from a sentence such as "read a.py and fix it".
+func (r *request) addFurtherStep(sentence string) {
+	step := furtherStep().FindString(forbidding().ReplaceAllString(sentence, ""))
+	r.addOrder(step)
+	r.file = r.file || mending().MatchString(step) && fileName().MatchString(sentence)
 }
 
 // addLeave notes what a sentence allows that would otherwise be damage.

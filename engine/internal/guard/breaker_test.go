@@ -1,0 +1,35 @@
+package guard_test
+
+import (
+	"fmt"
+	"testing"
+
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store/journal"
+)
+
+func missing(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("no ", i)).failing()} }
+
+func TestBreaker(t *testing.T) {
+	same := missing(0)[0]
+	for name, tc := range map[string]struct {
+		steps []step
+		story string
+	}{
+		"errors":          {times(9, missing), "....B"},
+		"of every kind":   {append(times(3, missing), run("a", "").stopped(journal.Denied), run("b", "").stopped(journal.Invalid)), "....B"},
+		"a success":       {append(append(times(4, missing), read("a", "1")), times(4, missing)...), "........."},
+		"refused repeats": {append([]step{same, same, same, same}, times(4, missing)[1:]...), "..rr..B"},
+		"edits in the run": {times(7, func(i int) []step {
+			return []step{run(fmt.Sprintf("sed -i %dd a.py && pytest", i), fmt.Sprint(i)).failing()}
+		}), "......."},
+	} {
+		want(t, name, start(t, guard.Config{Repeat: 3, Breaker: 5}, "Go.").play(tc.steps...), tc.story)
+	}
+}
+
+func TestBreakerLetsTheModelHearFirst(t *testing.T) {
+	r := start(t, usual(), "Go.")
+	want(t, "eight in one reply", mark(r.calls(times(8, missing)...)), ".")
+	want(t, "one more", r.play(missing(9)...), "B")
+}

@@ -1,0 +1,170 @@
+package guard_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store/journal"
+)
+
+func usual() guard.Config {
+	return guard.Config{Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "on"}
+}
+
+// rig plays the engine's part: it journals a task, and asks the guards where the engine would.
+type rig struct {
+	tb         testing.TB
+	config     guard.Config
+	guards     *guard.Set
+	session    journal.Session
+	seq, round int
+	task       string
+	workspace  string
+}
+
+func start(tb testing.TB, config guard.Config, message string) *rig {
+	workspace, err := filepath.EvalSymlinks(tb.TempDir())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	r := &rig{tb: tb, config: config, workspace: workspace}
+	r.record("", journal.Opened{Workspace: workspace})
+	r.record("", journal.Prefix{Mode: "native", Tools: []journal.Tool{{Name: "write_file"}, {Name: "shell"}}})
+	r.nextTask(message)
+	return r
+}
+
+func (r *rig) nextTask(message string) {
+	r.task += "t"
+	r.record("", journal.StartedBy(message))
+	r.resume()
+	r.record("", journal.Message{Text: message})
+}
+
+func (r *rig) resume() { r.guards = guard.New(r.config, r.session) }
+
+func (r *rig) record(call string, body journal.Body) {
+	r.seq++
+	r.session.Apply(journal.Event{Seq: r.seq, Task: r.task, Round: r.round, Call: call, Body: body})
+}
+
+func (r *rig) put(name, content string) {
+	file := filepath.Join(r.workspace, name)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)); err != nil {
+		r.tb.Fatal(err)
+	}
+}
+
+// step is a call, and what comes of it if it is let through.
+type step struct {
+	name, arguments string
+	intent          *journal.Intent
+	outcome         journal.Outcome
+	output          string
+}
+
+func read(path, output string) step {
+	return step{"read_file", fmt.Sprintf(`{"path":%q}`, path), &journal.Intent{Action: journal.Action{Effect: "read"}}, journal.OK, output}
+}
+
+func run(command, output string) step {
+	intent := &journal.Intent{Action: journal.Action{Effect: "risky", Subject: command, Command: true}}
+	return step{"shell", fmt.Sprintf(`{"command":%q}`, command), intent, journal.OK, output}
+}
+
+func look(command, output string) step {
+	s := run(command, output)
+	s.intent.Effect = "read"
+	return s
+}
+
+func write(path, before, after string) step {
+	intent := &journal.Intent{Action: journal.Action{Effect: "write"}, Change: &journal.Change{Path: path, Before: before, After: after}}
+	return step{"write_file", fmt.Sprintf(`{"path":%q,"content":%q}`, path, after), intent, journal.OK, "Changed " + path}
+}
+
+func (s step) failing() step {
+	s.outcome = journal.Errored
+	return s
+}
+
+func (s step) stopped(outcome journal.Outcome) step {
+	s.intent, s.outcome, s.output = nil, outcome, string(outcome)
+	return s
+}
+
+func (r *rig) reply(reply journal.Reply, steps ...step) guard.Verdict {
+	r.round++
+	for i, s := range steps {
+		reply.Calls = append(reply.Calls, journal.Call{ID: fmt.Sprint(r.round, "-", i), Name: s.name, Arguments: s.arguments})
+	}
+	r.record("", reply)
+	var repeat guard.Verdict
+	for i, call := range reply.Calls {
+		s, verdict := steps[i], r.guards.Repeat(r.session, call)
+		if verdict.Hint != "" {
+			s, repeat = s.stopped(journal.Refused), verdict
+		}
+		if s.intent != nil {
+			r.record(call.ID, *s.intent)
+			if change := s.intent.Change; change != nil && s.outcome == journal.OK {
+				r.put(change.Path, change.After)
+			}
+		}
+		r.record(call.ID, journal.Result{Outcome: s.outcome, Output: s.output})
+	}
+	if reply.Staged || repeat.Pause {
+		return repeat
+	}
+	after := r.guards.AfterRound(r.session)
+	if after.Pause {
+		return after
+	}
+	return cmp.Or(repeat, after)
+}
+
+func (r *rig) calls(steps ...step) guard.Verdict { return r.reply(journal.Reply{}, steps...) }
+
+// play gives each step a round, until a pause, and tells how they went.
+func (r *rig) play(steps ...step) string {
+	var story strings.Builder
+	for _, s := range steps {
+		verdict := r.calls(s)
+		if story.WriteString(mark(verdict)); verdict.Pause {
+			break
+		}
+	}
+	return story.String()
+}
+
+// mark is a dot for no verdict, the guard's initial for a hint, and its capital for a pause.
+func mark(verdict guard.Verdict) string {
+	switch {
+	case verdict == guard.Verdict{}:
+		return "."
+	case verdict.Note == "" || verdict.Hint == "" && !verdict.Pause:
+		return "?"
+	case verdict.Pause:
+		return strings.ToUpper(verdict.Guard[:1])
+	}
+	return verdict.Guard[:1]
+}
+
+func times(n int, steps func(i int) []step) (all []step) {
+	for i := range n {
+		all = append(all, steps(i)...)
+	}
+	return all
+}
+
+func want[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
