@@ -56,10 +56,11 @@ func TestStringsSurviveEveryMangling(t *testing.T) {
 func TestUnescapedQuotesAreReadRightlyOrNotAtAll(t *testing.T) {
 	m, tools, mended := mangler{rand.New(rand.NewPCG(8, 8))}, offered(), 0
 	for range 5000 {
-		want := ""
+		var pieces []string
 		for range 1 + m.IntN(5) {
-			want += m.pick(` "a"`, `("a b")`, `="#f"`, ` "//x"`, ` ""`, ` "a, b"`, ",", ":", "}", "]", " + ", "\n", "x")
+			pieces = append(pieces, m.pick(` "a"`, `("a b")`, `="#f"`, ` "//x"`, ` ""`, ` "a, b"`, ",", ":", "}", "]", " + ", "\n", "x"))
 		}
+		want := strings.Join(pieces, "")
 		call := repair.Call(journal.Call{Name: "write_file", Arguments: `{"content":"` + want + `","path":"a"` + m.pick("}", "\n}")}, tools, false)
 		var got map[string]string
 		if call.Repairs == "" {
