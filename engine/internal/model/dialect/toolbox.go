@@ -1,0 +1,64 @@
+package dialect
+
+import (
+	"encoding/json"
+	"slices"
+
+	"agent/reins/engine/internal/model/repair"
+	"agent/reins/store/journal"
+)
+
+// A toolbox answers questions about the tools on offer.
+type toolbox struct {
+	offered []journal.Tool
+	names   []string
+	schemas map[string]map[string]property
+}
+
+type property struct {
+	Type  json.RawMessage `json:"type"` // a name or a list of names
+	AnyOf []property      `json:"anyOf"`
+}
+
+func newToolbox(offered []journal.Tool) *toolbox {
+	t := &toolbox{offered: offered, schemas: map[string]map[string]property{}}
+	for _, tool := range offered {
+		var schema struct{ Properties map[string]property }
+		_ = json.Unmarshal(tool.Schema, &schema) // a property that cannot be read is taken as text
+		t.names = append(t.names, tool.Name)
+		t.schemas[tool.Name] = schema.Properties
+	}
+	return t
+}
+
+// properties returns the arguments of the tool that a name means, and whether it means one.
+func (t *toolbox) properties(name string) (map[string]property, bool) {
+	if properties, ok := t.schemas[name]; ok {
+		return properties, true
+	}
+	meant, ok := repair.Name(name, t.offered)
+	return t.schemas[meant], ok
+}
+
+func (t *toolbox) knows(name string) bool {
+	_, ok := t.properties(name)
+	return ok
+}
+
+func (t *toolbox) takes(name, argument string) bool {
+	properties, _ := t.properties(name)
+	_, ok := properties[argument]
+	return ok
+}
+
+// isText reports whether bare text given for the property is to be kept as a string.
+func (p property) isText() bool {
+	if len(p.AnyOf) > 0 {
+		return slices.ContainsFunc(p.AnyOf, property.isText)
+	}
+	var types []string
+	if json.Unmarshal(p.Type, &types) == nil {
+		return slices.Contains(types, "string")
+	}
+	return p.Type == nil || string(p.Type) == `"string"`
+}
