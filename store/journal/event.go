@@ -94,6 +94,8 @@ type Reply struct {
 	Garbled        string `json:"garbled,omitempty"`     // what is wrong with a call that could not be read
 	Babbled        bool   `json:"babbled,omitempty"`     // it was ended for repeating itself; it has no calls
 	Staged         bool   `json:"staged,omitempty"`      // reins made its calls, and the model was not asked
+
+	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
 }
 
 // Call is a tool call as the model meant it.
@@ -158,7 +160,7 @@ type Result struct {
 	Output  string            `json:"output"`         // what the model is told
 	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
 	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
-	Plan    []PlanItem        `json:"plan,omitempty"` // the task's whole plan, if the call set it
+	Plan    []PlanItem        `json:"plan,omitzero"`  // the task's whole plan, if the call set it
 }
 
 // Outcome is how a call ended.

@@ -54,10 +54,10 @@ func (m *Model) adapt(r request, err error) error {
 
 // refusesResults reports whether a template has refused the roles that calls and their results bring.
 func refusesResults(r request, f *fault) bool {
-	const roles = `alternat|(unexpected|unknown|invalid|unsupported)\W+(\w+ )?role|\btool\W+role|\brole\W+(\w+\W+)?tool|` +
-		`\.role\b|only .{0,30}\broles?\b|roles?\b.{0,30} (not supported|must be)|(not support|unsupported) tool (message|result|response)`
+	const roles = `alternat(e|ing)\b|(unexpected|unknown|invalid|unsupported)\W+(\w+ )?role|\btool\W+role|\brole\W+(\w+\W+)?tool|` +
+		`\d\W+role\b|only .{0,30}\broles?\b|roles?\b.{0,30} (not supported|must be)|(not support|unsupported) tool (message|result|response)`
 	hasResults := slices.ContainsFunc(r.turns, func(t turn) bool { return t.role == roleTool })
-	return hasResults && f.refusal != nil && f.refusal.mayBeOurFault() && f.refusal.matches(roles)
+	return hasResults && f.refusal != nil && f.objects() && f.aboutShape() && f.refusal.matches(roles)
 }
 
 func (m *Model) usePromptMode(why, flag string) error {

@@ -51,12 +51,24 @@ var causes = []cause{
 			`roles?\b.{0,20} not supported|with a length of 9|parse tool call arguments as JSON|no user query found`,
 		advice: templateAdvice, kind: errTemplate,
 	},
-	{pattern: `loading model|server busy|runner has unexpectedly stopped|overloaded`, advice: checkLog, transient: true},
 	{
 		pattern: `model\W+\S*\W*(not found|does not exist)|model_not_found|(invalid|unknown|no such|not a valid) model`,
 		advice:  "Name another model with --model.", kind: ErrUnknownModel,
 	},
+	{pattern: `loading model|server busy|runner has unexpectedly stopped|overloaded`, advice: checkLog, transient: true},
 	{pattern: `HTTP request (to an|was sent to) HTTPS`, advice: "Write the address with https:// in place of http://.", kind: ErrUnreachable},
+}
+
+// aboutShape reports whether the server may have refused the shape of a request: it gave no other known cause.
+func (f *fault) aboutShape() bool {
+	return f.cause.pattern == "" || errors.Is(f, errTemplate) || errors.Is(f, errNoTools)
+}
+
+// objects reports whether the server found fault with the request. Some say so with a 500, and then only
+// their words tell it from a passing fault, after which any change would seem to have worked.
+func (f *fault) objects() bool {
+	const demand = `must|should|requir|missing|support|allow|permit|invalid|expected|cannot be|(may|is) not|only|need|empty|unknown`
+	return f.refusal.mayBeOurFault() && (!f.transient || f.refusal.status != http.StatusBadGateway && f.refusal.matches(demand))
 }
 
 func lacksFlag(pattern, flag string) cause {

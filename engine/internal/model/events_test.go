@@ -1,12 +1,14 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 )
 
 func eventsIn(body io.Reader) (events []string, err error) {
@@ -55,6 +57,25 @@ func FuzzEvents(f *testing.F) {
 		split, splitErr := eventsIn(iotest.OneByteReader(strings.NewReader(body)))
 		if !slices.Equal(whole, split) || fmt.Sprint(wholeErr) != fmt.Sprint(splitErr) {
 			t.Errorf("whole: %q, %v; split: %q, %v", whole, wholeErr, split, splitErr)
+		}
+	})
+}
+
+// FuzzOpenAIStream reads a whole body as a reply, and checks that what comes of it can be journalled.
+func FuzzOpenAIStream(f *testing.F) {
+	f.Add(`{"choices":[{"delta":{"reasoning_details":[{"type":"reasoning.text","text":"a"},{"type":"reasoning.text","text":7}]}}]}`)
+	f.Add(`data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"f","arguments":"{\"a"}}]},"finish_reason":"tool_calls"}]}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		_, watchdog := watch(t.Context(), patience{time.Hour, time.Hour, time.Hour})
+		defer watchdog.close()
+		out := &stream{show: func(Draft) {}, watch: watchdog}
+		_ = readEvents(strings.NewReader(body), func(event []byte) error { return takeOpenAIEvent(event, out) })
+		reply := out.reply(request{})
+		if _, err := json.Marshal(reply); err != nil {
+			t.Error(err)
+		}
+		if how := out.falseFinish(nil); how != "" && reply.CutOff {
+			t.Errorf("a reply that ran out of room also %s", how)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"agent/reins/store/journal"
@@ -28,9 +29,8 @@ func (x exchange) run(ctx context.Context, r request) (reply journal.Reply, err 
 		return err
 	})
 	// A schema that crashes a server looks like any other fault, but for coming every time.
-	if f, ok := asRefusal(err); ok && f.transient && f.refusal.mayBeOurFault() && x.model.lessons.applyTo(r).schema != nil {
-		r.lessons = []string{noSchema}
-		if plain, again := x.attempt(ctx, r); again == nil || ctx.Err() != nil {
+	if f, ok := asRefusal(err); ok && f.transient && f.refusal.mayBeOurFault() && r.schema != nil && !slices.Contains(x.model.lessons.all(), noSchema) {
+		if plain, again := x.attempt(ctx, r.minding(noSchema)); again == nil || ctx.Err() != nil {
 			return plain, again
 		}
 	}
@@ -87,15 +87,18 @@ func (x exchange) send(ctx context.Context, r request) (journal.Reply, error) {
 		return journal.Reply{}, err
 	case err != nil:
 		return reply, err
-	case out.falseFinish() != "":
-		return x.unfinished(reply, out)
+	default:
+		return x.checkFinish(reply, out, r)
 	}
 	return reply, nil
 }
 
-// unfinished returns a falsely finished reply in a form that runs nothing half written, and the reason to ask again.
-func (x exchange) unfinished(reply journal.Reply, out *stream) (journal.Reply, error) {
-	how := out.falseFinish()
+// checkFinish gives a falsely finished reply an error, and a form that runs nothing half written.
+func (x exchange) checkFinish(reply journal.Reply, out *stream, r request) (journal.Reply, error) {
+	how := out.falseFinish(r.tools)
+	if how == "" {
+		return reply, nil
+	}
 	if out.reason == "error" || len(reply.Calls) == 0 {
 		reply.Calls, reply.Garbled = nil, "the server "+how
 	}

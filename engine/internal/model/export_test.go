@@ -34,5 +34,6 @@ func (shouting) drafter(Question) func(Draft) Draft {
 }
 
 func (shouting) reply(raw journal.Reply, _ Question) journal.Reply {
-	return journal.Reply{Text: strings.ToUpper(raw.Text)}
+	raw.Text = strings.ToUpper(raw.Text)
+	return raw
 }

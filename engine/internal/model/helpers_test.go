@@ -62,7 +62,22 @@ func dial(t testing.TB, config model.Config) *model.Server {
 
 func load(t testing.TB, config model.Config) *model.Model {
 	t.Helper()
-	m, err := dial(t, config).Load(t.Context(), "m", nil)
+	return loadWith(t, config, nil)
+}
+
+// notebook keeps notes in memory, for one goroutine.
+type notebook map[string]string
+
+func (n notebook) Note(key string) string { return n[key] }
+
+func (n notebook) SetNote(key, value string) error {
+	n[key] = value
+	return nil
+}
+
+func loadWith(t testing.TB, config model.Config, notes model.Notebook) *model.Model {
+	t.Helper()
+	m, err := dial(t, config).Load(t.Context(), "m", notes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,11 +110,14 @@ func ask(t testing.TB, m *model.Model, conversation ...journal.Event) journal.Re
 	return reply
 }
 
-func askInVain(t *testing.T, m *model.Model) error {
+func askInVain(t *testing.T, m *model.Model, conversation ...journal.Event) error {
 	t.Helper()
-	reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: hello}, ignore)
+	if conversation == nil {
+		conversation = hello
+	}
+	reply, err := m.Ask(t.Context(), model.Question{Prefix: prefix(m), Conversation: conversation}, ignore)
 	if err == nil {
-		t.Fatalf("got the reply %.200v, want an error", reply)
+		t.Fatalf("got the reply %.200q, want an error", reply.Text)
 	}
 	return err
 }
@@ -155,4 +173,9 @@ func lastEvent(wire fakemodel.Wire) string {
 func flush(w http.ResponseWriter, text string) {
 	fmt.Fprint(w, text)
 	w.(http.Flusher).Flush()
+}
+
+func jsonString(text string) string {
+	encoded, _ := json.Marshal(text)
+	return string(encoded)
 }

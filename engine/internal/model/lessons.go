@@ -50,11 +50,6 @@ func (l *lessons) all() []string {
 	return slices.Clone(l.names)
 }
 
-// applyTo returns r as it would be sent.
-func (l *lessons) applyTo(r request) request {
-	return r.minding(l.all()).reshaped()
-}
-
 func (l *lessons) add(names ...string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

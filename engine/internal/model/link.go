@@ -23,17 +23,23 @@ type link struct {
 	config    Config
 	secrets   *strings.Replacer
 	transport *http.Transport
+	sender    http.RoundTripper // the transport, or a recorder in front of it
 }
 
-func newLink(config Config, base *url.URL) *link {
+func newLink(config Config, base *url.URL) (l *link, err error) {
 	config.APIKey = strings.TrimSpace(config.APIKey)
-	return &link{config, secrets(config, base), &http.Transport{
+	l = &link{config: config, secrets: secrets(config, base), transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: pageTimeout,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   true,
 	}}
+	l.sender = l.transport
+	if config.Debug != "" {
+		l.sender, err = newRecorder(config.Debug, l.secrets, l.transport)
+	}
+	return l, err
 }
 
 // pages returns a client for short answers that come whole.
@@ -60,7 +66,7 @@ type roundTripper struct {
 }
 
 func (t roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.link.transport.RoundTrip(t.link.signed(request))
+	response, err := t.link.sender.RoundTrip(t.link.signed(request))
 	if err != nil {
 		return nil, err
 	}

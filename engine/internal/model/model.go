@@ -49,7 +49,9 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 		return journal.Reply{}, &Adapted{fmt.Sprintf("This version of reins has no calling mode %q, so it uses another.", q.Prefix.Mode)}
 	}
 	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
-	raw, err := x.run(ctx, mode.request(m.request(q.Prefix.Window), q))
+	r := mode.request(m.request(q.Prefix.Window), q)
+	returnDetails(r.turns, q.Conversation)
+	raw, err := x.run(ctx, r)
 	if err != nil && ctx.Err() == nil {
 		return journal.Reply{}, err
 	}

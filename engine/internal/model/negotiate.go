@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,10 +17,10 @@ const noSchema = "no schema"
 // A change that leaves the refusal as it was is dropped; the others are kept if a reply comes in the end.
 func (x exchange) negotiate(ctx context.Context, r request) (journal.Reply, error) {
 	m := x.model
-	r = r.minding(m.lessons.all())
+	r = r.minding(m.lessons.all()...)
 	reply, err := x.send(ctx, r.reshaped())
 	for changes := m.changesFor(r, err); len(changes) > 0; {
-		changed := r.minding(changes[0])
+		changed := r.minding(changes[0]...)
 		answer, again := x.send(ctx, changed.reshaped())
 		if sameRefusal(err, again) {
 			changes = changes[1:]
@@ -54,25 +53,23 @@ func (m *Model) changesFor(r request, err error) [][]string {
 // suspects returns the lessons that a refusal may hold, likeliest first. Each would change what is sent.
 func suspects(r request, fields []string, f *fault) (names []string) {
 	sent, said := r.reshaped(), f.refusal
-	unexplained := f.cause.pattern == ""
-	aboutShape := unexplained || errors.Is(f, errTemplate) || errors.Is(f, errNoTools)
 	suspect := func(name string, likely bool) {
 		if likely && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
-	suspect(noSchema, sent.schema != nil && aboutShape && said.matches(`(\b|_)format\b|schema|grammar|guided|structured|sampler`))
-	if !said.mayBeOurFault() {
+	suspect(noSchema, sent.schema != nil && f.aboutShape() && said.matches(`(\b|_)format\b|schema|grammar|guided|structured|sampler`))
+	if !f.objects() {
 		return names
 	}
 	for _, field := range fields {
 		suspect(field, mentions(said.body, field) || isThinkSwitch(field) && said.matches(`think`))
 	}
 	for _, remedy := range remedies {
-		suspect(remedy.name, aboutShape && said.matches(remedy.pattern) && !reflect.DeepEqual(r.minding([]string{remedy.name}).reshaped().turns, sent.turns))
+		suspect(remedy.name, f.aboutShape() && said.matches(remedy.pattern) && !reflect.DeepEqual(r.minding(remedy.name).reshaped().turns, sent.turns))
 	}
 	// A plain no is worth a try without the parts that the user did not ask for.
-	if unexplained && !f.transient {
+	if f.cause.pattern == "" && !f.transient {
 		suspect(noSchema, sent.schema != nil)
 		unnamed := len(names) == 0 && said.matches(`extra (input|field)|(unknown|unrecogni.ed|unsupported) (field|param|request arg)`)
 		for _, field := range fields {
@@ -94,7 +91,7 @@ func sameRefusal(a, b error) bool {
 	return firstRefused && secondRefused && first.refusal.status == second.refusal.status && words(first) == words(second)
 }
 
-func (r request) minding(lessons []string) request {
+func (r request) minding(lessons ...string) request {
 	r.lessons = slices.Concat(r.lessons, lessons)
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,8 +65,9 @@ type openAIChunk struct {
 type openAIDelta struct {
 	Content, Refusal content
 	Reasoning        content
-	ReasoningContent content     `json:"reasoning_content"`
-	Calls            []callDelta `json:"tool_calls"`
+	ReasoningContent content         `json:"reasoning_content"`
+	Details          json.RawMessage `json:"reasoning_details"`
+	Calls            []callDelta     `json:"tool_calls"`
 }
 
 // content is text that comes as a string, or as a list of parts.
@@ -130,6 +132,10 @@ func takeOpenAIEvent(event []byte, out *stream) error {
 
 func (d *openAIDelta) neutral() delta {
 	out := delta{text: string(d.Content + d.Refusal), reasoning: string(d.Reasoning), reasoningField: reasoningPlain, calls: d.Calls}
+	if json.Unmarshal(d.Details, &out.details) != nil {
+		out.details = nil // mostly there are none
+	}
+	out.details = slices.DeleteFunc(out.details, func(d detail) bool { return len(d) == 0 })
 	if d.ReasoningContent != "" { // a server that sends both sends the same text
 		out.reasoning, out.reasoningField = string(d.ReasoningContent), reasoningContent
 	}

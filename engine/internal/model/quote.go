@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 const (
 	maxQuote       = 400 // characters
 	shortestSecret = 4   // hiding a value such as "1" would only garble the message
+	hidden         = "[hidden]"
 )
 
 // secrets returns what hides the key, the headers' values and any credentials in the address.
@@ -20,6 +22,9 @@ func secrets(config Config, base *url.URL) *strings.Replacer {
 	values := []string{config.APIKey, password}
 	if base.User != nil {
 		values = append(values, base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
+	}
+	if password == "" {
+		values = append(values, base.User.Username()) // a token in the name's place
 	}
 	for _, value := range config.Headers {
 		_, token, _ := strings.Cut(value, " ") // as in "Bearer token"
@@ -32,7 +37,10 @@ func secrets(config Config, base *url.URL) *strings.Replacer {
 	var pairs []string
 	for _, value := range values {
 		if len(value) >= shortestSecret {
-			pairs = append(pairs, value, "[hidden]", url.QueryEscape(value), "[hidden]")
+			inJSON, _ := json.Marshal(value)
+			for _, form := range []string{value, url.QueryEscape(value), string(inJSON[1 : len(inJSON)-1]), strings.ReplaceAll(value, "/", `\/`)} {
+				pairs = append(pairs, form, hidden)
+			}
 		}
 	}
 	return strings.NewReplacer(pairs...)

@@ -82,7 +82,8 @@ func (r *refusal) said() string {
 
 // matches reports whether the server's words fit a regular expression, in either case.
 func (r *refusal) matches(pattern string) bool {
-	words := r.body
+	// Not the names of a body's fields: `"message": "Busy", "code": null` says nothing of a null message.
+	words := regexp.MustCompile(`\\?"\w+\\?":\s*(null)?`).ReplaceAll(r.body, nil)
 	if r.isWebPage() {
 		words = []byte(r.said())
 	}
@@ -92,7 +93,7 @@ func (r *refusal) matches(pattern string) bool {
 // mayBeOurFault reports whether another request might have been taken: the server was not just busy, or closed to us.
 func (r *refusal) mayBeOurFault() bool {
 	return !slices.Contains([]int{
-		http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusRequestTimeout, http.StatusConflict,
+		http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusRequestTimeout, http.StatusConflict,
 		http.StatusRequestEntityTooLarge, http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 	}, r.status)
 }

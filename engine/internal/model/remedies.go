@@ -27,7 +27,7 @@ const (
 var remedies = []remedy{
 	{
 		"no system role",
-		`system\W+(role|message|prompt|instruction|turn)|role\b.{0,40}\bsystem|developer instruction|alternat|only .{0,20}user.{0,10}assistant`,
+		`system\W+(role|message|prompt|instruction|turn)|role\b.{0,40}\bsystem|developer instruction|alternat(e|ing)\b|only .{0,20}user.{0,10}assistant`,
 		foldSystem,
 	},
 	{"one call a turn", `(single|one|multiple|parallel|several)\W+(tool|function|call)|parallel_tool`, splitCalls},

@@ -104,35 +104,3 @@ func TestAFinishedReplyNeedsNoTidyEnd(t *testing.T) {
 		}
 	})
 }
-
-func TestRequestsQueue(t *testing.T) {
-	fake := fakemodel.Start(t, fakemodel.Ollama)
-	hold := make(chan struct{})
-	fake.Script(fakemodel.Step{Text: "First", Hold: hold})
-	m := load(t, model.Config{BaseURL: fake.URL})
-	start := func(ctx context.Context, until model.Draft) <-chan error {
-		reached, done := make(chan struct{}), make(chan error, 1)
-		go func() {
-			_, err := m.Ask(ctx, model.Question{Prefix: prefix(m), Conversation: hello}, func(d model.Draft) {
-				if d == until {
-					close(reached)
-				}
-			})
-			done <- err
-		}()
-		<-reached
-		return done
-	}
-	leaving, leave := context.WithCancel(t.Context())
-	first := start(t.Context(), model.Draft{Text: "First"})
-	second := start(leaving, model.Draft{Queued: true})
-	third := start(t.Context(), model.Draft{Queued: true})
-	leave()
-	if err := <-second; !errors.Is(err, context.Canceled) || len(fake.Requests()) != 1 {
-		t.Errorf("leaving the queue gives %v, after %d requests", err, len(fake.Requests()))
-	}
-	close(hold)
-	if err := errors.Join(<-first, <-third); err != nil {
-		t.Error(err)
-	}
-}

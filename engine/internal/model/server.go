@@ -40,7 +40,11 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{link: newLink(config, address.root()), retrier: retrier{config.Retries, time.Second}}
+	link, err := newLink(config, address.root())
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{link: link, retrier: retrier{config.Retries, time.Second}}
 	err = s.retrier.whileBusy(ctx, func() (err error) {
 		s.wire, err = detect(ctx, s.link, address)
 		return err
@@ -54,7 +58,7 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 		idle, concurrent = 10*time.Minute, 1
 	}
 	s.patience = patience{cmp.Or(config.FirstTokenTimeout, 10*time.Minute), cmp.Or(config.IdleTimeout, idle), 2 * time.Second}
-	s.queue = make(queue, cmp.Or(max(config.MaxConcurrent, 0), concurrent))
+	s.queue.free = cmp.Or(max(config.MaxConcurrent, 0), concurrent)
 	return s, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agent/reins/engine/internal/model/dialect"
 	"agent/reins/store/journal"
 )
 
@@ -27,6 +28,7 @@ type stream struct {
 
 	text, reasoning strings.Builder // a Builder gives its string without copying, so a Draft is cheap
 	reasoningField  string
+	details         []detail
 	calls           callList
 	calling         string
 	size            int
@@ -40,6 +42,7 @@ type stream struct {
 // delta is what one event adds to a reply.
 type delta struct {
 	text, reasoning, reasoningField string
+	details                         []detail
 	calls                           []callDelta
 }
 
@@ -50,6 +53,12 @@ func (s *stream) add(d delta) error {
 	if d.reasoning != "" {
 		s.reasoning.WriteString(d.reasoning)
 		s.reasoningField = d.reasoningField
+	}
+	for _, piece := range d.details {
+		s.details = append(s.details, piece)
+		for _, value := range piece {
+			s.size += len(value)
+		}
 	}
 	for _, call := range d.calls {
 		if s.calling = s.calls.add(call); len(s.calls) > maxCalls {
@@ -81,7 +90,7 @@ func (s *stream) finish(reason string) {
 }
 
 // falseFinish says how a finished reply shows that it was not, if it does.
-func (s *stream) falseFinish() string {
+func (s *stream) falseFinish(tools []journal.Tool) string {
 	switch {
 	case s.cutOff:
 		return ""
@@ -89,7 +98,7 @@ func (s *stream) falseFinish() string {
 		return "ended the reply with an error"
 	case slices.ContainsFunc(s.calls, (*partialCall).brokeOff):
 		return "ended the reply in the middle of a call"
-	case s.reason == "tool_calls" && len(s.calls.calls(false)) == 0:
+	case s.reason == "tool_calls" && len(s.calls.calls(false)) == 0 && len(dialect.Read(s.text.String(), tools, nil, false).Calls) == 0:
 		return "announced a call and sent none"
 	default:
 		return ""
@@ -100,7 +109,7 @@ func (s *stream) falseFinish() string {
 func (s *stream) reply(r request) journal.Reply {
 	reply := journal.Reply{
 		Text: s.text.String(), Reasoning: s.reasoning.String(), ReasoningField: s.reasoningField,
-		Calls: s.calls.calls(s.cutOff), CutOff: s.cutOff, Usage: s.usage,
+		ReasoningDetails: joinDetails(s.details), Calls: s.calls.calls(s.cutOff), CutOff: s.cutOff, Usage: s.usage,
 	}
 	usage := &reply.Usage
 	if usage.Prompt <= 0 {
