@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -53,26 +54,32 @@ var denials = map[string]journal.Result{
 }
 
 // decide settles whether an action may run, asking the user if need be. A nil result lets it run.
-func (t *task) decide(ctx context.Context, call journal.Call, action tools.Action) (denial *journal.Result, err error) {
+// What a guard objects to runs in no mode unless the user lets it through.
+func (t *task) decide(ctx context.Context, call journal.Call, action tools.Action, objection guard.Verdict) (denial *journal.Result, err error) {
 	decided := journal.Decided{Action: describe(call, action)}
+	decided.Objection = objection.Note
 	switch mode := t.session.Approval(); {
-	case mode.runs(action.Effect):
+	case mode.runs(action.Effect) && objection.Guard == "":
 		return nil, nil
 	case mode == ApproveRead:
 		decided.By = "mode"
-	case t.session.engine.config.Unattended:
+	case t.config.Unattended:
 		decided.By = "unattended"
 	default:
 		decided.By = "user"
-		if decided.Approved, err = t.askUser(ctx, call, action); err != nil {
+		if decided.Approved, err = t.askUser(ctx, call.ID, decided.Action, action.Change); err != nil {
 			return nil, err
 		}
 	}
 	t.log.recordFor(call.ID, decided)
-	if decided.Approved {
+	switch {
+	case decided.Approved:
 		return nil, nil
+	case objection.Guard != "" && decided.By != "mode":
+		return new(refusal(objection)), nil
+	default:
+		return new(denials[decided.By]), nil
 	}
-	return new(denials[decided.By]), nil
 }
 
 // question is a call that waits for the user.
@@ -81,15 +88,15 @@ type question struct {
 	answer chan bool
 }
 
-func (t *task) askUser(ctx context.Context, call journal.Call, action tools.Action) (approved bool, err error) {
-	q := &question{call: call.ID, answer: make(chan bool, 1)}
+func (t *task) askUser(ctx context.Context, call string, action journal.Action, change *tools.Change) (approved bool, err error) {
+	q := &question{call: call, answer: make(chan bool, 1)}
 	t.question.Store(q)
-	asked := journal.Asked{Action: describe(call, action)}
-	if action.Change != nil {
-		asked.Diff = hideKey(action.Change.Diff, t.session.engine.config.Model)
+	asked := journal.Asked{Action: action}
+	if change != nil {
+		asked.Diff = hideKey(change.Diff, t.config.Model)
 	}
 	t.log.move(journal.Waiting)
-	t.log.recordFor(call.ID, asked)
+	t.log.recordFor(call, asked)
 	t.budget.stopClock()
 	defer t.budget.startClock()
 	if err := t.commit(); err != nil {

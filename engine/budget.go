@@ -9,7 +9,10 @@ import (
 	"agent/reins/store/journal"
 )
 
-const noticeAt = 0.8
+const (
+	noticeAt  = 0.8
+	costUnits = 1e9 // in one of the prices' currency
+)
 
 // gauge is one of the budgets.
 type gauge struct {
@@ -23,19 +26,25 @@ var (
 	tokenGauge = gauge{"token", "--max-tokens", func(b journal.Budget) int64 { return int64(b.Tokens) }, formatCount}
 	callGauge  = gauge{"tool call", "budget.max_tool_calls", func(b journal.Budget) int64 { return int64(b.Calls) }, formatCount}
 	timeGauge  = gauge{"time", "--max-time", func(b journal.Budget) int64 { return int64(b.Time) }, formatTime}
+	costGauge  = gauge{"cost", "budget.max_cost", func(b journal.Budget) int64 { return int64(math.Round(b.Cost * costUnits)) }, formatCost}
 )
 
 func formatCount(n int64) string { return strconv.FormatInt(n, 10) }
 func formatTime(n int64) string  { return time.Duration(n).String() }
+func formatCost(n int64) string  { return strconv.FormatFloat(float64(n)/costUnits, 'f', -1, 64) }
 
 // grant returns the limit that lets a task spend a whole allowance more.
 func grant(spent, allowance journal.Budget) journal.Budget {
-	return journal.Budget{
+	limit := journal.Budget{
 		Rounds: spent.Rounds + min(allowance.Rounds, math.MaxInt-spent.Rounds),
 		Tokens: spent.Tokens + min(allowance.Tokens, math.MaxInt-spent.Tokens),
 		Calls:  spent.Calls + min(allowance.Calls, math.MaxInt-spent.Calls),
 		Time:   spent.Time + min(allowance.Time, math.MaxInt64-spent.Time),
 	}
+	if allowance.Cost > 0 {
+		limit.Cost = spent.Cost + allowance.Cost
+	}
+	return limit
 }
 
 // meter holds a task to its allowance: a notice at 80%, a pause at 100%.
@@ -53,7 +62,11 @@ func newMeter(l *log, allowance journal.Budget, halt func(error)) *meter {
 }
 
 func (m *meter) beforeRound() error {
-	return m.check(roundGauge, tokenGauge, callGauge, timeGauge)
+	gauges := []gauge{roundGauge, tokenGauge, callGauge, timeGauge}
+	if m.allowance.Cost > 0 {
+		gauges = append(gauges, costGauge)
+	}
+	return m.check(gauges...)
 }
 
 // beforeCall ignores rounds and tokens: the calls of a reply that is paid for may still run.

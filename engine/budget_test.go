@@ -47,11 +47,23 @@ func TestTheCallBudgetStopsInTheMiddleOfAReply(t *testing.T) {
 
 func TestTheTokenBudgetPauses(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, func(c *engine.Config) { c.Budget.Tokens = 5000 })
-	r.server.Each(func(fakemodel.Request) fakemodel.Step { return write("a", strings.Repeat("word ", 800)) })
+	for n := range 10 {
+		r.server.Script(write(fmt.Sprint(n), strings.Repeat("word ", 800)))
+	}
 	r.overspends("token")
 	if spent := r.latest.Task.Spent.Tokens; spent < 5000 || spent > 6500 {
 		t.Errorf("it stopped at %d tokens", spent)
 	}
+}
+
+func TestTheCostBudgetPauses(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) {
+		c.Prices, c.Budget.Cost = map[string]engine.Price{"m": {Input: 100, Output: 1000}}, 0.01
+	})
+	r.server.Script(write("a", "x"))
+	r.overspends("cost")
+	usage := last[journal.Reply](r).Usage
+	equal(r, r.latest.Task.Spent.Cost, float64(usage.Prompt*100+usage.Completion*1000)/1e6)
 }
 
 func TestTheTimeBudgetCutsAStepShort(t *testing.T) {

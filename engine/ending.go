@@ -48,6 +48,7 @@ func (l *log) stopAt(at time.Time, end *ending) {
 			l.add(journal.Event{Time: at, Call: step.ID, Body: notRun})
 		}
 	}
-	moved := journal.Moved{To: end.state, Reason: end.reason, Detail: end.detail, Report: report(l.session(), end)}
+	moved := journal.Moved{To: end.state, Reason: end.reason, Detail: end.detail, Evidence: evidence(l.session())}
+	moved.Report = report(l.session(), moved)
 	l.add(journal.Event{Time: at, Body: moved})
 }

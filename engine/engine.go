@@ -51,11 +51,6 @@ func DefaultGuards() Guards {
 	return guard.Config{Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "auto", Completion: 3, Syntax: true}
 }
 
-// Price is what a million tokens cost.
-type Price struct {
-	Input, Cached, Output float64
-}
-
 // Engine runs any number of sessions against one model. It is safe for concurrent use.
 type Engine struct {
 	config Config
@@ -84,7 +79,7 @@ func New(config Config) (*Engine, error) {
 		return config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
 	})
 	return &Engine{
-		config: config, store: sessions, tools: tools.NewRegistry(offered), link: newLink(config.Model),
+		config: config, store: sessions, tools: tools.NewRegistry(offered), link: newLink(config.Model, sessions),
 		sessions: map[string]*Session{},
 	}, nil
 }

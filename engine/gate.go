@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"time"
 
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -18,7 +22,7 @@ const (
 )
 
 var cutOffCall = journal.Result{
-	Outcome: journal.Errored, Note: "cut off",
+	Outcome: journal.Invalid, Note: "cut off",
 	Output: "This call was cut off by the output limit, so it was not run. Make it again, shorter: do the work in several small calls.",
 }
 
@@ -32,12 +36,20 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		t.observe(call, cutOffCall)
 		return nil
 	}
-	action, err := t.session.engine.tools.Prepare(ctx, t.env(), call.Name, call.Arguments)
-	if err != nil {
-		t.observe(call, journal.Result{Outcome: journal.Errored, Output: err.Error()})
+	if verdict := t.guards.Repeat(t.log.session(), call); verdict.Guard != "" {
+		t.observe(call, refusal(verdict))
+		if verdict.Pause {
+			return t.heed(ctx, guard.Verdict{Guard: verdict.Guard, Note: verdict.Note, Pause: true})
+		}
 		return nil
 	}
-	denial, err := t.decide(ctx, call, action)
+	action, err := t.session.engine.tools.Prepare(ctx, t.env(), call.Name, call.Arguments)
+	if err != nil {
+		t.observe(call, unusable(err))
+		return nil
+	}
+	damage := t.guards.Damage(t.log.session(), call, action)
+	denial, err := t.decide(ctx, call, action, damage)
 	switch {
 	case err != nil:
 		return err
@@ -45,11 +57,28 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		t.observe(call, *denial)
 		return nil
 	}
-	return t.execute(ctx, call, action)
+	return t.execute(ctx, call, action, damage.Note)
 }
 
-func (t *task) execute(ctx context.Context, call journal.Call, action tools.Action) error {
+func unusable(err error) journal.Result {
+	if errors.Is(err, tools.ErrInvalidCall) {
+		return journal.Result{Outcome: journal.Invalid, Output: err.Error()}
+	}
+	return journal.Result{Outcome: journal.Errored, Output: err.Error()}
+}
+
+func refusal(verdict guard.Verdict) journal.Result {
+	return journal.Result{Outcome: journal.Refused, Note: verdict.Note, Output: cmp.Or(verdict.Hint, "Not run: "+verdict.Note)}
+}
+
+func (t *task) execute(ctx context.Context, call journal.Call, action tools.Action, objection string) error {
+	if action.Effect != tools.Read {
+		for _, baseline := range check.Baselines(ctx, t.log.session(), action, t.env()) {
+			t.log.record(baseline)
+		}
+	}
 	intent := journal.Intent{Action: describe(call, action)}
+	intent.Objection = objection
 	if c := action.Change; c != nil {
 		intent.Change = &journal.Change{Path: c.Path, Before: c.Before, After: c.After, Added: c.Added, Removed: c.Removed}
 	}
@@ -64,6 +93,12 @@ func (t *task) execute(ctx context.Context, call journal.Call, action tools.Acti
 
 	ran := action.Run(ctx)
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen}
+	if ran.Plan != nil {
+		result.Plan = []journal.PlanItem{}
+		for _, item := range ran.Plan {
+			result.Plan = append(result.Plan, journal.PlanItem(item))
+		}
+	}
 	switch {
 	case ran.Failed && ctx.Err() != nil:
 		result = outcomeUnknown
@@ -76,16 +111,16 @@ func (t *task) execute(ctx context.Context, call journal.Call, action tools.Acti
 }
 
 func (t *task) observe(call journal.Call, result journal.Result) {
-	result.Output = tools.Cap(hideKey(result.Output, t.session.engine.config.Model), t.outputLimit())
+	result.Output = tools.Cap(hideKey(result.Output, t.config.Model), t.outputLimit())
 	t.log.move(journal.Observing)
 	t.log.recordFor(call.ID, result)
 }
 
 func (t *task) env() tools.Env {
-	config, session := t.session.engine.config, t.log.session()
+	session := t.log.session()
 	return tools.Env{
-		Workspace: session.Task.Workspace, Environ: environWithoutKey(config.Model),
-		Timeout: config.ToolTimeout, MaxOutput: t.outputLimit(), Seen: maps.Clone(session.Seen),
+		Workspace: session.Task.Workspace, Environ: environWithoutKey(t.config.Model),
+		Timeout: t.config.ToolTimeout, MaxOutput: t.outputLimit(), Seen: maps.Clone(session.Seen),
 	}
 }
 

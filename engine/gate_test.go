@@ -63,7 +63,7 @@ func TestABadCallIsExplained(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Tools = []string{"write_file"} })
 	r.server.Script(together(shell("touch x"), fakemodel.Use("write_file", `{"path":"a"}`), fakemodel.Use("write_file", `{"path":`)))
 	r.run("Work.", journal.Completed)
-	equal(r, r.outcomes(), "error error error")
+	equal(r, r.outcomes(), "invalid invalid invalid")
 	r.contains(r.lastRequest().News(), "shell", "content", "JSON")
 	equal(r, r.latest.Task.Errors, 3)
 }

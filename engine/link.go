@@ -7,34 +7,37 @@ import (
 	"agent/reins/engine/internal/model"
 )
 
-// link finds the model when a task first needs it, and shares it among all tasks.
+// link finds the server and each model when a task first needs them, and shares them among all tasks.
 type link struct {
 	config ModelConfig
-	found  chan *model.Model // a lock that a paused task can stop waiting for; holds nil until the server has answered
+	notes  model.Notebook
+
+	turn   chan struct{} // a lock that a paused task can stop waiting for
+	server *model.Server
+	models map[string]*model.Model
 }
 
-func newLink(config ModelConfig) *link {
-	l := &link{config: config, found: make(chan *model.Model, 1)}
-	l.found <- nil
-	return l
+func newLink(config ModelConfig, notes model.Notebook) *link {
+	return &link{config: config, notes: notes, turn: make(chan struct{}, 1), models: map[string]*model.Model{}}
 }
 
-func (l *link) model(ctx context.Context) (found *model.Model, err error) {
+func (l *link) model(ctx context.Context, name string) (found *model.Model, err error) {
+	if name == "" {
+		return nil, errors.New("no model is chosen; start reins again to pick one, or name it with --model")
+	}
 	select {
-	case found = <-l.found:
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	defer func() { l.found <- found }()
-	if found != nil {
-		return found, nil
+	if l.server == nil {
+		if l.server, err = model.Dial(ctx, l.config); err != nil {
+			return nil, err
+		}
 	}
-	if l.config.Name == "" {
-		return nil, errors.New("no model is chosen; start reins again to pick one, or name it with --model")
+	if l.models[name] == nil {
+		l.models[name], err = l.server.Load(ctx, name, l.notes)
 	}
-	server, err := model.Dial(ctx, l.config)
-	if err != nil {
-		return nil, err
-	}
-	return server.Load(ctx, l.config.Name)
+	return l.models[name], err
 }

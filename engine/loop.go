@@ -2,68 +2,75 @@ package engine
 
 import (
 	"context"
-	"strings"
 
-	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 )
 
-// loop works on the task until the model has answered. An error is the reason to stop short.
+// loop works on the task until it is complete. An error is the reason to stop short.
 func (t *task) loop(ctx context.Context) error {
 	if err := t.prepare(ctx); err != nil {
 		return err
 	}
 	for {
+		if err := t.listen(ctx); err != nil {
+			return err
+		}
 		reply, err := t.ask(ctx)
 		if err != nil {
 			return err
 		}
-		for i, call := range reply.Calls {
-			cutOff := reply.CutOff && i == len(reply.Calls)-1
-			if err := t.gate(ctx, call, cutOff); err != nil {
-				return err
-			}
+		complete := false
+		if isAnswer(reply) {
+			complete, err = t.reflect(ctx, reply)
+		} else {
+			err = t.act(ctx, reply)
 		}
-		if len(reply.Calls) > 0 {
-			continue
-		}
-		t.log.move(journal.Reflecting)
-		if len(t.log.session().Queued) == 0 {
-			return checkAnswer(reply)
+		if complete || err != nil {
+			return err
 		}
 	}
 }
 
 // prepare finds the model, and journals what will open each request to it.
-func (t *task) prepare(ctx context.Context) (err error) {
+func (t *task) prepare(ctx context.Context) error {
 	if err := t.commit(); err != nil {
 		return err
 	}
-	if t.model, err = t.session.engine.link.model(ctx); err != nil {
-		return err
-	}
-	return t.settlePrefix()
+	return t.takeModel(ctx)
 }
 
-// ask begins a round. All that came before is on disk before the model hears of it.
-func (t *task) ask(ctx context.Context) (journal.Reply, error) {
+// listen takes in what the user has said or required since the last round, if the task may have another.
+func (t *task) listen(ctx context.Context) error {
 	if err := t.mayGoOn(ctx, t.budget.beforeRound); err != nil {
-		return journal.Reply{}, err
+		return err
 	}
 	t.log.admitQueued()
-	t.log.move(journal.Planning)
-	if err := t.commit(); err != nil {
-		return journal.Reply{}, err
+	return t.brief(ctx)
+}
+
+// act passes the reply's calls through the gate, and then lets the guards see how the round went.
+func (t *task) act(ctx context.Context, reply journal.Reply) error {
+	for i, call := range reply.Calls {
+		cutOff := reply.CutOff && i == len(reply.Calls)-1
+		if err := t.gate(ctx, call, cutOff); err != nil {
+			return err
+		}
 	}
-	session := t.log.session()
-	reply, err := t.model.Ask(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, t.log.show)
-	if err == nil {
-		t.log.record(reply)
-	} else if ctx.Err() != nil && reply.Text+reply.Reasoning != "" { // what the user has read stays on the screen
-		reply.Calls, reply.Interrupted = nil, true
-		t.log.record(reply)
+	t.log.move(journal.Observing)
+	verdict := t.guards.AfterRound(t.log.session())
+	return t.heed(ctx, t.judgeProgress(ctx, verdict))
+}
+
+// reflect decides whether an answer completes the task. The model's word is not enough.
+func (t *task) reflect(ctx context.Context, answer journal.Reply) (complete bool, err error) {
+	t.log.move(journal.Reflecting)
+	if len(t.log.session().Queued) > 0 {
+		return false, nil
 	}
-	return reply, err
+	if verdict := t.guards.Answer(t.log.session(), answer); verdict.Guard != "" {
+		return false, t.heed(ctx, verdict)
+	}
+	return t.checkCompletion(ctx, answer.Text)
 }
 
 func (t *task) mayGoOn(ctx context.Context, withinBudget func() error) error {
@@ -73,13 +80,6 @@ func (t *task) mayGoOn(ctx context.Context, withinBudget func() error) error {
 	return withinBudget()
 }
 
-// checkAnswer keeps a reply that is no answer from completing the task.
-func checkAnswer(reply journal.Reply) error {
-	switch {
-	case reply.CutOff:
-		return &ending{journal.Paused, journal.Guarded, "the reply was cut off by the output limit or the context window"}
-	case strings.TrimSpace(reply.Text) == "":
-		return &ending{journal.Paused, journal.Guarded, "the model's reply was empty"}
-	}
-	return nil
+func isAnswer(reply journal.Reply) bool {
+	return len(reply.Calls) == 0 && reply.Garbled == "" && !reply.Babbled
 }

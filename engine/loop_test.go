@@ -77,19 +77,6 @@ func TestAReplyStreamsAsADraft(t *testing.T) {
 	})
 }
 
-func TestAReplyThatIsNoAnswerPauses(t *testing.T) {
-	for name, step := range map[string]fakemodel.Step{"empty": fakemodel.Say(" \n"), "cut off": {Text: "First, I", CutOff: true}} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t, fakemodel.OpenAI)
-			r.server.Script(step)
-			r.run("Work.", journal.Paused)
-			r.contains(last[journal.Moved](r).Detail, name)
-			r.run("", journal.Completed)
-			r.contains(r.lastRequest().News(), "Go on.")
-		})
-	}
-}
-
 func TestARefusalFailsTheTaskWhichCanBeTriedAgain(t *testing.T) {
 	onBothWires(t, func(r *rig) {
 		r.server.Script(fakemodel.Step{Status: http.StatusUnauthorized, Error: "bad key"})

@@ -83,9 +83,6 @@ func (s *Session) enter(text string) error {
 	s.log.record(journal.Granted{Limit: grant(s.log.task().Spent, s.engine.config.Budget)})
 	s.log.move(journal.Parsing)
 	s.log.admitQueued()
-	if text == "" && modelSpokeLast(s.log.session().Conversation) {
-		text = "Go on."
-	}
 	if text != "" {
 		s.log.record(journal.Message{Text: text})
 	}
@@ -98,7 +95,7 @@ func (s *Session) finish(end *ending) {
 	if end != nil {
 		s.log.stop(end)
 	} else {
-		s.log.move(journal.Completed)
+		s.log.record(journal.Moved{To: journal.Completed, Evidence: evidence(s.log.session())})
 		if len(s.log.session().Queued) > 0 && !s.engine.isClosed() && s.start("") == nil {
 			return
 		}
@@ -142,12 +139,4 @@ func (l *log) admitQueued() {
 	for _, text := range l.session().Queued {
 		l.record(journal.Message{Text: text})
 	}
-}
-
-func modelSpokeLast(conversation []journal.Event) bool {
-	if len(conversation) == 0 {
-		return false
-	}
-	reply, isReply := conversation[len(conversation)-1].Body.(journal.Reply)
-	return isReply && !(reply.Interrupted && reply.Text == "")
 }

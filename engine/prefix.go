@@ -26,10 +26,7 @@ var (
 // settlePrefix journals the system message and the tools. A session keeps the ones that it has unless
 // the model, the mode or the tools have changed, since new ones cost the server's prompt cache.
 func (t *task) settlePrefix() error {
-	var offered []journal.Tool
-	for _, tool := range t.session.engine.tools.Tools() {
-		offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
-	}
+	offered := t.toolsOnOffer()
 	old, fresh := t.log.session().Prefix, t.model.Prefix("", offered)
 	sameTools := slices.EqualFunc(old.Tools, fresh.Tools, func(a, b journal.Tool) bool { return a.Name == b.Name })
 	if sameTools && old.Model == fresh.Model && old.Mode == fresh.Mode && old.Window == fresh.Window {
@@ -43,9 +40,20 @@ func (t *task) settlePrefix() error {
 	return nil
 }
 
+// toolsOnOffer spares a guided model the plan unless the user names it: it is one more way to go wrong.
+func (t *task) toolsOnOffer() (offered []journal.Tool) {
+	noPlan := t.config.Tools == nil && t.model.Prefix("", nil).Mode == guidedMode
+	for _, tool := range t.session.engine.tools.Tools() {
+		if tool.Name != "plan" || !noPlan {
+			offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
+		}
+	}
+	return offered
+}
+
 func (t *task) systemMessage(window int) (string, error) {
 	place := struct{ Base, Workspace, OS, InstructionsFile, Instructions string }{
-		Base:      strings.TrimSpace(cmp.Or(t.session.engine.config.SystemPrompt, basePrompt)),
+		Base:      strings.TrimSpace(cmp.Or(t.config.SystemPrompt, basePrompt)),
 		Workspace: t.log.task().Workspace,
 		OS:        strings.Replace(runtime.GOOS, "darwin", "macOS", 1),
 	}
@@ -74,5 +82,5 @@ func (t *task) instructions(workspace string, window int) (file, text string) {
 		t.log.record(journal.Notice{Text: fmt.Sprintf("%s is %d bytes; only the first %d fit the prompt. Shorten it, or put what matters first.", file, len(text), limit)})
 		text = strings.ToValidUTF8(text[:limit], "") + "\n[The rest is in " + file + ".]"
 	}
-	return file, strings.TrimSpace(hideKey(text, t.session.engine.config.Model))
+	return file, strings.TrimSpace(hideKey(text, t.config.Model))
 }

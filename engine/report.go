@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agent/reins/store/journal"
@@ -16,32 +15,42 @@ const (
 )
 
 // report says, in Markdown and from the journal alone, why a task stopped, what it did, what remains and how to go on.
-func report(session journal.Session, end *ending) string {
+func report(session journal.Session, end journal.Moved) string {
 	task := session.Task
-	var changed, ran, undone []string
+	var changed, ran, undone, planned, failing []string
 	for _, step := range session.Steps {
 		switch outcome := step.Result.Outcome; {
-		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Unknown:
+		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Refused, outcome == journal.Unknown:
 			undone = append(undone, fmt.Sprintf("%s (%s)", quote(step.Name+" "+step.Subject), step.Result.Note))
-		case step.Intent == nil:
-		case step.Intent.Command:
+		case step.Intent != nil && step.Intent.Command:
 			ran = append(ran, fmt.Sprintf("%s (%s)", quote(step.Subject), cmp.Or(step.Result.Note, string(outcome))))
-		case step.Intent.Change != nil && outcome == journal.OK:
-			if path := quote(step.Intent.Change.Path); !slices.Contains(changed, path) {
-				changed = append(changed, path)
-			}
+		}
+	}
+	for _, file := range end.Evidence.Files {
+		changed = append(changed, quote(file))
+	}
+	for _, item := range session.Plan {
+		if !item.Done {
+			planned = append(planned, quote(item.Text))
+		}
+	}
+	for _, c := range session.Checks {
+		if !c.Passed {
+			failing = append(failing, fmt.Sprintf("%s: %s", quote(c.Kind+" "+c.Subject), quote(c.Detail)))
 		}
 	}
 
 	var text strings.Builder
-	state := string(end.state)
-	fmt.Fprintf(&text, "%s%s: %s\n\n", strings.ToUpper(state[:1]), state[1:], end.detail)
+	state := string(end.To)
+	fmt.Fprintf(&text, "%s%s: %s\n\n", strings.ToUpper(state[:1]), state[1:], end.Detail)
 	fmt.Fprintf(&text, "- Unfinished: %s\n", quote(task.Goal))
 	fmt.Fprintf(&text, "- Spent: %s, %s, %s\n", plural(task.Spent.Rounds, "round"), plural(task.Spent.Calls, "tool call"), plural(task.Spent.Tokens, "token"))
 	list(&text, "Files changed", changed)
 	list(&text, "Commands run", ran)
-	list(&text, "Calls left undone", undone)
-	if end.state != journal.Cancelled {
+	list(&text, "Calls left undone", distinct(undone))
+	list(&text, "Still in the plan", planned)
+	list(&text, "Checks that fail", failing)
+	if end.To != journal.Cancelled {
 		fmt.Fprintf(&text, "- To go on: press Enter in the console (`reins resume %[1]s`), or run `reins run --session %[1]s`\n", task.Session)
 	}
 	return strings.TrimSpace(text.String())

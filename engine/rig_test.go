@@ -29,7 +29,7 @@ type rig struct {
 
 func testConfig(t *testing.T, model engine.ModelConfig) engine.Config {
 	return engine.Config{
-		DataDir: t.TempDir(), Model: model, Approve: engine.ApproveAll, ToolTimeout: time.Minute,
+		DataDir: t.TempDir(), Model: model, Approve: engine.ApproveAll, ToolTimeout: time.Minute, Guards: engine.DefaultGuards(),
 		Budget: journal.Budget{Rounds: 50, Tokens: 500_000, Calls: 200, Time: time.Hour},
 	}
 }

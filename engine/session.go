@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,8 +23,8 @@ type Session struct {
 	engine   *Engine
 	log      *log
 	approval atomic.Pointer[ApprovalMode]
-	checks   atomic.Pointer[journal.Required]
-	running  atomic.Pointer[task] // changed under control
+	checks   atomic.Pointer[journal.Required] // nil until SetChecks
+	running  atomic.Pointer[task]             // changed under control
 
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
 	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
@@ -32,7 +33,6 @@ type Session struct {
 func newSession(e *Engine, id string) *Session {
 	s := &Session{engine: e, log: newLog(e.store, id)}
 	s.approval.Store(&e.config.Approve)
-	s.checks.Store(&e.config.Checks)
 	return s
 }
 
@@ -110,7 +110,7 @@ func (s *Session) SetApproval(mode ApprovalMode) {
 
 // Checks returns what must hold before a task of this session is complete.
 func (s *Session) Checks() journal.Required {
-	return *s.checks.Load()
+	return *cmp.Or(s.checks.Load(), &s.engine.config.Checks)
 }
 
 // SetChecks replaces them, for the unfinished task too.

@@ -52,6 +52,7 @@ func TestACancelledTaskIsOver(t *testing.T) {
 			r.server.Script(write("a", "x"))
 			r.send("First.")
 			r.asked()
+			r.send("And this.")
 			if pauseFirst {
 				r.session.Pause()
 			}
@@ -61,6 +62,7 @@ func TestACancelledTaskIsOver(t *testing.T) {
 			r.run("Second.", journal.Completed)
 			equal(r, r.latest.Task.Goal, "Second.")
 			equal(r, r.file("a"), "")
+			equal(r, strings.Contains(r.lastRequest().Text(), "And this."), false)
 		})
 	}
 }
@@ -175,6 +177,7 @@ func (r *rig) isWhole(sent []string) {
 	results := map[string]int{}
 	var heard []string
 	for _, event := range r.events {
+		waiting := session.Queued
 		session.Apply(event)
 		switch body := event.Body.(type) {
 		case journal.Reply:
@@ -184,10 +187,11 @@ func (r *rig) isWhole(sent []string) {
 		case journal.Result:
 			results[event.Call]++
 		case journal.Message:
-			if body.Text != "Go on." {
-				heard = append(heard, body.Text)
-			}
+			heard = append(heard, body.Text)
 		case journal.Moved:
+			if body.To == journal.Cancelled {
+				heard = append(heard, waiting...) // dropped with their task
+			}
 			if body.To == journal.Failed {
 				r.Errorf("a task failed: %s", body.Detail)
 			}

@@ -7,16 +7,20 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
+	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 )
 
 // task is one stretch of work on a task: from its start or a resume until it next stops.
 type task struct {
-	session *Session
-	log     *log
-	model   *model.Model
-	budget  *meter
+	session  *Session
+	config   *Config
+	log      *log
+	model    *model.Model
+	budget   *meter
+	guards   *guard.Set
+	sentBack int // how often its checks have failed
 
 	ctx      context.Context
 	halt     context.CancelCauseFunc // takes an *ending
@@ -25,9 +29,9 @@ type task struct {
 }
 
 func newTask(s *Session) *task {
-	t := &task{session: s, log: s.log, done: make(chan struct{})}
+	t := &task{session: s, config: &s.engine.config, log: s.log, done: make(chan struct{})}
 	t.ctx, t.halt = context.WithCancelCause(context.Background())
-	t.budget = newMeter(s.log, s.engine.config.Budget, t.halt)
+	t.budget = newMeter(s.log, t.config.Budget, t.halt)
 	return t
 }
 

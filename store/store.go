@@ -36,6 +36,7 @@ var (
 	blobsBucket    = []byte("blobs")    // a bucket for each SHA-256: "data" → a large event body
 	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
 	tasksBucket    = []byte("tasks")    // time of the last event, task ID → summary
+	notesBucket    = []byte("notes")    // what has been learnt of servers and models
 	versionKey     = []byte("version")
 	blobKey        = []byte("data")
 )
@@ -117,7 +118,7 @@ func (s *Store) unusable(cause error) error {
 }
 
 func layOut(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, journalsBucket, blobsBucket, sessionsBucket, tasksBucket} {
+	for _, name := range [][]byte{metaBucket, journalsBucket, blobsBucket, sessionsBucket, tasksBucket, notesBucket} {
 		if _, err := tx.CreateBucket(name); err != nil {
 			return err
 		}

@@ -62,6 +62,9 @@ func (s *Session) Apply(event Event) {
 		if body.To == Failed {
 			task.noteError(body.Detail)
 		}
+		if body.To == Cancelled { // what waited to join it must not become the next task
+			s.Queued = nil
+		}
 	case Prefix:
 		s.Prefix, task.Model, task.Mode, task.Window, task.Context = body, body.Model, body.Mode, body.Window, 0
 	case Queued:
@@ -110,7 +113,7 @@ func (s *Session) start(event Event, body Started) {
 	}
 	work := Work{Seen: map[string]string{}, Baselines: map[string]Baseline{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
-		work.Messages = s.Messages
+		work.Messages, work.Required, work.Baselines = s.Messages, s.Required, s.Baselines
 	}
 	s.Work = work
 }

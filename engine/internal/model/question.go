@@ -1,6 +1,10 @@
 package model
 
-import "agent/reins/store/journal"
+import (
+	"encoding/json"
+
+	"agent/reins/store/journal"
+)
 
 // Question is one round's request, in the journal's terms.
 type Question struct {
@@ -13,6 +17,8 @@ type Question struct {
 	Paths []string
 	// Stale names the tools that have just repeated themselves. Under a schema they are left out.
 	Stale []string
+	// AnswerSchema, if set, is what the final answer must fit.
+	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.
 	Babbling func() func(text, reasoning string) bool
 }

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"agent/reins/engine/internal/check"
+	"agent/reins/store/journal"
+)
+
+// announceChecks journals what the user requires, if that has changed, and tells the model.
+// A resumed task keeps its own checks beside the config's, until the user sets them outright.
+func (t *task) announceChecks() {
+	old, now := t.log.session().Required, t.config.Checks
+	if set := t.session.checks.Load(); set != nil {
+		now = *set
+	} else {
+		now = journal.Required{
+			Commands: distinct(slices.Concat(old.Commands, now.Commands)),
+			Outputs:  distinct(slices.Concat(old.Outputs, now.Outputs)),
+			Files:    distinct(slices.Concat(old.Files, now.Files)),
+			Schema:   now.Schema,
+		}
+		if now.Schema == nil {
+			now.Schema = old.Schema
+		}
+	}
+	if reflect.DeepEqual(old, now) {
+		return
+	}
+	t.log.record(now)
+	if demands := describeChecks(now); demands != "" {
+		t.log.record(journal.Hint{Text: "The task is done only when:" + demands})
+	}
+}
+
+func describeChecks(required journal.Required) string {
+	var text strings.Builder
+	for _, command := range required.Commands {
+		fmt.Fprintf(&text, "\n- this command succeeds: %s", command)
+	}
+	for _, command := range required.Outputs {
+		fmt.Fprintf(&text, "\n- this command prints something: %s", command)
+	}
+	for _, file := range required.Files {
+		fmt.Fprintf(&text, "\n- this file exists and is not empty: %s", file)
+	}
+	if required.Schema != nil {
+		fmt.Fprintf(&text, "\n- your final answer is nothing but JSON that fits this schema: %s", required.Schema)
+	}
+	return text.String()
+}
+
+// checkCompletion runs the checks. Failures go back to the model a few times, and then fail the task.
+func (t *task) checkCompletion(ctx context.Context, answer string) (complete bool, err error) {
+	t.announceChecks()
+	if err := t.commitBefore(t.log.session().Required); err != nil {
+		return false, err
+	}
+	checks := check.Run(ctx, t.log.session(), answer, t.env(), t.config.Guards.Syntax)
+	if !slices.ContainsFunc(checks, failed) {
+		checks = append(checks, t.judgeCompletion(ctx, checks)...)
+	}
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	for i := range checks {
+		checks[i].Detail = hideKey(checks[i].Detail, t.config.Model)
+	}
+	if len(checks) > 0 || len(t.log.session().Checks) > 0 {
+		t.log.record(journal.Checked{Checks: checks})
+	}
+	if !slices.ContainsFunc(checks, failed) {
+		return true, nil
+	}
+	t.log.record(journal.Hint{Guard: "completion", Text: check.Hint(checks)})
+	if t.sentBack++; t.sentBack > t.config.Guards.Completion {
+		return false, &ending{journal.Failed, journal.Unproven, "the model says that it is done, but " + failures(checks)}
+	}
+	return false, nil
+}
+
+// commitBefore saves the answer if a command is to check it, which may take minutes.
+func (t *task) commitBefore(required journal.Required) error {
+	if len(required.Commands)+len(required.Outputs) == 0 {
+		return nil
+	}
+	return t.commit()
+}
+
+func failed(c journal.Check) bool {
+	return !c.Passed
+}
+
+func failures(checks []journal.Check) string {
+	var names []string
+	for _, c := range checks {
+		if failed(c) {
+			names = append(names, strings.TrimSpace(c.Kind+" "+c.Subject))
+		}
+	}
+	if len(names) == 1 {
+		return "this check still fails: " + names[0]
+	}
+	return "these checks still fail: " + strings.Join(names, "; ")
+}
+
+// evidence adds to the journal's own the files that commands have changed.
+func evidence(session journal.Session) *journal.Evidence {
+	found := session.Evidence()
+	found.Files = distinct(append(found.Files, check.Changed(session)...))
+	return &found
+}

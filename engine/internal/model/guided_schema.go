@@ -1,0 +1,66 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent/reins/store/journal"
+)
+
+// replySchema is what this round's reply must fit. The model never sees it, so changing it keeps the cache.
+// It is written by hand since the order of properties is the order in which the model must write them.
+func replySchema(q Question) json.RawMessage {
+	var choices []string
+	for _, tool := range q.Prefix.Tools {
+		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
+		if !nothingToOpen && !slices.Contains(q.Stale, tool.Name) {
+			choices = append(choices, callSchema(tool, q))
+		}
+	}
+	// A model that is forced to call a tool makes changes that no one asked for, so it may always answer.
+	choices = append(choices, callSchema(answerTool, q))
+	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
+}
+
+func opensFile(tool string) bool {
+	return tool == "read_file" || tool == "edit_file"
+}
+
+func callSchema(tool journal.Tool, q Question) string {
+	var arguments []parameter
+	for _, p := range parameters(tool) {
+		p.schema = narrowed(tool.Name, p, q)
+		arguments = append(arguments, p)
+	}
+	return objectSchema([]parameter{
+		{name: "name", required: true, schema: json.RawMessage(`{"const":` + jsonText(tool.Name) + `}`)},
+		{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
+	})
+}
+
+func narrowed(tool string, p parameter, q Question) json.RawMessage {
+	switch {
+	case p.name == "path" && opensFile(tool) && q.Paths != nil:
+		paths, _ := json.Marshal(q.Paths) // strings always encode
+		return fmt.Appendf(nil, `{"enum":%s}`, paths)
+	case tool == answerTool.Name && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // nested, a $ref would point astray
+		return q.AnswerSchema
+	default:
+		return p.schema
+	}
+}
+
+func objectSchema(members []parameter) string {
+	var properties, required []string
+	for _, p := range members {
+		properties = append(properties, fmt.Sprintf("%s:%s", jsonText(p.name), p.schema))
+		if p.required {
+			required = append(required, jsonText(p.name))
+		}
+	}
+	return fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,
+		strings.Join(properties, ","), strings.Join(required, ","))
+}

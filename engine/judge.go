@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+const (
+	judgeEvery   = 10   // rounds
+	judgedSteps  = 12   // the latest ones
+	judgedBytes  = 400  // of each one's arguments, and of its output
+	judgedGoal   = 4000 // bytes
+	judgeSchema  = `{"type":"object","properties":{"reason":{"type":"string"},"verdict":{"enum":["yes","no"]}},"required":["reason","verdict"],"additionalProperties":false}`
+	isItComplete = "Does the record show that everything that the goal asks to be done was done? If the goal only asks for an answer, say yes."
+	isItGoing    = "The work is still under way. Is it getting closer to the goal?"
+)
+
+//go:embed prompts/judge.md
+var judgePrompt string
+
+// judgeCompletion is the last of the completion checks, if the judge is on and has an opinion.
+func (t *task) judgeCompletion(ctx context.Context, passed []journal.Check) []journal.Check {
+	if !t.config.Guards.Judge {
+		return nil
+	}
+	yes, reason, heard := t.askJudge(ctx, passed, isItComplete)
+	if !heard {
+		return nil
+	}
+	return []journal.Check{{Kind: "judge", Passed: yes, Detail: reason}}
+}
+
+// judgeProgress may turn a round's verdict into a pause. It asks only with cause: a guard's hint, or a long task.
+func (t *task) judgeProgress(ctx context.Context, verdict guard.Verdict) guard.Verdict {
+	if !t.config.Guards.Judge || verdict.Pause || verdict.Guard == "" && t.log.task().Spent.Rounds%judgeEvery != 0 {
+		return verdict
+	}
+	if yes, reason, heard := t.askJudge(ctx, nil, isItGoing); heard && !yes {
+		return guard.Verdict{Guard: "judge", Pause: true, Note: "the judge finds that the task is going nowhere: " + reason}
+	}
+	return verdict
+}
+
+// askJudge never stops a task by failing: with no verdict, the task goes on as if there were no judge.
+func (t *task) askJudge(ctx context.Context, passed []journal.Check, question string) (yes bool, reason string, heard bool) {
+	name := cmp.Or(t.config.Small, t.log.task().Model)
+	var reply journal.Reply
+	judge, err := t.session.engine.link.model(ctx, name)
+	if err == nil {
+		reply, err = judge.Aside(ctx, judgePrompt, record(t.log.session(), passed)+question, json.RawMessage(judgeSchema))
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			t.log.record(journal.Notice{Text: "The judge could not be asked: " + err.Error()})
+		}
+		return false, "", false
+	}
+	reply.Usage.Cost = t.config.Prices[name].of(reply.Usage)
+	t.log.record(journal.Aside{Purpose: "judge", Model: name, Text: reply.Text, Usage: reply.Usage})
+
+	var opinion struct{ Reason, Verdict string }
+	_ = json.Unmarshal([]byte(check.JSONIn(reply.Text)), &opinion) // what does not parse has no verdict
+	verdict := strings.ToLower(opinion.Verdict)
+	if verdict != "yes" && verdict != "no" {
+		t.log.record(journal.Notice{Text: "The judge gave no verdict."})
+		return false, "", false
+	}
+	return verdict == "yes", tools.Cap(opinion.Reason, judgedBytes), true
+}
+
+// record is all that the judge sees.
+func record(session journal.Session, passed []journal.Check) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Goal:\n%s\n\nRecord of %s:\n", tools.Cap(strings.Join(session.Messages, "\n"), judgedGoal), plural(len(session.Steps), "call"))
+	for _, step := range session.Steps[max(0, len(session.Steps)-judgedSteps):] {
+		fmt.Fprintf(&text, "- %s %s → %s: %q\n", step.Name, tools.Cap(step.Arguments, judgedBytes), step.Result.Outcome, tools.Cap(step.Result.Output, judgedBytes))
+	}
+	fmt.Fprintf(&text, "Files changed: %s\n", cmp.Or(strings.Join(evidence(session).Files, ", "), "none"))
+	for _, c := range passed {
+		fmt.Fprintf(&text, "Check passed: %s %s\n", c.Kind, c.Subject)
+	}
+	return text.String() + "\n"
+}

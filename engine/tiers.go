@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store/journal"
+)
+
+// Price is what a million tokens cost. Cached ones cost Input unless Cached is set.
+type Price struct {
+	Input, Cached, Output float64
+}
+
+func (p Price) of(usage journal.Usage) float64 {
+	fresh := float64(usage.Prompt - usage.Cached)
+	return (fresh*p.Input + float64(usage.Cached)*cmp.Or(p.Cached, p.Input) + float64(usage.Completion)*p.Output) / 1e6
+}
+
+// takeModel puts the task's model to work, with fresh guards: the main one, or the large one once it has taken over.
+func (t *task) takeModel(ctx context.Context) error {
+	name := t.config.Model.Name
+	if t.log.session().Escalated {
+		name = cmp.Or(t.config.Large, name)
+	}
+	found, err := t.session.engine.link.model(ctx, name)
+	if err != nil {
+		return err
+	}
+	t.model, t.guards, t.sentBack = found, guard.New(t.config.Guards, t.log.session()), 0
+	return t.settlePrefix()
+}
+
+// heed carries out a guard's verdict. The first that would pause the task hands it to the large model instead.
+func (t *task) heed(ctx context.Context, verdict guard.Verdict) error {
+	if verdict.Hint != "" {
+		hint := journal.Hint{Guard: verdict.Guard, Text: verdict.Hint}
+		if !verdict.Pause { // else the pause itself says so
+			hint.Note = verdict.Note
+		}
+		t.log.record(hint)
+	}
+	if !verdict.Pause {
+		return nil
+	}
+	pause := &ending{journal.Paused, journal.Guarded, fmt.Sprintf("%s (guards.%s)", verdict.Note, verdict.Guard)}
+	large, session := t.config.Large, t.log.session()
+	if large == "" || session.Escalated || large == session.Task.Model {
+		return pause
+	}
+	if _, err := t.session.engine.link.model(ctx, large); err != nil {
+		t.log.record(journal.Notice{Text: "The large model cannot take over: " + err.Error()})
+		return pause
+	}
+	t.log.record(journal.Escalated{Model: large, Why: verdict.Note})
+	return t.takeModel(ctx)
+}
