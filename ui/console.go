@@ -32,7 +32,14 @@ func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
 	} else if err != nil {
 		return err
 	}
-	return chat(cmd.Context(), t, theme, prompt)
+	return chat(cmd.Context(), t, theme, prompt, func(workspace string) (engine.Config, error) {
+		if workspace == t.workspace {
+			return t.Engine, nil
+		}
+		other, err := loadConfig(cmd, options, workspace)
+		other.Engine.Model = t.Engine.Model // the one that the first run settled on
+		return other.Engine, err
+	})
 }
 
 func loadTheme(name string) (themes.Theme, error) {
@@ -67,15 +74,16 @@ func setUpModel(ctx context.Context, theme themes.Theme, c *config.Config) error
 	return nil
 }
 
-func chat(ctx context.Context, t target, theme themes.Theme, prompt string) (err error) {
-	e, err := engine.New(t.Engine)
+func chat(ctx context.Context, t target, theme themes.Theme, prompt string, configFor func(string) (engine.Config, error)) (err error) {
+	all := &engines{configFor: configFor, byWorkspace: map[string]*engine.Engine{}}
+	defer func() { err = errors.Join(err, all.close()) }()
+	e, err := all.in(t.workspace)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, e.Close()) }()
 	options := console.Options{
 		Theme: theme, Workspace: t.workspace, Model: t.Engine.Model.Name,
-		Prompt: prompt, Notices: t.Warnings, Mouse: t.Mouse,
+		Prompt: prompt, Notices: append(t.Warnings, t.Unpriced()...), Mouse: t.Mouse, Open: all.open,
 	}
 	if t.session != "" {
 		if options.Session, err = e.Open(t.session); err != nil {

@@ -33,6 +33,8 @@ func TestTypingAndPastingNeverAnswer(t *testing.T) {
 		"a burst":                   {func(s *termtest.Terminal) { s.Type("yes") }, "yes"},
 		"a paste":                   {func(s *termtest.Terminal) { s.Paste("y") }, "y"},
 		"a paste after Tab":         {func(s *termtest.Terminal) { s.Press(termtest.Tab); s.Paste("y") }, "y"},
+		"a word after Tab":          {func(s *termtest.Terminal) { s.Press(termtest.Tab + "y" + termtest.Right + "ou") }, "you"},
+		"an erased answer":          {func(s *termtest.Terminal) { s.Press("y" + termtest.Ctrl('u') + "ok") }, "ok"},
 		"a correction":              {func(s *termtest.Terminal) { s.Press("x" + termtest.Backspace + "y") }, "y"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -64,6 +66,36 @@ func TestALongCommandScrollsAndHidesNothing(t *testing.T) {
 	contains(t, u.read("ran"), "x")
 }
 
+func TestBlankLinesCannotHideTheRestOfACommand(t *testing.T) {
+	_, screen := askedToRun(t, "ls"+strings.Repeat("\n", 41)+"touch hidden")
+	contains(t, screen.Screen(), "40 blank lines", "touch hidden")
+}
+
+func TestAPromptThatCannotBeSeenCannotBeAnswered(t *testing.T) {
+	u, screen := askedToRun(t, "echo x > ran")
+	screen.Resize(60, 7)
+	screen.WaitFor("too small")
+	screen.Press("y" + termtest.Enter)
+	quit(t, screen)
+	if u.read("ran") != "" {
+		t.Error("the command ran")
+	}
+}
+
+func TestAnotherFoldersSessionKeepsItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.configure("policy.approve = 'all'")
+	u.write("careful/.reins/config.toml", "policy.approve = 'read'")
+	u.run("run", "-C", "careful", "Look around").expect(0)
+	screen := u.console()
+	screen.WaitFor("approve: all")
+	screen.Press(termtest.Ctrl('o'))
+	screen.WaitFor("Look around")
+	screen.Press(termtest.Enter)
+	screen.WaitFor("approve: read")
+}
+
 func TestABackgroundPromptNeverTakesTheFocus(t *testing.T) {
 	u, screen := askedToRun(t, "echo x > ran")
 	screen.Press(termtest.Ctrl('n'))
@@ -75,6 +107,8 @@ func TestABackgroundPromptNeverTakesTheFocus(t *testing.T) {
 
 	screen.Press(termtest.Ctrl('t'))
 	waitForLine(screen, `▸ Work +needs you`)
+	screen.Type("x")
+	screen.WaitFor("again to cancel")
 	screen.Type("x")
 	waitForLine(screen, `▸ Work +cancelled`)
 	if u.read("ran") != "" {

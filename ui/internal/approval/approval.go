@@ -60,6 +60,8 @@ func (p *Prompt) View(width, height int, hints string) []string {
 
 func (p *Prompt) question() string {
 	switch {
+	case p.asked.Objection != "":
+		return "Refused. Let it through?"
 	case p.asked.Command:
 		return "Run this command?"
 	case p.asked.Diff != "":
@@ -92,7 +94,11 @@ func (p *Prompt) position(end int) string {
 }
 
 func (p *Prompt) layOut(width int) []string {
-	lines := cells.Break(cells.Reveal(cmp.Or(p.asked.Subject, ".")), width)
+	var lines []string
+	if p.asked.Objection != "" {
+		lines = cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)
+	}
+	lines = append(lines, p.withoutGaps(cells.Break(cells.Reveal(cmp.Or(p.asked.Subject, ".")), width))...)
 	inHunk := false
 	for line := range strings.Lines(cells.Reveal(p.asked.Diff)) {
 		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk { // the lines before it only name the file again
@@ -103,6 +109,23 @@ func (p *Prompt) layOut(width int) []string {
 		lines = append(lines, cells.Break(cells.Reveal(strings.TrimSpace(p.asked.Diff)), width)...)
 	}
 	return lines
+}
+
+// withoutGaps counts each long run of blank rows, which could make a command seem to have ended.
+func (p *Prompt) withoutGaps(rows []string) (kept []string) {
+	const shortGap = 2
+	for len(rows) > 0 {
+		blank := 0
+		for blank < len(rows) && strings.TrimSpace(rows[blank]) == "" {
+			blank++
+		}
+		if blank > shortGap {
+			kept, rows = append(kept, p.theme.Warning.Render(fmt.Sprintf("⋮ %d blank lines", blank))), rows[blank:]
+		} else {
+			kept, rows = append(kept, rows[0]), rows[1:]
+		}
+	}
+	return kept
 }
 
 // diffLine repeats the line's sign on each row that it wraps to, so that no row passes for another kind.

@@ -14,18 +14,40 @@ const foldedOutput = 4
 
 // call is a tool call's line, which changes as the call goes through the gate.
 type call struct {
-	entry  *entry
-	action journal.Action
-	result *journal.Result
+	entry   *entry
+	action  journal.Action
+	repairs string
+	result  *journal.Result
 }
 
 func (c *call) draw(l look) []string {
 	width, note := l.width-len(indent), ""
-	if c.result != nil {
+	if c.result != nil && c.result.Outcome == journal.Refused {
+		note = l.theme.Muted.Render("refused")
+	} else if c.result != nil {
 		note = l.theme.Muted.Render(cells.Cut(cells.Line(c.result.Note), width/3))
 	}
 	title := c.mark(l) + " " + l.theme.Muted.Render(cells.Line(c.action.Tool)) + "  " + cells.Line(c.action.Subject)
-	return marked(indent, slices.Concat([]string{label.Spread(title, note, width)}, marked(indent, c.output(l, width-len(indent)))))
+	below := slices.Concat(c.remarks(l.narrower()), c.output(l, width-len(indent)))
+	return marked(indent, slices.Concat([]string{label.Spread(title, note, width)}, marked(indent, below)))
+}
+
+// remarks is what reins did about the call, and the plan that it set.
+func (c *call) remarks(l look) (lines []string) {
+	if c.repairs != "" {
+		lines = l.prose("mended: "+c.repairs, l.theme.Muted)
+	}
+	if c.result == nil {
+		return lines
+	}
+	if c.result.Outcome == journal.Refused {
+		lines = append(lines, l.prose(c.result.Note, l.theme.Warning)...)
+	}
+	for _, item := range c.result.Plan {
+		box := map[bool]string{false: "[ ] ", true: "[x] "}[item.Done]
+		lines = append(lines, l.prose(box+item.Text, l.theme.Muted)...)
+	}
+	return lines
 }
 
 func (c *call) mark(l look) string {
@@ -35,7 +57,7 @@ func (c *call) mark(l look) string {
 	switch c.result.Outcome {
 	case journal.OK:
 		return l.theme.Success.Render("✓")
-	case journal.Errored:
+	case journal.Errored, journal.Invalid:
 		return l.theme.Danger.Render("✗")
 	default:
 		return l.theme.Warning.Render("⊘")
@@ -48,7 +70,7 @@ func (c *call) output(l look, width int) []string {
 		return nil
 	}
 	outcome := c.result.Outcome
-	if telling := outcome == journal.Errored || outcome == journal.OK && c.action.Command; !telling && !l.detail {
+	if telling := outcome == journal.Errored || outcome == journal.Invalid || outcome == journal.OK && c.action.Command; !telling && !l.detail {
 		return nil
 	}
 	layOut := cells.Wrap

@@ -28,6 +28,16 @@ func (m Msg) Deliver() tea.Cmd {
 	return m.apply()
 }
 
+// after changes a chat once a time has passed.
+func after(wait time.Duration, change func()) tea.Cmd {
+	return tea.Tick(wait, func(time.Time) tea.Msg {
+		return Msg{func() tea.Cmd {
+			change()
+			return nil
+		}}
+	})
+}
+
 // Model is a chat.
 type Model struct {
 	Session *engine.Session
@@ -39,7 +49,9 @@ type Model struct {
 
 	transcript *transcript
 	prompt     *approval.Prompt
-	held       *tea.KeyMsg // an answer that may yet prove to be a word's first letter
+	drawn      *approval.Prompt // the one that the last frame had room for: no other can be answered
+	held       *heldKey
+	choosing   *engine.ApprovalMode // shown, but not yet in force
 	input      *input.Model
 	outbox     []string // messages on their way to the engine, which must get them in order
 	lastKey    time.Time
@@ -86,6 +98,8 @@ func (m *Model) take(update engine.Update) {
 		m.transcript.apply(event)
 		switch body := event.Body.(type) {
 		case journal.Message:
+			m.input.Remember(body.Text)
+		case journal.Queued:
 			m.input.Remember(body.Text)
 		case journal.Asked:
 			m.prompt = approval.New(m.theme, event.Call, body)

@@ -9,6 +9,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/markdown"
 )
 
@@ -28,10 +29,11 @@ type look struct {
 
 // entry is one thing in the transcript.
 type entry struct {
-	draw   func(look) []string
-	tight  bool     // it needs no blank line between it and others of its kind
-	spaced bool     // it has a blank line before it
-	lines  []string // as last drawn
+	draw     func(look) []string
+	tight    bool     // it needs no blank line between it and others of its kind
+	attached bool     // it needs none after any entry
+	spaced   bool     // it has a blank line before it
+	lines    []string // as last drawn
 }
 
 func messageEntry(text string) *entry {
@@ -64,6 +66,36 @@ func noticeEntry(text string) *entry {
 	}}
 }
 
+// quietEntry is something that reins did, or has to say, which needs no attention.
+func quietEntry(mark, text string) *entry {
+	return &entry{tight: true, draw: func(l look) []string {
+		return marked(indent+l.theme.Muted.Render(mark+" "), l.narrower().prose(text, l.theme.Muted))
+	}}
+}
+
+func hintEntry(hint journal.Hint) *entry {
+	folded := fmt.Sprintf("%s: %s", strings.ReplaceAll(hint.Guard, "_", " "), hint.Note)
+	return &entry{tight: true, draw: func(l look) []string {
+		if l.detail {
+			return quietEntry("↺", folded+"\n"+hint.Text).draw(l)
+		}
+		return quietEntry("↺", folded).draw(l)
+	}}
+}
+
+func failedCheckEntry(check journal.Check) *entry {
+	c := &call{
+		action: journal.Action{Tool: "check", Subject: label.Check(check), Command: check.Kind == "command"},
+		result: &journal.Result{Outcome: journal.Errored, Note: "failed", Output: check.Detail},
+	}
+	return &entry{tight: true, draw: c.draw}
+}
+
+// evidenceEntry stands under every answer, so that a claim with nothing behind it is plain to see.
+func evidenceEntry(evidence journal.Evidence) *entry {
+	return &entry{attached: true, draw: quietEntry("└", label.Evidence(evidence)).draw}
+}
+
 // endingEntry says why a task stopped short. The user who stopped it needs no report.
 func endingEntry(moved journal.Moved) *entry {
 	return &entry{draw: func(l look) []string {
@@ -73,11 +105,16 @@ func endingEntry(moved journal.Moved) *entry {
 			mark, style = "✗ ", l.theme.Danger
 		}
 		lines := marked(style.Render(mark), l.prose(headline, style))
-		if l.detail || moved.To == journal.Paused && moved.Reason != journal.Interrupted {
+		if l.detail || moved.Reason == journal.OverBudget || moved.Reason == journal.Guarded || moved.Reason == journal.Unproven {
 			lines = append(lines, l.answer("- "+facts)...)
 		}
 		return lines
 	}}
+}
+
+func (l look) narrower() look {
+	l.width -= len(indent)
+	return l
 }
 
 func (l look) answer(text string) []string {

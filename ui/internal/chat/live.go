@@ -57,6 +57,8 @@ func (m *Model) activity() string {
 		return ""
 	case state == journal.Parsing:
 		return "Connecting to the server"
+	case state == journal.Reflecting:
+		return "Checking the work"
 	case state != journal.Planning:
 		return "Running"
 	case draft.Retry != "":

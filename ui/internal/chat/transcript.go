@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -54,14 +55,42 @@ func (t *transcript) apply(event journal.Event) {
 		t.add(noticeEntry(body.Text))
 	case journal.Moved:
 		t.since = event.Time
-		if body.Detail != "" {
-			t.add(endingEntry(body))
+		if !body.To.Active() {
+			t.stop(body)
 		}
+	case journal.Hint:
+		if body.Note != "" {
+			t.add(hintEntry(body))
+		}
+	case journal.Checked:
+		for _, check := range body.Checks {
+			if !check.Passed {
+				t.add(failedCheckEntry(check))
+			}
+		}
+	case journal.Escalated:
+		t.add(noticeEntry(fmt.Sprintf("%s takes over: %s", body.Model, body.Why)))
+	}
+}
+
+func (t *transcript) stop(moved journal.Moved) {
+	if moved.Detail != "" {
+		t.add(endingEntry(moved))
+	} else if moved.Evidence != nil {
+		t.add(evidenceEntry(*moved.Evidence))
+	}
+	if moved.To == journal.Cancelled {
+		for _, text := range t.queued {
+			t.add(noticeEntry("Not sent (↑ brings it back): " + text))
+		}
+		t.queued = nil
 	}
 }
 
 func (t *transcript) reply(reply journal.Reply) {
-	t.usage = reply.Usage
+	if !reply.Staged {
+		t.usage = reply.Usage
+	}
 	if strings.TrimSpace(reply.Reasoning) != "" {
 		t.add(reasoningEntry(reply.Reasoning))
 	}
@@ -69,7 +98,7 @@ func (t *transcript) reply(reply journal.Reply) {
 		t.add(answerEntry(reply.Text))
 	}
 	for _, made := range reply.Calls {
-		c := &call{action: journal.Action{Tool: made.Name}}
+		c := &call{action: journal.Action{Tool: made.Name}, repairs: made.Repairs}
 		c.entry = &entry{draw: c.draw, tight: true}
 		t.calls[made.ID] = c
 		t.add(c.entry)
@@ -86,7 +115,7 @@ func (t *transcript) updateCall(id string, change func(*call)) {
 // add puts a blank line before the entry, unless both it and the one before are tight.
 func (t *transcript) add(e *entry) {
 	last := len(t.entries) - 1
-	e.spaced = last >= 0 && !(e.tight && t.entries[last].tight)
+	e.spaced = last >= 0 && !e.attached && (!e.tight || !t.entries[last].tight)
 	t.entries = append(t.entries, e)
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/approval"
 	"agent/reins/ui/internal/cells"
@@ -28,6 +27,9 @@ func (m *Model) View(width, height int) []string {
 		}
 		prompt = marked(indent, m.prompt.View(width-len(indent), most, m.promptHints()))
 	}
+	if m.drawn = m.prompt; len(prompt) > room {
+		m.drawn = nil
+	}
 	body := slices.Concat(m.transcript.view(max(0, room-len(prompt)), m.tail()), prompt)
 	return slices.Concat(body, make([]string, max(0, room-len(body))), footer)
 }
@@ -44,7 +46,12 @@ func (m *Model) footer(width int) []string {
 	}
 	m.input.SetWidth(width)
 	m.input.SetPlaceholder(m.placeholder())
-	return slices.Concat(lines, m.input.View(m.prompt == nil || !m.prompt.Focused), []string{m.status(width)})
+	focused := m.prompt == nil || !m.prompt.Focused
+	input := m.input.View(focused)
+	if !focused {
+		input = input[:1] // the prompt needs the room
+	}
+	return slices.Concat(lines, input, []string{m.status(width)})
 }
 
 func (m *Model) placeholder() string {
@@ -67,7 +74,7 @@ func (m *Model) promptHints() string {
 	case !m.asking():
 		return m.theme.Muted.Render("Answer in the terminal that runs this task")
 	case m.held != nil:
-		if approve, _ := approval.Answer(*m.held); approve {
+		if approve, _ := approval.Answer(m.held.key); approve {
 			return m.theme.Success.Render("yes…")
 		}
 		return m.theme.Warning.Render("no…")
@@ -85,11 +92,17 @@ func (m *Model) status(width int) string {
 	if task.Task != "" {
 		facts = []string{label.State(m.theme, task.State), muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds))}
 	}
+	if task.Mode != "" {
+		facts = append(facts, muted(cells.Line(task.Mode)))
+	}
 	if task.Window > 0 && task.Context > 0 {
 		facts = append(facts, muted("context ")+label.Meter(m.theme, task.Context, task.Window)+muted(fmt.Sprintf(" %d%%", 100*task.Context/task.Window)))
 	}
 	if task.Spent.Tokens > 0 {
 		facts = append(facts, muted(label.Count(task.Spent.Tokens)+" tokens"))
+	}
+	if task.Spent.Cost > 0 {
+		facts = append(facts, muted("cost "+label.Cost(task.Spent.Cost)))
 	}
 	if usage := m.transcript.usage; usage.Writing > 0 {
 		facts = append(facts, muted(fmt.Sprintf("%.0f tok/s", float64(usage.Completion)/usage.Writing.Seconds())))
@@ -99,13 +112,4 @@ func (m *Model) status(width int) string {
 		facts = facts[:len(facts)-1]
 	}
 	return label.Spread(label.Join(m.theme, facts...), right, width)
-}
-
-// Mode says what runs unasked in this session.
-func (m *Model) Mode() string {
-	mode, style := m.Session.Approval(), m.theme.Muted
-	if mode == engine.ApproveAll {
-		style = m.theme.Danger
-	}
-	return style.Render("approve: " + string(mode))
 }

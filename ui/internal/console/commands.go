@@ -32,35 +32,40 @@ func attempt[T any](m *model, do func() (T, error), apply func(T) tea.Cmd) tea.C
 	}
 }
 
-// poll reads a list now, and again for as long as show wants more.
-func (m *model) poll(read func() ([]journal.Summary, error), wait, every time.Duration, show func([]journal.Summary) (more bool)) tea.Cmd {
-	return attempt(m, func() ([]journal.Summary, error) {
-		time.Sleep(wait)
-		return read()
-	}, func(rows []journal.Summary) tea.Cmd {
-		if !show(rows) {
-			return nil
-		}
-		return m.poll(read, every, every, show)
-	})
+// poll reads a list again and again, also after an error, for as long as it is on the screen.
+func (m *model) poll(read func() ([]journal.Summary, error), show func([]journal.Summary), showing func() bool, every time.Duration) tea.Cmd {
+	var again tea.Cmd
+	once := func() tea.Msg {
+		rows, err := read()
+		return news(func() tea.Cmd {
+			if !showing() {
+				return nil
+			}
+			if err != nil {
+				m.trouble = err.Error()
+			} else {
+				show(rows)
+			}
+			return again
+		})
+	}
+	again = func() tea.Msg {
+		time.Sleep(every)
+		return once()
+	}
+	return once
 }
 
 func (m *model) showDashboard() tea.Cmd {
 	list := dashboard.New(m.options.Theme)
 	m.screen, m.dashboard, m.sessions = dashboardScreen, list, nil
-	return m.poll(m.engine.Tasks, 0, dashboardPoll, func(tasks []journal.Summary) bool {
-		list.SetTasks(tasks)
-		return m.dashboard == list
-	})
+	return m.poll(m.engine.Tasks, list.SetTasks, func() bool { return m.dashboard == list }, dashboardPoll)
 }
 
 func (m *model) showSessions() tea.Cmd {
 	list := sessions.New(m.options.Theme)
 	m.screen, m.dashboard, m.sessions = sessionsScreen, nil, list
-	return m.poll(m.engine.Sessions, 0, sessionsPoll, func(rows []journal.Summary) bool {
-		list.SetSessions(rows)
-		return m.sessions == list
-	})
+	return m.poll(m.engine.Sessions, list.SetSessions, func() bool { return m.sessions == list }, sessionsPoll)
 }
 
 // newSession switches at once, in Update: the keys that follow Ctrl+N belong to the new chat.
@@ -73,14 +78,14 @@ func (m *model) newSession() tea.Cmd {
 	return m.show(session)
 }
 
-func (m *model) open(id string) tea.Cmd {
-	return attempt(m, func() (*engine.Session, error) { return m.engine.Open(id) }, m.show)
+func (m *model) open(task journal.Summary) tea.Cmd {
+	return attempt(m, func() (*engine.Session, error) { return m.options.Open(task) }, m.show)
 }
 
 // steer acts on a task from the dashboard. Its session gets a chat, where any approval will wait.
 func (m *model) steer(task journal.Summary, act func(*engine.Session) error) tea.Cmd {
 	return attempt(m, func() (*engine.Session, error) {
-		session, err := m.engine.Open(task.Session)
+		session, err := m.options.Open(task)
 		if err != nil {
 			return nil, err
 		}

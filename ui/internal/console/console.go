@@ -30,6 +30,9 @@ type Options struct {
 	Prompt    string          // sent at once
 	Notices   []string        // shown above the first conversation
 	Mouse     bool            // the wheel scrolls, at the cost of the terminal's own selection
+
+	// Open returns a listed session, under the settings of its own workspace.
+	Open func(journal.Summary) (*engine.Session, error)
 }
 
 type screen int

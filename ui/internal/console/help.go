@@ -12,6 +12,7 @@ var keys = []struct{ key, meaning string }{
 	{"↑ ↓", "earlier messages"},
 	{"esc", "interrupt the task and its command"},
 	{"pgup pgdn", "scroll"},
+	{"/check CMD", "count a task as complete only when CMD succeeds"},
 	{"ctrl+r", "show or fold reasoning and tool output"},
 	{},
 	{"y, n", "answer an approval, when you are not typing"},

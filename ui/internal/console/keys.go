@@ -19,6 +19,7 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 		m.backToChat() // from a list, it first shows the draft that quitting would lose
 	case key.Type == tea.KeyCtrlC, key.Type == tea.KeyCtrlD && !m.chat.Typing():
 		return tea.Quit
+	case m.tooSmall(): // what cannot be seen takes no keys
 	case key.Type == tea.KeyCtrlZ:
 		return tea.Suspend
 	case key.Type == tea.KeyCtrlN:
@@ -61,15 +62,19 @@ func (m *model) helpKey(key tea.KeyMsg) tea.Cmd {
 func (m *model) dashboardKey(key tea.KeyMsg) tea.Cmd {
 	task, found := m.dashboard.Selected()
 	unfinished := task.State.Active() || task.State == journal.Paused
+	confirmed := m.dashboard.Cancelling == task.Task
+	m.dashboard.Cancelling = ""
 	switch {
 	case key.Type == tea.KeyEnter && found:
-		return m.open(task.Session)
+		return m.open(task)
 	case letter(key) == "p" && task.State.Active():
 		return m.steer(task, pause)
 	case letter(key) == "p" && unfinished:
 		return m.steer(task, resume)
-	case letter(key) == "x" && unfinished:
+	case letter(key) == "x" && unfinished && confirmed:
 		return m.steer(task, (*engine.Session).Cancel)
+	case letter(key) == "x" && unfinished:
+		m.dashboard.Cancelling = task.Task
 	}
 	m.dashboard.Navigate(key.Type)
 	return nil
@@ -77,7 +82,7 @@ func (m *model) dashboardKey(key tea.KeyMsg) tea.Cmd {
 
 func (m *model) sessionsKey(key tea.KeyMsg) tea.Cmd {
 	if row, found := m.sessions.Selected(); found && key.Type == tea.KeyEnter {
-		return m.open(row.Session)
+		return m.open(row)
 	}
 	m.sessions.Edit(key)
 	return nil

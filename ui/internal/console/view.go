@@ -17,11 +17,16 @@ const (
 
 const margin = " "
 
+// tooSmall is false until the size is known, so that keys typed ahead are kept.
+func (m *model) tooSmall() bool {
+	return m.width > 0 && (m.width < leastWidth || m.height < leastHeight)
+}
+
 func (m *model) View() string {
 	if m.width == 0 {
 		return ""
 	}
-	if m.width < leastWidth || m.height < leastHeight {
+	if m.tooSmall() {
 		return strings.Join(cells.Wrap("The window is too small.", m.width), "\n")
 	}
 	width := m.width - 2*len(margin)
@@ -57,7 +62,11 @@ func (m *model) header(width int) string {
 	if tally != "" {
 		tally += theme.Muted.Render(" (ctrl+t)")
 	}
-	setting := label.Join(theme, theme.Muted.Render(cells.Cut(cells.Line(cmp.Or(m.options.Model, "no model")), width/3)), m.chat.Mode())
+	model := cmp.Or(m.options.Model, "no model")
+	if task := m.chat.Task(); task.State.Active() { // the large one may have taken over
+		model = cmp.Or(task.Model, model)
+	}
+	setting := label.Join(theme, theme.Muted.Render(cells.Cut(cells.Line(model), width/3)), m.chat.Mode())
 	folder := label.End(label.Folder(m.chat.Task().Workspace), width-cells.Width(name+setting+tally)-6)
 	return label.Spread(name+"  "+folder+"  "+setting, tally, width)
 }

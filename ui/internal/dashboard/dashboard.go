@@ -16,6 +16,8 @@ import (
 // Model is the dashboard.
 type Model struct {
 	*table.Model
+	Cancelling string // the task that one more x would cancel
+
 	theme themes.Theme
 	tasks []journal.Summary
 }
@@ -54,6 +56,9 @@ func (m *Model) View(width, height int) []string {
 	var about, fault string
 	if task, found := m.Selected(); found {
 		hints = slices.Concat([]string{"↑↓ select", "enter open"}, actions(task.State), hints)
+		if task.Task == m.Cancelling {
+			hints = []string{"x again to cancel this task for good"}
+		}
 		about = m.theme.Muted.Render(fmt.Sprintf("%s · %s · %s", label.Folder(task.Workspace), cells.Line(cmp.Or(task.Model, "no model")), label.Age(task.Updated)))
 		if task.LastError != "" {
 			fault = m.theme.Danger.Render("Last error: ") + cells.Line(task.LastError)

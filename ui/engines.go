@@ -1,0 +1,51 @@
+package ui
+
+import (
+	"errors"
+	"sync"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+)
+
+// engines keeps an engine for each workspace that a console has opened a session in, since each has its own settings.
+type engines struct {
+	configFor func(workspace string) (engine.Config, error)
+
+	mu          sync.Mutex
+	byWorkspace map[string]*engine.Engine
+}
+
+func (e *engines) in(workspace string) (*engine.Engine, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.byWorkspace[workspace] == nil {
+		config, err := e.configFor(workspace)
+		if err != nil {
+			return nil, err
+		}
+		started, err := engine.New(config)
+		if err != nil {
+			return nil, err
+		}
+		e.byWorkspace[workspace] = started
+	}
+	return e.byWorkspace[workspace], nil
+}
+
+func (e *engines) open(task journal.Summary) (*engine.Session, error) {
+	owner, err := e.in(task.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	return owner.Open(task.Session)
+}
+
+func (e *engines) close() (err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, started := range e.byWorkspace {
+		err = errors.Join(err, started.Close())
+	}
+	return err
+}
