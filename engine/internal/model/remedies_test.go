@@ -78,11 +78,11 @@ func twoRounds() []journal.Event {
 // wantWhole checks that reshaping has lost nothing, and has left each call with its result.
 func wantWhole(t *testing.T, messages []message) {
 	t.Helper()
-	var text string
+	var text strings.Builder
 	var called, answered []string
 	for _, m := range messages {
 		if m.Content != nil {
-			text += *m.Content
+			text.WriteString(*m.Content)
 		}
 		for _, call := range m.Calls {
 			called = append(called, call.ID)
@@ -91,7 +91,7 @@ func wantWhole(t *testing.T, messages []message) {
 			answered = append(answered, m.Answers)
 		}
 	}
-	wantWords(t, text, "Be brief.", "Hello.", "First.", "Third.")
+	wantWords(t, text.String(), "Be brief.", "Hello.", "First.", "Third.")
 	if !slices.Equal(called, answered) || len(slices.Compact(called)) != 3 {
 		t.Errorf("the calls are %v, and the results %v", called, answered)
 	}
