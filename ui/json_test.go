@@ -51,7 +51,7 @@ func TestJSONTellsTheWholeTask(t *testing.T) {
 	var told []object
 	for _, event := range all {
 		has(t, event, object{"task": result["task"]})
-		if event["type"] != "state" {
+		if event["type"] != "state" && event["type"] != "model" {
 			told = append(told, event)
 		}
 	}

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"agent/reins/ui/internal/config"
 )
@@ -12,11 +13,13 @@ type taskOptions struct {
 	configFile string
 	latest     bool
 	session    string
+	schemaFile string
+	debug      bool
 }
 
 var settingFlags = []struct {
 	name, key, help string
-	number          bool
+	number, list    bool
 }{
 	{name: "base-url", key: "model.base_url", help: "the model server's `URL`"},
 	{name: "model", key: "model.name", help: "the model's `NAME` (default: the last one used there)"},
@@ -25,6 +28,9 @@ var settingFlags = []struct {
 	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
 	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},
 	{name: "max-time", key: "budget.max_time", help: "pause a task after a `DURATION` such as 20m"},
+	{name: "check", key: "checks.commands", help: "a task is complete only when `CMD` exits 0; repeatable", list: true},
+	{name: "check-output", key: "checks.outputs", help: "only when `CMD` exits 0 and prints something; repeatable", list: true},
+	{name: "expect", key: "checks.files", help: "only when the workspace's `FILE` exists and is not empty; repeatable", list: true},
 }
 
 func (o *taskOptions) addSessionFlags(cmd *cobra.Command) {
@@ -38,12 +44,17 @@ func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	for _, flag := range settingFlags {
-		if flag.number {
+		switch {
+		case flag.number:
 			flags.Int64(flag.name, 0, flag.help)
-		} else {
+		case flag.list:
+			flags.StringArray(flag.name, nil, flag.help)
+		default:
 			flags.String(flag.name, "", flag.help)
 		}
 	}
+	flags.StringVar(&o.schemaFile, "schema", "", "only when the answer is JSON that fits the JSON Schema in `FILE`")
+	flags.BoolVar(&o.debug, "debug", false, "keep the raw requests and replies, without the key")
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of your own config")
 }
 
@@ -57,6 +68,8 @@ func settingsOf(cmd *cobra.Command) []config.Flag {
 		setting := config.Flag{Name: "--" + flag.name, Key: flag.key, Value: cmd.Flag(flag.name).Value.String()}
 		if flag.number {
 			setting.Value, _ = cmd.Flags().GetInt64(flag.name) // it was declared as one
+		} else if flag.list {
+			setting.Value = cmd.Flag(flag.name).Value.(pflag.SliceValue).GetSlice() // GetStringArray loses an empty one
 		}
 		given = append(given, setting)
 	}

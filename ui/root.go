@@ -40,7 +40,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), resumeCommand(), sessionsCommand(), initCommand(exampleConfig), versionCommand())
+	root.AddCommand(runCommand(), resumeCommand(), sessionsCommand(), initCommand(exampleConfig), trustCommand(), versionCommand())
 	return root
 }
 

@@ -25,13 +25,15 @@ func runCommand() *cobra.Command {
 		Long: `Do one task with no console. Piped input is added to the prompt.
 
 The answer, or the report of an unfinished task, goes to stdout, and progress to stderr.
+A last line on stderr gives the evidence: the files changed, the last command and the checks.
 There is no one to ask, so a call that needs approval is denied unless --approve allows it.
 
 Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budget or a guard,
 130 interrupted. A paused or interrupted task goes on with -c.`,
 		Example: `  reins run "what does this project do?"
   git diff | reins run "write a commit message"
-  reins run --approve all --max-time 20m "make the tests pass"
+  reins run --approve all --check "go test ./..." "make the tests pass"
+  reins run --schema todo.schema.json "list the TODOs" | jq .
   reins run -c --json`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			t, err := findTarget(cmd, options)
@@ -68,6 +70,9 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 		if model.Name, err = chooseModel(ctx, *model); err != nil {
 			return err
 		}
+	}
+	for _, warning := range t.Unpriced() {
+		warn(warning)
 	}
 	result, err := runTask(ctx, t, prompt, printer)
 	switch {
@@ -132,7 +137,7 @@ func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) 
 	case err != nil:
 		return "", err
 	case len(models) == 0:
-		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.URL())
+		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.Shown())
 	case len(models) == 1:
 		return models[0].Name, nil
 	}
@@ -140,5 +145,5 @@ func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) 
 	for _, model := range models {
 		fmt.Fprint(&list, "\n  ", model.Name)
 	}
-	return "", usagef("choose a model with --model; %s has:%s", server.URL(), &list)
+	return "", usagef("choose a model with --model; %s has:%s", server.Shown(), &list)
 }

@@ -49,7 +49,7 @@ func TestABudgetPausesWithAReportAndTheTaskGoesOn(t *testing.T) {
 	paused := u.run("run", "--approve", "edits", "--max-rounds", "1", "write it").expect(3, "reins: paused", "--max-rounds")
 	contains(t, paused.stdout, "a.txt", "To go on")
 
-	if o := u.run("run", "-c").expect(0); o.stdout != "All finished.\n" || strings.Contains(o.stderr, "a.txt") {
+	if o := u.run("run", "-c").expect(0, "changed a.txt"); o.stdout != "All finished.\n" || strings.Contains(o.stderr, "write_file") {
 		t.Errorf("the past was printed again: %+v", o)
 	}
 	u.run("run", "-c").expect(2, "no unfinished task")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -44,11 +45,23 @@ func findTarget(cmd *cobra.Command, options taskOptions) (t target, err error) {
 		return t, usagef("session %s works in %s; leave out -C", past.Session, past.Workspace)
 	}
 	t.session, t.workspace = past.Session, cmp.Or(past.Workspace, t.workspace)
-	t.Config, err = config.Load(config.Sources{File: options.configFile, Workspace: t.workspace, Flags: settingsOf(cmd)})
-	if err != nil {
-		return t, usage(err)
+	t.Config, err = loadConfig(cmd, options, t.workspace)
+	return t, err
+}
+
+func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (config.Config, error) {
+	if options.schemaFile == "" && cmd.Flags().Changed("schema") {
+		return config.Config{}, usagef("--schema must name a file")
 	}
-	return t, nil
+	c, err := config.Load(config.Sources{File: options.configFile, Workspace: workspace, Flags: settingsOf(cmd), Schema: options.schemaFile})
+	if err != nil {
+		return c, usage(err)
+	}
+	if options.debug {
+		c.Engine.Model.Debug = filepath.Join(c.Engine.DataDir, "debug", fmt.Sprint(time.Now().Format("20060102-150405-"), os.Getpid()))
+		c.Warnings = append(c.Warnings, "the raw requests and replies are kept in "+c.Engine.Model.Debug)
+	}
+	return c, nil
 }
 
 func resolveFolder(folder string) (string, error) {

@@ -39,6 +39,10 @@ func TestWrongUsageIsOneLineAndStatus2(t *testing.T) {
 		"run --config absent.toml hi": "no config file absent.toml",
 		"run -C absent hi":            "cannot work in " + u.path("absent"),
 		"run -C file hi":              "not a folder",
+		"run --check= hi":             "--check cannot be given blank text",
+		"run --schema= hi":            "--schema must name a file",
+		"run --schema file hi":        "--schema file is not valid JSON",
+		"run --schema absent hi":      "--schema absent cannot be read",
 	} {
 		if o := u.run(strings.Fields(args)...).expect(2, want); o.stdout != "" || strings.Count(o.stderr, "\n") != 1 {
 			t.Errorf("reins %s printed more than one line:\n%s%s", args, o.stdout, o.stderr)

@@ -19,15 +19,26 @@ type Event struct {
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
 	Usage     *Usage `json:"usage,omitempty"`
+	Garbled   string `json:"garbled,omitempty"` // what is wrong with a call that could not be read
+	Babbled   bool   `json:"babbled,omitempty"` // the reply was ended for repeating itself
+
+	Model   string  `json:"model,omitempty"`
+	Mode    string  `json:"mode,omitempty"`  // the calling mode: native, prompt or guided
+	Guard   string  `json:"guard,omitempty"` // by its config key
+	Purpose string  `json:"purpose,omitempty"`
+	Checks  []Check `json:"checks,omitempty"`
 
 	Call      string          `json:"call,omitempty"` // the same in a call, its start and its outcome
 	Tool      string          `json:"tool,omitempty"`
-	Arguments string          `json:"arguments,omitempty"` // as the model wrote them, so not always valid JSON
+	Arguments string          `json:"arguments,omitempty"` // as the model meant them, but not always valid JSON
+	Repairs   string          `json:"repairs,omitempty"`   // what was mended to read the call
+	Staged    bool            `json:"staged,omitempty"`    // reins made the call, not the model
 	Subject   string          `json:"subject,omitempty"`   // the path, the pattern or the command
 	Effect    string          `json:"effect,omitempty"`
 	Outcome   journal.Outcome `json:"outcome,omitempty"`
 	Note      string          `json:"note,omitempty"`
 	Output    string          `json:"output,omitempty"` // what the model is told
+	Plan      []PlanItem      `json:"plan,omitempty"`   // all of it, if the call set it
 
 	Reason journal.Reason `json:"reason,omitempty"`
 	Detail string         `json:"detail,omitempty"`
@@ -38,22 +49,34 @@ type Event struct {
 type Type string
 
 const (
-	typeMessage Type = "message" // the user's Text
-	typeState   Type = "state"   // a new State; with Reason and Detail if the task stops short
-	typeReply   Type = "reply"   // the model's Text and Reasoning, and Usage
-	typeCall    Type = "call"    // Call, Tool, Arguments
-	typeStart   Type = "start"   // the call runs: Call, Tool, Subject, Effect
-	typeOutcome Type = "outcome" // Call, Tool, Outcome, Note, Output; Subject and Effect, or Arguments if it never got that far
-	typeNotice  Type = "notice"  // Text
-	typeRetry   Type = "retry"   // a request will be made again; Text says why
-	typeResult  Type = "result"  // always the last: the Ending; with Reason and Detail if the task stopped short
+	typeMessage   Type = "message"   // the user's Text
+	typeState     Type = "state"     // a new State; with Reason and Detail if the task stops short
+	typeReply     Type = "reply"     // the model's Text and Reasoning, and Usage; Garbled or Babbled if it was
+	typeCall      Type = "call"      // Call, Tool, Arguments; Repairs and Staged, here and in its start and outcome
+	typeStart     Type = "start"     // the call runs: Call, Tool, Subject, Effect
+	typeOutcome   Type = "outcome"   // Call, Tool, Outcome, Note, Output; Subject and Effect, or Arguments if it never got that far
+	typeNotice    Type = "notice"    // Text
+	typeRetry     Type = "retry"     // a request will be made again; Text says why
+	typeModel     Type = "model"     // the Model and its Mode, when a session starts and when its prompt changes
+	typeHint      Type = "hint"      // reins tells the model Text; with Guard and Note if a guard acted
+	typeChecked   Type = "checked"   // the completion Checks ran
+	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
+	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage
+	typeResult    Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
 )
 
 // Usage is the tokens of one request.
 type Usage struct {
-	Prompt     int `json:"prompt"`
-	Cached     int `json:"cached"`
-	Completion int `json:"completion"`
+	Prompt     int     `json:"prompt"`
+	Cached     int     `json:"cached"`
+	Completion int     `json:"completion"`
+	Cost       float64 `json:"cost,omitempty"` // at the config's prices
+}
+
+// PlanItem is one step of the model's own plan.
+type PlanItem struct {
+	Text string `json:"text"`
+	Done bool   `json:"done"`
 }
 
 // Ending is what came of the task.
@@ -61,6 +84,12 @@ type Ending struct {
 	Answer string `json:"answer"`           // empty unless it completed
 	Report string `json:"report,omitempty"` // Markdown, if it did not
 	Spent  Spent  `json:"spent"`
+
+	Checked  bool     `json:"checked"` // some check ran; whether it passed is in the Evidence
+	Evidence Evidence `json:"evidence"`
+
+	summary string // the Evidence on one line
+	shaped  bool   // the answer is held to a schema
 }
 
 // Spent is the totals of the whole task, its earlier runs included.
@@ -69,4 +98,5 @@ type Spent struct {
 	Tokens  int     `json:"tokens"`
 	Calls   int     `json:"calls"`
 	Seconds float64 `json:"seconds"`
+	Cost    float64 `json:"cost,omitempty"`
 }

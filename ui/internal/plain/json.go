@@ -1,10 +1,10 @@
 package plain
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"unicode"
 )
 
@@ -14,21 +14,26 @@ func JSON(out io.Writer) Printer {
 }
 
 // WriteJSON writes one line of JSON that keeps every character and is still safe on a terminal.
-// encoding/json alone leaves DEL, the C1 controls and the characters that reorder text as they are.
 func WriteJSON(out io.Writer, value any) error {
-	var encoded, line bytes.Buffer
+	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	for _, r := range encoded.String() {
+	_, err := io.WriteString(out, escapeControls(encoded.String()))
+	return err
+}
+
+// escapeControls takes JSON, which may hold DEL, the C1 controls and the characters that reorder text as they are.
+func escapeControls(text string) string {
+	var line strings.Builder
+	for _, r := range text {
 		if r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
 			line.WriteRune(r)
 		}
 	}
-	_, err := line.WriteTo(out)
-	return err
+	return line.String()
 }

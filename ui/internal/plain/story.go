@@ -1,10 +1,12 @@
 package plain
 
 import (
+	"cmp"
 	"time"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/label"
 )
 
 const noOneToAsk = "there is no one here to approve that; --approve edits lets changes to files run unasked, and --approve all commands too"
@@ -15,6 +17,7 @@ type story struct {
 	task    journal.Summary
 	moved   journal.Moved
 	reply   string
+	shaped  bool             // the task has a schema
 	calls   map[string]Event // what is known of each call that has no result yet
 	retryAt time.Time
 
@@ -49,7 +52,10 @@ func (s *story) translate(entry journal.Event) []Event {
 	e.Session, e.Task, e.Round, e.State, e.Time = s.session, entry.Task, entry.Round, s.moved.To, entry.Time
 	switch body := entry.Body.(type) {
 	case journal.Started:
-		s.moved, s.reply = journal.Moved{To: journal.Idle}, ""
+		s.moved, s.reply, s.shaped = journal.Moved{To: journal.Idle}, "", false
+		return nil
+	case journal.Required:
+		s.shaped = len(body.Schema) > 0
 		return nil
 	case journal.Moved:
 		s.moved = body
@@ -58,6 +64,16 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type, e.Text = typeMessage, body.Text
 	case journal.Notice:
 		e.Type, e.Text = typeNotice, body.Text
+	case journal.Prefix:
+		e.Type, e.Model, e.Mode = typeModel, body.Model, body.Mode
+	case journal.Hint:
+		e.Type, e.Guard, e.Note, e.Text = typeHint, body.Guard, body.Note, body.Text
+	case journal.Checked:
+		e.Type, e.Checks = typeChecked, checksOf(body.Checks)
+	case journal.Escalated:
+		e.Type, e.Model, e.Detail = typeEscalated, body.Model, body.Why
+	case journal.Aside:
+		e.Type, e.Purpose, e.Model, e.Text, e.Usage = typeAside, body.Purpose, body.Model, body.Text, usageOf(body.Usage)
 	case journal.Reply:
 		return s.replied(e, body)
 	case journal.Intent:
@@ -79,15 +95,23 @@ func (s *story) replied(base Event, reply journal.Reply) []Event {
 	s.reply = reply.Text
 	e := base
 	e.Type, e.Text, e.Reasoning = typeReply, reply.Text, reply.Reasoning
-	e.Usage = &Usage{Prompt: reply.Usage.Prompt, Cached: reply.Usage.Cached, Completion: reply.Usage.Completion}
-	events := []Event{e}
+	e.Usage, e.Garbled, e.Babbled = usageOf(reply.Usage), reply.Garbled, reply.Babbled
+	var events []Event
+	if !reply.Staged {
+		events = append(events, e)
+	}
 	for _, call := range reply.Calls {
 		e = base
 		e.Type, e.Call, e.Tool, e.Arguments = typeCall, call.ID, call.Name, call.Arguments
+		e.Repairs, e.Staged = call.Repairs, reply.Staged
 		s.calls[call.ID] = e
 		events = append(events, e)
 	}
 	return events
+}
+
+func usageOf(usage journal.Usage) *Usage {
+	return &Usage{Prompt: usage.Prompt, Cached: usage.Cached, Completion: usage.Completion, Cost: usage.Cost}
 }
 
 // learn keeps what a call turned out to mean, in place of its arguments.
@@ -100,6 +124,9 @@ func (s *story) learn(call Event, action journal.Action) Event {
 func (s *story) ended(e Event, result journal.Result) []Event {
 	delete(s.calls, e.Call)
 	e.Type, e.Outcome, e.Note, e.Output = typeOutcome, result.Outcome, result.Note, result.Output
+	for _, item := range result.Plan {
+		e.Plan = append(e.Plan, PlanItem{Text: item.Text, Done: item.Done})
+	}
 	if !s.denied || s.hinted {
 		return []Event{e}
 	}
@@ -111,10 +138,14 @@ func (s *story) ended(e Event, result journal.Result) []Event {
 func (s *story) result() Event {
 	spent := s.task.Spent
 	e := s.now(typeResult)
-	e.Reason, e.Detail = s.moved.Reason, s.moved.Detail
+	e.Reason, e.Detail, e.Model, e.Mode = s.moved.Reason, s.moved.Detail, s.task.Model, s.task.Mode
+	evidence := *cmp.Or(s.moved.Evidence, &journal.Evidence{})
 	e.Ending = &Ending{
 		Report: s.moved.Report,
-		Spent:  Spent{Rounds: spent.Rounds, Tokens: spent.Tokens, Calls: spent.Calls, Seconds: spent.Time.Round(time.Millisecond).Seconds()},
+		Spent: Spent{
+			Rounds: spent.Rounds, Tokens: spent.Tokens, Calls: spent.Calls, Seconds: spent.Time.Round(time.Millisecond).Seconds(), Cost: spent.Cost,
+		},
+		Checked: len(evidence.Checks) > 0, Evidence: evidenceOf(evidence), summary: label.Evidence(evidence), shaped: s.shaped,
 	}
 	if e.State == journal.Completed {
 		e.Answer = s.reply

@@ -9,6 +9,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 )
 
 const briefWidth = 120
@@ -20,25 +21,58 @@ func Text(stdout, stderr io.Writer) Printer {
 		switch e.Type {
 		case typeReply:
 			aside = e.Text
+			if e.Garbled != "" {
+				return write(stderr, "✗ a call could not be read ("+brief(e.Garbled)+")")
+			}
 		case typeCall:
 			text := aside
 			aside = ""
 			return write(stderr, text)
-		case typeStart:
-			if e.Effect == string(tools.Risky) { // it may take minutes
-				return write(stderr, "… "+describe(e))
-			}
-		case typeOutcome:
-			return write(stderr, outcome(e))
-		case typeNotice:
-			return write(stderr, "reins: "+e.Text)
-		case typeRetry:
-			return write(stderr, "reins: trying again: "+cells.Line(e.Text))
 		case typeResult:
-			return cmp.Or(write(stderr, whyStopped(e)), write(stdout, cmp.Or(e.Answer, e.Report)))
+			return finish(stdout, stderr, e)
 		}
-		return nil
+		return write(stderr, progress(e))
 	}
+}
+
+// progress is "" for an event that a person need not see.
+func progress(e Event) string {
+	switch {
+	case e.Type == typeStart && e.Effect == string(tools.Risky): // it may take minutes
+		return "… " + describe(e)
+	case e.Type == typeOutcome:
+		return outcome(e)
+	case e.Type == typeChecked:
+		return failures(e.Checks)
+	case e.Type == typeNotice:
+		return "reins: " + e.Text
+	case e.Type == typeRetry:
+		return "reins: trying again: " + cells.Line(e.Text)
+	case e.Type == typeHint && e.Note != "":
+		return "reins: hint: " + cells.Line(e.Note)
+	case e.Type == typeModel && e.Mode != "native":
+		return cells.Line(fmt.Sprintf("reins: %s is in %s mode", e.Model, e.Mode))
+	case e.Type == typeEscalated:
+		return cells.Line(fmt.Sprintf("reins: moving to %s: %s", e.Model, e.Detail))
+	}
+	return ""
+}
+
+func finish(stdout, stderr io.Writer, e Event) error {
+	if e.State != journal.Completed {
+		if e.shaped { // a program is reading stdout, and expects JSON or nothing
+			stdout = stderr
+		}
+		return cmp.Or(write(stderr, fmt.Sprintf("reins: %s: %s", e.State, e.Detail)), write(stdout, e.Report))
+	}
+	answer, evidence := e.Answer, "reins: "+e.summary
+	if e.shaped {
+		answer = escapeControls(answer) // dropping them would change the data
+	}
+	if e.Spent.Cost > 0 {
+		evidence += " · cost " + label.Cost(e.Spent.Cost)
+	}
+	return cmp.Or(write(stdout, answer), write(stderr, evidence))
 }
 
 func write(out io.Writer, text string) error {
@@ -55,19 +89,26 @@ func describe(e Event) string {
 }
 
 func outcome(e Event) string {
+	mark, note := "✗", brief(cmp.Or(e.Note, e.Output))
 	if e.Outcome == journal.OK {
-		return fmt.Sprintf("✓ %s (%s)", describe(e), brief(cmp.Or(e.Note, string(e.Outcome))))
+		mark, note = "✓", brief(cmp.Or(e.Note, string(e.Outcome)))
 	}
-	return fmt.Sprintf("✗ %s (%s)", describe(e), brief(cmp.Or(e.Note, e.Output)))
+	if e.Repairs != "" {
+		note += "; repaired: " + brief(e.Repairs)
+	}
+	return fmt.Sprintf("%s %s (%s)", mark, describe(e), note)
+}
+
+func failures(checks []Check) string {
+	var lines []string
+	for _, check := range checks {
+		if !check.Passed {
+			lines = append(lines, fmt.Sprintf("✗ %s (%s)", brief(check.Kind+" check "+check.Subject), brief(check.Detail)))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func brief(text string) string {
 	return cells.Cut(cells.Line(text), briefWidth)
-}
-
-func whyStopped(e Event) string {
-	if e.State == journal.Completed {
-		return ""
-	}
-	return fmt.Sprintf("reins: %s: %s", e.State, e.Detail)
 }
