@@ -55,6 +55,9 @@ func TestWithASchemaStdoutIsJSONOrNothing(t *testing.T) {
 	if o := u.run("run", "--schema", "s.json", "hi").expect(1, "not JSON"); o.stdout != "" {
 		t.Errorf("got %q", o.stdout)
 	}
+	if o := u.run("run", "-c", "--schema", "s.json", "hi").expect(1, "not JSON"); o.stdout != "" {
+		t.Errorf("another try printed %q", o.stdout)
+	}
 }
 
 func TestRepairsHintsEscalationAndCostAreShown(t *testing.T) {

@@ -17,7 +17,7 @@ type story struct {
 	task    journal.Summary
 	moved   journal.Moved
 	reply   string
-	shaped  bool             // the task has a schema
+	folded  journal.Session
 	calls   map[string]Event // what is known of each call that has no result yet
 	retryAt time.Time
 
@@ -36,6 +36,7 @@ func (s *story) tell(update engine.Update) []Event {
 	s.task = update.Task
 	var events []Event
 	for _, entry := range update.Events {
+		s.folded.Apply(entry)
 		events = append(events, s.translate(entry)...)
 	}
 	if draft := update.Draft; draft.Retry != "" && !draft.RetryAt.Equal(s.retryAt) {
@@ -52,10 +53,7 @@ func (s *story) translate(entry journal.Event) []Event {
 	e.Session, e.Task, e.Round, e.State, e.Time = s.session, entry.Task, entry.Round, s.moved.To, entry.Time
 	switch body := entry.Body.(type) {
 	case journal.Started:
-		s.moved, s.reply, s.shaped = journal.Moved{To: journal.Idle}, "", false
-		return nil
-	case journal.Required:
-		s.shaped = len(body.Schema) > 0
+		s.moved, s.reply = journal.Moved{To: journal.Idle}, ""
 		return nil
 	case journal.Moved:
 		s.moved = body
@@ -145,7 +143,8 @@ func (s *story) result() Event {
 		Spent: Spent{
 			Rounds: spent.Rounds, Tokens: spent.Tokens, Calls: spent.Calls, Seconds: spent.Time.Round(time.Millisecond).Seconds(), Cost: spent.Cost,
 		},
-		Checked: len(evidence.Checks) > 0, Evidence: evidenceOf(evidence), summary: label.Evidence(evidence), shaped: s.shaped,
+		Checked: len(evidence.Checks) > 0, Evidence: evidenceOf(evidence),
+		summary: label.Evidence(evidence), shaped: len(s.folded.Required.Schema) > 0,
 	}
 	if e.State == journal.Completed {
 		e.Answer = s.reply
