@@ -20,7 +20,7 @@ var (
 	// shows finds that the act is only to show something.
 	shows = wording(`\b(show you|(show|explain|illustrate|demonstrate) (how|what|it|this|that|with|the (format|syntax))|give( you)? an example|(will|['’]ll|must) not)\b`)
 	// introduces finds words that present an example or a quotation.
-	introduces = wording(`\b(for (example|instance)\b|e\.g\.|such as\b|an? (\w+ )?(example|sample)(\s|[:,.]?$)|examples?( \w+)?\W*:|` +
+	introduces = wording(`\b(for (example|instance)\b|e\.g\.|such as\b|an? (\w+ )?(example|sample)\.?([\s:,]|$)|examples?( \w+)?\W*:|` +
 		`looks? like( this| so| the following)?\W*$|like (this|so)\W*$|would\b|(you|one) (can|could|might)\b|` +
 		`a (tool |function )?call\b|(format|syntax|template)( is| for\b.*)?\W*:|(do not|don['’]t|won['’]t|never) (run|call|execute))`)
 	sentenceEnd = wording(`\w\w[.!?]\s+|\n`)

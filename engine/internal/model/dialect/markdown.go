@@ -20,8 +20,8 @@ func (m *markdown) sheltered() bool { return m.fence != "" || m.quote || m.depth
 func (m *markdown) follow(c *cursor) {
 	switch next := c.peek(); {
 	case m.quote:
-		// A call that opens at the end of a quoted line carries the quote on.
-		m.quote = next != '\n' || strings.IndexByte(">]{", c.text[c.at-1]) >= 0
+		// A line that ends within a call carries the quote on.
+		m.quote = next != '\n' || strings.IndexByte(">]{}", c.text[c.at-1]) >= 0
 	case m.depth > 0:
 		m.followData(c)
 		return

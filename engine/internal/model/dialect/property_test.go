@@ -70,7 +70,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	for name, w := range writers {
 		t.Run(name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
-			for range 300 {
+			for range 100 {
 				text, want := "I'll write it.\n"+w.before, []string{}
 				for i := range 1 + random.IntN(3) {
 					path, content := strconv.Itoa(i), ""

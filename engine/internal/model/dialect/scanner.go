@@ -62,7 +62,7 @@ func (s *scanner) next() (step, *attempt) {
 	if s.thought != nil {
 		return s.think(), nil
 	}
-	if s.sheltered() {
+	if s.sheltered() || s.span == 0 && s.sees("<<", "< ", "[[") { // no marker begins so
 		s.follow(&s.cursor)
 		return words, nil
 	}

@@ -119,14 +119,17 @@ func (t taggedCall) findEnding() ending {
 			if here.fit == firm && depth == 0 {
 				break
 			}
-			depth = max(0, depth-1)
+			if here.fit != unfit || !inSentence(t.text[:at]) {
+				depth = max(0, depth-1)
+			}
 			continue
 		}
 		opens := t.sees(t.opens)
-		if depth == 0 && lapse.fit == unfit && (opens && t.text[at-1] == '\n' || t.sees(t.ends...)) && t.follower(1) == firm {
+		movesOn := opens && t.text[at-1] == '\n' || t.sees(t.ends...)
+		if movesOn && depth == 0 && lapse.fit == unfit && best.fit != firm && t.follower(1) == firm {
 			lapse = ending{at: at, after: at, fit: firm}
 		}
-		if t.at++; opens {
+		if t.at++; opens && !inSentence(t.text[:at]) {
 			depth++
 		}
 	}
@@ -134,6 +137,12 @@ func (t taggedCall) findEnding() ending {
 		return lapse
 	}
 	return best
+}
+
+// inSentence reports whether a tag that follows this text is being talked about, and so does not nest.
+func inSentence(before string) bool {
+	trimmed := strings.TrimRight(before, " `\"'(")
+	return trimmed != before && !strings.HasSuffix(trimmed, ">") && !strings.HasSuffix(trimmed, "\n")
 }
 
 func (t taggedCall) follower(depth int) fit {
