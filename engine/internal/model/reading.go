@@ -12,7 +12,8 @@ import (
 // Calls that the server has parsed come first: with any of those, the text is only cleaned.
 func readText(reply journal.Reply, tools []journal.Tool, conversation []journal.Event) journal.Reply {
 	if reply.Text != "" {
-		reading := dialect.Read(reply.Text, tools, sources(conversation), reply.CutOff)
+		results, messages := sources(conversation)
+		reading := dialect.Read(reply.Text, tools, append(results, messages...), reply.CutOff, messages...)
 		if reading.Text != reply.Text {
 			reply.Written, reply.Text = reply.Text, reading.Text
 		}
@@ -28,16 +29,16 @@ func readText(reply journal.Reply, tools []journal.Tool, conversation []journal.
 }
 
 // sources returns the texts from which a model might only be quoting a call.
-func sources(conversation []journal.Event) (texts []string) {
+func sources(conversation []journal.Event) (results, messages []string) {
 	for _, event := range conversation {
 		switch body := event.Body.(type) {
 		case journal.Result:
-			texts = append(texts, body.Output)
+			results = append(results, body.Output)
 		case journal.Message:
-			texts = append(texts, body.Text)
+			messages = append(messages, body.Text)
 		}
 	}
-	return texts
+	return results, messages
 }
 
 // draftText hides calls and markup from a reply that is still being written.

@@ -93,7 +93,13 @@ func failedCheckEntry(check journal.Check) *entry {
 
 // evidenceEntry stands under every answer, so that a claim with nothing behind it is plain to see.
 func evidenceEntry(evidence journal.Evidence) *entry {
-	return &entry{attached: true, draw: quietEntry("└", label.Evidence(evidence)).draw}
+	return &entry{attached: true, draw: func(l look) []string {
+		text := label.Evidence(evidence)
+		if cells.Width(text) > l.width-2*len(indent) {
+			text = strings.ReplaceAll(text, " · ", "\n")
+		}
+		return quietEntry("└", text).draw(l)
+	}}
 }
 
 // endingEntry says why a task stopped short. The user who stopped it needs no report.

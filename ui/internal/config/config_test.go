@@ -174,7 +174,7 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 	for _, line := range []string{
 		`model.base_url = "theirs:1"`, `model.base_url = ""`, `model.api_key_env = "HOME"`, `model.headers.X = "1"`,
 		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`, `checks.commands = ["make"]`, `checks.outputs = ["ls"]`,
-		`guards.repeat = 0`, `guards.breaker = 1000`, `model.name = "dear"`, `model.small = "dear"`, `model.large = "dear"`,
+		`guards.repeat = 0`, `guards.breaker = 1000`, `model.small = "dear"`, `model.large = "dear"`,
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
 	} {
 		from := scratch(t, user, "\n"+line)

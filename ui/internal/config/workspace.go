@@ -51,15 +51,15 @@ func (c *Config) needsNoTrust() func(Config) bool {
 	own, ownSchema := c.Engine, c.schemaFile
 	return func(changed Config) bool {
 		next := changed.Engine
-		return sameServer(own.Model, next.Model) && sameModels(own, next) && !costsMore(own.Budget.Cost, next.Budget.Cost) &&
+		return sameServer(own.Model, next.Model) && sameTiers(own, next) && !costsMore(own.Budget.Cost, next.Budget.Cost) &&
 			!asksLess(own.Approve, next.Approve) && !offersMore(own.Tools, next.Tools) && next.Guards == own.Guards &&
 			slices.Equal(next.Checks.Commands, own.Checks.Commands) && slices.Equal(next.Checks.Outputs, own.Checks.Outputs) &&
 			(ownSchema == "" || changed.schemaFile == ownSchema)
 	}
 }
 
-func sameModels(own, next engine.Config) bool {
-	return next.Model.Name == own.Model.Name && next.Small == own.Small && next.Large == own.Large && maps.Equal(next.Prices, own.Prices)
+func sameTiers(own, next engine.Config) bool {
+	return next.Small == own.Small && next.Large == own.Large && maps.Equal(next.Prices, own.Prices)
 }
 
 func costsMore(own, next float64) bool {

@@ -17,6 +17,9 @@ const (
 // Evidence is what the journal shows of a task, on one plain line: the files changed, the last command and the checks.
 func Evidence(e journal.Evidence) string {
 	files, command, checks := "no files changed", "no commands run", "not checked"
+	if e.Command != "" {
+		files = "no files edited" // a command may have changed some that the task never saw
+	}
 	if len(e.Files) > 0 {
 		files = "changed " + strings.Join(e.Files[:min(len(e.Files), namedFiles)], ", ")
 		if more := len(e.Files) - namedFiles; more > 0 {
