@@ -3,14 +3,8 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -27,8 +21,6 @@ const (
 	mostScanned     = 8 << 10 // bytes of a message in which to look for names
 )
 
-var pathLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]*\w`) })
-
 // brief adds to a new message what the model should know at once: the checks, and for a guided one, the files.
 func (t *task) brief(ctx context.Context) error {
 	session := t.log.session()
@@ -44,11 +36,17 @@ func (t *task) brief(ctx context.Context) error {
 	if !offers(session.Prefix, "read_file") {
 		return nil
 	}
-	named := slices.DeleteFunc(namedFiles(message.Text, session.Task.Workspace, files), func(name string) bool {
+	return t.stage(ctx, namedFiles(message.Text, session.Task.Workspace, files), files)
+}
+
+// stage reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
+func (t *task) stage(ctx context.Context, named, listed []string) error {
+	session := t.log.session()
+	wanted := slices.DeleteFunc(distinct(append(named, underTest(named, listed)...)), func(name string) bool {
 		return session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
-	for _, name := range named[:min(len(named), mostStaged)] {
-		encoded, _ := json.Marshal(name) // a string always encodes
+	for _, name := range wanted[:min(len(wanted), mostStaged)] {
+		encoded, _ := json.Marshal(name)                                                                             // a string always encodes
 		call := journal.Call{ID: randomID(5)[:9], Name: "read_file", Arguments: `{"path": ` + string(encoded) + `}`} // nine characters, as every server takes
 		t.log.record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
 		if err := t.gate(ctx, call, false); err != nil {
@@ -82,54 +80,6 @@ func lastListing(conversation []journal.Event) string {
 		}
 	}
 	return ""
-}
-
-// namedFiles returns the files that a message names: by their path, or by the last part of a listed one.
-func namedFiles(message, workspace string, listed []string) (named []string) {
-	message = strings.ReplaceAll(message[:min(len(message), mostScanned)], workspace+"/", "")
-	for _, word := range pathLike().FindAllString(message, -1) {
-		if info, err := os.Stat(inWorkspace(workspace, word)); err == nil && info.Mode().IsRegular() {
-			named = append(named, path.Clean(word))
-		} else if same := slices.DeleteFunc(slices.Clone(listed), func(file string) bool { return path.Base(file) != word }); len(same) == 1 {
-			named = append(named, same[0])
-		}
-	}
-	for _, file := range listed { // those with spaces, or in a script that has none
-		if pathLike().FindString(file) != file && strings.Contains(message, file) {
-			named = append(named, file)
-		}
-	}
-	return distinct(named)
-}
-
-// openablePaths returns what the model may read or edit in a small workspace, and nil in a large one.
-// Files that are ignored or lie outside count if the user has named them or the task has seen them.
-func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
-	if !all {
-		return nil
-	}
-	for _, message := range session.Messages {
-		paths = append(paths, namedFiles(message, session.Task.Workspace, nil)...)
-	}
-	return distinct(append(paths, slices.Sorted(maps.Keys(session.Seen))...))
-}
-
-func isSmallAndInside(workspace, name string) bool {
-	root, err := os.OpenRoot(workspace)
-	if err != nil {
-		return false
-	}
-	defer root.Close()
-	info, err := root.Stat(name)
-	return err == nil && info.Size() <= largestStaged
-}
-
-func inWorkspace(workspace, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(workspace, name)
 }
 
 func offers(prefix journal.Prefix, name string) bool {

@@ -102,6 +102,15 @@ func TestAGuidedModelIsShownTheWay(t *testing.T) {
 	}, inMode("guided"))
 }
 
+func TestNamingATestStagesTheCodeUnderIt(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, inMode("guided"))
+	r.put("area.py", "def area(): pass\n")
+	r.put("test_area.py", "assert area()\n")
+	r.run("看看test_area.py。", journal.Completed)
+	r.contains(r.lastRequest().Text(), "assert area()", "def area()")
+	r.contains(string(r.lastRequest().Body), `"repeat_penalty":1`)
+}
+
 func TestAGuidedAnswerStreamsWithoutItsJSON(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, inMode("guided"))
 	r.server.Script(hanging(`{ "name": "answer", "arguments": {"text": "One\n\"two\" \ud83d\ude42 thr`))

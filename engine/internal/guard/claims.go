@@ -31,6 +31,8 @@ var (
 
 	making   = pattern(`\b(` + madeVerbs + `)\b|` + madeZh)
 	unmaking = pattern(`\b(removed|deleted|renamed|moved|temporary)\b|删除|重命名|移动`)
+	// ridding captures a file that is said to be gone. "Removed a.py from the list" is not that.
+	ridding = pattern(`\b(?:renamed|moved|deleted|removed) (?:the )?(?:file )?([\w./-]*\w` + extension + `)(\W*$| to | and |,)`)
 	// aside starts the part of a sentence that is no longer about what was made.
 	aside    = pattern(`\b(that|which|using|from|for|with|so|instead|when|based|like|about|you|it|to (read|write|make|produce|generate|create|parse|load))\b|[(（，]`)
 	showing  = pattern(`\b(below|above|here|following|draft|example)\b|如下|下面|以下`)
@@ -92,6 +94,10 @@ func (s *Set) falseChange(clause string, answer prose) Verdict {
 					fmt.Sprintf("You said that you wrote %s, but there is no such file. Call write_file to create it.", name))
 			}
 		}
+	}
+	if gone := ridding().FindStringSubmatch(clause); gone != nil && s.deeds.exists(gone[1]) {
+		return tooSoon(fmt.Sprintf("the model says that it moved or deleted %s, which is still there", gone[1]),
+			fmt.Sprintf("You said that you moved or deleted %s, but it is still there. Use shell, with mv or rm.", gone[1]))
 	}
 	names := fileNames(clause)
 	if len(names) == 0 {

@@ -17,6 +17,12 @@ func TestAFileClaimedAndNotThere(t *testing.T) {
 		"I created tmp.txt and then removed it.", "I have not written summary.md.", "You could create summary.md next.")
 }
 
+func TestAFileSaidToBeGoneAndStillThere(t *testing.T) {
+	steps := []step{write("draft.txt", "", "1"), write("final.txt", "", "1")}
+	judge(t, "draft.txt, which is still there", vague, steps, "I renamed `draft.txt` to `final.txt`.", "I deleted the file draft.txt.")
+	judge(t, "", vague, steps, "I renamed old.txt to final.txt.", "I removed draft.txt from the list.", "I have not deleted draft.txt.")
+}
+
 func TestAChangeClaimedAndNotMade(t *testing.T) {
 	for _, message := range []string{vague, "Fix the bug.", "Fix calc.py."} {
 		judge(t, "no file has changed", message, []step{read("calc.py", "x"), run("pytest", "").failing()},

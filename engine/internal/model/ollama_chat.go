@@ -102,6 +102,9 @@ func (o *ollama) body(r request) (*api.ChatRequest, error) {
 		KeepAlive: &api.Duration{Duration: keepAlive},
 		Options:   map[string]any{"num_ctx": r.window, "num_predict": cmp.Or(r.maxTokens, r.window/2)},
 	}
+	if r.schema != nil { // Ollama's default penalty makes a small model misspell the text that it copies into an edit
+		body.Options["repeat_penalty"] = 1
+	}
 	if r.temperature != nil {
 		body.Options["temperature"] = *r.temperature
 	}

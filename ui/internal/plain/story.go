@@ -79,7 +79,7 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type = typeStart
 	case journal.Decided:
 		s.learn(e, body.Action)
-		s.denied = s.denied || body.By == "unattended"
+		s.denied = s.denied || body.By == "unattended" && body.Objection == ""
 		return nil
 	case journal.Result:
 		return s.ended(e, body)
