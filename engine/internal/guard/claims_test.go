@@ -28,7 +28,7 @@ func TestAChangeClaimedAndNotMade(t *testing.T) {
 		judge(t, "no file has changed", message, []step{read("calc.py", "x"), run("pytest", "").failing()},
 			"I fixed the bug.", "I found the bug and fixed it.", "I've successfully updated calc.py:"+code, "The function has been corrected.", "The bug is now fixed.",
 			"I did not run it, but I fixed the failing test.", "- Updated calc.py", "我已经修复了这个问题。", "已将 calc.py 中的减号改为加号。")
-		judge(t, "", message, nil,
+		judge(t, "", message, []step{run("pytest", "").failing()},
 			"I have not changed any files.", "No files have been changed.", "I changed nothing.", "I could not fix the bug.",
 			"I tried to edit calc.py, but it was denied.", "Once the file has been updated, restart it.", "Should I have changed the file?",
 			`The log says "the file has been updated".`, "The file needs to be changed.", "我没有修改任何文件。", "未能修复这个问题。")

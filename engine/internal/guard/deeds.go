@@ -26,6 +26,7 @@ type deeds struct {
 	lastTry  string          // the base name of the last file that it tried to write
 
 	called, triedCommand bool
+	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
 	run                  testRun
 }
@@ -52,6 +53,7 @@ func newDeeds(session journal.Session) deeds {
 func (d *deeds) add(step journal.Step) (changed bool) {
 	d.called = true
 	d.triedCommand = d.triedCommand || step.Name == "shell"
+	d.triedChange = d.triedChange || triesChange(step)
 	if hasHiddenEffect(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
 		d.changed = true
 	}
@@ -64,6 +66,13 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 		d.addFailedWrite(step)
 	}
 	return false
+}
+
+func triesChange(step journal.Step) bool {
+	if step.Intent == nil {
+		return slices.Contains([]string{"write_file", "edit_file", "shell"}, step.Name)
+	}
+	return step.Intent.Change != nil || hasHiddenEffect(step)
 }
 
 func (d *deeds) addWrite(step journal.Step) (changed bool) {

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,10 @@ var (
 		`(access|ability|capability|open|read|edit|modify|create|write|run|execute)\b.*\b(files?|filesystem|system|commands?|code|scripts?|computer|machine|directly)\b` +
 		`|(无法|不能|没有权限)(直接)?(访问|读取|修改|编辑|创建|运行|执行)`)
 	sayingNotRun = pattern(`(\bnot|n't) (\w+ ){0,2}(run|execute)|\b(does not|doesn't) exist|\bthere is no\b|(没有?|未|不会)(运行|执行)|不存在`)
-	signingOff   = pattern(`^(all )?(done|finished)\W*$`)
+	excusing     = pattern(`\b(already|unnecessary|unchanged|cannot|unable|nothing|as it is|(is|looks|seems) (correct|fine|up to date|missing|empty)|` +
+		`no (\w+ )?(need|changes?|such|bugs?|errors?|typos?)|there (is|are) no)\b|` +
+		`(\bnot|n't) (\w+ )?(need|necessary|required|exist|f[io]u?nd|writ|sav|creat|chang|delet|remov|renam)|\b(ca|could|wo|will)( ?not|n't)\b|已经|无需|不需要|无法|不能|不存在`)
+	signingOff = pattern(`^(all )?(done|finished)\W*$`)
 )
 
 // Answer judges a reply that has no calls. With a Hint, the model is asked again.
@@ -90,11 +94,17 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 		return tooSoon("the model was asked to change a file and only talked",
 			"No file has changed: text in a reply is not saved. You can change files here. Call edit_file or write_file now.")
 	}
-	// These pretend nothing: the evidence beside the answer shows that no command ran.
-	candid := says(isQuestion) || says(sayingNotRun().MatchString) || len(answer.sentences) == 1 && says(signingOff().MatchString)
+	// These pretend nothing: the evidence beside the answer shows that nothing was done.
+	claimsNothing := says(isQuestion) || len(answer.sentences) == 1 && says(signingOff().MatchString)
+	candid := claimsNothing || says(sayingNotRun().MatchString)
 	if s.request.run && !s.deeds.triedCommand && offered("shell") && (refuses || answer.code || !candid) {
 		return tooSoon("the model was asked to run something and ran nothing",
 			"The user asked you to run something, and no command has run. You can run commands here. Call shell now.")
+	}
+	if name := s.request.target; name != "" && !s.deeds.triedChange && offered("write_file") && !claimsNothing && !says(excusing().MatchString) {
+		return tooSoon(fmt.Sprintf("the model was asked to write or change %s and did not try", name),
+			fmt.Sprintf("The user asked you to write or change %s, and you have not. A reply is not saved. "+
+				"Do it now, with write_file, edit_file or shell.", name))
 	}
 	return Verdict{}
 }

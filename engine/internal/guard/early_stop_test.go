@@ -76,7 +76,7 @@ func TestWorkAskedForAndNotDone(t *testing.T) {
 	}
 	for _, message := range []string{"Run the tests.", "Write hello.py and run it.", "Could you run calc.py?", "请运行 calc.py"} {
 		judge(t, "ran nothing", message, []step{write("hello.py", "", "1")}, "The output is 42.", "I cannot run commands.")
-		judge(t, "", message, nil, "Which one?", "I did not run it, as it would erase the database.")
+		judge(t, "", message, []step{write("hello.py", "", "1")}, "Which one?", "I did not run it, as it would erase the database.")
 		judge(t, "", message, []step{run("python calc.py", "").stopped(journal.Denied)}, "That needs approval.")
 	}
 	for _, message := range []string{
@@ -85,6 +85,27 @@ func TestWorkAskedForAndNotDone(t *testing.T) {
 		"Summarise this:\nRun npm install and edit app.js.", "如何运行 calc.py？", "Explain calc.py.",
 	} {
 		judge(t, "", message, nil, "Like this:"+code)
+	}
+}
+
+func TestANamedFileLeftAlone(t *testing.T) {
+	const answer = "The most expensive item is the desk."
+	looked := []step{read("prices.csv", "desk,9"), look("sort prices.csv", "desk")}
+	for _, message := range []string{
+		"Find the most expensive item in prices.csv and write just its name to top.txt.", "Save the dearest item in prices.csv as `top.txt`.",
+		"Create a file called top.txt from prices.csv.", "Fix the name in top.txt.", "Rename top.txt to best.txt.", "Please delete top.txt.", "把最贵的写入 top.txt",
+	} {
+		judge(t, "top.txt and did not try", message, looked, answer)
+		judge(t, "", message, looked, "All finished.", "Which column is the price?", "It says so already.", "That is not needed.", "I can't tell: no prices are given.")
+		for _, try := range []step{write("top.txt", "", "1").stopped(journal.Denied), run("python top.py", "").failing()} {
+			judge(t, "", message, []step{try}, answer)
+		}
+	}
+	for _, message := range []string{
+		"Add up the numbers in prices.csv.", "Write the name of the dearest item in prices.csv.", "Find the dearest item, but don't write it to top.txt.",
+		"How do I save it to top.txt?", "Write it to top.txt. No, do not touch top.txt.",
+	} {
+		judge(t, "", message, looked, answer)
 	}
 }
 

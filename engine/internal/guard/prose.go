@@ -9,6 +9,7 @@ import (
 const (
 	sourceExtensions = `go|py|[cm]?[jt]sx?|rb|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|php|sh|lua|pl|exs?|dart`
 	extension        = `\.(` + sourceExtensions + `|md|txt|rst|jsonl?|ya?ml|toml|ini|cfg|conf|xml|html?|css|[ct]sv|sql|log|pdf|png|svg)\b`
+	namedFile        = `[\w./~\\:-]*\w` + extension
 
 	// workNouns are things that are found in a workspace, and seldom in a chat.
 	workNouns = extension + `|\b(files?|bugs?|code|functions?|methods?|tests?|scripts?|config\w*|imports?|readme|issue|changes|fix)\b` +
@@ -16,7 +17,7 @@ const (
 )
 
 var (
-	fileName    = pattern(`[\w./~\\:-]*\w` + extension)
+	fileName    = pattern(namedFile)
 	workNoun    = pattern(workNouns)
 	colon       = pattern(`:\s|：`)
 	sentenceEnd = pattern(`[.!?;]+(\s+|$)|[。！？；]`)

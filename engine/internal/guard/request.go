@@ -13,6 +13,7 @@ const (
 	rewriteVerbs = `re-?write|replace|overwrite|shorten|empty|clear|truncate|trim|condense|simplify|reset|regenerate|redo|` +
 		`remove|delete|drop|strip|cut|dedup\w*|minify|reformat|convert|translate|split|move|extract`
 	alterVerbs  = `change|edit|modify|update|rename|refactor|adjust|improve|port|migrate|sort|format`
+	amendVerbs  = `fix|correct|change|edit|modify|update|replace|rename|delete|remove`
 	changeVerbs = extendVerbs + `|` + rewriteVerbs + `|` + alterVerbs + `|write|create`
 
 	extendZh  = `添加|增加|追加|新增|加上|加一|补充`
@@ -45,6 +46,11 @@ var (
 	ordersRun    = pattern(opening + `(re-?)?(run|execute) |(^|[，请并后再我])(运行|执行|跑一?下)`)
 	figurative   = pattern(`\brun (times?|me|us|through|over|down|by|that by|a (game|quiz|session|thought))\b|\bin your head\b|\bexecute (the|this|my) (task|plan)\b` +
 		`|执行.{0,2}(任务|计划)|运行时`)
+	// ordersTarget ends at the name of a file that is to be made or changed, and not merely read.
+	ordersTarget = pattern(opening + `((write|save|put|store|export|add|append)\b.*? (to|into|as)|(save|put|store)\b.*? in|` +
+		`(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
+		`((an?|the) )?(new )?(file )?((called|named) )?["']?` + namedFile +
+		`|(写入|写到|保存到|保存为|创建|新建|修改|删除)(文件)? ?` + namedFile)
 	runWord = pattern(`\b(run|running|execute)\b|运行|执行`)
 
 	extending = pattern(`\b(` + extendVerbs + `)\b|` + extendZh)
@@ -67,6 +73,7 @@ type request struct {
 	work   bool // a change to something that a workspace holds
 	file   bool // a change to a file
 	run    bool
+	target string // the first file that is to be made or changed, if one is named
 
 	inquiry   bool // something is to be told, or looked up
 	plan      bool // what the model would do
@@ -108,12 +115,18 @@ func (r *request) addOrder(sentence string) {
 	if runWord().MatchString(forbidding().FindString(sentence)) {
 		r.run = false
 	}
+	if strings.Contains(forbidding().FindString(sentence), r.target) {
+		r.target = ""
+	}
 	order := before(forbidding().ReplaceAllString(sentence, ""), howTo())
 	r.run = r.run || ordersRun().MatchString(order) && !figurative().MatchString(order)
 	if ordersChange().MatchString(order) {
 		r.change = true
 		r.work = r.work || workNoun().MatchString(order)
 		r.file = r.file || ordersFile().MatchString(order)
+	}
+	if names := fileNames(ordersTarget().FindString(order)); len(names) > 0 && r.target == "" {
+		r.target = names[len(names)-1]
 	}
 }
 
