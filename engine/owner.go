@@ -78,6 +78,9 @@ func (s *Session) enter(text string) error {
 			}
 		}
 		s.log.record(journal.StartedBy(goal))
+		if before.Task.Reason == journal.Unproven && s.log.task().Goal != before.Task.Goal {
+			s.log.record(journal.Notice{Text: "This is a new task. What the last one left failing is held against it only if you set those checks again."})
+		}
 	}
 	s.log.setRunning(true)
 	s.log.record(journal.Granted{Limit: grant(s.log.task().Spent, s.engine.config.Budget)})

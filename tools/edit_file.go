@@ -20,7 +20,7 @@ var editFileDescription string
 
 type editArguments struct {
 	Path       string `json:"path" jsonschema:"The file"`
-	OldString  string `json:"old_string" jsonschema:"Text copied exactly from the file, with enough lines to match one place only"`
+	OldString  string `json:"old_string" jsonschema:"A short piece copied exactly from the file, which matches one place only"`
 	NewString  string `json:"new_string" jsonschema:"The text to put in its place"`
 	ReplaceAll bool   `json:"replace_all,omitempty" jsonschema:"Replace every match"`
 }
@@ -53,7 +53,7 @@ func findEdits(old original, from, to string) (edits iter.Seq[udiff.Edit], remar
 			return slices.Values(udiff.Lines(old.Text, text)), " The white space in old_string was wrong, so new_string was fitted to the file's.", nil
 		}
 		if !exact {
-			return nil, "", noMatch(old, from, err)
+			return nil, "", noMatch(old, from, to, err)
 		}
 	}
 	return replacements(old.Text, from, to), "", nil
@@ -71,7 +71,7 @@ func checkEdit(old original, from, to string, all bool) error {
 	unique := matches == 1 && strings.Index(old.Text, from) == strings.LastIndex(old.Text, from)
 	switch {
 	case from == "":
-		return nothingToMatch(old)
+		return nothingToMatch(old, to)
 	case from == to:
 		return errors.New("old_string and new_string are the same, so nothing would change. Put the changed text in new_string.")
 	case old.stale && !unique:
@@ -84,15 +84,21 @@ func checkEdit(old original, from, to string, all bool) error {
 	return old.admits(to)
 }
 
-// replacements leaves out what from and to share at each end, so that those lines keep their own line ends.
-func replacements(text, from, to string) iter.Seq[udiff.Edit] {
-	head, tail, shorter := 0, 0, min(len(from), len(to))
+// sharedEnds counts the bytes that from and to share at the start, and then at the end.
+func sharedEnds(from, to string) (head, tail int) {
+	shorter := min(len(from), len(to))
 	for head < shorter && from[head] == to[head] {
 		head++
 	}
 	for head+tail < shorter && from[len(from)-1-tail] == to[len(to)-1-tail] {
 		tail++
 	}
+	return head, tail
+}
+
+// replacements leaves out what from and to share at each end, so that those lines keep their own line ends.
+func replacements(text, from, to string) iter.Seq[udiff.Edit] {
+	head, tail := sharedEnds(from, to)
 	return func(yield func(udiff.Edit) bool) {
 		for end := 0; ; {
 			gap := strings.Index(text[end:], from)

@@ -40,6 +40,14 @@ func TestAnEditShowsWhatItDid(t *testing.T) {
 	w.succeeds("edit_file", everywhere, "From line 1,", "…\n[The changes go on to line 99.]")
 }
 
+func TestAFailedEditSpellsOutOneThatWouldWork(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "{\n  \"name\": \"plums\",\n  \"version\": \"2.3.1\"\n}\n")
+	w.fails("edit_file", edit(`{"name": "plum", "version": "2.3.1"`, `{"name": "plum", "version": "2.4.0"`), `"old_string": "\"2.3.1\"", "new_string": "\"2.4.0\""}`)
+	w.fails("edit_file", edit("", "more\n"), `{"path": "a.txt", "content": "more\n", "append": true}`)
+	w.fails("write_file", args{"path": "a.txt", "content": "", "append": true}, "content is empty")
+}
+
 func TestAppendingStartsANewLineAndKeepsTheForm(t *testing.T) {
 	add := func(content string) args { return args{"path": "a.txt", "content": content, "append": true} }
 	for _, save := range forms {
@@ -48,7 +56,6 @@ func TestAppendingStartsANewLineAndKeepsTheForm(t *testing.T) {
 			{"a\nb\n", "c", "a\nb\nc\n"},
 			{"a\nb", "c\r\nd", "a\nb\nc\nd"},
 			{"a\nb", "\nc\n", "a\nb\nc\n"},
-			{"a\nb", "", "a\nb"},
 		} {
 			w := newWorkspace(t)
 			w.put("a.txt", save(c.before))

@@ -19,11 +19,16 @@ const (
 	maxMatchesTold = 5
 )
 
-func nothingToMatch(old original) error {
-	return fmt.Errorf("old_string is empty. It must be text copied from %s. To add to the end, use write_file with append set to true.", old.at.Name)
+// nothingToMatch spells out a short append, since a small model can copy a call that it cannot compose.
+func nothingToMatch(old original, to string) error {
+	problem := fmt.Sprintf("old_string is empty. It must be text copied from %s. To add to the end, use write_file with append set to true", old.at.Name)
+	if to == "" || len(to) > maxQuotedBytes {
+		return errors.New(problem + ".")
+	}
+	return fmt.Errorf(`%s: {"path": %q, "content": %q, "append": true}`, problem, old.at.Name, to)
 }
 
-func noMatch(old original, from string, why error) error {
+func noMatch(old original, from, to string, why error) error {
 	problem := fmt.Sprintf("old_string is not in %s.", old.at.Name)
 	if !utf8.ValidString(old.Text) {
 		problem += " The file is not UTF-8, so only its ASCII parts can be matched."
@@ -33,6 +38,8 @@ func noMatch(old original, from string, why error) error {
 		problem += " Its spaces, tabs or line breaks differ, and apart from them it fits several places: add the lines around it."
 	case errors.Is(why, nearmiss.ErrLayout):
 		problem += " Its spaces, tabs or line breaks differ, so it is not clear how to lay out new_string."
+	default:
+		problem += shorterEdit(old, from, to)
 	}
 	first, lines := closest(splitLines(old.Text), splitLines(from))
 	if lines == nil {
@@ -40,6 +47,23 @@ func noMatch(old original, from string, why error) error {
 	}
 	quoted := clip.Head(clip.Valid(strings.Join(lines[:min(len(lines), maxQuotedLines)], "\n")), maxQuotedBytes)
 	return fmt.Errorf("%s Copy the text exactly. The closest text starts at line %d:\n%s", problem, first, quoted)
+}
+
+// shorterEdit offers the words that an edit changes, if they fit one place: it is often the rest that a model gets wrong.
+func shorterEdit(old original, from, to string) string {
+	const space = " \t\n"
+	head, tail := sharedEnds(from, to)
+	head = strings.LastIndexAny(from[:head], space) + 1
+	if gap := strings.IndexAny(from[len(from)-tail:], space); gap >= 0 {
+		tail -= gap
+	} else {
+		tail = 0
+	}
+	from, to = from[head:len(from)-tail], to[head:len(to)-tail]
+	if from == "" || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
+		return ""
+	}
+	return fmt.Sprintf(` This shorter edit would fit: {"path": %q, "old_string": %q, "new_string": %q}.`, old.at.Name, from, to)
 }
 
 // closest finds the lines most like those wanted, going by the longest of them, and the number of the first.

@@ -91,11 +91,13 @@ func excerpt(text string, first, limit, room int) Result {
 	switch {
 	case last < first:
 		return longLine(text, first, total, room)
+	case last < total && !shown.full: // the model chose where to stop
+		return Result{Note: part, Output: footed(shown.String(), "Lines %d-%d of %d. For more, use offset %d.", first, last, total, last+1)}
 	case last < total:
 		return Result{Note: part, Output: footed(shown.String(),
 			"Lines %d-%d of %d. For more, use offset %d. To count or add up, use a command in shell, not these lines.", first, last, total, last+1)}
 	case first > 1:
-		return Result{Note: part, Output: footed(shown.String(), "Lines %d-%d, the end of the file. To count or add up, use a command in shell.", first, last)}
+		return Result{Note: part, Output: footed(shown.String(), "Lines %d-%d, the end of the file.", first, last)}
 	}
 	return Result{Output: clip.Valid(text), Note: counted(total, "line", "lines")}
 }

@@ -33,8 +33,10 @@ func TestFollowingTheOffsetsGivesTheWholeFile(t *testing.T) {
 		}
 	}
 	w.holds("a.txt", whole.String())
-	w.succeeds("read_file", args{"path": "a.txt", "offset": 7, "limit": 2}, "line 7\nline 8\n[Lines 7-8 of 1000. For more, use offset 9.", "count or add up")
-	w.succeeds("read_file", args{"path": "a.txt", "offset": 999}, "the end of the file", "count or add up")
+	w.succeeds("read_file", args{"path": "a.txt", "offset": 7, "limit": 2}, "line 7\nline 8\n[Lines 7-8 of 1000. For more, use offset 9.]")
+	w.succeeds("read_file", args{"path": "a.txt", "offset": 999}, "the end of the file")
+	w.put("long.txt", strings.Repeat("a line of some length\n", 50_000))
+	w.succeeds("read_file", args{"path": "long.txt"}, "count or add up")
 	w.fails("read_file", args{"path": "a.txt", "offset": 1001}, "1000 lines")
 	w.fails("read_file", args{"path": "a.txt", "limit": -1}, "negative")
 }

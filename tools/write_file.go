@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	_ "embed" // for the description
+	"errors"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ func prepareWrite(ctx context.Context, env Env, args writeArguments) (Action, er
 		switch {
 		case len(args.Content) > maxChangeSize, args.Append && len(old.Text)+len(args.Content) > maxChangeSize:
 			return revision{}, tooLarge(old.at)
+		case args.Append && args.Content == "":
+			return revision{}, errors.New("content is empty, so nothing was added. Put the text to add in content.")
 		case old.stale && !args.Append: // adding to the end loses nothing
 			return revision{}, changedSinceRead(old.at)
 		case len(old.Bytes()) == 0:

@@ -113,7 +113,7 @@ func (s *Session) start(event Event, body Started) {
 	}
 	work := Work{Seen: map[string]string{}, Baselines: map[string]Baseline{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
-		work.Messages, work.Required, work.Baselines = s.Messages, s.Required, s.Baselines
+		work.Messages, work.Required, work.Baselines, work.Plan = s.Messages, s.Required, s.Baselines, s.Plan
 	}
 	s.Work = work
 }

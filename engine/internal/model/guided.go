@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"agent/reins/store/journal"
 )
@@ -44,55 +43,17 @@ func (guided) request(r request, q Question) request {
 }
 
 func (guided) drafter(q Question) func(Draft) Draft {
-	answer, unconstrained := &answerStream{}, draftText(withAnswer(q.Prefix.Tools))
+	answer, withoutMarkup := &answerStream{}, draftText(withAnswer(q.Prefix.Tools))
 	return func(draft Draft) Draft {
-		if !opensObject(draft.Text) {
-			return unconstrained(draft)
+		if opensObject(draft.Text) {
+			draft.Text, draft.Calling = answer.show(draft.Text)
 		}
-		draft.Text, draft.Calling = answer.show(draft.Text)
-		return draft
+		return withoutMarkup(draft)
 	}
 }
 
 func (guided) reply(raw journal.Reply, q Question) journal.Reply {
 	reply, _ := readGuided(raw, q)
-	return reply
-}
-
-// readGuided reads a reply that should fit the schema. If the server has let it stray, it is read as in prompt.
-func readGuided(raw journal.Reply, q Question) (reply journal.Reply, structured bool) {
-	var held struct {
-		Name      string
-		Arguments json.RawMessage
-	}
-	if json.Unmarshal([]byte(raw.Text), &held) == nil && held.Name != "" && opensObject(string(held.Arguments)) && len(raw.Calls) == 0 {
-		raw.Calls = []journal.Call{{Name: held.Name, Arguments: string(held.Arguments)}}
-		raw.Written, raw.Text = strings.TrimSpace(raw.Text), ""
-		raw.CutOff, raw.Babbled = false, false // only the padding after it ran on
-	}
-	reply = askedForAsText(readText(raw, withAnswer(q.Prefix.Tools), q.Conversation))
-
-	if len(reply.Calls) == 0 {
-		if text, _ := new(answerStream).show(raw.Text); text != "" { // an answer that was broken off
-			reply.Written, reply.Text, reply.Garbled = "", text, ""
-			return reply, true
-		}
-		return reply, false
-	}
-	if isAnswer(reply.Calls[0]) {
-		reply.Text, reply.Calls = answerText(reply.Calls[0]), nil
-	}
-	reply.Calls = slices.DeleteFunc(reply.Calls, isAnswer) // one given before the results is no answer
-	return reply, true
-}
-
-// readConstrained reads the one reply that another mode has asked for under the schema. Prose is one more failure.
-func readConstrained(raw journal.Reply, q Question) journal.Reply {
-	reply, structured := readGuided(raw, q)
-	if !structured && !reply.Babbled {
-		reply.Written, reply.Text = cmp.Or(reply.Written, reply.Text), ""
-		reply.Garbled = cmp.Or(reply.Garbled, "the reply was not a tool call")
-	}
 	return reply
 }
 
@@ -123,26 +84,6 @@ func isAnswer(call journal.Call) bool {
 
 func answerJSON(text string) string {
 	return callJSON(answerTool.Name, `{"text": `+jsonText(text)+`}`)
-}
-
-// answerText takes the one argument under any name. One that is no string is JSON that the user asked for.
-func answerText(call journal.Call) string {
-	var arguments map[string]json.RawMessage
-	if json.Unmarshal([]byte(call.Arguments), &arguments) != nil || len(arguments) == 0 {
-		return ""
-	}
-	value, named := arguments["text"]
-	if !named && len(arguments) > 1 {
-		return call.Arguments
-	}
-	for _, only := range arguments {
-		if !named {
-			value = only
-		}
-	}
-	text := string(value)
-	_ = json.Unmarshal(value, &text)
-	return text
 }
 
 func babbledLast(conversation []journal.Event) bool {

@@ -15,14 +15,11 @@ func FuzzGuidedAnswer(f *testing.F) {
 		f.Add(seed, uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, text string, step uint8) {
-		stream := func(reply string, see func(Draft)) {
-			draft := guided{}.drafter(Question{})
-			for end := 0; end < len(reply); {
-				end = min(len(reply), end+int(step)+1)
-				see(draft(Draft{Text: reply[:end]}))
-			}
+		draft := guided{}.drafter(Question{})
+		for end := 0; end < len(text); {
+			end = min(len(text), end+int(step)+1)
+			draft(Draft{Text: text[:end]})
 		}
-		stream(text, func(Draft) {})
 		if reply := (guided{}).reply(journal.Reply{Text: text}, Question{}); reply.Garbled != "" && len(reply.Calls) > 0 {
 			t.Fatalf("a garbled reply has calls: %+v", reply)
 		}
@@ -31,13 +28,52 @@ func FuzzGuidedAnswer(f *testing.F) {
 		}
 		escaped, _ := json.Marshal(text)
 		written, shown := `{"name":"answer","arguments":{"text":`+string(escaped)+`}}`, ""
-		stream(written, func(d Draft) {
-			if shown = d.Text; !strings.HasPrefix(text, shown) {
+		var answer answerStream
+		for end := 0; end < len(written); {
+			end = min(len(written), end+int(step)+1)
+			if shown, _ = answer.show(written[:end]); !strings.HasPrefix(text, shown) {
 				t.Fatalf("showed %q of %q", shown, text)
 			}
-		})
-		if reply := (guided{}).reply(journal.Reply{Text: written}, Question{}); shown != text || reply.Text != text || len(reply.Calls) > 0 {
+		}
+		reply := guided{}.reply(journal.Reply{Text: written}, Question{})
+		if shown != text || len(reply.Calls) > 0 || reply.Text != text && !strings.ContainsAny(text, "<[{") {
 			t.Fatalf("showed %q and read %+v of %q", shown, reply, text)
 		}
 	})
+}
+
+func TestAGuidedReplyThatStrays(t *testing.T) {
+	const call, answer = `{"name": "shell", "arguments": {"command": "ls"}`, `{"name": "answer", "arguments": {"text": `
+	padding := strings.Repeat(" \n", 600)
+	q := Question{Prefix: journal.Prefix{Tools: []journal.Tool{{Name: "shell", Schema: json.RawMessage(`{"properties":{"command":{"type":"string"}}}`)}}}}
+	quoting, shaped := q, q
+	quoting.Prefix.System, shaped.AnswerSchema = "AGENTS.md: "+call+"}", json.RawMessage(`{}`)
+	for name, c := range map[string]struct {
+		raw  journal.Reply
+		q    Question
+		want string // the text, or else what it is
+	}{
+		"padding after it":       {journal.Reply{Text: call + "}" + padding, CutOff: true}, q, "a call"},
+		"padding before its end": {journal.Reply{Text: call + padding, Babbled: true}, q, "a call"},
+		"padding in a call":      {journal.Reply{Text: strings.TrimSuffix(call, "}") + padding, Babbled: true}, q, ""},
+		"padding in an answer":   {journal.Reply{Text: answer + `"Yes."` + padding, Babbled: true}, q, "Yes."},
+		"an unclosed answer":     {journal.Reply{Text: answer + `"Half`}, q, "garbled"},
+		"a call in an answer":    {journal.Reply{Text: answer + jsonText(call+"}") + "}}"}, q, "garbled"},
+		"thought in an answer":   {journal.Reply{Text: answer + `"<think>Hm.</think>Yes."}}`}, q, "Yes."},
+		"a shorter answer":       {journal.Reply{Text: `{"answer": "Yes."}`}, q, "Yes."},
+		"prose":                  {journal.Reply{Text: "Yes."}, q, "Yes."},
+		"a quoted call":          {journal.Reply{Text: "It says:\n" + call + "}"}, quoting, "It says:\n" + call + "}"},
+		"a string for a schema":  {journal.Reply{Text: answer + `"yes"}}`}, shaped, `"yes"`},
+	} {
+		reply := guided{}.reply(c.raw, c.q)
+		got := reply.Text
+		if len(reply.Calls) > 0 {
+			got = "a call"
+		} else if reply.Garbled != "" {
+			got = "garbled"
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q; want %q", name, got, c.want)
+		}
+	}
 }

@@ -55,10 +55,11 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	if err != nil && ctx.Err() == nil {
 		return journal.Reply{}, err
 	}
+	raw.Interrupted = err != nil
 	reply := mode.reply(raw, q)
 	switch {
 	case err != nil:
-		reply.Calls, reply.Garbled, reply.CutOff, reply.Interrupted = nil, "", false, true
+		reply.Calls, reply.Garbled, reply.CutOff = nil, "", false
 		return reply, ctx.Err()
 	case reply.Babbled || reply.Garbled != "":
 		reply.Calls = nil
@@ -85,7 +86,7 @@ func (m *Model) Aside(ctx context.Context, system, question string, schema json.
 		reply, err := x.run(ctx, r)
 		// Each task hears of a smaller window when it next asks.
 		if !is[*Adapted](err) {
-			reply = readText(reply, nil, nil) // for the think tags of a model that thinks regardless
+			reply = readText(reply, nil, Question{}) // for the think tags of a model that thinks regardless
 			return journal.Reply{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, CutOff: reply.CutOff}, err
 		}
 	}

@@ -29,7 +29,7 @@ func (native) reply(raw journal.Reply, q Question) journal.Reply {
 	if q.Constrain {
 		return readConstrained(raw, q)
 	}
-	return readText(raw, q.Prefix.Tools, q.Conversation)
+	return readText(raw, q.Prefix.Tools, q)
 }
 
 // nativeTurns gives results in the order of their calls: most templates pair them by place.

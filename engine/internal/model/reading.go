@@ -10,9 +10,9 @@ import (
 
 // readText finds the calls and the reasoning that a reply holds as text, and mends every call.
 // Calls that the server has parsed come first: with any of those, the text is only cleaned.
-func readText(reply journal.Reply, tools []journal.Tool, conversation []journal.Event) journal.Reply {
+func readText(reply journal.Reply, tools []journal.Tool, q Question) journal.Reply {
 	if reply.Text != "" {
-		results, messages := sources(conversation)
+		results, messages := sources(q)
 		reading := dialect.Read(reply.Text, tools, append(results, messages...), reply.CutOff, messages...)
 		if reading.Text != reply.Text {
 			reply.Written, reply.Text = reply.Text, reading.Text
@@ -29,8 +29,9 @@ func readText(reply journal.Reply, tools []journal.Tool, conversation []journal.
 }
 
 // sources returns the texts from which a model might only be quoting a call.
-func sources(conversation []journal.Event) (results, messages []string) {
-	for _, event := range conversation {
+func sources(q Question) (results, messages []string) {
+	results = []string{q.Prefix.System} // for the project's instructions
+	for _, event := range q.Conversation {
 		switch body := event.Body.(type) {
 		case journal.Result:
 			results = append(results, body.Output)

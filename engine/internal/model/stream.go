@@ -85,7 +85,7 @@ func (s *stream) add(d delta) error {
 // finish notes that the model has stopped, for the given reason. Only its counts may follow.
 func (s *stream) finish(reason string) {
 	s.finished, s.reason = true, reason
-	s.cutOff = s.cutOff || reason == "length" || reason == "max_tokens" || reason == "model_length"
+	s.cutOff = s.cutOff || slices.Contains([]string{"length", "max_tokens", "model_length", "content_filter"}, reason)
 	s.watch.finishing()
 }
 
@@ -94,7 +94,7 @@ func (s *stream) falseFinish(tools []journal.Tool) string {
 	switch {
 	case s.cutOff:
 		return ""
-	case s.reason == "error":
+	case s.reason == "error", s.reason == "abort":
 		return "ended the reply with an error"
 	case slices.ContainsFunc(s.calls, (*partialCall).brokeOff):
 		return "ended the reply in the middle of a call"

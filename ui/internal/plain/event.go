@@ -16,11 +16,12 @@ type Event struct {
 	State   journal.State `json:"state"`
 	Time    time.Time     `json:"time"`
 
-	Text      string `json:"text,omitempty"`
-	Reasoning string `json:"reasoning,omitempty"`
-	Usage     *Usage `json:"usage,omitempty"`
-	Garbled   string `json:"garbled,omitempty"` // what is wrong with a call that could not be read
-	Babbled   bool   `json:"babbled,omitempty"` // the reply was ended for repeating itself
+	Text      string  `json:"text,omitempty"`
+	Reasoning string  `json:"reasoning,omitempty"`
+	Usage     *Usage  `json:"usage,omitempty"`
+	Wait      float64 `json:"wait,omitempty"`    // seconds until a retry
+	Garbled   string  `json:"garbled,omitempty"` // what is wrong with a call that could not be read
+	Babbled   bool    `json:"babbled,omitempty"` // the reply was ended for repeating itself
 
 	Model   string  `json:"model,omitempty"`
 	Mode    string  `json:"mode,omitempty"`  // the calling mode: native, prompt or guided
@@ -56,7 +57,7 @@ const (
 	typeStart     Type = "start"     // the call runs: Call, Tool, Subject, Effect
 	typeOutcome   Type = "outcome"   // Call, Tool, Outcome, Note, Output; Subject and Effect, or Arguments if it never got that far
 	typeNotice    Type = "notice"    // Text
-	typeRetry     Type = "retry"     // a request will be made again; Text says why
+	typeRetry     Type = "retry"     // a request will be made again after Wait; Text says why
 	typeModel     Type = "model"     // the Model and its Mode, when a session starts and when its prompt changes
 	typeHint      Type = "hint"      // reins tells the model Text; with Guard and Note if a guard acted
 	typeChecked   Type = "checked"   // the completion Checks ran

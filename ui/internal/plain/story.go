@@ -42,7 +42,7 @@ func (s *story) tell(update engine.Update) []Event {
 	if draft := update.Draft; draft.Retry != "" && !draft.RetryAt.Equal(s.retryAt) {
 		s.retryAt = draft.RetryAt
 		retry := s.now(typeRetry)
-		retry.Text = draft.Retry
+		retry.Text, retry.Wait = draft.Retry, max(0, time.Until(draft.RetryAt).Round(100*time.Millisecond).Seconds())
 		events = append(events, retry)
 	}
 	return events

@@ -47,7 +47,7 @@ func progress(e Event) string {
 	case e.Type == typeNotice:
 		return "reins: " + e.Text
 	case e.Type == typeRetry:
-		return "reins: trying again: " + cells.Line(e.Text)
+		return fmt.Sprintf("reins: trying again in %gs: %s", e.Wait, cells.Line(e.Text))
 	case e.Type == typeHint && e.Note != "":
 		return "reins: hint: " + cells.Line(e.Note)
 	case e.Type == typeModel && e.Mode != "native":
