@@ -17,6 +17,7 @@ type attempt struct {
 	name    string
 	fault   error
 	marked  bool // it has a dialect's markers
+	flat    bool // its arguments lie beside its name, as in any record
 	code    bool // it is in a fence or in inline code
 }
 
@@ -97,7 +98,8 @@ func (s *scanner) codeCalls(a *attempt) bool {
 		return false
 	}
 	if a.fault == nil {
-		return s.pass(run) || s.ended()
+		s.space()
+		return s.eat(run) || s.ended()
 	}
 	if reached := s.at; !s.cutOff {
 		s.rewind(body)
@@ -124,10 +126,22 @@ func (s *scanner) call(a *attempt, named bool) bool {
 			return true
 		}
 	}
-	if s.seesByte("{[") && (s.readWith(a, "bare JSON", 0, readBareJSON) || s.readWith(a, pythonic.name, 0, readBareList)) {
+	if s.seesByte("{[") && (s.bareJSON(a) || s.readWith(a, pythonic.name, 0, readBareList)) {
+		return true
+	}
+	if s.peek() == '<' && (s.wrapped(a) || s.readWith(a, "invoke", 0, readInvoke)) {
 		return true
 	}
 	return s.try(func() bool { return s.unreadable(a, start) })
+}
+
+func (s *scanner) bareJSON(a *attempt) bool {
+	if s.readWith(a, "bare JSON", 0, readBareJSON) {
+		return true
+	}
+	flat := s.readWith(a, "flat JSON", 0, readFlat)
+	a.flat = a.flat || flat
+	return flat
 }
 
 func (s *scanner) readWith(a *attempt, name string, opener int, read func(*cursor) error) bool {

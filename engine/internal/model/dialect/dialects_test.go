@@ -59,7 +59,13 @@ var forms = map[string][]string{
 		`read_file(path = """a.go""")`,
 		"```tool_code\nread_file(path=r'a.go')\n```",
 	},
+	"invoke": {
+		"<function_calls>\n<invoke name=\"read_file\">\n<parameter name=\"path\">a.go</parameter>\n</invoke>\n</function_calls>",
+	},
+	"flat JSON": {`{"name":"read_file","path":"a.go"}`},
 	"bare JSON": {
+		"<tools>\n" + envelope + "\n</tools>",
+		"<function_call>" + envelope + "</function_call>",
 		envelope,
 		envelope + "\n</tool_call>",
 		"[" + envelope + "]",

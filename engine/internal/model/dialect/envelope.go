@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // The keys of an envelope: a JSON object that holds both a tool's name and its arguments.
@@ -66,7 +67,7 @@ func (c *cursor) callShaped() bool {
 				return name != ""
 			}
 		case slices.Contains(argumentKeys, key):
-			hasArguments = c.sees("{", `"{`, "null")
+			hasArguments = c.sees("{", `"{`, "null") || c.sees(`"`) && c.tools.soleText(name) != ""
 			if name != "" || !hasArguments || !c.passValue() {
 				return name != "" && (hasArguments || c.ended())
 			}
@@ -154,8 +155,11 @@ func (c *cursor) addEnvelope(fields map[string]json.RawMessage) error {
 		if value, ok := fields[key]; ok && (value[0] == '{' || !c.tools.takes(name, key)) {
 			arguments := string(value)
 			_ = json.Unmarshal(value, &arguments) // OpenAI's form has them in a string
-			if arguments == "null" || arguments == "" {
+			switch sole := c.tools.soleText(name); {
+			case arguments == "null" || arguments == "":
 				arguments = "{}"
+			case sole != "" && value[0] == '"' && !strings.HasPrefix(strings.TrimSpace(arguments), "{"):
+				arguments = "{" + quote(sole) + ":" + string(value) + "}"
 			}
 			return c.add(name, arguments)
 		}

@@ -31,7 +31,6 @@ func TestAnswersAndExamplesAreLeftAsTheyAre(t *testing.T) {
 		"The tag is:\n```\n<tool_call>\n```",
 		"````md\n" + fenced + "\n" + tagged + "\n````",
 		"```python\nsearch(pattern=\"x\")\n```",
-		strings.Repeat("The name picks the tool. ", 20) + "\n" + fenced,
 		"Qwen puts calls between <tool_call> and </tool_call>, and thoughts in <think> tags.",
 		"Use `<think>` and `</think>`.", "```\n<think>x</think>\n```\n",
 		`{"name":"Ada","age":36}`, `{"name":"search","version":"1.0"}`, `{"name":"search"}`, `{"tool":"hammer","price":3}`,

@@ -41,9 +41,9 @@ func (c *cursor) taggedArguments(name string, t *tags) error {
 			return errTooMany
 		}
 		call.given[key] = true
-		value, ok := call.value()
-		if !ok {
-			return fmt.Errorf("the value of %q is not closed with %s", key, t.closes)
+		value, err := call.value(key)
+		if err != nil {
+			return err
 		}
 		arguments.set(key, typed(value, isText || call.properties[key].isText()))
 	}
@@ -87,23 +87,50 @@ type ending struct {
 }
 
 // value passes a value and its closing tag. Nothing in a value is escaped, so it may hold these very tags.
-func (t taggedCall) value() (string, bool) {
+func (t taggedCall) value(key string) (string, error) {
 	start, short := t.at, t.short
 	end := t.findEnding()
 	if end.fit == unfit {
-		return "", false
+		return "", fmt.Errorf("the value of %q is not closed with %s", key, t.closes)
+	}
+	if t.swallowsCall(t.text[start:end.at]) {
+		return "", errMerged
 	}
 	// A stream need not wait for the end of the reply in case a better ending comes.
 	t.short = short
 	t.rewind(end.after)
 	value := t.text[start:end.at]
 	if !t.padded {
-		return value, true
+		return value, nil
 	}
 	if inner, ok := strings.CutPrefix(value, "\r\n"); ok {
-		return strings.TrimSuffix(inner, "\r\n"), true
+		return strings.TrimSuffix(inner, "\r\n"), nil
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n"), true
+	return strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n"), nil
+}
+
+// swallowsCall reports whether a value runs on through the end of its own call and into the next.
+func (t taggedCall) swallowsCall(value string) bool {
+	own := len(value)
+	for _, opener := range t.next {
+		if at := strings.Index(value[:own], opener); at >= 0 {
+			own = at
+		}
+	}
+	last := strings.LastIndex(value[:own], t.closes)
+	if last < 0 || own == len(value) {
+		return false
+	}
+	inside := cursor{text: value, at: last + len(t.closes)}
+	return inside.endsCall(t.ends) && inside.at == own
+}
+
+func (c *cursor) endsCall(ends []string) bool {
+	closed := false
+	for range ends {
+		closed = c.pass(ends...) || closed
+	}
+	return closed
 }
 
 // findEnding prefers the closing tag that leaves fewest tags open, and then the last that may be one.
@@ -158,10 +185,7 @@ func (t taggedCall) follower(depth int) fit {
 		}
 		return possible
 	}
-	closed := false
-	for range t.ends {
-		closed = t.pass(t.ends...) || closed
-	}
+	closed := t.endsCall(t.ends)
 	switch {
 	case t.ended() || closed && t.sees(t.next...):
 		return firm

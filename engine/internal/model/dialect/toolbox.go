@@ -10,9 +10,10 @@ import (
 
 // A toolbox answers questions about the tools on offer.
 type toolbox struct {
-	offered []journal.Tool
-	names   []string
-	schemas map[string]map[string]property
+	offered  []journal.Tool
+	names    []string
+	schemas  map[string]map[string]property
+	required map[string][]string
 }
 
 type property struct {
@@ -21,12 +22,15 @@ type property struct {
 }
 
 func newToolbox(offered []journal.Tool) *toolbox {
-	t := &toolbox{offered: offered, schemas: map[string]map[string]property{}}
+	t := &toolbox{offered: offered, schemas: map[string]map[string]property{}, required: map[string][]string{}}
 	for _, tool := range offered {
-		var schema struct{ Properties map[string]property }
+		var schema struct {
+			Properties map[string]property
+			Required   []string
+		}
 		_ = json.Unmarshal(tool.Schema, &schema) // a property that cannot be read is taken as text
 		t.names = append(t.names, tool.Name)
-		t.schemas[tool.Name] = schema.Properties
+		t.schemas[tool.Name], t.required[tool.Name] = schema.Properties, schema.Required
 	}
 	return t
 }
@@ -49,6 +53,17 @@ func (t *toolbox) takes(name, argument string) bool {
 	properties, _ := t.properties(name)
 	_, ok := properties[argument]
 	return ok
+}
+
+// soleText returns a tool's argument if it has only one, and that is text.
+func (t *toolbox) soleText(name string) string {
+	properties, _ := t.properties(name)
+	for key, property := range properties {
+		if len(properties) == 1 && property.isText() {
+			return key
+		}
+	}
+	return ""
 }
 
 // isText reports whether bare text given for the property is to be kept as a string.
