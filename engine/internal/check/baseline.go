@@ -31,10 +31,11 @@ func Baselines(ctx context.Context, session journal.Session, action tools.Action
 	case action.Change != nil:
 		paths = []string{action.Change.Path}
 	case action.Command && action.Effect != tools.Read:
-		paths = slices.Sorted(maps.Keys(session.Seen))
+		paths = slices.AppendSeq(namedBy(action.Subject, env.Workspace), maps.Keys(session.Seen))
+		slices.Sort(paths)
 	}
 	var files []snapshot
-	for _, path := range paths {
+	for _, path := range slices.Compact(paths) {
 		if _, known := session.Baselines[path]; known {
 			continue
 		}
@@ -57,7 +58,8 @@ func Baselines(ctx context.Context, session journal.Session, action tools.Action
 func Changed(session journal.Session) []string {
 	var paths []string
 	for _, path := range slices.Sorted(maps.Keys(session.Baselines)) {
-		if file, err := snap(session.Task.Workspace, path); err != nil || file.hash != session.Baselines[path].Hash {
+		file, err := snap(session.Task.Workspace, path)
+		if file.hash != session.Baselines[path].Hash || err != nil && isFile(locate(session.Task.Workspace, path)) {
 			paths = append(paths, path)
 		}
 	}

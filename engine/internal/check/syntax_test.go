@@ -169,6 +169,38 @@ func TestFilesSeenAreWatchedFromARiskyCommandOn(t *testing.T) {
 	}
 }
 
+func TestFilesThatACommandNamesAreWatched(t *testing.T) {
+	k := newTask(t)
+	for _, name := range []string{"unseen.json", "same.json", "sub/notes"} {
+		k.put(name, "{}")
+	}
+	const line = "echo , > made.json; echo , >> ./unseen.json; cat same.json never.json ../out.json; mkdir lib.js; cd sub && sed -i s/a/b/ 'notes' > log"
+	var watched []string
+	for _, baseline := range k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: line}) {
+		watched = append(watched, baseline.Path)
+	}
+	if got := strings.Join(watched, " "); got != "lib.js made.json never.json same.json sub/log sub/notes unseen.json" {
+		t.Errorf("watched: %s", got)
+	}
+	for _, name := range []string{"made.json", "unseen.json", "sub/notes", "lib.js/a"} {
+		k.put(name, "{")
+	}
+	k.write("made.json", "[")
+	const fault = "line 1: unexpected end of JSON input"
+	k.expect(k.run(""), failed("syntax", "made.json", fault), failed("syntax", "unseen.json", fault))
+	if got := check.Changed(k.session); !slices.Equal(got, []string{"made.json", "sub/notes", "unseen.json"}) {
+		t.Errorf("changed: %v", got)
+	}
+
+	many := "touch"
+	for i := range 100 {
+		many += " " + strings.Repeat("a", i+1) + ".json"
+	}
+	if got := k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: many}); len(got) != 32 {
+		t.Errorf("%d of 100 files are watched", len(got))
+	}
+}
+
 func TestDeepNestingIsSurvived(t *testing.T) {
 	k := newTask(t)
 	for name, text := range map[string]string{"a.sh": "(", "a.toml": "[", "a.yaml": "[", "a.json": "["} {

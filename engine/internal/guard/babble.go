@@ -2,16 +2,18 @@ package guard
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// How much repetition is babble, in bytes. Data gets more room than words, since a grid of zeros may be meant.
+// How much repetition is babble, in bytes. Data gets more room than words, and rows the most, since a grid of zeros may be meant.
 const (
 	leastBlank     = 1024
 	leastWords     = 2048
 	leastData      = 4096
+	leastRows      = 32 << 10
 	leastCopies    = 4
 	longestPassage = 2560
 	tailSize       = leastCopies * longestPassage
@@ -19,6 +21,9 @@ const (
 
 	mostBabbled = 3 // replies in a row
 )
+
+// row matches a line of a table, of delimited fields or of numbers. In prose, a space follows each comma.
+var row = pattern(`^\|.*\|$|\t|^([^,;]*[,;]\S)+[^,;]*,*$|^[^\pL]*[,; ][^\pL]*$`)
 
 // Babbling returns a watcher for one stream, or nil if the guard is off.
 // It is called with all the text and reasoning so far, and reports whether either ends in repetition.
@@ -52,8 +57,7 @@ type watcher struct {
 
 func (w *watcher) babbles(text string) bool {
 	if len(text) >= w.looked+stride {
-		tail := text[max(0, len(text)-tailSize):]
-		w.looked, w.found = len(text), endsBlank(tail) || w.endsInCopies(tail)
+		w.looked, w.found = len(text), endsBlank(text) || w.endsInCopies(text)
 	}
 	return w.found
 }
@@ -73,11 +77,25 @@ func endsBlank(text string) bool {
 	return true
 }
 
-// endsInCopies runs Knuth, Morris and Pratt's failure function backwards, which gives each suffix's shortest period.
 func (w *watcher) endsInCopies(text string) bool {
+	span, period := w.copies(text[max(0, len(text)-tailSize):])
+	if span < leastWords {
+		return false
+	}
+	copies := text[len(text)-leastCopies*period:]
+	if isRows(copies) {
+		end := text[max(0, len(text)-leastRows):]
+		return len(end) == leastRows && strings.HasPrefix(end, end[period:])
+	}
+	return span >= leastData || isWords(copies)
+}
+
+// copies finds the longest ending that repeats itself.
+// It runs Knuth, Morris and Pratt's failure function backwards, which gives each suffix's shortest period.
+func (w *watcher) copies(text string) (span, period int) {
 	last := len(text) - 1
 	w.borders = append(w.borders[:0], 0)
-	var span, period, border int
+	border := 0
 	for i := 1; i <= last; i++ {
 		for border > 0 && text[last-i] != text[last-border] {
 			border = w.borders[border-1]
@@ -90,7 +108,13 @@ func (w *watcher) endsInCopies(text string) bool {
 			span, period = length, length-border
 		}
 	}
-	return span >= leastData || span >= leastWords && isWords(text[len(text)-leastCopies*period:])
+	return span, period
+}
+
+// isRows allows for rows in a JSON string. The first and last lines may be partial, so they do not count.
+func isRows(text string) bool {
+	lines := strings.Split(strings.NewReplacer(`\n`, "\n", `\r`, "", `\t`, "\t").Replace(text), "\n")
+	return len(lines) > 2 && !slices.ContainsFunc(lines[1:len(lines)-1], func(line string) bool { return !row().MatchString(strings.TrimSpace(line)) })
 }
 
 func isWords(text string) bool {

@@ -39,7 +39,7 @@ func drawn(random *rand.Rand, n int, pieces ...string) string {
 
 func TestBabbleIsEnded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	passages := []string{"Wait, let me check that once more. ", "ha", "!", "0, ", "\n", `I will fix it.\n`, "让我再检查一下。"}
+	passages := []string{"Wait, let me check that once more. ", "Wait, no, that is 1,000, so again.\n", "ha", "!", "0, ", "\n", `I will fix it.\n`, "让我再检查一下。"}
 	for range 20 {
 		passages = append(passages, drawn(random, 1+random.IntN(600), "the ", "cat ", "sat.", "\n"))
 	}
@@ -69,6 +69,18 @@ func TestRepetitiveTextIsNotBabble(t *testing.T) {
 		"a chorus":       strings.Repeat(numbered(20, "Line %d of the chorus goes on and on\n"), 3),
 	} {
 		want(t, name, endedAt(text, false), 0)
+	}
+}
+
+func TestRowsGetMoreRoom(t *testing.T) {
+	zeros := strings.Repeat("0,", 49) + "0"
+	for _, row := range []string{
+		"|" + strings.Repeat(strings.Repeat(" ", 20)+"|", 4) + "\n", "| unassigned | pending | unassigned |\n",
+		zeros + "\r\n", zeros + `\n`, `none\tnone\n`, "todo,nobody,,\n", "[0, 0, 0],\n",
+	} {
+		if at := endedAt("Here:\n"+strings.Repeat(row, 34_000/len(row)), false); at < 32<<10 {
+			t.Errorf("%.40q was ended at %d", row, at)
+		}
 	}
 }
 

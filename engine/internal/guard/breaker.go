@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 
+	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
 )
 
@@ -32,8 +33,8 @@ func editedThenRan(step journal.Step) bool {
 	if !hasHiddenEffect(step) || !step.Intent.Command {
 		return false
 	}
-	command := parseCommand(step.Intent.Subject)
-	return len(command.targets) > 0 && len(command.programs) > 1
+	line := command.Parse(step.Intent.Subject)
+	return len(line.Targets) > 0 && len(line.Calls) > 1
 }
 
 func (s *Set) breaker() Verdict {

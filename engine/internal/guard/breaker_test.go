@@ -2,10 +2,12 @@ package guard_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 func missing(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("no ", i)).failing()} }
@@ -26,6 +28,24 @@ func TestBreaker(t *testing.T) {
 	} {
 		want(t, name, start(t, guard.Config{Repeat: 3, Breaker: 5}, "Go.").play(tc.steps...), tc.story)
 	}
+}
+
+func TestNoMatchIsNoFailure(t *testing.T) {
+	r := start(t, guard.Config{Breaker: 5}, "Go.")
+	r.put("a.txt", "a")
+	grep := func(file string) func(int) []step {
+		return func(i int) []step {
+			s := look(fmt.Sprint("grep word", i, " ", file), "")
+			action, err := tools.NewRegistry(tools.Builtin()).Prepare(t.Context(), tools.Env{Workspace: r.workspace, Environ: os.Environ()}, s.name, s.arguments)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s.output = action.Run(t.Context()).Output
+			return []step{s.failing()}
+		}
+	}
+	want(t, "no match", r.play(times(6, grep("a.txt"))...), "......")
+	want(t, "no file", r.play(times(6, grep("b.txt"))...), "....B")
 }
 
 func TestBreakerLetsTheModelHearFirst(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,10 @@ var (
 	unmaking = pattern(`\b(removed|deleted|renamed|moved|temporary)\b|删除|重命名|移动`)
 	// ridding captures a file that is said to be gone. "Removed a.py from the list" is not that.
 	ridding = pattern(`\b(?:renamed|moved|deleted|removed) (?:the )?(?:file )?([\w./-]*\w` + extension + `)(\W*$| to | and |,)`)
+	// amending matches where a file is itself said to have changed, and is not just mentioned.
+	amending = pattern(`\b(fixed|updated|changed|modified|edited|corrected|refactored|rewrote|rewritten)( .* in)? (the )?(file )?` + namedFile +
+		`|\b(added|appended) .* to ` + namedFile + `|^(the file )?` + namedFile + ` (has|is|was)\b|(修复|修改|更新)了 ?` + namedFile)
+	linting = pattern(`\b(` + linters + `|warnings?|style|format\w*|type.?check\w*)\b`)
 	// aside starts the part of a sentence that is no longer about what was made.
 	aside    = pattern(`\b(that|which|using|from|for|with|so|instead|when|based|like|about|you|it|to (read|write|make|produce|generate|create|parse|load))\b|[(（，]`)
 	showing  = pattern(`\b(below|above|here|following|draft|example)\b|如下|下面|以下`)
@@ -54,7 +59,7 @@ func (s *Set) falseClaim(answer prose) Verdict {
 			continue
 		}
 		for _, clause := range contrast().Split(sentence, -1) {
-			if verdict := cmp.Or(s.falseChange(clause, answer), s.falsePass(clause)); verdict.Guard != "" {
+			if verdict := cmp.Or(s.falseChange(clause, answer), s.falsePass(clause, answer)); verdict.Guard != "" {
 				return verdict
 			}
 		}
@@ -110,25 +115,41 @@ func (s *Set) falseChange(clause string, answer prose) Verdict {
 		}
 	}
 	if s.deeds.changed {
-		return Verdict{}
+		return s.wrongFile(clause)
 	}
 	return tooSoon("the model claims a change, and no file has changed",
 		"You said that you made a change, but no file has changed. Make it with edit_file or write_file, or say that it is not done.")
 }
 
-func (s *Set) falsePass(clause string) Verdict {
+// wrongFile holds a claim against the files that it names, when something else may have changed.
+func (s *Set) wrongFile(clause string) Verdict {
+	claimed := fileNames(amending().FindString(before(clause, aside())))
+	if len(claimed) == 0 || slices.ContainsFunc(fileNames(clause), func(name string) bool { return !s.deeds.leftAlone(name) }) {
+		return Verdict{}
+	}
+	name := claimed[len(claimed)-1]
+	if s.deeds.earlierWork && name != s.request.target { // it may be recounting another task
+		return Verdict{}
+	}
+	return tooSoon(fmt.Sprintf("the model claims a change to %s, which has not changed", name),
+		fmt.Sprintf("You said that you changed %s, but it has not changed. Change it with edit_file, or say that it is not done.", name))
+}
+
+func (s *Set) falsePass(clause string, answer prose) Verdict {
 	run := s.deeds.run
-	idle := !run.ran && !s.deeds.changed && !s.request.testState
+	ran := run.subject != ""
+	blamesLinter := run.anyPass && slices.ContainsFunc(answer.sentences, linting().MatchString)
+	idle := !ran && !s.deeds.changed && !s.request.testState
 	recounts := idle && (s.request.onlyAsks() || s.deeds.earlierWork && !s.request.change && !s.request.run)
 	switch {
 	case recounts || !asserts(clause, claimingPass().FindStringIndex(clause)):
-	case !run.ran:
+	case !ran:
 		return tooSoon("the model says that tests pass, and ran none",
 			"You said that the tests pass, but you have not run them. Run them with shell, or say that they were not run.")
 	case run.outdated:
 		return tooSoon("the model says that tests pass, and has changed files since they ran",
 			"You changed a file after the tests last ran. Run them again with shell, and report what they show.")
-	case !run.passed:
+	case !run.passed && !blamesLinter:
 		return tooSoon("the model says that tests pass, and its last run failed",
 			"You said that the tests pass, but your last run failed. Fix the cause and run them again, or say that they fail.")
 	}

@@ -1,7 +1,10 @@
 package guard_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"agent/reins/store/journal"
 )
@@ -39,6 +42,8 @@ func TestAChangeClaimedAndNotMade(t *testing.T) {
 func TestChatClaimsNothing(t *testing.T) {
 	for message, answer := range map[string]string{
 		"What is a README.md for?":                      "A README.md file tells newcomers what a project is.",
+		"Draft release notes from the log.":             "- Fixed a crash in parser.go",
+		"Write the changelog.":                          "- Fixed a crash in parser.go",
 		"Write a poem.":                                 "I've written a short poem for you.\n\nRoses are red.",
 		"Read CHANGELOG.md and give me the highlights.": "- Added support for config files\n- Fixed a bug in main.go",
 		"Find where the output goes.":                   "The output is written to out.csv by main().",
@@ -81,6 +86,56 @@ func TestAPassClaimedAndNotSeen(t *testing.T) {
 	judge(t, "", vague, []step{edit, fail},
 		"The tests do not pass.", "Not all tests pass.", "3 tests passed and 1 failed.", "The tests should pass now.",
 		"Run pytest to check that the tests pass.", "I could not make the tests pass.", "测试没有通过。", "请确认测试通过。")
+}
+
+func TestOnlyATestShowsThatTestsPass(t *testing.T) {
+	const claim = "All tests pass."
+	edit, pass, fail := write("calc.py", "1", "2"), run("bash ok.sh", "3 passed"), run("bash t.sh", "FAIL").failing()
+	for _, other := range []step{look("awk 1 calc.py", "x"), run("grep x calc.py > out", ""), run("python3 --version", "3"), run("pip install pytest", "ok")} {
+		judge(t, "ran none", vague, []step{edit, other}, claim)
+		judge(t, "last run failed", vague, []step{edit, fail, other}, claim)
+	}
+	judge(t, "last run failed", vague, []step{fail, run("python3 calc.py", "3")}, claim)
+	judge(t, "", vague, []step{fail, edit, run("sh ./t.sh", "")}, claim)
+	for _, output := range []string{"FAIL", "--- FAIL: TestA", "== 1 failed, 2 passed in 1s ==", "FAILED (failures=1)"} {
+		judge(t, "last run failed", vague, []step{run("bash t.sh 2>&1 | tail -5", output)}, claim)
+	}
+	for _, output := range []string{"3 passed; 0 failed", "passed 3 failed 0", "test_failed_login PASSED"} {
+		judge(t, "", vague, []step{run("bash t.sh | tail", output)}, claim)
+	}
+	judge(t, "", vague, []step{pass, write("result.txt", "", "1"), write("result.json", "", "1"), run("npm run lint", "FAIL").failing()}, claim)
+	judge(t, "", vague, []step{edit, run("pytest test_lint.py", "")}, claim)
+	judge(t, "since", vague, []step{pass, write("config.json", "1", "2")}, claim)
+	judge(t, "", vague, []step{pass, fail}, "The tests pass. The linter reports one warning.")
+	judge(t, "last run failed", vague, []step{pass, fail}, claim)
+	judge(t, "last run failed", vague, []step{pass, edit, fail}, "The tests pass. The linter reports one warning.")
+}
+
+func TestAChangeClaimedForAFileLeftAlone(t *testing.T) {
+	started := time.Date(2030, 1, 1, 0, 0, 0, 5e8, time.UTC)
+	script, other := run("python3 a.py", "1"), write("n.txt", "", "1")
+	for _, tc := range []struct {
+		step step
+		age  time.Duration // of a.py, when the task started
+		note string
+	}{
+		{script, 100 * time.Millisecond, "a.py, which has not changed"},
+		{other, time.Millisecond, "a.py, which has not changed"},
+		{script, time.Millisecond, ""},
+		{script, 1500 * time.Millisecond, ""},
+		{script, -time.Minute, ""},
+		{run("mv b.py a.py", ""), time.Hour, ""},
+	} {
+		r := start(t, usual(), vague)
+		r.session.Task.Started = started
+		r.put("a.py", "")
+		if err := os.Chtimes(filepath.Join(r.workspace, "a.py"), started, started.Add(-tc.age)); err != nil {
+			t.Fatal(err)
+		}
+		r.play(tc.step)
+		r.judge(tc.note, "I fixed the bug in a.py.", "I updated a.py to return 2.", "a.py has been updated.", "I added a line to `a.py`.")
+		r.judge("", "I added a test for a.py.", "I fixed the bug in a.py by changing n.txt.", "I added a.py to the list.")
+	}
 }
 
 func TestAnEarlierTasksWorkMayBeRecounted(t *testing.T) {

@@ -2,13 +2,19 @@ package guard
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
+	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
-const testFolders = `(^|/)(tests?|__tests__)`
+const (
+	testFolders  = `(^|/)(tests?|__tests__)`
+	mostCompared = 16 << 20 // bytes of a file that a command would replace
+)
 
 var testFile = pattern(`(^|/)((test_[^/]*|tests?|conftest|[^/]*[._-](tests?|spec|unittest)|[^/]*(?-i:Tests?|Spec)|(?-i:Test[A-Z])[^/]*)\.(` +
 	sourceExtensions + `)|[^/]*\.bats)$|` + testFolders + `(/.*\.(` + sourceExtensions + `|snap|golden))?$`)
@@ -27,17 +33,14 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 	case s.protects(change.Path):
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
-		return Verdict{
-			Guard: "damage", Note: fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path),
-			Hint: fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. "+
-				"To change a part, use edit_file. To add to the end, use write_file with append set to true.", change.Removed, change.Had, change.Path),
-		}
+		return lossOfLines(*change)
 	}
 	return Verdict{}
 }
 
 func (s *Set) damageByCommand(text string) Verdict {
-	for _, name := range s.deeds.expand(parseCommand(text).targets) {
+	line := command.Parse(text)
+	for _, name := range s.deeds.expand(line.Targets) {
 		if !s.deeds.exists(name) {
 			s.deeds.free[name] = true // if it turns up, it is the task's own
 		}
@@ -45,7 +48,38 @@ func (s *Set) damageByCommand(text string) Verdict {
 			return testDamage(name)
 		}
 	}
+	for _, overwrite := range line.Overwrites {
+		if name, inside := s.deeds.local(overwrite.Path); inside && !s.deeds.free[name] {
+			if change := s.deeds.replacing(name, overwrite.Text); s.drops(change) {
+				return lossOfLines(change)
+			}
+		}
+	}
 	return Verdict{}
+}
+
+// replacing counts the lines that a file would lose and gain if it held the text instead.
+func (d *deeds) replacing(name, text string) tools.Change {
+	change, file := tools.Change{Path: name}, filepath.Join(d.workspace, name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > mostCompared {
+		return change
+	}
+	old, _ := os.ReadFile(file) // one that cannot be read has no lines to lose
+	fresh := map[string]int{}
+	for line := range strings.Lines(text) {
+		fresh[strings.TrimSpace(line)]++
+		change.Added++
+	}
+	for line := range strings.Lines(string(old)) {
+		change.Had++
+		if line = strings.TrimSpace(line); fresh[line] > 0 {
+			fresh[line]--
+			change.Added--
+		} else {
+			change.Removed++
+		}
+	}
+	return change
 }
 
 func (s *Set) protects(name string) bool {
@@ -60,6 +94,14 @@ func (s *Set) drops(change tools.Change) bool {
 	halved := 2*(change.Had-change.Removed+change.Added) <= change.Had
 	shouldGrow := s.request.extend && !s.request.alter && change.Had > 1
 	return 2*change.Removed > change.Had && (halved || shouldGrow) && !s.request.mayRewrite(change.Path)
+}
+
+func lossOfLines(change tools.Change) Verdict {
+	return Verdict{
+		Guard: "damage", Note: fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path),
+		Hint: fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. "+
+			"To change a part, use edit_file. To add to the end, use write_file with append set to true.", change.Removed, change.Had, change.Path),
+	}
 }
 
 func testDamage(name string) Verdict {

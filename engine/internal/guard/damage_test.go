@@ -42,12 +42,14 @@ func TestOnlyTheUserCanAskForATestToChange(t *testing.T) {
 	for _, message := range []string{
 		"Make the test pass.", "Fix the failing test in x_test.go.", "Update x.go so that the tests pass.", "Add mul and run the tests.",
 		"Change x.go without changing the tests.", "Fix x.go. Do not edit x_test.go.", "Write the code for the tests in x_test.go.",
+		"Add the missing function to x.go, as x_test.go needs it.", "Add mul as the tests expect it.", "Update x.go, x_test.go shows how.",
 		"Edit x.go to pass x_test.go", "Update x.go; the tests must pass", "修改代码，让测试通过", "不要修改测试",
 	} {
 		want(t, message, changesFile(t, message, "x_test.go", "a\n", "b\n"), true)
 	}
 	for _, message := range []string{
 		"Add a test for mul.", "Update the tests.", "Add a case to x_test.go.", "Delete the failing test.", "Add mul, with unit tests.",
+		"Update x.go, y.go and x_test.go.", "Add this as a test.",
 		"The test is wrong; fix it.", "Fix the typo in x_test.go.", "Don't touch x.go, but update the test.", "Rename Foo to Bar everywhere.", "给 mul 添加一个测试",
 	} {
 		want(t, message, changesFile(t, message, "x_test.go", "a\n", "b\n"), false)
@@ -94,6 +96,22 @@ func TestAWriteThatDropsMostOfAFile(t *testing.T) {
 	} {
 		want(t, fmt.Sprintf("%s %q", tc.message, tc.after), changesFile(t, tc.message, "n.txt", three, tc.after), tc.drops)
 	}
+}
+
+func TestACommandThatDropsMostOfAFile(t *testing.T) {
+	const four = "a\nb\nc\nd\n"
+	r := start(t, usual(), "Add a line to big.py")
+	r.put("big.py", four)
+	r.play(write("own.py", "", four))
+	for command, drops := range map[string]bool{
+		"echo x=2 > big.py": true, `printf 'x\n' >./big.py && ls`: true, "cat > big.py <<EOF\nx=$HOME\nEOF": true,
+		"echo x=2 >> big.py": false, "cat > big.py <<'EOF'\n" + four + "e\nEOF": false, `printf 'a\nb\nc\nd\ne\n' > big.py`: false,
+		"echo x > own.py": false, "echo x > new.py": false, "python3 make.py > big.py": false,
+	} {
+		want(t, command, r.damages(run(command, "")), drops)
+	}
+	r.nextTask("Replace big.py with one line.")
+	want(t, "when asked for", r.damages(run("echo x=2 > big.py", "")), false)
 }
 
 func TestWhatFreesAPath(t *testing.T) {

@@ -7,45 +7,48 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
 )
 
-// housekeeping matches the programs that say nothing of whether the code works.
-var housekeeping = pattern(`^(ls|cat|head|tail|pwd|find|wc|echo|printf|tee|sed|git|rm|mv|cp|mkdir|touch|chmod|sleep)$`)
+// How far a file's modification time may lag behind the clock.
+const (
+	tickLag   = 10 * time.Millisecond
+	secondLag = 2 * time.Second // where whole seconds are stored
+)
 
 // deeds is what the model has really done in the whole task.
 type deeds struct {
 	workspace   string
+	started     time.Time
 	earlierWork bool // another task of this session made calls
 
 	contents map[version]bool
 	free     map[string]bool // paths that the task created, or that the user let it change
 	written  map[digest]bool // the writes that succeeded
 	failed   map[string]bool // by base name, the files at which the last try failed
+	touched  map[string]bool // by base name, the files that it wrote, or that a command plainly dealt with
 	lastTry  string          // the base name of the last file that it tried to write
 
 	called, triedCommand bool
+	ranRisky             bool
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
-	run                  testRun
+	run                  trial
 }
 
 type version struct{ path, hash string }
 
-// testRun is the last command that may have been a test.
-type testRun struct {
-	ran, risky, passed bool
-	outdated           bool // a file has changed since
-}
-
 func newDeeds(session journal.Session) deeds {
 	return deeds{
-		workspace: session.Task.Workspace,
+		workspace: session.Task.Workspace, started: session.Task.Started,
 		earlierWork: slices.ContainsFunc(session.Conversation, func(event journal.Event) bool {
 			return event.Call != "" && event.Task != session.Task.Task
 		}),
-		contents: map[version]bool{}, free: map[string]bool{}, written: map[digest]bool{}, failed: map[string]bool{},
+		contents: map[version]bool{}, free: map[string]bool{}, written: map[digest]bool{},
+		failed: map[string]bool{}, touched: map[string]bool{},
 	}
 }
 
@@ -53,6 +56,7 @@ func newDeeds(session journal.Session) deeds {
 func (d *deeds) add(step journal.Step) (changed bool) {
 	d.called = true
 	d.triedCommand = d.triedCommand || step.Name == "shell"
+	d.ranRisky = d.ranRisky || hasHiddenEffect(step)
 	d.triedChange = d.triedChange || triesChange(step)
 	if hasHiddenEffect(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
 		d.changed = true
@@ -83,8 +87,8 @@ func (d *deeds) addWrite(step journal.Step) (changed bool) {
 		d.free[change.Path] = true
 	}
 	if step.Changed() {
-		d.changed = true
-		d.run.outdated = d.run.outdated || path.Ext(change.Path) != ".md"
+		d.changed, d.touched[d.lastTry] = true, true
+		d.run.outdated = d.run.outdated || outdates(*change)
 	}
 	d.contents[version{change.Path, change.Before}] = true
 	changed = !d.contents[version{change.Path, change.After}]
@@ -104,22 +108,44 @@ func (d *deeds) addFailedWrite(step journal.Step) {
 }
 
 func (d *deeds) addCommand(step journal.Step) {
-	command := parseCommand(step.Intent.Subject)
-	risky, passed := hasHiddenEffect(step), step.Result.Outcome == journal.OK
-	if step.Intent.Objection != "" {
-		for _, name := range d.expand(command.targets) {
-			d.free[name] = true
-		}
+	if !hasHiddenEffect(step) {
+		return
 	}
-	if risky && passed {
+	line := command.Parse(step.Intent.Subject)
+	for _, name := range d.expand(line.Targets) {
+		d.touched[path.Base(name)] = true
+		d.free[name] = d.free[name] || step.Intent.Objection != ""
+	}
+	tests := mayTest(line)
+	if tests {
+		d.run.add(step)
+	}
+	if step.Result.Outcome == journal.OK {
 		for _, name := range fileNames(step.Intent.Subject) {
-			delete(d.failed, path.Base(name))
+			name = path.Base(name)
+			delete(d.failed, name)
+			d.touched[name] = d.touched[name] || !tests // git add and chmod leave its time alone
 		}
 	}
-	tests := slices.ContainsFunc(command.programs, func(program string) bool { return !housekeeping().MatchString(program) })
-	if tests && (risky || !d.run.risky) {
-		d.run = testRun{ran: true, risky: risky, passed: passed}
+}
+
+// leftAlone reports whether a file is there, and surely as it was when the task began.
+func (d *deeds) leftAlone(name string) bool {
+	name, inside := d.local(name)
+	if !inside || d.touched[path.Base(name)] {
+		return false
 	}
+	info, err := os.Stat(filepath.Join(d.workspace, name))
+	if err != nil {
+		return false
+	}
+	modified := info.ModTime()
+	if d.ranRisky && modified.Nanosecond() == 0 {
+		modified = modified.Add(secondLag)
+	} else if d.ranRisky {
+		modified = modified.Add(tickLag)
+	}
+	return modified.Before(d.started)
 }
 
 // expand gives the paths in the workspace that targets stand for, spelt as a Change spells them.

@@ -37,6 +37,9 @@ var (
 
 // Answer judges a reply that has no calls. With a Hint, the model is asked again.
 func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
+	if s.config.EarlyStop <= 0 {
+		return Verdict{}
+	}
 	s.catchUp(session)
 	verdict := noAnswer(reply)
 	switch {

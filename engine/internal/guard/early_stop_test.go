@@ -42,7 +42,7 @@ func TestHintsRunOut(t *testing.T) {
 	}{
 		{2, []journal.Reply{empty, cut, empty}, "eeE"},
 		{2, []journal.Reply{announced, {Text: "Hello."}, announced, announced, cut}, "e.e.E"},
-		{0, []journal.Reply{announced, empty, cut}, ".EE"},
+		{0, []journal.Reply{announced, empty, cut}, "..."},
 	} {
 		r, story := start(t, guard.Config{EarlyStop: tc.hints}, vague), ""
 		for _, reply := range tc.replies {

@@ -31,7 +31,8 @@ var (
 		`read|look|find|search|count|check|give|hi|hello|thanks?)\b` +
 		`|^translate (this|the following|to|into)\b|^请?(解释|总结|介绍|说明|列出|告诉|翻译)|什么|怎么|如何|是谁`)
 	// composing matches an order for a text, which is for the chat unless a file is its destination.
-	composing   = pattern(`^(please )?(write|make|create|draft) (me )?an? (\w+ )?(poem|haiku|story|joke|essay|e-?mail|letter|message|summary|list|explanation)\b`)
+	composing = pattern(`^(please )?(write|make|create|draft) (me )?an? (\w+ )?(poem|haiku|story|joke|essay|e-?mail|letter|message|summary|list|explanation)\b` +
+		`|^(please )?(draft|compose|(write|generate|prepare) (me )?((an?|the|some) )?(release notes|changelog|commit message))\b`)
 	source      = pattern(`\b(of|for|about|from) .*?` + extension)
 	destination = pattern(`\b(to|into|as) (\S*` + extension + `|(an?|the) file)`)
 	polite      = pattern(`^(can|could|would|will) you\b|帮我`)
@@ -61,7 +62,10 @@ var (
 
 	// purpose ends the part of a sentence that a verb's object can be in.
 	purpose = pattern(`\btests? ((should|must|will|can|to|still|all|are|is) )*(pass|fail|green)\w*|测试(都|能|全部)?(通过|失败)` +
-		`|\b(so|that|which|until|because|when|for|against|according|mak(e|es|ing)|pass\w*|satisfy|match|run|check|verify|see|fix)\b|[，让使]|通过|运行`)
+		`|\S*test\S* (needs?|expects?|requires?|calls?|uses?|imports?|wants?)\b|\b(as|is) (needed|required|expected|used|shown|described|in)\b` +
+		`|\b(so|since|that|which|until|because|when|for|against|according|mak(e|es|ing)|pass\w*|satisfy|match|run|check|verify|see|fix)\b|[,，让使]|通过|运行`)
+	// listing matches a comma that ends no clause.
+	listing       = pattern(`, (with|and|including|plus)\b|(, ` + namedFile + `)+(,? and |\W*$)`)
 	changingTests = pattern(`\b(` + changeVerbs + `)\b.*(\b|_)(tests?|specs?|assertions?|(?-i:\w+Tests?))(\b|_)|\brename\b.*\b(everywhere|all files)\b` +
 		`|(` + changeZh + `).*(测试|test)|测试.*(改成|改为|删掉|更新)`)
 	faultyTest = pattern(`\btests?\b[^,]*\b(is|are) (wrong|outdated|out of date|incorrect|obsolete)\b|\btypos? in \S*( )?\S*test|测试(写错|有误|过时)`)
@@ -142,7 +146,8 @@ func (r *request) addLeave(sentence string) {
 	r.extend = r.extend || extending().MatchString(sentence)
 	r.alter = r.alter || altering().MatchString(sentence)
 	r.changeTests = r.changeTests || faultyTest().MatchString(sentence)
-	for _, part := range purpose().Split(sentence, -1) {
+	joined := listing().ReplaceAllStringFunc(sentence, func(list string) string { return strings.ReplaceAll(list, ",", "") })
+	for _, part := range purpose().Split(joined, -1) {
 		r.changeTests = r.changeTests || changingTests().MatchString(part)
 	}
 	if !rewriting().MatchString(describing().ReplaceAllString(sentence, "")) {

@@ -13,20 +13,36 @@ import (
 var timing = pattern(`\b(\d+[hm])*\d+([.,]\d+)? ?([nµμum]?s|secs?|(milli)?seconds?)\b|\(cached\)|\d+(\.\d+)? ?毫?秒` +
 	`|(\b|T)\d\d?:\d\d:\d\d([.,]\d+)?|(^|[\s\[(])\d\d?:\d\d\b`)
 
+// countdown matches a time that does tell of progress.
+var countdown = pattern(`\b(remaining|left|eta)\b[ :=~]{1,4}([a-z]+:? )?\d[\w:.]*( \d\w*)?|\d[\w:.]*( (m?s|secs?|seconds?))? \(?(remaining|left|to go|eta)\b|剩余?\D{0,4}\d+`)
+
+// foundNothing is all that a reader such as grep says when it has no match.
+const foundNothing = "[Exit status 1.]"
+
 type digest [sha256.Size]byte
 
 // sighting is a finished step, in the terms in which steps are compared.
 type sighting struct {
 	journal.Step
 	call, result digest
-	changed      bool // it gave a file content that the file had not had in this task
+	verbatim     digest // of the output, timings and all
+	changed      bool   // it gave a file content that the file had not had in this task
 }
 
 func sightingOf(step journal.Step) sighting {
-	seen := sighting{Step: step, call: digestOf(step.Call)}
-	if !seen.wrote() { // the wording of a write's result tells the model nothing
-		seen.result = sha256.Sum256([]byte(string(step.Result.Outcome) + timing().ReplaceAllString(step.Result.Output, "")))
+	if isRead(step) && step.Result.Output == foundNothing {
+		step.Result = &journal.Result{Outcome: journal.OK, Output: foundNothing}
 	}
+	seen := sighting{Step: step, call: digestOf(step.Call)}
+	if seen.wrote() { // the wording of a write's result tells the model nothing
+		return seen
+	}
+	output := step.Result.Output
+	seen.verbatim = sha256.Sum256([]byte(output))
+	if !isRead(step) || step.Intent.Command { // the times in a file are its content
+		output = timing().ReplaceAllString(output, "") + strings.Join(countdown().FindAllString(output, -1), "\n")
+	}
+	seen.result = sha256.Sum256([]byte(string(step.Result.Outcome) + output))
 	return seen
 }
 
@@ -49,6 +65,10 @@ func (s sighting) wrote() bool { return s.succeeded() && s.Intent != nil && s.In
 
 // acted reports whether a call succeeded that may have changed things out of the journal's sight.
 func (s sighting) acted() bool { return s.succeeded() && hasHiddenEffect(s.Step) }
+
+func isRead(step journal.Step) bool {
+	return step.Intent != nil && step.Intent.Effect == string(tools.Read)
+}
 
 func hasHiddenEffect(step journal.Step) bool {
 	return step.Intent != nil && step.Intent.Change == nil && step.Intent.Effect != string(tools.Read)

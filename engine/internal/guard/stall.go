@@ -16,12 +16,13 @@ func newStall() stall { return stall{results: map[digest]bool{}, calls: map[dige
 func (s *stall) isNew(seen sighting) bool { return !s.results[seen.result] }
 
 func (s *stall) add(seen sighting) {
-	learnt := seen.succeeded() && !seen.wrote() && s.isNew(seen)
-	if learnt || seen.changed || seen.acted() && !s.calls[seen.call] {
+	firstTime := seen.succeeded() && !s.calls[seen.call]
+	learnt := seen.succeeded() && !seen.wrote() && (s.isNew(seen) || firstTime && !s.results[seen.verbatim])
+	if learnt || seen.changed || firstTime && seen.acted() {
 		s.rounds, s.hinted = 0, false
 	}
-	s.results[seen.result] = true
-	if seen.acted() {
+	s.results[seen.result], s.results[seen.verbatim] = true, true
+	if seen.succeeded() {
 		s.calls[seen.call] = true
 	}
 }

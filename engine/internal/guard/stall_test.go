@@ -35,10 +35,12 @@ func TestHonestWorkPassesEveryGuard(t *testing.T) {
 		"edit and test": func(i int) []step {
 			return []step{write("a", fmt.Sprint(i), fmt.Sprint(i+1)), run("go test", "FAIL").failing()}
 		},
-		"polling":        func(i int) []step { return []step{look("cat status", fmt.Sprint(i, " of 30"))} },
-		"batch reads":    func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("text ", i))} },
-		"batch writes":   func(i int) []step { return []step{write(fmt.Sprint(i), "", "same")} },
-		"batch commands": func(i int) []step { return []step{run(fmt.Sprint("gzip ", i), "no output")} },
+		"polling":          func(i int) []step { return []step{look("cat status", fmt.Sprint(i, " of 30"))} },
+		"batch reads":      func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("text ", i))} },
+		"files of timings": func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("elapsed ", i, " ms"))} },
+		"timings by cat":   func(i int) []step { return []step{look(fmt.Sprint("cat ", i), fmt.Sprint("elapsed ", i, " ms"))} },
+		"batch writes":     func(i int) []step { return []step{write(fmt.Sprint(i), "", "same")} },
+		"batch commands":   func(i int) []step { return []step{run(fmt.Sprint("gzip ", i), "no output")} },
 		"some files missing": func(i int) []step {
 			return []step{read(fmt.Sprint("x", i), "not found").failing(), read(fmt.Sprint(i), fmt.Sprint(i))}
 		},

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"agent/reins/engine/internal/guard/command"
+)
+
+// mostNamed is how many files of one command get a baseline.
+const mostNamed = 32
+
+// namedBy lists the workspace's files that a command plainly names, whether or not they are there yet.
+func namedBy(text, workspace string) []string {
+	line := command.Parse(text)
+	var paths []string
+	for i, name := range slices.Concat(line.Redirects, line.Operands) {
+		file := locate(workspace, name)
+		if i >= len(line.Redirects) && !isFile(file) && languageOf(snapshot{path: name}) == "" {
+			continue
+		}
+		path, _ := filepath.Rel(workspace, resolve(file)) // empty on another drive, which is not local
+		if path = filepath.ToSlash(path); filepath.IsLocal(path) && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+		if len(paths) == mostNamed {
+			break
+		}
+	}
+	return paths
+}
+
+// resolve follows links, so that a file has the name that the file tools give it.
+func resolve(file string) string {
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		return target
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+		return filepath.Join(folder, filepath.Base(file))
+	}
+	return file
+}
+
+func isFile(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular()
+}

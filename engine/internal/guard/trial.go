@@ -1,0 +1,59 @@
+package guard
+
+import (
+	"path"
+	"slices"
+
+	"agent/reins/engine/internal/guard/command"
+	"agent/reins/store/journal"
+)
+
+const linters = `\w*lint\w*|flake8|ruff|mypy|pyright|black|prettier|clippy|shellcheck|vet|\w*fmt`
+
+var (
+	// housekeeping matches the calls that say nothing of whether the code works.
+	housekeeping = pattern(`^(ls|cat|head|tail|pwd|find|wc|echo|printf|tee|sed|git|rm|mv|cp|mkdir|touch|chmod|sleep|[ef]?grep|rg|sort|which|true|export) ` +
+		`|^\S+ (-m \S+ )?(--version|version|(?-i:-V)|--help)$|^\S+ (-m pip )?install\b`)
+	linter = pattern(`^(\S+ (-m |run )?)?(\S*/)?(` + linters + `)\b`)
+
+	namingTests = pattern(`test|\b(r?spec|jest|mocha|tox)\b`)
+	testsPassed = pattern(`\b(pass(ed|ing)?|ok)\b`)
+	testsFailed = pattern(`(?m-i)^\s*(--- )?FAIL(ED)?\b|^not ok\b|\b[1-9]\d* (tests? )?(failed|failing|failures?)(\r?$|[,;.]| in )|\b[1-9]\d* errors? in \d|Failures: [1-9]`)
+
+	sourceFile = pattern(`\.(` + sourceExtensions + `|sql|vue|svelte)$`)
+	configFile = pattern(`\.(json|ya?ml|toml|ini|cfg|conf|xml|mod|env|gradle|properties|html?|css)$|(^|/)(makefile|gemfile|(requirements[^/]*|cmakelists)\.txt)$`)
+)
+
+// trial is the command that best shows whether the tests pass.
+type trial struct {
+	subject  string // the first file that it names, or else all of it; empty if nothing has run
+	sure     bool   // it or its output speaks of tests
+	passed   bool
+	anyPass  bool // this run or another has passed since the last change
+	outdated bool // code has changed since
+}
+
+func mayTest(line command.Line) bool {
+	return slices.ContainsFunc(line.Calls, func(call string) bool {
+		return !housekeeping().MatchString(call) && (!linter().MatchString(call) || namingTests().MatchString(call))
+	})
+}
+
+// add takes in a command that may be a test. Only a test overrules a test.
+func (t *trial) add(step journal.Step) {
+	subject, output := step.Intent.Subject, step.Result.Output
+	failed := testsFailed().MatchString(output) // a pipe hides the exit status
+	sure := failed || namingTests().MatchString(subject) || testsPassed().MatchString(output)
+	if name := fileName().FindString(subject); name != "" {
+		subject = path.Base(name)
+	}
+	if sure || !t.sure || subject == t.subject {
+		passed := step.Result.Outcome == journal.OK && !failed
+		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, anyPass: passed || t.anyPass && !t.outdated}
+	}
+}
+
+// outdates reports whether a change may alter what the tests show. A new file of data is more likely a report.
+func outdates(change journal.Change) bool {
+	return sourceFile().MatchString(change.Path) || change.Before != "" && configFile().MatchString(change.Path)
+}
