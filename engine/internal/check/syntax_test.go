@@ -192,11 +192,11 @@ func TestFilesThatACommandNamesAreWatched(t *testing.T) {
 		t.Errorf("changed: %v", got)
 	}
 
-	many := "touch"
+	many := []string{"touch"}
 	for i := range 100 {
-		many += " " + strings.Repeat("a", i+1) + ".json"
+		many = append(many, strings.Repeat("a", i+1)+".json")
 	}
-	if got := k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: many}); len(got) != 32 {
+	if got := k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: strings.Join(many, " ")}); len(got) != 32 {
 		t.Errorf("%d of 100 files are watched", len(got))
 	}
 }
