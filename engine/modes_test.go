@@ -102,6 +102,17 @@ func TestAGuidedModelIsShownTheWay(t *testing.T) {
 	}, inMode("guided"))
 }
 
+func TestAGuidedModelMayPageOnlyOnceItNeedsTo(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, inMode("guided"))
+	r.put("big.log", strings.Repeat("large content\n", 5000))
+	r.server.Script(asJSON(read("big.log")))
+	r.run("Look.", journal.Completed)
+	before, _ := r.sent(0)
+	after, _ := r.sent(1)
+	equal(r, strings.Contains(before, `"offset"`), false)
+	r.contains(after, `"offset"`, `"limit"`)
+}
+
 func TestNamingATestStagesTheCodeUnderIt(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, inMode("guided"))
 	r.put("area.py", "def area(): pass\n")

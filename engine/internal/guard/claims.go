@@ -28,6 +28,7 @@ var (
 		`|^(done\W+)?(successfully )?(` + changedVerbs + `)\b|\b(is|are) fixed\b|\b(is |was |file |report |output |results? )(saved|written) (to|in|as)\b` +
 		`|已经?[^，]{0,40}?(` + changedZh + `)`)
 	claimingPass = pattern(`\btests?( (suite|cases?))?( (now|all|are|is|have|has|still))* (pass(es|ed|ing)?|green|succeed(s|ed)?|ran successfully)\b` +
+		`|\btests?\b.{0,40}\b(which|it|they)( (now|all|then))* pass(es|ed)?( now| successfully)?\W*$` +
 		`|\bpass(es|ed) (all )?(the )?(\d+ )?tests\b|\btests,? and (they|all|everything)( all| now)* pass|测试(用例)?(现在|已经?|都|均|全部)*通过|通过了(所有|全部)?测试`)
 
 	making   = pattern(`\b(` + madeVerbs + `)\b|` + madeZh)

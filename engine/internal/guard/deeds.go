@@ -33,6 +33,7 @@ type deeds struct {
 	lastTry  string          // the base name of the last file that it tried to write
 
 	called, triedCommand bool
+	denied               bool // some call was
 	ranRisky             bool
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
@@ -55,6 +56,7 @@ func newDeeds(session journal.Session) deeds {
 // add reports whether the step gave a file content that it had not had.
 func (d *deeds) add(step journal.Step) (changed bool) {
 	d.called = true
+	d.denied = d.denied || step.Result.Outcome == journal.Denied
 	d.triedCommand = d.triedCommand || step.Name == "shell"
 	d.ranRisky = d.ranRisky || hasHiddenEffect(step)
 	d.triedChange = d.triedChange || triesChange(step)

@@ -48,6 +48,9 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 			answer := readProse(reply.Text)
 			verdict = cmp.Or(s.falseClaim(answer), s.stepNotTaken(answer), s.workNotDone(session, answer))
 		}
+		if verdict.Guard == "" {
+			verdict = s.gaveUp(session, readProse(reply.Text))
+		}
 		if verdict.Guard != "" {
 			s.earlyHints++
 		}

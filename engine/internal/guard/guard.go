@@ -31,6 +31,7 @@ type Set struct {
 	runs    runs
 
 	earlyHints int
+	pressed    bool // see gaveUp
 }
 
 // runs is what has been going on lately. A message from the user ends it all.

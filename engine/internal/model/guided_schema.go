@@ -25,6 +25,17 @@ func replySchema(q Question) json.RawMessage {
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
 }
 
+// heldBack is the optional arguments that a small model sets to no purpose, reading a file a line at a time, say.
+// Each is allowed once a result has held its cue, and so has shown the need for it.
+var heldBack = map[string]string{"offset": "offset", "limit": "offset", "encoding": "encoding", "timeout": "Timed out"}
+
+func wasTold(conversation []journal.Event, cue string) bool {
+	return slices.ContainsFunc(conversation, func(event journal.Event) bool {
+		result, isResult := event.Body.(journal.Result)
+		return isResult && strings.Contains(result.Output, cue)
+	})
+}
+
 func opensFile(tool string) bool {
 	return tool == "read_file" || tool == "edit_file"
 }
@@ -32,8 +43,10 @@ func opensFile(tool string) bool {
 func callSchema(tool journal.Tool, q Question) string {
 	var arguments []parameter
 	for _, p := range parameters(tool) {
-		p.schema = narrowed(tool.Name, p, q)
-		arguments = append(arguments, p)
+		if cue, held := heldBack[p.name]; p.required || !held || wasTold(q.Conversation, cue) {
+			p.schema = narrowed(tool.Name, p, q)
+			arguments = append(arguments, p)
+		}
 	}
 	return objectSchema([]parameter{
 		{name: "name", required: true, schema: json.RawMessage(`{"const":` + jsonText(tool.Name) + `}`)},

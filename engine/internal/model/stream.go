@@ -98,11 +98,16 @@ func (s *stream) falseFinish(tools []journal.Tool) string {
 		return "ended the reply with an error"
 	case slices.ContainsFunc(s.calls, (*partialCall).brokeOff):
 		return "ended the reply in the middle of a call"
-	case s.reason == "tool_calls" && len(s.calls.calls(false)) == 0 && len(dialect.Read(s.text.String(), tools, nil, false).Calls) == 0:
+	case s.reason == "tool_calls" && len(s.calls.calls(false)) == 0 && !triesToCall(s.text.String(), tools):
 		return "announced a call and sent none"
 	default:
 		return ""
 	}
+}
+
+func triesToCall(text string, tools []journal.Tool) bool {
+	reading := dialect.Read(text, tools, nil, false)
+	return len(reading.Calls) > 0 || reading.Garbled != ""
 }
 
 // reply returns what has come, with estimates where the server gave no counts.
