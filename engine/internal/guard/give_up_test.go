@@ -40,3 +40,8 @@ func TestAFixIsHeldAgainstTheLastTestRun(t *testing.T) {
 	judge(t, "its last run failed", message, failed, "I fixed the bug and ran the test again, which now passes.", "I ran the test and it passed.")
 	judge(t, "", message, failed, "I changed calc.py, but the test still fails.", "The test calls add, and it passes two numbers.")
 }
+
+func TestPrintedArgumentsAreAStepNotTaken(t *testing.T) {
+	judge(t, "announced a step", "Add a line to calc.py.", []step{write("calc.py", "1", "2").failing()},
+		"To add it, I'll use the write_file tool:\n\n"+`{"path": "calc.py", "content": "x", "append": true}`)
+}

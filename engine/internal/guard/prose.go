@@ -44,6 +44,8 @@ func readProse(text string) prose {
 		switch line = strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~"):
 			fenced, p.code, p.endsInCode = !fenced, true, true
+		case !fenced && strings.HasPrefix(line, `{"`): // a call's arguments, printed in place of the call
+			p.code, p.endsInCode = true, true
 		case !fenced && line != "" && line[0] != '>':
 			p.endsInCode = false
 			p.addLine(line)
