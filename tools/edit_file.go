@@ -70,7 +70,7 @@ func checkEdit(old original, from, to string, all bool) error {
 	// Count misses a second match that overlaps the first.
 	unique := matches == 1 && strings.Index(old.Text, from) == strings.LastIndex(old.Text, from)
 	switch {
-	case from == "":
+	case from == "", strings.Trim(from, "\n") == "" && !unique && strings.TrimSpace(to) != "" && strings.Contains(to, "\n"): // meant as "at the end"
 		return nothingToMatch(old, to)
 	case from == to:
 		return errors.New("old_string and new_string are the same, so nothing would change. Put the changed text in new_string.")

@@ -43,7 +43,9 @@ func TestAnEditShowsWhatItDid(t *testing.T) {
 func TestAFailedEditSpellsOutOneThatWouldWork(t *testing.T) {
 	w := newWorkspace(t)
 	w.put("a.txt", "{\n  \"name\": \"plums\",\n  \"version\": \"2.3.1\"\n}\n")
-	w.fails("edit_file", edit(`{"name": "plum", "version": "2.3.1"`, `{"name": "plum", "version": "2.4.0"`), `"old_string": "\"2.3.1\"", "new_string": "\"2.4.0\""}`)
+	w.fails("edit_file", edit(`{"name": "plum", "version": "2.3.1"`, `{"name": "plum", "version": "2.4.0"`), `"old_string": "2.3.1", "new_string": "2.4.0"}`)
+	w.fails("edit_file", edit("version: '2.3.1'", "version: '2.4.0'"), `"old_string": "2.3.1", "new_string": "2.4.0"}`)
+	w.fails("edit_file", edit("\n", "more\n"), `"append": true}`)
 	w.fails("edit_file", edit("", "more\n"), `{"path": "a.txt", "content": "more\n", "append": true}`)
 	w.fails("write_file", args{"path": "a.txt", "content": "", "append": true}, "content is empty")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"agent/reins/tools/internal/clip"
@@ -51,10 +52,12 @@ func noMatch(old original, from, to string, why error) error {
 
 // shorterEdit offers the words that an edit changes, if they fit one place: it is often the rest that a model gets wrong.
 func shorterEdit(old original, from, to string) string {
-	const space = " \t\n"
+	endsWord := func(r rune) bool {
+		return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
 	head, tail := sharedEnds(from, to)
-	head = strings.LastIndexAny(from[:head], space) + 1
-	if gap := strings.IndexAny(from[len(from)-tail:], space); gap >= 0 {
+	head = strings.LastIndexFunc(from[:head], endsWord) + 1
+	if gap := strings.IndexFunc(from[len(from)-tail:], endsWord); gap >= 0 {
 		tail -= gap
 	} else {
 		tail = 0

@@ -17,7 +17,7 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 		return Verdict{}
 	}
 	var verdict Verdict
-	if name := s.deeds.lastTry; s.request.change && name != "" && !s.deeds.changed && !s.deeds.denied {
+	if name := s.deeds.lastTry; !s.request.onlyAsks() && name != "" && !s.deeds.changed && !s.deeds.denied {
 		verdict = tooSoon(fmt.Sprintf("the model stopped with %s unchanged", name),
 			"Nothing has changed yet, so the task is not done. Do it yourself now, another way. The task is: "+session.Task.Goal)
 	} else if name := s.guessedFile(session, answer); name != "" {
