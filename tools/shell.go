@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the description
 	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func prepareShell(ctx context.Context, env Env, args shellArguments) (Action, er
 		outcome, err := command.Run(limited, env.room())
 		switch {
 		case err == nil:
-			return exited(outcome)
+			return withVersionedName(exited(outcome), outcome)
 		case ctx.Err() != nil:
 			return Result{Output: footed(outcome.Output, "Interrupted before the end."), Note: "interrupted", Failed: true}
 		case limited.Err() != nil:
@@ -59,6 +60,20 @@ func prepareShell(ctx context.Context, env Env, args shellArguments) (Action, er
 		return failure("did not start", "The command did not start: %v.", err)
 	}
 	return action, nil
+}
+
+// withVersionedName points from a missing python or pip to python3 or pip3: a small model concludes that there is none.
+func withVersionedName(result Result, outcome shell.Outcome) Result {
+	const notFound = 127
+	before, _, found := strings.Cut(outcome.Output, ": command not found")
+	if outcome.Status != notFound || !found {
+		return result
+	}
+	name := before[strings.LastIndexAny(before, " \n")+1:] + "3"
+	if _, err := exec.LookPath(name); err == nil {
+		result.Output = footed(result.Output, "%s is installed: run that instead.", name)
+	}
+	return result
 }
 
 func exited(outcome shell.Outcome) Result {

@@ -101,3 +101,11 @@ func TestTimeouts(t *testing.T) {
 	w.fails("shell", args{"command": "sleep 100", "timeout": 1}, "Timed out after 1s")
 	w.gives("shell", args{"command": "sleep 0.1; echo done", "timeout": 60}, "done\n")
 }
+
+func TestAMissingProgramPointsToItsVersionedName(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("bin/plum3", "")
+	w.must(os.Chmod(w.path("bin/plum3"), 0o755))
+	t.Setenv("PATH", w.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	w.fails("shell", args{"command": "plum"}, "plum3 is installed")
+}
