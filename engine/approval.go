@@ -115,3 +115,20 @@ func (t *task) answer(call string, approve bool) {
 		q.answer <- approve
 	}
 }
+
+// Answer approves or denies the call that the task is waiting on. An answer to any other call is ignored.
+func (s *Session) Answer(call string, approve bool) {
+	if t := s.running.Load(); t != nil {
+		t.answer(call, approve)
+	}
+}
+
+// Approval returns what runs unasked in this session.
+func (s *Session) Approval() ApprovalMode {
+	return *s.approval.Load()
+}
+
+// SetApproval changes what runs unasked, from the next call on.
+func (s *Session) SetApproval(mode ApprovalMode) {
+	s.approval.Store(&mode)
+}

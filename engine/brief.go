@@ -26,7 +26,11 @@ func (t *task) brief(ctx context.Context) error {
 	session := t.log.session()
 	message, isNew := session.Conversation[len(session.Conversation)-1].Body.(journal.Message)
 	t.announceChecks()
-	if !isNew || session.Prefix.Mode != guidedMode {
+	if !isNew {
+		return nil
+	}
+	t.recall(ctx, message.Text)
+	if session.Prefix.Mode != guidedMode {
 		return nil
 	}
 	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)

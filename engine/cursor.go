@@ -16,6 +16,8 @@ type Update struct {
 	Events    []journal.Event // every one since the last update
 	Task      journal.Summary // the latest task, after them
 	Draft     Draft           // the reply being streamed: only its latest value
+	Output    string          // the end of what the running command has printed
+	Chore     string          // what reins itself is busy with, such as "Compacting"
 	Running   bool            // this engine is working on the task
 	Elsewhere bool            // another process is, so the session is read-only here
 }
@@ -54,7 +56,7 @@ func (c *Cursor) take() Update {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	update := Update{
-		Events: slices.Clip(l.events[c.read:]), Task: l.state.Task, Draft: l.draft,
+		Events: slices.Clip(l.events[c.read:]), Task: l.state.Task, Draft: l.draft, Output: l.output, Chore: l.chore,
 		Running: l.running, Elsewhere: l.elsewhere,
 	}
 	if !l.running && !l.elsewhere {

@@ -35,6 +35,9 @@ type Config struct {
 	ToolTimeout  time.Duration
 	Tools        []string // the tools on offer; nil means all
 	Unattended   bool     // there is no one to ask, so a call that would ask is denied
+	Allow, Deny  []string // rules, such as "go test *"
+	Sandbox      tools.Sandbox
+	Memory       MemoryConfig
 
 	Guards Guards
 	Checks journal.Required // of each session's tasks, until SetChecks
@@ -76,7 +79,7 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	offered := slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
-		return config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
+		return tool.Name == "memory" && !config.Memory.Enabled || config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
 	})
 	return &Engine{
 		config: config, store: sessions, tools: tools.NewRegistry(offered), link: newLink(config.Model, sessions),

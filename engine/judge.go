@@ -10,6 +10,7 @@ import (
 
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
+	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -52,21 +53,13 @@ func (t *task) judgeProgress(ctx context.Context, verdict guard.Verdict) guard.V
 
 // askJudge never stops a task by failing: with no verdict, the task goes on as if there were no judge.
 func (t *task) askJudge(ctx context.Context, passed []journal.Check, question string) (yes bool, reason string, heard bool) {
-	name := cmp.Or(t.config.Small, t.log.task().Model)
-	var reply journal.Reply
-	judge, err := t.session.engine.link.model(ctx, name)
-	if err == nil {
-		reply, err = judge.Aside(ctx, judgePrompt, record(t.log.session(), passed)+question, json.RawMessage(judgeSchema))
-	}
+	reply, err := t.session.aside(ctx, "judge", model.Aside{System: judgePrompt, Question: record(t.log.session(), passed) + question, Schema: json.RawMessage(judgeSchema)})
 	if err != nil {
 		if ctx.Err() == nil {
 			t.log.record(journal.Notice{Text: "The judge could not be asked: " + err.Error()})
 		}
 		return false, "", false
 	}
-	reply.Usage.Cost = t.config.Prices[name].of(reply.Usage)
-	t.log.record(journal.Aside{Purpose: "judge", Model: name, Text: reply.Text, Usage: reply.Usage})
-
 	var opinion struct{ Reason, Verdict string }
 	_ = json.Unmarshal([]byte(check.JSONIn(reply.Text)), &opinion) // what does not parse has no verdict
 	verdict := strings.ToLower(opinion.Verdict)

@@ -24,3 +24,11 @@ func hideKey(text string, model ModelConfig) string {
 	}
 	return strings.ReplaceAll(text, model.APIKey, "[key hidden]")
 }
+
+// secretKey is the key, unless it is a stand-in.
+func secretKey(model ModelConfig) string {
+	if len(model.APIKey) < shortestKey {
+		return ""
+	}
+	return model.APIKey
+}

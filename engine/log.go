@@ -20,6 +20,8 @@ type log struct {
 	saved     int // how many of them are on disk
 	state     journal.Session
 	draft     Draft
+	output    string
+	chore     string
 	running   bool
 	elsewhere bool
 	changed   chan struct{} // closed and replaced at each change
@@ -49,7 +51,7 @@ func (l *log) add(event journal.Event) {
 			l.draft = Draft{} // in the same step, so that no watcher sees both or neither
 		case journal.Moved:
 			mustAllow(task.State, body.To)
-			l.draft = Draft{}
+			l.draft, l.output = Draft{}, ""
 			if body.To == journal.Planning {
 				event.Round++
 			}
@@ -61,6 +63,21 @@ func (l *log) add(event journal.Event) {
 
 func (l *log) show(draft Draft) {
 	l.change(func() { l.draft = draft })
+}
+
+// showOutput ignores a command that is no longer the one running.
+func (l *log) showOutput(tail string) {
+	l.change(func() {
+		if state := l.state.Task.State; state == journal.Executing || state == journal.Reflecting {
+			l.output = tail
+		}
+	})
+}
+
+// busyWith explains a silence, until the function that it returns is called.
+func (l *log) busyWith(chore string) (done func()) {
+	l.change(func() { l.chore = chore })
+	return func() { l.change(func() { l.chore = "" }) }
 }
 
 func (l *log) setRunning(running bool) {

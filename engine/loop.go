@@ -70,7 +70,10 @@ func (t *task) reflect(ctx context.Context, answer journal.Reply) (complete bool
 	if verdict := t.guards.Answer(t.log.session(), answer); verdict.Guard != "" {
 		return false, t.heed(ctx, verdict)
 	}
-	return t.checkCompletion(ctx, answer.Text)
+	if complete, err = t.checkCompletion(ctx, answer.Text); complete {
+		t.remember(ctx)
+	}
+	return complete, err
 }
 
 func (t *task) mayGoOn(ctx context.Context, withinBudget func() error) error {

@@ -128,6 +128,7 @@ func (s *Session) close() error {
 	s.control.Unlock()
 	s.lockSettled()
 	defer s.control.Unlock()
+	s.shells.Close()
 	if s.claim == nil {
 		return nil
 	}

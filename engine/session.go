@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // MaxMessage is the size of the largest message that Send takes, in bytes.
@@ -22,6 +23,7 @@ var ErrNothingToResume = errors.New("this session has no unfinished task; give i
 type Session struct {
 	engine   *Engine
 	log      *log
+	shells   *tools.Shells
 	approval atomic.Pointer[ApprovalMode]
 	checks   atomic.Pointer[journal.Required] // nil until SetChecks
 	running  atomic.Pointer[task]             // changed under control
@@ -31,7 +33,7 @@ type Session struct {
 }
 
 func newSession(e *Engine, id string) *Session {
-	s := &Session{engine: e, log: newLog(e.store, id)}
+	s := &Session{engine: e, log: newLog(e.store, id), shells: tools.NewShells(e.store.OutputFolder(id))}
 	s.approval.Store(&e.config.Approve)
 	return s
 }
@@ -89,23 +91,6 @@ func (s *Session) Cancel() error {
 		s.log.stop(cancelled)
 	}
 	return s.release()
-}
-
-// Answer approves or denies the call that the task is waiting on. An answer to any other call is ignored.
-func (s *Session) Answer(call string, approve bool) {
-	if t := s.running.Load(); t != nil {
-		t.answer(call, approve)
-	}
-}
-
-// Approval returns what runs unasked in this session.
-func (s *Session) Approval() ApprovalMode {
-	return *s.approval.Load()
-}
-
-// SetApproval changes what runs unasked, from the next call on.
-func (s *Session) SetApproval(mode ApprovalMode) {
-	s.approval.Store(&mode)
 }
 
 // Checks returns what must hold before a task of this session is complete.

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -53,6 +54,11 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot make the data folder: %w; set REINS_HOME to a folder that you can write to", err)
 	}
 	return &Store{dir: dir, patience: 10 * time.Second}, nil
+}
+
+// OutputFolder is where a session's long outputs are kept. It may not exist yet.
+func (s *Store) OutputFolder(session string) string {
+	return filepath.Join(s.dir, "output", url.PathEscape(session))
 }
 
 func (s *Store) path() string {

@@ -68,7 +68,7 @@ func everyKind() []journal.Event {
 			Usage: journal.Usage{Prompt: 1, Cached: 2, Completion: 3, FirstToken: 4, Writing: 5},
 		},
 		journal.Asked{Action: action, Diff: "@@\n+a\n"},
-		journal.Decided{Action: action, Approved: true, By: "user"},
+		journal.Decided{Action: action, Approved: true, Authority: journal.Authority{By: "user"}},
 		journal.Intent{Action: action, Change: &journal.Change{Path: "a", Before: "1", After: "2", Added: 3, Removed: 4}},
 		journal.Result{Outcome: journal.OK, Output: "gone", Note: "exit 0", Seen: map[string]string{"a": "2"}},
 		journal.Notice{Text: "Nearly there."},

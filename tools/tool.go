@@ -27,6 +27,12 @@ type Env struct {
 	Timeout   time.Duration     // for a command that names none
 	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
 	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
+	Key       string            // the server's, which must reach no file of reins'; may be empty
+
+	Sandbox Sandbox
+	Shells  *Shells           // the session's background commands and kept outputs; nil keeps none
+	Live    func(tail string) // takes the end of a running command's output, from any goroutine; may be nil
+	Memory  Memory            // nil if it is off
 }
 
 // Effect is how much harm a call could do.
@@ -41,11 +47,14 @@ const (
 
 // Action is a call that is ready to run.
 type Action struct {
-	Effect  Effect
-	Why     string  // what makes it risky, in a few words for the user
-	Subject string  // the path, the pattern or the whole command
-	Command bool    // Subject is a shell command
-	Change  *Change // what Run will write, if that is known
+	Effect    Effect
+	Why       string // what makes it risky, in a few words for the user
+	Subject   string // the path, the pattern or the whole command
+	Command   bool   // Subject is a shell command
+	Host      string // the one that it contacts, with its port
+	Sandboxed bool
+	Escapes   bool    // it repeats a command outside the sandbox, so only the user can allow it
+	Change    *Change // what Run will write, if that is known
 
 	// Run returns promptly once ctx ends, with the output so far.
 	Run func(ctx context.Context) Result
@@ -58,6 +67,7 @@ type Change struct {
 	Diff           string // unified
 	Added, Removed int    // lines
 	Had            int    // the lines that the file had
+	Old, New       []byte // the contents that Before and After are of
 }
 
 // Result is what came of an action.
@@ -67,6 +77,8 @@ type Result struct {
 	Failed bool
 	Seen   map[string]string // what to add to Env.Seen
 	Plan   []PlanItem        // the task's whole plan, if the call sets it
+	Kept   string            // the path at which read_file finds all of an output that was cut
+	Next   *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
 }
 
 // PlanItem is one step of the model's own plan.

@@ -7,46 +7,56 @@ type Body interface {
 	kind() string
 }
 
-func (Opened) kind() string    { return "opened" }
-func (Started) kind() string   { return "started" }
-func (Granted) kind() string   { return "granted" }
-func (Moved) kind() string     { return "moved" }
-func (Prefix) kind() string    { return "prefix" }
-func (Queued) kind() string    { return "queued" }
-func (Message) kind() string   { return "message" }
-func (Reply) kind() string     { return "reply" }
-func (Asked) kind() string     { return "asked" }
-func (Decided) kind() string   { return "decided" }
-func (Intent) kind() string    { return "intent" }
-func (Result) kind() string    { return "result" }
-func (Notice) kind() string    { return "notice" }
-func (Hint) kind() string      { return "hint" }
-func (Escalated) kind() string { return "escalated" }
-func (Aside) kind() string     { return "aside" }
-func (Required) kind() string  { return "required" }
-func (Baseline) kind() string  { return "baseline" }
-func (Checked) kind() string   { return "checked" }
+func (Opened) kind() string     { return "opened" }
+func (Started) kind() string    { return "started" }
+func (Granted) kind() string    { return "granted" }
+func (Moved) kind() string      { return "moved" }
+func (Prefix) kind() string     { return "prefix" }
+func (Queued) kind() string     { return "queued" }
+func (Message) kind() string    { return "message" }
+func (Reply) kind() string      { return "reply" }
+func (Asked) kind() string      { return "asked" }
+func (Decided) kind() string    { return "decided" }
+func (Intent) kind() string     { return "intent" }
+func (Result) kind() string     { return "result" }
+func (Notice) kind() string     { return "notice" }
+func (Hint) kind() string       { return "hint" }
+func (Escalated) kind() string  { return "escalated" }
+func (Aside) kind() string      { return "aside" }
+func (Required) kind() string   { return "required" }
+func (Baseline) kind() string   { return "baseline" }
+func (Checked) kind() string    { return "checked" }
+func (Compacted) kind() string  { return "compacted" }
+func (Remembered) kind() string { return "remembered" }
+func (Allowed) kind() string    { return "allowed" }
+func (Altered) kind() string    { return "altered" }
+func (Undone) kind() string     { return "undone" }
 
 var decoders = map[string]func([]byte) (Body, error){
-	Opened{}.kind():    decode[Opened],
-	Started{}.kind():   decode[Started],
-	Granted{}.kind():   decode[Granted],
-	Moved{}.kind():     decode[Moved],
-	Prefix{}.kind():    decode[Prefix],
-	Queued{}.kind():    decode[Queued],
-	Message{}.kind():   decode[Message],
-	Reply{}.kind():     decode[Reply],
-	Asked{}.kind():     decode[Asked],
-	Decided{}.kind():   decode[Decided],
-	Intent{}.kind():    decode[Intent],
-	Result{}.kind():    decode[Result],
-	Notice{}.kind():    decode[Notice],
-	Hint{}.kind():      decode[Hint],
-	Escalated{}.kind(): decode[Escalated],
-	Aside{}.kind():     decode[Aside],
-	Required{}.kind():  decode[Required],
-	Baseline{}.kind():  decode[Baseline],
-	Checked{}.kind():   decode[Checked],
+	Opened{}.kind():     decode[Opened],
+	Started{}.kind():    decode[Started],
+	Granted{}.kind():    decode[Granted],
+	Moved{}.kind():      decode[Moved],
+	Prefix{}.kind():     decode[Prefix],
+	Queued{}.kind():     decode[Queued],
+	Message{}.kind():    decode[Message],
+	Reply{}.kind():      decode[Reply],
+	Asked{}.kind():      decode[Asked],
+	Decided{}.kind():    decode[Decided],
+	Intent{}.kind():     decode[Intent],
+	Result{}.kind():     decode[Result],
+	Notice{}.kind():     decode[Notice],
+	Hint{}.kind():       decode[Hint],
+	Escalated{}.kind():  decode[Escalated],
+	Aside{}.kind():      decode[Aside],
+	Required{}.kind():   decode[Required],
+	Baseline{}.kind():   decode[Baseline],
+	Checked{}.kind():    decode[Checked],
+	Compacted{}.kind():  decode[Compacted],
+	Remembered{}.kind(): decode[Remembered],
+	Allowed{}.kind():    decode[Allowed],
+	Altered{}.kind():    decode[Altered],
+	Undone{}.kind():     decode[Undone],
 }
 
 // Encode returns the name of the body's type, and its JSON.

@@ -111,71 +111,11 @@ type Usage struct {
 	Prompt     int           `json:"prompt"` // cached tokens included
 	Cached     int           `json:"cached,omitempty"`
 	Completion int           `json:"completion"`
+	Estimate   int           `json:"estimate,omitempty"`    // of Prompt, made before the request
 	FirstToken time.Duration `json:"first_token,omitempty"` // the wait for the reply to begin
 	Writing    time.Duration `json:"writing,omitempty"`     // the time that the completion took
 	Cost       float64       `json:"cost,omitempty"`        // at the config's prices
 }
-
-// Action is what a call would do, in terms that a person can judge.
-type Action struct {
-	Tool      string `json:"tool"`
-	Subject   string `json:"subject"` // the path, the pattern or the whole command
-	Effect    string `json:"effect"`  // read, write or risky
-	Why       string `json:"why,omitempty"`
-	Command   bool   `json:"command,omitempty"`   // Subject is a shell command
-	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
-}
-
-// Asked puts an action before the user.
-type Asked struct {
-	Action
-	Diff string `json:"diff,omitempty"` // unified, if the action changes a file
-}
-
-// Decided is the user's answer to an Asked, or a denial that no one was asked about.
-type Decided struct {
-	Action
-	Approved bool   `json:"approved"`
-	By       string `json:"by"` // "user", "mode" or "unattended"
-}
-
-// Intent says that a call is about to run. Unless it only reads, this is on disk before it does.
-type Intent struct {
-	Action
-	Change *Change `json:"change,omitempty"`
-}
-
-// Change is new content for one file.
-type Change struct {
-	Path    string `json:"path"`             // relative to the workspace if it lies inside; else absolute
-	Before  string `json:"before,omitempty"` // the SHA-256 of the old content; empty for a new file
-	After   string `json:"after"`
-	Added   int    `json:"added"` // lines
-	Removed int    `json:"removed"`
-}
-
-// Result ends a call. Every call gets exactly one.
-type Result struct {
-	Outcome Outcome           `json:"outcome"`
-	Output  string            `json:"output"`         // what the model is told
-	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
-	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
-	Plan    []PlanItem        `json:"plan,omitzero"`  // the task's whole plan, if the call set it
-}
-
-// Outcome is how a call ended.
-type Outcome string
-
-// The outcomes of a call.
-const (
-	OK      Outcome = "ok"
-	Errored Outcome = "error"   // it could not be done, or it ran and failed
-	Invalid Outcome = "invalid" // it named no tool, did not fit the schema, or was cut off
-	Refused Outcome = "refused" // by a guard
-	Denied  Outcome = "denied"  // by the user or the approval mode
-	Skipped Outcome = "skipped" // the task stopped before it ran
-	Unknown Outcome = "unknown" // the task stopped while it ran
-)
 
 // Notice is something that the user should know and the model need not.
 type Notice struct {
@@ -208,4 +148,12 @@ type Aside struct {
 	Model   string `json:"model"`
 	Text    string `json:"text"` // the reply
 	Usage   Usage  `json:"usage"`
+}
+
+// Remembered is a change to the memory that outlasts the session.
+type Remembered struct {
+	Fact       string `json:"fact"` // its ID
+	Text       string `json:"text"`
+	Everywhere bool   `json:"everywhere,omitempty"` // it is the user's, and not only this workspace's
+	Replaced   string `json:"replaced,omitempty"`   // the text that it took the place of
 }

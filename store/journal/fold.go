@@ -17,6 +17,10 @@ type Session struct {
 	Prefix       Prefix
 	Conversation []Event  // what the model sees: each Message, Reply, Result and Hint
 	Queued       []string // messages that have yet to join it
+	Summary      string   // the model's notes on what compaction has taken out
+	Digest       int      // the Seq of the Hint in Conversation that stands for that; 0 if none
+	Scale        float64  // the server's count of the last prompt, over our estimate; 0 if unknown
+	Allowed      []string // the rules that the user has saved for this session
 }
 
 // Work is what one task was asked, and has done.
@@ -66,6 +70,9 @@ func (s *Session) Apply(event Event) {
 			s.Queued = nil
 		}
 	case Prefix:
+		if body.Model != s.Prefix.Model {
+			s.Scale = 0
+		}
 		s.Prefix, task.Model, task.Mode, task.Window, task.Context = body, body.Model, body.Mode, body.Window, 0
 	case Queued:
 		s.Queued = append(s.Queued, body.Text)
@@ -100,6 +107,10 @@ func (s *Session) Apply(event Event) {
 		s.Baselines[body.Path] = body
 	case Checked:
 		s.Checks = body.Checks
+	case Compacted:
+		s.compact(body)
+	case Allowed:
+		s.Allowed = append(s.Allowed, body.Rule)
 	}
 	task.Spent.Rounds, task.Updated = event.Round, event.Time
 }
@@ -124,6 +135,9 @@ func (s *Session) reply(round int, body Reply) {
 	task.Spent.Cost += usage.Cost
 	if usage.Prompt > 0 {
 		task.Context = usage.Prompt + usage.Completion
+	}
+	if usage.Estimate > 0 {
+		s.Scale = float64(usage.Prompt) / float64(usage.Estimate)
 	}
 	for _, call := range body.Calls {
 		s.Steps = append(s.Steps, Step{Call: call, Round: round, Staged: body.Staged})

@@ -140,7 +140,7 @@ func TestAnAsideIsShortAndKeepsTheModelLoaded(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.Ollama)
 	fake.Script(fakemodel.Step{Status: 500, Error: "out of memory"}, fakemodel.Say("<think>Hm.</think>true"))
 	m := load(t, model.Config{BaseURL: fake.URL, Think: "on"})
-	reply, err := m.Aside(t.Context(), "Judge.", "Is it done?", []byte(`{"type":"boolean"}`))
+	reply, err := m.Aside(t.Context(), model.Aside{System: "Judge.", Question: "Is it done?", Schema: []byte(`{"type":"boolean"}`)})
 	if request := fake.Requests()[1]; err != nil || reply.Text != "true" || reply.Usage.Prompt == 0 || request.Tools != nil || request.Text() != "Judge.\nIs it done?" {
 		t.Errorf("got %q, %v for %s", reply.Text, err, request.Body)
 	}

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -31,6 +30,9 @@ func (m *Model) current() (mode string, window int) {
 	defer m.mu.Unlock()
 	return m.mode, m.window
 }
+
+// Name is the model's name on its server.
+func (m *Model) Name() string { return m.name }
 
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
@@ -71,18 +73,17 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 }
 
 // Aside puts one question outside any conversation: with no tools and no thinking, for a short reply.
-// A server may ignore the schema, which may be nil, so the caller must check the reply against it.
-func (m *Model) Aside(ctx context.Context, system, question string, schema json.RawMessage) (journal.Reply, error) {
+func (m *Model) Aside(ctx context.Context, q Aside) (journal.Reply, error) {
 	x := exchange{model: m, show: func(Draft) {}}
-	turns := []turn{{role: roleSystem, text: system}, {role: roleUser, text: question}}
-	if system == "" {
+	turns := []turn{{role: roleSystem, text: q.System}, {role: roleUser, text: q.Question}}
+	if q.System == "" {
 		turns = turns[1:]
 	}
 	for {
 		_, window := m.current()
 		r := m.request(window)
-		r.turns, r.schema, r.think = turns, schema, "off"
-		r.maxTokens = min(maxAside, cmp.Or(r.maxTokens, window/4, maxAside))
+		r.turns, r.schema, r.think = turns, q.Schema, "off"
+		r.maxTokens = min(cmp.Or(q.MaxTokens, maxAside), cmp.Or(r.maxTokens, window/4, maxAside))
 		reply, err := x.run(ctx, r)
 		// Each task hears of a smaller window when it next asks.
 		if !is[*Adapted](err) {

@@ -22,3 +22,10 @@ type Question struct {
 	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.
 	Babbling func() func(text, reasoning string) bool
 }
+
+// Aside is a question outside any conversation.
+type Aside struct {
+	System, Question string
+	Schema           json.RawMessage // may be nil; a server may ignore it, so check the reply
+	MaxTokens        int             // of the reply; 0 is a quarter of the window, up to maxAside
+}

@@ -1,0 +1,78 @@
+package journal
+
+// Action is what a call would do, in terms that a person can judge.
+type Action struct {
+	Tool      string `json:"tool"`
+	Subject   string `json:"subject"` // the path, the pattern or the whole command
+	Effect    string `json:"effect"`  // read, write or risky
+	Why       string `json:"why,omitempty"`
+	Command   bool   `json:"command,omitempty"` // Subject is a shell command
+	Sandboxed bool   `json:"sandboxed,omitempty"`
+	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
+}
+
+// Asked puts an action before the user.
+type Asked struct {
+	Action
+	Diff   string   `json:"diff,omitempty"`   // unified, if the action changes a file
+	Always []string `json:"always,omitempty"` // the rules that "always" would save; none if it is not on offer
+}
+
+// Decided is the user's answer to an Asked, or a denial that no one was asked about.
+type Decided struct {
+	Action
+	Authority
+	Approved bool   `json:"approved"`
+	Reason   string `json:"reason,omitempty"` // the user's, for a denial
+}
+
+// Authority is who or what decided on a call.
+type Authority struct {
+	By   string `json:"by"`             // "user", "mode", "rule" or "unattended"
+	Rule string `json:"rule,omitempty"` // the rule, the mode, or the user's choice
+}
+
+// Allowed is a rule that the user has saved for the rest of the session.
+type Allowed struct {
+	Rule string `json:"rule"`
+}
+
+// Intent says that a call is about to run. Unless it only reads, this is on disk before it does.
+type Intent struct {
+	Action
+	Authority
+	Change *Change `json:"change,omitempty"`
+}
+
+// Change is new content for one file.
+type Change struct {
+	Path    string `json:"path"`             // relative to the workspace if it lies inside; else absolute
+	Before  string `json:"before,omitempty"` // the SHA-256 of the old content; empty for a new file
+	After   string `json:"after"`
+	Added   int    `json:"added"` // lines
+	Removed int    `json:"removed"`
+}
+
+// Result ends a call. Every call gets exactly one.
+type Result struct {
+	Outcome Outcome           `json:"outcome"`
+	Output  string            `json:"output"`         // what the model is told
+	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
+	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
+	Kept    string            `json:"kept,omitempty"` // the path at which read_file finds all of an output that was cut
+	Plan    []PlanItem        `json:"plan,omitzero"`  // the task's whole plan, if the call set it
+}
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes of a call.
+const (
+	OK      Outcome = "ok"
+	Errored Outcome = "error"   // it could not be done, or it ran and failed
+	Invalid Outcome = "invalid" // it named no tool, did not fit the schema, or was cut off
+	Refused Outcome = "refused" // by a guard
+	Denied  Outcome = "denied"  // by the user or the approval mode
+	Skipped Outcome = "skipped" // the task stopped before it ran
+	Unknown Outcome = "unknown" // the task stopped while it ran
+)

@@ -1,0 +1,4 @@
+package tools
+
+// Memory is what lasts from one session to the next.
+type Memory interface{}
