@@ -19,7 +19,7 @@ const (
 
 // compare describes a change. Past some 100 differing lines, udiff stops looking for the smallest diff.
 func compare(old original, next textfile.File) Change {
-	change := Change{Path: old.at.Name, Before: old.hash, After: next.Hash(), Had: countLines(old.Text)}
+	change := Change{Path: old.at.Name, Before: old.hash, After: next.Hash(), Had: countLines(old.Text), Old: old.Bytes(), New: next.Bytes()}
 	edits := udiff.Lines(old.Text, next.Text)
 	for _, edit := range edits {
 		change.Added += countLines(edit.New)

@@ -15,3 +15,11 @@ func keepOwner(file *os.File, like fs.FileInfo) {
 		_ = file.Chown(int(owner.Uid), -1)
 	}
 }
+
+// Names counts a file's hard links.
+func Names(info fs.FileInfo) int {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return int(stat.Nlink)
+	}
+	return 1
+}

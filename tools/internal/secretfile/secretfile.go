@@ -1,0 +1,78 @@
+// Package secretfile knows, by name alone, the files that usually hold keys and passwords.
+package secretfile
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Why is the reason to give when a call would show such a file.
+const Why = "usually holds secrets"
+
+// Is reports whether a path names such a file. It follows no link, so ask about both ends of one.
+func Is(name string) bool {
+	name = strings.ToLower(filepath.ToSlash(name))
+	folder, base := path.Split(name)
+	return base != "" && !isPublic(base) && holdsSecrets(path.Base(folder), withoutBackup(base))
+}
+
+func isPublic(base string) bool {
+	for part := range strings.FieldsFuncSeq(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
+		switch part {
+		case "example", "sample", "template", "tmpl", "dist", "defaults":
+			return !slices.Contains([]string{".key", ".pem"}, path.Ext(base)) // as in example.com.key
+		}
+	}
+	return strings.HasSuffix(base, ".pub")
+}
+
+func withoutBackup(base string) string {
+	for _, suffix := range []string{"~", ".bak", ".old", ".orig", ".backup"} {
+		base = strings.TrimSuffix(base, suffix)
+	}
+	return base
+}
+
+func holdsSecrets(folder, base string) bool {
+	switch base {
+	case ".envrc", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials",
+		".vault-token", ".s3cfg", ".dockercfg", "credentials", ".credentials", "kubeconfig":
+		return true
+	}
+	switch folder + "/" + base {
+	case ".kube/config", ".docker/config.json", "gh/hosts.yml", "etc/shadow":
+		return true
+	}
+	extension := path.Ext(base)
+	stem := strings.TrimSuffix(base, extension)
+	switch extension {
+	case ".env", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate":
+		return true
+	case ".pem":
+		return strings.Contains(stem, "key") || stem != "ca" && !containsAny(stem, "cert", "chain", "bundle", "public")
+	case ".json", ".yaml", ".yml", ".toml", ".ini", ".properties":
+		if namesSecrets(stem) {
+			return true
+		}
+	case ".go", ".js", ".ts", ".py", ".md":
+		return false
+	}
+	return startsWithAny(base, ".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") ||
+		folder == ".ssh" && !startsWithAny(base, "config", "known_hosts", "authorized_keys")
+}
+
+func namesSecrets(stem string) bool {
+	last := stem[strings.LastIndexAny(stem, "._-")+1:]
+	return last == "credentials" || last == "secrets" || last == "secret" ||
+		startsWithAny(stem, "secrets.", "credentials.", "client_secret", "service-account", "service_account")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func startsWithAny(text string, starts ...string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+}
