@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"agent/reins/engine/internal/secret"
 )
 
 // shortestKey tells real keys from stand-ins such as "ollama" or "not-needed", which are ordinary words in a file.
@@ -31,4 +33,10 @@ func secretKey(model ModelConfig) string {
 		return ""
 	}
 	return model.APIKey
+}
+
+// SecretIn names the kind of secret that a message seems to hold, such as "private key", or returns "".
+// A front end warns of it before it sends the message.
+func SecretIn(message string) (kind string) {
+	return secret.Find(message)
 }

@@ -15,6 +15,8 @@ const maxListed = 20_000
 type word struct {
 	text string
 	glob bool // whatever it matches is in the workspace, and does not look like an option
+
+	unknown bool // only the shell can tell what it will be
 }
 
 func (j *judge) word(source *syntax.Word) (word, error) {

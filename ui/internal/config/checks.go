@@ -9,23 +9,23 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agent/reins/engine"
 )
 
 const maxSchemaSize = 1 << 20
 
-// onto adds to a list of checks, so that no layer takes another's away.
-func onto(list *[]string) setter {
+// onto adds to a list, so that no layer takes another's entries away.
+func onto(list *[]string, parse func(string) (string, error)) setter {
 	return func(value any) error {
 		entries, ok := texts(value)
 		if !ok {
 			return errors.New(`must be a list of texts in quotes, such as ["one", "two"]`)
 		}
 		for _, entry := range entries {
-			if strings.TrimSpace(entry) == "" { // an empty command always passes
-				return errors.New("cannot be given blank text")
+			entry, err := parse(entry)
+			if err != nil {
+				return err
 			}
 			if !slices.Contains(*list, entry) {
 				*list = append(slices.Clip(*list), entry)

@@ -15,6 +15,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // AutoTheme is the theme setting that follows the terminal's background.
@@ -57,6 +58,8 @@ func defaults() Config {
 			ToolTimeout: 2 * time.Minute,
 			Approve:     engine.ApproveAsk,
 			Guards:      engine.DefaultGuards(),
+			Sandbox:     tools.Sandbox{Mode: "auto"},
+			Memory:      engine.MemoryConfig{Enabled: true, Extract: true, Limit: 10_000},
 		},
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // scratch gives the test a home and a workspace with these config files; "" is no file.
@@ -63,6 +64,7 @@ retries = 0
 max_concurrent = 2
 small = "s"
 large = "l"
+embed = "e"
 prices = { "a:1.5b" = { input = 1, output = 2.5 }, b = { input = 1, cached = 0, output = 0 } }
 [budget]
 max_rounds = 1
@@ -92,6 +94,14 @@ timeout = "5s"
 enabled = ["search", "search"]
 [policy]
 approve = "edits"
+allow = ["go test *"]
+deny = ["rm *", "fetch *.test"]
+[sandbox]
+mode = "require"
+[memory]
+enabled = false
+extract = false
+limit = 7
 [ui]
 theme = "light"
 mouse = true
@@ -106,6 +116,8 @@ func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
 		},
 		SystemPrompt: "Be brief.\nBe kind.", Budget: journal.Budget{Rounds: 1, Tokens: 2000, Calls: 3, Time: 4 * time.Minute, Cost: 0.5},
 		ToolTimeout: 5 * time.Second, Tools: []string{"search"}, Approve: engine.ApproveEdits,
+		Allow: []string{"go test *"}, Deny: []string{"rm *", "fetch *.test"},
+		Sandbox: tools.Sandbox{Mode: "require"}, Memory: engine.MemoryConfig{Limit: 7, Embed: "e"},
 		Small: "s", Large: "l", Prices: map[string]engine.Price{"a:1.5b": {Input: 1, Cached: 1, Output: 2.5}, "b": {Input: 1}},
 		Guards: engine.Guards{
 			Repeat: 2, RepeatPause: 4, Stall: 6, StallPause: 7, Breaker: 8, Corrections: 9, EarlyStop: 1, Damage: "on", Completion: 10, Judge: true,
@@ -169,13 +181,15 @@ func TestTheEnvironmentOnlyFillsAnUnsetAddress(t *testing.T) {
 }
 
 func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
-	const user = "tools.enabled = ['read_file', 'search']\nmodel.base_url = 'mine:1'\nbudget.max_cost = 1"
+	const user = "tools.enabled = ['read_file', 'search']\nmodel.base_url = 'mine:1'\nbudget.max_cost = 1\nmemory = { enabled = false, extract = false }"
 	want := load(t, scratch(t, user, "")).Engine
 	for _, line := range []string{
 		`model.base_url = "theirs:1"`, `model.base_url = ""`, `model.api_key_env = "HOME"`, `model.headers.X = "1"`,
 		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`, `checks.commands = ["make"]`, `checks.outputs = ["ls"]`,
 		`guards.repeat = 0`, `guards.breaker = 1000`, `model.small = "dear"`, `model.large = "dear"`,
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
+		`policy.allow = ["touch *"]`, `sandbox.mode = "off"`, `sandbox.writable = ["~"]`, `model.embed = "dear"`,
+		`memory.limit = 1`, `memory.enabled = true`, `memory.extract = true`,
 	} {
 		from := scratch(t, user, "\n"+line)
 		got := load(t, from)

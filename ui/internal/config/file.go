@@ -50,7 +50,7 @@ func (c *Config) applyUserFile(named string) error {
 	return err
 }
 
-func anything(Config) bool {
+func anything(string, Config) bool {
 	return true
 }
 
@@ -98,7 +98,7 @@ func parse(path string, text []byte) (*file, error) {
 }
 
 // apply sets the file's keys in order. A key is withheld unless the Config that it leads to is allowed.
-func (f *file) apply(c *Config, allowed func(next Config) bool) (withheld []setting, err error) {
+func (f *file) apply(c *Config, allowed func(key string, next Config) bool) (withheld []setting, err error) {
 	for _, table := range f.inOrder(f.tables) {
 		values, isTable := f.tables[table].(map[string]any)
 		if _, known := c.keys().byTable()[table]; !known {
@@ -111,7 +111,7 @@ func (f *file) apply(c *Config, allowed func(next Config) bool) (withheld []sett
 			if err := f.set(next.keys(), table, name, values[name]); err != nil {
 				return nil, err
 			}
-			if allowed(next) {
+			if allowed(table+"."+name, next) {
 				*c = next
 			} else {
 				withheld = append(withheld, setting{table, name, values[name]})

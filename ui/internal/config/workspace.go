@@ -2,9 +2,9 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"agent/reins/engine"
@@ -47,31 +47,41 @@ func readWorkspaceFile(workspace string) (*file, error) {
 }
 
 // needsNoTrust allows the settings that run nothing, and leave the user's own choices of server, cost and safety standing.
-func (c *Config) needsNoTrust() func(Config) bool {
-	own, ownSchema := c.Engine, c.schemaFile
-	return func(changed Config) bool {
-		next := changed.Engine
-		return sameServer(own.Model, next.Model) && sameTiers(own, next) && !costsMore(own.Budget.Cost, next.Budget.Cost) &&
-			!asksLess(own.Approve, next.Approve) && !offersMore(own.Tools, next.Tools) && next.Guards == own.Guards &&
-			slices.Equal(next.Checks.Commands, own.Checks.Commands) && slices.Equal(next.Checks.Outputs, own.Checks.Outputs) &&
-			(ownSchema == "" || changed.schemaFile == ownSchema)
+// A key that is not named here needs trust, unless it changes nothing.
+func (c *Config) needsNoTrust() func(key string, changed Config) bool {
+	own := c.Engine
+	return func(key string, changed Config) bool {
+		switch next := changed.Engine; key {
+		case "model.provider", "model.name", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
+			"model.think", "model.max_output_tokens", "model.keep_alive", "model.first_token_timeout", "model.idle_timeout",
+			"model.retries", "model.max_concurrent", "budget.max_rounds", "budget.max_tokens", "budget.max_tool_calls",
+			"budget.max_time", "checks.files", "tools.timeout", "policy.deny", "ui.theme", "ui.mouse":
+			return true
+		case "budget.max_cost":
+			return !costsMore(own.Budget.Cost, next.Budget.Cost)
+		case "checks.schema":
+			return c.schemaFile == "" || changed.schemaFile == c.schemaFile
+		case "tools.enabled":
+			return !offersMore(own.Tools, next.Tools)
+		case "policy.approve":
+			return !looser(engine.ApprovalModes(), own.Approve, next.Approve)
+		case "sandbox.mode":
+			return !looser(sandboxModes(), own.Sandbox.Mode, next.Sandbox.Mode)
+		case "memory.enabled":
+			return own.Memory.Enabled || !next.Memory.Enabled
+		case "memory.extract":
+			return own.Memory.Extract || !next.Memory.Extract
+		default:
+			return reflect.DeepEqual(changed, *c)
+		}
 	}
-}
-
-func sameTiers(own, next engine.Config) bool {
-	return next.Small == own.Small && next.Large == own.Large && maps.Equal(next.Prices, own.Prices)
 }
 
 func costsMore(own, next float64) bool {
 	return own > 0 && (next == 0 || next > own)
 }
 
-func sameServer(own, next engine.ModelConfig) bool {
-	return next.BaseURL == own.BaseURL && next.APIKeyEnv == own.APIKeyEnv && maps.Equal(next.Headers, own.Headers)
-}
-
-func asksLess(own, next engine.ApprovalMode) bool {
-	strictestFirst := engine.ApprovalModes()
+func looser[T comparable](strictestFirst []T, own, next T) bool {
 	return slices.Index(strictestFirst, next) > slices.Index(strictestFirst, own)
 }
 
