@@ -149,11 +149,3 @@ type Aside struct {
 	Text    string `json:"text"` // the reply
 	Usage   Usage  `json:"usage"`
 }
-
-// Remembered is a change to the memory that outlasts the session.
-type Remembered struct {
-	Fact       string `json:"fact"` // its ID
-	Text       string `json:"text"`
-	Everywhere bool   `json:"everywhere,omitempty"` // it is the user's, and not only this workspace's
-	Replaced   string `json:"replaced,omitempty"`   // the text that it took the place of
-}

@@ -1,0 +1,71 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// embedTimeout allows for loading the model. A task waits this long at worst, and then searches by words.
+const embedTimeout = 30 * time.Second
+
+// Embed returns a vector for each text, all of one width. It is not queued behind chats, and is not tried again.
+func (s *Server) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+	at := s.embedURL()
+	body, _ := json.Marshal(struct { // strings always encode
+		Model string   `json:"model"`
+		Input []string `json:"input"`
+	}{name, texts})
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, at.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, s.link.explain(at, err)
+	}
+	post.Header.Set("Content-Type", "application/json")
+	client := s.link.pages()
+	client.Timeout = embedTimeout
+	response, err := client.Do(post)
+	if err != nil {
+		return nil, s.link.explain(at, err)
+	}
+	defer response.Body.Close()
+	vectors, err := readVectors(response.Body, len(texts))
+	return vectors, s.link.explain(at, err)
+}
+
+func (s *Server) embedURL() *url.URL {
+	if native, ok := s.wire.(*ollama); ok {
+		return native.root.JoinPath("api/embed")
+	}
+	return s.wire.(*openAI).base.JoinPath("embeddings")
+}
+
+func readVectors(body io.Reader, wanted int) ([][]float32, error) {
+	var page struct {
+		Embeddings [][]float32 // Ollama's
+		Data       []struct {  // OpenAI's, in any order
+			Index     *int
+			Embedding []float32
+		}
+	}
+	if err := json.NewDecoder(body).Decode(&page); err != nil || len(page.Embeddings)+len(page.Data) != wanted {
+		return nil, errForeign
+	}
+	vectors := make([][]float32, wanted)
+	copy(vectors, page.Embeddings)
+	for i, item := range page.Data {
+		if item.Index != nil && *item.Index >= 0 && *item.Index < wanted {
+			i = *item.Index
+		}
+		vectors[i] = item.Embedding
+	}
+	for _, vector := range vectors {
+		if len(vector) == 0 || len(vector) != len(vectors[0]) {
+			return nil, errForeign
+		}
+	}
+	return vectors, nil
+}
