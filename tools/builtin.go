@@ -19,7 +19,9 @@ func Builtin() []Tool {
 		define("write_file", writeFileDescription, prepareWrite),
 		define("edit_file", editFileDescription, prepareEdit),
 		define("shell", shellDescription, prepareShell),
+		define("fetch", fetchDescription, prepareFetch),
 		define("plan", planDescription, preparePlan),
+		define("memory", memoryDescription, prepareMemory),
 	}
 }
 

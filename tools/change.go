@@ -1,19 +1,19 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
-	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/text/encoding"
 
 	"agent/reins/tools/internal/place"
+	"agent/reins/tools/internal/placeholder"
+	"agent/reins/tools/internal/secretfile"
 	"agent/reins/tools/internal/textfile"
 )
 
@@ -23,9 +23,10 @@ const maxChangeSize = 16 << 20
 // original is a file as it stands before a change.
 type original struct {
 	textfile.File
-	at    place.Place
-	hash  string // empty if there is no file yet
-	stale bool   // the task last saw other content there
+	at     place.Place
+	hash   string // empty if there is no file yet
+	stale  bool   // the task last saw other content there
+	secret bool   // none of it may be quoted
 }
 
 // revision is a file as it will stand after a change.
@@ -35,22 +36,31 @@ type revision struct {
 }
 
 // prepareChange makes the action that replaces a file by what rewrite makes of it.
-func prepareChange(ctx context.Context, env Env, path string, rewrite func(original) (revision, error)) (Action, error) {
-	at, err := env.locateFile(path)
-	if err != nil {
+// If rewrite probes, its outcome tells the model what the file holds.
+func prepareChange(ctx context.Context, env Env, path string, probes bool, rewrite func(original) (revision, error)) (Action, error) {
+	at, err := env.locate(path)
+	if err := cmp.Or(namesAFile(path), err); err != nil {
 		return Action{}, err
 	}
-	action := Action{Effect: Write, Subject: at.Name, Why: riskOfWriting(env, path, at)}
+	action := Action{Effect: Write, Subject: at.Name, Why: riskOfWriting(ctx, env, path, at)}
+	secret := probes && holdsSecrets(path, at)
+	if secret {
+		action.Why = cmp.Or(action.Why, secretfile.Why)
+	}
 	if action.Why != "" {
 		action.Effect = Risky
 	}
 	old, err := env.load(ctx, at)
 	var next revision
 	if err == nil {
+		old.secret = secret
 		next, err = rewrite(old)
 	}
+	if err == nil {
+		err = old.keptWhole(next)
+	}
 	switch {
-	case err != nil && at.Inside:
+	case err != nil && at.Inside && !secret:
 		return Action{}, err
 	case err != nil:
 		// Even a refusal tells something about a file, so it too waits for approval.
@@ -61,23 +71,6 @@ func prepareChange(ctx context.Context, env Env, path string, rewrite func(origi
 		action.Run = func(ctx context.Context) Result { return commit(ctx, env, old, next, change) }
 	}
 	return action, nil
-}
-
-// riskOfWriting guards the folders whose files make programs run, by whichever name they are reached.
-func riskOfWriting(env Env, path string, at place.Place) string {
-	if !at.Inside {
-		return whyOutside
-	}
-	named := strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(env.Workspace))
-	for _, guarded := range []string{".git", ".reins"} {
-		behindLink := strings.HasPrefix(at.Name+"/", place.Resolve(env.Workspace, guarded).Name+"/")
-		for part := range strings.SplitSeq(at.Name+"/"+named, "/") {
-			if behindLink || strings.EqualFold(strings.TrimRight(part, ". "), guarded) { // Windows drops final dots and spaces
-				return "writes under " + guarded
-			}
-		}
-	}
-	return ""
 }
 
 func (e Env) load(ctx context.Context, at place.Place) (original, error) {
@@ -92,7 +85,7 @@ func (e Env) load(ctx context.Context, at place.Place) (original, error) {
 	case info.Mode().IsRegular() && info.Mode()&0o222 == 0:
 		return original{}, fmt.Errorf("%s is read-only. Leave it as it is, or ask the user.", at.Name)
 	}
-	file, err := at.Read(encoding.Nop)
+	file, err := at.Read(e.encodings.of(at))
 	if err != nil {
 		return original{}, errors.New(e.explain(ctx, at, err).Output)
 	}
@@ -105,7 +98,7 @@ func (o original) admits(text string) error {
 	if len(text) == utf8.RuneCountInString(text) || utf8.ValidString(o.Text) {
 		return nil
 	}
-	return fmt.Errorf("%s is not UTF-8, so only ASCII text can be put into it. To add other text, first convert it with iconv in shell.", o.at.Name)
+	return fmt.Errorf("%s is not UTF-8, so first read it with its encoding, such as gbk or windows-1252. Then make your change again.", o.at.Name)
 }
 
 func (o original) apply(edits iter.Seq[udiff.Edit]) (revision, error) {
@@ -114,6 +107,22 @@ func (o original) apply(edits iter.Seq[udiff.Edit]) (revision, error) {
 		return revision{}, fmt.Errorf("Cannot change %s: %w. Convert it with iconv in shell first.", o.at.Name, err)
 	}
 	return revision{File: next}, nil
+}
+
+// keptWhole refuses a revision that only says that something is still there.
+func (o original) keptWhole(next revision) error {
+	if o.Text == "" {
+		return nil
+	}
+	line, found := placeholder.Find(o.at.Name, o.Text, next.Text)
+	if !found {
+		return nil
+	}
+	if o.secret {
+		line = "the rest is unchanged"
+	}
+	return fmt.Errorf("Nothing was written: %q would take the place of real content in %s, which would be lost. "+
+		"Use edit_file on only the lines that change, or give the content in full. If that line is meant, add it in an edit of its own.", line, o.at.Name)
 }
 
 func tooLarge(at place.Place) error {
@@ -139,6 +148,7 @@ func commit(ctx context.Context, env Env, old original, next revision, change Ch
 	if err := old.at.Write(next.Bytes()); err != nil {
 		return env.explain(ctx, old.at, err)
 	}
+	env.encodings.set(change.After, next.Encoding())
 	result := Result{
 		Output: fmt.Sprintf("Changed %s: %s added, %d removed.", change.Path, counted(change.Added, "line", "lines"), change.Removed),
 		Note:   fmt.Sprintf("+%d −%d", change.Added, change.Removed),

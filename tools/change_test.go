@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -23,9 +24,9 @@ func TestAChangeIsDescribedBeforeItIsMade(t *testing.T) {
 	action := w.mustPrepare("edit_file", edit("b", "c\nd"))
 	want := tools.Change{
 		Path: "a.txt", Before: hash(before), After: hash(after), Added: 2, Removed: 1, Had: 2,
-		Diff: "--- a.txt\n+++ a.txt\n@@ -1,2 +1,3 @@\n a\n-b\n+c\n+d\n",
+		Diff: "--- a.txt\n+++ a.txt\n@@ -1,2 +1,3 @@\n a\n-b\n+c\n+d\n", Old: []byte(before), New: []byte(after),
 	}
-	if action.Effect != tools.Write || *action.Change != want {
+	if action.Effect != tools.Write || !reflect.DeepEqual(*action.Change, want) {
 		t.Errorf("got %s %+v", action.Effect, *action.Change)
 	}
 	w.holds("a.txt", before)

@@ -19,15 +19,15 @@ import (
 var editFileDescription string
 
 type editArguments struct {
-	Path       string `json:"path" jsonschema:"The file"`
-	OldString  string `json:"old_string" jsonschema:"A short piece copied exactly from the file, which matches one place only"`
+	Path       string `json:"path"`
+	OldString  string `json:"old_string" jsonschema:"A short piece copied exactly, matching one place only"`
 	NewString  string `json:"new_string" jsonschema:"The text to put in its place"`
-	ReplaceAll bool   `json:"replace_all,omitempty" jsonschema:"Replace every match"`
+	ReplaceAll bool   `json:"replace_all,omitempty"`
 }
 
 func prepareEdit(ctx context.Context, env Env, args editArguments) (Action, error) {
 	from, to := textfile.LF(args.OldString), textfile.LF(args.NewString)
-	return prepareChange(ctx, env, args.Path, func(old original) (revision, error) {
+	return prepareChange(ctx, env, args.Path, true, func(old original) (revision, error) {
 		if old.hash == "" {
 			return revision{}, errors.New(env.explain(ctx, old.at, fs.ErrNotExist).Output + " To create a file, use write_file.")
 		}
@@ -39,7 +39,9 @@ func prepareEdit(ctx context.Context, env Env, args editArguments) (Action, erro
 			return revision{}, err
 		}
 		next, err := old.apply(edits)
-		next.remark = remark + changedLines(old.Text, next.Text, env.room()/2)
+		if next.remark = remark; !old.secret {
+			next.remark += changedLines(old.Text, next.Text, env.room()/2)
+		}
 		return next, err
 	})
 }

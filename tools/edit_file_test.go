@@ -3,6 +3,7 @@ package tools_test
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestANearMissIsForgivenInAnyFormOfFile(t *testing.T) {
@@ -73,4 +74,54 @@ func TestAppendingStartsANewLineAndKeepsTheForm(t *testing.T) {
 	w.succeeds("write_file", add("more\n"), "Other parts")
 	w.holds("a.txt", "mine\n"+gbkOrder+"\nmore\n")
 	w.fails("write_file", write("all new\n"), "Read it again")
+}
+
+func TestAFileStaysInTheEncodingThatItWasReadIn(t *testing.T) {
+	const refund = "\xcd\xcb\xbf\xee" // 退款
+	w := newWorkspace(t)
+	w.put("a.txt", "x="+gbkOrder+"\r\n")
+	w.fails("edit_file", edit("订单", "退款"), "read it with its encoding")
+	w.succeeds("read_file", args{"path": "a.txt", "encoding": "gbk"})
+	w.succeeds("edit_file", edit("订单", "none"), "x=none")
+	w.succeeds("write_file", args{"path": "a.txt", "content": "退款", "append": true})
+	w.fails("edit_file", edit("none", "🙂"), "GBK")
+	w.holds("a.txt", "x=none\r\n"+refund+"\r\n")
+
+	w.put("a.txt", "é=1\n") // it has been converted, and the name is now wrong
+	w.succeeds("read_file", args{"path": "a.txt", "encoding": "gbk"})
+	w.succeeds("edit_file", edit("1", "退款"))
+	w.holds("a.txt", "é=退款\n")
+}
+
+func TestAPlaceholderNeverReplacesContent(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", numbered(9))
+	w.fails("write_file", write("line one\n// ... rest of the file unchanged ...\n"), `"// ... rest of the file unchanged ..."`, "edit_file")
+	w.fails("edit_file", edit("line 2\nline 3\n", "line two\n# 其余代码保持不变\n"), "real content")
+	w.holds("a.txt", numbered(9))
+	w.succeeds("edit_file", edit("line 2\n", "line 2\n// ... existing code ...\n"))
+	w.succeeds("edit_file", edit("line 3\n", ""))
+}
+
+// FuzzEdit holds the whole tool to its word: an edit that is not refused changes one stretch, and loses only what it named.
+func FuzzEdit(f *testing.F) {
+	f.Add("if a:\r\n\tx()\n\ty()", "  x()\n  y()", "  z()")
+	f.Add("\uFEFFa é\n"+gbkOrder, "a", "b\n")
+	w := newWorkspace(f)
+	solid := strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "").Replace
+	f.Fuzz(func(t *testing.T, before, from, to string) {
+		w.TB = t
+		w.put("a.txt", before)
+		action, err := w.prepare("edit_file", edit(from, to))
+		if err != nil || !utf8.ValidString(from+" "+to) || strings.Contains(from, `\n`) || strings.HasPrefix(before, "\xff\xfe") || strings.HasPrefix(before, "\xfe\xff") {
+			return
+		}
+		before, from, to, after := solid(before), solid(from), solid(to), solid(string(action.Change.New))
+		for i := range len(before) + 1 {
+			if rest, ok := strings.CutPrefix(before[i:], from); ok && after == before[:i]+to+rest {
+				return
+			}
+		}
+		t.Errorf("it became %q", action.Change.New)
+	})
 }

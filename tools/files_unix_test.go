@@ -43,3 +43,23 @@ func TestPipesAndDevicesNeverHang(t *testing.T) {
 	w.gives("search", args{"pattern": "secret"}, "a.txt:1: secret")
 	w.succeeds("shell", args{"command": "echo pipe/*"}, "pipe/*")
 }
+
+func TestAChangeReachesEveryHardLinkAndAsksIfOneIsElsewhere(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "short\n")
+	w.must(os.Link(w.path("a.txt"), w.path("b.txt")))
+	for _, content := range []string{"much longer\n", "x\n"} {
+		w.succeeds("write_file", write(content))
+		w.holds("b.txt", content)
+	}
+	for _, elsewhere := range []string{"../outside/c.txt", ".reins"} {
+		if why := w.mustPrepare("write_file", write("y")).Why; why != "" {
+			t.Errorf("it asks: %s", why)
+		}
+		w.must(os.Link(w.path("a.txt"), w.path(elsewhere)))
+		if w.mustPrepare("write_file", write("y")).Why == "" {
+			t.Errorf("%s would change unasked", elsewhere)
+		}
+		w.must(os.Remove(w.path(elsewhere)))
+	}
+}

@@ -19,6 +19,9 @@ func Instructions(workspace string) (name, text string, err error) {
 		if !at.Inside {
 			return "", "", fmt.Errorf("%s is a link that leads outside the workspace; put a copy in its place", name)
 		}
+		if holdsSecrets(name, at) {
+			return "", "", fmt.Errorf("%s is a link to %s, which usually holds secrets; remove the link", name, at.Name)
+		}
 		file, err := at.Read(encoding.Nop)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -21,7 +21,7 @@ var listFilesDescription string
 const maxChoices = 4
 
 type listArguments struct {
-	Path    string `json:"path,omitempty" jsonschema:"The folder. Default: the workspace"`
+	Path    string `json:"path,omitempty" jsonschema:"Default: the workspace"`
 	Pattern string `json:"pattern,omitempty" jsonschema:"Names to match, such as *.py"`
 }
 
@@ -34,12 +34,14 @@ func prepareList(_ context.Context, env Env, args listArguments) (Action, error)
 	if err != nil {
 		return Action{}, err
 	}
-	return reading(at, path.Join(at.Name, pattern), func(ctx context.Context) Result { return list(ctx, env, at, pattern) }), nil
+	why := ""
+	if !at.Inside {
+		why = whyOutside
+	}
+	return env.reading(why, path.Join(at.Name, pattern), func(ctx context.Context) Result { return list(ctx, env, at, pattern) }), nil
 }
 
 func list(ctx context.Context, env Env, at place.Place, pattern string) Result {
-	ctx, cancel := context.WithTimeout(ctx, env.timeout())
-	defer cancel()
 	found := page{room: env.room()}
 	err := at.Walk(ctx, func(entry place.Entry) bool { return !matchesName(pattern, entry) || found.add(label(entry)) })
 	slices.Sort(found.lines)

@@ -32,7 +32,7 @@ func nothingToMatch(old original, to string) error {
 func noMatch(old original, from, to string, why error) error {
 	problem := fmt.Sprintf("old_string is not in %s.", old.at.Name)
 	if !utf8.ValidString(old.Text) {
-		problem += " The file is not UTF-8, so only its ASCII parts can be matched."
+		problem += " The file is not UTF-8, so only its ASCII parts can be matched until you read it with its encoding."
 	}
 	switch {
 	case errors.Is(why, nearmiss.ErrManyPlaces):
@@ -43,7 +43,7 @@ func noMatch(old original, from, to string, why error) error {
 		problem += shorterEdit(old, from, to)
 	}
 	first, lines := closest(splitLines(old.Text), splitLines(from))
-	if lines == nil {
+	if lines == nil || old.secret {
 		return fmt.Errorf("%s Read the file, and copy the text exactly.", problem)
 	}
 	quoted := clip.Head(clip.Valid(strings.Join(lines[:min(len(lines), maxQuotedLines)], "\n")), maxQuotedBytes)
@@ -92,7 +92,7 @@ func manyMatches(old original, from string) error {
 	start := 0
 	for range maxMatchesTold {
 		gap := strings.Index(old.Text[start:], from)
-		if gap < 0 {
+		if gap < 0 || old.secret {
 			break
 		}
 		start += gap

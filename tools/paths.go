@@ -36,20 +36,11 @@ func (e Env) locate(name string) (place.Place, error) {
 	return place.Resolve(e.Workspace, name), nil
 }
 
-// locateFile is locate for a path that must name a file.
-func (e Env) locateFile(name string) (place.Place, error) {
+func namesAFile(name string) error {
 	if strings.TrimSpace(name) == "" || strings.HasSuffix(name, "/") {
-		return place.Place{}, fmt.Errorf("path must name a file, and %.80q does not. Use list_files to see the files.", name)
+		return fmt.Errorf("path must name a file, and %.80q does not. Use list_files to see the files.", name)
 	}
-	return e.locate(name)
-}
-
-// reading is an action that only looks at a place. It learns nothing until it runs.
-func reading(at place.Place, subject string, run func(context.Context) Result) Action {
-	if !at.Inside {
-		return Action{Effect: Risky, Why: whyOutside, Subject: subject, Run: run}
-	}
-	return Action{Effect: Read, Subject: subject, Run: run}
+	return nil
 }
 
 func failure(note, format string, values ...any) Result {
@@ -70,8 +61,8 @@ func (e Env) explain(ctx context.Context, at place.Place, err error) Result {
 		return failure("not a file", "%s is %v, not a file.", at.Name, err)
 	case errors.Is(err, textfile.ErrBinary):
 		return failure("binary file", "%s is a binary file, not text. Use a shell command that knows its format.", at.Name)
-	case errors.Is(err, textfile.ErrTooLarge):
-		return failure("too large", "%s is %v. Use shell with head, tail or grep.", at.Name, err)
+	case errors.Is(err, errPDF):
+		return failure("unreadable PDF", "%s is %v.", at.Name, err)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err

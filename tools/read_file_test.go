@@ -72,7 +72,7 @@ func TestWhatIsNotTextIsNamed(t *testing.T) {
 	w.must(os.Truncate(w.path("huge.log"), 1<<30))
 	w.succeeds("read_file", args{"path": "src/empty"}, "empty")
 	w.fails("read_file", args{"path": "logo.png"}, "logo.png is a binary file")
-	w.fails("read_file", args{"path": "huge.log"}, "64 MB", "shell")
+	w.fails("read_file", args{"path": "huge.log"}, "huge.log is a binary file")
 	w.fails("read_file", args{"path": "src"}, "folder", "list_files")
 	w.fails("read_file", args{"path": ""}, "must name a file")
 	w.fails("read_file", args{"path": "a\x00b"}, "not a path")
@@ -87,4 +87,21 @@ func TestAMissingFileSuggestsNearNames(t *testing.T) {
 	w.fails("read_file", args{"path": "cart/totals.go"}, "Did you mean cart/total.go?")
 	w.fails("read_file", args{"path": "readme"}, "Did you mean README.md?")
 	w.fails("read_file", args{"path": "zebra.go"}, "does not exist. Use list_files")
+}
+
+func TestALongFileReadsAlikeInEveryForm(t *testing.T) {
+	w := newWorkspace(t)
+	for name, save := range forms {
+		w.put(name, save(numbered(9000)+strings.Repeat("好", 400_000)+"\nend\n"))
+		w.gives("read_file", args{"path": name, "offset": 8999, "limit": 2}, "line 8999\nline 9000\n[Lines 8999-9000 of 9002. For more, use offset 9001.]")
+		w.succeeds("read_file", args{"path": name, "offset": 9001}, "has 1200000 bytes")
+		w.gives("search", args{"path": name, "pattern": `^end$|\r`}, name+":9002: end")
+	}
+}
+
+func TestAHugeFileIsReadOnlyAsFarAsNeeded(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.log", numbered(50_000))
+	w.must(os.Truncate(w.path("a.log"), 1<<30))
+	w.gives("read_file", args{"path": "a.log", "offset": 40_000, "limit": 1}, "line 40000\n[Lines 40000-40000 of a very large file. For more, use offset 40001.]")
 }

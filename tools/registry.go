@@ -24,6 +24,8 @@ func (invalidCall) Is(target error) bool { return target == ErrInvalidCall }
 type Registry struct {
 	tools   []Tool
 	schemas []func() (*jsonschema.Schema, error) // one for each tool, compiled on first use
+
+	encodings encodings
 }
 
 // NewRegistry offers the given tools, in that order.
@@ -52,6 +54,7 @@ func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string)
 	if err != nil {
 		return Action{}, invalidCall{fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))}
 	}
+	env.encodings = &r.encodings
 	return r.tools[i].Prepare(ctx, env, checked)
 }
 

@@ -5,11 +5,17 @@ import (
 	_ "embed" // for the description
 	"errors"
 	"fmt"
-	"regexp"
+	"path"
+	"slices"
+	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/match"
 	"agent/reins/tools/internal/place"
+	"agent/reins/tools/internal/secretfile"
 	"agent/reins/tools/internal/textfile"
 )
 
@@ -19,81 +25,122 @@ var searchDescription string
 const (
 	maxSearchPattern = 4096
 	matchWidth       = 240 // how many bytes of a matching line are shown
+	maxNearMatches   = 5
 )
 
 type searchArguments struct {
 	Pattern string `json:"pattern" jsonschema:"Text or a regular expression"`
-	Path    string `json:"path,omitempty" jsonschema:"A file or folder. Default: the workspace"`
+	Path    string `json:"path,omitempty" jsonschema:"Default: the workspace"`
 }
 
 func prepareSearch(_ context.Context, env Env, args searchArguments) (Action, error) {
 	if args.Pattern == "" || len(args.Pattern) > maxSearchPattern || strings.Contains(args.Pattern, "\n") {
 		return Action{}, fmt.Errorf("pattern must be one line of 1 to %d bytes. To find files by name, use list_files.", maxSearchPattern)
 	}
-	expression, err := regexp.Compile(args.Pattern)
-	if err != nil {
-		expression = regexp.MustCompile(regexp.QuoteMeta(args.Pattern))
-	}
-	at, err := env.locate(args.Path)
+	in, err := env.locateSource(args.Path)
 	if err != nil {
 		return Action{}, err
 	}
 	subject := args.Pattern
-	if at.Name != "." {
-		subject += " in " + at.Name
+	if in.Name != "." {
+		subject += " in " + in.Name
 	}
-	return reading(at, subject, func(ctx context.Context) Result {
-		s := search{expression: expression, found: page{room: env.room()}}
-		return s.run(ctx, env, at)
+	return env.reading(in.why, subject, func(ctx context.Context) Result {
+		s := search{pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), found: page{room: env.room()}}
+		_, err := in.scan(ctx, encoding.Nop, s.within(ctx, in.Name))
+		if errors.Is(err, place.ErrFolder) {
+			err = in.Walk(ctx, func(entry place.Entry) bool { return s.visit(ctx, in, entry) })
+		}
+		switch {
+		case ctx.Err() != nil:
+			return stopped(ctx, s.found.String())
+		case err != nil:
+			return env.explain(ctx, in.Place, err)
+		}
+		return s.result()
 	}), nil
 }
 
 type search struct {
-	expression *regexp.Regexp
-	found      page
-	skipped    int // files that may be text, but could not be read
+	pattern match.Pattern
+	words   match.Words
+	found   page
+	near    []nearMatch // the nearest first
+
+	secret, pdfs, unreadable int // files left out
 }
 
-func (s *search) run(ctx context.Context, env Env, at place.Place) Result {
-	ctx, cancel := context.WithTimeout(ctx, env.timeout())
-	defer cancel()
-	var namedFileErr error
-	err := at.Walk(ctx, func(entry place.Entry) bool {
-		if entry.Name == at.Name {
-			namedFileErr = s.file(ctx, entry)
-		} else if entry.Type.IsRegular() {
-			if err := s.file(ctx, entry); err != nil && !errors.Is(err, textfile.ErrBinary) {
-				s.skipped++
+type nearMatch struct {
+	nearness int
+	line     string
+}
+
+func (s *search) visit(ctx context.Context, in source, entry place.Entry) bool {
+	switch {
+	case !entry.Type.IsRegular():
+	case secretfile.Is(in.Abs() + "/" + entry.Below):
+		s.secret++
+	case strings.EqualFold(path.Ext(entry.Name), ".pdf"):
+		s.pdfs++
+	default:
+		file, err := entry.Open()
+		if err == nil {
+			defer file.Close()
+			err = textfile.Scan(file, encoding.Nop, s.within(ctx, entry.Name))
+		}
+		if err != nil && !errors.Is(err, textfile.ErrBinary) {
+			s.unreadable++
+		}
+	}
+	return !s.found.full
+}
+
+// within returns what searches the blocks of one file, in order.
+func (s *search) within(ctx context.Context, name string) func(block string) bool {
+	ended := 0
+	return func(block string) bool {
+		number := ended
+		ended += strings.Count(block, "\n")
+		lowered := strings.ToLower(block)
+		if !s.pattern.MayBeIn(lowered) && !s.mayBeNear(lowered) {
+			return ctx.Err() == nil
+		}
+		for line := range strings.Lines(block) {
+			var lower string
+			lower, lowered, _ = strings.Cut(lowered, "\n")
+			number++
+			if s.try(name, number, strings.TrimSuffix(line, "\n"), lower); s.found.full || ctx.Err() != nil {
+				return false
 			}
 		}
-		return !s.found.full
-	})
-	if ctx.Err() != nil {
-		return stopped(ctx, s.found.String())
+		return true
 	}
-	if err := errors.Join(err, namedFileErr); err != nil {
-		return env.explain(ctx, at, err)
-	}
-	return s.result()
 }
 
-func (s *search) file(ctx context.Context, entry place.Entry) error {
-	file, err := entry.Read()
-	if prefix, _ := s.expression.LiteralPrefix(); err != nil || !strings.Contains(file.Text, prefix) {
-		return err
+func (s *search) mayBeNear(lower string) bool {
+	return len(s.found.lines) == 0 && s.words.MayBeIn(lower)
+}
+
+func (s *search) try(name string, number int, line, lower string) {
+	quote := func(position int) string {
+		return fmt.Sprintf("%s:%d: %s", name, number, around(line, min(position, len(line))))
 	}
-	number := 0
-	for line := range strings.Lines(file.Text) {
-		number++
-		line = strings.TrimSuffix(line, "\n")
-		if match := s.expression.FindStringIndex(line); match != nil {
-			s.found.add(fmt.Sprintf("%s:%d: %s", entry.Name, number, around(line, match[0])))
-		}
-		if s.found.full || ctx.Err() != nil {
-			break
+	if s.pattern.MayBeIn(lower) {
+		if position := s.pattern.Index(line); position >= 0 {
+			s.found.add(quote(position))
 		}
 	}
-	return nil
+	if !s.mayBeNear(lower) {
+		return
+	}
+	nearness, position := s.words.Nearness(lower)
+	rank := len(s.near)
+	for rank > 0 && s.near[rank-1].nearness < nearness {
+		rank--
+	}
+	if nearness > 0 && rank < maxNearMatches {
+		s.near = slices.Insert(s.near[:min(len(s.near), maxNearMatches-1)], rank, nearMatch{nearness, quote(position)})
+	}
 }
 
 // around shortens a long line to the part about a position.
@@ -117,12 +164,33 @@ func (s *search) result() Result {
 	case s.found.full:
 		result.Output = footed(result.Output, "There are more. Give a path or a narrower pattern. To count them, use shell with grep -c.")
 		result.Note = "first " + result.Note
-	case len(s.found.lines) == 0:
+	case len(s.found.lines) > 0:
+	case len(s.near) > 0:
+		for _, near := range s.near {
+			s.found.add(near.line)
+		}
+		result.Output = footed("", "No exact matches. These near matches have some of the words, in any case:") + "\n" + s.found.String()
+		result.Note = "no matches, " + strconv.Itoa(len(s.found.lines)) + " near"
+	default:
 		result.Output = footed("", `No matches. Try a shorter pattern. Start it with (?i) to ignore case, and put \ before ( [ + * ? $ to find them as text.`)
 		result.Note = "no matches"
 	}
-	if s.skipped > 0 {
-		result.Output = footed(result.Output, "Not searched: %s, unreadable or %v.", counted(s.skipped, "file", "files"), textfile.ErrTooLarge)
+	if left := s.leftOut(); left != "" {
+		result.Output = footed(result.Output, "Not searched: %s.", left)
 	}
 	return result
+}
+
+func (s *search) leftOut() string {
+	var kinds []string
+	if s.secret > 0 {
+		kinds = append(kinds, counted(s.secret, "file that usually holds", "files that usually hold")+" secrets")
+	}
+	if s.pdfs > 0 {
+		kinds = append(kinds, counted(s.pdfs, "PDF", "PDFs")+" (give one as path)")
+	}
+	if s.unreadable > 0 {
+		kinds = append(kinds, counted(s.unreadable, "unreadable file", "unreadable files"))
+	}
+	return strings.Join(kinds, "; ")
 }

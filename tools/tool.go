@@ -33,6 +33,8 @@ type Env struct {
 	Shells  *Shells           // the session's background commands and kept outputs; nil keeps none
 	Live    func(tail string) // takes the end of a running command's output, from any goroutine; may be nil
 	Memory  Memory            // nil if it is off
+
+	encodings *encodings // the registry's
 }
 
 // Effect is how much harm a call could do.

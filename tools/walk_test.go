@@ -3,8 +3,13 @@ package tools_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+
+	"agent/reins/tools"
 )
 
 func project(t *testing.T) *workspace {
@@ -77,6 +82,53 @@ func TestWalksStopWithTheirContext(t *testing.T) {
 		result := w.mustPrepare(tool, args{"pattern": "main.go|needle"}).Run(ended)
 		if output := w.expect(result, true, "Interrupted"); strings.Contains(output, "main.go") {
 			t.Errorf("%s went on: %s", tool, output)
+		}
+	}
+}
+
+func TestWordsThatMatchNothingShowTheNearestLines(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.md", strings.Repeat("Our engineers\n", 9)+"a recall on Monday\n")
+	w.put("rota.md", "On call: Priya\n")
+	w.gives("search", args{"pattern": "on-call engineer"}, "[No exact matches. These near matches have some of the words, in any case:]\n"+
+		"rota.md:1: On call: Priya\na.md:10: a recall on Monday\na.md:1: Our engineers\na.md:2: Our engineers\na.md:3: Our engineers")
+	w.succeeds("search", args{"pattern": "PRIYA"}, "near matches", "rota.md:1:")
+	w.gives("search", args{"pattern": "On call"}, "rota.md:1: On call: Priya")
+	for _, pattern := range []string{"on the moon", `call\d`} {
+		w.succeeds("search", args{"pattern": pattern}, "[No matches")
+	}
+}
+
+func TestIgnoreRulesMeanWhatTheyDoToGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	w := newWorkspace(t)
+	git := func(arguments ...string) string {
+		command := exec.Command("git", arguments...)
+		command.Dir, command.Env = w.env.Workspace, []string{"GIT_CONFIG_NOSYSTEM=1"}
+		output, err := command.Output()
+		w.must(err)
+		return string(output)
+	}
+	git("init", "..") // the workspace is a folder of a larger repository
+	for _, folder := range []string{"", "a/", "a/b/", "b/", "b/a/", "b/a/b/"} {
+		for _, name := range []string{"x.c", "y.h", "{z}"} {
+			w.put(folder+name, "")
+		}
+	}
+	random := rand.New(rand.NewPCG(6, 6))
+	rules := strings.Fields("* */ a b/ /a a/b a/* a/** **/b **/a/*.c b/**/x.c *.c ?.h *.[ch] [!x].* /x.c x.c/ {z} a/**/ #a")
+	pick := func() string { return []string{"", "", "!"}[random.IntN(3)] + rules[random.IntN(len(rules))] + "\n" }
+	for range 120 {
+		above, top, below := []string{"", "y.h\n", "/work/b\n"}[random.IntN(3)], pick()+pick()+pick(), pick()
+		w.put("../.gitignore", above)
+		w.put(".gitignore", top)
+		w.put("b/.gitignore", below)
+		got, _ := tools.Files(t.Context(), w.env.Workspace, 100)
+		slices.Sort(got)
+		if want := strings.Fields(git("ls-files", "--others", "--exclude-standard")); !slices.Equal(got, want) {
+			t.Fatalf("%q, %q and %q leave\n%v\nand for git\n%v", above, top, below, got, want)
 		}
 	}
 }

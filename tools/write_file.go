@@ -16,13 +16,13 @@ import (
 var writeFileDescription string
 
 type writeArguments struct {
-	Path    string `json:"path" jsonschema:"The file"`
+	Path    string `json:"path"`
 	Content string `json:"content" jsonschema:"The whole content"`
 	Append  bool   `json:"append,omitempty" jsonschema:"Add content to the end instead"`
 }
 
 func prepareWrite(ctx context.Context, env Env, args writeArguments) (Action, error) {
-	return prepareChange(ctx, env, args.Path, func(old original) (revision, error) {
+	return prepareChange(ctx, env, args.Path, false, func(old original) (revision, error) {
 		switch {
 		case len(args.Content) > maxChangeSize, args.Append && len(old.Text)+len(args.Content) > maxChangeSize:
 			return revision{}, tooLarge(old.at)

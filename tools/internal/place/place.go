@@ -13,6 +13,8 @@ const (
 	maxPath  = 1000 // past this the system may follow a link that it will not let us examine
 )
 
+var errMoved = errors.New("a link now leads it somewhere else")
+
 // Place is a path with every link in it followed. Nothing need exist there.
 type Place struct {
 	Name   string // relative to the workspace, with slashes, if Inside; else absolute
@@ -72,7 +74,7 @@ func startOf(dir, path string) (start, rest string) {
 // root opens a folder that holds p and that no later step can leave, and gives p's path within it.
 func (p Place) root() (*os.Root, string, error) {
 	if Resolve(p.workspace, p.abs).abs != p.abs {
-		return nil, "", errors.New("a link now leads it somewhere else")
+		return nil, "", errMoved
 	}
 	dir := p.workspace
 	if !p.Inside {

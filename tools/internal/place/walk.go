@@ -8,11 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-	"golang.org/x/text/encoding"
-
-	"agent/reins/tools/internal/textfile"
+	"syscall"
 )
 
 // Entry is something met on a walk.
@@ -21,17 +17,24 @@ type Entry struct {
 	Below string // the path from the start of the walk
 	Type  fs.FileMode
 
-	root *os.Root
-	path string
+	folder *os.Root
+	path   string
 }
 
-// Read reads the entry as text. It works only during the visit.
-func (e Entry) Read() (textfile.File, error) { return read(e.root, e.path, encoding.Nop) }
+// Open opens an entry that is a plain file. It works only during the visit.
+func (e Entry) Open() (*os.File, error) { return open(e.folder, e.path) }
 
-// folder is one that waits to be listed, with the ignore rules from above it.
+// walk is the folders that wait to be listed.
+type walk struct {
+	start   Place
+	visit   func(Entry) bool
+	waiting []folder
+}
+
+// folder has the ignore rules from above it.
 type folder struct {
-	path, below string
-	rules       []gitignore.Pattern
+	below string
+	rules rules
 }
 
 // Walk visits what is under p, shallowest first, until visit returns false or ctx ends. If p is not a folder,
@@ -42,7 +45,6 @@ func (p Place) Walk(ctx context.Context, visit func(Entry) bool) error {
 		return err
 	}
 	defer root.Close()
-	start = filepath.ToSlash(start)
 	info, err := root.Stat(start)
 	if err != nil {
 		return err
@@ -51,67 +53,57 @@ func (p Place) Walk(ctx context.Context, visit func(Entry) bool) error {
 		visit(Entry{p.Name, info.Name(), info.Mode().Type(), root, start})
 		return nil
 	}
-	for queue := []folder{{path: start, rules: rulesAbove(root, start)}}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		children, err := list(root, at.path)
-		if err != nil && at.path == start {
+	w := walk{start: p, waiting: []folder{{rules: p.rulesAbove()}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
+	for len(w.waiting) > 0 {
+		at := w.waiting[0]
+		w.waiting = w.waiting[1:]
+		if err := w.enter(root, filepath.Join(start, at.below), at); err != nil && at.below == "" {
 			return err
-		}
-		rules := slices.Concat(at.rules, rulesIn(root, at.path, ".gitignore"))
-		for _, child := range children {
-			name, below := path.Join(at.path, child.Name()), path.Join(at.below, child.Name())
-			if child.Name() == ".git" || gitignore.NewMatcher(rules).Match(parts(name), child.IsDir()) {
-				continue
-			}
-			if ctx.Err() != nil || !visit(Entry{path.Join(p.Name, below), below, child.Type(), root, name}) {
-				return ctx.Err()
-			}
-			if child.IsDir() {
-				queue = append(queue, folder{name, below, rules})
-			}
 		}
 	}
 	return ctx.Err()
 }
 
-func list(root *os.Root, name string) ([]fs.DirEntry, error) {
-	dir, err := open(root, name)
+func (w *walk) enter(root *os.Root, name string, at folder) error {
+	dir, err := root.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	abs := filepath.Join(w.start.abs, at.below)
+	children, err := list(dir, abs)
+	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == ".gitignore" }) {
+		at.rules = at.rules.with(abs, ".gitignore")
+	}
+	for _, child := range children {
+		base := child.Name()
+		if base == ".git" || strings.HasPrefix(base, draftMark) || at.rules.ignore(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
+			continue
+		}
+		below := path.Join(at.below, base)
+		if !w.visit(Entry{path.Join(w.start.Name, below), below, child.Type(), dir, base}) {
+			w.waiting = nil
+			break
+		}
+		if child.IsDir() {
+			w.waiting = append(w.waiting, folder{below, at.rules})
+		}
+	}
+	return err
+}
+
+// list opens dir again by its path, since a listing through a Root costs a system call for each entry.
+func list(dir *os.Root, abs string) ([]fs.DirEntry, error) {
+	again, err := os.OpenFile(abs, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close()
-	children, err := dir.ReadDir(-1)
+	defer again.Close()
+	meant, _ := dir.Stat(".") // nil is the same as no file
+	if opened, _ := again.Stat(); !os.SameFile(meant, opened) {
+		return nil, errMoved
+	}
+	children, err := again.ReadDir(-1)
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return children, err
-}
-
-// rulesAbove gathers the rules that reach down to start. An ignored folder that is asked for by name has none.
-func rulesAbove(root *os.Root, start string) []gitignore.Pattern {
-	rules, dir := rulesIn(root, ".", ".git/info/exclude"), "."
-	for _, part := range parts(start) {
-		rules = append(rules, rulesIn(root, dir, ".gitignore")...)
-		dir = path.Join(dir, part)
-	}
-	if gitignore.NewMatcher(rules).Match(parts(start), true) {
-		return nil
-	}
-	return rules
-}
-
-func rulesIn(root *os.Root, dir, name string) []gitignore.Pattern {
-	file, _ := read(root, path.Join(dir, name), encoding.Nop) // most folders have no rules
-	var rules []gitignore.Pattern
-	for line := range strings.SplitSeq(file.Text, "\n") {
-		if strings.TrimSpace(line) != "" && line[0] != '#' {
-			rules = append(rules, gitignore.ParsePattern(line, parts(dir)))
-		}
-	}
-	return rules
-}
-
-func parts(name string) []string {
-	if name == "." {
-		return nil
-	}
-	return strings.Split(name, "/")
 }

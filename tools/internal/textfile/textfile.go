@@ -27,19 +27,20 @@ var (
 	ErrTooLarge = fmt.Errorf("larger than %d MB", MaxSize>>20)
 )
 
-// File is the content of a text file. The zero File is an empty one.
+// File is the content of a text file.
 type File struct {
 	Text string // with LF line ends and no BOM; bytes that are not UTF-8 are left as they are
 
 	saved   []byte
 	decoded string // Text with the file's own line ends
+	named   encoding.Encoding
 }
 
 // Read decodes a file by its BOM if it has one, and otherwise as named; encoding.Nop stands for UTF-8.
 func Read(r io.Reader, named encoding.Encoding) (File, error) {
 	buffered := bufio.NewReader(io.LimitReader(r, MaxSize+1))
 	start, _ := buffered.Peek(buffered.Size()) // a lasting error comes again below
-	if strings.Contains(decode(start, named), "\x00") {
+	if isBinary(start, named) {
 		return File{}, ErrBinary
 	}
 	saved, err := io.ReadAll(buffered)
@@ -50,10 +51,18 @@ func Read(r io.Reader, named encoding.Encoding) (File, error) {
 		return File{}, ErrTooLarge
 	}
 	decoded := decode(saved, named)
-	return File{Text: LF(decoded), saved: saved, decoded: decoded}, nil
+	return File{Text: LF(decoded), saved: saved, decoded: decoded, named: named}, nil
+}
+
+func isBinary(start []byte, named encoding.Encoding) bool {
+	start = start[:min(len(start), 4096)]
+	return bytes.IndexByte(start, 0) >= 0 && strings.Contains(decode(start, named), "\x00")
 }
 
 func decode(saved []byte, named encoding.Encoding) string {
+	if named == encoding.Nop && (len(saved) == 0 || saved[0] < 0xEF) { // no BOM starts so
+		return string(saved)
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), saved) // decoders replace bad input, and never fail
 	return string(text)
 }
@@ -72,13 +81,22 @@ func (f File) Bytes() []byte { return f.saved }
 
 // New is a file that holds exactly content.
 func New(content string) File {
-	return File{Text: LF(content), saved: []byte(content), decoded: content}
+	return File{Text: LF(content), saved: []byte(content), decoded: content, named: encoding.Nop}
 }
 
-// Apply makes edits to Text, given in order, in a file that was read with no named encoding.
+// Encoding is the one that the file was read in, but for its BOM.
+func (f File) Encoding() encoding.Encoding { return f.named }
+
+// Lossless reports whether saving the text would give the same bytes.
+func (f File) Lossless() bool {
+	again, err := f.encode(f.decoded)
+	return err == nil && bytes.Equal(again, f.saved)
+}
+
+// Apply makes edits to Text, given in order.
 // New lines end as most of the file's do, and no byte outside the edits changes.
 func (f File) Apply(edits iter.Seq[udiff.Edit]) (File, error) {
-	if again, err := f.encode(f.decoded); err != nil || !bytes.Equal(again, f.saved) {
+	if !f.Lossless() {
 		return File{}, errors.New("its UTF-16 is damaged, so saving it would alter other parts")
 	}
 	crlf := 2*(len(f.decoded)-len(f.Text)) > strings.Count(f.Text, "\n")
@@ -97,7 +115,10 @@ func (f File) Apply(edits iter.Seq[udiff.Edit]) (File, error) {
 	}
 	out.WriteString(rest)
 	saved, err := f.encode(out.String())
-	return File{Text: LF(out.String()), saved: saved, decoded: out.String()}, err
+	if err != nil {
+		return File{}, fmt.Errorf("the new text has a character that its encoding, %v, lacks", f.named)
+	}
+	return File{Text: LF(out.String()), saved: saved, decoded: out.String(), named: f.named}, nil
 }
 
 // split cuts text after n bytes, counting CRLF as one.
@@ -122,5 +143,5 @@ func (f File) encode(text string) ([]byte, error) {
 	case bytes.HasPrefix(f.saved, []byte("\uFEFF")):
 		return []byte("\uFEFF" + text), nil
 	}
-	return []byte(text), nil
+	return f.named.NewEncoder().Bytes([]byte(text))
 }

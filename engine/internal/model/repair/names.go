@@ -23,6 +23,8 @@ func otherToolNames(tool string) string {
 		return "edit replace strreplace searchreplace replaceinfile fileedit"
 	case "shell":
 		return "bash sh run exec execute terminal runcommand runshell runshellcommand shellcommand execcommand executecommand executebash"
+	case "fetch":
+		return "webfetch fetchurl urlfetch httprequest http readurl openurl"
 	case "plan":
 		return "todo todowrite updateplan setplan"
 	}
@@ -50,6 +52,14 @@ func otherArgumentNames(argument string) string {
 		return "maxlines numlines linecount"
 	case "timeout":
 		return "timeoutseconds"
+	case "url":
+		return "uri link address href"
+	case "method":
+		return "httpmethod verb"
+	case "body":
+		return "data payload requestbody"
+	case "background":
+		return "runinbackground isbackground"
 	case "steps":
 		return "plan todos items checklist"
 	}

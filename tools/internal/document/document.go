@@ -1,0 +1,115 @@
+// Package document turns PDF and HTML into text.
+//
+// A damaged or hostile document can make a parser loop or take all memory, and a goroutine cannot be stopped.
+// So the work is done by a second copy of the running program, which can be.
+package document
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"time"
+)
+
+// The limits for one document.
+const (
+	MaxSize   = 128 << 20
+	maxText   = 32 << 20
+	maxMemory = 768 << 20
+	maxTime   = time.Minute
+)
+
+// converterName is the name that the second copy is started under.
+const converterName = "reins-converter"
+
+// refused is the exit status of a converter that has written its reason to stderr.
+const refused = 3
+
+var errDamaged = errors.New("it is damaged, or in a form that cannot be read here")
+
+// The converter starts here and not in main, so that it works in any program that holds this package.
+func init() {
+	if len(os.Args) == 3 && os.Args[0] == converterName {
+		go keepWithinLimits()
+		if err := convert(os.Args[1], os.Args[2]); err != nil {
+			refuse(err)
+		}
+		os.Exit(0)
+	}
+}
+
+// PDF gives the text of a PDF, each page under a line with its number. An error may come with the pages before it.
+func PDF(ctx context.Context, data io.Reader) (string, error) { return apart(ctx, data, "pdf", "") }
+
+// Markdown converts a page in UTF-8, whose links are relative to address.
+func Markdown(ctx context.Context, page io.Reader, address string) (string, error) {
+	return apart(ctx, page, "html", address)
+}
+
+func apart(ctx context.Context, input io.Reader, format, address string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	var text, reason bytes.Buffer
+	converter := exec.CommandContext(ctx, self, format, address)
+	converter.Args[0], converter.Env = converterName, []string{}
+	converter.Stdin, converter.Stdout, converter.Stderr = input, &text, &reason
+	err = converter.Run()
+	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	case ctx.Err() != nil:
+		err = errors.New("it took too long")
+	case exited && exit.ExitCode() == refused:
+		err = errors.New(reason.String())
+	case exited:
+		err = errDamaged
+	}
+	return text.String(), err
+}
+
+func convert(format, address string) error {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, MaxSize+1))
+	switch {
+	case err != nil:
+		return err
+	case len(data) > MaxSize:
+		return fmt.Errorf("it is larger than %d MB", MaxSize>>20)
+	case format == "pdf":
+		return writePDF(&limited{maxText}, data)
+	}
+	return writeMarkdown(&limited{maxText}, data, address)
+}
+
+// limited is stdout, with room for so many bytes.
+type limited struct{ room int }
+
+func (l *limited) Write(text []byte) (int, error) {
+	if l.room -= len(text); l.room < 0 {
+		return 0, fmt.Errorf("it has more than %d MB of text", maxText>>20)
+	}
+	return os.Stdout.Write(text)
+}
+
+// keepWithinLimits also ends a converter whose parent has died.
+func keepWithinLimits() {
+	debug.SetMaxStack(32 << 20)
+	debug.SetMemoryLimit(maxMemory / 2)
+	var memory runtime.MemStats
+	for start := time.Now(); time.Since(start) < maxTime; time.Sleep(20 * time.Millisecond) {
+		if runtime.ReadMemStats(&memory); memory.HeapAlloc > maxMemory {
+			refuse(fmt.Errorf("it is damaged or too complex: it took over %d MB of memory", maxMemory>>20))
+		}
+	}
+	refuse(errors.New("it took too long"))
+}
+
+func refuse(reason error) {
+	fmt.Fprint(os.Stderr, reason)
+	os.Exit(refused)
+}

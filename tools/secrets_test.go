@@ -1,0 +1,55 @@
+package tools_test
+
+import (
+	"strings"
+	"testing"
+
+	"agent/reins/tools"
+)
+
+const settings = "PORT=80\nTOKEN=hunter2\nCOPY=hunter2\n"
+
+func TestLookingIntoASecretFileAsksByEitherName(t *testing.T) {
+	w := newWorkspace(t)
+	for _, name := range []string{".env", "plain", ".env.example", "py/.env/site.py"} {
+		w.put(name, settings)
+	}
+	w.link("AGENTS.md", ".env")
+	w.link("prod.env", "plain")
+	for path, secret := range map[string]bool{".env": true, "AGENTS.md": true, "prod.env": true, ".env.example": false} {
+		for tool, arguments := range callsOn(path) {
+			if tool == "edit_file" {
+				arguments["old_string"] = "PORT"
+			}
+			asks := secret && tool != "list_files" && tool != "write_file"
+			if action := w.mustPrepare(tool, arguments); (action.Effect == tools.Risky) != asks || strings.Contains(action.Why, "secrets") != asks {
+				t.Errorf("%s %s: %s, %q", tool, path, action.Effect, action.Why)
+			}
+		}
+	}
+	if action := w.mustPrepare("search", callsOn("py/.env")["search"]); action.Effect != tools.Read {
+		t.Errorf("a folder asks: %s", action.Why)
+	}
+	if _, text, err := tools.Instructions(w.env.Workspace); err == nil {
+		t.Errorf("the instructions are %q", text)
+	}
+	w.gives("read_file", args{"path": ".env"}, settings)
+}
+
+func TestASecretFileIsNeverQuotedByTheWay(t *testing.T) {
+	w := newWorkspace(t)
+	w.put(".env", settings)
+	change := func(from, to string) args { return args{"path": ".env", "old_string": from, "new_string": to} }
+	w.mustPrepare("edit_file", change("TOKEN=a", "x")) // a wrong guess waits for approval, as a right one does
+	for _, result := range []tools.Result{
+		w.call("edit_file", change("TOKEN=hunter", "TOKEN=hunter")), w.call("edit_file", change("TOKEN=hunted", "x")), w.call("edit_file", change("=h", "x")),
+		w.call("edit_file", change("80", "81")), w.call("write_file", args{"path": ".env", "content": "A=1", "append": true}),
+		w.call("search", args{"pattern": "TOKEN"}), w.call("search", args{"pattern": "the token"}),
+	} {
+		if strings.Contains(result.Output, "hunter2") {
+			t.Errorf("it is in %q", result.Output)
+		}
+	}
+	w.holds(".env", strings.Replace(settings, "80", "81", 1)+"A=1\n")
+	w.succeeds("search", args{"pattern": "TOKEN"}, "Not searched: 1 file that usually holds secrets")
+}
