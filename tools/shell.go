@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/tools/internal/sandbox"
 	"agent/reins/tools/shell"
 )
 
@@ -18,11 +19,22 @@ var shellDescription string
 const (
 	maxCommand = 100_000 // bytes; Linux allows a little more in one argument
 	maxSeconds = 30 * 60 // for a timeout that the model chooses, unless the user's is longer
+
+	blockedNote = "The sandbox may be why: it blocks sudo, and writing outside the workspace and temp folders."
 )
 
 type shellArguments struct {
-	Command string `json:"command" jsonschema:"The command"`
-	Timeout int    `json:"timeout,omitempty" jsonschema:"Seconds to allow, for a slow command"`
+	Command    string `json:"command"`
+	Timeout    int    `json:"timeout,omitempty" jsonschema:"Seconds, if slow"`
+	Background bool   `json:"background,omitempty" jsonschema:"Only for a server or long build"`
+}
+
+// shellCall is a command as it will run.
+type shellCall struct {
+	shellArguments
+	env     Env
+	command shell.Command
+	limits  *sandbox.Limits // nil outside the sandbox
 }
 
 func prepareShell(ctx context.Context, env Env, args shellArguments) (Action, error) {
@@ -33,59 +45,115 @@ func prepareShell(ctx context.Context, env Env, args shellArguments) (Action, er
 		return Action{}, fmt.Errorf("command must be text of at most %d bytes. Put long text in a file with write_file.", maxCommand)
 	case args.Timeout < 0:
 		return Action{}, errors.New("timeout is in seconds, so it cannot be negative. Leave it out for the default.")
+	case args.Background && env.Shells == nil:
+		return Action{}, errors.New("Nothing can run in the background outside a session. Leave background out.")
 	}
-	timeout := env.timeout()
-	if args.Timeout > 0 {
-		longest := max(maxSeconds, int(timeout.Seconds()))
-		timeout = time.Duration(min(args.Timeout, longest)) * time.Second
+	if numbers := jobsToKill(args.Command); numbers != nil && env.Shells != nil {
+		return env.Shells.killing(args.Command, numbers), nil
 	}
-	command := shell.Classify(ctx, args.Command, env.Workspace, env.Environ)
-	action := Action{Effect: Read, Why: command.Risk(), Subject: args.Command, Command: true}
+	text := args.Command
+	if args.Background && endsDetached(text) {
+		text += "\nwait" // or the job would be over at once
+	}
+	call := shellCall{shellArguments: args, env: env, command: shell.Classify(ctx, text, env.Workspace, env.Environ)}
+	var err error
+	if call.limits, err = env.limits(call.command.Risk() == ""); err != nil {
+		return Action{}, err
+	}
+	return call.action(), nil
+}
+
+func endsDetached(command string) bool {
+	command = strings.TrimSpace(command)
+	return strings.HasSuffix(command, "&") && !strings.HasSuffix(command, `\&`) && !strings.HasSuffix(command, "&&")
+}
+
+func (c shellCall) action() Action {
+	action := Action{Effect: Read, Why: c.command.Risk(), Subject: c.Command, Command: true, Sandboxed: c.limits != nil, Run: c.run}
 	if action.Why != "" {
 		action.Effect = Risky
 	}
-	action.Run = func(ctx context.Context) Result {
-		limited, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		outcome, err := command.Run(limited, env.room())
-		switch {
-		case err == nil:
-			return withVersionedName(exited(outcome), outcome)
-		case ctx.Err() != nil:
-			return Result{Output: footed(outcome.Output, "Interrupted before the end."), Note: "interrupted", Failed: true}
-		case limited.Err() != nil:
-			return Result{Note: "timed out", Failed: true, Output: footed(outcome.Output,
-				"Timed out after %v and was stopped. If it needs longer, give timeout in seconds, up to %d.", timeout, maxSeconds)}
-		}
-		return failure("did not start", "The command did not start: %v.", err)
+	if c.Background {
+		action.Run = c.runInBackground
 	}
-	return action, nil
+	return action
 }
 
-// withVersionedName points from a missing python or pip to python3 or pip3: a small model concludes that there is none.
-func withVersionedName(result Result, outcome shell.Outcome) Result {
-	const notFound = 127
-	before, _, found := strings.Cut(outcome.Output, ": command not found")
-	if outcome.Status != notFound || !found {
-		return result
+// outside is the same call with no sandbox.
+func (c shellCall) outside() *Action {
+	c.limits = nil
+	action := c.action()
+	action.Why, action.Escapes = "the sandbox may be why it failed", true
+	return &action
+}
+
+func (c shellCall) longest() int { return max(maxSeconds, int(c.env.timeout().Seconds())) }
+
+func (c shellCall) timeout() time.Duration {
+	if c.Timeout == 0 {
+		return c.env.timeout()
 	}
-	name := before[strings.LastIndexAny(before, " \n")+1:] + "3"
-	if _, err := exec.LookPath(name); err == nil {
-		result.Output = footed(result.Output, "%s is installed: run that instead.", name)
+	return time.Duration(min(c.Timeout, c.longest())) * time.Second
+}
+
+func (c shellCall) run(ctx context.Context) Result {
+	limited, cancel := context.WithTimeout(ctx, c.timeout())
+	defer cancel()
+	outcome, err := c.env.runInFront(limited, c.command, c.limits)
+	return c.result(ctx, outcome, err)
+}
+
+func (c shellCall) result(ctx context.Context, outcome Outcome, err error) Result {
+	result := Result{Kept: outcome.kept, Failed: true}
+	switch {
+	case err == nil:
+		return c.exited(outcome)
+	case ctx.Err() != nil || errors.Is(err, context.Canceled):
+		result.Note, result.Output = "interrupted", footed(outcome.Output, "Interrupted before the end.")
+	case errors.Is(err, context.DeadlineExceeded):
+		result.Note, result.Output = "timed out", footed(outcome.Output,
+			"Timed out after %v and was stopped. If it needs longer, give timeout in seconds, up to %d. For a server, set background to true.",
+			c.timeout(), c.longest())
+	default:
+		return failure("did not start", "The command did not start: %v.", err)
 	}
 	return result
 }
 
-func exited(outcome shell.Outcome) Result {
-	result := Result{Output: outcome.Output, Note: fmt.Sprintf("exit %d", outcome.Status), Failed: outcome.Status != 0}
+func (c shellCall) exited(outcome Outcome) Result {
+	result := Result{Output: outcome.Output, Note: fmt.Sprintf("exit %d", outcome.Status), Failed: outcome.Status != 0, Kept: outcome.kept}
 	switch {
 	case result.Failed:
 		result.Output = footed(result.Output, "Exit status %d.", outcome.Status)
 	case strings.TrimSpace(result.Output) == "":
 		result.Output = footed("", "Done, with no output.")
 	}
-	if outcome.Stragglers {
-		result.Output = footed(result.Output, "What it left in the background was stopped. Start a server and use it in one command.")
+	if outcome.Blocked {
+		result.Output = footed(result.Output, blockedNote)
+		if !c.env.Sandbox.required() {
+			result.Next = c.outside()
+		}
+	}
+	if advice := c.advice(outcome); advice != "" {
+		result.Output = footed(result.Output, "%s", advice)
 	}
 	return result
+}
+
+// advice names the next step after a slip that a small model would not see for itself.
+func (c shellCall) advice(outcome Outcome) string {
+	const notFound = 127
+	if before, _, found := strings.Cut(outcome.Output, ": command not found"); found && outcome.Status == notFound {
+		name := before[strings.LastIndexAny(before, " \n")+1:] + "3" // from python or pip, it concludes that there is none
+		if _, err := exec.LookPath(name); err == nil {
+			return name + " is installed: run that instead."
+		}
+	}
+	switch {
+	case strings.Contains(c.Command, "kill") && strings.Contains(outcome.Output, ": no such job"):
+		return "To stop a background command, run kill and its number alone, such as: kill %1"
+	case outcome.stragglers || endsDetached(c.Command) && !c.Background:
+		return "What it left in the background was stopped. To keep a command running, leave out the & and set background to true."
+	}
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"agent/reins/tools/internal/spool"
 )
@@ -11,19 +12,27 @@ import (
 const (
 	outputPrefix = "output:" // with a number, a name that the smallest model can copy
 	pathsListed  = 5
+	hiddenKey    = "[key hidden]"
 )
 
 // Shells is what one session's commands leave behind: those in the background, and outputs too long to show.
 // It is safe for concurrent use.
 type Shells struct {
 	outputs *spool.Folder
+
+	mu   sync.Mutex
+	jobs []*job // those that run, oldest first
 }
 
 // NewShells keeps outputs in a folder, which it makes when it first needs it.
 func NewShells(folder string) *Shells { return &Shells{outputs: spool.In(folder)} }
 
 // Close ends the commands that are still running.
-func (s *Shells) Close() {}
+func (s *Shells) Close() {
+	if s != nil {
+		stopAll(s.running())
+	}
+}
 
 // Paths lists the kept outputs, the latest few, by the names that read_file takes.
 func (s *Shells) Paths() []string {
@@ -46,9 +55,13 @@ func (s *Shells) locate(name string) (file string, found bool) {
 	return s.outputs.Find(outputNumber(name))
 }
 
-// progress is a sentence for read_file to put under the output of a command that still runs, and else empty.
-// How a background command ended is the last line of its output.
-func (s *Shells) progress(name string) string { return "" }
+// withProgress adds to a page of a kept output that its command still runs. How one ended is its output's last line.
+func (s *Shells) withProgress(name string, page Result) Result {
+	if j := s.job(outputNumber(name)); j != nil {
+		page.Output = footed(page.Output, "Still running. To stop it, run: kill %%%d", j.number)
+	}
+	return page
+}
 
 // keep stores a whole output, and returns its name, or "" if it could not.
 func (e Env) keep(text string) string {
@@ -68,8 +81,6 @@ func (e Env) keep(text string) string {
 	}
 	return outputName(file.Number)
 }
-
-const hiddenKey = "[key hidden]"
 
 func outputName(number int) string { return outputPrefix + strconv.Itoa(number) }
 

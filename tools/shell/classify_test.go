@@ -55,11 +55,12 @@ func (s *scene) classify(text string) shell.Command {
 func (s *scene) read(text string) string {
 	s.Helper()
 	command := s.classify(text)
-	outcome, err := command.Run(s.Context(), 10_000)
-	if command.Risk() != "" || err != nil {
+	cmd := command.Cmd()
+	output, err := cmd.CombinedOutput()
+	if command.Risk() != "" || cmd.ProcessState == nil {
 		s.Errorf("%q: risk %q, error %v", text, command.Risk(), err)
 	}
-	return outcome.Output
+	return string(output)
 }
 
 func (s *scene) risky(why string, commands ...string) {

@@ -1,4 +1,4 @@
-// Package shell tells commands that only read the workspace from all others, and runs both.
+// Package shell tells commands that only read the workspace from all others, and matches them against rules.
 //
 // Classify works from lists of what is known to be harmless. Whatever it does not know is risky,
 // which costs the user a question and nothing more.
@@ -32,6 +32,13 @@ func Classify(ctx context.Context, text, workspace string, environ []string) Com
 
 // Risk says in a few words why the command may do more than read the workspace. It is empty if it cannot.
 func (c Command) Risk() string { return c.risk }
+
+// Cmd is the process that carries the command out.
+func (c Command) Cmd() *exec.Cmd {
+	cmd := exec.Command(interpreter(), "-c", "--", c.text)
+	cmd.Dir, cmd.Env = c.workspace, c.environ
+	return cmd
+}
 
 // unattended keeps programs from waiting for a person.
 var unattended = []string{

@@ -10,12 +10,11 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
-	"agent/reins/tools/shell"
 )
 
 const (
 	leastTimeout = 10 * time.Minute // a whole test suite takes longer than one of the model's commands
-	statusRoom   = 100              // bytes of the detail that are kept for how the command ended
+	blockedNote  = ", perhaps because the sandbox keeps it from writing outside the workspace; if so, the user can add the folder to [sandbox] writable"
 )
 
 func succeeds(ctx context.Context, command string, env tools.Env) journal.Check {
@@ -36,12 +35,14 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	timeout := max(env.Timeout, leastTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	room := min(cmp.Or(env.MaxOutput, maxDetail), maxDetail-statusRoom)
-	ended, err := shell.Classify(limited, command, env.Workspace, env.Environ).Run(limited, room)
+	env.MaxOutput = min(cmp.Or(env.MaxOutput, maxDetail), maxDetail)
+	ended, err := env.Run(limited, command)
 	output = strings.TrimSpace(ended.Output)
 	switch {
 	case err == nil && ended.Status == 0:
 		return output, ""
+	case err == nil && ended.Blocked:
+		fault = fmt.Sprintf("exit %d", ended.Status) + blockedNote
 	case err == nil:
 		fault = fmt.Sprintf("exit %d", ended.Status)
 	case ctx.Err() != nil:

@@ -43,11 +43,12 @@ func (i interpreter) parse(ctx context.Context, texts map[string]string, env too
 	}
 	ctx, cancel := context.WithTimeout(ctx, parseTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, i[1:]...)
+	cmd := exec.Command(program, i[1:]...)
 	cmd.Dir, cmd.Env = filepath.Dir(program), slices.Concat(env.Environ, []string{"NODE_OPTIONS="})
-	cmd.Stdin, cmd.WaitDelay = bytes.NewReader(input), time.Second
+	var output bytes.Buffer
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(input), &output
 	var faults map[string]string
-	if output, err := cmd.Output(); err != nil || json.Unmarshal(output, &faults) != nil {
+	if env.RunReader(ctx, cmd) != nil || json.Unmarshal(output.Bytes(), &faults) != nil {
 		return nil
 	}
 	return faults

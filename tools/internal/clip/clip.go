@@ -7,7 +7,13 @@ import (
 	"unicode/utf8"
 )
 
-const notice = "\n[%d bytes cut. To see them, ask for less: fewer lines, or a narrower command.]\n"
+// notice stands for what was cut. Kept names the whole, if there is one, in which the cut starts at the given line.
+func notice(cut, line int64, kept string) string {
+	if kept == "" {
+		return fmt.Sprintf("\n[%d bytes cut. To see them, ask for less: fewer lines, or a narrower command.]\n", cut)
+	}
+	return fmt.Sprintf("\n[%d bytes cut. To see them, use read_file with path %s and offset %d, or search that path.]\n", cut, kept, line)
+}
 
 // Valid replaces whatever is not UTF-8.
 func Valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
@@ -38,15 +44,16 @@ func Ends(text string, limit int) string {
 	if text = Valid(text); len(text) <= limit {
 		return text
 	}
-	return join(text, text, int64(len(text)), limit)
+	return join(text, text, int64(len(text)), limit, "")
 }
 
-func join(head, tail string, total int64, limit int) string {
-	room := limit - len(fmt.Sprintf(notice, total))
+func join(head, tail string, total int64, limit int, kept string) string {
+	room := limit - len(notice(total, total, kept))
 	if room < 0 {
 		return Head(head, limit)
 	}
 	head, tail = Head(head, room/2), Tail(tail, room/2)
+	line := int64(strings.Count(head, "\n") + 1)
 	// Whole lines read better, unless they cost most of the room.
 	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
 		head = head[:end]
@@ -54,7 +61,7 @@ func join(head, tail string, total int64, limit int) string {
 	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < len(tail)/2 {
 		tail = tail[start+1:]
 	}
-	return head + fmt.Sprintf(notice, total-int64(len(head)+len(tail))) + tail
+	return head + notice(total-int64(len(head)+len(tail)), line, kept) + tail
 }
 
 // Buffer is a writer that keeps only the ends of a stream.
@@ -75,10 +82,28 @@ func (b *Buffer) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// String is like Ends, of all that was written.
-func (b *Buffer) String() string {
-	if b.total == int64(len(b.head)+len(b.tail)) {
-		return Ends(string(b.head)+string(b.tail), b.Limit)
+// Start is the first bytes that were written, up to Limit.
+func (b *Buffer) Start() []byte { return b.head }
+
+// End is the last of what was written, as valid text of at most limit bytes.
+func (b *Buffer) End(limit int) string {
+	text := string(b.tail)
+	if b.isWhole() {
+		text = string(b.head) + text
 	}
-	return join(Valid(string(b.head)), Valid(string(b.tail)), b.total, b.Limit)
+	return Tail(Valid(Tail(text, limit)), limit)
 }
+
+// Ends is like the function, of all that was written. Its notice sends the reader to kept, unless that is empty.
+func (b *Buffer) Ends(kept string) string {
+	if !b.isWhole() {
+		return join(Valid(string(b.head)), Valid(string(b.tail)), b.total, b.Limit, kept)
+	}
+	text := Valid(string(b.head) + string(b.tail))
+	if len(text) <= b.Limit {
+		return text
+	}
+	return join(text, text, int64(len(text)), b.Limit, kept)
+}
+
+func (b *Buffer) isWhole() bool { return b.total == int64(len(b.head)+len(b.tail)) }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package shell
+package process
 
 import (
 	"os"
@@ -11,13 +11,35 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// isolate gives the command a session of its own, which has no terminal.
-func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+// startApart gives the command a session of its own, which has no terminal.
+func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := watcher.ready(); err != nil {
+		return err
+	}
+	if err := start(cmd); err != nil {
+		return err
+	}
+	watcher.add(cmd.Process.Pid)
+	return nil
+}
 
 func askToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGTERM) }
 
-// endAll reports whether there was anything left to end.
-func endAll(leader *os.Process) bool { return signalSession(leader.Pid, unix.SIGKILL) }
+// endAll reports whether there was anything left to end. In a hurry it waits only for the leader's own group,
+// since the search for others can take longer than a quick command.
+func endAll(leader *os.Process, hurry bool) bool {
+	sweep := func() bool {
+		defer watcher.remove(leader.Pid)
+		return signalSession(leader.Pid, unix.SIGKILL)
+	}
+	if !hurry {
+		return sweep()
+	}
+	left := unix.Kill(-leader.Pid, unix.SIGKILL) == nil
+	go sweep()
+	return left
+}
 
 // signalSession reaches the session's first group and, where /proc lists them, the groups that programs
 // such as timeout make for themselves.

@@ -1,0 +1,51 @@
+package process
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// lifetime is a job that is never closed, so Windows ends all its processes when reins ends.
+var lifetime = sync.OnceValues(func() (windows.Handle, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	return job, err
+})
+
+// startApart keeps the command away from the console.
+func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+	job, err := lifetime()
+	if err != nil {
+		return err
+	}
+	if err := start(cmd); err != nil {
+		return err
+	}
+	_ = cmd.Process.WithHandle(func(process uintptr) {
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(process)) // it may have ended already
+	})
+	return nil
+}
+
+// askToStop ends the whole tree at once, as Windows has no gentler way. If it fails, Run kills the shell.
+func askToStop(leader *os.Process) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
+}
+
+// endAll finds nothing: Windows cannot trace the children of a process that has gone.
+func endAll(*os.Process, bool) bool { return false }
+
+func status(state *os.ProcessState) int { return state.ExitCode() }
