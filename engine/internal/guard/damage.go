@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,8 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
 		return lossOfLines(*change)
+	default:
+		return cmp.Or(s.lostDefinition(*change), s.stray(*change))
 	}
 	return Verdict{}
 }

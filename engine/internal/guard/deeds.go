@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -175,4 +176,15 @@ func (d *deeds) local(name string) (relative string, inside bool) {
 func (d *deeds) exists(name string) bool {
 	_, err := os.Lstat(filepath.Join(d.workspace, name))
 	return err == nil
+}
+
+// blank reports whether a small file holds nothing but white space.
+func (d *deeds) blank(name string) bool {
+	const small = 16
+	file := filepath.Join(d.workspace, name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > small {
+		return false
+	}
+	content, err := os.ReadFile(file)
+	return err == nil && len(bytes.TrimSpace(content)) == 0
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -107,10 +108,24 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 		return tooSoon("the model was asked to run something and ran nothing",
 			"The user asked you to run something, and no command has run. You can run commands here. Call shell now.")
 	}
-	if name := s.request.target; name != "" && !s.deeds.triedChange && offered("write_file") && !claimsNothing && !says(excusing().MatchString) {
+	if s.request.target == "" || !offered("write_file") || claimsNothing || says(excusing().MatchString) {
+		return Verdict{}
+	}
+	return s.targetUntouched(s.request.target)
+}
+
+func (s *Set) targetUntouched(name string) Verdict {
+	switch {
+	case !s.deeds.triedChange && s.request.placed != "":
+		return tooSoon(fmt.Sprintf("the model was asked to move %s and did not try", name),
+			fmt.Sprintf("The user asked you to move or rename %s, and you have not. Do it now, with mv in shell.", name))
+	case !s.deeds.triedChange:
 		return tooSoon(fmt.Sprintf("the model was asked to write or change %s and did not try", name),
 			fmt.Sprintf("The user asked you to write or change %s, and you have not. A reply is not saved. "+
 				"Do it now, with write_file, edit_file or shell.", name))
+	case s.request.makesTarget && !s.deeds.denied && !s.deeds.failed[path.Base(name)] && (s.deeds.lacks(name) || s.deeds.blank(name)):
+		return tooSoon(fmt.Sprintf("the model was asked to write %s, which is missing or empty", name),
+			fmt.Sprintf("The user asked you to write %s, but it is missing or empty. Write it now, with write_file.", name))
 	}
 	return Verdict{}
 }

@@ -9,6 +9,8 @@ import (
 	"agent/reins/store/journal"
 )
 
+var notFinding = pattern(`(\bnot|n't|unable to) (\w+ )?(find|found|locate|determine|defined|specified|mentioned)\b|\bno (information|mention)\b|(没有|未能?|无法)找到|找不到`)
+
 // gaveUp presses a guided model once, where a larger one is taken at its word: a small one stops at its
 // first refusal, and guesses where one more look would tell it.
 func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
@@ -23,6 +25,9 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 	} else if name := s.guessedFile(session, answer); name != "" {
 		verdict = tooSoon(fmt.Sprintf("the model's answer rests on %s, which it has not opened", name),
 			fmt.Sprintf("You have not looked inside %s, so that is a guess. Check it with search or read_file, then answer.", name))
+	} else if s.deeds.called && len(session.Seen) == 0 && !s.deeds.denied && s.request.onlyAsks() && slices.ContainsFunc(answer.sentences, notFinding().MatchString) {
+		verdict = tooSoon("the model gave up, having opened no file",
+			"It may be there in other words. Open the likeliest file with read_file, then answer.")
 	}
 	s.pressed = verdict.Guard != ""
 	return verdict

@@ -31,7 +31,8 @@ type Set struct {
 	runs    runs
 
 	earlyHints int
-	pressed    bool // see gaveUp
+	pressed    bool            // see gaveUp
+	questioned map[string]bool // see stray
 }
 
 // runs is what has been going on lately. A message from the user ends it all.
@@ -47,7 +48,7 @@ type runs struct {
 // New makes the guards for the session's latest task, which has started.
 // What it has done so far is remembered, but counts towards no loop, stall or run of failures.
 func New(config Config, session journal.Session) *Set {
-	s := &Set{config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns()}
+	s := &Set{config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns(), questioned: map[string]bool{}}
 	if n := len(session.Conversation); n > 0 {
 		s.read = session.Conversation[n-1].Seq
 	}

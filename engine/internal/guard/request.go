@@ -50,9 +50,11 @@ var (
 	// ordersTarget ends at the name of a file that is to be made or changed, and not merely read.
 	ordersTarget = pattern(opening + `((write|save|put|store|export|add|append)\b.*? (to|into|as)|(save|put|store)\b.*? in|` +
 		`(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
-		`((an?|the) )?(new )?(file )?((called|named) )?["']?` + namedFile +
+		`((an?|the) )?(new )?(file |(\w+ ){0,2}(script|program|module|page) )?((called|named) )?["']?` + namedFile +
 		`|(写入|写到|保存到|保存为|创建|新建|修改|删除)(文件)? ?` + namedFile)
-	runWord = pattern(`\b(run|running|execute)\b|运行|执行`)
+	makingTarget = pattern(`\b(create|write|save|export)\b|写入|写到|保存|创建|新建`)
+	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
+	runWord      = pattern(`\b(run|running|execute)\b|运行|执行`)
 
 	extending = pattern(`\b(` + extendVerbs + `)\b|` + extendZh)
 	altering  = pattern(`\b(` + alterVerbs + `|fix)\b|修|改`)
@@ -73,15 +75,19 @@ var (
 
 // request is what the user's messages clearly ask for.
 type request struct {
-	change bool // of anything, perhaps only of a text in the chat
-	work   bool // a change to something that a workspace holds
-	file   bool // a change to a file
-	run    bool
-	target string // the first file that is to be made or changed, if one is named
+	change      bool // of anything, perhaps only of a text in the chat
+	work        bool // a change to something that a workspace holds
+	file        bool // a change to a file
+	run         bool
+	target      string // the first file that is to be made or changed, if one is named
+	makesTarget bool   // it is to be there in the end, and hold something
 
 	inquiry   bool // something is to be told, or looked up
 	plan      bool // what the model would do
 	testState bool // whether the tests pass
+
+	placed, dotfile string // see addProduct
+	mends           bool   // something that is there already is to change
 
 	extend, alter bool
 	changeTests   bool
@@ -123,6 +129,7 @@ func (r *request) addOrder(sentence string) {
 		r.target = ""
 	}
 	order := before(forbidding().ReplaceAllString(sentence, ""), howTo())
+	r.addProduct(order)
 	r.run = r.run || ordersRun().MatchString(order) && !figurative().MatchString(order)
 	if ordersChange().MatchString(order) {
 		r.change = true
@@ -131,6 +138,7 @@ func (r *request) addOrder(sentence string) {
 	}
 	if names := fileNames(ordersTarget().FindString(order)); len(names) > 0 && r.target == "" {
 		r.target = names[len(names)-1]
+		r.makesTarget = makingTarget().MatchString(ordersTarget().FindString(order)) && !unmaker().MatchString(order)
 	}
 }
 

@@ -1,0 +1,74 @@
+package guard
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"agent/reins/tools"
+)
+
+var (
+	// placingFile captures the file of an order that is about where it is, and not what it holds.
+	placingFile   = pattern(opening + `(rename|move|copy) (the )?(file )?(?P<file>` + namedFile + `) (to|into|as) \S+\W*$`)
+	makingDotfile = pattern(opening + `(create|write|make) (an? |the )?(new )?(?P<file>\.\w[\w.]*\w)`)
+	definition    = pattern(`(?m)^[ \t]*(?:export |pub |async )*(?:def|class|func|function|fn) +(\w+)`)
+)
+
+// addProduct notes a sentence whose whole point is one file.
+func (r *request) addProduct(order string) {
+	if found := placingFile().FindStringSubmatch(order); found != nil {
+		r.placed = found[placingFile().SubexpIndex("file")]
+		return
+	}
+	if found := makingDotfile().FindStringSubmatch(order); found != nil {
+		r.dotfile = found[makingDotfile().SubexpIndex("file")]
+	}
+	r.mends = r.mends || extending().MatchString(order) || altering().MatchString(order) || rewriting().MatchString(describing().ReplaceAllString(order, ""))
+}
+
+// stray objects to a change to a file that the task was only to read or move: a small model edits whatever it has just read.
+// It goes by the user's wording, so it objects only once for each file.
+func (s *Set) stray(change tools.Change) Verdict {
+	r, name := s.request, path.Base(change.Path)
+	product := r.dotfile
+	if r.makesTarget {
+		product = r.target
+	}
+	var instead string
+	switch {
+	case r.mends || s.questioned[change.Path]:
+	case r.placed != "" && path.Base(r.placed) == name:
+		instead = "Move or copy it as it is, with mv or cp in shell."
+	case r.placed == "" && product != "" && !r.run && path.Base(product) != name && !s.deeds.exists(product):
+		instead = fmt.Sprintf("The file to write is %s: use write_file.", product)
+	}
+	if instead == "" {
+		return Verdict{}
+	}
+	s.questioned[change.Path] = true
+	return Verdict{
+		Guard: "damage", Note: fmt.Sprintf("this would change %s, which you did not ask for", change.Path),
+		Hint: fmt.Sprintf("Not written: the user did not ask you to change what %s holds. %s", change.Path, instead),
+	}
+}
+
+// lostDefinition objects when the user only wants more, and a change would take a function or a class away.
+func (s *Set) lostDefinition(change tools.Change) Verdict {
+	if !s.request.extend || s.request.alter || s.request.mayRewrite(change.Path) {
+		return Verdict{}
+	}
+	stays := map[string]bool{}
+	for _, found := range definition().FindAllStringSubmatch(string(change.New), -1) {
+		stays[found[1]] = true
+	}
+	for _, found := range definition().FindAllStringSubmatch(string(change.Old), -1) {
+		if name := strings.TrimSpace(found[0]); !stays[found[1]] {
+			return Verdict{
+				Guard: "damage", Note: fmt.Sprintf("this would remove %q from %s", name, change.Path),
+				Hint: fmt.Sprintf("Not written: this would remove %q, which must stay. To add to %s, use write_file with append set to true, and only the new part as content.", name, change.Path),
+			}
+		}
+	}
+	return Verdict{}
+}
