@@ -6,47 +6,67 @@ import (
 
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/window"
 	"agent/reins/store/journal"
 )
 
-// ask begins a round. All that came before is on disk before the model hears of it.
+// ask begins a round, and asks again for as long as each refusal teaches something.
 func (t *task) ask(ctx context.Context) (journal.Reply, error) {
 	t.log.move(journal.Planning)
 	for {
-		if err := t.commit(); err != nil {
+		if err := t.makeRoom(ctx); err != nil {
 			return journal.Reply{}, err
 		}
-		question := t.nextQuestion(ctx)
-		reply, err := t.model.Ask(ctx, question, t.log.show)
-		if adapted, again := errors.AsType[*model.Adapted](err); again {
+		reply, err := t.askOnce(ctx)
+		again := false
+		if adapted, is := errors.AsType[*model.Adapted](err); is {
 			t.log.record(journal.Notice{Text: adapted.What})
-			if err := t.settlePrefix(); err != nil {
-				return journal.Reply{}, err
-			}
+			t.settlePrefix()
+			again = true
+		} else if overflow, is := errors.AsType[*model.Overflow](err); is {
+			t.log.show(Draft{})
+			again, err = t.afterOverflow(ctx, overflow)
+		}
+		if again {
 			continue
 		}
-		if question.AnswerSchema != nil && isAnswer(reply) {
-			reply.Text = check.JSONIn(reply.Text)
-		}
-		if err == nil || reply.Text+reply.Reasoning != "" { // what the user has read of an interrupted reply stays
-			reply.Usage.Cost = t.config.Prices[question.Prefix.Model].of(reply.Usage)
+		if err == nil || reply.Interrupted && reply.Text+reply.Reasoning != "" { // what the user has read of it stays
 			t.log.record(reply)
 		}
 		return reply, err
 	}
 }
 
-func (t *task) nextQuestion(ctx context.Context) model.Question {
+// askOnce puts all that came before on disk before the model hears of it.
+func (t *task) askOnce(ctx context.Context) (journal.Reply, error) {
+	if err := t.commit(); err != nil {
+		return journal.Reply{}, err
+	}
 	session := t.log.session()
+	question := t.nextQuestion(ctx, session)
+	reply, err := t.model.Ask(ctx, question, t.log.show)
+	if question.AnswerSchema != nil && isAnswer(reply) {
+		reply.Text = check.JSONIn(reply.Text)
+	}
+	reply.Usage.Cost = t.config.Prices[session.Prefix.Model].of(reply.Usage)
+	if reply.Usage.Prompt > 0 {
+		reply.Usage.Estimate = window.Estimate(session)
+	}
+	return reply, err
+}
+
+func (t *task) nextQuestion(ctx context.Context, session journal.Session) model.Question {
 	question := model.Question{
-		Prefix: session.Prefix, Conversation: session.Conversation, AnswerSchema: session.Required.Schema,
+		Prefix: session.Prefix, Conversation: session.Conversation, Size: window.Size(session), AnswerSchema: session.Required.Schema,
 		Constrain: t.guards.Constrain(session), Stale: t.guards.Stale(session), Babbling: t.guards.Babbling,
 	}
 	if !t.config.Guards.Babble {
 		question.Babbling = nil
 	}
 	if question.Constrain || session.Prefix.Mode == guidedMode {
-		question.Paths = openablePaths(ctx, session)
+		if question.Paths = openablePaths(ctx, session); question.Paths != nil {
+			question.Paths = append(question.Paths, t.session.shells.Paths()...)
+		}
 	}
 	return question
 }

@@ -9,12 +9,17 @@ import (
 	"strings"
 	"text/template"
 
+	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/tokens"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
-// mostInstructions is the most of AGENTS.md that is sent, in bytes. A small window lowers it to a quarter of itself.
-const mostInstructions = 32 << 10
+// mostInstructions is the most of AGENTS.md that is sent, in tokens. A small window lowers it to a fifth of itself.
+const mostInstructions = 8192
+
+// sparedWhenGuided is the tools that a guided model gets only if the user names them: each is one more way to go wrong.
+var sparedWhenGuided = []string{"plan", "memory"}
 
 var (
 	//go:embed prompts/system.md
@@ -24,63 +29,54 @@ var (
 )
 
 // settlePrefix journals the system message and the tools. A session keeps the ones that it has unless
-// the model, the mode or the tools have changed, since new ones cost the server's prompt cache.
-func (t *task) settlePrefix() error {
-	offered := t.toolsOnOffer()
-	old, fresh := t.log.session().Prefix, t.model.Prefix("", offered)
-	sameTools := slices.EqualFunc(old.Tools, fresh.Tools, func(a, b journal.Tool) bool { return a.Name == b.Name })
-	if sameTools && old.Model == fresh.Model && old.Mode == fresh.Mode && old.Window == fresh.Window {
-		return nil
+// the model, the mode, the window or the tools have changed, since new ones cost the server's prompt cache.
+func (t *task) settlePrefix() {
+	old, bare := t.log.session().Prefix, t.model.Prefix("", t.session.toolsFor(t.model))
+	sameTools := slices.EqualFunc(old.Tools, bare.Tools, func(a, b journal.Tool) bool { return a.Name == b.Name })
+	if sameTools && old.Model == bare.Model && old.Mode == bare.Mode && old.Window == bare.Window {
+		return
 	}
-	system, err := t.systemMessage(fresh.Window)
-	if err != nil {
-		return &ending{journal.Failed, journal.OwnFault, err.Error()}
+	prefix, notice := t.session.newPrefix(t.model)
+	if notice != "" {
+		t.log.record(journal.Notice{Text: notice})
 	}
-	t.log.record(t.model.Prefix(system, offered))
-	return nil
+	t.log.record(prefix)
 }
 
-// toolsOnOffer spares a guided model the plan unless the user names it: it is one more way to go wrong.
-func (t *task) toolsOnOffer() (offered []journal.Tool) {
-	noPlan := t.config.Tools == nil && t.model.Prefix("", nil).Mode == guidedMode
-	for _, tool := range t.session.engine.tools.Tools() {
-		if tool.Name != "plan" || !noPlan {
+// newPrefix comes with a notice for the user if it does not hold all of the project's instructions.
+func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice string) {
+	place := struct{ Base, Workspace, OS, InstructionsFile, Instructions string }{
+		Base:      strings.TrimSpace(cmp.Or(s.engine.config.SystemPrompt, basePrompt)),
+		Workspace: s.log.task().Workspace,
+		OS:        strings.Replace(runtime.GOOS, "darwin", "macOS", 1),
+	}
+	place.InstructionsFile, place.Instructions, notice = instructions(place.Workspace, m.Prefix("", nil).Window)
+	var message strings.Builder
+	if err := template.Must(template.New("place").Parse(placePrompt)).Execute(&message, place); err != nil {
+		panic(err) // the template is embedded
+	}
+	return m.Prefix(strings.TrimSpace(hideKey(message.String(), s.engine.config.Model)), s.toolsFor(m)), notice
+}
+
+func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {
+	spare := s.engine.config.Tools == nil && m.Prefix("", nil).Mode == guidedMode
+	for _, tool := range s.engine.tools.Tools() {
+		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) {
 			offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 		}
 	}
 	return offered
 }
 
-func (t *task) systemMessage(window int) (string, error) {
-	place := struct{ Base, Workspace, OS, InstructionsFile, Instructions string }{
-		Base:      strings.TrimSpace(cmp.Or(t.config.SystemPrompt, basePrompt)),
-		Workspace: t.log.task().Workspace,
-		OS:        strings.Replace(runtime.GOOS, "darwin", "macOS", 1),
-	}
-	place.InstructionsFile, place.Instructions = t.instructions(place.Workspace, window)
-	prompt, err := template.New("place").Parse(placePrompt)
-	if err != nil {
-		return "", err
-	}
-	var message strings.Builder
-	err = prompt.Execute(&message, place)
-	return strings.TrimSpace(message.String()), err
-}
-
-// instructions reads the project's own. If it cannot give all of them, it tells the user.
-func (t *task) instructions(workspace string, window int) (file, text string) {
+func instructions(workspace string, window int) (file, text, notice string) {
 	file, text, err := tools.Instructions(workspace)
 	if err != nil {
-		t.log.record(journal.Notice{Text: fmt.Sprintf("The project's instructions were left out: %v", err)})
-		return "", ""
+		return "", "", fmt.Sprintf("The project's instructions were left out: %v", err)
 	}
-	limit := mostInstructions
-	if window > 0 {
-		limit = min(limit, window/4*bytesPerToken)
+	limit := min(mostInstructions, cmp.Or(window/5, mostInstructions))
+	if size := tokens.Count(text); size > limit {
+		notice = fmt.Sprintf("%s is about %d tokens; only the first %d fit the prompt. Shorten it, or put what matters first.", file, size, limit)
+		text = tokens.Head(text, limit) + "\n[The rest is in " + file + ".]"
 	}
-	if len(text) > limit {
-		t.log.record(journal.Notice{Text: fmt.Sprintf("%s is %d bytes; only the first %d fit the prompt. Shorten it, or put what matters first.", file, len(text), limit)})
-		text = strings.ToValidUTF8(text[:limit], "") + "\n[The rest is in " + file + ".]"
-	}
-	return file, strings.TrimSpace(hideKey(text, t.config.Model))
+	return file, strings.TrimSpace(text), notice
 }

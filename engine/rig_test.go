@@ -27,7 +27,7 @@ type rig struct {
 	latest    engine.Update
 }
 
-func testConfig(t *testing.T, model engine.ModelConfig) engine.Config {
+func testConfig(t testing.TB, model engine.ModelConfig) engine.Config {
 	return engine.Config{
 		DataDir: t.TempDir(), Model: model, Approve: engine.ApproveAll, ToolTimeout: time.Minute, Guards: engine.DefaultGuards(),
 		Budget: journal.Budget{Rounds: 50, Tokens: 500_000, Calls: 200, Time: time.Hour},

@@ -28,6 +28,9 @@ type Session struct {
 	checks   atomic.Pointer[journal.Required] // nil until SetChecks
 	running  atomic.Pointer[task]             // changed under control
 
+	compactNext     atomic.Bool // the user has asked for it
+	failedSummaries int         // in a row; only the owner touches it
+
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
 	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
 }
@@ -52,6 +55,9 @@ func (s *Session) Send(text string) error {
 	}
 	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
 		text = ""
+	}
+	if err := s.checkFits(text); err != nil {
+		return err
 	}
 	s.lockSettled()
 	defer s.control.Unlock()

@@ -30,7 +30,8 @@ func (t *task) takeModel(ctx context.Context) error {
 		return err
 	}
 	t.model, t.guards, t.sentBack = found, guard.New(t.config.Guards, t.log.session()), 0
-	return t.settlePrefix()
+	t.settlePrefix()
+	return nil
 }
 
 // heed carries out a guard's verdict. The first that would pause the task hands it to the large model instead.

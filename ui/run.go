@@ -78,6 +78,8 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 	switch {
 	case errors.Is(err, engine.ErrNothingToResume):
 		return usagef("session %s has no unfinished task; give a prompt to carry it on", t.session)
+	case errors.Is(err, engine.ErrTooLong):
+		return usage(err)
 	case result.Ending == nil:
 		return err
 	case result.State == journal.Completed:

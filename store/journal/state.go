@@ -28,6 +28,11 @@ func (s State) Active() bool {
 	}
 }
 
+// Unfinished reports whether a message would join a task in this state, and not start another.
+func (s State) Unfinished() bool {
+	return s.Active() || s == Paused
+}
+
 // Reason is why a task stopped short.
 type Reason string
 
@@ -37,6 +42,7 @@ const (
 	OverBudget  Reason = "budget"
 	Guarded     Reason = "guard"
 	Unproven    Reason = "checks" // the completion checks kept failing
+	Crowded     Reason = "window" // what must stay in the window does not fit it
 	ServerFault Reason = "server"
 	StoreFault  Reason = "store"
 	OwnFault    Reason = "bug"

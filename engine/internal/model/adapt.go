@@ -40,7 +40,7 @@ func (m *Model) adapt(r request, err error) error {
 	case !ok:
 		return err
 	case errors.Is(f, errNoMemory):
-		return m.shrinkWindow(r.window, f)
+		return m.shrinkWindow(r.served, f)
 	case auto && len(r.tools) > 0 && errors.Is(f, errNoTools):
 		adapted := m.usePromptMode("cannot call tools on this server", f.cause.flag)
 		m.lessons.save()
@@ -83,6 +83,7 @@ func (m *Model) shrinkWindow(tried int, f *fault) error {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.window = min(m.window, max(tried/2, leastWindow)) // another task may have halved it already
+	m.served = min(m.served, max(tried/2, leastWindow)) // another task may have halved it already
+	m.window = min(m.window, m.served)
 	return &Adapted{fmt.Sprintf("Ollama ran out of memory with a window of %d tokens, so the window of %q is now %d.", tried, m.name, m.window)}
 }

@@ -18,6 +18,7 @@ type cause struct {
 const (
 	orPromptMode   = `or set model.tool_calls to "auto" or "prompt".`
 	noToolsAdvice  = "Choose a model that can call tools with --model, " + orPromptMode
+	slowDownAdvice = "The server is limiting requests: try again later."
 	creditAdvice   = "The account is out of credit: add some, or use another server."
 	templateAdvice = `The model's template refused the conversation: set model.tool_calls to "prompt", start a new session, or choose another model.`
 )
@@ -30,10 +31,13 @@ var causes = []cause{
 		advice: checkLog, kind: errGarbled,
 	},
 	{pattern: `insufficient[_ ](quota|credits|balance)|credit balance is too low`, advice: creditAdvice},
+	{pattern: `rate.?limit|tokens per (min|day)`, advice: slowDownAdvice, transient: true}, // its words can be those of an overflow
 	{
 		pattern: `exceeds? the (available )?context|(longer|greater) than the context length|maximum (context|model) length|` +
-			`context_length_exceeded|context length of only|n_keep|context size has been exceeded|prompt is too long`,
-		advice: "The conversation no longer fits the model's window: start a new session, or raise model.context (on a server other than Ollama, raise its own limit).",
+			`context_length_exceeded|context length of only|n_keep|context size has been exceeded|(prompt|input|request|messages?) (is |are )?too (long|large) ?(for (the )?(model|context|requested)|[^ ]|$)|` +
+			`(context|token) (window|length|size|limit)\W.{0,20}(exceed|overflow)|maximum prompt length|reduce the length of the (messages|prompt)|` +
+			`(token count|input tokens|prompt tokens).{0,30} exceed|exceed\w* .{0,20}(token limit|context (window|length|size|limit))|tokens.{0,40} must be <=`,
+		kind: errOverflow,
 	},
 	lacksFlag(`requires --jinja`, "llama-server with --jinja"),
 	lacksFlag(`tool choice requires`, "vLLM with --enable-auto-tool-choice and --tool-call-parser"),
@@ -117,9 +121,9 @@ func (l *link) causeOfStatus(status int) cause {
 	case http.StatusOK, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
 		return cause{advice: checkAddress, kind: errNoPage}
 	case http.StatusRequestEntityTooLarge:
-		return cause{advice: "The conversation is larger than the server takes: start a new session."}
+		return cause{kind: errOverflow}
 	case http.StatusTooManyRequests:
-		return cause{advice: "The server is limiting requests: try again later.", transient: true}
+		return cause{advice: slowDownAdvice, transient: true}
 	case 0, http.StatusRequestTimeout, http.StatusConflict:
 		return cause{advice: checkLog, transient: true}
 	}

@@ -37,6 +37,9 @@ func (x exchange) run(ctx context.Context, r request) (reply journal.Reply, err 
 	switch {
 	case errors.Is(err, errFalseFinish):
 		return reply, nil // it keeps happening, so the fault may be the model's
+	case isOverflow(r, err):
+		f, _ := errors.AsType[*fault](err)
+		return journal.Reply{}, x.model.overflowed(r, f)
 	case errors.Is(err, ErrUnknownModel):
 		return journal.Reply{}, server.listInstead(ctx, r.model, err)
 	default:
@@ -84,6 +87,9 @@ func (x exchange) send(ctx context.Context, r request) (journal.Reply, error) {
 	case refused && errors.Is(err, errGarbled):
 		reply.Calls, reply.Garbled = nil, shorten(server.link.quote(f.refusal.said()), maxGarbled)
 	case err != nil && out.size == 0:
+		if f != nil && errors.Is(f, errCutShort) && !server.IsOllama() {
+			f.kind = errEmpty
+		}
 		return journal.Reply{}, err
 	case err != nil:
 		return reply, err

@@ -28,6 +28,8 @@ var (
 
 	errNoTools     = errors.New("the model cannot call tools")
 	errNoMemory    = errors.New("the model does not fit in memory")
+	errOverflow    = errors.New("the request does not fit the window")
+	errEmpty       = errors.New("the server answered with nothing")
 	errTemplate    = errors.New("the model's template refused the conversation")
 	errGarbled     = errors.New("the server could not read the model's reply")
 	errBabbled     = errors.New("the model is repeating itself")
@@ -84,7 +86,7 @@ func (l *link) explain(u *url.URL, err error) error {
 	case errors.Is(err, errForeign), is[*json.SyntaxError](err), is[*json.UnmarshalTypeError](err):
 		return &fault{what: "the answer from " + at + " is " + errForeign.Error(), advice: checkAddress, kind: errNoPage}
 	case errors.Is(err, errCutShort), errors.Is(err, io.ErrUnexpectedEOF):
-		return &fault{what: at + " " + errCutShort.Error(), advice: checkLog, transient: true}
+		return &fault{what: at + " " + errCutShort.Error(), advice: checkLog, kind: err, transient: true}
 	default:
 		return l.explainConnection(u, err)
 	}

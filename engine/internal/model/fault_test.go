@@ -23,8 +23,6 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		{402, `{"message":{"detail":"Pay up"}}`, "Pay up. The account is out of credit", false},
 		{429, `{"error":{"message":"Quota","code":"insufficient_quota"}}`, "out of credit", false},
 		{429, `{"error":"Slow down"}`, "Slow down. The server is limiting", true},
-		{400, `{"error":"request (9 tokens) exceeds the available context size (8 tokens)"}`, "start a new session, or raise model.context", false},
-		{500, `{"error":"the input length exceeds the context length"}`, "start a new session", false},
 		{400, `{"error":"library/m does not support tools"}`, "a model that can call tools", false},
 		{404, `{"error":"No endpoints found that support tool use"}`, "a model that can call tools", false},
 		{500, `{"error":"tools param requires --jinja flag"}`, "Start llama-server with --jinja", false},

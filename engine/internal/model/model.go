@@ -20,9 +20,11 @@ type Model struct {
 	noTools string // if it cannot call tools, what the user can do about that
 	lessons lessons
 
-	mu     sync.Mutex
-	mode   string
-	window int
+	mu        sync.Mutex
+	mode      string
+	window    int
+	served    int // see request
+	maxOutput int // 0 if the user has set no limit
 }
 
 func (m *Model) current() (mode string, window int) {
@@ -44,14 +46,14 @@ func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
 //
 // It calls show, from the caller's goroutine, with the whole reply so far; a retry starts that afresh.
 // If ctx ends, the error is ctx's and the reply holds the text and reasoning that had come.
-// After an *Adapted error, make a new Prefix and ask again.
+// After an *Adapted error, make a new Prefix and ask again; after an *Overflow, compact the conversation too.
 func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.Reply, error) {
 	mode := modes[q.Prefix.Mode]
 	if mode == nil {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("This version of reins has no calling mode %q, so it uses another.", q.Prefix.Mode)}
 	}
 	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
-	r := mode.request(m.request(q.Prefix.Window), q)
+	r := mode.request(m.request(q.Prefix.Window), q).sized(q.Size)
 	returnDetails(r.turns, q.Conversation)
 	raw, err := x.run(ctx, r)
 	if err != nil && ctx.Err() == nil {
@@ -69,7 +71,7 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	for i := range reply.Calls {
 		reply.Calls[i].ID = newCallID()
 	}
-	return reply, nil
+	return reply, m.crowdedOut(r, reply)
 }
 
 // Aside puts one question outside any conversation: with no tools and no thinking, for a short reply.
@@ -84,7 +86,7 @@ func (m *Model) Aside(ctx context.Context, q Aside) (journal.Reply, error) {
 		r := m.request(window)
 		r.turns, r.schema, r.think = turns, q.Schema, "off"
 		r.maxTokens = min(cmp.Or(q.MaxTokens, maxAside), cmp.Or(r.maxTokens, window/4, maxAside))
-		reply, err := x.run(ctx, r)
+		reply, err := x.run(ctx, r.sized(0))
 		// Each task hears of a smaller window when it next asks.
 		if !is[*Adapted](err) {
 			reply = readText(reply, nil, Question{}) // for the think tags of a model that thinks regardless
@@ -96,7 +98,20 @@ func (m *Model) Aside(ctx context.Context, q Aside) (journal.Reply, error) {
 // request returns the user's settings, for a mode to complete.
 func (m *Model) request(window int) request {
 	config := m.server.link.config
-	return request{model: m.name, window: window, maxTokens: config.MaxOutputTokens, temperature: config.Temperature, think: config.Think}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return request{model: m.name, window: window, served: m.served, maxTokens: m.maxOutput, temperature: config.Temperature, think: config.Think}
+}
+
+// sized notes the prompt's size, and lowers a limit on the reply that would not fit beside it: some servers refuse that.
+func (r request) sized(size int) request {
+	if r.size = size; size == 0 {
+		r.size = estimate(r.turns, r.tools)
+	}
+	if r.window > 0 {
+		r.maxTokens = min(r.maxTokens, max(r.window-r.size*11/10, r.window/8))
+	}
+	return r
 }
 
 // newCallID returns nine letters and digits, the form that most servers take.

@@ -100,7 +100,7 @@ func (o *ollama) body(r request) (*api.ChatRequest, error) {
 	body := &api.ChatRequest{
 		Model: r.model, Stream: new(true), Format: r.schema, Truncate: new(false), Shift: new(false),
 		KeepAlive: &api.Duration{Duration: keepAlive},
-		Options:   map[string]any{"num_ctx": r.window, "num_predict": cmp.Or(r.maxTokens, r.window/2)},
+		Options:   map[string]any{"num_ctx": r.served, "num_predict": cmp.Or(r.maxTokens, r.window/2)},
 	}
 	if r.schema != nil { // Ollama's default penalty makes a small model misspell the text that it copies into an edit
 		body.Options["repeat_penalty"] = 1

@@ -112,10 +112,36 @@ func (o *openAI) describe(ctx context.Context, name string) (traits, error) {
 	}
 	props, _ := getPage[llamaProps](ctx, o.link, o.root.JoinPath("props")) // most servers have none
 	served := cmp.Or(props.Settings.Window, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow)
+	if served == 0 && o.link.config.Context == 0 {
+		served = o.loadedWindow(ctx, name)
+	}
 	t := traits{window: cmp.Or(o.link.config.Context, int(served)), parameters: m.Meta.Parameters}
 	if supported := props.Template.SupportsTools; supported != nil && !*supported {
 		t.noTools = "Its chat template has no place for them, so llama-server would drop them without a word. " +
 			"Give it a template with tools (--jinja --chat-template-file), " + orPromptMode
 	}
 	return t, ctx.Err()
+}
+
+// loadedWindow asks LM Studio, whose list has only the most that a model could be loaded with. Other servers give 0.
+func (o *openAI) loadedWindow(ctx context.Context, name string) count {
+	type instance struct {
+		ID     string
+		Config struct {
+			Window count `json:"context_length"`
+		}
+	}
+	type entry struct {
+		Key    string
+		Loaded []instance `json:"loaded_instances"`
+	}
+	page, _ := getPage[struct{ Models []entry }](ctx, o.link, o.root.JoinPath("api/v1/models"))
+	for _, m := range page.Models {
+		for _, loaded := range m.Loaded {
+			if m.Key == name || loaded.ID == name {
+				return loaded.Config.Window
+			}
+		}
+	}
+	return 0
 }

@@ -105,10 +105,10 @@ func TestARefusedFieldIsLeftOutFromThenOn(t *testing.T) {
 
 func TestAFieldIsKeptIfLeavingItOutDidNotHelp(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.OpenAI)
-	full := fakemodel.Step{Status: http.StatusBadRequest, Error: "maximum context length is 8 tokens, with max_tokens"}
+	full := fakemodel.Step{Status: http.StatusBadRequest, Error: "maximum context length is 8192 tokens, with max_tokens"}
 	fake.Script(full, full)
 	m := load(t, model.Config{BaseURL: fake.URL, MaxOutputTokens: 99, Think: "off"})
-	wantWords(t, askInVain(t, m), "new session")
+	wantWords(t, askInVain(t, m), "maximum context length")
 	ask(t, m)
 	wantWords(t, lastBody(fake), `"max_tokens":99`, `"enable_thinking":false`)
 }

@@ -10,6 +10,7 @@ import (
 type Question struct {
 	Prefix       journal.Prefix
 	Conversation []journal.Event // of which each Message, Reply, Result and Hint is read
+	Size         int             // of the request in tokens, as well as the caller can tell; 0 leaves it to a rough count
 
 	// Constrain holds this one reply to a schema whatever the mode, for a model that keeps garbling its calls.
 	Constrain bool

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"agent/reins/engine/internal/model/dialect"
+	"agent/reins/engine/internal/tokens"
 	"agent/reins/store/journal"
 )
 
@@ -118,7 +118,7 @@ func (s *stream) reply(r request) journal.Reply {
 	}
 	usage := &reply.Usage
 	if usage.Prompt <= 0 {
-		usage.Prompt = estimate(r.turns, r.tools)
+		usage.Prompt = r.size
 	}
 	if usage.Completion <= 0 {
 		usage.Completion = estimate([]turn{{text: reply.Text, reasoning: reply.Reasoning, calls: reply.Calls}}, nil)
@@ -133,26 +133,15 @@ func (s *stream) reply(r request) journal.Reply {
 	return reply
 }
 
-// estimate counts four ASCII characters, or one of any other kind, as a token.
-func estimate(turns []turn, tools []journal.Tool) int {
-	quarters := 0
-	count := func(texts ...string) {
-		for _, text := range texts {
-			for _, r := range text {
-				if quarters++; r >= utf8.RuneSelf {
-					quarters += 3
-				}
-			}
-		}
-	}
+func estimate(turns []turn, tools []journal.Tool) (total int) {
 	for _, t := range turns {
-		count(t.text, t.reasoning)
+		total += tokens.Count(t.text, t.reasoning)
 		for _, call := range t.calls {
-			count(call.Name, call.Arguments)
+			total += tokens.Count(call.Name, call.Arguments)
 		}
 	}
 	for _, tool := range tools {
-		count(tool.Name, tool.Description, string(tool.Schema))
+		total += tokens.Count(tool.Name, tool.Description, string(tool.Schema))
 	}
-	return (quarters + 3) / 4
+	return total
 }

@@ -34,7 +34,9 @@ type traits struct {
 // request is one question to a model, in no wire's terms.
 type request struct {
 	model       string
-	window      int
+	window      int // as far as it is known
+	served      int // the window that Ollama is told
+	size        int // of the prompt, as estimated
 	turns       []turn
 	tools       []journal.Tool
 	schema      json.RawMessage // if set, the server holds the reply to it

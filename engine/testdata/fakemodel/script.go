@@ -56,6 +56,13 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Forget drops the requests so far, which a long run would otherwise pile up.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}
+
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	request, err := s.read(r)
 	if err != nil {

@@ -19,6 +19,10 @@ func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
 	checks := m.Session.Checks()
 	lists := map[string]*[]string{"/check": &checks.Commands, "/check-output": &checks.Outputs, "/expect": &checks.Files}
 	switch list := lists[name]; {
+	case name == "/context":
+		m.note(contextEntry(m.Session.WindowUse()))
+	case name == "/compact":
+		cmd = m.compact()
 	case name == "/uncheck":
 		m.require(journal.Required{})
 	case list == nil && name != "/schema":
@@ -76,6 +80,5 @@ func (m *Model) showChecks() {
 	if lines != nil {
 		text = "A task here is complete only when:\n  " + strings.Join(lines, "\n  ") + "\n"
 	}
-	m.transcript.add(quietEntry("·", text+checksUsage))
-	m.transcript.follow()
+	m.note(quietEntry("·", text+checksUsage))
 }

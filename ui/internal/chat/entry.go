@@ -74,12 +74,16 @@ func quietEntry(mark, text string) *entry {
 }
 
 func hintEntry(hint journal.Hint) *entry {
-	folded := fmt.Sprintf("%s: %s", strings.ReplaceAll(hint.Guard, "_", " "), hint.Note)
+	return foldedEntry("↺", fmt.Sprintf("%s: %s", strings.ReplaceAll(hint.Guard, "_", " "), hint.Note), hint.Text)
+}
+
+// foldedEntry is a quiet line with more behind it.
+func foldedEntry(mark, line, more string) *entry {
 	return &entry{tight: true, draw: func(l look) []string {
-		if l.detail {
-			return quietEntry("↺", folded+"\n"+hint.Text).draw(l)
+		if l.detail && more != "" {
+			return quietEntry(mark, line+"\n"+more).draw(l)
 		}
-		return quietEntry("↺", folded).draw(l)
+		return quietEntry(mark, line).draw(l)
 	}}
 }
 

@@ -16,6 +16,7 @@ const Pulse = 250 * time.Millisecond
 
 const (
 	liveReasoning = 3    // lines
+	liveOutput    = 6    // lines
 	reasoningEnd  = 2048 // bytes: more than those lines hold
 )
 
@@ -39,6 +40,10 @@ func (m *Model) tail() []string {
 		end := l.prose(strings.ToValidUTF8(thought[max(0, len(thought)-reasoningEnd):], ""), l.theme.Muted.Italic(true))
 		paragraph(marked(indent, end[max(0, len(end)-liveReasoning):]))
 	}
+	if output := strings.TrimRight(m.latest.Output, "\n"); output != "" {
+		end := l.narrower().prose(output, l.theme.Muted)
+		lines = append(lines, marked(indent+indent, end[max(0, len(end)-liveOutput):])...)
+	}
 	if doing := m.activity(); doing != "" {
 		elapsed := time.Since(m.transcript.since)
 		mark := l.theme.Accent.Render(spinner[int(max(0, elapsed)/Pulse)%len(spinner)] + " ")
@@ -53,6 +58,8 @@ func (m *Model) tail() []string {
 // activity explains the silence, if there is one.
 func (m *Model) activity() string {
 	switch state, draft := m.latest.Task.State, m.latest.Draft; {
+	case m.latest.Chore != "":
+		return m.latest.Chore
 	case !state.Active() || state == journal.Waiting:
 		return ""
 	case state == journal.Parsing:

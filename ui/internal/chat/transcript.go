@@ -68,6 +68,8 @@ func (t *transcript) apply(event journal.Event) {
 				t.add(failedCheckEntry(check))
 			}
 		}
+	case journal.Compacted:
+		t.add(compactedEntry(body))
 	case journal.Escalated:
 		t.add(noticeEntry(fmt.Sprintf("%s takes over: %s", body.Model, body.Why)))
 	}

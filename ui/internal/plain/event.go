@@ -28,6 +28,8 @@ type Event struct {
 	Guard   string  `json:"guard,omitempty"` // by its config key
 	Purpose string  `json:"purpose,omitempty"`
 	Checks  []Check `json:"checks,omitempty"`
+	Before  int     `json:"before,omitempty"`
+	After   int     `json:"after,omitempty"`
 
 	Call      string          `json:"call,omitempty"` // the same in a call, its start and its outcome
 	Tool      string          `json:"tool,omitempty"`
@@ -63,6 +65,8 @@ const (
 	typeChecked   Type = "checked"   // the completion Checks ran
 	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
 	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage
+	typeCompacted Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
+	typeMemory    Type = "memory"    // the fact Text was remembered or forgotten; Note says which
 	typeResult    Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
 )
 

@@ -72,6 +72,8 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type, e.Model, e.Detail = typeEscalated, body.Model, body.Why
 	case journal.Aside:
 		e.Type, e.Purpose, e.Model, e.Text, e.Usage = typeAside, body.Purpose, body.Model, body.Text, usageOf(body.Usage)
+	case journal.Compacted:
+		e.Type, e.Before, e.After, e.Text = typeCompacted, body.Before, body.After, body.Digest
 	case journal.Reply:
 		return s.replied(e, body)
 	case journal.Intent:

@@ -52,6 +52,10 @@ func progress(e Event) string {
 		return "reins: hint: " + cells.Line(e.Note)
 	case e.Type == typeModel && e.Mode != "native":
 		return cells.Line(fmt.Sprintf("reins: %s is in %s mode", e.Model, e.Mode))
+	case e.Type == typeCompacted:
+		return fmt.Sprintf("reins: compacted from %d tokens to %d", e.Before, e.After)
+	case e.Type == typeMemory:
+		return cells.Line(fmt.Sprintf("reins: %s: %s", e.Note, e.Text))
 	case e.Type == typeEscalated:
 		return cells.Line(fmt.Sprintf("reins: moving to %s: %s", e.Model, e.Detail))
 	}
