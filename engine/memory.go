@@ -2,8 +2,11 @@ package engine
 
 import (
 	"context"
+	"strings"
 
-	"agent/reins/tools"
+	"agent/reins/engine/internal/memory"
+	"agent/reins/engine/internal/model"
+	"agent/reins/store"
 )
 
 // MemoryConfig says what is remembered between sessions. Its zero value is nothing.
@@ -14,8 +17,92 @@ type MemoryConfig struct {
 	Embed   string // the model that lets meaning be searched too; "" is none
 }
 
-func (t *task) recall(ctx context.Context, message string) {}
+// Fact is one thing that is remembered.
+type Fact = store.Fact
 
-func (t *task) remember(ctx context.Context) {}
+// Kept is what came of adding a fact.
+type Kept = memory.Kept
 
-func (t *task) memoryForTools() tools.Memory { return nil }
+// Errors of Memory, to test for with errors.Is.
+var (
+	ErrUnfitFact = memory.ErrUnfit // it is empty, too long, or holds a secret
+	ErrNoFact    = memory.ErrNoFact
+)
+
+// Memory is the user's facts and one workspace's. It is safe for concurrent use, and works even if tasks have memory turned off.
+type Memory struct {
+	engine    *Engine
+	workspace string
+}
+
+// Memory takes a workspace's absolute path with links resolved, as a task's summary gives it.
+func (e *Engine) Memory(workspace string) Memory {
+	return Memory{e, workspace}
+}
+
+// List returns the pinned facts, and then the newest first.
+func (m Memory) List() ([]Fact, error) {
+	return m.bank(nil).List()
+}
+
+// Export is List for every workspace at once.
+func (m Memory) Export() ([]Fact, error) {
+	return memory.Bank{Store: m.engine.store}.List()
+}
+
+// Search returns the 50 facts that fit a query best. If meaning could not be searched, the warning says why.
+func (m Memory) Search(ctx context.Context, query string) (found []Fact, warning string, err error) {
+	found, err = m.bank(func(cause error) { warning = wordsOnly + cause.Error() }).Search(ctx, query)
+	return found, warning, err
+}
+
+// Add keeps a fact's Text, Key, Tags and Pinned: for this workspace, or for the user everywhere.
+func (m Memory) Add(fact Fact, everywhere bool) (Kept, error) {
+	fact = Fact{Text: fact.Text, Key: strings.TrimSpace(fact.Key), Tags: fact.Tags, Pinned: fact.Pinned}
+	if !everywhere {
+		fact.Workspace = m.workspace
+	}
+	return m.bank(nil).Add(memory.ByHand(fact))
+}
+
+// Pin sets whether a fact goes with every task and is never forgotten.
+func (m Memory) Pin(id int, pinned bool) (Fact, error) {
+	return m.bank(nil).Pin(id, pinned)
+}
+
+// Remove forgets a fact, and returns it.
+func (m Memory) Remove(id int) (Fact, error) {
+	return m.bank(nil).Remove(id)
+}
+
+const wordsOnly = "Memory is searched by words only, as model.embed failed: "
+
+// bank takes what to do when embedding fails, which only a search needs.
+func (m Memory) bank(embedFailed func(error)) memory.Bank {
+	config := &m.engine.config
+	bank := memory.Bank{Store: m.engine.store, Workspace: m.workspace, Limit: config.Memory.Limit, ServerKey: secretKey(config.Model)}
+	if name := config.Memory.Embed; name != "" {
+		bank.Embedder = &memory.Embedder{Model: name, Failed: embedFailed, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+			server, err := m.engine.link.dial(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return server.Embed(ctx, name, texts)
+		}}
+	}
+	return bank
+}
+
+// dial finds the server without loading a model, as one that embeds cannot chat.
+func (l *link) dial(ctx context.Context) (_ *model.Server, err error) {
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if l.server == nil {
+		l.server, err = model.Dial(ctx, l.config)
+	}
+	return l.server, err
+}

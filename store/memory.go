@@ -29,7 +29,8 @@ type Fact struct {
 	Text      string    `json:"text"`
 	Key       string    `json:"key,omitempty"` // the entity whose value it gives
 	Tags      []string  `json:"tags,omitempty"`
-	Source    string    `json:"source"`
+	Source    string    `json:"source"`             // added, stated or concluded
+	Session   string    `json:"session,omitempty"`  // the one that it came from
 	Standing  bool      `json:"standing,omitempty"` // a preference, which bears on every task
 	Pinned    bool      `json:"pinned,omitempty"`
 	Added     time.Time `json:"added"`
@@ -102,7 +103,7 @@ func (f Facts) Add(fact Fact) (Fact, error) {
 	if err != nil {
 		return fact, err
 	}
-	return fact, errors.Join(shelf.SetSequence(shelf.Sequence()+1), f.Update(Fact{}, fact))
+	return fact, errors.Join(tally(shelf, 1), f.Update(Fact{}, fact))
 }
 
 // Update stores a change to anything but a fact's ID, workspace and text.
@@ -119,7 +120,7 @@ func (f Facts) Update(before, after Fact) error {
 func (f Facts) Delete(fact Fact) error {
 	shelf := f.shelf(fact.Workspace)
 	return errors.Join(
-		shelf.SetSequence(shelf.Sequence()-1), reindex(shelf, fact, Fact{}),
+		tally(shelf, -1), reindex(shelf, fact, Fact{}),
 		shelf.Bucket(factsBucket).Delete(idKey(fact.ID)), deleteVectors(shelf, fact.ID),
 	)
 }

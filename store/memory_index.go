@@ -41,13 +41,28 @@ func (f Facts) Vectors(space string) iter.Seq2[int, []byte] {
 	return f.scan([]byte(vectorsPrefix+space), nil)
 }
 
-// SetVector does nothing if the fact has gone meanwhile.
+// CountVectors returns the number of facts that have a vector in a space.
+func (f Facts) CountVectors(space string) (count int) {
+	for vectors := range f.each([]byte(vectorsPrefix + space)) {
+		count += int(vectors.Sequence())
+	}
+	return count
+}
+
+// SetVector does nothing if the fact has gone meanwhile, or has been given one.
 func (f Facts) SetVector(fact Fact, space string, vector []byte) error {
 	shelf := f.shelf(fact.Workspace)
 	if shelf == nil || shelf.Bucket(factsBucket).Get(idKey(fact.ID)) == nil {
 		return nil
 	}
-	return putIn(shelf, []byte(vectorsPrefix+space), idKey(fact.ID), vector)
+	name, key := []byte(vectorsPrefix+space), idKey(fact.ID)
+	if vectors := shelf.Bucket(name); vectors != nil && vectors.Get(key) != nil {
+		return nil
+	}
+	if err := putIn(shelf, name, key, vector); err != nil {
+		return err
+	}
+	return tally(shelf.Bucket(name), 1)
 }
 
 // each yields the bucket of this name from every shelf that has it.
@@ -101,11 +116,17 @@ func termKey(term string, id int) []byte {
 
 func deleteVectors(shelf *bolt.Bucket, id int) error {
 	return shelf.ForEachBucket(func(name []byte) error {
-		if !bytes.HasPrefix(name, []byte(vectorsPrefix)) {
+		vectors := shelf.Bucket(name)
+		if !bytes.HasPrefix(name, []byte(vectorsPrefix)) || vectors.Get(idKey(id)) == nil {
 			return nil
 		}
-		return shelf.Bucket(name).Delete(idKey(id))
+		return errors.Join(vectors.Delete(idKey(id)), tally(vectors, -1))
 	})
+}
+
+// tally keeps a count in a bucket's sequence.
+func tally(bucket *bolt.Bucket, change int) error {
+	return bucket.SetSequence(uint64(int(bucket.Sequence()) + change))
 }
 
 func putIn(shelf *bolt.Bucket, name, key, value []byte) error {

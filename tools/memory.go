@@ -16,7 +16,7 @@ var memoryDescription string
 type Memory interface {
 	Recall(ctx context.Context, query string) ([]string, error)
 	Remember(text string) ([]string, error)
-	Forget(text string) ([]string, error)
+	Forget() ([]string, error) // what the user said to
 }
 
 type memoryArguments struct {
@@ -36,7 +36,7 @@ func prepareMemory(_ context.Context, env Env, args memoryArguments) (Action, er
 	case "remember", "save", "add":
 		verb, run = "remember", func(context.Context) Result { return listFacts("Remembered")(env.Memory.Remember(args.Text)) }
 	case "forget", "remove", "delete":
-		verb, run = "forget", func(context.Context) Result { return listFacts("Forgotten")(env.Memory.Forget(args.Text)) }
+		verb, run = "forget", func(context.Context) Result { return listFacts("Forgotten")(env.Memory.Forget()) }
 	default:
 		return Action{}, invalidCall{fmt.Errorf("There is no action %.40q. Use recall, remember or forget.", args.Action)}
 	}

@@ -1,0 +1,229 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"agent/reins/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newBank(t testing.TB, texts ...string) Bank {
+	b := Bank{Store: must(store.Open(t.TempDir())), Workspace: "/w"}
+	for _, text := range texts {
+		b.put(text)
+	}
+	return b
+}
+
+func (b Bank) put(text string) Kept {
+	return must(b.Add(ByHand(store.Fact{Text: text, Workspace: b.Workspace})))
+}
+
+func (b Bank) recalled(query string) []store.Fact {
+	return must(b.Recall(context.Background(), Need{Query: query, Room: 600, Standing: true}))
+}
+
+func expect(t *testing.T, facts []store.Fact, want ...string) {
+	t.Helper()
+	var got []string
+	for _, fact := range facts {
+		got = append(got, fact.Text)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q; want %q", got, want)
+	}
+}
+
+func TestSearchRanksRareWordsFirstInBothLanguages(t *testing.T) {
+	b := newBank(t, "Tests live beside the code", "Deployments need the tests and a tag", "The tests take ten minutes", "生产数据库在上海机房", "我的猫叫咪咪")
+	expect(t, must(b.Search(t.Context(), "deploying a test"))[:1], "Deployments need the tests and a tag")
+	expect(t, b.recalled("数据库在哪里？"), "生产数据库在上海机房")
+	expect(t, must(b.Search(t.Context(), "猫")), "我的猫叫咪咪")
+	expect(t, b.recalled("what is the time in Paris?"))
+}
+
+func TestNothingIsKeptTwiceAndANewValueReplaces(t *testing.T) {
+	b := newBank(t, "Always use tabs.", "The staging port is 1", "I prefer tea to coffee", "Always squash commits")
+	if !b.put("always use TABS").Known || !b.put("I prefer tabs").Known {
+		t.Error("a repeat was taken for news")
+	}
+	must(b.Pin(2, true))
+	if kept := b.put("The staging port is now 2"); !kept.Fact.Pinned {
+		t.Error("the pin was lost")
+	}
+	expect(t, b.put("I prefer coffee to tea").Replaced, "I prefer tea to coffee")
+	expect(t, b.put("Never squash commits").Replaced, "Always squash commits")
+	must(b.Add(store.Fact{Text: "80", Key: "web port", Workspace: "/w"}))
+	must(b.Add(store.Fact{Text: "80", Key: "proxy port", Workspace: "/w"}))
+	expect(t, must(b.List()), "The staging port is now 2", "80", "80", "Never squash commits", "I prefer coffee to tea", "Always use tabs.")
+}
+
+func TestAWorkspaceHasItsOwnFactsAndMayOverruleTheUsers(t *testing.T) {
+	here := newBank(t, "Always answer in German")
+	there := here
+	there.Workspace = "/other"
+	must(here.Add(ByHand(store.Fact{Text: "Always answer in French"})))
+	expect(t, here.recalled("hello"), "Always answer in German")
+	expect(t, there.recalled("hello"), "Always answer in French")
+	for _, id := range []int{1, 0, 1<<32 + 2} {
+		if _, err := there.Remove(id); !errors.Is(err, ErrNoFact) {
+			t.Errorf("removing %d: %v", id, err)
+		}
+	}
+	expect(t, must(Bank{Store: here.Store}.List()), "Always answer in French", "Always answer in German")
+}
+
+func TestTheLeastUsedAndLongestUnusedGoFirst(t *testing.T) {
+	b := newBank(t)
+	b.Limit = 4
+	for _, fact := range []store.Fact{{Text: "pinned", Pinned: true}, {Text: "busy", Uses: 40}, {Text: "idle"}} {
+		fact.Workspace, fact.Added = "/w", time.Now().AddDate(0, -2, 0)
+		must(b.Add(fact))
+	}
+	b.put("fresh")
+	expect(t, b.put("fresher").Forgotten, "idle")
+	b.recalled("fresh")
+	expect(t, b.put("newest").Forgotten, "fresher")
+	b.Limit = 1
+	b.put("last")
+	expect(t, must(b.List()), "pinned", "last")
+}
+
+func TestManyPreferencesLeaveRoomForAMatch(t *testing.T) {
+	b := newBank(t, "Orion hosts billing")
+	for i := range 30 {
+		b.put(fmt.Sprintf("Always observe house convention number %d", i))
+	}
+	facts, size := b.recalled("restart billing"), 0
+	for _, fact := range facts {
+		size += len(fact.Text)
+	}
+	if expect(t, facts[:1], "Orion hosts billing"); size > 600 || len(facts) < 5 {
+		t.Errorf("%d facts, of %d bytes", len(facts), size)
+	}
+}
+
+func TestUnfitFactsAreRefused(t *testing.T) {
+	b := newBank(t)
+	b.ServerKey = "plainwordsthatareakey"
+	for _, fact := range []store.Fact{
+		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
+		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
+		{Text: "my wifi password is swordfish"}, {Key: "db password", Text: "hunter2!x"}, {Text: "数据库密码是abc12345"},
+	} {
+		if _, err := b.Add(fact); !errors.Is(err, ErrUnfit) {
+			t.Errorf("%.30q: %v", fact.Text, err)
+		}
+	}
+	b.put("The database password is in the vault, and the API key is SHOP_API_KEY.")
+}
+
+func TestRecallFromNothingWritesAndEmbedsNothing(t *testing.T) {
+	folder := t.TempDir()
+	b := Bank{Store: must(store.Open(folder)), Workspace: "/w", Embedder: &Embedder{}} // whose nil Embed would panic
+	expect(t, b.recalled("anything"))
+	if _, err := os.Stat(filepath.Join(folder, "reins.db")); err == nil {
+		t.Error("a database was made")
+	}
+}
+
+func TestTheIndexAgreesWithTheFactsAfterAnyChanges(t *testing.T) {
+	random, b := rand.New(rand.NewPCG(1, 2)), newBank(t)
+	b.Limit, b.Embedder = 8, randomEmbedder(random, 4)
+	word := func() string { return fmt.Sprint("w", random.IntN(12)) }
+	for range 150 {
+		all := must(b.List())
+		switch step := random.IntN(8); {
+		case step < 4 || len(all) == 0:
+			must(b.Add(store.Fact{Text: word() + " " + word(), Key: []string{"", "", word()}[random.IntN(3)], Workspace: []string{"", "/w"}[random.IntN(2)]}))
+		case step == 4:
+			must(b.Remove(all[random.IntN(len(all))].ID))
+		case step == 5:
+			must(b.Pin(all[random.IntN(len(all))].ID, random.IntN(3) == 0))
+		default:
+			b.recalled(word())
+			if waiting := must(b.withoutVector("m 4", 99)); len(waiting) > 0 {
+				t.Fatalf("no vector for %+v", waiting)
+			}
+		}
+		checkIndex(t, b, word())
+	}
+}
+
+func checkIndex(t *testing.T, b Bank, word string) {
+	all := must(b.List())
+	must(0, b.Store.ReadFacts(b.Workspace, func(facts store.Facts) error {
+		holding := slices.DeleteFunc(slices.Clone(all), func(f store.Fact) bool { return !slices.Contains(words(f.Text+" "+f.Key), word) })
+		vectors := 0
+		for id := range facts.Vectors("m 4") {
+			vectors += len(must(load(facts, []int{id})))
+		}
+		if found := byWords(facts, word, "/w"); len(found) != len(holding) || facts.Count("")+facts.Count("/w") != len(all) || facts.CountVectors("m 4") != vectors {
+			t.Fatalf("%s finds %v, with %d vectors, in %+v", word, found, vectors, all)
+		}
+		return nil
+	}))
+}
+
+func randomEmbedder(random *rand.Rand, width int) *Embedder {
+	return &Embedder{Model: "m", Failed: func(err error) { panic(err) }, Embed: func(_ context.Context, texts []string) (vectors [][]float32, _ error) {
+		for range texts {
+			vector := make([]float32, width)
+			for i := range vector {
+				vector[i] = float32(random.NormFloat64() + 0.8) // any two are somewhat alike, as with many models
+			}
+			vectors = append(vectors, vector)
+		}
+		return vectors, nil
+	}}
+}
+
+// BenchmarkRecall opens the database afresh each time, as a new process would, and includes the commit of the use counts.
+func BenchmarkRecall(b *testing.B) {
+	random, bank := rand.New(rand.NewPCG(1, 2)), newBank(b)
+	zipf := rand.NewZipf(random, 1.1, 1, 5000)
+	for range 100 {
+		must(0, bank.Store.ChangeFacts("/w", func(facts store.Facts) error {
+			for range 100 {
+				text := "project service"
+				for range 10 {
+					text += fmt.Sprint(" w", zipf.Uint64())
+				}
+				must(facts.Add(indexed(store.Fact{Text: text, Workspace: "/w", Standing: random.IntN(20) == 0})))
+			}
+			return nil
+		}))
+	}
+	const common = "project service w0 w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17"
+	measure := func(name string, bank Bank, query string) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				bank.recalled(query)
+			}
+		})
+	}
+	empty := bank
+	empty.Workspace = "/other"
+	measure("no facts", empty, common)
+	measure("rare words", bank, "w900 w1500 w3000 w77")
+	measure("the 20 commonest words", bank, common)
+	bank.Embedder = randomEmbedder(random, 384)
+	must(bank.Search(b.Context(), "w1"))
+	measure("rare words and vectors", bank, "w900 w1500 w3000 w77")
+	measure("the commonest words and vectors", bank, common)
+}

@@ -1,0 +1,151 @@
+package memory
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"agent/reins/store"
+)
+
+const (
+	batch           = 32   // facts in one request
+	longestEmbedded = 1000 // bytes of a query; small models take only 256 tokens or so
+)
+
+// Embedder lets meaning be searched.
+type Embedder struct {
+	Model  string
+	Embed  func(ctx context.Context, texts []string) ([][]float32, error)
+	Failed func(error) // the search goes on without what failed
+}
+
+// sense is a query's meaning. Its zero value matches nothing.
+type sense struct {
+	space  string // only vectors of one model and width can be compared
+	vector []byte
+}
+
+// senseOf embeds a query, and up to so many batches of the facts that have no vector yet, newest first.
+func (b Bank) senseOf(ctx context.Context, query string, batches int) (s sense) {
+	if b.Embedder == nil || b.isEmpty() {
+		return s
+	}
+	vectors, err := b.Embedder.Embed(ctx, []string{head(query, longestEmbedded)})
+	if err == nil {
+		s = sense{spaceOf(b.Embedder.Model, vectors[0]), pack(vectors[0])}
+		err = b.catchUp(ctx, s.space, batches)
+	}
+	if err != nil && ctx.Err() == nil {
+		b.Embedder.Failed(err)
+	}
+	return s
+}
+
+func (b Bank) isEmpty() bool {
+	count := 0
+	_ = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) error { // the search itself will meet the same fault
+		count = facts.Count("") + facts.Count(b.Workspace)
+		return nil
+	})
+	return count == 0
+}
+
+func (b Bank) catchUp(ctx context.Context, space string, batches int) error {
+	waiting, err := b.withoutVector(space, batches*batch)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(waiting, batch) {
+		texts := make([]string, len(some))
+		for i, fact := range some {
+			texts[i] = Line(fact)
+		}
+		vectors, err := b.Embedder.Embed(ctx, texts)
+		if err != nil {
+			return err
+		}
+		if err := b.keepVectors(some, vectors); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b Bank) withoutVector(space string, most int) (waiting []store.Fact, err error) {
+	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
+		if facts.CountVectors(space) == facts.Count("")+facts.Count(b.Workspace) {
+			return nil
+		}
+		done := map[int]bool{}
+		for id := range facts.Vectors(space) {
+			done[id] = true
+		}
+		ids := slices.DeleteFunc(slices.Sorted(facts.IDs()), func(id int) bool { return done[id] })
+		waiting, err = load(facts, ids[max(0, len(ids)-most):])
+		return err
+	})
+	return waiting, err
+}
+
+func (b Bank) keepVectors(some []store.Fact, vectors [][]float32) error {
+	return b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) error {
+		for i, fact := range some {
+			if err := facts.SetVector(fact, spaceOf(b.Embedder.Model, vectors[i]), pack(vectors[i])); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// addTo raises the facts that stand out from the others: some models find all sentences much alike.
+func (s sense) addTo(found scores, facts store.Facts) {
+	const (
+		leastLift = 0.3
+		weight    = 10 // so that the least lift is worth about one rare word
+	)
+	if s.vector == nil {
+		return
+	}
+	near, sum, count := scores{}, 0.0, 0.0
+	for id, vector := range facts.Vectors(s.space) {
+		likeness := cosine(s.vector, vector)
+		if sum, count = sum+likeness, count+1; likeness >= leastLift {
+			near[id] = likeness
+		}
+	}
+	for id, likeness := range near {
+		usual := (sum - likeness) / count
+		if lift := (likeness - usual) / (1 - usual); lift >= leastLift {
+			found[id] += weight * lift
+		}
+	}
+}
+
+func spaceOf(model string, vector []float32) string {
+	return fmt.Sprint(model, " ", len(vector))
+}
+
+// pack keeps a direction in a byte a dimension, after a float32 that scales those to length 1.
+func pack(vector []float32) []byte {
+	largest := max(float64(slices.Max(vector)), -float64(slices.Min(vector)), math.SmallestNonzeroFloat32)
+	packed, squares := make([]byte, 4, 4+len(vector)), 0.0
+	for _, x := range vector {
+		step := math.Round(float64(x) / largest * math.MaxInt8)
+		packed, squares = append(packed, byte(int8(step))), squares+step*step
+	}
+	binary.BigEndian.PutUint32(packed, math.Float32bits(float32(1/math.Sqrt(max(1, squares)))))
+	return packed
+}
+
+func cosine(a, b []byte) float64 {
+	scale := func(packed []byte) float64 { return float64(math.Float32frombits(binary.BigEndian.Uint32(packed))) }
+	x, y, sum := a[4:], b[4:len(a)], 0
+	for i := range x {
+		sum += int(int8(x[i])) * int(int8(y[i]))
+	}
+	return float64(sum) * scale(a) * scale(b)
+}

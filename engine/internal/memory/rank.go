@@ -1,0 +1,60 @@
+package memory
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"agent/reins/store"
+)
+
+// longestQuery is how much of a message is searched for, in bytes. What follows is pasted material.
+const longestQuery = 2048
+
+// scores is how well each fact, by its ID, fits a query.
+type scores map[int]float64
+
+// byWords scores as BM25 does, but for a word's repeats, which mean nothing in one sentence.
+func byWords(facts store.Facts, query, workspace string) scores {
+	const (
+		k1, b      = 1.2, 0.75
+		usualTerms = 10
+		unseen     = 20 // facts imagined beside the real ones, so that a word is not common for being in the only one
+	)
+	total, found := float64(facts.Count("")+facts.Count(workspace)+unseen), scores{}
+	type posting struct{ id, terms int }
+	var postings []posting
+	for _, word := range set(words(head(query, longestQuery))) {
+		postings = postings[:0]
+		for id, terms := range facts.Holding(word) {
+			postings = append(postings, posting{id, terms})
+		}
+		rarity := math.Log(total / float64(len(postings)))
+		for _, p := range postings {
+			found[p.id] += rarity * (k1 + 1) / (1 + k1*(1-b+b*float64(p.terms)/usualTerms))
+		}
+	}
+	return found
+}
+
+// best returns the IDs of the highest scores that reach a share of the top one. Of equals, the newer comes first.
+func (s scores) best(most int, shareOfTop float64) (ids []int) {
+	type entry struct {
+		id    int
+		score float64
+	}
+	order := func(a, b entry) int { return cmp.Or(cmp.Compare(b.score, a.score), b.id-a.id) }
+	var top []entry
+	for id, score := range s {
+		if e := (entry{id, score}); len(top) < most || order(e, top[most-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(top, e, order)
+			top = slices.Insert(top[:min(len(top), most-1)], at, e)
+		}
+	}
+	for _, e := range top {
+		if e.score >= top[0].score*shareOfTop {
+			ids = append(ids, e.id)
+		}
+	}
+	return ids
+}
