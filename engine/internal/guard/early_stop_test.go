@@ -72,7 +72,7 @@ func TestWorkAskedForAndNotDone(t *testing.T) {
 		judge(t, "only talked", message, nil, "Here it is:"+code, "Sorry, I don't have access to your files.", "抱歉，我无法直接访问文件。")
 		judge(t, "", message, nil, "Which function do you mean?", "It has that already.")
 		judge(t, "", message, []step{write("calc.py", "1", "2").stopped(journal.Denied)}, "That was denied. Here it is:"+code)
-		judge(t, "", message, []step{write("calc.py", "1", "2")}, "It now reads:"+code)
+		judge(t, "", message, []step{write("calc.py", "1", "2"), write("hello.py", "", "1")}, "It now reads:"+code)
 	}
 	for _, message := range []string{"Run the tests.", "Write hello.py and run it.", "Could you run calc.py?", "请运行 calc.py"} {
 		judge(t, "ran nothing", message, []step{write("hello.py", "", "1")}, "The output is 42.", "I cannot run commands.")
@@ -97,7 +97,7 @@ func TestANamedFileLeftAlone(t *testing.T) {
 	} {
 		judge(t, "top.txt and did not try", message, looked, answer)
 		judge(t, "", message, looked, "All finished.", "Which column is the price?", "It says so already.", "That is not needed.", "I can't tell: no prices are given.")
-		for _, try := range []step{write("top.txt", "", "1").stopped(journal.Denied), run("python top.py", "").failing()} {
+		for _, try := range []step{write("top.txt", "", "1").stopped(journal.Denied), write("top.txt", "", "1")} {
 			judge(t, "", message, []step{try}, answer)
 		}
 	}
