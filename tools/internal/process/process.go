@@ -33,7 +33,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, start func(*exec.Cmd) error) (Exit,
 		select {
 		case <-exited:
 		case <-time.After(grace):
-			_ = cmd.Process.Kill()
+			forceToStop(cmd.Process)
 		}
 	})
 	_ = cmd.Wait() // ProcessState says all that matters

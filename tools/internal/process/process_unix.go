@@ -26,6 +26,8 @@ func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
 
 func askToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGTERM) }
 
+func forceToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGKILL) }
+
 // endAll reports whether there was anything left to end. In a hurry it waits only for the leader's own group,
 // since the search for others can take longer than a quick command.
 func endAll(leader *os.Process, hurry bool) bool {

@@ -40,10 +40,12 @@ func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
 	return nil
 }
 
-// askToStop ends the whole tree at once, as Windows has no gentler way. If it fails, Run kills the shell.
+// askToStop ends the whole tree at once, as Windows has no gentler way.
 func askToStop(leader *os.Process) {
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
 }
+
+func forceToStop(leader *os.Process) { _ = leader.Kill() }
 
 // endAll finds nothing: Windows cannot trace the children of a process that has gone.
 func endAll(*os.Process, bool) bool { return false }
