@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agent/reins/tools/internal/secretfile"
 )
 
 const (
@@ -56,7 +58,10 @@ func git(ctx context.Context, in invocation) error {
 	if !known || makesBranch || verifies {
 		return fmt.Errorf("runs %.40s", in.name)
 	}
-	if err := allowed.reader(ctx, in); err != nil {
+	if err := allowed.lister(ctx, in); err != nil {
+		return err
+	}
+	if err := in.secretsInHistory(); err != nil && listed("blame diff log show", verb) {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitPatience)
@@ -67,6 +72,16 @@ func git(ctx context.Context, in invocation) error {
 		}
 	}
 	return nil
+}
+
+// secretsInHistory goes by name too, as in HEAD:.env, since the file may be gone.
+func (in invocation) secretsInHistory() error {
+	for _, arg := range in.args {
+		if name := arg.text[strings.LastIndexByte(arg.text, ':')+1:]; secretfile.Is(name) {
+			return secretError(name)
+		}
+	}
+	return in.secrets(in.args...)
 }
 
 // repository requires that git, run in dir, sees only the workspace and has no setting of the repository's
@@ -113,7 +128,9 @@ func (j *judge) settings(ctx context.Context, dir string) error {
 	}
 	fields := strings.Split(listing, "\x00")
 	for i := 0; i+1 < len(fields); i += 2 {
-		if scope, key := fields[i], fields[i+1]; !listed("system global command", scope) && !harmless(key) {
+		scope, key := fields[i], fields[i+1]
+		unguarded := j.allowance != nil && listed("core.hookspath core.fsmonitor", key) // only a read gets guard's environment
+		if !listed("system global command", scope) && (unguarded || !harmless(key)) {
 			return fmt.Errorf("the repository sets %.60s", key)
 		}
 	}

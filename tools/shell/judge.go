@@ -30,32 +30,42 @@ var (
 type judge struct {
 	workspace string
 	environ   []string
-	dirs      []string // wherever the shell may be by now: any cd may have failed, or been in a subshell
-	listed    int      // how many names its globs have gone through
+	dirs      []string   // wherever the shell may be by now: any cd may have failed, or been in a subshell
+	listed    int        // how many names its globs have gone through
+	allowance *allowance // nil passes only reads
 }
 
 func (j *judge) script(ctx context.Context, text string) error {
 	// Shells and the parser disagree over control characters and joined lines.
-	odd := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
-	if len(text) > maxJudged || strings.ContainsFunc(text, odd) || strings.Contains(text, "\\\n") || strings.HasSuffix(text, `\`) {
+	if len(text) > maxJudged || strings.ContainsFunc(text, isOddControl) || strings.Contains(text, "\\\n") || strings.HasSuffix(text, `\`) {
 		return errUnclear
 	}
-	dialect := syntax.LangPOSIX
-	if interpreter() == "bash" {
-		dialect = syntax.LangBash
-	}
-	file, err := syntax.NewParser(syntax.Variant(dialect), syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
+	file, err := newParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return errors.New("cannot be parsed")
 	}
 	for node := range syntax.Preorder(file) {
-		if comment, ok := node.(*syntax.Comment); ok {
-			if at := comment.Hash.Offset(); at > 0 && !strings.ContainsAny(text[at-1:at], " \t\n") {
-				return errUnclear // to a shell, this # may be part of a word
-			}
+		if comment, ok := node.(*syntax.Comment); ok && mayBeInWord(comment, text) {
+			return errUnclear
 		}
 	}
 	return j.statements(ctx, file.Stmts...)
+}
+
+func newParser() *syntax.Parser {
+	dialect := syntax.LangPOSIX
+	if interpreter() == "bash" {
+		dialect = syntax.LangBash
+	}
+	return syntax.NewParser(syntax.Variant(dialect), syntax.KeepComments(true))
+}
+
+func isOddControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+
+// mayBeInWord reports whether a shell could take the comment's # for part of a word.
+func mayBeInWord(comment *syntax.Comment, text string) bool {
+	at := min(int(comment.Hash.Offset()), len(text))
+	return at > 0 && !strings.ContainsAny(text[at-1:at], " \t\n")
 }
 
 func (j *judge) statements(ctx context.Context, statements ...*syntax.Stmt) error {
@@ -78,6 +88,9 @@ func (j *judge) statements(ctx context.Context, statements ...*syntax.Stmt) erro
 func (j *judge) command(ctx context.Context, command syntax.Command) error {
 	switch command := command.(type) {
 	case *syntax.CallExpr:
+		if j.allowance != nil {
+			return j.allowedCall(ctx, command)
+		}
 		return j.call(ctx, command)
 	case *syntax.BinaryCmd:
 		return j.statements(ctx, command.X, command.Y)
@@ -85,6 +98,10 @@ func (j *judge) command(ctx context.Context, command syntax.Command) error {
 		return j.statements(ctx, command.Stmts...)
 	case *syntax.Block:
 		return j.statements(ctx, command.Stmts...)
+	case *syntax.TimeClause:
+		if command.Stmt != nil {
+			return j.statements(ctx, command.Stmt)
+		}
 	}
 	return errUnclear
 }
@@ -99,7 +116,7 @@ func (j *judge) redirect(redirect *syntax.Redirect) error {
 	}
 	switch redirect.Op {
 	case syntax.RdrIn:
-		return j.paths(target)
+		return j.contents(target)
 	case syntax.WordHdoc:
 		return nil
 	case syntax.DplOut:
@@ -121,19 +138,20 @@ func (j *judge) call(ctx context.Context, call *syntax.CallExpr) error {
 		return errors.New("sets a variable")
 	}
 	name := call.Args[0].Lit()
+	args, err := j.words(call.Args[1:])
+	if err != nil && readerNamed(name) != nil {
+		return err
+	}
+	return j.read(ctx, name, args)
+}
+
+func (j *judge) read(ctx context.Context, name string, args []word) error {
 	check := readerNamed(name)
 	if check == nil {
 		return fmt.Errorf("runs %.40s", cmp.Or(name, "an unknown program"))
 	}
 	if j.shadowed(name) {
 		return fmt.Errorf("runs the workspace's own %s", name)
-	}
-	args := make([]word, len(call.Args)-1)
-	for i, arg := range call.Args[1:] {
-		var err error
-		if args[i], err = j.word(arg); err != nil {
-			return err
-		}
 	}
 	return check(ctx, invocation{j, name, args})
 }
@@ -168,12 +186,16 @@ func (j *judge) paths(words ...word) error {
 	return nil
 }
 
-// resolve joins without cleaning, since link/.. is not where it seems.
 func (j *judge) resolve(dir, path string) place.Place {
-	if !filepath.IsAbs(path) && !strings.HasPrefix(filepath.ToSlash(path), "/") {
-		path = dir + "/" + path
+	return place.Resolve(j.workspace, joined(dir, path))
+}
+
+// joined does not clean, since link/.. is not where it seems.
+func joined(dir, path string) string {
+	if filepath.IsAbs(path) || strings.HasPrefix(filepath.ToSlash(path), "/") {
+		return path
 	}
-	return place.Resolve(j.workspace, path)
+	return dir + "/" + path
 }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

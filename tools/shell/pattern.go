@@ -74,7 +74,7 @@ func (p Pattern) allows(words []word) bool {
 		next := make([]bool, len(reached))
 		for i := range next {
 			if s.isAnyWords() {
-				next[i] = reached[i] || i > 0 && next[i-1] && !words[i-1].unknown
+				next[i] = reached[i] || i > 0 && next[i-1]
 			} else {
 				next[i] = i > 0 && reached[i-1] && s.allows(words[i-1])
 			}
@@ -87,7 +87,7 @@ func (p Pattern) allows(words []word) bool {
 // allows keeps build/* from standing for build/../src.
 func (s stencil) allows(w word) bool {
 	climbs := slices.Contains(strings.Split(w.text, "/"), "..")
-	return !w.unknown && s.fits(w.text) && (!s.isWild() || !climbs || s.fits(path.Clean(w.text)))
+	return s.fits(w.text) && (!s.isWild() || !climbs || s.fits(path.Clean(w.text)))
 }
 
 // spelt returns the words that come before the first *.

@@ -23,23 +23,25 @@ func readerNamed(name string) reader {
 	case "head", "tail":
 		return options{flags: "qv", valued: "nc", long: "lines bytes"}.reader
 	case "ls":
-		return options{flags: "aAcCdfFghiklmnopqrRsStuUvxX", long: "all almost-all color group-directories-first human-readable recursive sort"}.reader
+		return options{flags: "aAcCdfFghiklmnopqrRsStuUvxX", long: "all almost-all color group-directories-first human-readable recursive sort"}.lister
 	case "wc":
-		return options{flags: "clLmw", long: "bytes chars lines words"}.reader
+		return options{flags: "clLmw", long: "bytes chars lines words"}.lister
 	case "cut":
 		return options{flags: "s", valued: "bcdf", long: "complement delimiter fields"}.reader
 	case "sort":
 		return options{flags: "bdfghMnrsuV", valued: "kt", long: "key numeric-sort reverse unique"}.reader
 	case "du":
-		return options{flags: "abchkmsx", valued: "d", long: "apparent-size max-depth"}.reader
+		return options{flags: "abchkmsx", valued: "d", long: "apparent-size max-depth"}.lister
 	case "stat":
-		return options{valued: "c", long: "format"}.reader
+		return options{valued: "c", long: "format"}.lister
 	case "file":
-		return options{flags: "bi", long: "mime mime-type"}.reader
+		return options{flags: "bi", long: "mime mime-type"}.lister
 	case "nl":
 		return options{valued: "bw"}.reader
-	case "cmp", "tac", "realpath", "md5sum", "sha1sum", "sha256sum":
+	case "cmp", "tac":
 		return options{}.reader
+	case "realpath", "md5sum", "sha1sum", "sha256sum":
+		return options{}.lister
 	case "grep", "egrep", "fgrep":
 		return options{flags: "abcEFhHiIlLnoPqrsvwx", valued: "ABCem", long: searchOptions + " exclude exclude-dir extended-regexp include recursive"}.searcher
 	case "rg":
@@ -53,15 +55,34 @@ const searchOptions = "color context count files-with-matches fixed-strings igno
 // searcher lets the pattern look like a path. Unless an option stands in for it, the first operand
 // is the pattern or an option's value, and never a file.
 func (o options) searcher(ctx context.Context, in invocation) error {
-	standsIn := func(arg word) bool {
-		short := arg.isOption() && !strings.HasPrefix(arg.text, "--")
-		return arg.text == "--" || arg.text == "--files" || short && strings.Contains(arg.text, "e")
+	if in.name == "rg" && len(in.args) > 0 && in.args[0].text == "--files" {
+		return o.lister(ctx, in)
 	}
+	whole := in
+	standsIn := hasWord(in.args, "--") || hasWord(in.args, "--files") || hasOption(in.args, "e")
 	first := slices.IndexFunc(in.args, func(arg word) bool { return !arg.isOption() })
-	if first >= 0 && !slices.ContainsFunc(in.args, standsIn) {
-		in.args = slices.Delete(in.args, first, first+1)
+	if first >= 0 && !standsIn && len(in.args[first].matches) == 0 {
+		in.args = slices.Concat(in.args[:first], in.args[first+1:])
 	}
-	return o.reader(ctx, in)
+	if err := o.reader(ctx, in); err != nil || in.name != "rg" && !hasOption(in.args, "r") && !hasWord(in.args, "--recursive") {
+		return err
+	}
+	if !o.namesFile(whole.args) {
+		in.args = append(slices.Clip(in.args), word{text: "."})
+	}
+	return in.secretsUnder(ctx, in.args, reachOf(whole))
+}
+
+// namesFile reports whether a search surely has an operand besides its pattern.
+func (o options) namesFile(args []word) bool {
+	values := wrapper{valued: o.valued, long: "color context exclude exclude-dir glob include max-count type"}
+	operands := 0
+	for i, arg := range args {
+		if !arg.isOption() && (i == 0 || !args[i-1].isOption() || !values.takesNext(args[i-1].text)) {
+			operands++
+		}
+	}
+	return operands > 1
 }
 
 func cd(_ context.Context, in invocation) error {
@@ -129,7 +150,7 @@ func sed(_ context.Context, in invocation) error {
 	if len(in.args) < 2 || in.args[0].text != "-n" || !printsLines.MatchString(in.args[1].text) || slices.ContainsFunc(in.args[2:], word.isOption) {
 		return errors.New("runs a sed script")
 	}
-	return in.paths(in.args[2:]...)
+	return in.contents(in.args[2:]...)
 }
 
 // uniq writes to its second operand.

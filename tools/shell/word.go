@@ -13,10 +13,20 @@ const maxListed = 20_000
 
 // word is an argument as the program will get it, unless it is a glob that matches.
 type word struct {
-	text string
-	glob bool // whatever it matches is in the workspace, and does not look like an option
+	text    string
+	glob    bool     // once judged, whatever it matches is in the workspace, and does not look like an option
+	matches []string // what a judge found that it may match
+	unknown bool     // it may be any number of any words; a judge passes none such
+}
 
-	unknown bool // only the shell can tell what it will be
+func (j *judge) words(sources []*syntax.Word) (words []word, err error) {
+	words = make([]word, len(sources))
+	for i, source := range sources {
+		if words[i], err = j.word(source); err != nil {
+			return nil, err
+		}
+	}
+	return words, nil
 }
 
 func (j *judge) word(source *syntax.Word) (word, error) {
@@ -28,7 +38,7 @@ func (j *judge) word(source *syntax.Word) (word, error) {
 	switch {
 	case strings.HasPrefix(bare, "~") || strings.Contains(bare, "=~") || strings.Contains(bare, ":~"):
 		return w, errOutside
-	case strings.Contains(bare, "{") && (strings.Contains(bare, ",") || strings.Contains(bare, "..")):
+	case hasBraces(bare):
 		return w, errUnclear
 	case !strings.ContainsAny(bare, "*?["):
 		return w, nil
@@ -38,11 +48,15 @@ func (j *judge) word(source *syntax.Word) (word, error) {
 	w.glob = true
 	for _, dir := range j.dirs {
 		// The locale decides how much ? takes, so let it take anything.
-		if err := j.glob(dir, "", strings.ReplaceAll(w.text, "?", "*")); err != nil {
+		if err := j.glob(&w, dir, "", strings.ReplaceAll(w.text, "?", "*")); err != nil {
 			return w, err
 		}
 	}
 	return w, nil
+}
+
+func hasBraces(bare string) bool {
+	return strings.Contains(bare, "{") && (strings.Contains(bare, ",") || strings.Contains(bare, ".."))
 }
 
 // spelling gathers a word's bytes: all of them, and the same with the quoted ones blanked.
@@ -95,7 +109,7 @@ func (s *spelling) quoted(text string) {
 }
 
 // glob checks all that pattern could match after the path so far. It looks into no folder outside the workspace.
-func (j *judge) glob(dir, soFar, pattern string) error {
+func (j *judge) glob(w *word, dir, soFar, pattern string) error {
 	plain := len(pattern)
 	if before, _, wild := strings.Cut(pattern, "*"); wild {
 		plain = strings.LastIndexByte(before, '/') + 1
@@ -108,6 +122,7 @@ func (j *judge) glob(dir, soFar, pattern string) error {
 	case strings.HasPrefix(soFar, "-"):
 		return errors.New("matches a name that looks like an option")
 	case pattern == "":
+		w.matches = append(w.matches, joined(dir, soFar))
 		return nil
 	}
 	part, _, _ := strings.Cut(pattern, "/")
@@ -117,7 +132,7 @@ func (j *judge) glob(dir, soFar, pattern string) error {
 	}
 	for _, name := range names {
 		if matched, _ := path.Match(part, name); matched {
-			if err := j.glob(dir, soFar+name, pattern[len(part):]); err != nil {
+			if err := j.glob(w, dir, soFar+name, pattern[len(part):]); err != nil {
 				return err
 			}
 		}
