@@ -10,6 +10,9 @@ import (
 	"agent/reins/tools"
 )
 
+// mostSteps bounds one call, with the further steps that it leads to.
+const mostSteps = 10
+
 var cutOffCall = journal.Result{
 	Outcome: journal.Invalid, Note: "cut off",
 	Output: "This call was cut off by the output limit, so it was not run. Make it again, shorter: do the work in several small calls.",
@@ -37,20 +40,42 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		t.observe(call, unusable(err))
 		return nil
 	}
-	damage := t.guards.Damage(t.log.session(), call, action)
-	denial, err := t.decide(ctx, call, action, damage)
-	switch {
-	case err != nil:
+	return t.pass(ctx, proposal{call: call, action: action, objection: t.guards.Damage(t.log.session(), call, action)})
+}
+
+// pass decides on a prepared call, runs it and any further steps that are allowed, and records its one result.
+func (t *task) pass(ctx context.Context, p proposal) error {
+	ruling, err := t.decide(ctx, &p)
+	if err != nil {
 		return err
-	case denial != nil:
-		t.observe(call, *denial)
+	}
+	if ruling.denial != nil {
+		t.observe(p.call, p.withEdit(*ruling.denial))
 		return nil
 	}
-	intent := journal.Intent{Action: describe(call, action)}
-	intent.Objection = damage.Note
-	result, _, err := t.execute(ctx, call.ID, action, intent)
-	t.observe(call, result)
+	result, next, err := t.execute(ctx, p.call.ID, p.action, p.intent(ruling))
+	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < mostSteps; steps++ {
+		result, next, err = t.takeStep(ctx, proposal{call: p.call, action: *next}, result)
+	}
+	t.observe(p.call, p.withEdit(result))
 	return err
+}
+
+// takeStep goes on from an earlier result, which stands unless the step runs.
+func (t *task) takeStep(ctx context.Context, p proposal, earlier journal.Result) (journal.Result, *tools.Action, error) {
+	if p.action.Escapes && t.config.Unattended {
+		return earlier, nil, nil
+	}
+	ruling, err := t.decide(ctx, &p)
+	if err != nil || ruling.denial != nil {
+		earlier.Output += saying(ruling.reason)
+		return earlier, nil, err
+	}
+	result, next, err := t.execute(ctx, p.call.ID, p.action, p.intent(ruling))
+	if err != nil {
+		return earlier, nil, err
+	}
+	return p.withEdit(result), next, nil
 }
 
 func unusable(err error) journal.Result {
@@ -68,8 +93,4 @@ func (t *task) observe(call journal.Call, result journal.Result) {
 	result.Output = tools.Cap(hideKey(result.Output, t.config.Model), t.outputLimit())
 	t.log.move(journal.Observing)
 	t.log.recordFor(call.ID, result)
-}
-
-func describe(call journal.Call, action tools.Action) journal.Action {
-	return journal.Action{Tool: call.Name, Subject: action.Subject, Effect: string(action.Effect), Why: action.Why, Command: action.Command}
 }

@@ -10,6 +10,8 @@ import (
 	"agent/reins/store/journal"
 )
 
+var yes, no = engine.Answer{Choice: engine.Yes}, engine.Answer{Choice: engine.No}
+
 func TestWhatEachModeRunsUnasked(t *testing.T) {
 	for mode, want := range map[engine.ApprovalMode]string{
 		engine.ApproveRead:  "ok denied denied",
@@ -36,11 +38,11 @@ func TestTheUserApprovesAndDenies(t *testing.T) {
 	first := r.asked()
 	r.contains(last[journal.Asked](r).Diff, "+new")
 	equal(r, r.file("a.txt"), "")
-	r.session.Answer(first, true)
+	r.session.Answer(first, yes)
 
 	second := r.asked()
-	r.session.Answer(first, true) // a late second press
-	r.session.Answer(second, false)
+	r.session.Answer(first, yes) // a late second press
+	r.session.Answer(second, no)
 	r.ends(journal.Completed)
 	equal(r, r.file("a.txt"), "new\n")
 	r.contains(r.lastRequest().News(), "user denied")
@@ -53,7 +55,7 @@ func TestAFileChangedDuringApprovalIsKept(t *testing.T) {
 	r.send("Work.")
 	call := r.asked()
 	r.put("a.txt", "the user's\n")
-	r.session.Answer(call, true)
+	r.session.Answer(call, yes)
 	r.ends(journal.Completed)
 	equal(r, r.outcomes(), "ok error")
 	equal(r, r.file("a.txt"), "the user's\n")
@@ -134,6 +136,6 @@ func TestWaitingForApprovalSpendsNoTime(t *testing.T) {
 	r.send("Work.")
 	call := r.asked()
 	time.Sleep(allowed)
-	r.session.Answer(call, true)
+	r.session.Answer(call, yes)
 	r.ends(journal.Completed)
 }

@@ -157,8 +157,8 @@ func TestRandomSteeringLeavesAWholeJournal(t *testing.T) {
 				call, approve := r.events[len(r.events)-1].Call, dice.IntN(2) == 0
 				steering.Go([]func(){
 					r.session.Pause,
-					func() { r.session.Answer(call, approve) },
-					func() { r.session.Answer(call, approve) },
+					func() { r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
+					func() { r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
 					func() { _ = r.session.Cancel() },
 				}[dice.IntN(4)])
 				if dice.IntN(2) == 0 {

@@ -20,7 +20,8 @@ type task struct {
 	model    *model.Model
 	budget   *meter
 	guards   *guard.Set
-	sentBack int // how often its checks have failed
+	sentBack int      // how often its checks have failed
+	own      *ownCall // nil unless the user has made a call of their own
 
 	ctx      context.Context
 	halt     context.CancelCauseFunc // takes an *ending
@@ -52,6 +53,9 @@ func (t *task) work() (end *ending) {
 			end = &ending{journal.Failed, journal.OwnFault, fmt.Sprintf("reins hit a bug; please report it: %v\n%s", fault, debug.Stack())}
 		}
 	}()
+	if t.own != nil {
+		return t.own.make(t.ctx, t)
+	}
 	err := t.loop(t.ctx)
 	switch {
 	case err == nil:

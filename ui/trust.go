@@ -1,40 +1,54 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"agent/reins/engine"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/config"
 )
 
 func trustCommand() *cobra.Command {
 	var options taskOptions
-	var revoke bool
+	var revoke, list bool
+	var forget []string
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Let this workspace's config run checks and choose models, guards and policy",
+		Short: "Let this workspace's config choose checks, models and policy; list saved rules",
 		Long: `Trust this workspace's .reins/config.toml as it stands, and show what that allows. Read the file first.
 
 It came with the project, so until then it cannot run commands, choose a server, a model or prices,
-change the guards, or allow more than your own settings do. Any change to the file ends the trust.`,
+change the guards, or allow more than your own settings do. Any change to the file ends the trust.
+
+Rules that you have saved for this workspace at an approval are kept apart from that, in your own data.`,
 		Example: `  reins trust
-  reins trust --revoke`,
+  reins trust --revoke
+  reins trust --list
+  reins trust --forget "go test *"`,
 		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			workspace, err := resolveFolder(options.folder)
 			if err != nil {
 				return usage(err)
 			}
-			if revoke {
+			switch {
+			case revoke && (list || forget != nil):
+				return usage(errors.New("--revoke is for the config, and --list and --forget are for saved rules; give one at a time"))
+			case revoke:
 				return revokeTrust(workspace)
+			case list || forget != nil:
+				return reviewRules(workspace, forget)
 			}
 			return grantTrust(config.Sources{File: options.configFile, Workspace: workspace})
 		},
 	}
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "take the trust back")
+	cmd.Flags().BoolVar(&list, "list", false, "show the rules that you have saved for this workspace")
+	cmd.Flags().StringArrayVar(&forget, "forget", nil, "remove a saved `RULE`; repeatable")
 	cmd.Flags().StringVarP(&options.folder, "workspace", "C", "", "trust the config in `DIR`, not the current folder")
 	cmd.Flags().StringVar(&options.configFile, "config", "", "read `FILE` in place of your own config")
 	return cmd
@@ -59,5 +73,24 @@ func revokeTrust(workspace string) error {
 		return err
 	}
 	_, err := fmt.Println(cells.Clean(config.WorkspaceFile(workspace)), "is not trusted.")
+	return err
+}
+
+// reviewRules removes some saved rules, and shows those that are left.
+func reviewRules(workspace string, forget []string) error {
+	for _, rule := range forget {
+		if err := engine.ForgetRule(config.DataDir(), workspace, rule); err != nil {
+			return usage(fmt.Errorf("%w; `reins trust --list` shows them, and each must be given in quotes", err))
+		}
+	}
+	rules, err := engine.SavedRules(config.DataDir(), workspace)
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("No rules are saved for %s.", workspace)
+	if len(rules) > 0 {
+		message = fmt.Sprintf("These run unasked in %s:\n  %s\n`reins trust --forget 'RULE'` removes one.", workspace, strings.Join(rules, "\n  "))
+	}
+	_, err = fmt.Println(cells.Reveal(message))
 	return err
 }

@@ -4,6 +4,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -23,8 +24,15 @@ type Rules struct {
 	hosts    []hostRule
 }
 
-// Add appends a rule. Its error says what is wrong, in words that follow "which".
-func (r *Rules) Add(text string) error {
+// Parse reads rules, and leaves out any bad one. Its error says what is wrong with the first, in words that follow "which".
+func Parse(texts ...string) (rules Rules, fault error) {
+	for _, text := range texts {
+		fault = cmp.Or(fault, rules.add(text))
+	}
+	return rules, fault
+}
+
+func (r *Rules) add(text string) error {
 	if len(text) > maxRule {
 		return fmt.Errorf("is over %d bytes; end it sooner with a *", maxRule)
 	}

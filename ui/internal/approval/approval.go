@@ -8,14 +8,17 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/themes"
+	"agent/reins/tools"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/input"
 	"agent/reins/ui/internal/label"
 )
 
 // Prompt is one question: the whole command or diff, scrolled if it is long.
 type Prompt struct {
 	Call    string
-	Focused bool // by Tab: it takes keys whatever the input holds
+	Focused bool         // by Tab: it takes keys whatever the input holds
+	Box     *input.Model // open while the user writes a command or a reason
 
 	theme themes.Theme
 	asked journal.Asked
@@ -23,6 +26,10 @@ type Prompt struct {
 	width int
 	top   int
 	page  int
+
+	offered bool   // the last view had room to say what "always" would allow
+	writing Option // what Box is for
+	edited  string // the command that the user would run instead
 }
 
 // New returns the prompt for a call.
@@ -45,13 +52,18 @@ func (p *Prompt) View(width, height int, hints string) []string {
 	if width != p.width {
 		p.width, p.body = width, p.layOut(width)
 	}
-	p.page = max(1, height-2)
+	offer := p.offer(width)
+	if p.offered = offer != nil && len(offer) < height-2; !p.offered {
+		offer = nil
+	}
+	p.page = max(1, height-2-len(offer))
 	p.Scroll(0, 0)
 	end := min(p.top+p.page, len(p.body))
 
-	lines := []string{label.Spread(p.theme.Warning.Bold(true).Render(p.question()), p.theme.Muted.Render(p.risk(width)), width)}
+	lines := []string{label.Spread(p.theme.Warning.Bold(true).Render(p.question()), p.theme.Muted.Render(p.facts(width)), width)}
 	lines = append(lines, p.body[p.top:end]...)
 	lines = append(lines, label.Spread(hints, p.position(end), width))
+	lines = append(lines, offer...)
 	for i := range lines {
 		lines[i] = bar + lines[i]
 	}
@@ -60,6 +72,8 @@ func (p *Prompt) View(width, height int, hints string) []string {
 
 func (p *Prompt) question() string {
 	switch {
+	case p.edited != "":
+		return "Run this instead?"
 	case p.asked.Objection != "":
 		return "Refused. Let it through?"
 	case p.asked.Command:
@@ -71,15 +85,41 @@ func (p *Prompt) question() string {
 	}
 }
 
-func (p *Prompt) risk(width int) string {
-	risk := cells.Line(p.asked.Effect)
-	if p.asked.Command {
-		risk += " · not sandboxed"
+func (p *Prompt) isWrite() bool { return p.asked.Effect == string(tools.Write) }
+
+func (p *Prompt) why() string {
+	switch {
+	case p.edited != "":
+		return "edited by you"
+	case p.asked.Why == "" && p.asked.Objection != "":
+		return "a guard objects"
+	case p.asked.Why == "" && p.isWrite():
+		return "changes a file"
 	}
-	if full := cells.Line(p.asked.Why) + " · " + risk; p.asked.Why != "" && cells.Width(p.question()+"  "+full) <= width {
-		return full
+	return strings.Join(strings.Fields(cells.Reveal(p.asked.Why)), " ")
+}
+
+func (p *Prompt) risk() string {
+	switch {
+	case !p.asked.Command:
+		return cells.Line(p.asked.Effect)
+	case p.asked.Sandboxed:
+		return cells.Line(p.asked.Effect) + " · sandboxed"
+	default:
+		return cells.Line(p.asked.Effect) + " · not sandboxed"
 	}
-	return cells.Cut(risk, width/2)
+}
+
+// whyFits reports whether the first line has room for it. If not, it opens the body.
+func (p *Prompt) whyFits(width int) bool {
+	return p.why() == "" || cells.Width(p.question()+"  "+p.why()+" · "+p.risk()) <= width
+}
+
+func (p *Prompt) facts(width int) string {
+	if p.why() != "" && p.whyFits(width) {
+		return p.why() + " · " + p.risk()
+	}
+	return p.risk()
 }
 
 func (p *Prompt) position(end int) string {
@@ -95,10 +135,13 @@ func (p *Prompt) position(end int) string {
 
 func (p *Prompt) layOut(width int) []string {
 	var lines []string
-	if p.asked.Objection != "" {
+	if p.asked.Objection != "" && p.edited == "" {
 		lines = cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)
 	}
-	lines = append(lines, p.withoutGaps(cells.Break(cells.Reveal(cmp.Or(p.asked.Subject, ".")), width))...)
+	if !p.whyFits(width) {
+		lines = append(lines, cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
+	}
+	lines = append(lines, p.withoutGaps(cells.Break(cells.Reveal(cmp.Or(p.subject(), ".")), width))...)
 	inHunk := false
 	for line := range strings.Lines(cells.Reveal(p.asked.Diff)) {
 		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk { // the lines before it only name the file again

@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"agent/reins/engine"
 	"agent/reins/ui/internal/approval"
 )
 
@@ -13,19 +14,19 @@ func (m *Model) asking() bool {
 	return m.prompt != nil && m.latest.Running
 }
 
-// armed reports whether a lone y or n would be taken for an answer.
+// armed reports whether a lone letter would be taken for an answer.
 func (m *Model) armed() bool {
 	return m.asking() && (m.prompt.Focused || m.input.Empty() && time.Since(m.lastKey) >= approval.Quiet)
 }
 
 func (m *Model) promptKey(key tea.KeyMsg, armed bool) (cmd tea.Cmd, taken bool) {
-	_, isAnswer := approval.Answer(key)
+	option := m.prompt.Option(key)
 	switch {
 	case key.Type == tea.KeyTab:
 		m.prompt.Focused = !m.prompt.Focused
 		return nil, true
-	case isAnswer && armed && m.prompt == m.drawn:
-		return m.hold(key), true
+	case option != "" && armed && m.prompt == m.drawn:
+		return m.hold(key, option), true
 	case m.prompt.Focused:
 		return nil, m.scrollPrompt(key)
 	default:
@@ -49,12 +50,15 @@ func (m *Model) scrollPrompt(key tea.KeyMsg) (taken bool) {
 // heldKey is an answer to one prompt, which may yet prove to be a word's first letter.
 type heldKey struct {
 	key    tea.KeyMsg
+	option approval.Option
 	prompt *approval.Prompt
 }
 
-func (m *Model) hold(key tea.KeyMsg) tea.Cmd {
-	held := &heldKey{key, m.prompt}
-	m.held = held
+func (m *Model) hold(key tea.KeyMsg, option approval.Option) tea.Cmd {
+	held := &heldKey{key, option, m.prompt}
+	if m.held = held; option == approval.Workspace {
+		return nil
+	}
 	return after(approval.Hold, func() {
 		if m.held == held {
 			m.answer()
@@ -69,20 +73,44 @@ func (m *Model) settleHeld(next tea.KeyMsg) (taken bool) {
 	case next.Type == tea.KeyEnter && !next.Alt:
 		m.answer()
 		return true
-	case next.Type != tea.KeyEsc:
+	case next.Type == tea.KeyEsc:
+		taken = m.held.option == approval.Workspace
+	default:
 		m.input.Update(m.held.key)
 		m.held.prompt.Focused = false
 	}
 	m.held = nil
-	return false
+	return taken
 }
 
 func (m *Model) answer() {
 	if m.held.prompt == m.prompt {
-		approve, _ := approval.Answer(m.held.key)
-		m.Session.Answer(m.prompt.Call, approve)
+		m.reply(m.prompt.Choose(m.held.option))
+	}
+	m.held = nil
+}
+
+func (m *Model) reply(answer engine.Answer, done bool) {
+	if done {
+		m.Session.Answer(m.prompt.Call, answer)
 		m.prompt = nil
 		m.transcript.follow()
 	}
-	m.held = nil
+}
+
+// writing reports whether the keys go to a command that is being edited, or to the reason for a denial.
+func (m *Model) writing() bool {
+	return m.asking() && m.prompt.Box != nil
+}
+
+func (m *Model) boxKey(key tea.KeyMsg, warned bool) tea.Cmd {
+	switch {
+	case key.Type == tea.KeyEsc:
+		m.prompt.Box = nil
+	case key.Type != tea.KeyEnter || key.Alt:
+		return m.prompt.Box.Update(key)
+	case warned || !m.warnOfSecret(m.prompt.Box.Value()):
+		m.reply(m.prompt.Submit())
+	}
+	return nil
 }

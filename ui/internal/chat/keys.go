@@ -1,14 +1,18 @@
 package chat
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
 )
 
 // Key handles a key that the console has no use for.
 func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
-	armed := m.armed()
+	armed, warned := m.armed(), strings.HasSuffix(m.trouble, sendAnyway)
 	m.lastKey, m.trouble = time.Now(), ""
 	if m.settleHeld(key) {
 		return nil
@@ -17,6 +21,9 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 		return m.nextMode()
 	}
 	m.settleMode()
+	if m.writing() {
+		return m.boxKey(key, warned)
+	}
 	if m.asking() {
 		if cmd, taken := m.promptKey(key, armed); taken {
 			return cmd
@@ -28,6 +35,9 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 		m.transcript.follow()
 	case key.Type == tea.KeyEnter && !key.Alt:
 		text := m.input.Value()
+		if !warned && m.warnOfSecret(text) {
+			return nil
+		}
 		m.input.Reset()
 		if cmd, isCommand := m.command(text); isCommand {
 			return cmd
@@ -43,6 +53,17 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 		return m.input.Update(key)
 	}
 	return nil
+}
+
+const sendAnyway = "It would go to the model's server and be saved with the session. Enter again sends it."
+
+// warnOfSecret holds back a text that seems to hold a key. The warning, like any trouble, lasts until the next key.
+func (m *Model) warnOfSecret(text string) (warned bool) {
+	kind := engine.SecretIn(text)
+	if kind != "" {
+		m.trouble = fmt.Sprintf("This seems to hold a secret (%s). %s", kind, sendAnyway)
+	}
+	return kind != ""
 }
 
 // Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
@@ -64,11 +85,15 @@ func (m *Model) Scroll(lines int) {
 
 // Typing reports whether the input holds anything.
 func (m *Model) Typing() bool {
-	return !m.input.Empty() || m.held != nil
+	return !m.input.Empty() || m.held != nil || m.writing()
 }
 
-// Clear empties the input.
+// Clear empties the input, or gives up what was being written at a prompt.
 func (m *Model) Clear() {
-	m.input.Reset()
-	m.held, m.lastKey = nil, time.Now()
+	if m.writing() {
+		m.prompt.Box = nil
+	} else {
+		m.input.Reset()
+	}
+	m.held, m.lastKey, m.trouble = nil, time.Now(), ""
 }

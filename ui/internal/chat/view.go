@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/approval"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 )
@@ -39,15 +38,19 @@ func (m *Model) footer(width int) []string {
 	if m.transcript.scrolled() {
 		lines[0] = label.Spread("", m.theme.Accent.Render("↓ more below (pgdn)"), width)
 	}
-	for _, trouble := range []string{m.trouble, m.input.Refused()} {
+	box := m.input
+	if m.writing() {
+		box = m.prompt.Box
+	}
+	for _, trouble := range []string{m.trouble, box.Refused()} {
 		if trouble != "" {
 			lines = append(lines, marked(m.theme.Danger.Render("✗ "), m.transcript.look.prose(trouble, m.theme.Danger))...)
 		}
 	}
-	m.input.SetWidth(width)
+	box.SetWidth(width)
 	m.input.SetPlaceholder(m.placeholder())
 	focused := m.prompt == nil || !m.prompt.Focused
-	input := m.input.View(focused)
+	input := box.View(focused)
 	if !focused {
 		input = input[:1] // the prompt needs the room
 	}
@@ -73,13 +76,12 @@ func (m *Model) promptHints() string {
 	switch {
 	case !m.asking():
 		return m.theme.Muted.Render("Answer in the terminal that runs this task")
+	case m.writing():
+		return m.prompt.BoxHints()
 	case m.held != nil:
-		if approve, _ := approval.Answer(m.held.key); approve {
-			return m.theme.Success.Render("yes…")
-		}
-		return m.theme.Warning.Render("no…")
+		return m.prompt.Echo(m.held.option)
 	case m.armed():
-		return label.Hints(m.theme, "y yes", "n no", "esc pause")
+		return m.prompt.Hints()
 	default:
 		return label.Hints(m.theme, "tab to answer", "esc pause")
 	}
