@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // ending is why a task stops short of completion.
@@ -42,7 +43,7 @@ func (l *log) stopAt(at time.Time, end *ending) {
 	for _, step := range l.session().Steps {
 		switch {
 		case step.Result != nil:
-		case step.Intent != nil:
+		case step.Intent != nil && step.Intent.Effect != string(tools.Read):
 			l.add(journal.Event{Time: at, Call: step.ID, Body: outcomeUnknown})
 		default:
 			l.add(journal.Event{Time: at, Call: step.ID, Body: notRun})

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"agent/reins/engine/internal/check"
+	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -14,13 +16,11 @@ const slowRead = 250 * time.Millisecond
 
 // execute records the intent and runs the action. It returns a result even with an error, and any further step.
 func (t *task) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
-	if action.Effect != tools.Read {
-		for _, baseline := range check.Baselines(ctx, t.log.session(), action, t.env()) {
-			t.log.record(baseline)
-		}
-	}
-	if c := action.Change; c != nil {
-		intent.Change = &journal.Change{Path: c.Path, Before: c.Before, After: c.After, Added: c.Added, Removed: c.Removed}
+	if action.Change != nil {
+		intent.Change = t.beforeWrite(ctx, action.Change)
+	} else if action.Command && action.Effect != tools.Read {
+		t.beforeCommand(ctx, action.Subject)
+		defer t.afterCommand(call)
 	}
 	t.log.move(journal.Executing)
 	t.log.recordFor(call, intent)
@@ -31,19 +31,56 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	}
 
 	ran := action.Run(ctx)
+	result := resultOf(ran)
+	switch {
+	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
+		return result, nil, &ending{journal.Paused, journal.StoreFault, "the disk is full, so " + action.Change.Path + " could not be written; make room, and go on"}
+	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
+		result = outcomeUnknown
+		result.Output = ran.Output + "\n" + result.Output
+	}
+	return result, ran.Next, nil
+}
+
+func resultOf(ran tools.Result) journal.Result {
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept}
+	if ran.Failed {
+		result.Outcome = journal.Errored
+	}
 	if ran.Plan != nil {
 		result.Plan = []journal.PlanItem{}
 		for _, item := range ran.Plan {
 			result.Plan = append(result.Plan, journal.PlanItem(item))
 		}
 	}
-	switch {
-	case ran.Failed && ctx.Err() != nil:
-		result = outcomeUnknown
-		result.Output = ran.Output + "\n" + result.Output
-	case ran.Failed:
-		result.Outcome = journal.Errored
+	return result
+}
+
+// beforeWrite keeps both contents: the old for undo, and the new to finish the write after a crash.
+func (t *task) beforeWrite(ctx context.Context, c *tools.Change) *journal.Change {
+	t.recordBaselines(ctx, []string{c.Path})
+	copies := t.copier()
+	return &journal.Change{
+		Path: c.Path, Before: c.Before, After: c.After, Added: c.Added, Removed: c.Removed,
+		Folder:   missingFolder(t.log.task().Workspace, c.Path),
+		Uncopied: cmp.Or(copies.keep(c.Before, c.Old), copies.keep(c.After, c.New)),
 	}
-	return result, ran.Next, nil
+}
+
+func (t *task) beforeCommand(ctx context.Context, command string) {
+	session := t.log.session()
+	t.recordBaselines(ctx, t.log.watch.follow(session, check.Named(command, session.Task.Workspace)))
+	t.log.watch.look(session.Task.Workspace, t.copier()) // what has changed until now is not this command's doing
+}
+
+func (t *task) afterCommand(call string) {
+	if changes := t.log.watch.look(t.log.task().Workspace, t.copier()); len(changes) > 0 {
+		t.log.recordFor(call, journal.Altered{Changes: changes})
+	}
+}
+
+func (t *task) recordBaselines(ctx context.Context, paths []string) {
+	for _, baseline := range check.Baselines(ctx, t.log.session(), paths, t.env()) {
+		t.log.record(baseline)
+	}
 }

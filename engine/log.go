@@ -14,10 +14,12 @@ import (
 type log struct {
 	store  *store.Store
 	saving sync.Mutex // held across the disk, which mu never is
+	watch  watch      // only the running task touches it
 
 	mu        sync.Mutex
 	events    []journal.Event
-	saved     int // how many of them are on disk
+	saved     int               // how many of them are on disk
+	copies    map[string][]byte // of files, by hash, until they are on disk
 	state     journal.Session
 	draft     Draft
 	output    string
@@ -28,7 +30,7 @@ type log struct {
 }
 
 func newLog(sessions *store.Store, id string) *log {
-	return &log{store: sessions, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
+	return &log{store: sessions, copies: map[string][]byte{}, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
 }
 
 func (l *log) record(body journal.Body) {
@@ -103,44 +105,9 @@ func (l *log) task() journal.Summary {
 	return l.session().Task
 }
 
-// save commits the events that are not yet on disk. If it fails they are kept, for the next try.
-func (l *log) save() error {
-	l.saving.Lock()
-	defer l.saving.Unlock()
-	l.mu.Lock()
-	task, unsaved := l.state.Task, slices.Clip(l.events[l.saved:])
-	l.mu.Unlock()
-	if len(unsaved) == 0 {
-		return nil
-	}
-	if err := l.store.Append(task, unsaved); err != nil {
-		return err
-	}
+// past returns the events so far, which any goroutine may read.
+func (l *log) past() []journal.Event {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.saved += len(unsaved)
-	return nil
-}
-
-// catchUp reads what other processes have added. claimed says that the session's owner is the caller.
-func (l *log) catchUp(claimed bool) error {
-	l.mu.Lock()
-	id, known, fresh, wasElsewhere := l.state.Task.Session, len(l.events), l.saved < len(l.events), l.elsewhere
-	l.mu.Unlock()
-	if fresh { // no other process has heard of it
-		return nil
-	}
-	events, owned, err := l.store.Events(id, known)
-	elsewhere := owned && !claimed
-	if err != nil || len(events) == 0 && elsewhere == wasElsewhere {
-		return err
-	}
-	l.change(func() {
-		for _, event := range events {
-			l.state.Apply(event)
-		}
-		l.events = append(l.events, events...)
-		l.saved, l.elsewhere = len(l.events), elsewhere
-	})
-	return nil
+	return slices.Clip(l.events)
 }

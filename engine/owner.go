@@ -2,8 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
+	"agent/reins/store"
 	"agent/reins/store/journal"
 )
 
@@ -19,13 +21,16 @@ func (s *Session) own() error {
 	if err != nil {
 		return err
 	}
-	if err := s.log.catchUp(true); err != nil {
+	if err = s.log.catchUp(true); errors.Is(err, store.ErrBadTail) {
+		err = s.recoverJournal(err)
+	}
+	if err != nil {
 		claim.Close()
 		return err
 	}
 	s.claim = claim
 	if s.log.task().State.Active() {
-		s.log.stopAt(s.log.task().Updated, crashed) // the last moment at which it is known to have run
+		s.recoverTask()
 	}
 	return nil
 }
@@ -47,10 +52,20 @@ func (s *Session) start(text string) error {
 	if err := s.own(); err != nil {
 		return err
 	}
+	return s.launch(text, nil)
+}
+
+// launch starts a task in a session that is already owned.
+func (s *Session) launch(text string, own *ownCall) error {
+	if undo, wasCutShort := s.log.pendingUndo(); wasCutShort {
+		s.finishUndo(undo)
+	}
 	if err := s.enter(text); err != nil {
 		return cmp.Or(s.release(), err)
 	}
+	s.tellOfRepairs()
 	t := newTask(s)
+	t.own = own
 	s.running.Store(t)
 	go t.run()
 	return nil
@@ -95,6 +110,8 @@ func (s *Session) enter(text string) error {
 // finish journals how the task ended. A message that came too late to join it starts the next one.
 func (s *Session) finish(end *ending) {
 	s.running.Store(nil)
+	s.log.watch = watch{}
+	s.tellOfRepairs()
 	if end != nil {
 		s.log.stop(end)
 	} else {
@@ -118,7 +135,16 @@ func (s *Session) refresh() error {
 	if s.claim != nil {
 		return nil
 	}
-	return s.log.catchUp(false)
+	err := s.log.catchUp(false)
+	if !errors.Is(err, store.ErrBadTail) {
+		return err
+	}
+	if err = s.own(); err == nil {
+		return s.release()
+	} else if errors.Is(err, store.ErrOwned) {
+		return nil
+	}
+	return err
 }
 
 // close waits for the task to stop, and tries for the last time to save it.

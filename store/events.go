@@ -1,7 +1,7 @@
 package store
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -13,18 +13,25 @@ import (
 	"agent/reins/store/journal"
 )
 
-// ErrStale means that the journal has events that the appender has not seen.
-var ErrStale = errors.New("the session has moved on in another process; reopen it")
+var (
+	// ErrStale means that the journal is not as the appender last saw it.
+	ErrStale = errors.New("the session has moved on in another process; reopen it")
+
+	// ErrBadTail means that a journal cannot be read to its end. The events before the first bad one come with it.
+	ErrBadTail = errors.New("the end of the session cannot be read")
+)
 
 const (
 	eventVersion = 1
 	blobSize     = 1024 // a body this large is stored once, by its hash
+	numberSize   = 8
 )
 
 // record is an event as it is stored.
 type record struct {
 	Version int             `json:"v"`
 	Kind    string          `json:"type"`
+	Session string          `json:"session"` // so that it can be put back if damage cuts its page off
 	Time    time.Time       `json:"time"`
 	Task    string          `json:"task,omitempty"`
 	Round   int             `json:"round,omitempty"`
@@ -33,46 +40,46 @@ type record struct {
 	Blob    []byte          `json:"blob,omitempty"` // in place of Body
 }
 
-// Append adds events to a task's session and stores its summary, all or nothing.
+// Append adds events to a task's session, and stores its summary, their audit and copies of files, all or nothing.
 // The first event's Seq must follow the journal's last.
-func (s *Store) Append(task journal.Summary, events []journal.Event) error {
+func (s *Store) Append(task journal.Summary, events []journal.Event, copies ...[]byte) error {
 	return s.update(func(tx *bolt.Tx) error {
-		entries, err := tx.Bucket(journalsBucket).CreateBucketIfNotExists([]byte(task.Session))
-		if err != nil {
+		if err := putEvents(tx, task.Session, events); err != nil {
 			return err
 		}
-		entries.FillPercent = 1 // nothing is ever inserted
-		for _, event := range events {
-			if err := putEvent(entries, event); err != nil {
-				return err
-			}
-		}
-		return putSummary(tx, task)
+		return errors.Join(putSummary(tx, task), putAudit(tx, task, events), putCopies(tx, task, copies), expireDaily(tx, task.Updated))
 	})
 }
 
 // Events returns the session's events after the first skip, and whether a process owned it at that moment.
 func (s *Store) Events(session string, skip int) (events []journal.Event, owned bool, err error) {
+	var fault error
 	err = s.view(func(tx *bolt.Tx) error {
-		entries := tx.Bucket(journalsBucket).Bucket([]byte(session))
-		if entries == nil {
-			return nil
-		}
-		cursor := entries.Cursor()
-		for key, value := cursor.Seek(numberKey(uint64(skip + 1))); key != nil; key, value = cursor.Next() {
-			event, err := readEvent(tx, key, value)
-			if err != nil {
-				return s.unusable(fmt.Errorf("event %d of session %s: %w", event.Seq, session, err))
-			}
-			events = append(events, event)
-		}
+		events, fault = readJournal(tx, session, skip)
 		owned, err = s.owned(session)
 		return err
 	})
+	if err == nil && fault != nil {
+		err = fmt.Errorf("%w: event %d: %w", ErrBadTail, skip+len(events)+1, fault)
+	}
 	return events, owned, err
 }
 
-func putEvent(entries *bolt.Bucket, event journal.Event) error {
+func putEvents(tx *bolt.Tx, session string, events []journal.Event) error {
+	entries, err := tx.Bucket(journalsBucket).CreateBucketIfNotExists([]byte(session))
+	if err != nil {
+		return err
+	}
+	entries.FillPercent = 1 // nothing is ever inserted
+	for _, event := range events {
+		if err := putEvent(entries, session, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func putEvent(entries *bolt.Bucket, session string, event journal.Event) error {
 	seq, err := entries.NextSequence()
 	if err != nil {
 		return err
@@ -80,12 +87,14 @@ func putEvent(entries *bolt.Bucket, event journal.Event) error {
 	if seq != uint64(event.Seq) {
 		return ErrStale
 	}
-	stored := record{Version: eventVersion, Time: event.Time, Task: event.Task, Round: event.Round, Call: event.Call}
-	if stored.Kind, stored.Body, err = journal.Encode(event.Body); err != nil {
+	stored := record{Version: eventVersion, Session: session, Time: event.Time, Task: event.Task, Round: event.Round, Call: event.Call}
+	if event.Body == nil { // a later reins wrote it, and Restore can keep only its place
+		stored.Kind = "unknown"
+	} else if stored.Kind, stored.Body, err = journal.Encode(event.Body); err != nil {
 		return err
 	}
 	if len(stored.Body) >= blobSize {
-		if stored.Blob, err = putBlob(entries.Tx(), stored.Body); err != nil {
+		if stored.Blob, err = putBlob(entries.Tx().Bucket(blobsBucket), blobKey, stored.Body); err != nil {
 			return err
 		}
 		stored.Body = nil
@@ -97,35 +106,37 @@ func putEvent(entries *bolt.Bucket, event journal.Event) error {
 	return entries.Put(numberKey(seq), value)
 }
 
-// putBlob gives each blob a bucket of its own, so that a new neighbour never makes bbolt rewrite it.
-func putBlob(tx *bolt.Tx, data []byte) ([]byte, error) {
-	hash, blobs := sha256.Sum256(data), tx.Bucket(blobsBucket)
-	if blobs.Bucket(hash[:]) != nil {
-		return hash[:], nil
+// readJournal stops at the first event that is missing or unreadable, and says what is wrong with it.
+func readJournal(tx *bolt.Tx, session string, skip int) (events []journal.Event, fault error) {
+	entries := tx.Bucket(journalsBucket).Bucket([]byte(session))
+	if entries == nil {
+		return nil, nil
 	}
-	blob, err := blobs.CreateBucket(hash[:])
-	if err != nil {
-		return nil, err
+	cursor, seq := entries.Cursor(), skip+1
+	for key, value := cursor.Seek(numberKey(uint64(seq))); key != nil || uint64(seq) <= entries.Sequence(); key, value = cursor.Next() {
+		if len(value) == 0 || !bytes.Equal(key, numberKey(uint64(seq))) {
+			return events, errors.New("it is missing")
+		}
+		event, err := readEvent(tx, seq, value)
+		if err != nil {
+			return events, err
+		}
+		events, seq = append(events, event), seq+1
 	}
-	return hash[:], blob.Put(blobKey, data)
+	return events, nil
 }
 
-func readEvent(tx *bolt.Tx, key, value []byte) (journal.Event, error) {
+func readEvent(tx *bolt.Tx, seq int, value []byte) (journal.Event, error) {
 	var stored record
 	err := json.Unmarshal(value, &stored)
-	event := journal.Event{
-		Seq:  int(binary.BigEndian.Uint64(key)),
-		Time: stored.Time, Task: stored.Task, Round: stored.Round, Call: stored.Call,
-	}
+	event := journal.Event{Seq: seq, Time: stored.Time, Task: stored.Task, Round: stored.Round, Call: stored.Call}
 	if err != nil || stored.Version > eventVersion {
 		return event, err
 	}
 	if stored.Blob != nil {
-		blob := tx.Bucket(blobsBucket).Bucket(stored.Blob)
-		if blob == nil {
+		if stored.Body = getBlob(tx.Bucket(blobsBucket), blobKey, stored.Blob); stored.Body == nil {
 			return event, errors.New("its content is missing")
 		}
-		stored.Body = blob.Get(blobKey)
 	}
 	event.Body, err = journal.Decode(stored.Kind, stored.Body)
 	return event, err
@@ -133,4 +144,13 @@ func readEvent(tx *bolt.Tx, key, value []byte) (journal.Event, error) {
 
 func numberKey(n uint64) []byte {
 	return binary.BigEndian.AppendUint64(nil, n)
+}
+
+// keysOf returns the keys from one on, in a form that outlasts changes to the bucket.
+func keysOf(bucket *bolt.Bucket, from []byte) (keys [][]byte) {
+	cursor := bucket.Cursor()
+	for key, _ := cursor.Seek(from); key != nil; key, _ = cursor.Next() {
+		keys = append(keys, bytes.Clone(key))
+	}
+	return keys
 }

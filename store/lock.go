@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -64,14 +65,24 @@ func (s *Store) awaitTurn(shared bool) (io.Closer, error) {
 			lock.Close()
 		}
 	}()
-	select {
-	case err := <-acquired:
-		if err != nil {
-			return nil, s.unusable(err)
+	for {
+		select {
+		case err := <-acquired:
+			if err != nil {
+				return nil, s.unusable(err)
+			}
+			return lock, nil
+		case <-time.After(s.patience):
+			if !s.isBeingReplaced() {
+				close(abandoned)
+				return nil, fmt.Errorf("another process has held %s for %s; is a reins suspended? Resume or end it, then try again", lock.Path(), s.patience)
+			}
 		}
-		return lock, nil
-	case <-time.After(s.patience):
-		close(abandoned)
-		return nil, fmt.Errorf("another process has held %s for %s; is a reins suspended? Resume or end it, then try again", lock.Path(), s.patience)
 	}
+}
+
+// isBeingReplaced reports whether a prune or a repair is making headway, which on a large file is worth a longer wait.
+func (s *Store) isBeingReplaced() bool {
+	info, err := os.Stat(s.draftPath())
+	return err == nil && time.Since(info.ModTime()) < s.patience
 }

@@ -3,9 +3,13 @@
 // bbolt locks its whole file, so a Store opens it for each transaction and closes it again.
 // A folder holds:
 //
-//	reins.db          the journals, their summary rows and blobs
-//	reins.lock        held for the length of a transaction
-//	locks/ID.lock     held by the process that runs session ID's task
+//	reins.db            the journals, their summary rows, blobs, undo copies, the audit and the memory
+//	reins.lock          held for the length of a transaction
+//	locks/ID.lock       held by the process that runs session ID's task
+//	output/ID/          session ID's long outputs
+//	reins.db.damaged-*  a damaged database, set aside
+//	tail-ID-*           the end of a journal that could not be read, set aside
+//	notice              what the user has yet to be told of a repair
 //
 // Only the owner can read them. Lock files are never deleted: that could give one lock two holders.
 package store
@@ -13,7 +17,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -32,14 +35,21 @@ const (
 )
 
 var (
-	metaBucket     = []byte("meta")     // "version"
+	metaBucket     = []byte("meta")     // "version", "expired"; its sequence counts the commits
 	journalsBucket = []byte("journals") // a bucket for each session: sequence number → record
 	blobsBucket    = []byte("blobs")    // a bucket for each SHA-256: "data" → a large event body
+	copiesBucket   = []byte("copies")   // a bucket for each SHA-256: "copy" → a file's content
+	keptBucket     = []byte("kept")     // session ID, SHA-256 → when the session last kept that copy
 	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
 	tasksBucket    = []byte("tasks")    // time of the last event, task ID → summary
+	auditBucket    = []byte("audit")    // sequence number → auditLine
 	notesBucket    = []byte("notes")    // what has been learnt of servers and models
 	versionKey     = []byte("version")
+	expiredKey     = []byte("expired")
 	blobKey        = []byte("data")
+	copyKey        = []byte("copy")
+
+	buckets = [][]byte{metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, tasksBucket, auditBucket, notesBucket}
 )
 
 // Store is the sessions in one folder. It holds nothing open, and is safe for concurrent use.
@@ -66,16 +76,17 @@ func (s *Store) path() string {
 }
 
 // view reads the database. If nothing was ever stored, it does not call read.
+// If read meets damage it is called again, so it must start afresh each time.
 func (s *Store) view(read func(*bolt.Tx) error) error {
-	if info, err := os.Stat(s.path()); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	if s.isEmpty() {
 		return nil
 	}
 	return s.use(true, func(db *bolt.DB) error {
 		return db.View(func(tx *bolt.Tx) error {
-			if tx.Bucket(metaBucket) == nil {
+			if isBlank(tx) {
 				return nil
 			}
-			if err := s.checkVersion(tx); err != nil {
+			if err := s.checkLayout(tx); err != nil {
 				return err
 			}
 			return read(tx)
@@ -83,48 +94,43 @@ func (s *Store) view(read func(*bolt.Tx) error) error {
 	})
 }
 
-// update changes the database. When it returns nil, the change is on disk.
+// update changes the database. When it returns nil, the change is on disk. It may call write again, as view does.
 func (s *Store) update(write func(*bolt.Tx) error) error {
 	return s.use(false, func(db *bolt.DB) error {
-		return db.Update(func(tx *bolt.Tx) error {
-			if tx.Bucket(metaBucket) == nil {
-				if err := layOut(tx); err != nil {
-					return err
-				}
-			}
-			if err := s.checkVersion(tx); err != nil {
-				return err
-			}
-			return write(tx)
+		var refusal error
+		err := db.Update(func(tx *bolt.Tx) error {
+			refusal = s.change(tx, write)
+			return refusal
 		})
+		if err != nil && refusal == nil {
+			return s.unusable(err)
+		}
+		return err
 	})
 }
 
-func (s *Store) use(readOnly bool, transact func(*bolt.DB) error) (err error) {
-	turn, err := s.awaitTurn(readOnly)
-	if err != nil {
+func (s *Store) change(tx *bolt.Tx, write func(*bolt.Tx) error) error {
+	if isBlank(tx) {
+		if err := layOut(tx); err != nil {
+			return err
+		}
+	}
+	if err := s.checkLayout(tx); err != nil {
 		return err
 	}
-	defer turn.Close()
-	defer func() {
-		if fault := recover(); fault != nil { // how bbolt reports a damaged page
-			err = s.unusable(fmt.Errorf("%v", fault))
-		}
-	}()
-	db, err := bolt.Open(s.path(), ownerOnlyFile, &bolt.Options{ReadOnly: readOnly, Timeout: s.patience})
-	if err != nil {
-		return s.unusable(err)
+	if _, err := tx.Bucket(metaBucket).NextSequence(); err != nil {
+		return err
 	}
-	defer db.Close()
-	return transact(db)
+	return write(tx)
 }
 
-func (s *Store) unusable(cause error) error {
-	return fmt.Errorf("cannot use %s: %w; check its permissions and the disk, or move it aside to start afresh", s.path(), cause)
+func isBlank(tx *bolt.Tx) bool {
+	first, _ := tx.Cursor().First()
+	return first == nil
 }
 
 func layOut(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, journalsBucket, blobsBucket, sessionsBucket, tasksBucket, notesBucket} {
+	for _, name := range buckets {
 		if _, err := tx.CreateBucket(name); err != nil {
 			return err
 		}
@@ -132,10 +138,26 @@ func layOut(tx *bolt.Tx) error {
 	return tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(formatVersion)))
 }
 
-func (s *Store) checkVersion(tx *bolt.Tx) error {
-	version, err := strconv.Atoi(string(tx.Bucket(metaBucket).Get(versionKey)))
+func (s *Store) checkLayout(tx *bolt.Tx) error {
+	var version []byte
+	if meta := tx.Bucket(metaBucket); meta != nil {
+		version = meta.Get(versionKey)
+	}
+	if err := s.checkVersion(version); err != nil {
+		return err
+	}
+	for _, name := range buckets {
+		if tx.Bucket(name) == nil {
+			return damage(fmt.Errorf("it has no table of %s", name))
+		}
+	}
+	return nil
+}
+
+func (s *Store) checkVersion(text []byte) error {
+	version, err := strconv.Atoi(string(text))
 	if err != nil {
-		return s.unusable(errors.New("it has no format version"))
+		return damage(errors.New("it has no format version"))
 	}
 	if version > formatVersion {
 		return fmt.Errorf("%s was written by a newer reins (format %d; this one reads up to %d): upgrade reins, or set REINS_HOME to another folder",

@@ -19,6 +19,7 @@ var ErrNoSession = errors.New("no such session")
 // Sessions returns each session's latest task, the most recently active first.
 func (s *Store) Sessions() (rows []journal.Summary, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
+		rows = nil
 		return tx.Bucket(sessionsBucket).ForEach(func(_, value []byte) error {
 			row, err := s.readSummary(value)
 			rows = append(rows, row)
@@ -32,6 +33,7 @@ func (s *Store) Sessions() (rows []journal.Summary, err error) {
 // Tasks returns up to limit tasks, the most recently active first.
 func (s *Store) Tasks(limit int) (rows []journal.Summary, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
+		rows = nil
 		cursor := tx.Bucket(tasksBucket).Cursor()
 		for key, value := cursor.Last(); key != nil && len(rows) < limit; key, value = cursor.Prev() {
 			row, err := s.readSummary(value)
@@ -50,6 +52,7 @@ func (s *Store) Find(prefix string) (string, error) {
 	const mostToName = 5
 	var found []string
 	err := s.view(func(tx *bolt.Tx) error {
+		found = nil
 		cursor, start := tx.Bucket(sessionsBucket).Cursor(), []byte(prefix)
 		for key, _ := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start) && len(found) < mostToName; key, _ = cursor.Next() {
 			found = append(found, string(key))
@@ -70,7 +73,7 @@ func (s *Store) Find(prefix string) (string, error) {
 func (s *Store) readSummary(value []byte) (journal.Summary, error) {
 	var row journal.Summary
 	if err := json.Unmarshal(value, &row); err != nil {
-		return row, s.unusable(err)
+		return row, damage(err)
 	}
 	if !row.State.Active() {
 		return row, nil
@@ -98,5 +101,49 @@ func putSummary(tx *bolt.Tx, row journal.Summary) error {
 }
 
 func taskKey(row journal.Summary) []byte {
-	return append(numberKey(uint64(row.Updated.UnixNano())), row.Task...)
+	return append(timeKey(row.Updated), row.Task...)
+}
+
+// putSummaries stores the summary of each task in a journal, and returns the last.
+func putSummaries(tx *bolt.Tx, session string, events []journal.Event) (journal.Summary, error) {
+	state := journal.Session{Task: journal.Summary{Session: session}}
+	for i, event := range events {
+		state.Apply(event)
+		if state.Task.Task != "" && (i == len(events)-1 || events[i+1].Task != event.Task) {
+			if err := putSummary(tx, state.Task); err != nil {
+				return state.Task, err
+			}
+		}
+	}
+	return state.Task, nil
+}
+
+// relist makes a session's summaries agree with its events. If they hold no task, the old rows stay, to say where it worked.
+func relist(tx *bolt.Tx, session string, events []journal.Event) error {
+	if len(events) == 0 || events[len(events)-1].Task == "" {
+		return nil
+	}
+	if err := unlist(tx, map[string]bool{session: true}); err != nil {
+		return err
+	}
+	_, err := putSummaries(tx, session, events)
+	return err
+}
+
+func unlist(tx *bolt.Tx, sessions map[string]bool) error {
+	for _, rows := range []*bolt.Bucket{tx.Bucket(sessionsBucket), tx.Bucket(tasksBucket)} {
+		for _, key := range keysOf(rows, nil) {
+			var row journal.Summary
+			err := json.Unmarshal(rows.Get(key), &row)
+			if err != nil {
+				return damage(err)
+			}
+			if sessions[row.Session] {
+				if err := rows.Delete(key); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/plain"
@@ -34,7 +35,11 @@ func sessionsCommand() *cobra.Command {
   reins sessions --json | jq -r '.[] | select(.state == "paused") | .id'`,
 		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error {
-			sessions, err := allSessions()
+			var sessions []journal.Summary
+			err := withStore(func(stored *store.Store) (err error) {
+				sessions, err = stored.Sessions()
+				return err
+			})
 			switch {
 			case err != nil:
 				return err
@@ -49,6 +54,7 @@ func sessionsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array: id, title, workspace, model, state, reason, updated")
+	cmd.AddCommand(removeSessionsCommand(), pruneCommand())
 	return cmd
 }
 
@@ -60,7 +66,6 @@ func listed(sessions []journal.Summary) []listedSession {
 	return list
 }
 
-// sessionTable aligns by display cells, which text/tabwriter cannot.
 func sessionTable(sessions []journal.Summary) string {
 	const titleWidth = 60
 	rows := [][]string{{"ID", "AGE", "STATE", "FOLDER", "TITLE"}}
@@ -68,6 +73,11 @@ func sessionTable(sessions []journal.Summary) string {
 		title := cells.Cut(cells.Line(s.Title), titleWidth)
 		rows = append(rows, []string{s.Session, age(time.Since(s.Updated)), string(s.State), cells.Line(fromHome(s.Workspace)), title})
 	}
+	return aligned(rows)
+}
+
+// aligned makes a table by display cells, which text/tabwriter cannot.
+func aligned(rows [][]string) string {
 	widths := make([]int, len(rows[0])-1)
 	for _, row := range rows {
 		for i := range widths {

@@ -51,6 +51,10 @@ type Change struct {
 	After   string `json:"after"`
 	Added   int    `json:"added"` // lines
 	Removed int    `json:"removed"`
+
+	Mode     uint32 `json:"mode,omitempty"`     // the old file's permissions, in case it has to be made again
+	Folder   string `json:"folder,omitempty"`   // the outermost one that a new file needs made
+	Uncopied string `json:"uncopied,omitempty"` // why no copy of the old or the new content is kept
 }
 
 // Result ends a call. Every call gets exactly one.

@@ -10,4 +10,5 @@ type Undone struct {
 	Task    string   `json:"task"`
 	Changes []Change `json:"changes"`
 	Redo    bool     `json:"redo,omitempty"`
+	Pending bool     `json:"pending,omitempty"` // this is only the intent; another follows, with the changes that were made
 }

@@ -24,18 +24,10 @@ const (
 
 var errPassedOver = errors.New("too large, or not an ordinary file")
 
-// Baselines describes the files that an action may be about to change, unless the task has done so already.
-func Baselines(ctx context.Context, session journal.Session, action tools.Action, env tools.Env) []journal.Baseline {
-	var paths []string
-	switch {
-	case action.Change != nil:
-		paths = []string{action.Change.Path}
-	case action.Command && action.Effect != tools.Read:
-		paths = slices.AppendSeq(namedBy(action.Subject, env.Workspace), maps.Keys(session.Seen))
-		slices.Sort(paths)
-	}
+// Baselines describes files that the task may be about to change, unless it has done so already.
+func Baselines(ctx context.Context, session journal.Session, paths []string, env tools.Env) []journal.Baseline {
 	var files []snapshot
-	for _, path := range slices.Compact(paths) {
+	for _, path := range paths {
 		if _, known := session.Baselines[path]; known {
 			continue
 		}

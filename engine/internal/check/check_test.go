@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,7 +50,14 @@ func (k *task) put(name, content string) {
 }
 
 func (k *task) before(action tools.Action) []journal.Baseline {
-	baselines := check.Baselines(k.Context(), k.session, action, k.env)
+	var paths []string
+	if action.Change != nil {
+		paths = []string{action.Change.Path}
+	} else if action.Effect != tools.Read {
+		paths = slices.AppendSeq(check.Named(action.Subject, k.env.Workspace), maps.Keys(k.session.Seen))
+	}
+	slices.Sort(paths)
+	baselines := check.Baselines(k.Context(), k.session, slices.Compact(paths), k.env)
 	for _, baseline := range baselines {
 		k.session.Apply(journal.Event{Body: baseline})
 	}

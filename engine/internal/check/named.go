@@ -11,8 +11,8 @@ import (
 // mostNamed is how many files of one command get a baseline.
 const mostNamed = 32
 
-// namedBy lists the workspace's files that a command plainly names, whether or not they are there yet.
-func namedBy(text, workspace string) []string {
+// Named lists the workspace's files that a command plainly names, whether or not they are there yet.
+func Named(text, workspace string) []string {
 	line := command.Parse(text)
 	var paths []string
 	for i, name := range slices.Concat(line.Redirects, line.Operands) {

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"agent/reins/store/journal"
+)
+
+// recoverTask closes what a dead owner left open. A write is settled by looking at its file; no command is run again.
+func (s *Session) recoverTask() {
+	session := s.log.session()
+	at := session.Task.Updated // the last moment at which it is known to have run
+	for _, step := range session.Steps {
+		if step.Result == nil && step.Intent != nil && step.Intent.Change != nil {
+			s.log.add(journal.Event{Time: at, Call: step.ID, Body: s.recoverWrite(*step.Intent.Change, session.Seen)})
+		}
+	}
+	s.log.stopAt(at, crashed)
+}
+
+func (s *Session) recoverWrite(change journal.Change, seen map[string]string) journal.Result {
+	wasDone, err := s.carryOut(change)
+	if err != nil && holds(s.log.task().Workspace, change.Path, change.Before) {
+		return notRun
+	}
+	if err != nil {
+		return journal.Result{
+			Outcome: journal.Unknown, Note: "overtaken",
+			Output: fmt.Sprintf("This call was interrupted, and something else has changed %s since. Read it before you change it.", change.Path),
+		}
+	}
+	result := journal.Result{Outcome: journal.OK, Output: fmt.Sprintf("Wrote %s.", change.Path), Note: fmt.Sprintf("+%d −%d", change.Added, change.Removed)}
+	if !wasDone {
+		result.Note += ", finished after a crash"
+	}
+	if last := seen[change.Path]; last == "" || last == change.Before { // else parts of it are still unseen
+		result.Seen = map[string]string{change.Path: change.After}
+	}
+	return result
+}
+
+// recoverJournal lets a session go on from its last good event. What came after it is unknown, so no open call is settled.
+func (s *Session) recoverJournal(fault error) error {
+	path, err := s.engine.store.SetTailAside(s.ID())
+	if err != nil {
+		return err
+	}
+	if len(s.log.past()) == 0 {
+		if err := s.reopen(); err != nil {
+			return err
+		}
+	}
+	if session := s.log.session(); session.Task.State.Active() {
+		for _, step := range session.Steps {
+			if step.Result == nil {
+				s.log.add(journal.Event{Time: session.Task.Updated, Call: step.ID, Body: outcomeUnknown})
+			}
+		}
+		s.log.stopAt(session.Task.Updated, &ending{journal.Paused, journal.Interrupted, "the record of its later steps is damaged"})
+	}
+	notice := fmt.Sprintf("Opened at the last good event, as %v.", fault)
+	if path != "" {
+		notice += " The rest is kept in " + path
+	}
+	s.log.record(journal.Notice{Text: notice})
+	if len(s.log.session().Conversation) > 0 {
+		s.log.record(journal.Hint{Text: "The record of what you did after this point was lost. Check the files before you repeat any step."})
+	}
+	return nil
+}
+
+// reopen begins a journal again when even its first event is lost. Its summary still names the workspace.
+func (s *Session) reopen() error {
+	sessions, err := s.engine.store.Sessions()
+	if i := slices.IndexFunc(sessions, func(row journal.Summary) bool { return row.Session == s.ID() }); i >= 0 {
+		s.log.record(journal.Opened{Workspace: sessions[i].Workspace})
+	} else if err == nil {
+		return fmt.Errorf("nothing of session %s can be read; start another", s.ID())
+	}
+	return err
+}
+
+// tellOfRepairs passes on what the store has had to mend.
+func (s *Session) tellOfRepairs() {
+	if notice := s.engine.store.TakeNotice(); notice != "" {
+		s.log.record(journal.Notice{Text: notice})
+	}
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agent/reins/store/internal/pages"
+)
+
+func damage(cause error) error {
+	return fmt.Errorf("%w: %w", pages.ErrDamaged, cause)
+}
+
+func (s *Store) isEmpty() bool {
+	info, err := os.Stat(s.path())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0
+}
+
+func (s *Store) use(readOnly bool, transact func(*bolt.DB) error) error {
+	return s.mending(readOnly, func() error { return s.withDatabase(readOnly, transact) })
+}
+
+// mending does work in its turn at the database. If that meets damage, it mends the file and does the work again.
+func (s *Store) mending(shared bool, work func() error) error {
+	if err := s.inTurn(shared, work); !errors.Is(err, pages.ErrDamaged) {
+		return err
+	}
+	return s.inTurn(false, func() error {
+		found := work() // another process may have mended it meanwhile
+		if !errors.Is(found, pages.ErrDamaged) {
+			return found
+		}
+		if err := s.mend(found); err != nil {
+			return fmt.Errorf("cannot use %s: %w, and recovering it failed: %w", s.path(), found, err)
+		}
+		return work()
+	})
+}
+
+func (s *Store) inTurn(shared bool, work func() error) error {
+	turn, err := s.awaitTurn(shared)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	return work()
+}
+
+// withDatabase opens the file, in the caller's turn.
+func (s *Store) withDatabase(readOnly bool, transact func(*bolt.DB) error) (err error) {
+	isNew := s.isEmpty()
+	if !isNew {
+		if err := s.examine((*pages.File).CheckHead); err != nil {
+			return err
+		}
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // a damaged page may point outside the mapped file
+	defer func() {
+		if fault := recover(); fault != nil { // how bbolt reports a damaged page, but also how a bug shows
+			if err = s.examine((*pages.File).Check); err == nil {
+				err = s.unusable(fmt.Errorf("%v", fault))
+			}
+		}
+	}()
+	db, err := bolt.Open(s.path(), ownerOnlyFile, &bolt.Options{ReadOnly: readOnly, Timeout: s.patience, NoStatistics: true})
+	if err != nil {
+		if isNew {
+			_ = os.Truncate(s.path(), 0) // what a full disk left of it would pass for damage
+		}
+		return s.unusable(err)
+	}
+	defer db.Close()
+	return transact(db)
+}
+
+func (s *Store) examine(check func(*pages.File) error) error {
+	file, err := pages.Open(s.path())
+	if err != nil {
+		return s.unusable(err)
+	}
+	defer file.Close()
+	return check(file)
+}
+
+func (s *Store) unusable(cause error) error {
+	if OutOfRoom(cause.Error()) {
+		return fmt.Errorf("the disk is full (%w); make room for %s, as with `reins sessions prune`, and try again", cause, s.dir)
+	}
+	return fmt.Errorf("cannot use %s: %w; check its permissions and the disk, or move it aside to start afresh", s.path(), cause)
+}
+
+// OutOfRoom reports whether a message tells of a full disk or a spent quota. It takes text, as that is all that bbolt passes on.
+func OutOfRoom(message string) bool {
+	causes := []string{"no space left on device", "quota exceeded", "file too large", "not enough space on the disk"}
+	return slices.ContainsFunc(causes, func(cause string) bool { return strings.Contains(message, cause) })
+}
+
+// largestBatch is how many bytes go into one commit of a draft.
+const largestBatch = 16 << 20
+
+func (s *Store) draftPath() string {
+	return s.path() + ".draft"
+}
+
+// replace fills a new database and puts it in the old one's place in one step, so that a kill leaves one or the other.
+// It needs a turn that is not shared.
+func (s *Store) replace(fill func(draft *bolt.DB) error) error {
+	_ = os.Remove(s.draftPath()) // a killed process's
+	defer os.Remove(s.draftPath())
+	draft, err := bolt.Open(s.draftPath(), ownerOnlyFile, &bolt.Options{NoSync: true, NoGrowSync: true})
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	if err := fill(draft); err != nil {
+		return err
+	}
+	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(s.draftPath(), s.path()); err != nil {
+		return err
+	}
+	if dir, err := os.Open(s.dir); err == nil {
+		_ = dir.Sync() // not every system can
+		dir.Close()
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agent/reins/store"
+	"agent/reins/ui/internal/config"
+)
+
+// withStore tells the user of any repair that the store needed.
+func withStore(use func(*store.Store) error) error {
+	stored, err := store.Open(config.DataDir())
+	if err != nil {
+		return err
+	}
+	err = use(stored)
+	if notice := stored.TakeNotice(); notice != "" {
+		warn(notice)
+	}
+	return err
+}
+
+func removeSessionsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "rm ID...",
+		Aliases: []string{"remove", "delete"},
+		Short:   "Delete sessions, with their undo copies and kept outputs",
+		Long: `Delete sessions, with their undo copies and kept outputs. Their audit stays.
+The first few characters of an ID are enough. "reins sessions prune" then wipes the space and gives it back.`,
+		Example: "  reins sessions rm 3f9a 77c0",
+		Args: func(_ *cobra.Command, words []string) error {
+			if len(words) == 0 {
+				return usagef("`reins sessions rm` takes session IDs; `reins sessions` lists them")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, words []string) error {
+			return withStore(func(stored *store.Store) error { return removeSessions(stored, words) })
+		},
+	}
+}
+
+// removeSessions removes none if any ID is wrong.
+func removeSessions(stored *store.Store, starts []string) (err error) {
+	ids := make([]string, len(starts))
+	for i, start := range starts {
+		if ids[i], err = stored.Find(start); errors.Is(err, store.ErrNoSession) {
+			return usage(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	for _, id := range ids {
+		if fault := stored.Remove(id); fault != nil {
+			err = errors.Join(err, fmt.Errorf("cannot remove %s: %w", id, fault))
+		} else {
+			fmt.Println("Removed", id)
+		}
+	}
+	return err
+}
+
+func pruneCommand() *cobra.Command {
+	var olderThan string
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Free the space that reins no longer needs",
+		Long: `Delete undo copies older than 30 days, the long outputs kept for finished tasks, and what removed sessions left,
+and then shrink the database. Sessions go only with --older-than. Running tasks and the audit are left alone.`,
+		Example: `  reins sessions prune
+  reins sessions prune --older-than 90d`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			var before time.Time
+			if cmd.Flags().Changed("older-than") {
+				if before, err = pastTime("--older-than", olderThan); err != nil {
+					return err
+				}
+			}
+			return withStore(func(stored *store.Store) error {
+				pruned, err := stored.Prune(before)
+				if err == nil || pruned != (store.Pruned{}) {
+					fmt.Printf("Freed %.1f MB. Sessions removed: %d. Undo copies removed: %d. Folders of kept output removed: %d.\n",
+						float64(pruned.Bytes)/1e6, pruned.Sessions, pruned.Copies, pruned.Outputs)
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&olderThan, "older-than", "", "also delete the sessions last active before `AGE`, such as 90d, 12h or 2026-01-31")
+	return cmd
+}
+
+// pastTime reads an age or a date.
+func pastTime(flag, text string) (time.Time, error) {
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return time.Now().Add(-age), nil
+	}
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		if count, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16); err == nil && strings.HasSuffix(text, unit) {
+			return time.Now().AddDate(0, 0, -days*int(count)), nil
+		}
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, usagef("%s %q is neither an age, such as 30m, 12h or 7d, nor a date, such as 2026-01-31", flag, text)
+}
