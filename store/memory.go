@@ -82,6 +82,11 @@ func (f Facts) Count(workspace string) int {
 	return 0
 }
 
+// LastID is at least as high as any fact's ID.
+func (f Facts) LastID() int {
+	return int(f.memory.Sequence())
+}
+
 // Get returns a fact. One that is absent has the ID 0.
 func (f Facts) Get(id int) (fact Fact, err error) {
 	for facts := range f.each(factsBucket) {

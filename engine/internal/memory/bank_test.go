@@ -173,11 +173,18 @@ func checkIndex(t *testing.T, b Bank, word string) {
 		for id := range facts.Vectors("m 4") {
 			vectors += len(must(load(facts, []int{id})))
 		}
-		if found := byWords(facts, word, "/w"); len(found) != len(holding) || facts.Count("")+facts.Count("/w") != len(all) || facts.CountVectors("m 4") != vectors {
+		if found := byWords(facts, word, "/w").best(99, 0); len(found) != len(holding) || facts.Count("")+facts.Count("/w") != len(all) || facts.CountVectors("m 4") != vectors {
 			t.Fatalf("%s finds %v, with %d vectors, in %+v", word, found, vectors, all)
 		}
 		return nil
 	}))
+}
+
+func TestPackedVectorsKeepTheirAngle(t *testing.T) {
+	a, b, zero := pack([]float32{3, 0, 0, -4, 0}), pack([]float32{0, 0, 0, -30, 40}), pack(make([]float32, 5))
+	if got := cosine(a, b); got < 0.47 || got > 0.49 || cosine(a, zero) != 0 || cosine(b, b) < 0.999 {
+		t.Errorf("got %v, %v and %v; want 0.48, 0 and 1", got, cosine(a, zero), cosine(b, b))
+	}
 }
 
 func randomEmbedder(random *rand.Rand, width int) *Embedder {

@@ -90,7 +90,7 @@ func (h *Heard) clauseIn(s sentence, earlier []sentence) (clause, bool) {
 // toRemember takes what follows "remember".
 func (h *Heard) toRemember(s sentence, earlier []sentence) (clause, bool) {
 	switch last := len(earlier) - 1; {
-	case anErrand().MatchString(s.plain):
+	case anErrand().MatchString(s.plain) && !aFinding().MatchString(s.plain):
 		return clause{sentence: s, asked: true}, strings.HasPrefix(s.plain, "to always ") || strings.HasPrefix(s.plain, "to never ")
 	case !aFinding().MatchString(s.plain):
 		return clause{sentence: s, asked: true}, !forNow().MatchString(s.plain)

@@ -77,6 +77,14 @@ func TestMostMessagesHoldNothing(t *testing.T) {
 	}
 }
 
+func TestAFindingCanBeAskedFor(t *testing.T) {
+	for _, message := range []string{"Find the port. Remember it for later.", "Look at the log and remember what you find", "查一下端口并记住"} {
+		if heard := Hear("/w", message); !heard.Finding || len(heard.Statements) > 0 {
+			t.Errorf("%q: %+v", message, heard)
+		}
+	}
+}
+
 func TestAConclusionGivesNoOrderAndRestsOnTheTask(t *testing.T) {
 	const cause = "The root cause was a stale cache in loader.go."
 	read := []string{"loader.go: the cache is stale"}

@@ -110,16 +110,14 @@ func (s sense) addTo(found scores, facts store.Facts) {
 	if s.vector == nil {
 		return
 	}
-	near, sum, count := scores{}, 0.0, 0.0
+	near, sum, count := make(scores, len(found)), 0.0, 0.0
 	for id, vector := range facts.Vectors(s.space) {
-		likeness := cosine(s.vector, vector)
-		if sum, count = sum+likeness, count+1; likeness >= leastLift {
-			near[id] = likeness
-		}
+		near[id] = cosine(s.vector, vector)
+		sum, count = sum+near[id], count+1
 	}
 	for id, likeness := range near {
 		usual := (sum - likeness) / count
-		if lift := (likeness - usual) / (1 - usual); lift >= leastLift {
+		if lift := (likeness - usual) / (1 - usual); min(likeness, lift) >= leastLift {
 			found[id] += weight * lift
 		}
 	}
@@ -144,6 +142,9 @@ func pack(vector []float32) []byte {
 func cosine(a, b []byte) float64 {
 	scale := func(packed []byte) float64 { return float64(math.Float32frombits(binary.BigEndian.Uint32(packed))) }
 	x, y, sum := a[4:], b[4:len(a)], 0
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] { // four at a time, as this is most of a search
+		sum += int(int8(x[0]))*int(int8(y[0])) + int(int8(x[1]))*int(int8(y[1])) + int(int8(x[2]))*int(int8(y[2])) + int(int8(x[3]))*int(int8(y[3]))
+	}
 	for i := range x {
 		sum += int(int8(x[i])) * int(int8(y[i]))
 	}

@@ -11,8 +11,8 @@ import (
 // longestQuery is how much of a message is searched for, in bytes. What follows is pasted material.
 const longestQuery = 2048
 
-// scores is how well each fact, by its ID, fits a query.
-type scores map[int]float64
+// scores is how well each fact, by its ID, fits a query; 0 is not at all. A map would take a fifth of a search's time.
+type scores []float64
 
 // byWords scores as BM25 does, but for a word's repeats, which mean nothing in one sentence.
 func byWords(facts store.Facts, query, workspace string) scores {
@@ -21,7 +21,7 @@ func byWords(facts store.Facts, query, workspace string) scores {
 		usualTerms = 10
 		unseen     = 20 // facts imagined beside the real ones, so that a word is not common for being in the only one
 	)
-	total, found := float64(facts.Count("")+facts.Count(workspace)+unseen), scores{}
+	total, found := float64(facts.Count("")+facts.Count(workspace)+unseen), make(scores, facts.LastID()+1)
 	type posting struct{ id, terms int }
 	var postings []posting
 	for _, word := range set(words(head(query, longestQuery))) {
@@ -45,8 +45,8 @@ func (s scores) best(most int, shareOfTop float64) (ids []int) {
 	}
 	order := func(a, b entry) int { return cmp.Or(cmp.Compare(b.score, a.score), b.id-a.id) }
 	var top []entry
-	for id, score := range s {
-		if e := (entry{id, score}); len(top) < most || order(e, top[most-1]) < 0 {
+	for id, score := range slices.Backward(s) {
+		if e := (entry{id, score}); score > 0 && (len(top) < most || score > top[most-1].score) {
 			at, _ := slices.BinarySearchFunc(top, e, order)
 			top = slices.Insert(top[:min(len(top), most-1)], at, e)
 		}

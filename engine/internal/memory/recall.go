@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,8 +43,7 @@ func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact,
 	)
 	found := byWords(facts, need.Query, b.Workspace)
 	meaning.addTo(found, facts)
-	maps.DeleteFunc(found, func(_ int, score float64) bool { return score < leastScore })
-	matches, err := load(facts, found.best(mostMatches, shareOfTop))
+	matches, err := load(facts, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return found[id] < leastScore }))
 	if err != nil {
 		return nil, err
 	}
@@ -65,9 +63,9 @@ func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact,
 // standingFacts puts the pinned first, then those that match, then the newest.
 func standingFacts(facts store.Facts, found scores) []int {
 	const pinnedScore = 1e6
-	standing := scores{}
+	standing := make(scores, len(found))
 	for id := range facts.Holding(standingTerm) {
-		standing[id] = found[id]
+		standing[id] = found[id] + 1
 	}
 	for id := range facts.Holding(pinnedTerm) {
 		standing[id] = found[id] + pinnedScore
@@ -142,7 +140,7 @@ func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err
 	return found, err
 }
 
-// Line is a fact as a model is told it. A value that was added by hand may mean nothing without its key.
+// Line is a fact as a model is told it. A value that the user added directly may mean nothing without its key.
 func Line(fact store.Fact) string {
 	switch {
 	case fact.Source == Concluded:
