@@ -25,19 +25,36 @@ func (l *link) model(ctx context.Context, name string) (found *model.Model, err 
 	if name == "" {
 		return nil, errors.New("no model is chosen; start reins again to pick one, or name it with --model")
 	}
+	err = l.withServer(ctx, func() (err error) {
+		if l.models[name] == nil {
+			l.models[name], err = l.server.Load(ctx, name, l.notes)
+		}
+		found = l.models[name]
+		return err
+	})
+	return found, err
+}
+
+// dial finds the server alone, for a model that embeds and cannot chat.
+func (l *link) dial(ctx context.Context) (server *model.Server, err error) {
+	err = l.withServer(ctx, func() error {
+		server = l.server
+		return nil
+	})
+	return server, err
+}
+
+func (l *link) withServer(ctx context.Context, use func() error) (err error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
 	if l.server == nil {
 		if l.server, err = model.Dial(ctx, l.config); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if l.models[name] == nil {
-		l.models[name], err = l.server.Load(ctx, name, l.notes)
-	}
-	return l.models[name], err
+	return use()
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"agent/reins/engine/internal/memory"
-	"agent/reins/engine/internal/model"
 	"agent/reins/store"
 )
 
@@ -93,16 +92,3 @@ func (m Memory) bank(embedFailed func(error)) memory.Bank {
 	return bank
 }
 
-// dial finds the server without loading a model, as one that embeds cannot chat.
-func (l *link) dial(ctx context.Context) (_ *model.Server, err error) {
-	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	if l.server == nil {
-		l.server, err = model.Dial(ctx, l.config)
-	}
-	return l.server, err
-}

@@ -38,6 +38,9 @@ func sightingOf(step journal.Step) sighting {
 		return seen
 	}
 	output := step.Result.Output
+	if kept := step.Result.Kept; kept != "" { // each has a new name
+		output = strings.ReplaceAll(output, kept, "")
+	}
 	seen.verbatim = sha256.Sum256([]byte(output))
 	if !isRead(step) || step.Intent.Command { // the times in a file are its content
 		output = timing().ReplaceAllString(output, "") + strings.Join(countdown().FindAllString(output, -1), "\n")

@@ -12,6 +12,9 @@ import (
 
 const checksUsage = "/check CMD, /check-output CMD, /expect FILE and /schema FILE add one; /uncheck clears them."
 
+// ShowMemory asks the console for the memory's screen.
+type ShowMemory struct{}
+
 // command carries out a message that is a slash command. Any other, such as a path, is for the model.
 func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
 	name, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
@@ -21,6 +24,8 @@ func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
 	switch list := lists[name]; {
 	case name == "/context":
 		m.note(contextEntry(m.Session.WindowUse()))
+	case name == "/memory":
+		cmd = func() tea.Msg { return ShowMemory{} }
 	case name == "/compact":
 		cmd = m.compact()
 	case name == "/uncheck":

@@ -77,6 +77,14 @@ func hintEntry(hint journal.Hint) *entry {
 	return foldedEntry("↺", fmt.Sprintf("%s: %s", strings.ReplaceAll(hint.Guard, "_", " "), hint.Note), hint.Text)
 }
 
+func rememberedEntry(change journal.Remembered) *entry {
+	text := label.Remembering(change) + ": " + change.Text
+	if change.Replaced != "" {
+		text += "\nin place of: " + change.Replaced
+	}
+	return quietEntry("✎", text)
+}
+
 // foldedEntry is a quiet line with more behind it.
 func foldedEntry(mark, line, more string) *entry {
 	return &entry{tight: true, draw: func(l look) []string {

@@ -70,6 +70,8 @@ func (t *transcript) apply(event journal.Event) {
 		}
 	case journal.Compacted:
 		t.add(compactedEntry(body))
+	case journal.Remembered:
+		t.add(rememberedEntry(body))
 	case journal.Escalated:
 		t.add(noticeEntry(fmt.Sprintf("%s takes over: %s", body.Model, body.Why)))
 	}

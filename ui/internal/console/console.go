@@ -17,6 +17,7 @@ import (
 	"agent/reins/themes"
 	"agent/reins/ui/internal/chat"
 	"agent/reins/ui/internal/dashboard"
+	"agent/reins/ui/internal/memories"
 	"agent/reins/ui/internal/sessions"
 	"agent/reins/ui/internal/term"
 )
@@ -42,6 +43,7 @@ const (
 	dashboardScreen
 	sessionsScreen
 	helpScreen
+	memoryScreen
 )
 
 type model struct {
@@ -55,6 +57,7 @@ type model struct {
 	chat          *chat.Model
 	dashboard     *dashboard.Model
 	sessions      *sessions.Model
+	memories      *memories.Model
 	trouble       string // shown on the last line until the next key
 	pulsing       bool
 }
@@ -112,6 +115,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		m.wheel(msg.Button)
 	case chat.Msg:
+		cmd = msg.Deliver()
+	case chat.ShowMemory:
+		m.screen, m.memories = memoryScreen, memories.New(m.options.Theme, m.engine.Memory(m.chat.Task().Workspace))
+		cmd = m.memories.Load()
+	case memories.Msg:
 		cmd = msg.Deliver()
 	case news:
 		cmd = msg()

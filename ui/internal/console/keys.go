@@ -30,6 +30,12 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 		return m.showSessions()
 	case m.screen == chatScreen:
 		return m.chatKey(key)
+	case m.screen == memoryScreen:
+		cmd, closed := m.memories.Key(key)
+		if closed {
+			m.backToChat()
+		}
+		return cmd
 	case m.screen == helpScreen:
 		return m.helpKey(key)
 	case key.Type == tea.KeyEsc, key.Type == tea.KeyCtrlT, key.Type == tea.KeyCtrlO:

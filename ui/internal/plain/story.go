@@ -74,6 +74,8 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type, e.Purpose, e.Model, e.Text, e.Usage = typeAside, body.Purpose, body.Model, body.Text, usageOf(body.Usage)
 	case journal.Compacted:
 		e.Type, e.Before, e.After, e.Text = typeCompacted, body.Before, body.After, body.Digest
+	case journal.Remembered:
+		e.Type, e.Note, e.Text = typeMemory, label.Remembering(body), body.Text
 	case journal.Reply:
 		return s.replied(e, body)
 	case journal.Intent:
