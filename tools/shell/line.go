@@ -8,8 +8,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxCarried is how deep commands may lie in wrappers and in each other's arguments.
-const maxCarried = 12
+const (
+	maxCarried  = 12     // how deep commands may lie in wrappers and in each other's arguments
+	maxBrackets = 10_000 // the parser is slow with a great many inside each other
+)
 
 // Line is every command that a command line could run, wherever it stands and whatever is put in front of it.
 // What a script file or a program goes on to run is not in it.
@@ -18,23 +20,34 @@ type Line struct {
 	files    [][]word // the same, for script files given to a shell
 	unknown  bool     // it also runs something whose name cannot be known
 	scripted bool     // some argument is itself a command line
+
+	quotesCode, rereads bool // a shell runs even a quoted $(…) where it reads a text twice, as in a sum
 }
 
 // ReadLine takes any text. What it cannot read counts as a command of unknown name.
 func ReadLine(text string) *Line {
 	l := &Line{}
 	l.addText(text, 0)
+	l.unknown = l.unknown || l.quotesCode && l.rereads
 	return l
 }
 
 func (l *Line) addText(text string, depth int) {
+	if strings.Count(text, "(") > maxBrackets {
+		l.unknown = true
+		return
+	}
 	l.unknown = l.unknown || strings.ContainsFunc(text, isOddControl)
-	// A shell runs the lines that come before one that it cannot parse.
+	// A shell runs the lines that come before one that it cannot parse. A here-document is filled in after its statement.
+	var statements []*syntax.Stmt
 	for statement, err := range newParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			l.unknown = true
-			return
+		} else {
+			statements = append(statements, statement)
 		}
+	}
+	for _, statement := range statements {
 		for node := range syntax.Preorder(statement) {
 			l.addNode(node, text, depth)
 		}
@@ -54,6 +67,13 @@ func (l *Line) addNode(node syntax.Node, text string, depth int) {
 		l.add(words, depth)
 	case *syntax.DeclClause:
 		l.add([]word{{text: node.Variant.Value}, anyWords()}, depth)
+		l.rereads = true
+	case *syntax.ArithmCmd, *syntax.ArithmExp, *syntax.LetClause, *syntax.TestClause, *syntax.CStyleLoop:
+		l.rereads = true
+	case *syntax.ParamExp:
+		l.rereads = l.rereads || !node.Short
+	case *syntax.SglQuoted:
+		l.quotesCode = l.quotesCode || strings.Contains(node.Value, "$(") || strings.Contains(node.Value, "`")
 	case *syntax.Comment:
 		l.unknown = l.unknown || mayBeInWord(node, text)
 	case *syntax.ExtGlob:

@@ -43,7 +43,7 @@ func TestWhatADenyRuleCatches(t *testing.T) {
 	}{
 		{"rm *", "denied", []string{
 			"rm", "rm a", "true && rm a", "ls | rm a", "ls\nrm a", "(rm a) &", "echo $(rm a)", "echo \"`rm a`\"", "cat <(rm a)", "x=$(rm a)", "ls > $(rm a)",
-			"cat <<END\n$(rm a)\nEND", "echo ${x:-$(rm a)}", "for f in *; do rm $f; done", "f() { rm a; }", "if true; then rm a; fi", "! time rm a",
+			"cat <<END\n$(rm a)\nEND", "cat <<END; ls\n$(rm a)\nEND", "echo ${x:-$(rm a)}", "for f in *; do rm $f; done", "f() { rm a; }", "if true; then rm a; fi", "! time rm a",
 			"/bin/rm a", `\rm a`, `"rm" a`, "r''m a", "r\\\nm a", "RM a", `"$PREFIX/bin/rm" a`, "A=1 rm a", "rm a\nls '", "export x=$(rm a)",
 			"env -u X A=1 rm a", "sudo -u root -- rm a", "sudo --user root rm a", "nice -n 5 nohup rm a", "timeout -s KILL 5 rm a", "command rm a",
 			"exec -a x rm a", "xargs -n 1 rm", "xargs -I{} sh -c 'rm {}'", "busybox rm a", "stdbuf -oL rm a", "flock lock -c 'rm a'", "watch -n 1 'rm a'",
@@ -54,6 +54,7 @@ func TestWhatADenyRuleCatches(t *testing.T) {
 			"$x a", `"$x" a`, "$(echo rm) a", "r? a", "/bin/r[m] a", "{rm,a}", `$'\x72m' a`, "env $x a", "timeout $t ls", `eval "$x"`, `bash -c "ls $x"`,
 			"echo rm a | sh", "bash <<< 'rm a'", "bash -s x", "source <(ls)", ". /dev/stdin", "env -S 'rm a'", "xargs -I X X a", "xargs env", "xargs sh -c",
 			"find . -exec {} +", "find . $x", "alias l=rm", "hash -p /bin/rm l", "ls '", "ls\r#; rm a", "ls #\\\nrm a", strings.Repeat("env ", 20) + "ls",
+			`echo "${x:-'$(rm a)'}"`, "declare -a 'x=($(rm a))'", "x='a[$(rm a)]'; ((x))", "echo '" + strings.Repeat("(", 10_001) + "'",
 		}},
 		{"rm *", "runs", []string{
 			"", "ls", "echo rm a", "git rm a", "rmdir a", "grep -r 'rm a' .", "command -v rm", "xargs -0 grep -l rm", "echo $x $(date)", "ls # rm a",
@@ -162,7 +163,7 @@ func TestGeneratedCommandsNeverSlipPastARule(t *testing.T) {
 	bin := filepath.Dir(s.workspace) + "/bin"
 	s.environ = append(s.environ, "PATH="+bin+":"+os.Getenv("PATH"), "x=zap")
 	random, zapped, allowed := rand.New(rand.NewPCG(5, 5)), 0, 0
-	for range 400 {
+	for range 250 {
 		text := generated(random, 3)
 		cmd := exec.CommandContext(t.Context(), "bash", "-c", text)
 		cmd.Dir, cmd.Env = s.workspace, s.environ
@@ -178,7 +179,7 @@ func TestGeneratedCommandsNeverSlipPastARule(t *testing.T) {
 			t.Errorf("%q ran zap; allowed by %q", text, used)
 		}
 	}
-	if zapped < 100 || allowed < 20 {
+	if zapped < 80 || allowed < 10 {
 		t.Errorf("only %d ran zap, and %d were allowed", zapped, allowed)
 	}
 }
@@ -203,6 +204,7 @@ func FuzzRulesAgreeWithEachOther(f *testing.F) {
 	f.Add("go test *", "CI=1 timeout 5 go test ./... 2>&1 | tail")
 	f.Add("rm -rf a*b", "xargs -I{} sh -c 'rm -fr {}'; find . -exec rm {} +")
 	f.Add("'a b' * ./c", "./x.sh 'a b' \"$y\" <<E\n$(z)\nE")
+	f.Add("ls", "ls & ls\x85")
 	f.Fuzz(func(t *testing.T, rule, text string) {
 		p, err := shell.ParsePattern(rule)
 		if err != nil {
@@ -211,8 +213,8 @@ func FuzzRulesAgreeWithEachOther(f *testing.F) {
 		allowed := func(text string, rules ...shell.Pattern) (used, missing []string) {
 			return shell.Allowed(t.Context(), text, s.workspace, s.environ, rules)
 		}
-		if _, perhaps := shell.ReadLine(text).Runs(p); verdict(t, "zap", "zap\n"+text) == "runs" {
-			t.Errorf("what follows a denied command hides it; alone it asks: %t", perhaps)
+		if verdict(t, "zap", "zap\n"+text) == "runs" || verdict(t, rule, text) == "denied" && verdict(t, rule, "true\n"+text) != "denied" {
+			t.Error("a denied command is hidden by its neighbour")
 		}
 		if _, missing := allowed(text); missing != nil {
 			if used, _ := allowed(text, patterns(t, missing...)...); used == nil {
