@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
@@ -63,8 +66,11 @@ func (t *task) pass(ctx context.Context, p proposal) error {
 
 // takeStep goes on from an earlier result, which stands unless the step runs.
 func (t *task) takeStep(ctx context.Context, p proposal, earlier journal.Result) (journal.Result, *tools.Action, error) {
-	if p.action.Escapes && t.config.Unattended {
-		return earlier, nil, nil
+	if p.action.Escapes {
+		if t.config.Unattended {
+			return earlier, nil, nil
+		}
+		p.action.Why += lastWords(hideKey(earlier.Output, t.config.Model))
 	}
 	ruling, err := t.decide(ctx, &p)
 	if err != nil || ruling.denial != nil {
@@ -76,6 +82,16 @@ func (t *task) takeStep(ctx context.Context, p proposal, earlier journal.Result)
 		return earlier, nil, err
 	}
 	return p.withEdit(result), next, nil
+}
+
+// lastWords quotes the end of a command's own output, for a user who has not seen it yet. What reins adds is in brackets.
+func lastWords(output string) string {
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "[") {
+			return fmt.Sprintf("; it ended with: %.200s", line)
+		}
+	}
+	return ""
 }
 
 func unusable(err error) journal.Result {

@@ -202,3 +202,45 @@ func TestStepsAreBoundedAndHeldToDenyRules(t *testing.T) {
 	equal(r, a.visits.Load()+b.visits.Load() <= 10, true)
 	equal(r, forbidden.visits.Load(), 0)
 }
+
+// beyondTheSandbox returns a file that a sandboxed command cannot write.
+func (r *rig) beyondTheSandbox() string {
+	home, _ := os.UserHomeDir()
+	folder, err := os.MkdirTemp(home, "reins-test")
+	if err != nil {
+		r.Skip(err)
+	}
+	r.Cleanup(func() { r.must(os.RemoveAll(folder)) })
+	r.server.Script(shell("touch " + folder + "/probe"))
+	probe := *r
+	probe.config.Unattended, probe.config.Approve = true, engine.ApproveAll
+	probe.start()
+	probe.watch(probe.engine.NewSession(r.workspace))
+	probe.run("Work.", journal.Completed)
+	if probe.outcomes() == "ok" {
+		r.Skip("no sandbox covers the home folder here")
+	}
+	equal(r, probe.authorities(), "ran: mode all") // with no one to ask, nothing more is offered
+	return folder + "/file"
+}
+
+func TestOnlyTheUserLetsACommandOutOfTheSandbox(t *testing.T) {
+	for choice, want := range map[engine.Choice]string{engine.No: "error", engine.AlwaysInSession: "ok", engine.Edited: "ok"} {
+		t.Run(string(choice), func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI, withRules("touch *", ""))
+			file := r.beyondTheSandbox()
+			r.server.Script(shell("touch " + file))
+			r.send("Work.")
+			call := r.asked()
+			asked := last[journal.Asked](r)
+			r.contains(asked.Why, "sandbox", "it ended with: touch")
+			equal(r, last[journal.Intent](r).Sandboxed && !asked.Sandboxed && asked.Always == nil, true)
+			r.session.Answer(call, engine.Answer{Choice: choice, Text: "touch -- " + file})
+			r.ends(journal.Completed)
+			_, err := os.Stat(file)
+			equal(r, r.outcomes(), want)
+			equal(r, err == nil, want == "ok")
+			equal(r, len(all[journal.Allowed](r)), 0)
+		})
+	}
+}

@@ -123,7 +123,7 @@ func (p *Prompt) facts(width int) string {
 }
 
 func (p *Prompt) position(end int) string {
-	if len(p.body) <= p.page {
+	if len(p.body) <= p.page || p.Box != nil {
 		return ""
 	}
 	how := "tab to scroll"

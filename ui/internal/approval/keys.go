@@ -72,7 +72,7 @@ func (p *Prompt) Echo(option Option) string {
 // offer spells out what "always" would allow.
 func (p *Prompt) offer(width int) []string {
 	switch {
-	case len(p.asked.Always) == 0 || p.edited != "":
+	case len(p.asked.Always) == 0 || p.edited != "" || p.Box != nil:
 		return nil
 	case p.isWrite():
 		return cells.Wrap(label.Hints(p.theme, "a always, for edits in this session"), width)
