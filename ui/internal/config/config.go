@@ -87,7 +87,7 @@ func Load(from Sources) (Config, error) {
 		model.BaseURL = serverInEnvironment()
 	}
 	model.APIKey = strings.TrimSpace(os.Getenv(model.APIKeyEnv))
-	c.Engine.DataDir = DataDir()
+	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
 	return c, nil
 }
 

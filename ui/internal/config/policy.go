@@ -42,3 +42,13 @@ func nonBlank(entry string) (string, error) {
 func sandboxModes() []string {
 	return []string{"require", "auto", "off"}
 }
+
+// ownFolders hold the user's rules and trust, which no command should rewrite.
+func ownFolders() (folders []string) {
+	for _, folder := range []string{DataDir(), filepath.Dir(UserFile())} {
+		if folder, err := filepath.Abs(folder); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}

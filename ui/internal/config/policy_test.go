@@ -54,3 +54,10 @@ func TestAWritableFolderMayStartAtHome(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheSandboxIsToldOfReinsOwnFolders(t *testing.T) {
+	c, err := Load(scratch(t, "", ""))
+	if err != nil || !slices.Contains(c.Engine.Sandbox.Private, DataDir()) {
+		t.Errorf("got %q, %v", c.Engine.Sandbox.Private, err)
+	}
+}
