@@ -16,7 +16,8 @@ import (
 //go:embed *.toml
 var files embed.FS
 
-// Theme is a palette, by what each colour is for.
+// Theme is a palette, by what each colour is for. A console shares one and changes it in place,
+// so whatever keeps drawn text must draw it again when Name changes.
 type Theme struct {
 	Name string
 	Dark bool   // made for a dark background
@@ -54,17 +55,17 @@ func Names() []string {
 }
 
 // Load returns the theme with one of those names.
-func Load(name string) (Theme, error) {
+func Load(name string) (*Theme, error) {
 	file, err := files.Open(name + ".toml")
 	if err != nil {
-		return Theme{}, fmt.Errorf("no theme %q; choose one of: %s", name, strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("no theme %q; choose one of: %s", name, strings.Join(Names(), ", "))
 	}
 	defer file.Close()
 	var p palette
 	if err := toml.NewDecoder(file).DisallowUnknownFields().Decode(&p); err != nil {
-		return Theme{}, fmt.Errorf("theme %q: %w", name, err)
+		return nil, fmt.Errorf("theme %q: %w", name, err)
 	}
-	return Theme{
+	return &Theme{
 		Name: name, Dark: p.Dark, Code: p.Code,
 		Muted: p.Muted.style(), Faint: p.Faint.style(), Accent: p.Accent.style(),
 		Success: p.Success.style(), Warning: p.Warning.style(), Danger: p.Danger.style(),

@@ -12,7 +12,7 @@ import (
 	"agent/reins/themes"
 )
 
-func eachStyle(t *testing.T, check func(t *testing.T, theme themes.Theme, role string, style lipgloss.Style)) {
+func eachStyle(t *testing.T, check func(t *testing.T, theme *themes.Theme, role string, style lipgloss.Style)) {
 	for _, name := range themes.Names() {
 		theme, err := themes.Load(name)
 		if err != nil {
@@ -38,7 +38,7 @@ func contrast(colour termenv.Color, onBlack bool) float64 {
 }
 
 func TestColoursCanBeRead(t *testing.T) {
-	eachStyle(t, func(t *testing.T, theme themes.Theme, role string, style lipgloss.Style) {
+	eachStyle(t, func(t *testing.T, theme *themes.Theme, role string, style lipgloss.Style) {
 		colour := style.GetForeground().(lipgloss.CompleteColor)
 		least := 4.5
 		if role == "faint" {
@@ -54,7 +54,7 @@ func TestColoursCanBeRead(t *testing.T) {
 }
 
 func TestColoursSuitTheTerminal(t *testing.T) {
-	eachStyle(t, func(t *testing.T, _ themes.Theme, _ string, style lipgloss.Style) {
+	eachStyle(t, func(t *testing.T, _ *themes.Theme, _ string, style lipgloss.Style) {
 		render := func(profile termenv.Profile) string {
 			renderer := lipgloss.NewRenderer(io.Discard)
 			renderer.SetColorProfile(profile)

@@ -42,7 +42,7 @@ func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
 	})
 }
 
-func loadTheme(name string) (themes.Theme, error) {
+func loadTheme(name string) (*themes.Theme, error) {
 	switch {
 	case name != config.AutoTheme:
 		return themes.Load(name)
@@ -54,7 +54,7 @@ func loadTheme(name string) (themes.Theme, error) {
 }
 
 // setUpModel fills in the server and the model, asking if it must, and remembers them.
-func setUpModel(ctx context.Context, theme themes.Theme, c *config.Config) error {
+func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) error {
 	choices := config.Remembered()
 	model := c.Engine.Model
 	named := model.BaseURL != ""
@@ -74,7 +74,7 @@ func setUpModel(ctx context.Context, theme themes.Theme, c *config.Config) error
 	return nil
 }
 
-func chat(ctx context.Context, t target, theme themes.Theme, prompt string, configFor func(string) (engine.Config, error)) (err error) {
+func chat(ctx context.Context, t target, theme *themes.Theme, prompt string, configFor func(string) (engine.Config, error)) (err error) {
 	all := &engines{configFor: configFor, byWorkspace: map[string]*engine.Engine{}}
 	defer func() { err = errors.Join(err, all.close()) }()
 	e, err := all.in(t.workspace)

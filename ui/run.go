@@ -64,6 +64,9 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 	if prompt == "" && t.session == "" {
 		return usagef(`no prompt; give one, as in: reins run "explain this project"`)
 	}
+	if kind := engine.SecretIn(prompt); kind != "" {
+		warn("the prompt seems to hold a secret (" + kind + "); it goes to the model's server, and stays in the session until `reins sessions rm`")
+	}
 	model := &t.Engine.Model
 	model.BaseURL = cmp.Or(model.BaseURL, config.Remembered().Server)
 	if model.Name == "" {

@@ -27,7 +27,7 @@ func replySchema(q Question) json.RawMessage {
 
 // heldBack is the optional arguments that a small model sets to no purpose, reading a file a line at a time, say.
 // Each is allowed once a result has held its cue, and so has shown the need for it.
-var heldBack = map[string]string{"offset": "offset", "limit": "offset", "encoding": "encoding", "timeout": "Timed out"}
+var heldBack = map[string]string{"offset": "offset", "limit": "offset", "encoding": "encoding", "timeout": "Timed out", "background": "background"}
 
 func wasTold(conversation []journal.Event, cue string) bool {
 	return slices.ContainsFunc(conversation, func(event journal.Event) bool {

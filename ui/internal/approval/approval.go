@@ -20,7 +20,7 @@ type Prompt struct {
 	Focused bool         // by Tab: it takes keys whatever the input holds
 	Box     *input.Model // open while the user writes a command or a reason
 
-	theme themes.Theme
+	theme *themes.Theme
 	asked journal.Asked
 	body  []string // laid out for width
 	width int
@@ -33,7 +33,7 @@ type Prompt struct {
 }
 
 // New returns the prompt for a call.
-func New(theme themes.Theme, call string, asked journal.Asked) *Prompt {
+func New(theme *themes.Theme, call string, asked journal.Asked) *Prompt {
 	return &Prompt{Call: call, theme: theme, asked: asked}
 }
 

@@ -43,7 +43,7 @@ type Model struct {
 	Session *engine.Session
 
 	ctx    context.Context
-	theme  themes.Theme
+	theme  *themes.Theme
 	cursor *engine.Cursor
 	latest engine.Update
 
@@ -59,7 +59,7 @@ type Model struct {
 }
 
 // New returns the chat of a session, which it follows until ctx ends. notices are shown above the conversation.
-func New(ctx context.Context, theme themes.Theme, session *engine.Session, notices []string) *Model {
+func New(ctx context.Context, theme *themes.Theme, session *engine.Session, notices []string) *Model {
 	m := &Model{Session: session, ctx: ctx, theme: theme, cursor: session.Watch(), transcript: newTranscript(theme), input: input.New(theme)}
 	for _, notice := range notices {
 		m.transcript.add(noticeEntry(notice))

@@ -8,12 +8,10 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/screen"
 )
 
 const checksUsage = "/check CMD, /check-output CMD, /expect FILE and /schema FILE add one; /uncheck clears them."
-
-// ShowMemory asks the console for the memory's screen.
-type ShowMemory struct{}
 
 // command carries out a message that is a slash command. Any other, such as a path, is for the model.
 func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
@@ -25,7 +23,7 @@ func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
 	case name == "/context":
 		m.note(contextEntry(m.Session.WindowUse()))
 	case name == "/memory":
-		cmd = func() tea.Msg { return ShowMemory{} }
+		cmd = screen.Memory.Send
 	case name == "/compact":
 		cmd = m.compact()
 	case name == "/uncheck":

@@ -21,7 +21,7 @@ const (
 
 // look is what an entry needs to draw itself.
 type look struct {
-	theme    themes.Theme
+	theme    *themes.Theme
 	markdown *markdown.Renderer
 	width    int
 	detail   bool // show reasoning, messages and results whole

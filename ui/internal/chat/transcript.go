@@ -26,7 +26,7 @@ type transcript struct {
 	top    *position // where the user has scrolled to; nil follows the end
 }
 
-func newTranscript(theme themes.Theme) *transcript {
+func newTranscript(theme *themes.Theme) *transcript {
 	return &transcript{look: look{theme: theme, markdown: markdown.New(theme)}, calls: map[string]*call{}}
 }
 

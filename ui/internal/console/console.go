@@ -18,13 +18,14 @@ import (
 	"agent/reins/ui/internal/chat"
 	"agent/reins/ui/internal/dashboard"
 	"agent/reins/ui/internal/memories"
+	"agent/reins/ui/internal/screen"
 	"agent/reins/ui/internal/sessions"
 	"agent/reins/ui/internal/term"
 )
 
 // Options is how the console starts.
 type Options struct {
-	Theme     themes.Theme
+	Theme     *themes.Theme
 	Workspace string          // of new sessions
 	Model     string          // its name, for the header
 	Session   *engine.Session // nil starts a new one
@@ -36,14 +37,14 @@ type Options struct {
 	Open func(journal.Summary) (*engine.Session, error)
 }
 
-type screen int
+type place int
 
 const (
-	chatScreen screen = iota
+	chatScreen place = iota
 	dashboardScreen
 	sessionsScreen
 	helpScreen
-	memoryScreen
+	guestScreen
 )
 
 type model struct {
@@ -52,12 +53,12 @@ type model struct {
 	options Options
 
 	width, height int
-	screen        screen
+	screen        place
 	chats         []*chat.Model // each one opened so far, so that none loses its draft or its place
 	chat          *chat.Model
 	dashboard     *dashboard.Model
 	sessions      *sessions.Model
-	memories      *memories.Model
+	guest         screen.Screen
 	trouble       string // shown on the last line until the next key
 	pulsing       bool
 }
@@ -116,17 +117,40 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.wheel(msg.Button)
 	case chat.Msg:
 		cmd = msg.Deliver()
-	case chat.ShowMemory:
-		m.screen, m.memories = memoryScreen, memories.New(m.options.Theme, m.engine.Memory(m.chat.Task().Workspace))
-		cmd = m.memories.Load()
 	case memories.Msg:
 		cmd = msg.Deliver()
+	case screen.News:
+		cmd = msg()
+	case screen.Show:
+		m.screen, m.guest, cmd = guestScreen, msg.Screen, msg.Load
+	case screen.Request:
+		cmd = m.grant(msg)
 	case news:
 		cmd = msg()
 	case pulse:
 		m.pulsing = false
 	}
 	return m, tea.Batch(cmd, m.keepPulse())
+}
+
+func (m *model) grant(request screen.Request) tea.Cmd {
+	switch request {
+	case screen.NewSession:
+		return m.newSession()
+	case screen.Sessions:
+		return m.showSessions()
+	case screen.Tasks:
+		return m.showDashboard()
+	case screen.Memory:
+		facts := memories.New(m.options.Theme, m.engine.Memory(m.chat.Task().Workspace))
+		m.screen, m.guest = guestScreen, facts
+		return facts.Load()
+	case screen.Help:
+		m.screen = helpScreen
+	case screen.Quit:
+		return tea.Quit
+	}
+	return nil
 }
 
 // keepPulse redraws the clock of a task under way. An idle console draws nothing.

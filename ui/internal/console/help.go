@@ -25,7 +25,7 @@ var keys = []struct{ key, meaning string }{
 	{"ctrl+c", "clear the input; then quit, which pauses running tasks"},
 }
 
-func help(theme themes.Theme, height int) []string {
+func help(theme *themes.Theme, height int) []string {
 	const keyWidth = 20
 	lines := []string{theme.Accent.Bold(true).Render("Keys"), ""}
 	for _, k := range keys {

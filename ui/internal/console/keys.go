@@ -30,8 +30,8 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 		return m.showSessions()
 	case m.screen == chatScreen:
 		return m.chatKey(key)
-	case m.screen == memoryScreen:
-		cmd, closed := m.memories.Key(key)
+	case m.screen == guestScreen:
+		cmd, closed := m.guest.Key(key)
 		if closed {
 			m.backToChat()
 		}

@@ -48,8 +48,8 @@ func (m *model) screenLines(width, height int) []string {
 		return m.dashboard.View(width, height)
 	case sessionsScreen:
 		return m.sessions.View(width, height)
-	case memoryScreen:
-		return m.memories.View(width, height)
+	case guestScreen:
+		return m.guest.View(width, height)
 	case helpScreen:
 		return help(m.options.Theme, height)
 	default:

@@ -18,12 +18,12 @@ type Model struct {
 	*table.Model
 	Cancelling string // the task that one more x would cancel
 
-	theme themes.Theme
+	theme *themes.Theme
 	tasks []journal.Summary
 }
 
 // New returns an empty dashboard.
-func New(theme themes.Theme) *Model {
+func New(theme *themes.Theme) *Model {
 	m := &Model{theme: theme}
 	m.Model = table.New(theme,
 		table.Column{Title: "TASK", Width: 12, Grow: 4, Cell: func(t journal.Summary) string { return cells.Line(t.Goal) }},

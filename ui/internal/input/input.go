@@ -23,7 +23,7 @@ const (
 
 // Model is a message being written.
 type Model struct {
-	theme       themes.Theme
+	theme       *themes.Theme
 	placeholder string
 	width       int
 	top         int // the first row on the screen
@@ -37,7 +37,7 @@ type Model struct {
 }
 
 // New returns an empty box.
-func New(theme themes.Theme) *Model {
+func New(theme *themes.Theme) *Model {
 	area := textarea.New()
 	area.Cursor.SetMode(cursor.CursorHide)
 	area.KeyMap.Paste.Unbind() // it would run a clipboard program

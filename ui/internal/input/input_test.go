@@ -18,7 +18,7 @@ type box struct {
 }
 
 func newBox(t *testing.T, width int) box {
-	b := box{input.New(themes.Theme{}), t}
+	b := box{input.New(&themes.Theme{}), t}
 	b.SetWidth(width)
 	return b
 }
@@ -179,7 +179,7 @@ func TestHistoryKeepsTheDraftAndChanges(t *testing.T) {
 }
 
 func BenchmarkKeyInAFullBox(b *testing.B) {
-	box := input.New(themes.Theme{})
+	box := input.New(&themes.Theme{})
 	box.SetValue(strings.Repeat("some words 和汉字 ", 600))
 	box.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(strings.Repeat("a line\n", 100_000)), Paste: true})
 	for b.Loop() {

@@ -69,7 +69,7 @@ func Folder(path string) string {
 }
 
 // Meter is a small bar, marked with ! from 80%.
-func Meter(theme themes.Theme, used, limit int) string {
+func Meter(theme *themes.Theme, used, limit int) string {
 	share := min(1, float64(used)/float64(max(1, limit)))
 	full := int(share*meterCells + 0.5)
 	style, mark := theme.Muted, ""
@@ -80,7 +80,7 @@ func Meter(theme themes.Theme, used, limit int) string {
 }
 
 // State is a task's state as a word, in its colour.
-func State(theme themes.Theme, state journal.State) string {
+func State(theme *themes.Theme, state journal.State) string {
 	word := cells.Line(string(state))
 	switch {
 	case state == journal.Waiting:
@@ -99,7 +99,7 @@ func State(theme themes.Theme, state journal.State) string {
 }
 
 // Tally counts the tasks that are under way: "2 running · 1 needs you".
-func Tally(theme themes.Theme, tasks []journal.Summary) string {
+func Tally(theme *themes.Theme, tasks []journal.Summary) string {
 	var running, waiting int
 	for _, task := range tasks {
 		if task.State == journal.Waiting {
@@ -121,12 +121,12 @@ func Tally(theme themes.Theme, tasks []journal.Summary) string {
 }
 
 // Join puts dots between the parts.
-func Join(theme themes.Theme, parts ...string) string {
+func Join(theme *themes.Theme, parts ...string) string {
 	return strings.Join(parts, theme.Faint.Render(" · "))
 }
 
 // Hints lists keys and what they do. Each hint is a key, a space and its meaning.
-func Hints(theme themes.Theme, hints ...string) string {
+func Hints(theme *themes.Theme, hints ...string) string {
 	styled := make([]string, len(hints))
 	for i, hint := range hints {
 		key, meaning, _ := strings.Cut(hint, " ")

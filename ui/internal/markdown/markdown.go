@@ -17,13 +17,13 @@ import (
 
 // Renderer remembers what it has rendered, so keep one. It is not safe for concurrent use.
 type Renderer struct {
-	theme       themes.Theme
+	theme       *themes.Theme
 	plain, bold painter
 	cache       cache
 }
 
 // New returns a Renderer for the colours that lipgloss has found the terminal to have.
-func New(theme themes.Theme) *Renderer {
+func New(theme *themes.Theme) *Renderer {
 	profile := lipgloss.ColorProfile()
 	return &Renderer{theme: theme, plain: newPainter(theme, profile, false), bold: newPainter(theme, profile, true)}
 }

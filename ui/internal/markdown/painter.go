@@ -20,7 +20,7 @@ type painter struct {
 	styled   bool // false under NO_COLOR
 }
 
-func newPainter(theme themes.Theme, profile termenv.Profile, bold bool) painter {
+func newPainter(theme *themes.Theme, profile termenv.Profile, bold bool) painter {
 	styled := profile != termenv.Ascii
 	var styles glamour.StyleConfig
 	styles.Text.Bold = new(bold && styled)

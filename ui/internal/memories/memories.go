@@ -19,7 +19,7 @@ const settle = 80 * time.Millisecond
 
 // Model is the screen.
 type Model struct {
-	theme  themes.Theme
+	theme  *themes.Theme
 	memory engine.Memory
 
 	facts    []engine.Fact
@@ -49,7 +49,7 @@ func (m Msg) Deliver() tea.Cmd {
 }
 
 // New returns a screen that is empty until Load.
-func New(theme themes.Theme, memory engine.Memory) *Model {
+func New(theme *themes.Theme, memory engine.Memory) *Model {
 	return &Model{theme: theme, memory: memory, stop: func() {}}
 }
 

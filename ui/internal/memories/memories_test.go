@@ -32,7 +32,7 @@ func open(t *testing.T, texts ...string) screen {
 			t.Fatal(err)
 		}
 	}
-	s := screen{t, memories.New(themes.Theme{}, memory)}
+	s := screen{t, memories.New(&themes.Theme{}, memory)}
 	finish(s.Load())
 	return s
 }

@@ -21,14 +21,14 @@ const longestFilter = 200
 // Model is the list.
 type Model struct {
 	*table.Model
-	theme  themes.Theme
+	theme  *themes.Theme
 	all    []journal.Summary
 	shown  int
 	filter []rune
 }
 
 // New returns an empty list.
-func New(theme themes.Theme) *Model {
+func New(theme *themes.Theme) *Model {
 	muted := theme.Muted.Render
 	return &Model{theme: theme, Model: table.New(theme,
 		table.Column{Title: "SESSION", Width: 14, Grow: 3, Cell: func(s journal.Summary) string { return cells.Line(s.Title) }},

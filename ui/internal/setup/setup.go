@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // Run returns model with its BaseURL and Name filled in. Name is empty if the user chose to go on without one.
-func Run(ctx context.Context, theme themes.Theme, model engine.ModelConfig, options Options) (engine.ModelConfig, error) {
+func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, options Options) (engine.ModelConfig, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := &wizard{ctx: ctx, theme: theme, options: options, config: model, width: 80, height: 24}

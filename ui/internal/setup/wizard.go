@@ -52,7 +52,7 @@ const (
 
 type wizard struct {
 	ctx     context.Context
-	theme   themes.Theme
+	theme   *themes.Theme
 	options Options
 	opening step
 

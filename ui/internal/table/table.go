@@ -25,7 +25,7 @@ type Column struct {
 
 // Model is a table.
 type Model struct {
-	theme    themes.Theme
+	theme    *themes.Theme
 	columns  []Column
 	rows     []journal.Summary
 	selected int
@@ -34,7 +34,7 @@ type Model struct {
 }
 
 // New returns an empty table.
-func New(theme themes.Theme, columns ...Column) *Model {
+func New(theme *themes.Theme, columns ...Column) *Model {
 	return &Model{theme: theme, columns: columns}
 }
 
