@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store/internal/pages"
 	"agent/reins/store/journal"
 )
 
@@ -126,7 +128,7 @@ func (s *Store) compact() error {
 		return s.replace(func(draft *bolt.DB) error {
 			return s.withDatabase(true, func(db *bolt.DB) error {
 				if err := bolt.Compact(draft, db, largestBatch); err != nil {
-					return s.unusable(err)
+					return cmp.Or(s.examine((*pages.File).Check), s.unusable(err))
 				}
 				return nil
 			})

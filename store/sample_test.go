@@ -1,0 +1,106 @@
+package store
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"agent/reins/store/journal"
+)
+
+var writeSample = flag.Bool("write-sample", false, "make testdata's sample of the current format, which must not exist yet")
+
+var sampleFact = Fact{ID: 1, Workspace: "/shop", Text: "Use tabs.", Source: "user", Added: noon, Used: noon, Terms: []string{"tab"}}
+
+func hashOf(content string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+}
+
+func fillSample(t *testing.T, s *Store) {
+	must(t, s.Append(row("s", "t", journal.Paused, 0), everyKind(), []byte("old content")))
+	must(t, s.SetNote("server", "ollama"))
+	must(t, s.ChangeFacts("/shop", func(facts Facts) error {
+		_, err := facts.Add(sampleFact)
+		return err
+	}))
+}
+
+// holdsSample requires all that fillSample stored when there were this many events.
+func holdsSample(t *testing.T, s *Store, count int) {
+	t.Helper()
+	events, _, err := s.Events("s", 0)
+	must(t, err)
+	if !reflect.DeepEqual(events, everyKind()[:count]) {
+		t.Errorf("the %d events are not the first %d of everyKind", len(events), count)
+	}
+	sessions, err := s.Sessions()
+	must(t, err)
+	content, err := s.Copy(hashOf("old content"))
+	must(t, err)
+	var fact Fact
+	must(t, s.ReadFacts("/shop", func(facts Facts) (err error) {
+		fact, err = facts.Get(1)
+		return err
+	}))
+	got := fmt.Sprint(len(sessions), " ", string(content), " ", s.Note("server"), " ", reflect.DeepEqual(fact, sampleFact), " ", audited(t, s))
+	if want := "1 old content ollama true [shell rm 文件 risky allowed user yes ok | undo d/a write allowed user ok |]"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWriteTheSample(t *testing.T) {
+	if !*writeSample {
+		t.Skip("only with -write-sample")
+	}
+	s := open(t, t.TempDir())
+	fillSample(t, s)
+	must(t, s.compact())
+	data, err := os.ReadFile(s.path())
+	must(t, err)
+	must(t, writeDurably(fmt.Sprintf("testdata/format-%d.db", formatVersion), data)) // it refuses a file that exists
+}
+
+func TestAStoreOfFormat1Opens(t *testing.T) {
+	const events = 25
+	s := open(t, t.TempDir())
+	sample, err := os.ReadFile("testdata/format-1.db")
+	must(t, err)
+	must(t, os.WriteFile(s.path(), sample, 0o600))
+	holdsSample(t, s, events)
+	if sessions, _ := s.Sessions(); !reflect.DeepEqual(sessions, []journal.Summary{row("s", "t", journal.Paused, 0)}) {
+		t.Errorf("got %+v", sessions)
+	}
+	must(t, s.Append(row("s", "t", journal.Paused, 1), numbered(events+1, journal.Notice{})))
+	if notice := s.TakeNotice(); notice != "" {
+		t.Errorf("it was taken for damaged: %s", notice)
+	}
+}
+
+func TestEveryKindLacksNoType(t *testing.T) {
+	var declared, covered []string
+	sources, _ := filepath.Glob("journal/*.go")
+	for _, source := range sources {
+		file, err := parser.ParseFile(token.NewFileSet(), source, nil, 0)
+		must(t, err)
+		for _, declaration := range file.Decls {
+			if method, is := declaration.(*ast.FuncDecl); is && method.Recv != nil && method.Name.Name == "kind" {
+				declared = append(declared, fmt.Sprint(method.Recv.List[0].Type))
+			}
+		}
+	}
+	for _, event := range everyKind() {
+		covered = append(covered, reflect.TypeOf(event.Body).Name())
+	}
+	slices.Sort(declared)
+	if slices.Sort(covered); !slices.Equal(declared, slices.Compact(covered)) {
+		t.Errorf("the journal has %v,\nbut everyKind has %v", declared, covered)
+	}
+}
