@@ -149,3 +149,8 @@ func (m *Model) putBack(text string) {
 	}
 	m.input.SetValue(text)
 }
+
+// SetDraft puts a text in the input, for the user to change and send.
+func (m *Model) SetDraft(text string) {
+	m.input.SetValue(text)
+}
