@@ -60,7 +60,7 @@ func TestLongInstructionsAreCutWithANotice(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, func(c *engine.Config) { c.Model.Context = 8192 })
 	r.put("AGENTS.md", strings.Repeat("A rule.\n", 3000))
 	r.run("Hello.", journal.Completed)
-	r.contains(last[journal.Notice](r).Text, "AGENTS.md", "8192")
+	r.contains(last[journal.Notice](r).Text, "AGENTS.md", "6000 tokens", "1638")
 	r.contains(r.lastRequest().Messages[0].Content, "The rest is in AGENTS.md")
 }
 
