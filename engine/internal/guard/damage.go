@@ -22,7 +22,7 @@ var testFile = pattern(`(^|/)((test_[^/]*|tests?|conftest|[^/]*[._-](tests?|spec
 
 // Damage judges a call once it is prepared. With a Hint, that is its Refused result, unless the user lets it through.
 func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Action) Verdict {
-	if on := s.config.Damage == "on" || s.config.Damage == "auto" && session.Task.Mode == "guided"; !on {
+	if !s.guardsDamage(session) {
 		return Verdict{}
 	}
 	s.catchUp(session)
@@ -39,6 +39,10 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 		return cmp.Or(s.lostDefinition(*change), s.stray(*change))
 	}
 	return Verdict{}
+}
+
+func (s *Set) guardsDamage(session journal.Session) bool {
+	return s.config.Damage == "on" || s.config.Damage == "auto" && session.Task.Mode == "guided"
 }
 
 func (s *Set) damageByCommand(text string) Verdict {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
@@ -12,8 +13,20 @@ var (
 	// placingFile captures the file of an order that is about where it is, and not what it holds.
 	placingFile   = pattern(opening + `(rename|move|copy) (the )?(file )?(?P<file>` + namedFile + `) (to|into|as) \S+\W*$`)
 	makingDotfile = pattern(opening + `(create|write|make) (an? |the )?(new )?(?P<file>\.\w[\w.]*\w)`)
-	definition    = pattern(`(?m)^[ \t]*(?:export |pub |async )*(?:def|class|func|function|fn) +(\w+)`)
+	// askingFact matches a whole message that is one plain question.
+	askingFact = pattern(`^\s*((who|whose|which|what|when|where|how (many|much|long|old))\b[^?!\n]*\?|[^。，？\n]*(是谁|多少|哪|什么)[^。，？\n]*？)\s*$`)
+	definition = pattern(`(?m)^[ \t]*(?:export |pub |async )*(?:def|class|func|function|fn) +(\w+)`)
 )
+
+// Needless returns the tools that a reply under a schema can do without: those that write, while the user only asks for a fact.
+func (s *Set) Needless(session journal.Session) []string {
+	s.catchUp(session)
+	if len(session.Messages) == 1 && s.guardsDamage(session) && s.request.onlyAsks() && len(session.Required.Files)+len(session.Required.Commands) == 0 &&
+		askingFact().MatchString(session.Messages[0]) {
+		return []string{"edit_file", "write_file"}
+	}
+	return nil
+}
 
 // addProduct notes a sentence whose whole point is one file.
 func (r *request) addProduct(order string) {

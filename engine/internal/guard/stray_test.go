@@ -49,3 +49,13 @@ func TestAnOrderedFileMustBeThereInTheEnd(t *testing.T) {
 	judge(t, "", "Create sum.txt as an empty file.", []step{write("sum.txt", "", "")}, answer)
 	judge(t, "asked to move a.txt", "Rename a.txt to b.txt.", []step{read("a.txt", "12")}, answer)
 }
+
+func TestAPlainQuestionNeedsNoToolThatWrites(t *testing.T) {
+	for message, plain := range map[string]bool{
+		"Who owns billing?": true, "How many rows has a.csv?": true, "端口是多少？": true,
+		"What is wrong with a.py? Repair it.": false, "Can you create a.py?": false, "Check the log and repair the job.": false, vague: false,
+	} {
+		r := start(t, usual(), message)
+		want(t, message, r.guards.Needless(r.session) != nil, plain)
+	}
+}

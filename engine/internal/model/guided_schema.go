@@ -16,7 +16,7 @@ func replySchema(q Question) json.RawMessage {
 	var choices []string
 	for _, tool := range q.Prefix.Tools {
 		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
-		if !nothingToOpen && !slices.Contains(q.Stale, tool.Name) {
+		if !nothingToOpen && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
 			choices = append(choices, callSchema(tool, q))
 		}
 	}

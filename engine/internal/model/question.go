@@ -18,6 +18,8 @@ type Question struct {
 	Paths []string
 	// Stale names the tools that have just repeated themselves. Under a schema they are left out.
 	Stale []string
+	// Needless names the tools that the task has no use for. They are left out likewise.
+	Needless []string
 	// AnswerSchema, if set, is what the final answer must fit.
 	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.
