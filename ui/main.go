@@ -67,8 +67,18 @@ func untilInterrupted() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, release := signal.NotifyContext(context.Background(), signals...)
-	// Signals often come in pairs, so only a later one ends a reins that is stuck.
-	context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, release) })
+	ctx, interrupt := context.WithCancel(context.Background())
+	arrived := make(chan os.Signal, len(signals))
+	signal.Notify(arrived, signals...)
+	go func() {
+		for s := range arrived {
+			if s != os.Interrupt || !term.Lent() { // else that Ctrl+C was for the editor
+				break
+			}
+		}
+		interrupt()
+		// Signals often come in pairs, so only a later one ends a reins that is stuck.
+		time.AfterFunc(3*time.Second, func() { signal.Stop(arrived) })
+	}()
 	return ctx
 }

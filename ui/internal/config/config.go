@@ -16,6 +16,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	binding "agent/reins/ui/internal/keys"
 )
 
 // AutoTheme is the theme setting that follows the terminal's background.
@@ -23,12 +24,17 @@ const AutoTheme = "auto"
 
 // Config is every setting.
 type Config struct {
-	Engine   engine.Config
-	Theme    string
-	Mouse    bool
-	Warnings []string // for the user: what was ignored, and why
+	Engine    engine.Config
+	Profiles  map[string]engine.ModelConfig // other servers and models, each complete
+	Theme     string
+	Mouse     bool
+	Notify    string // auto, bell, desktop or off
+	Reasoning bool   // shown, folded
+	Keys      []binding.Change
+	Warnings  []string // for the user: what was ignored, and why
 
-	schemaFile string // relative to the workspace
+	schemaFile string                    // relative to the workspace
+	profiles   map[string]map[string]any // as written, until the main model is settled
 }
 
 // Sources says where to find the settings.
@@ -48,7 +54,7 @@ type Flag struct {
 
 func defaults() Config {
 	return Config{
-		Theme: AutoTheme,
+		Theme: AutoTheme, Notify: "auto", Reasoning: true,
 		Engine: engine.Config{
 			Model: engine.ModelConfig{
 				Provider: "auto", APIKeyEnv: "OPENAI_API_KEY", ToolCalls: "auto",
@@ -86,9 +92,15 @@ func Load(from Sources) (Config, error) {
 	if model.BaseURL == "" {
 		model.BaseURL = serverInEnvironment()
 	}
-	model.APIKey = strings.TrimSpace(os.Getenv(model.APIKeyEnv))
+	c.settleProfiles()
+	*model = withKey(*model)
 	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
 	return c, nil
+}
+
+func withKey(model engine.ModelConfig) engine.ModelConfig {
+	model.APIKey = strings.TrimSpace(os.Getenv(model.APIKeyEnv))
+	return model
 }
 
 func (c *Config) warnf(format string, values ...any) {

@@ -105,10 +105,12 @@ limit = 7
 [ui]
 theme = "light"
 mouse = true
+notify = "bell"
+reasoning = false
 `
 
 func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
-	want := Config{Theme: "light", Mouse: true, Engine: engine.Config{
+	want := Config{Theme: "light", Mouse: true, Notify: "bell", Engine: engine.Config{
 		Model: engine.ModelConfig{
 			BaseURL: "box:8080", Provider: "openai", Name: "通义", APIKeyEnv: "BOX_KEY", APIKey: "secret",
 			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "guided", Temperature: new(0.0), Think: "off",

@@ -25,7 +25,7 @@ func TestTheExampleHoldsTheDefaults(t *testing.T) {
 }
 
 func TestTheExampleShowsEveryKey(t *testing.T) {
-	uncommented := regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(example(t), "$1")
+	uncommented := regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAllString(example(t), "$1")
 	c := load(t, scratch(t, uncommented, ""))
 	f, err := readFile(UserFile())
 	if err != nil {

@@ -99,16 +99,17 @@ func parse(path string, text []byte) (*file, error) {
 
 // apply sets the file's keys in order. A key is withheld unless the Config that it leads to is allowed.
 func (f *file) apply(c *Config, allowed func(key string, next Config) bool) (withheld []setting, err error) {
+	tables := c.keys().byTable()
 	for _, table := range f.inOrder(f.tables) {
 		values, isTable := f.tables[table].(map[string]any)
-		if _, known := c.keys().byTable()[table]; !known {
+		if _, known := tables[table]; !known && table != bindingsTable && table != profilesTable {
 			return nil, fmt.Errorf("%s: unknown key %.60q; %s", f.where(table), table, c.keys().advise("", table))
 		} else if !isTable {
 			return nil, fmt.Errorf("%s: %s must be a table: write [%[2]s], with its keys below", f.where(table), table)
 		}
 		for _, name := range f.inOrder(values, table) {
 			next := *c
-			if err := f.set(next.keys(), table, name, values[name]); err != nil {
+			if err := f.set(&next, table, name, values[name]); err != nil {
 				return nil, err
 			}
 			if allowed(table+"."+name, next) {
@@ -121,7 +122,14 @@ func (f *file) apply(c *Config, allowed func(key string, next Config) bool) (wit
 	return withheld, nil
 }
 
-func (f *file) set(all keys, table, name string, value any) error {
+func (f *file) set(c *Config, table, name string, value any) error {
+	switch table {
+	case bindingsTable:
+		return f.setBinding(c, []string{table, name}, value)
+	case profilesTable:
+		return f.setProfile(c, name, value)
+	}
+	all := c.keys()
 	set, known := all[table+"."+name]
 	if !known {
 		return fmt.Errorf("%s: unknown key %.60q in [%s]; %s", f.where(table, name), name, table, all.advise(table, name))

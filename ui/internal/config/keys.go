@@ -11,6 +11,8 @@ import (
 	"agent/reins/ui/internal/spelling"
 )
 
+const huge = 1_000_000_000
+
 // A setter checks a value and stores it. Its error reads on from the key's name: "must be true or false".
 type setter func(value any) error
 
@@ -18,63 +20,74 @@ type setter func(value any) error
 type keys map[string]setter
 
 func (c *Config) keys() keys {
-	const huge = 1_000_000_000
-	model, budget, checks := &c.Engine.Model, &c.Engine.Budget, &c.Engine.Checks
+	budget, checks := &c.Engine.Budget, &c.Engine.Checks
 	guards, usual := &c.Engine.Guards, engine.DefaultGuards()
+	all := keys{
+		"model.system_prompt":   into(&c.Engine.SystemPrompt, text),
+		"model.small":           into(&c.Engine.Small, text),
+		"model.large":           into(&c.Engine.Large, text),
+		"model.embed":           into(&c.Engine.Memory.Embed, text),
+		"model.prices":          into(&c.Engine.Prices, prices),
+		"budget.max_rounds":     into(&budget.Rounds, whole(1, huge)),
+		"budget.max_tokens":     into(&budget.Tokens, whole(1, huge)),
+		"budget.max_tool_calls": into(&budget.Calls, whole(1, huge)),
+		"budget.max_time":       into(&budget.Time, duration),
+		"budget.max_cost":       into(&budget.Cost, amount),
+		"guards.repeat":         into(&guards.Repeat, threshold(2, usual.Repeat)),
+		"guards.repeat_pause":   into(&guards.RepeatPause, threshold(2, usual.RepeatPause)),
+		"guards.stall":          into(&guards.Stall, threshold(1, usual.Stall)),
+		"guards.stall_pause":    into(&guards.StallPause, threshold(1, usual.StallPause)),
+		"guards.breaker":        into(&guards.Breaker, threshold(1, usual.Breaker)),
+		"guards.corrections":    into(&guards.Corrections, threshold(1, usual.Corrections)),
+		"guards.babble":         into(&guards.Babble, toggle),
+		"guards.early_stop":     into(&guards.EarlyStop, threshold(1, usual.EarlyStop)),
+		"guards.damage":         into(&guards.Damage, autoToggle),
+		"guards.completion":     into(&guards.Completion, threshold(1, usual.Completion)),
+		"guards.syntax":         into(&guards.Syntax, toggle),
+		"guards.judge":          into(&guards.Judge, toggle),
+		"checks.commands":       onto(&checks.Commands, nonBlank),
+		"checks.outputs":        onto(&checks.Outputs, nonBlank),
+		"checks.files":          onto(&checks.Files, nonBlank),
+		"checks.schema":         into(&c.schemaFile, text),
+		"tools.timeout":         into(&c.Engine.ToolTimeout, duration),
+		"tools.enabled":         into(&c.Engine.Tools, toolNames),
+		"policy.approve":        into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
+		"policy.allow":          onto(&c.Engine.Allow, rule),
+		"policy.deny":           onto(&c.Engine.Deny, rule),
+		"sandbox.mode":          into(&c.Engine.Sandbox.Mode, oneOf(sandboxModes()...)),
+		"sandbox.writable":      onto(&c.Engine.Sandbox.Writable, folder),
+		"memory.enabled":        into(&c.Engine.Memory.Enabled, boolean),
+		"memory.extract":        into(&c.Engine.Memory.Extract, boolean),
+		"memory.limit":          into(&c.Engine.Memory.Limit, whole(1, 1_000_000)),
+		"ui.theme":              into(&c.Theme, oneOf(append([]string{AutoTheme}, themes.Names()...)...)),
+		"ui.mouse":              into(&c.Mouse, boolean),
+		"ui.notify":             into(&c.Notify, oneOf("auto", "bell", "desktop", "off")),
+		"ui.reasoning":          into(&c.Reasoning, boolean),
+	}
+	for name, set := range modelKeys(&c.Engine.Model) {
+		all["model."+name] = set
+	}
+	return all
+}
+
+// modelKeys are those of [model] that a profile has too.
+func modelKeys(model *engine.ModelConfig) keys {
 	return keys{
-		"model.base_url":            into(&model.BaseURL, address),
-		"model.provider":            into(&model.Provider, oneOf("auto", "ollama", "openai")),
-		"model.name":                into(&model.Name, text),
-		"model.api_key_env":         into(&model.APIKeyEnv, variableName),
-		"model.headers":             into(&model.Headers, headers),
-		"model.context":             into(&model.Context, whole(0, huge)),
-		"model.tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
-		"model.system_prompt":       into(&c.Engine.SystemPrompt, text),
-		"model.temperature":         into(&model.Temperature, temperature),
-		"model.think":               into(&model.Think, thinking),
-		"model.max_output_tokens":   into(&model.MaxOutputTokens, whole(0, huge)),
-		"model.keep_alive":          into(&model.KeepAlive, orUnset(signedDuration)),
-		"model.first_token_timeout": into(&model.FirstTokenTimeout, duration),
-		"model.idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
-		"model.retries":             into(&model.Retries, whole(0, 100)),
-		"model.max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
-		"model.small":               into(&c.Engine.Small, text),
-		"model.large":               into(&c.Engine.Large, text),
-		"model.embed":               into(&c.Engine.Memory.Embed, text),
-		"model.prices":              into(&c.Engine.Prices, prices),
-		"budget.max_rounds":         into(&budget.Rounds, whole(1, huge)),
-		"budget.max_tokens":         into(&budget.Tokens, whole(1, huge)),
-		"budget.max_tool_calls":     into(&budget.Calls, whole(1, huge)),
-		"budget.max_time":           into(&budget.Time, duration),
-		"budget.max_cost":           into(&budget.Cost, amount),
-		"guards.repeat":             into(&guards.Repeat, threshold(2, usual.Repeat)),
-		"guards.repeat_pause":       into(&guards.RepeatPause, threshold(2, usual.RepeatPause)),
-		"guards.stall":              into(&guards.Stall, threshold(1, usual.Stall)),
-		"guards.stall_pause":        into(&guards.StallPause, threshold(1, usual.StallPause)),
-		"guards.breaker":            into(&guards.Breaker, threshold(1, usual.Breaker)),
-		"guards.corrections":        into(&guards.Corrections, threshold(1, usual.Corrections)),
-		"guards.babble":             into(&guards.Babble, toggle),
-		"guards.early_stop":         into(&guards.EarlyStop, threshold(1, usual.EarlyStop)),
-		"guards.damage":             into(&guards.Damage, autoToggle),
-		"guards.completion":         into(&guards.Completion, threshold(1, usual.Completion)),
-		"guards.syntax":             into(&guards.Syntax, toggle),
-		"guards.judge":              into(&guards.Judge, toggle),
-		"checks.commands":           onto(&checks.Commands, nonBlank),
-		"checks.outputs":            onto(&checks.Outputs, nonBlank),
-		"checks.files":              onto(&checks.Files, nonBlank),
-		"checks.schema":             into(&c.schemaFile, text),
-		"tools.timeout":             into(&c.Engine.ToolTimeout, duration),
-		"tools.enabled":             into(&c.Engine.Tools, toolNames),
-		"policy.approve":            into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
-		"policy.allow":              onto(&c.Engine.Allow, rule),
-		"policy.deny":               onto(&c.Engine.Deny, rule),
-		"sandbox.mode":              into(&c.Engine.Sandbox.Mode, oneOf(sandboxModes()...)),
-		"sandbox.writable":          onto(&c.Engine.Sandbox.Writable, folder),
-		"memory.enabled":            into(&c.Engine.Memory.Enabled, boolean),
-		"memory.extract":            into(&c.Engine.Memory.Extract, boolean),
-		"memory.limit":              into(&c.Engine.Memory.Limit, whole(1, 1_000_000)),
-		"ui.theme":                  into(&c.Theme, oneOf(append([]string{AutoTheme}, themes.Names()...)...)),
-		"ui.mouse":                  into(&c.Mouse, boolean),
+		"base_url":            into(&model.BaseURL, address),
+		"provider":            into(&model.Provider, oneOf("auto", "ollama", "openai")),
+		"name":                into(&model.Name, text),
+		"api_key_env":         into(&model.APIKeyEnv, variableName),
+		"headers":             into(&model.Headers, headers),
+		"context":             into(&model.Context, whole(0, huge)),
+		"tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
+		"temperature":         into(&model.Temperature, temperature),
+		"think":               into(&model.Think, thinking),
+		"max_output_tokens":   into(&model.MaxOutputTokens, whole(0, huge)),
+		"keep_alive":          into(&model.KeepAlive, orUnset(signedDuration)),
+		"first_token_timeout": into(&model.FirstTokenTimeout, duration),
+		"idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
+		"retries":             into(&model.Retries, whole(0, 100)),
+		"max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
 	}
 }
 
@@ -98,7 +111,7 @@ func (k keys) byTable() map[string][]string {
 // advise says what may have been meant by a name that is no key of its table, which is "" at the top of a file.
 func (k keys) advise(table, name string) string {
 	byTable := k.byTable()
-	tables := slices.Sorted(maps.Keys(byTable))
+	tables := append(slices.Sorted(maps.Keys(byTable)), bindingsTable, profilesTable)
 	if near := spelling.Nearest(name, byTable[table]); near != "" {
 		return fmt.Sprintf("did you mean %s?", near)
 	}

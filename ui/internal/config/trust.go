@@ -8,7 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Trust lets the workspace's file set anything, until it changes. It returns each setting that needed this, as TOML.
+// Trust lets the workspace's file set anything but key bindings, until it changes. It returns each setting that needed this, as TOML.
 // If there are none, it records nothing.
 func Trust(from Sources) ([]string, error) {
 	c := defaults()
@@ -21,6 +21,7 @@ func Trust(from Sources) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	f.dropBindings()
 	withheld, err := f.apply(&c, c.needsNoTrust())
 	if err != nil || len(withheld) == 0 {
 		return nil, err

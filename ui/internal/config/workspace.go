@@ -23,6 +23,9 @@ func (c *Config) applyWorkspaceFile(workspace string) error {
 	} else if err != nil {
 		return err
 	}
+	if f.dropBindings() {
+		c.warnf("%s: [keys] is ignored: only your own config can rebind keys", f.where(bindingsTable))
+	}
 	allowed, why := c.needsNoTrust(), "you have not trusted this file"
 	if hash := Remembered().Trusted[workspace]; hash == f.hash() {
 		allowed = anything
@@ -55,7 +58,7 @@ func (c *Config) needsNoTrust() func(key string, changed Config) bool {
 		case "model.provider", "model.name", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
 			"model.think", "model.max_output_tokens", "model.keep_alive", "model.first_token_timeout", "model.idle_timeout",
 			"model.retries", "model.max_concurrent", "budget.max_rounds", "budget.max_tokens", "budget.max_tool_calls",
-			"budget.max_time", "checks.files", "tools.timeout", "policy.deny", "ui.theme", "ui.mouse":
+			"budget.max_time", "checks.files", "tools.timeout", "policy.deny", "ui.theme", "ui.mouse", "ui.notify", "ui.reasoning":
 			return true
 		case "budget.max_cost":
 			return !costsMore(own.Budget.Cost, next.Budget.Cost)

@@ -12,9 +12,11 @@ import (
 // host stands between Bubble Tea and the model. It finds the caret in each view, and catches panics,
 // which Bubble Tea would print on the alternate screen, where they are wiped.
 type host struct {
-	model  tea.Model
-	stop   context.CancelCauseFunc
-	height int
+	model   tea.Model
+	out     *screen
+	running context.Context
+	stop    context.CancelCauseFunc
+	height  int
 }
 
 func (h *host) Init() tea.Cmd {
@@ -26,8 +28,12 @@ func (h *host) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return h, h.update(msg
 
 func (h *host) update(msg tea.Msg) (cmd tea.Cmd) {
 	defer h.catch()
-	if size, ok := msg.(tea.WindowSizeMsg); ok {
-		h.height = size.Height
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		h.height = msg.Height
+	case escape:
+		_, _ = h.out.Write([]byte(msg)) // the keyboard notices a terminal that has closed
+		return nil
 	}
 	h.model, cmd = h.model.Update(msg)
 	return h.guard(cmd)

@@ -3,8 +3,10 @@
 package term
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
@@ -14,7 +16,7 @@ import (
 )
 
 // runProgram gives Bubble Tea the keyboard in place of stdin. Bubble Tea then knows nothing of the terminal's settings,
-// so suspending is done here too.
+// so lending the terminal is done here too.
 func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
 	in, err := openTTY(func() { root.stop(fmt.Errorf("%w: the terminal closed", ErrInterrupted)) })
 	if err != nil {
@@ -23,18 +25,48 @@ func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
 	defer in.close()
 
 	var program *tea.Program
-	suspend := func(_ tea.Model, msg tea.Msg) tea.Msg {
-		if _, ok := msg.(tea.SuspendMsg); !ok {
+	lend := func(_ tea.Model, msg tea.Msg) tea.Msg {
+		switch msg := msg.(type) {
+		case tea.SuspendMsg:
+			out.lend(func() { in.lend(stopProcess) })
+			go program.Send(tea.ResumeMsg{})
+		case guest:
+			var err error
+			out.lend(func() { in.lend(func() { err = msg.run(root.running) }) })
+			go program.Send(msg.done(err))
+		default:
 			return msg
 		}
-		out.lend(func() { in.lend(stopProcess) })
-		go program.Send(tea.ResumeMsg{})
 		return tea.WindowSize()() // it may have changed, and it repaints everything
 	}
-	program = tea.NewProgram(root, append(options, tea.WithInput(in.keys), tea.WithOutput(out), tea.WithFilter(suspend))...)
+	program = tea.NewProgram(root, append(options, tea.WithInput(in.keys), tea.WithOutput(out), tea.WithFilter(lend))...)
 	in.keys.send = program.Send
 	_, err = program.Run()
 	return err
+}
+
+// guest is a program that is to have the terminal.
+type guest struct {
+	cmd  *exec.Cmd
+	done func(error) tea.Msg
+}
+
+func borrow(cmd *exec.Cmd, done func(error) tea.Msg) tea.Cmd {
+	return func() tea.Msg { return guest{cmd, done} }
+}
+
+// signalLag is how late a signal that ended a guest may reach this process.
+const signalLag = time.Second
+
+// run asks the guest to end if the console does.
+func (g guest) run(console context.Context) error {
+	lent.Add(1)
+	defer time.AfterFunc(signalLag, func() { lent.Add(-1) })
+	if err := g.cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(console, func() { _ = g.cmd.Process.Signal(syscall.SIGTERM) })()
+	return g.cmd.Wait()
 }
 
 // stopProcess returns when the shell continues the process. With no shell to do that, as under "ssh -t host reins",

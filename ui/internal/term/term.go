@@ -34,8 +34,8 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() { stop(ErrInterrupted) })()
 
-	root := &host{model: model, stop: stop}
-	err := runProgram(root, newScreen(os.Stdout),
+	root := &host{model: model, out: newScreen(os.Stdout), running: running, stop: stop}
+	err := runProgram(root, root.out,
 		tea.WithContext(running), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
 	if cause := context.Cause(running); cause != nil {
 		return root.model, cause

@@ -18,8 +18,12 @@ var typedAhead []byte
 // tty is stdin in raw mode, being read into a keyboard. Only one is open at a time.
 type tty struct {
 	keys   *keyboard
-	reader cancelreader.CancelReader
+	chunks chan []byte
+	hangUp func()
 	cooked *xterm.State
+
+	reader cancelreader.CancelReader
+	pumped chan struct{} // closed once all that reader read has been taken
 }
 
 // openTTY calls hangUp if the terminal closes.
@@ -28,18 +32,33 @@ func openTTY(hangUp func()) (*tty, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := cancelreader.NewReader(os.Stdin)
-	if err != nil {
+	t := &tty{chunks: make(chan []byte), hangUp: hangUp, cooked: cooked}
+	t.keys = &keyboard{chunks: t.chunks, held: typedAhead}
+	if err := t.listen(); err != nil {
 		return nil, errors.Join(err, xterm.Restore(os.Stdin.Fd(), cooked))
 	}
-	chunks := make(chan []byte)
+	return t, nil
+}
+
+// listen reads stdin until the reader is cancelled.
+func (t *tty) listen() error {
+	reader, err := cancelreader.NewReader(os.Stdin)
+	if err != nil {
+		return err
+	}
+	earlier, pumped := t.pumped, make(chan struct{})
+	t.reader, t.pumped = reader, pumped
 	go func() {
-		defer close(chunks)
-		if err := pump(reader, chunks); !errors.Is(err, cancelreader.ErrCanceled) {
-			hangUp()
+		defer close(pumped)
+		defer reader.Close()
+		if earlier != nil {
+			<-earlier
+		}
+		if err := pump(reader, t.chunks); !errors.Is(err, cancelreader.ErrCanceled) {
+			t.hangUp()
 		}
 	}()
-	return &tty{keys: &keyboard{chunks: chunks, held: typedAhead}, reader: reader, cooked: cooked}, nil
+	return nil
 }
 
 func pump(reader io.Reader, chunks chan<- []byte) error {
@@ -56,14 +75,21 @@ func pump(reader io.Reader, chunks chan<- []byte) error {
 // close returns once nothing is reading stdin. Restoring fails only on a terminal that has gone.
 func (t *tty) close() {
 	t.reader.Cancel()
+	go func() {
+		<-t.pumped
+		close(t.chunks)
+	}()
 	typedAhead = t.keys.rest()
-	_ = t.reader.Close()
 	_ = xterm.Restore(os.Stdin.Fd(), t.cooked)
 }
 
-// lend leaves raw mode while borrower runs.
+// lend leaves raw mode, and reads no keys, while borrower runs.
 func (t *tty) lend(borrower func()) {
+	t.reader.Cancel()
 	_ = xterm.Restore(os.Stdin.Fd(), t.cooked)
 	borrower()
 	_, _ = xterm.MakeRaw(os.Stdin.Fd())
+	if t.listen() != nil {
+		t.hangUp()
+	}
 }
