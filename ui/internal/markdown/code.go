@@ -48,7 +48,18 @@ func (f fence) outdent(line string) string {
 	return line[n:]
 }
 
-func (r *Renderer) code(text string, width int) []string {
+// CodeBlocks returns the source in each of a text's fences, as it was written.
+func CodeBlocks(text string) (sources []string) {
+	for b := range blocks(cells.Clean(text)) {
+		if b.kind == code {
+			_, source := unfence(b.text)
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+func unfence(text string) (fence, string) {
 	opening, rest, _ := strings.Cut(text, "\n")
 	f, _ := openFence(opening)
 	body, _ := f.cutBody(rest)
@@ -56,10 +67,15 @@ func (r *Renderer) code(text string, width int) []string {
 	for line := range strings.Lines(body) {
 		source.WriteString(f.outdent(line))
 	}
+	return f, strings.TrimRight(source.String(), "\n")
+}
+
+func (r *Renderer) code(text string, width int) []string {
+	f, source := unfence(text)
 	return r.hang(f.lead+"  ", width, func(width int) []string {
 		language, _, _ := strings.Cut(f.info, " ")
-		paint := func(piece string) string { return r.plain.code(piece, language) }
-		lines := r.flow(block{code, strings.TrimRight(source.String(), "\n")}, language, width, paint, cells.Break)
+		paint := func(piece string) string { return Highlight(r.theme, piece, language) }
+		lines := r.flow(block{code, source}, language, width, paint, cells.Break)
 		if f.info == "" {
 			return lines
 		}

@@ -1,59 +1,82 @@
 package markdown
 
 import (
-	"io"
+	"path"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/formatters"
 	"github.com/alecthomas/chroma/v2/lexers"
-	glamour "github.com/charmbracelet/glamour/ansi"
+	"github.com/alecthomas/chroma/v2/styles"
 	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
 
+	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 )
 
-// code highlights source, unless that would change it.
-func (p painter) code(source, language string) string {
-	if !p.styled || language == "" || !languages()[strings.ToLower(language)] {
+// mostHighlighted is the most that Highlight colours at once, in bytes: a few frames' work.
+const mostHighlighted = 16 << 10
+
+// Highlight colours source that is already safe, and changes none of its text. It sets foregrounds only.
+func Highlight(theme *themes.Theme, source, language string) string {
+	profile, lexer := lipgloss.ColorProfile(), languages()[strings.ToLower(language)]
+	if profile == termenv.Ascii || lexer == nil || len(source) > mostHighlighted {
 		return source
 	}
-	var out strings.Builder
-	err := (&glamour.CodeBlockElement{Code: source + "\n", Language: strings.ToLower(language)}).Render(&out, p.context)
-	painted := strings.TrimSuffix(out.String(), "\n")
-	if err != nil || cells.Clean(painted) != source {
+	tokens, err := chroma.Coalesce(lexer).Tokenise(nil, source+"\n")
+	if err != nil {
 		return source
 	}
-	return painted
+	style := styles.Get(theme.Code)
+	plain := style.Get(chroma.Text).Colour
+	var painted, text strings.Builder
+	for token := tokens(); token != chroma.EOF; token = tokens() {
+		text.WriteString(token.Value)
+		colour := style.Get(token.Type).Colour
+		if colour == plain || !colour.IsSet() || token.Type == chroma.Error {
+			painted.WriteString(token.Value)
+			continue
+		}
+		pen := profile.String().Foreground(profile.Color(colour.String()))
+		for line := range strings.Lines(token.Value) { // each closes its own colour, so that it can be shown alone
+			word := strings.TrimRight(line, " \t\n")
+			if word != "" {
+				painted.WriteString(pen.Styled(word))
+			}
+			painted.WriteString(line[len(word):])
+		}
+	}
+	if text.String() != source+"\n" {
+		return source
+	}
+	return strings.TrimSuffix(painted.String(), "\n")
 }
 
-// languages holds the names that chroma knows. Given another, it would search for many milliseconds and then guess.
-var languages = sync.OnceValue(func() map[string]bool {
-	known := map[string]bool{"yml": true, "h": true} // these it knows only as file endings
+// LanguageOf names a file's language for Highlight, or is "" if none is known.
+func LanguageOf(file string) string {
+	name := strings.ToLower(path.Base(cells.Line(file)))
+	for _, language := range []string{name, strings.TrimPrefix(path.Ext(name), ".")} {
+		if lexer := languages()[language]; lexer != nil && lexer.Config().Name != "plaintext" {
+			return language
+		}
+	}
+	return ""
+}
+
+// languages holds chroma's lexers by name, alias and file ending. Its own search takes many milliseconds, and then guesses.
+var languages = sync.OnceValue(func() map[string]chroma.Lexer {
+	known := map[string]chroma.Lexer{}
+	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+		for _, pattern := range lexer.Config().Filenames {
+			ending := strings.ToLower(strings.TrimPrefix(pattern, "*."))
+			if rival := known[ending]; rival == nil || lexer.Config().Priority > rival.Config().Priority {
+				known[ending] = lexer
+			}
+		}
+	}
 	for _, name := range lexers.Names(true) {
-		known[strings.ToLower(name)] = true
+		known[strings.ToLower(name)] = lexers.Get(name)
 	}
 	return known
 })
-
-// formatterName registers a formatter, since chroma's own paint backgrounds and recolour plain text.
-var formatterName = sync.OnceValue(func() string {
-	formatters.Register("reins", chroma.FormatterFunc(formatForegrounds))
-	return "reins"
-})
-
-func formatForegrounds(w io.Writer, style *chroma.Style, tokens chroma.Iterator) error {
-	profile, plain := lipgloss.ColorProfile(), style.Get(chroma.Text).Colour
-	var out strings.Builder
-	for token := tokens(); token != chroma.EOF; token = tokens() {
-		colour, word := style.Get(token.Type).Colour, strings.TrimRight(token.Value, " \t\n")
-		if word == "" || colour == plain || !colour.IsSet() || token.Type == chroma.Error {
-			out.WriteString(token.Value)
-			continue
-		}
-		out.WriteString(profile.String(word).Foreground(profile.Color(colour.String())).String() + token.Value[len(word):])
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
-}

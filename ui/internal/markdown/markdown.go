@@ -1,7 +1,7 @@
 // Package markdown shows a model's reply in a terminal, while it is still being written.
 //
 // The model's lines, indents and list numbers stay as it wrote them, and whatever is not plainly markup is
-// shown as text: HTML, entities, __init__, 2*3*4. glamour paints spans and code. Layout is done here, because
+// shown as text: HTML, entities, __init__, 2*3*4. glamour paints spans, and chroma code. Layout is done here, because
 // glamour's pads every line, does not wrap Chinese, cuts tables short and must start again for each new word.
 package markdown
 
@@ -18,19 +18,27 @@ import (
 // Renderer remembers what it has rendered, so keep one. It is not safe for concurrent use.
 type Renderer struct {
 	theme       *themes.Theme
+	paintedIn   string // the theme's name when the painters and the cache were made
 	plain, bold painter
 	cache       cache
 }
 
 // New returns a Renderer for the colours that lipgloss has found the terminal to have.
 func New(theme *themes.Theme) *Renderer {
-	profile := lipgloss.ColorProfile()
-	return &Renderer{theme: theme, plain: newPainter(theme, profile, false), bold: newPainter(theme, profile, true)}
+	return &Renderer{theme: theme}
+}
+
+func (r *Renderer) followTheme() {
+	if r.paintedIn != r.theme.Name || r.plain.parser == nil {
+		profile := lipgloss.ColorProfile()
+		*r = Renderer{theme: r.theme, paintedIn: r.theme.Name, plain: newPainter(r.theme, profile, false), bold: newPainter(r.theme, profile, true)}
+	}
 }
 
 // Render returns lines of at most width cells (2 at the least), with no blank one first or last.
 // The text need not be trusted. When it has grown since the last call, only its end is painted again.
 func (r *Renderer) Render(text string, width int) []string {
+	r.followTheme()
 	var lines []string
 	for b := range blocks(cells.Clean(text)) {
 		if b.kind == blank && len(lines) > 0 && lines[len(lines)-1] == "" {

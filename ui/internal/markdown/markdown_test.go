@@ -88,8 +88,26 @@ func TestColoursFollowTheTerminal(t *testing.T) {
 
 func TestEachThemeHighlightsInItsOwnColours(t *testing.T) {
 	const text = "```go\nfunc\n```"
-	dark := newRenderer(t, "dark", termenv.TrueColor).Render(text, 40)[1]
-	if light := newRenderer(t, "light", termenv.TrueColor).Render(text, 40)[1]; light == dark {
+	r := newRenderer(t, "dark", termenv.TrueColor)
+	dark := r.Render(text, 40)[1]
+	*r.theme = *newRenderer(t, "light", termenv.TrueColor).theme
+	if light := r.Render(text, 40)[1]; light == dark {
 		t.Errorf("both are %q", dark)
+	}
+}
+
+func TestCodeBlocksComeOutAsWritten(t *testing.T) {
+	got := CodeBlocks("1. Run:\n   ```go\n   if a {\n   \tb()\x1b[2J\n   }\n   ```\n`span`\n````\n```\n````\n~~~\nunclosed")
+	if want := "if a {\n\tb()\n}|```|unclosed"; strings.Join(got, "|") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFileIsHighlightedByItsName(t *testing.T) {
+	theme := newRenderer(t, "dark", termenv.TrueColor).theme
+	for file, want := range map[string]bool{"a/b.PY": true, "Makefile": true, "x.yml": true, "notes.txt": false, "README": false} {
+		if got := strings.Contains(Highlight(theme, "# a note", LanguageOf(file)), "\x1b"); got != want {
+			t.Errorf("%s: highlighted is %t", file, got)
+		}
 	}
 }

@@ -17,7 +17,6 @@ type painter struct {
 	parser   parser.Parser
 	elements *glamour.ANSIRenderer
 	context  glamour.RenderContext
-	styled   bool // false under NO_COLOR
 }
 
 func newPainter(theme *themes.Theme, profile termenv.Profile, bold bool) painter {
@@ -27,12 +26,11 @@ func newPainter(theme *themes.Theme, profile termenv.Profile, bold bool) painter
 	styles.Strong.Bold = &styled
 	styles.Emph.Italic = &styled
 	styles.Code.Color = new(foreground(theme.Accent, profile))
-	styles.CodeBlock.Theme = theme.Code
 	if !styled {
 		styles.Code.Prefix, styles.Code.Suffix = "`", "`"
 	}
-	options := glamour.Options{Styles: styles, ColorProfile: profile, ChromaFormatter: formatterName()}
-	return painter{newSpanParser(), glamour.NewRenderer(options), glamour.NewRenderContext(options), styled}
+	options := glamour.Options{Styles: styles, ColorProfile: profile}
+	return painter{newSpanParser(), glamour.NewRenderer(options), glamour.NewRenderContext(options)}
 }
 
 func foreground(style lipgloss.Style, profile termenv.Profile) string {
