@@ -13,6 +13,7 @@ func (Granted) kind() string    { return "granted" }
 func (Moved) kind() string      { return "moved" }
 func (Prefix) kind() string     { return "prefix" }
 func (Queued) kind() string     { return "queued" }
+func (Withdrawn) kind() string  { return "withdrawn" }
 func (Message) kind() string    { return "message" }
 func (Reply) kind() string      { return "reply" }
 func (Asked) kind() string      { return "asked" }
@@ -31,6 +32,8 @@ func (Remembered) kind() string { return "remembered" }
 func (Allowed) kind() string    { return "allowed" }
 func (Altered) kind() string    { return "altered" }
 func (Undone) kind() string     { return "undone" }
+func (Forked) kind() string     { return "forked" }
+func (Renamed) kind() string    { return "renamed" }
 
 var decoders = map[string]func([]byte) (Body, error){
 	Opened{}.kind():     decode[Opened],
@@ -39,6 +42,7 @@ var decoders = map[string]func([]byte) (Body, error){
 	Moved{}.kind():      decode[Moved],
 	Prefix{}.kind():     decode[Prefix],
 	Queued{}.kind():     decode[Queued],
+	Withdrawn{}.kind():  decode[Withdrawn],
 	Message{}.kind():    decode[Message],
 	Reply{}.kind():      decode[Reply],
 	Asked{}.kind():      decode[Asked],
@@ -57,6 +61,8 @@ var decoders = map[string]func([]byte) (Body, error){
 	Allowed{}.kind():    decode[Allowed],
 	Altered{}.kind():    decode[Altered],
 	Undone{}.kind():     decode[Undone],
+	Forked{}.kind():     decode[Forked],
+	Renamed{}.kind():    decode[Renamed],
 }
 
 // Encode returns the name of the body's type, and its JSON.
