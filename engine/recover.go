@@ -1,9 +1,10 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 
+	"agent/reins/store"
 	"agent/reins/store/journal"
 )
 
@@ -12,11 +13,32 @@ func (s *Session) recoverTask() {
 	session := s.log.session()
 	at := session.Task.Updated // the last moment at which it is known to have run
 	for _, step := range session.Steps {
-		if step.Result == nil && step.Intent != nil && step.Intent.Change != nil {
-			s.log.add(journal.Event{Time: at, Call: step.ID, Body: s.recoverWrite(*step.Intent.Change, session.Seen)})
+		if step.Result != nil || step.Intent == nil {
+			continue
+		}
+		if earlier := s.log.resultSoFar(step.ID); earlier != nil {
+			s.log.add(journal.Event{Time: at, Call: step.ID, Body: *earlier})
+		} else if change := step.Intent.Change; change != nil {
+			s.log.add(journal.Event{Time: at, Call: step.ID, Body: s.recoverWrite(*change, session.Seen)})
 		}
 	}
 	s.log.stopAt(at, crashed)
+}
+
+// resultSoFar is nil unless the call has asked to take a further step, and has not begun it.
+func (l *log) resultSoFar(call string) *journal.Result {
+	for _, event := range slices.Backward(l.past()) {
+		if event.Call != call {
+			continue
+		}
+		switch body := event.Body.(type) {
+		case journal.Asked:
+			return body.Earlier
+		case journal.Intent:
+			return nil
+		}
+	}
+	return nil
 }
 
 func (s *Session) recoverWrite(change journal.Change, seen map[string]string) journal.Result {
@@ -72,11 +94,11 @@ func (s *Session) recoverJournal(fault error) error {
 
 // reopen begins a journal again when even its first event is lost. Its summary still names the workspace.
 func (s *Session) reopen() error {
-	sessions, err := s.engine.store.Sessions()
-	if i := slices.IndexFunc(sessions, func(row journal.Summary) bool { return row.Session == s.ID() }); i >= 0 {
-		s.log.record(journal.Opened{Workspace: sessions[i].Workspace})
-	} else if err == nil {
+	row, err := s.engine.store.Session(s.ID())
+	if errors.Is(err, store.ErrNoSession) {
 		return fmt.Errorf("nothing of session %s can be read; start another", s.ID())
+	} else if err == nil {
+		s.log.record(journal.Opened{Workspace: row.Workspace})
 	}
 	return err
 }

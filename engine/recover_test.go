@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"agent/reins/engine"
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/store"
 	"agent/reins/store/journal"
@@ -72,6 +73,23 @@ func TestAnOpenReadWasNotRun(t *testing.T) {
 	equal(r, r.outcomes(), "skipped")
 }
 
+func TestAKillWhileAFurtherStepWaitsKeepsTheEarlierResult(t *testing.T) {
+	first, second := newSite(t), newSite(t)
+	first.onward.Store(second)
+	r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk), withRules(first.rule(), ""))
+	r.server.Script(use("fetch", map[string]string{"url": first.URL}))
+	r.send("Work.")
+	r.asked()
+	r.session.Pause()
+	r.ends(journal.Paused)
+
+	r = killedAt[journal.Asked](r)
+	r.run("", journal.Completed)
+	equal(r, r.outcomes(), "error")
+	r.contains(r.lastRequest().News(), "redirects to "+second.URL)
+	equal(r, first.visits.Load()+second.visits.Load(), 1)
+}
+
 func TestAnUndoThatWasKilledIsFinished(t *testing.T) {
 	for name, goOn := range map[string]func(*rig){
 		"by undo": func(r *rig) { equal(r, r.undo(""), "a put back; d/b put back") },
@@ -106,7 +124,7 @@ func (r *rig) spoil(text string) {
 }
 
 func TestAJournalOpensAtItsLastGoodEvent(t *testing.T) {
-	for spoilt, want := range map[string]string{`"type":"opened"`: "", `"type":"started"`: "", `"type":"intent"`: "unknown", "Nearly there": "ok"} {
+	for spoilt, want := range map[string]string{"\topened\t": "", "\tstarted\t": "", "\tintent\t": "unknown", "Nearly there": "ok"} {
 		t.Run(spoilt, func(t *testing.T) {
 			r := newRig(t, fakemodel.OpenAI, unguarded)
 			r.server.Script(shell("echo sent >> ledger"), fakemodel.Say("Nearly there."))

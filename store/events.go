@@ -3,10 +3,8 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -21,24 +19,7 @@ var (
 	ErrBadTail = errors.New("the end of the session cannot be read")
 )
 
-const (
-	eventVersion = 1
-	blobSize     = 1024 // a body this large is stored once, by its hash
-	numberSize   = 8
-)
-
-// record is an event as it is stored.
-type record struct {
-	Version int             `json:"v"`
-	Kind    string          `json:"type"`
-	Session string          `json:"session"` // so that it can be put back if damage cuts its page off
-	Time    time.Time       `json:"time"`
-	Task    string          `json:"task,omitempty"`
-	Round   int             `json:"round,omitempty"`
-	Call    string          `json:"call,omitempty"`
-	Body    json.RawMessage `json:"body,omitempty"`
-	Blob    []byte          `json:"blob,omitempty"` // in place of Body
-}
+const numberSize = 8
 
 // Append adds events to a task's session, and stores its summary, their audit and copies of files, all or nothing.
 // The first event's Seq must follow the journal's last.
@@ -87,19 +68,7 @@ func putEvent(entries *bolt.Bucket, session string, event journal.Event) error {
 	if seq != uint64(event.Seq) {
 		return ErrStale
 	}
-	stored := record{Version: eventVersion, Session: session, Time: event.Time, Task: event.Task, Round: event.Round, Call: event.Call}
-	if event.Body == nil { // a later reins wrote it, and Restore can keep only its place
-		stored.Kind = "unknown"
-	} else if stored.Kind, stored.Body, err = journal.Encode(event.Body); err != nil {
-		return err
-	}
-	if len(stored.Body) >= blobSize {
-		if stored.Blob, err = putBlob(entries.Tx().Bucket(blobsBucket), blobKey, stored.Body); err != nil {
-			return err
-		}
-		stored.Body = nil
-	}
-	value, err := json.Marshal(stored)
+	value, err := encodeEvent(entries.Tx(), session, event)
 	if err != nil {
 		return err
 	}
@@ -112,12 +81,15 @@ func readJournal(tx *bolt.Tx, session string, skip int) (events []journal.Event,
 	if entries == nil {
 		return nil, nil
 	}
-	cursor, seq := entries.Cursor(), skip+1
+	cursor, seq, decoder := entries.Cursor(), skip+1, newDecoder(tx)
+	if last, _ := cursor.Last(); entries.Sequence() > uint64(skip) && bytes.Equal(last, numberKey(entries.Sequence())) { // so the count is sound
+		events = make([]journal.Event, 0, entries.Sequence()-uint64(skip))
+	}
 	for key, value := cursor.Seek(numberKey(uint64(seq))); key != nil || uint64(seq) <= entries.Sequence(); key, value = cursor.Next() {
 		if len(value) == 0 || !bytes.Equal(key, numberKey(uint64(seq))) {
 			return events, errors.New("it is missing")
 		}
-		event, err := readEvent(tx, seq, value)
+		event, err := decoder.event(seq, value)
 		if err != nil {
 			return events, err
 		}
@@ -126,24 +98,8 @@ func readJournal(tx *bolt.Tx, session string, skip int) (events []journal.Event,
 	return events, nil
 }
 
-func readEvent(tx *bolt.Tx, seq int, value []byte) (journal.Event, error) {
-	var stored record
-	err := json.Unmarshal(value, &stored)
-	event := journal.Event{Seq: seq, Time: stored.Time, Task: stored.Task, Round: stored.Round, Call: stored.Call}
-	if err != nil || stored.Version > eventVersion {
-		return event, err
-	}
-	if stored.Blob != nil {
-		if stored.Body = getBlob(tx.Bucket(blobsBucket), blobKey, stored.Blob); stored.Body == nil {
-			return event, errors.New("its content is missing")
-		}
-	}
-	event.Body, err = journal.Decode(stored.Kind, stored.Body)
-	return event, err
-}
-
 func numberKey(n uint64) []byte {
-	return binary.BigEndian.AppendUint64(nil, n)
+	return binary.BigEndian.AppendUint64(make([]byte, 0, numberSize), n)
 }
 
 // keysOf returns the keys from one on, in a form that outlasts changes to the bucket.

@@ -87,7 +87,7 @@ func (r *salvage) homeOf(entry pages.Entry) (path []string, known bool) {
 		if err := r.store.checkVersion(entry.Value); !errors.Is(err, pages.ErrDamaged) {
 			r.err = cmp.Or(r.err, err)
 		}
-	case !isIn(entry, metaBucket, sessionsBucket, tasksBucket):
+	case !isIn(entry, metaBucket, sessionsBucket, recentBucket, tasksBucket):
 		return entry.Path, entry.Bucket || len(entry.Path) > 0
 	}
 	return nil, false
@@ -95,20 +95,19 @@ func (r *salvage) homeOf(entry pages.Entry) (path []string, known bool) {
 
 // namedHome reads an entry's place from the entry itself, which works even when no bucket leads to it.
 func namedHome(entry pages.Entry) []string {
-	var says struct{ Session, Type, Line string }
+	var line auditLine
+	event, isEvent := parseRecord(entry.Value)
 	switch hash := sha256.Sum256(entry.Value); {
 	case entry.Bucket:
 	case bytes.Equal(entry.Key, blobKey):
 		return []string{string(blobsBucket), string(hash[:])}
 	case bytes.Equal(entry.Key, copyKey):
 		return []string{string(copiesBucket), string(hash[:])}
-	case len(entry.Key) != numberSize || json.Unmarshal(entry.Value, &says) != nil || says.Session == "":
-	case says.Line != "":
-		if json.Unmarshal(entry.Value, &auditLine{}) == nil {
-			return []string{string(auditBucket)}
-		}
-	case says.Type != "":
-		return []string{string(journalsBucket), says.Session}
+	case len(entry.Key) != numberSize:
+	case isEvent:
+		return []string{string(journalsBucket), string(event.session)}
+	case json.Unmarshal(entry.Value, &line) == nil && line.Session != "" && line.Line != "":
+		return []string{string(auditBucket)}
 	}
 	return nil
 }
@@ -153,7 +152,7 @@ func (r *salvage) recount() error {
 		if err := errors.Join(err, endAt(journals.Bucket(session), len(events), cut)); err != nil {
 			return err
 		}
-		if task.Task != "" {
+		if task.State != "" {
 			if r.sessions++; cut {
 				r.cut++
 			}

@@ -69,7 +69,7 @@ func TestWriteTheSample(t *testing.T) {
 }
 
 func TestAStoreOfFormat1Opens(t *testing.T) {
-	const events = 25
+	const events = 28
 	s := open(t, t.TempDir())
 	sample, err := os.ReadFile("testdata/format-1.db")
 	must(t, err)

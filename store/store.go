@@ -41,6 +41,7 @@ var (
 	copiesBucket   = []byte("copies")   // a bucket for each SHA-256: "copy" → a file's content
 	keptBucket     = []byte("kept")     // session ID, SHA-256 → when the session last kept that copy
 	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
+	recentBucket   = []byte("recent")   // time of the last event, session ID → workspace
 	tasksBucket    = []byte("tasks")    // time of the last event, task ID → summary
 	auditBucket    = []byte("audit")    // sequence number → auditLine
 	notesBucket    = []byte("notes")    // what has been learnt of servers and models
@@ -49,7 +50,7 @@ var (
 	blobKey        = []byte("data")
 	copyKey        = []byte("copy")
 
-	buckets = [][]byte{metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, tasksBucket, auditBucket, notesBucket}
+	buckets = [][]byte{metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, recentBucket, tasksBucket, auditBucket, notesBucket}
 )
 
 // Store is the sessions in one folder. It holds nothing open, and is safe for concurrent use.

@@ -90,6 +90,9 @@ func everyKind() []journal.Event {
 		},
 		journal.Undone{Task: "t", Changes: []journal.Change{change}, Redo: true, Pending: true},
 		journal.Undone{Task: "t", Changes: []journal.Change{change}},
+		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Draft: "Tidy more"},
+		journal.Renamed{Title: "Spring clean"},
+		journal.Withdrawn{},
 	)
 }
 
@@ -122,8 +125,8 @@ func TestEventsFromALaterVersionAreSkipped(t *testing.T) {
 	must(t, s.update(func(tx *bolt.Tx) error {
 		entries := tx.Bucket(journalsBucket).Bucket([]byte("s"))
 		return errors.Join(
-			entries.Put(numberKey(1), []byte(`{"v":1,"type":"hologram","body":{"x":1}}`)),
-			entries.Put(numberKey(2), []byte(`{"v":2,"type":"notice","body":[]}`)))
+			entries.Put(numberKey(1), summed([]byte("\t1\ts\t2026-01-01T12:00:00Z\tt\t0\t\thologram\t{}"))),
+			entries.Put(numberKey(2), summed([]byte("\t2\ts\t2026-01-01T12:00:00Z\tt\t0\t\tnotice\t[]"))))
 	}))
 	events, _, err := s.Events("s", 0)
 	must(t, err)

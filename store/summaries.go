@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	bolt "go.etcd.io/bbolt"
@@ -15,20 +14,6 @@ import (
 
 // ErrNoSession means that an ID names no session, or more than one.
 var ErrNoSession = errors.New("no such session")
-
-// Sessions returns each session's latest task, the most recently active first.
-func (s *Store) Sessions() (rows []journal.Summary, err error) {
-	err = s.view(func(tx *bolt.Tx) error {
-		rows = nil
-		return tx.Bucket(sessionsBucket).ForEach(func(_, value []byte) error {
-			row, err := s.readSummary(value)
-			rows = append(rows, row)
-			return err
-		})
-	})
-	slices.SortFunc(rows, func(a, b journal.Summary) int { return b.Updated.Compare(a.Updated) })
-	return rows, err
-}
 
 // Tasks returns up to limit tasks, the most recently active first.
 func (s *Store) Tasks(limit int) (rows []journal.Summary, err error) {
@@ -85,31 +70,41 @@ func (s *Store) readSummary(value []byte) (journal.Summary, error) {
 	return row, err
 }
 
+// putSummary lists a session, and its task if it has one of its own: a new fork has none.
 func putSummary(tx *bolt.Tx, row journal.Summary) error {
-	sessions, tasks := tx.Bucket(sessionsBucket), tx.Bucket(tasksBucket)
-	var last journal.Summary
-	if json.Unmarshal(sessions.Get([]byte(row.Session)), &last) == nil && last.Task == row.Task {
-		if err := tasks.Delete(taskKey(last)); err != nil {
-			return err
-		}
-	}
+	sessions, recent, tasks := tx.Bucket(sessionsBucket), tx.Bucket(recentBucket), tx.Bucket(tasksBucket)
 	value, err := json.Marshal(row)
 	if err != nil {
 		return err
 	}
-	return errors.Join(sessions.Put([]byte(row.Session), value), tasks.Put(taskKey(row), value))
+	var last journal.Summary
+	if json.Unmarshal(sessions.Get([]byte(row.Session)), &last) == nil {
+		if err = recent.Delete(recentKey(last)); err == nil && last.Task == row.Task {
+			err = tasks.Delete(taskKey(last))
+		}
+	}
+	if err == nil && row.Task != "" {
+		err = tasks.Put(taskKey(row), value)
+	}
+	return errors.Join(err, sessions.Put([]byte(row.Session), value), recent.Put(recentKey(row), []byte(row.Workspace)))
 }
 
 func taskKey(row journal.Summary) []byte {
 	return append(timeKey(row.Updated), row.Task...)
 }
 
-// putSummaries stores the summary of each task in a journal, and returns the last.
+// putSummaries stores the summary of each task in a journal, but for those that it inherited, and returns the last.
 func putSummaries(tx *bolt.Tx, session string, events []journal.Event) (journal.Summary, error) {
+	own := 0
+	for i, event := range events {
+		if _, isFork := event.Body.(journal.Forked); isFork {
+			own = i
+		}
+	}
 	state := journal.Session{Task: journal.Summary{Session: session}}
 	for i, event := range events {
 		state.Apply(event)
-		if state.Task.Task != "" && (i == len(events)-1 || events[i+1].Task != event.Task) {
+		if i >= own && state.Task.State != "" && (i == len(events)-1 || events[i+1].Task != event.Task) {
 			if err := putSummary(tx, state.Task); err != nil {
 				return state.Task, err
 			}
@@ -139,7 +134,7 @@ func unlist(tx *bolt.Tx, sessions map[string]bool) error {
 				return damage(err)
 			}
 			if sessions[row.Session] {
-				if err := rows.Delete(key); err != nil {
+				if err := errors.Join(rows.Delete(key), tx.Bucket(recentBucket).Delete(recentKey(row))); err != nil {
 					return err
 				}
 			}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -83,9 +82,8 @@ func endAt(entries *bolt.Bucket, good int, cut bool) error {
 
 // blobOf returns the hash of the blob that a record refers to, if it does.
 func blobOf(value []byte) []byte {
-	var stored struct{ Blob []byte }
-	_ = json.Unmarshal(value, &stored) // an unreadable record refers to none
-	return stored.Blob
+	stored, _ := parseRecord(value) // an unreadable record refers to none
+	return stored.blob()
 }
 
 func writeDurably(path string, data []byte) error {

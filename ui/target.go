@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,12 +53,16 @@ func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (conf
 	if options.schemaFile == "" && cmd.Flags().Changed("schema") {
 		return config.Config{}, usagef("--schema must name a file")
 	}
-	c, err := config.Load(config.Sources{File: options.configFile, Workspace: workspace, Flags: settingsOf(cmd), Schema: options.schemaFile})
+	c, err := config.Load(config.Sources{File: options.configFile, Workspace: workspace, Flags: settingsOf(cmd), Profile: options.profile, Schema: options.schemaFile})
 	if err != nil {
 		return c, usage(err)
 	}
 	if options.debug {
 		c.Engine.Model.Debug = filepath.Join(c.Engine.DataDir, "debug", fmt.Sprint(time.Now().Format("20060102-150405-"), os.Getpid()))
+		for name, profile := range c.Engine.Profiles {
+			profile.Debug = filepath.Join(c.Engine.Model.Debug, "profile-"+url.PathEscape(name))
+			c.Engine.Profiles[name] = profile
+		}
 		c.Warnings = append(c.Warnings, "the raw requests and replies are kept in "+c.Engine.Model.Debug)
 	}
 	return c, nil
@@ -77,39 +81,24 @@ func resolveFolder(folder string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-func allSessions() ([]journal.Summary, error) {
-	stored, err := store.Open(config.DataDir())
-	if err != nil {
-		return nil, err
+func latestSession(workspace string) (latest journal.Summary, err error) {
+	err = withStore(func(stored *store.Store) error {
+		latest, err = stored.LastConversation(workspace)
+		return err
+	})
+	if err == nil && latest.Session == "" {
+		err = usagef("no session to continue in %s; `reins sessions` lists those of every folder", workspace)
 	}
-	return stored.Sessions()
+	return latest, err
 }
 
-func latestSession(workspace string) (journal.Summary, error) {
-	return firstSession(func(s journal.Summary) bool { return s.Workspace == workspace }, "to continue in "+workspace)
-}
-
-func sessionWithID(start string) (journal.Summary, error) {
-	stored, err := store.Open(config.DataDir())
-	if err != nil {
-		return journal.Summary{}, err
-	}
-	id, err := stored.Find(start)
+func sessionWithID(start string) (found journal.Summary, err error) {
+	err = withStore(func(stored *store.Store) error {
+		found, err = stored.Session(start)
+		return err
+	})
 	if errors.Is(err, store.ErrNoSession) {
-		return journal.Summary{}, usage(err)
-	} else if err != nil {
-		return journal.Summary{}, err
+		err = usage(err)
 	}
-	return firstSession(func(s journal.Summary) bool { return s.Session == id }, id)
-}
-
-func firstSession(wanted func(journal.Summary) bool, what string) (journal.Summary, error) {
-	sessions, err := allSessions()
-	if err != nil {
-		return journal.Summary{}, err
-	}
-	if i := slices.IndexFunc(sessions, wanted); i >= 0 {
-		return sessions[i], nil
-	}
-	return journal.Summary{}, usagef("no session %s; `reins sessions` lists those of every folder", what)
+	return found, err
 }

@@ -16,6 +16,8 @@ type Asked struct {
 	Action
 	Diff   string   `json:"diff,omitempty"`   // unified, if the action changes a file
 	Always []string `json:"always,omitempty"` // the rules that "always" would save; none if it is not on offer
+
+	Earlier *Result `json:"earlier,omitempty"` // if this is a further step of the call: the result that stands unless it runs
 }
 
 // Decided is the user's answer to an Asked, or a denial that no one was asked about.
@@ -42,6 +44,7 @@ type Intent struct {
 	Action
 	Authority
 	Change *Change `json:"change,omitempty"`
+	Diff   string  `json:"diff,omitempty"` // unified: the start of that change, for the user to see
 }
 
 // Change is new content for one file.
@@ -60,11 +63,18 @@ type Change struct {
 // Result ends a call. Every call gets exactly one.
 type Result struct {
 	Outcome Outcome           `json:"outcome"`
-	Output  string            `json:"output"`         // what the model is told
-	Note    string            `json:"note,omitempty"` // a few words for the user: "84 lines", "exit 1"
-	Seen    map[string]string `json:"seen,omitempty"` // the SHA-256 of each file read or written, by path
-	Kept    string            `json:"kept,omitempty"` // the path at which read_file finds all of an output that was cut
-	Plan    []PlanItem        `json:"plan,omitzero"`  // the task's whole plan, if the call set it
+	Output  string            `json:"output"`          // what the model is told
+	Note    string            `json:"note,omitempty"`  // a few words for the user: "84 lines", "exit 1"
+	Seen    map[string]string `json:"seen,omitempty"`  // the SHA-256 of each file read or written, by path
+	Kept    string            `json:"kept,omitempty"`  // the path at which read_file finds all of an output that was cut
+	Plan    []PlanItem        `json:"plan,omitzero"`   // the task's whole plan, if the call set it
+	Image   *Image            `json:"image,omitempty"` // one that the user named; the model gets it as part of their message
+}
+
+// Image is a picture, as its file held it.
+type Image struct {
+	Type string `json:"type"` // such as image/png
+	Data []byte `json:"data"`
 }
 
 // Outcome is how a call ended.

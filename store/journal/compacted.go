@@ -20,7 +20,7 @@ func (s *Session) compact(body Compacted) {
 	var kept []Event
 	for _, event := range s.Conversation {
 		if result, isResult := event.Body.(Result); isResult && body.Trimmed[event.Seq] != "" {
-			result.Output = body.Trimmed[event.Seq]
+			result.Output, result.Image = body.Trimmed[event.Seq], nil
 			event.Body = result
 		}
 		if event.Seq == last {

@@ -76,6 +76,9 @@ type Queued struct {
 	Text string `json:"text"`
 }
 
+// Withdrawn takes back every message that is queued.
+type Withdrawn struct{}
+
 // Message is a user's turn in the conversation.
 type Message struct {
 	Text string `json:"text"`

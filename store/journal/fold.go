@@ -21,6 +21,8 @@ type Session struct {
 	Digest       int      // the Seq of the Hint in Conversation that stands for that; 0 if none
 	Scale        float64  // the server's count of the last prompt, over our estimate; 0 if unknown
 	Allowed      []string // the rules that the user has saved for this session
+
+	requests int // the user's messages, less those that stood for a call of their own
 }
 
 // Work is what one task was asked, and has done.
@@ -51,6 +53,10 @@ func (s *Session) Apply(event Event) {
 		s.Seen, s.Baselines = map[string]string{}, map[string]Baseline{}
 	}
 	task := &s.Task
+	if renamed, isRename := event.Body.(Renamed); isRename { // no activity, so the session keeps its place in a list
+		task.Title = renamed.Title
+		return
+	}
 	if task.State.Active() && task.State != Waiting {
 		task.Spent.Time += max(0, event.Time.Sub(task.Updated))
 	}
@@ -59,6 +65,9 @@ func (s *Session) Apply(event Event) {
 		task.Workspace = body.Workspace
 	case Started:
 		s.start(event, body)
+	case Forked:
+		s.start(event, Started{})
+		task.Title = body.Title
 	case Granted:
 		task.Limit = body.Limit
 	case Moved:
@@ -76,11 +85,13 @@ func (s *Session) Apply(event Event) {
 		s.Prefix, task.Model, task.Mode, task.Window, task.Context = body, body.Model, body.Mode, body.Window, 0
 	case Queued:
 		s.Queued = append(s.Queued, body.Text)
+	case Withdrawn:
+		s.Queued = nil
 	case Message:
 		if len(s.Queued) > 0 && s.Queued[0] == body.Text {
 			s.Queued = s.Queued[1:]
 		}
-		s.Messages = append(s.Messages, body.Text)
+		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
 		s.reply(event.Round, body)
@@ -138,6 +149,10 @@ func (s *Session) reply(round int, body Reply) {
 	}
 	if usage.Estimate > 0 {
 		s.Scale = float64(usage.Prompt) / float64(usage.Estimate)
+	}
+	if body.Staged && s.Prefix.Model == "" { // with no model yet, it is the user's call and not one for a message
+		s.requests--
+		task.CallsOnly = s.requests == 0
 	}
 	for _, call := range body.Calls {
 		s.Steps = append(s.Steps, Step{Call: call, Round: round, Staged: body.Staged})

@@ -14,7 +14,7 @@ type Budget struct {
 // Summary is one task at a glance. It is stored beside the events, so that a list need not fold them.
 type Summary struct {
 	Session   string    `json:"session"`
-	Title     string    `json:"title"` // the goal of the session's first task
+	Title     string    `json:"title"` // the user's, or else the goal of the session's first task
 	Workspace string    `json:"workspace"`
 	Task      string    `json:"task"`
 	Goal      string    `json:"goal"`
@@ -29,6 +29,7 @@ type Summary struct {
 	LastTool  string    `json:"last_tool,omitempty"` // its name and subject
 	Errors    int       `json:"errors"`
 	LastError string    `json:"last_error,omitempty"`
+	CallsOnly bool      `json:"calls_only,omitempty"` // the session holds nothing but the user's own calls
 	Started   time.Time `json:"started"`
 	Updated   time.Time `json:"updated"`
 }

@@ -1,0 +1,18 @@
+package store
+
+import (
+	bolt "go.etcd.io/bbolt"
+
+	"agent/reins/store/journal"
+)
+
+// Inherit stores the start of a new session that was forked from another. The calls in it were made there, so it adds no audit.
+func (s *Store) Inherit(session string, events []journal.Event) error {
+	return s.update(func(tx *bolt.Tx) error {
+		if err := putEvents(tx, session, events); err != nil {
+			return err
+		}
+		_, err := putSummaries(tx, session, events)
+		return err
+	})
+}
