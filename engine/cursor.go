@@ -18,6 +18,7 @@ type Update struct {
 	Draft     Draft           // the reply being streamed: only its latest value
 	Output    string          // the end of what the running command has printed
 	Chore     string          // what reins itself is busy with, such as "Compacting"
+	Since     time.Time       // when the present chore, state or phase of the draft began
 	Running   bool            // this engine is working on the task
 	Elsewhere bool            // another process is, so the session is read-only here
 }
@@ -57,7 +58,7 @@ func (c *Cursor) take() Update {
 	defer l.mu.Unlock()
 	update := Update{
 		Events: slices.Clip(l.events[c.read:]), Task: l.state.Task, Draft: l.draft, Output: l.output, Chore: l.chore,
-		Running: l.running, Elsewhere: l.elsewhere,
+		Since: l.since, Running: l.running, Elsewhere: l.elsewhere,
 	}
 	if !l.running && !l.elsewhere {
 		update.Task = update.Task.Unowned()

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"agent/reins/engine/internal/check"
@@ -18,6 +19,7 @@ const slowRead = 250 * time.Millisecond
 func (t *task) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
 	if action.Change != nil {
 		intent.Change = t.beforeWrite(ctx, action.Change)
+		intent.Diff = startOfDiff(t.keys.hide(action.Change.Diff))
 	} else if action.Command && action.Effect != tools.Read {
 		t.beforeCommand(ctx, action.Subject)
 		defer t.afterCommand(call)
@@ -42,8 +44,17 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	return result, ran.Next, nil
 }
 
+// startOfDiff keeps the journal small: the whole of a change is in the copies.
+func startOfDiff(diff string) string {
+	const most = 8 << 10
+	if len(diff) <= most {
+		return diff
+	}
+	return diff[:strings.LastIndexByte(diff[:most], '\n')+1] + "\\ The rest is left out here\n"
+}
+
 func resultOf(ran tools.Result) journal.Result {
-	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept}
+	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
 	if ran.Failed {
 		result.Outcome = journal.Errored
 	}
@@ -74,7 +85,12 @@ func (t *task) beforeCommand(ctx context.Context, command string) {
 }
 
 func (t *task) afterCommand(call string) {
-	if changes := t.log.watch.look(t.log.task().Workspace, t.copier()); len(changes) > 0 {
+	var changes []journal.Change
+	copies := t.copier()
+	for _, altered := range t.log.watch.look(t.log.task().Workspace, copies) {
+		changes = append(changes, altered.keep(copies))
+	}
+	if changes != nil {
 		t.log.recordFor(call, journal.Altered{Changes: changes})
 	}
 }

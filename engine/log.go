@@ -24,6 +24,7 @@ type log struct {
 	draft     Draft
 	output    string
 	chore     string
+	since     time.Time // see Update
 	running   bool
 	elsewhere bool
 	changed   chan struct{} // closed and replaced at each change
@@ -53,7 +54,7 @@ func (l *log) add(event journal.Event) {
 			l.draft = Draft{} // in the same step, so that no watcher sees both or neither
 		case journal.Moved:
 			mustAllow(task.State, body.To)
-			l.draft, l.output = Draft{}, ""
+			l.draft, l.output, l.since = Draft{}, "", event.Time
 			if body.To == journal.Planning {
 				event.Round++
 			}
@@ -64,7 +65,17 @@ func (l *log) add(event journal.Event) {
 }
 
 func (l *log) show(draft Draft) {
-	l.change(func() { l.draft = draft })
+	l.change(func() {
+		if phase(draft) != phase(l.draft) {
+			l.since = time.Now()
+		}
+		l.draft = draft
+	})
+}
+
+// phase is the same for as long as one clock should run. A wait keeps its clock when it is explained.
+func phase(d Draft) [5]bool {
+	return [...]bool{d.Queued, d.Retry != "", d.Reasoning != "", d.Text != "", d.Calling != ""}
 }
 
 // showOutput ignores a command that is no longer the one running.
@@ -78,8 +89,8 @@ func (l *log) showOutput(tail string) {
 
 // busyWith explains a silence, until the function that it returns is called.
 func (l *log) busyWith(chore string) (done func()) {
-	l.change(func() { l.chore = chore })
-	return func() { l.change(func() { l.chore = "" }) }
+	l.change(func() { l.chore, l.since = chore, time.Now() })
+	return func() { l.change(func() { l.chore, l.since = "", time.Now() }) }
 }
 
 func (l *log) setRunning(running bool) {

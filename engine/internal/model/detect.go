@@ -34,14 +34,14 @@ func findOpenAI(ctx context.Context, l *link, a address) (*openAI, []openAIModel
 	bases := a.openAIBases()
 	var failure error
 	for _, base := range bases {
-		w := &openAI{l, base, a.root(), base}
+		w := &openAI{link: l, base: base, root: a.root(), dialled: base}
 		list, err := w.list(ctx)
 		if err == nil || errors.Is(err, ErrUnreachable) {
 			return w, list, err
 		}
 		failure = cmp.Or(blocking(failure), err)
 	}
-	w := &openAI{l, bases[0], a.root(), bases[0]}
+	w := &openAI{link: l, base: bases[0], root: a.root(), dialled: bases[0]}
 	if a.exact && a.base.Path == "" {
 		w.dialled = a.at(chatPath) // with no list to tell, the bare host would be taken to mean /v1
 	}

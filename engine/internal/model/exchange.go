@@ -73,10 +73,16 @@ func (x exchange) send(ctx context.Context, r request) (journal.Reply, error) {
 	server := x.model.server
 	ctx, watchdog := watch(ctx, server.patience)
 	defer watchdog.close()
-	out := &stream{show: x.show, watch: watchdog, babble: watchForBabble(x.babbling), sent: time.Now()}
+	stopExplaining := x.explainSilence(ctx, r)
+	defer stopExplaining()
+	show := func(draft Draft) {
+		stopExplaining()
+		x.show(draft)
+	}
+	out := &stream{show: show, report: show, watch: watchdog, babble: watchForBabble(x.babbling), sent: time.Now()}
 	if x.drafter != nil {
 		draft := x.drafter()
-		out.show = func(raw Draft) { x.show(draft(raw)) }
+		out.show = func(raw Draft) { show(draft(raw)) }
 	}
 	err := server.wire.chat(ctx, r, out)
 	reply := out.reply(r)

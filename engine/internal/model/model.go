@@ -18,13 +18,16 @@ type Model struct {
 	server  *Server
 	name    string
 	noTools string // if it cannot call tools, what the user can do about that
+	blind   bool
 	lessons lessons
+	asked   lastAsked
 
 	mu        sync.Mutex
 	mode      string
 	window    int
 	served    int // see request
 	maxOutput int // 0 if the user has set no limit
+	refused   []*journal.Image
 }
 
 func (m *Model) current() (mode string, window int) {
@@ -44,7 +47,7 @@ func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
 
 // Ask returns the model's next turn, in the calling mode of the question's prefix.
 //
-// It calls show, from the caller's goroutine, with the whole reply so far; a retry starts that afresh.
+// It calls show, one call at a time, with the whole reply so far; a retry starts that afresh.
 // If ctx ends, the error is ctx's and the reply holds the text and reasoning that had come.
 // After an *Adapted error, make a new Prefix and ask again; after an *Overflow, compact the conversation too.
 func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.Reply, error) {
@@ -54,6 +57,7 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	}
 	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
 	r := mode.request(m.request(q.Prefix.Window), q).sized(q.Size)
+	m.leaveOutUnseen(r.turns)
 	returnDetails(r.turns, q.Conversation)
 	raw, err := x.run(ctx, r)
 	if err != nil && ctx.Err() == nil {

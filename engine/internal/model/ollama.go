@@ -67,6 +67,19 @@ func (o *ollama) models(ctx context.Context) ([]listed, error) {
 	return models, nil
 }
 
+// isLoading takes no answer for a yes: while Ollama loads a model, its list of loaded ones waits.
+func (o *ollama) isLoading(ctx context.Context, name string) bool {
+	brief, cancel := context.WithTimeout(ctx, loadPoll)
+	defer cancel()
+	page, err := api.NewClient(o.root, o.link.pages()).ListRunning(brief)
+	if err != nil {
+		return brief.Err() != nil && ctx.Err() == nil
+	}
+	// A model of Ollama's cloud is never listed.
+	return !strings.HasSuffix(name, "cloud") &&
+		!slices.ContainsFunc(page.Models, func(m api.ProcessModelResponse) bool { return strings.EqualFold(untagged(m.Name), untagged(name)) })
+}
+
 func untagged(name string) string { return strings.TrimSuffix(name, ":latest") }
 
 // lacks reports whether the server gave a model's capabilities and this one is not among them.
@@ -90,7 +103,7 @@ func (o *ollama) describe(ctx context.Context, name string) (traits, error) {
 	if lacks(page.Capabilities, model.CapabilityTools) {
 		t.noTools = noToolsAdvice
 	}
-	t.parameters = parameterCount(page)
+	t.parameters, t.blind = parameterCount(page), lacks(page.Capabilities, model.CapabilityVision)
 	// A renderer takes the template's place.
 	t.garblesTools = page.Renderer == "" && printsToolsBare(page.Template)
 	return t, nil

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // openAI is the OpenAI wire, as its many servers speak it.
@@ -17,6 +18,7 @@ type openAI struct {
 	base    *url.URL
 	root    *url.URL // where llama-server has its own pages
 	dialled *url.URL // the address that leads Dial back to base
+	isLlama atomic.Bool
 }
 
 func (o *openAI) url() *url.URL { return o.dialled }
@@ -33,6 +35,9 @@ type openAIModel struct {
 		Window     count `json:"n_ctx"`
 		Parameters count `json:"n_params"`
 		Size       count
+	}
+	Architecture struct { // OpenRouter
+		Inputs []string `json:"input_modalities"`
 	}
 }
 
@@ -96,6 +101,7 @@ type llamaProps struct {
 	Template struct {
 		SupportsTools *bool `json:"supports_tools"`
 	} `json:"chat_template_caps"`
+	Modalities struct{ Vision *bool }
 }
 
 // describe does not mind a name that is not listed: a server with one model answers to any.
@@ -111,11 +117,14 @@ func (o *openAI) describe(ctx context.Context, name string) (traits, error) {
 		}
 	}
 	props, _ := getPage[llamaProps](ctx, o.link, o.root.JoinPath("props")) // most servers have none
+	o.isLlama.Store(props.Settings.Window > 0)
 	served := cmp.Or(props.Settings.Window, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow)
 	if served == 0 && o.link.config.Context == 0 {
 		served = o.loadedWindow(ctx, name)
 	}
 	t := traits{window: cmp.Or(o.link.config.Context, int(served)), parameters: m.Meta.Parameters}
+	sees, inputs := props.Modalities.Vision, m.Architecture.Inputs
+	t.blind = sees != nil && !*sees || len(inputs) > 0 && !slices.Contains(inputs, "image")
 	if supported := props.Template.SupportsTools; supported != nil && !*supported {
 		t.noTools = "Its chat template has no place for them, so llama-server would drop them without a word. " +
 			"Give it a template with tools (--jinja --chat-template-file), " + orPromptMode

@@ -16,7 +16,7 @@ import (
 
 func (o *openAI) chat(ctx context.Context, r request, out *stream) error {
 	at := o.base.JoinPath(chatPath)
-	body, err := openAIBody(r)
+	body, err := openAIBody(o.withProgress(r))
 	if err != nil {
 		return err
 	}
@@ -38,6 +38,12 @@ func (o *openAI) chat(ctx context.Context, r request, out *stream) error {
 	return o.link.explain(at, stalled(ctx, cmp.Or(err, errCutShort)))
 }
 
+// withProgress asks for reports on the prompt only from a server that is known to be llama-server.
+func (o *openAI) withProgress(r request) request {
+	r.progress = o.isLlama.Load()
+	return r
+}
+
 // openAIChunk is an event of a stream, or a whole reply.
 type openAIChunk struct {
 	Object  looseText
@@ -54,6 +60,9 @@ type openAIChunk struct {
 			Cached count `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
 	}
+	Progress struct { // llama-server; each count includes Cache
+		Total, Cache, Processed count
+	} `json:"prompt_progress"`
 	Timings struct { // llama-server
 		Cached       count   `json:"cache_n"`
 		Prompt       count   `json:"prompt_n"`
@@ -104,6 +113,9 @@ func takeOpenAIEvent(event []byte, out *stream) error {
 		return refusalIn(event)
 	}
 	chunk.count(&out.usage)
+	if p := chunk.Progress; p.Total > p.Cache && out.size == 0 {
+		out.report(Draft{Reading: int(p.Total - p.Cache), Read: int(max(0, min(p.Processed, p.Total)-p.Cache))})
+	}
 	if len(chunk.Choices) == 0 {
 		return nil
 	}

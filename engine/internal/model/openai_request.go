@@ -23,6 +23,9 @@ func settings(r request) object {
 	} else if r.maxTokens > 0 {
 		fields["max_completion_tokens"] = r.maxTokens
 	}
+	if r.progress {
+		fields["return_progress"] = true
+	}
 	if r.temperature != nil {
 		fields["temperature"] = *r.temperature
 	}
@@ -36,7 +39,7 @@ func settings(r request) object {
 }
 
 func (o *openAI) optional(r request) []string {
-	return slices.Sorted(maps.Keys(settings(r)))
+	return slices.Sorted(maps.Keys(settings(o.withProgress(r))))
 }
 
 // reasoningName also serves a turn that came over Ollama's wire, earlier in the session.
@@ -76,6 +79,9 @@ type openAIFunction struct {
 
 func openAIMessage(t turn) object {
 	message := object{"role": t.role, "content": t.text}
+	if len(t.images) > 0 {
+		message["content"] = openAIParts(t)
+	}
 	if t.role == roleTool {
 		message["tool_call_id"] = t.answers.ID
 	}

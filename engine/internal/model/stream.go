@@ -16,13 +16,18 @@ type Draft struct {
 	Text, Reasoning string
 	Calling         string    // the tool whose call is being written
 	Queued          bool      // it waits for other requests to the same server
+	Loading         bool      // the server is loading the model
+	Reading         int       // how many tokens of the prompt the server has to read, as they are not cached
+	Read            int       // how many of those it has read, if it says
+	Mute            bool      // it may have read them, and be writing a call that it will only send whole
 	Retry           string    // why the last try failed
 	RetryAt         time.Time // when the next one begins
 }
 
 // stream gathers one reply as a wire reads it.
 type stream struct {
-	show   func(Draft)
+	show   func(Draft) // takes the reply as the server wrote it
+	report func(Draft) // takes the server's own word on the silence before that
 	watch  *watchdog
 	babble *babbleWatch // nil if there is none
 

@@ -29,6 +29,7 @@ type traits struct {
 	parameters   count  // 0 if unknown
 	noTools      string // if it cannot call tools, what the user can do about that
 	garblesTools bool   // its template shows the model something other than their schemas
+	blind        bool   // it takes no images; false if the server does not say
 }
 
 // request is one question to a model, in no wire's terms.
@@ -43,6 +44,7 @@ type request struct {
 	maxTokens   int
 	temperature *float64
 	think       string
+	progress    bool     // the server is to report as it reads the prompt
 	lessons     []string // the optional fields to leave out, and the remedies to apply
 }
 
@@ -61,6 +63,7 @@ const (
 // turn is one message of a request.
 type turn struct {
 	role, text     string
+	images         []*journal.Image // in a user's turn
 	reasoning      string
 	reasoningField string
 	calls          []journal.Call // their arguments are JSON objects
