@@ -10,8 +10,10 @@ import (
 	"agent/reins/themes"
 	"agent/reins/tools"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/diffview"
 	"agent/reins/ui/internal/input"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/markdown"
 )
 
 // Prompt is one question: the whole command or diff, scrolled if it is long.
@@ -20,12 +22,13 @@ type Prompt struct {
 	Focused bool         // by Tab: it takes keys whatever the input holds
 	Box     *input.Model // open while the user writes a command or a reason
 
-	theme *themes.Theme
-	asked journal.Asked
-	body  []string // laid out for width
-	width int
-	top   int
-	page  int
+	theme   *themes.Theme
+	asked   journal.Asked
+	body    *diffview.Page // laid out for width
+	drawnIn string         // the theme's name
+	width   int
+	top     int
+	page    int
 
 	offered bool   // the last view had room to say what "always" would allow
 	writing Option // what Box is for
@@ -34,12 +37,12 @@ type Prompt struct {
 
 // New returns the prompt for a call.
 func New(theme *themes.Theme, call string, asked journal.Asked) *Prompt {
-	return &Prompt{Call: call, theme: theme, asked: asked}
+	return &Prompt{Call: call, theme: theme, asked: asked, body: diffview.NewPage(theme, 0)}
 }
 
 // Scroll moves by lines, and by pages.
 func (p *Prompt) Scroll(lines, pages int) {
-	p.top = max(0, min(p.top+lines+pages*p.page, len(p.body)-p.page))
+	p.top = max(0, min(p.top+lines+pages*p.page, p.body.Len()-p.page))
 }
 
 // View returns at most height lines, and three at the least. hints says which keys are in force.
@@ -49,8 +52,8 @@ func (p *Prompt) View(width, height int, hints string) []string {
 		bar = p.theme.Accent.Render("█ ")
 	}
 	width -= cells.Width(bar)
-	if width != p.width {
-		p.width, p.body = width, p.layOut(width)
+	if width != p.width || p.drawnIn != p.theme.Name {
+		p.width, p.drawnIn, p.body = width, p.theme.Name, p.layOut(width)
 	}
 	offer := p.offer(width)
 	if p.offered = offer != nil && len(offer) < height-2; !p.offered {
@@ -58,10 +61,10 @@ func (p *Prompt) View(width, height int, hints string) []string {
 	}
 	p.page = max(1, height-2-len(offer))
 	p.Scroll(0, 0)
-	end := min(p.top+p.page, len(p.body))
+	end := min(p.top+p.page, p.body.Len())
 
 	lines := []string{label.Spread(p.theme.Warning.Bold(true).Render(p.question()), p.theme.Muted.Render(p.facts(width)), width)}
-	lines = append(lines, p.body[p.top:end]...)
+	lines = append(lines, p.body.Rows(p.top, p.page)...)
 	lines = append(lines, label.Spread(hints, p.position(end), width))
 	lines = append(lines, offer...)
 	for i := range lines {
@@ -123,35 +126,31 @@ func (p *Prompt) facts(width int) string {
 }
 
 func (p *Prompt) position(end int) string {
-	if len(p.body) <= p.page || p.Box != nil {
+	if p.body.Len() <= p.page || p.Box != nil {
 		return ""
 	}
 	how := "tab to scroll"
 	if p.Focused {
 		how = "↑↓ scroll"
 	}
-	return p.theme.Warning.Render(fmt.Sprintf("lines %d–%d of %d", p.top+1, end, len(p.body))) + p.theme.Muted.Render(" · "+how)
+	return p.theme.Warning.Render(fmt.Sprintf("lines %d–%d of %d", p.top+1, end, p.body.Len())) + p.theme.Muted.Render(" · "+how)
 }
 
-func (p *Prompt) layOut(width int) []string {
-	var lines []string
+func (p *Prompt) layOut(width int) *diffview.Page {
+	page := diffview.NewPage(p.theme, width)
 	if p.asked.Objection != "" && p.edited == "" {
-		lines = cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)
+		page.Add(cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)...)
 	}
 	if !p.whyFits(width) {
-		lines = append(lines, cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
+		page.Add(cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
 	}
-	lines = append(lines, p.withoutGaps(cells.Break(cells.Reveal(cmp.Or(p.subject(), ".")), width))...)
-	inHunk := false
-	for line := range strings.Lines(cells.Reveal(p.asked.Diff)) {
-		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk { // the lines before it only name the file again
-			lines = append(lines, p.diffLine(strings.TrimSuffix(line, "\n"), width)...)
-		}
+	subject := cells.Reveal(cmp.Or(p.subject(), "."))
+	if p.asked.Command {
+		subject = markdown.Highlight(p.theme, subject, "bash")
 	}
-	if !inHunk && p.asked.Diff != "" {
-		lines = append(lines, cells.Break(cells.Reveal(strings.TrimSpace(p.asked.Diff)), width)...)
-	}
-	return lines
+	page.Add(p.withoutGaps(cells.Break(subject, width))...)
+	page.AddDiff(p.asked.Subject, p.asked.Diff)
+	return page
 }
 
 // withoutGaps counts each long run of blank rows, which could make a command seem to have ended.
@@ -159,7 +158,7 @@ func (p *Prompt) withoutGaps(rows []string) (kept []string) {
 	const shortGap = 2
 	for len(rows) > 0 {
 		blank := 0
-		for blank < len(rows) && strings.TrimSpace(rows[blank]) == "" {
+		for blank < len(rows) && strings.TrimSpace(cells.Clean(rows[blank])) == "" {
 			blank++
 		}
 		if blank > shortGap {
@@ -169,20 +168,4 @@ func (p *Prompt) withoutGaps(rows []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// diffLine repeats the line's sign on each row that it wraps to, so that no row passes for another kind.
-func (p *Prompt) diffLine(line string, width int) []string {
-	sign, style := " ", p.theme.Muted
-	switch {
-	case strings.HasPrefix(line, "+"):
-		sign, style = "+", p.theme.Added
-	case strings.HasPrefix(line, "-"):
-		sign, style = "-", p.theme.Removed
-	}
-	rows := cells.Break(strings.TrimPrefix(line, sign), width-1)
-	for i, row := range rows {
-		rows[i] = style.Render(sign + row)
-	}
-	return rows
 }

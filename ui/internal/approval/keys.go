@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/label"
 )
 
@@ -18,28 +19,46 @@ const (
 	Hold = 400 * time.Millisecond
 )
 
-// Option is something that the user can do about a prompt, named by its key.
+// Option is something that the user can do about a prompt.
 type Option string
 
 // The options.
 const (
-	Yes       Option = "y"
-	No        Option = "n"
-	Always    Option = "a"
-	Workspace Option = "w" // it outlasts the session, so it waits for Enter
-	Edit      Option = "e"
-	Explain   Option = "r"
+	Yes       Option = "yes"
+	No        Option = "no"
+	Always    Option = "always"
+	Workspace Option = "workspace" // it outlasts the session, so it waits for Enter
+	Edit      Option = "edit"
+	Explain   Option = "explain"
 )
 
-// Option reads a key as one of the options on offer, or "". A paste, a burst of letters or a letter with Alt is none.
+var (
+	yesKey       = keys.New("approval.yes", "run it", "y")
+	noKey        = keys.New("approval.no", "deny it", "n")
+	alwaysKey    = keys.New("approval.always", "allow its like for this session", "a")
+	workspaceKey = keys.New("approval.workspace", "allow its like in later sessions here too", "w")
+	editKey      = keys.New("approval.edit", "edit the command", "e")
+	explainKey   = keys.New("approval.explain", "deny it, and tell the model why", "r")
+)
+
+// Option reads a key, in either case, as one of the options on offer, or "". A paste or a burst of letters is none.
 func (p *Prompt) Option(key tea.KeyMsg) Option {
-	if key.Type != tea.KeyRunes || key.Paste || key.Alt {
-		return ""
-	}
-	switch option := Option(strings.ToLower(string(key.Runes))); {
-	case option == Yes, option == No, option == Explain, option == Edit && p.editable(),
-		option == Always && p.offered, option == Workspace && p.offered && !p.isWrite():
-		return option
+	lower := key
+	lower.Runes = []rune(strings.ToLower(string(key.Runes)))
+	is := func(binding *keys.Binding) bool { return binding.Matches(key) || binding.Matches(lower) }
+	switch {
+	case is(yesKey):
+		return Yes
+	case is(noKey):
+		return No
+	case is(explainKey):
+		return Explain
+	case is(editKey) && p.editable():
+		return Edit
+	case is(alwaysKey) && p.offered:
+		return Always
+	case is(workspaceKey) && p.offered && !p.isWrite():
+		return Workspace
 	default:
 		return ""
 	}
@@ -47,10 +66,11 @@ func (p *Prompt) Option(key tea.KeyMsg) Option {
 
 // Hints names the keys that answer.
 func (p *Prompt) Hints() string {
+	hints := []string{yesKey.Hint("yes"), noKey.Hint("no")}
 	if p.editable() {
-		return label.Hints(p.theme, "y yes", "n no", "e edit", "r no, and say why")
+		hints = append(hints, editKey.Hint("edit"))
 	}
-	return label.Hints(p.theme, "y yes", "n no", "r no, and say why")
+	return label.Hints(p.theme, append(hints, explainKey.Hint("no, and say why"))...)
 }
 
 // Echo shows an option that has been pressed and not yet taken.
@@ -75,10 +95,10 @@ func (p *Prompt) offer(width int) []string {
 	case len(p.asked.Always) == 0 || p.edited != "" || p.Box != nil:
 		return nil
 	case p.isWrite():
-		return cells.Wrap(label.Hints(p.theme, "a always, for edits in this session"), width)
+		return cells.Wrap(label.Hints(p.theme, alwaysKey.Hint("always, for edits in this session")), width)
 	}
-	always := fmt.Sprintf(`a always "%s"`, cells.Reveal(strings.Join(p.asked.Always, `", "`)))
-	return cells.Wrap(label.Hints(p.theme, always, "w always, in later sessions here too"), width)
+	always := fmt.Sprintf(`always "%s"`, cells.Reveal(strings.Join(p.asked.Always, `", "`)))
+	return cells.Wrap(label.Hints(p.theme, alwaysKey.Hint(always), workspaceKey.Hint("always, in later sessions here too")), width)
 }
 
 // Types reports whether a key writes or corrects text.

@@ -3,90 +3,161 @@ package chat
 import (
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
 
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/diffview"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/markdown"
 )
 
-// foldedOutput is how many lines of a command's output, or of an error, show until details are on.
-const foldedOutput = 4
+// How many lines show under a call until it is opened.
+const (
+	foldedOutput = 4
+	foldedDiff   = 10
+	liveOutput   = 6
+	typedOutput  = 40 // of the user's own command
+)
+
+// worthTiming is how long a call must take for its line to say how long.
+const worthTiming = 2 * time.Second
 
 // call is a tool call's line, which changes as the call goes through the gate.
 type call struct {
-	entry   *entry
-	action  journal.Action
-	repairs string
+	entry                 *entry
+	action                journal.Action
+	repairs, diff, reason string
+	typed                 bool // the user made it
+	writes                bool
+	outdated              bool // a later call has set another plan
+
+	started time.Time
+	running bool
+	live    string // the end of what it has printed so far
 	result  *journal.Result
+	took    time.Duration
+}
+
+func newCall(action journal.Action) *call {
+	c := &call{action: action}
+	c.entry = &entry{kind: foldable, draw: c.draw, tight: true}
+	return c
+}
+
+func (c *call) changed() {
+	e := c.entry
+	e.title, e.text, e.lines, e.haystack = c.action.Subject, "", nil, ""
+	if c.edited() {
+		e.text = c.diff
+	} else if c.result != nil {
+		e.text = c.result.Output
+	}
+}
+
+func (c *call) edited() bool {
+	return c.diff != "" && c.result != nil && c.result.Outcome == journal.OK
 }
 
 func (c *call) draw(l look) []string {
-	width, note := l.width-len(indent), ""
-	if c.result != nil && c.result.Outcome == journal.Refused {
-		note = l.theme.Muted.Render("refused")
-	} else if c.result != nil {
-		note = l.theme.Muted.Render(cells.Cut(cells.Line(c.result.Note), width/3))
+	width, tool := l.width-len(indent), cells.Line(c.action.Tool)
+	if c.typed {
+		tool = "you ran"
 	}
-	title := c.mark(l) + " " + l.theme.Muted.Render(cells.Line(c.action.Tool)) + "  " + cells.Line(c.action.Subject)
-	below := slices.Concat(c.remarks(l.narrower()), c.output(l, width-len(indent)))
-	return marked(indent, slices.Concat([]string{label.Spread(title, note, width)}, marked(indent, below)))
+	title, note := c.mark(l)+" "+l.theme.Muted.Render(tool)+"  ", l.theme.Muted.Render(cells.Cut(c.note(), width/3))
+	line := label.Spread(title+cells.Line(c.action.Subject), note, width)
+	l = l.narrower()
+	var whole []string
+	if l.detail && (strings.Contains(c.action.Subject, "\n") || !strings.Contains(line, cells.Line(c.action.Subject))) {
+		line, whole = label.Spread(title, note, width), c.wholeSubject(l)
+	}
+	return marked(indent, slices.Concat([]string{line}, marked(indent, slices.Concat(whole, c.remarks(l), c.output(l)))))
 }
 
-// remarks is what reins did about the call, and the plan that it set.
-func (c *call) remarks(l look) (lines []string) {
-	if c.repairs != "" {
-		lines = l.prose("mended: "+c.repairs, l.theme.Muted)
+func (c *call) wholeSubject(l look) []string {
+	subject := cells.Clean(c.action.Subject)
+	if c.action.Command {
+		subject = markdown.Highlight(l.theme, subject, "bash")
 	}
-	if c.result == nil {
-		return lines
-	}
-	if c.result.Outcome == journal.Refused {
-		lines = append(lines, l.prose(c.result.Note, l.theme.Warning)...)
-	}
-	for _, item := range c.result.Plan {
-		box := map[bool]string{false: "[ ] ", true: "[x] "}[item.Done]
-		lines = append(lines, l.prose(box+item.Text, l.theme.Muted)...)
-	}
-	return lines
+	return cells.Break(subject, l.width-len(indent))
 }
 
 func (c *call) mark(l look) string {
-	if c.result == nil {
+	switch {
+	case c.result == nil && c.running:
+		return l.spinner(c.started)
+	case c.result == nil:
 		return l.theme.Accent.Render("○")
-	}
-	switch c.result.Outcome {
-	case journal.OK:
+	case c.result.Outcome == journal.OK:
 		return l.theme.Success.Render("✓")
-	case journal.Errored, journal.Invalid:
+	case c.result.Outcome == journal.Errored, c.result.Outcome == journal.Invalid:
 		return l.theme.Danger.Render("✗")
 	default:
 		return l.theme.Warning.Render("⊘")
 	}
 }
 
-// output is what shows under the call: the end of a command's output, where failures are, or the start of an error.
-func (c *call) output(l look, width int) []string {
-	if c.result == nil {
-		return nil
-	}
-	outcome := c.result.Outcome
-	if telling := outcome == journal.Errored || outcome == journal.Invalid || outcome == journal.OK && c.action.Command; !telling && !l.detail {
-		return nil
-	}
-	layOut := cells.Wrap
-	if c.action.Command {
-		layOut = cells.Break
-	}
-	lines := layOut(cells.Clean(strings.TrimRight(c.result.Output, "\n")), width)
-	for i, line := range lines {
-		lines[i] = l.theme.Muted.Render(line)
-	}
-	switch hidden := len(lines) - foldedOutput; {
-	case l.detail || hidden <= 1:
-		return lines
-	case c.action.Command:
-		return slices.Concat([]string{l.more(hidden)}, lines[hidden:])
+func (c *call) note() string {
+	switch {
+	case c.result == nil && c.running:
+		return "running · " + label.Clock(time.Since(c.started))
+	case c.result == nil:
+		return ""
+	case c.result.Outcome == journal.Refused:
+		return "refused"
+	case c.result.Outcome != journal.Unknown && !c.started.IsZero() && c.took >= worthTiming:
+		return strings.TrimPrefix(cells.Line(c.result.Note)+" · "+label.Clock(c.took), " · ")
 	default:
-		return append(lines[:foldedOutput], l.more(hidden))
+		return cells.Line(c.result.Note)
+	}
+}
+
+// remarks is what reins and the user did about the call.
+func (c *call) remarks(l look) (lines []string) {
+	if c.repairs != "" {
+		lines = l.prose("mended: "+c.repairs, l.theme.Muted)
+	}
+	if c.result != nil && c.result.Outcome == journal.Refused {
+		lines = append(lines, l.prose(c.result.Note, l.theme.Warning)...)
+	}
+	if c.reason != "" {
+		lines = append(lines, l.prose("you said: "+c.reason, l.theme.Muted)...)
+	}
+	return lines
+}
+
+// output is what shows under the call: a diff, a plan, the end of a command's output, where failures are, or the start of an error.
+func (c *call) output(l look) []string {
+	width := l.width - len(indent)
+	rows := func(text string, layOut func(string, int) []string) []string {
+		return layOut(cells.Clean(strings.TrimRight(text, "\n")), width)
+	}
+	if c.result == nil {
+		if strings.TrimSpace(c.live) == "" || !c.running {
+			return nil
+		}
+		lines := rows(c.live, cells.Break)
+		return painted(lines[l.folds(len(lines), liveOutput):], l.theme.Muted)
+	}
+	switch outcome := c.result.Outcome; {
+	case c.edited():
+		page := diffview.NewPage(l.theme, width)
+		page.AddDiff(c.action.Subject, strings.ReplaceAll(c.diff, "\r\n", "\n"))
+		hidden := l.folds(page.Len(), foldedDiff)
+		return append(page.Rows(0, page.Len()-hidden), l.more(hidden)...)
+	case len(c.result.Plan) > 0 && (l.detail || !c.outdated):
+		return checklist(l, c.result.Plan)
+	case c.typed && outcome != journal.Denied:
+		return l.end(rows(c.result.Output, cells.Break), typedOutput, lipgloss.NewStyle())
+	case !l.detail && outcome != journal.Errored && outcome != journal.Invalid && (outcome != journal.OK || !c.action.Command):
+		return nil
+	case c.action.Command:
+		return l.end(rows(c.result.Output, cells.Break), foldedOutput, l.theme.Muted)
+	case outcome == journal.OK:
+		return painted(rows(c.result.Output, cells.Break), l.theme.Muted)
+	default:
+		return l.head(rows(c.result.Output, cells.Wrap), foldedOutput, l.theme.Muted)
 	}
 }

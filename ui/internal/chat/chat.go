@@ -48,6 +48,7 @@ type Model struct {
 	latest engine.Update
 
 	transcript *transcript
+	margins    margins
 	prompt     *approval.Prompt
 	drawn      *approval.Prompt // the one that the last frame had room for: no other can be answered
 	held       *heldKey
@@ -76,6 +77,10 @@ func (m *Model) Task() journal.Summary {
 
 // Follow waits for the session's next update, and then for the one after.
 func (m *Model) Follow() tea.Cmd {
+	return tea.Batch(m.countChanges(), m.nextUpdate())
+}
+
+func (m *Model) nextUpdate() tea.Cmd {
 	return func() tea.Msg {
 		time.Sleep(frame)
 		update, err := m.cursor.Next(m.ctx)

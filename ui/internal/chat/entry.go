@@ -7,68 +7,77 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"agent/reins/store/journal"
-	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/markdown"
 )
+
+// foldedMessage is how many lines of a long message show until it is opened.
+const foldedMessage = 12
+
+// kind is what the user can do with an entry.
+type kind int
 
 const (
-	indent = "  "
-
-	foldedMessage = 12 // lines of a long message that show until details are on
+	remark   kind = iota // nothing
+	foldable             // select, open and copy it
+	thought              // that, and hide it
+	answer               // select it, and copy it or its code
 )
-
-// look is what an entry needs to draw itself.
-type look struct {
-	theme    *themes.Theme
-	markdown *markdown.Renderer
-	width    int
-	detail   bool // show reasoning, messages and results whole
-}
 
 // entry is one thing in the transcript.
 type entry struct {
-	draw     func(look) []string
-	tight    bool     // it needs no blank line between it and others of its kind
-	attached bool     // it needs none after any entry
-	spaced   bool     // it has a blank line before it
+	draw        func(look) []string
+	kind        kind
+	title, text string // both are searched, and the text is what is copied
+	tight       bool   // it needs no blank line between it and others of its kind
+	attached    bool   // it needs none after any entry
+
 	lines    []string // as last drawn
+	haystack string   // as last searched
 }
 
 func messageEntry(text string) *entry {
-	return &entry{draw: func(l look) []string {
-		lines := l.prose(text, lipgloss.NewStyle().Bold(true))
-		if hidden := len(lines) - foldedMessage; hidden > 1 && !l.detail {
-			lines = append(lines[:foldedMessage], l.more(hidden))
-		}
+	return &entry{kind: foldable, text: text, draw: func(l look) []string {
+		lines := l.head(cells.Wrap(cells.Clean(text), l.width-len(indent)), foldedMessage, lipgloss.NewStyle().Bold(true))
 		return marked(l.theme.Accent.Bold(true).Render("› "), lines)
 	}}
 }
 
 func answerEntry(text string) *entry {
-	return &entry{draw: func(l look) []string { return l.answer(text) }}
+	return &entry{kind: answer, text: text, draw: func(l look) []string { return l.answer(text) }}
 }
 
-func reasoningEntry(text string) *entry {
-	return &entry{tight: true, draw: func(l look) []string {
-		lines := l.prose(strings.TrimSpace(text), l.theme.Muted.Italic(true))
-		if !l.detail {
-			lines = []string{l.theme.Muted.Italic(true).Render(cells.Cut("Thought: "+cells.Line(text), l.width-len(indent)))}
+// reasoningEntry is folded to its start, or to its last few lines while the model is still thinking.
+func reasoningEntry(text string, thinking bool) *entry {
+	const liveLines, fewLines = 3, 2048 // lines, and more bytes than they hold
+	text = strings.TrimSpace(text)
+	return &entry{kind: thought, text: text, tight: true, draw: func(l look) []string {
+		l = l.narrower()
+		style := l.theme.Muted.Italic(true)
+		var lines []string
+		switch {
+		case l.detail:
+			lines = l.prose(text, style)
+		case thinking:
+			end := text[max(0, len(text)-fewLines)/(fewLines/2)*(fewLines/2):] // its start seldom moves, so its lines keep still
+			lines = cells.Wrap(cells.Line(strings.ToValidUTF8(end, "")), l.width-len(indent))
+			lines = painted(lines[max(0, len(lines)-liveLines):], style)
+		default:
+			lines = []string{style.Render(cells.Cut("Thought: "+cells.Line(text[:min(len(text), fewLines)]), l.width-len(indent)))}
 		}
-		return marked(indent, lines)
+		return marked(indent+l.theme.Muted.Render("∴ "), lines)
 	}}
 }
 
 func noticeEntry(text string) *entry {
-	return &entry{tight: true, draw: func(l look) []string {
+	return &entry{text: text, tight: true, draw: func(l look) []string {
 		return marked(l.theme.Warning.Render("! "), l.prose(text, l.theme.Muted))
 	}}
 }
 
 // quietEntry is something that reins did, or has to say, which needs no attention.
 func quietEntry(mark, text string) *entry {
-	return &entry{tight: true, draw: func(l look) []string {
+	return &entry{text: text, tight: true, draw: func(l look) []string {
 		return marked(indent+l.theme.Muted.Render(mark+" "), l.narrower().prose(text, l.theme.Muted))
 	}}
 }
@@ -87,7 +96,7 @@ func rememberedEntry(change journal.Remembered) *entry {
 
 // foldedEntry is a quiet line with more behind it.
 func foldedEntry(mark, line, more string) *entry {
-	return &entry{tight: true, draw: func(l look) []string {
+	return &entry{kind: foldable, title: line, text: more, tight: true, draw: func(l look) []string {
 		if l.detail && more != "" {
 			return quietEntry(mark, line+"\n"+more).draw(l)
 		}
@@ -95,12 +104,34 @@ func foldedEntry(mark, line, more string) *entry {
 	}}
 }
 
-func failedCheckEntry(check journal.Check) *entry {
-	c := &call{
-		action: journal.Action{Tool: "check", Subject: label.Check(check), Command: check.Kind == "command"},
-		result: &journal.Result{Outcome: journal.Errored, Note: "failed", Output: check.Detail},
+func alteredEntry(altered journal.Altered) *entry {
+	return filesEntry("±", "the command changed ", altered.Changes)
+}
+
+func undoneEntry(undone journal.Undone) *entry {
+	if undone.Redo {
+		return filesEntry("↷", "took the undo back: changed ", undone.Changes)
 	}
-	return &entry{tight: true, draw: c.draw}
+	return filesEntry("↶", "undone: put back ", undone.Changes)
+}
+
+func filesEntry(mark, what string, changes []journal.Change) *entry {
+	const named = 3
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	if len(paths) > named {
+		return foldedEntry(mark, what+label.Plural(len(paths), "file"), strings.Join(paths, "\n"))
+	}
+	return quietEntry(mark, what+strings.Join(paths, ", "))
+}
+
+func failedCheckEntry(check journal.Check) *entry {
+	c := newCall(journal.Action{Tool: "check", Subject: label.Check(check), Command: check.Kind == "command"})
+	c.result = &journal.Result{Outcome: journal.Errored, Note: "failed", Output: check.Detail}
+	c.changed()
+	return c.entry
 }
 
 // evidenceEntry stands under every answer, so that a claim with nothing behind it is plain to see.
@@ -116,7 +147,7 @@ func evidenceEntry(evidence journal.Evidence) *entry {
 
 // endingEntry says why a task stopped short. The user who stopped it needs no report.
 func endingEntry(moved journal.Moved) *entry {
-	return &entry{draw: func(l look) []string {
+	return &entry{kind: foldable, text: moved.Report, draw: func(l look) []string {
 		headline, facts, _ := strings.Cut(moved.Report, "\n\n- ")
 		mark, style := "‖ ", l.theme.Warning
 		if moved.To == journal.Failed {
@@ -128,35 +159,4 @@ func endingEntry(moved journal.Moved) *entry {
 		}
 		return lines
 	}}
-}
-
-func (l look) narrower() look {
-	l.width -= len(indent)
-	return l
-}
-
-func (l look) answer(text string) []string {
-	return marked(indent, l.markdown.Render(text, l.width-len(indent)))
-}
-
-// prose wraps text that cannot be trusted, leaving room for a mark.
-func (l look) prose(text string, style lipgloss.Style) []string {
-	lines := cells.Wrap(cells.Clean(text), l.width-len(indent))
-	for i, line := range lines {
-		lines[i] = style.Render(line)
-	}
-	return lines
-}
-
-func (l look) more(hidden int) string {
-	return l.theme.Muted.Render(fmt.Sprintf("… %d more lines (ctrl+r)", hidden))
-}
-
-// marked returns the lines with a mark before the first, and the others indented to match.
-func marked(mark string, lines []string) []string {
-	out, blank := make([]string, len(lines)), strings.Repeat(" ", cells.Width(mark))
-	for i, line := range lines {
-		out[i], mark = mark+line, blank
-	}
-	return out
 }

@@ -17,6 +17,9 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 	if m.settleHeld(key) {
 		return nil
 	}
+	if cmd, taken := m.viewKey(key); taken {
+		return cmd
+	}
 	if key.Type == tea.KeyShiftTab {
 		return m.nextMode()
 	}
@@ -85,12 +88,14 @@ func (m *Model) Scroll(lines int) {
 
 // Typing reports whether the input holds anything.
 func (m *Model) Typing() bool {
-	return !m.input.Empty() || m.held != nil || m.writing()
+	return !m.input.Empty() || m.held != nil || m.writing() || m.browsing()
 }
 
 // Clear empties the input, or gives up what was being written at a prompt.
 func (m *Model) Clear() {
-	if m.writing() {
+	if m.browsing() {
+		m.stopBrowsing()
+	} else if m.writing() {
 		m.prompt.Box = nil
 	} else {
 		m.input.Reset()

@@ -1,157 +1,138 @@
 package chat
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/markdown"
 )
 
-// transcript turns a session's events into entries, the same way for a live session and a reopened one.
-type transcript struct {
-	look    look
-	entries []*entry
-	calls   map[string]*call // those without a result yet
-	queued  []string
-	since   time.Time     // when the task came to its present state
-	usage   journal.Usage // of the last reply
-	spoken  bool
+const none = -1 // in place of an entry's index
 
-	tail   []string  // what follows the entries: the reply being streamed, and the like
+// transcript holds a session's entries, and what the user has done to see them: scrolled, opened, selected or searched.
+type transcript struct {
+	story
+
+	look         look
+	drawnIn      string       // the theme's name
+	hideThoughts bool         // reasoning is turned off
+	opened       map[int]bool // entries that were opened or folded by hand
+	selected     int
+	search       *search // nil while there is none
+
+	tail   []string  // what follows the entries: what the task is doing, and the like
 	height int       // of the last view
 	top    *position // where the user has scrolled to; nil follows the end
 }
 
+// story is what the events come to, the same way for a live session and a reopened one.
+type story struct {
+	entries []*entry
+	drafted int // how many of the last entries are the reply being streamed
+	draft   engine.Draft
+
+	calls   map[string]*call // those without a result yet
+	running *call
+	planner *call // the latest to have set the plan
+	plan    []journal.PlanItem
+	queued  []string
+	since   time.Time     // when the task came to its present state
+	usage   journal.Usage // of the last reply
+	spoken  bool
+	byHand  bool // the task is the user's own command, and no more
+
+	filesChanged bool   // since they were last counted
+	aftermath    string // what the last undo left
+}
+
 func newTranscript(theme *themes.Theme) *transcript {
-	return &transcript{look: look{theme: theme, markdown: markdown.New(theme)}, calls: map[string]*call{}}
-}
-
-func (t *transcript) apply(event journal.Event) {
-	switch body := event.Body.(type) {
-	case journal.Queued:
-		t.queued = append(t.queued, body.Text)
-	case journal.Message:
-		if len(t.queued) > 0 && t.queued[0] == body.Text {
-			t.queued = t.queued[1:]
-		}
-		t.spoken = true
-		t.add(messageEntry(body.Text))
-	case journal.Reply:
-		t.reply(body)
-	case journal.Asked:
-		t.updateCall(event.Call, func(c *call) { c.action = body.Action })
-	case journal.Decided:
-		t.updateCall(event.Call, func(c *call) { c.action = body.Action })
-	case journal.Intent:
-		t.updateCall(event.Call, func(c *call) { c.action = body.Action })
-	case journal.Result:
-		t.updateCall(event.Call, func(c *call) { c.result = &body })
-		delete(t.calls, event.Call)
-	case journal.Notice:
-		t.add(noticeEntry(body.Text))
-	case journal.Moved:
-		t.since = event.Time
-		if !body.To.Active() {
-			t.stop(body)
-		}
-	case journal.Hint:
-		if body.Note != "" {
-			t.add(hintEntry(body))
-		}
-	case journal.Checked:
-		for _, check := range body.Checks {
-			if !check.Passed {
-				t.add(failedCheckEntry(check))
-			}
-		}
-	case journal.Compacted:
-		t.add(compactedEntry(body))
-	case journal.Remembered:
-		t.add(rememberedEntry(body))
-	case journal.Escalated:
-		t.add(noticeEntry(fmt.Sprintf("%s takes over: %s", body.Model, body.Why)))
+	return &transcript{
+		story: story{calls: map[string]*call{}}, look: look{theme: theme, markdown: markdown.New(theme)},
+		opened: map[int]bool{}, selected: none,
 	}
 }
 
-func (t *transcript) stop(moved journal.Moved) {
-	if moved.Detail != "" {
-		t.add(endingEntry(moved))
-	} else if moved.Evidence != nil {
-		t.add(evidenceEntry(*moved.Evidence))
-	}
-	if moved.To == journal.Cancelled {
-		for _, text := range t.queued {
-			t.add(noticeEntry("Not sent (↑ brings it back): " + text))
-		}
-		t.queued = nil
-	}
+func (s *story) add(e *entry) {
+	s.setDraft(engine.Draft{})
+	s.entries = append(s.entries, e)
 }
 
-func (t *transcript) reply(reply journal.Reply) {
-	if !reply.Staged {
-		t.usage = reply.Usage
+// setDraft gives the reply being streamed the places that it will have once it is journalled, so that nothing then moves.
+func (s *story) setDraft(draft engine.Draft) {
+	if draft.Text == s.draft.Text && draft.Reasoning == s.draft.Reasoning {
+		return
 	}
-	if strings.TrimSpace(reply.Reasoning) != "" {
-		t.add(reasoningEntry(reply.Reasoning))
+	settled := len(s.entries) - s.drafted
+	drafts := spokenEntries(draft.Reasoning, draft.Text, draft.Text == "")
+	if len(drafts) == 2 && s.drafted == 2 && draft.Reasoning == s.draft.Reasoning {
+		drafts[0] = s.entries[settled] // it need not be drawn again
 	}
-	if strings.TrimSpace(reply.Text) != "" {
-		t.add(answerEntry(reply.Text))
-	}
-	for _, made := range reply.Calls {
-		c := &call{action: journal.Action{Tool: made.Name}, repairs: made.Repairs}
-		c.entry = &entry{draw: c.draw, tight: true}
-		t.calls[made.ID] = c
-		t.add(c.entry)
-	}
+	s.entries, s.drafted, s.draft = append(s.entries[:settled], drafts...), len(drafts), draft
 }
 
-func (t *transcript) updateCall(id string, change func(*call)) {
-	if c := t.calls[id]; c != nil {
-		change(c)
-		c.entry.lines = nil
+func spokenEntries(reasoning, text string, thinking bool) (entries []*entry) {
+	if strings.TrimSpace(reasoning) != "" {
+		entries = append(entries, reasoningEntry(reasoning, thinking))
 	}
+	if strings.TrimSpace(text) != "" {
+		entries = append(entries, answerEntry(text))
+	}
+	return entries
 }
 
-// add puts a blank line before the entry, unless both it and the one before are tight.
-func (t *transcript) add(e *entry) {
-	last := len(t.entries) - 1
-	e.spaced = last >= 0 && !e.attached && (!e.tight || !t.entries[last].tight)
-	t.entries = append(t.entries, e)
-}
-
-func (t *transcript) setWidth(width int) {
-	if width != t.look.width {
-		t.look.width = width
-		t.redraw()
+// fit draws everything afresh if the width or the theme has changed.
+func (t *transcript) fit(width int) {
+	if width != t.look.width || t.drawnIn != t.look.theme.Name {
+		t.redraw(func() { t.look.width, t.drawnIn = width, t.look.theme.Name })
 	}
 }
 
 func (t *transcript) toggleDetail() {
-	t.look.detail = !t.look.detail
-	t.redraw()
+	t.redraw(func() {
+		t.look.detail = !t.look.detail
+		clear(t.opened)
+	})
 }
 
-func (t *transcript) redraw() {
-	for _, e := range t.entries {
-		e.lines = nil
+func (t *transcript) isOpen(i int) bool {
+	if open, byHand := t.opened[i]; byHand {
+		return open
 	}
+	return t.look.detail
+}
+
+func (t *transcript) hidden(i int) bool {
+	return t.hideThoughts && t.entries[i].kind == thought
 }
 
 // lines returns entry i, or the tail after the last. An entry is drawn only once it comes into view.
 func (t *transcript) lines(i int) []string {
-	if i == len(t.entries) {
+	if i >= len(t.entries) {
 		return t.tail
 	}
 	e := t.entries[i]
-	if e.lines == nil {
-		e.lines = e.draw(t.look)
-		if e.spaced {
+	if e.lines == nil && !t.hidden(i) {
+		l := t.look
+		l.detail = t.isOpen(i) || t.search.isAt(i)
+		if e.lines = e.draw(l); t.spaced(i) {
 			e.lines = slices.Concat([]string{""}, e.lines)
+		}
+		if t.search != nil {
+			e.lines = t.search.mark(i, e.lines)
 		}
 	}
 	return e.lines
+}
+
+// spaced reports whether an entry has a blank line before it: it has, unless both it and the one before are tight.
+func (t *transcript) spaced(i int) bool {
+	e, before := t.entries[i], i-1
+	for before >= 0 && t.hidden(before) {
+		before--
+	}
+	return before >= 0 && !e.attached && (!e.tight || !t.entries[before].tight)
 }

@@ -1,11 +1,10 @@
 package chat
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 )
 
@@ -14,9 +13,14 @@ const keptInView = 3
 
 // View returns height lines.
 func (m *Model) View(width, height int) []string {
-	m.transcript.setWidth(width)
-	footer := m.footer(width)
-	room := max(0, height-len(footer))
+	t, column := m.transcript, width
+	if width >= wideWindow {
+		column -= sideWidth + sideGap
+	}
+	t.fit(column)
+	m.showLive()
+	footer := m.footer(width, height)
+	room := max(0, height-len(footer)-1)
 
 	var prompt []string
 	if m.prompt != nil {
@@ -24,49 +28,73 @@ func (m *Model) View(width, height int) []string {
 		if !m.prompt.Focused {
 			most -= keptInView
 		}
-		prompt = marked(indent, m.prompt.View(width-len(indent), most, m.promptHints()))
+		prompt = marked(indent, m.prompt.View(column-len(indent), most, m.promptHints()))
 	}
 	if m.drawn = m.prompt; len(prompt) > room {
 		m.drawn = nil
 	}
-	body := slices.Concat(m.transcript.view(max(0, room-len(prompt)), m.tail()), prompt)
-	return slices.Concat(body, make([]string, max(0, room-len(body))), footer)
+	body := slices.Concat(t.view(max(0, room-len(prompt)), m.tail()), prompt)
+	if body = append(body, make([]string, max(0, room-len(body)))...); column < width {
+		body = m.beside(body)
+	}
+	return slices.Concat(body, []string{m.divider(column)}, footer)
 }
 
-func (m *Model) footer(width int) []string {
-	lines := []string{""}
-	if m.transcript.scrolled() {
-		lines[0] = label.Spread("", m.theme.Accent.Render("↓ more below (pgdn)"), width)
+// divider is the line under the conversation, which is blank unless there is news.
+func (m *Model) divider(width int) string {
+	var flash, below string
+	if m.margins.flash != "" {
+		flash = m.theme.Success.Render("✓ ") + m.theme.Muted.Render(m.margins.flash)
 	}
-	box := m.input
+	if m.transcript.scrolled() {
+		below = m.theme.Accent.Render("↓ more below (" + pageDownKey.Keys()[0] + ")")
+	}
+	return label.Spread(flash, below, width)
+}
+
+func (m *Model) footer(width, height int) []string {
+	const roomForDock = 14
+	box, l := m.input, m.transcript.look
 	if m.writing() {
 		box = m.prompt.Box
 	}
+	var above []string
 	for _, trouble := range []string{m.trouble, box.Refused()} {
 		if trouble != "" {
-			lines = append(lines, marked(m.theme.Danger.Render("✗ "), m.transcript.look.prose(trouble, m.theme.Danger))...)
+			above = append(above, marked(m.theme.Danger.Render("✗ "), l.prose(trouble, m.theme.Danger))...)
 		}
 	}
 	box.SetWidth(width)
 	m.input.SetPlaceholder(m.placeholder())
-	focused := m.prompt == nil || !m.prompt.Focused
+	focused := !m.browsing() && (m.prompt == nil || !m.prompt.Focused)
 	input := box.View(focused)
-	if !focused {
-		input = input[:1] // the prompt needs the room
+	switch {
+	case m.transcript.search != nil:
+		input = []string{m.transcript.search.view(l, width)}
+	case !focused:
+		input = input[:1] // what has the keys needs the room
+	default:
+		above = append(above, m.suggestions(width)...)
 	}
-	return slices.Concat(lines, input, []string{m.status(width)})
+	if above == nil && height >= roomForDock && (m.prompt == nil || !m.prompt.Focused) {
+		above = m.dock(width, height)
+	}
+	return slices.Concat(above, input, m.status(width, height))
 }
 
 func (m *Model) placeholder() string {
+	named := func(hint string) string { return strings.ToUpper(hint[:1]) + hint[1:] }
 	switch state := m.latest.Task.State; {
+	case m.browsing():
+		return ""
 	case m.latest.Elsewhere:
 		return "Running in another terminal; you can only watch"
 	case state.Active():
-		return "Esc interrupts; a message joins the task"
+		return named(hint("chat.interrupt", "interrupts")) + "; a message joins the task"
 	case state == journal.Paused:
-		return "Enter resumes; a message joins the task"
+		return named(hint("chat.send", "resumes")) + "; a message joins the task"
 	case state == journal.Failed:
-		return "Enter tries again; or send a new message"
+		return named(hint("chat.send", "tries again")) + "; or send a new message"
 	default:
 		return "Send a message"
 	}
@@ -76,6 +104,10 @@ func (m *Model) promptHints() string {
 	switch {
 	case !m.asking():
 		return m.theme.Muted.Render("Answer in the terminal that runs this task")
+	case m.transcript.search != nil:
+		return label.Hints(m.theme, endSearchKey.Hint("and then answer"))
+	case m.browsing():
+		return label.Hints(m.theme, endSelectKey.Hint("and then answer"))
 	case m.writing():
 		return m.prompt.BoxHints()
 	case m.held != nil:
@@ -83,35 +115,6 @@ func (m *Model) promptHints() string {
 	case m.armed():
 		return m.prompt.Hints()
 	default:
-		return label.Hints(m.theme, "tab to answer", "esc pause")
+		return label.Hints(m.theme, hint("chat.focus", "to answer"), hint("chat.interrupt", "pause"))
 	}
-}
-
-// status drops its last facts first as the window narrows.
-func (m *Model) status(width int) string {
-	task, muted := m.latest.Task, m.theme.Muted.Render
-	facts := []string{muted(string(journal.Idle))}
-	if task.Task != "" {
-		facts = []string{label.State(m.theme, task.State), muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds))}
-	}
-	if task.Mode != "" {
-		facts = append(facts, muted(cells.Line(task.Mode)))
-	}
-	if task.Window > 0 && task.Context > 0 {
-		facts = append(facts, muted("context ")+label.Meter(m.theme, task.Context, task.Window)+muted(fmt.Sprintf(" %d%%", 100*task.Context/task.Window)))
-	}
-	if task.Spent.Tokens > 0 {
-		facts = append(facts, muted(label.Count(task.Spent.Tokens)+" tokens"))
-	}
-	if task.Spent.Cost > 0 {
-		facts = append(facts, muted("cost "+label.Cost(task.Spent.Cost)))
-	}
-	if usage := m.transcript.usage; usage.Writing > 0 {
-		facts = append(facts, muted(fmt.Sprintf("%.0f tok/s", float64(usage.Completion)/usage.Writing.Seconds())))
-	}
-	right := label.Hints(m.theme, "? help")
-	for len(facts) > 1 && cells.Width(label.Join(m.theme, facts...)+"  "+right) > width {
-		facts = facts[:len(facts)-1]
-	}
-	return label.Spread(label.Join(m.theme, facts...), right, width)
 }
