@@ -3,6 +3,7 @@
 package term
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -17,19 +18,20 @@ func TestDarkBackground(t *testing.T) {
 		options     []termtest.Option
 		want        string
 	}{
-		"dark":               {"patient ask ask", "0;15", nil, "true"},
-		"light":              {"patient ask ask", "15;0", []termtest.Option{termtest.Light}, "false"},
-		"silent":             {"ask ask", "", []termtest.Option{termtest.Silent}, "true"},
-		"silent, light hint": {"ask ask", "0;default;15", []termtest.Option{termtest.Silent}, "false"},
-		"silent, dark hint":  {"ask ask", "15;0", []termtest.Option{termtest.Silent}, "true"},
+		"dark":               {"patient ask run run", "0;15", nil, "true"},
+		"light":              {"patient ask run run", "15;0", []termtest.Option{termtest.Light}, "false"},
+		"silent":             {"ask run run", "", []termtest.Option{termtest.Silent}, "true"},
+		"silent, light hint": {"ask run run", "0;default;15", []termtest.Option{termtest.Silent}, "false"},
+		"silent, dark hint":  {"ask run run", "15;0", []termtest.Option{termtest.Silent}, "true"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			terminal := termtest.Start(t, command(test.steps, "COLORFGBG="+test.hint), 80, 24, test.options...)
-			terminal.Wait()
-			if got, want := terminal.Screen(), "dark: "+test.want+"\ndark: "+test.want; got != want {
-				t.Errorf("screen %q, want %q", got, want)
+			for step := range 2 {
+				terminal.WaitFor(fmt.Sprintf("step %d, 80x24, resumed 0, dark %s", len(strings.Fields(test.steps))-2+step, test.want))
+				terminal.Press(termtest.Ctrl('c'))
 			}
+			terminal.Wait()
 			if asked := strings.Count(terminal.Output(), ansi.RequestBackgroundColor); asked != 1 || !terminal.Restored() {
 				t.Errorf("asked %d times; restored: %v", asked, terminal.Restored())
 			}
@@ -45,12 +47,12 @@ func TestKeysTypedDuringTheQueryAreKept(t *testing.T) {
 	terminal.WaitFor("text [早上]\nkeys [<up>]")
 }
 
-func TestLateRepliesAreNotTyped(t *testing.T) {
+func TestLateRepliesAreHeardAndNotTyped(t *testing.T) {
 	t.Parallel()
 	terminal := termtest.Start(t, command("ask run"), 80, 24, termtest.Silent)
 	terminal.WaitFor("80x24")
 	terminal.Type("a\x1b]11;rgb:ffff/")
 	terminal.WaitFor("[a]")
 	terminal.Type("ffff/ffff\x1b\\\x1b[?62;4cb")
-	terminal.WaitFor("text [ab]\nkeys []")
+	terminal.WaitFor("dark false\ntext [ab]\nkeys []")
 }

@@ -5,18 +5,27 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
 
-// host stands between Bubble Tea and the model. It finds the caret in each view, and catches panics,
+// The least time between two frames.
+const (
+	usualGap = time.Second / 30
+	keyGap   = 4 * time.Millisecond // when the user is waiting for it
+)
+
+// host stands between Bubble Tea and the model. It hands each view to the screen, and catches panics,
 // which Bubble Tea would print on the alternate screen, where they are wiped.
 type host struct {
 	model   tea.Model
 	out     *screen
 	running context.Context
 	stop    context.CancelCauseFunc
-	height  int
+
+	size *tea.WindowSizeMsg // nothing is drawn until it is known
+	gap  time.Duration      // before the latest message's frame
 }
 
 func (h *host) Init() tea.Cmd {
@@ -28,9 +37,16 @@ func (h *host) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return h, h.update(msg
 
 func (h *host) update(msg tea.Msg) (cmd tea.Cmd) {
 	defer h.catch()
+	h.gap = usualGap
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		h.height = msg.Height
+		h.size, h.gap = &msg, keyGap
+		h.out.forget()
+	case tea.KeyMsg:
+		h.gap = keyGap
+	case backgroundReply:
+		msg.learn()
+		return nil
 	case escape:
 		_, _ = h.out.Write([]byte(msg)) // the keyboard notices a terminal that has closed
 		return nil
@@ -41,7 +57,10 @@ func (h *host) update(msg tea.Msg) (cmd tea.Cmd) {
 
 func (h *host) View() string {
 	defer h.catch()
-	return noteCaret(h.model.View(), h.height)
+	if view := h.model.View(); h.size != nil {
+		h.out.show(frame{view, h.size.Width, h.size.Height}, h.gap)
+	}
+	return ""
 }
 
 // guard makes cmd catch its panics, and those of the commands that it returns.

@@ -20,7 +20,7 @@ const (
 )
 
 // keyboard turns the terminal's bytes, however they were split, into reads that Bubble Tea cannot misread:
-// whole characters, or one whole escape sequence. It drops the terminal's replies to queries.
+// whole characters, or one whole escape sequence. It takes out the terminal's replies to queries.
 type keyboard struct {
 	chunks <-chan []byte // closed when there will be no more
 	send   func(tea.Msg) // takes pastes, on which Bubble Tea's own parser spends quadratic time
@@ -37,6 +37,8 @@ func (k *keyboard) Read(p []byte) (int, error) {
 		switch piece := k.next(len(p) - 1); {
 		case string(piece) == ansi.BracketedPasteStart:
 			k.send(tea.KeyMsg{Type: tea.KeyRunes, Paste: true, Runes: bytes.Runes(k.paste())})
+		case bytes.HasPrefix(piece, []byte(colourReportStart)):
+			k.send(colourIn(piece))
 		case len(piece) > 0 && !isReply(piece):
 			return copy(p, piece), nil
 		}
@@ -79,15 +81,19 @@ func (k *keyboard) paste() (text []byte) {
 }
 
 // background waits for the device report, and returns the colour in the reply before it, if any.
-// All of it stays held: Read drops the replies and passes on the keys between them.
-func (k *keyboard) background(wait time.Duration) string {
+// All of it stays held: Read takes out the replies and passes on the keys between them.
+func (k *keyboard) background(wait time.Duration) backgroundReply {
 	for timeout := time.After(wait); !deviceReport().Match(k.held); {
 		if !k.more(timeout) {
 			break
 		}
 	}
-	if reply := colourReport().FindSubmatch(k.held); reply != nil {
-		return string(reply[1])
+	return colourIn(k.held)
+}
+
+func colourIn(input []byte) backgroundReply {
+	if reply := colourReport().FindSubmatch(input); reply != nil {
+		return backgroundReply(reply[1])
 	}
 	return ""
 }

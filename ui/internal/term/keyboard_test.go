@@ -15,7 +15,11 @@ import (
 
 // readAll lists what a keyboard makes of chunks: each escape sequence, each character and each paste.
 func readAll(t *testing.T, chunks <-chan []byte) (got []string) {
-	k := &keyboard{chunks: chunks, send: func(msg tea.Msg) { got = append(got, "paste "+string(msg.(tea.KeyMsg).Runes)) }}
+	k := &keyboard{chunks: chunks, send: func(msg tea.Msg) {
+		if paste, ok := msg.(tea.KeyMsg); ok {
+			got = append(got, "paste "+string(paste.Runes))
+		}
+	}}
 	buffer := make([]byte, 256)
 	for {
 		n, err := k.Read(buffer)

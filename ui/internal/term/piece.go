@@ -9,14 +9,16 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// The terminal's replies to the queries of DarkBackground.
+const colourReportStart = "\x1b]11;"
+
+// The terminal's replies to the queries about its background.
 var (
 	colourReport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\]11;([ -~]*)(?:\a|\x1b\\)`) })
 	deviceReport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[\?[0-9;]*c`) })
 )
 
 func isReply(piece []byte) bool {
-	return bytes.HasPrefix(piece, []byte("\x1b]11;")) || bytes.HasPrefix(piece, []byte("\x1b[?"))
+	return bytes.HasPrefix(piece, []byte(colourReportStart)) || bytes.HasPrefix(piece, []byte("\x1b[?"))
 }
 
 // keyLength measures the key that an unfinished piece starts with if no more comes: Esc, or Alt with a character.

@@ -43,7 +43,7 @@ func perform(steps []string) int {
 		case "nohup":
 			signal.Ignore(syscall.SIGHUP)
 		case "ask":
-			fmt.Println("dark:", DarkBackground())
+			WatchBackground(func() {})
 		case "read":
 			var line string
 			_, _ = fmt.Scanln(&line)
@@ -93,6 +93,8 @@ func (p probe) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.width, p.height = msg.Width, msg.Height
 	case tea.ResumeMsg:
 		p.resumed++
+	case ended:
+		p.keys += fmt.Sprint("<", msg.err, ">")
 	case tea.KeyMsg:
 		return p.press(msg)
 	}
@@ -115,6 +117,13 @@ func (p probe) press(key tea.KeyMsg) (tea.Model, tea.Cmd) {
 		return p, tea.Quit
 	case key.Type == tea.KeyCtrlZ:
 		return p, tea.Suspend
+	case key.Type == tea.KeyCtrlE:
+		editor := exec.Command("/bin/sh", "-c", `echo editing; read line; exit "$line"`)
+		return p, Exec(editor, func(err error) tea.Msg { return ended{err} })
+	case key.Type == tea.KeyCtrlY:
+		return p, Copy(p.text)
+	case key.Type == tea.KeyCtrlN:
+		return p, tea.Sequence(Notify(p.text, "done\x1b]0;x\a\nnow"), func() tea.Msg { return ended{} })
 	case key.Type == tea.KeyCtrlU:
 		explode()
 	case key.Type == tea.KeyCtrlV:
@@ -138,9 +147,11 @@ func (p probe) View() string {
 		caret = ""
 	}
 	at := len(text) - p.back
-	return fmt.Sprintf("%sstep %d, %dx%d, resumed %d\n\x1b[1mtext\x1b[m [%s%s%s]\nkeys [%s]", strings.Repeat("\n", p.padding),
-		p.step, p.width, p.height, p.resumed, string(text[:at]), caret, string(text[at:]), p.keys)
+	return fmt.Sprintf("%sstep %d, %dx%d, resumed %d, dark %t\n\x1b[1mtext\x1b[m [%s%s%s]\nkeys [%s]", strings.Repeat("\n", p.padding),
+		p.step, p.width, p.height, p.resumed, DarkBackground(), string(text[:at]), caret, string(text[at:]), p.keys)
 }
+
+type ended struct{ err error }
 
 func explode() tea.Msg { panic("the probe exploded") }
 

@@ -23,6 +23,7 @@ func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
 		return err
 	}
 	defer in.close()
+	askBackground(in, out)
 
 	var program *tea.Program
 	lend := func(_ tea.Model, msg tea.Msg) tea.Msg {
@@ -82,16 +83,14 @@ func stopProcess() {
 	}
 }
 
-// askBackground returns the terminal's name for its background colour, or "". The second query is one that
-// nearly every terminal answers, which ends the wait on those that ignore the first.
-func askBackground() string {
-	in, err := openTTY(func() {})
-	if err != nil {
-		return ""
+// askBackground waits a moment for the answer. The second query is one that nearly every terminal answers,
+// which ends the wait on those that ignore the first.
+func askBackground(in *tty, out *screen) {
+	if background.changed == nil || background.asked {
+		return
 	}
-	defer in.close()
-	if _, err := os.Stdout.WriteString(ansi.RequestBackgroundColor + ansi.RequestPrimaryDeviceAttributes); err != nil {
-		return ""
+	background.asked = true
+	if _, err := out.Write([]byte(ansi.RequestBackgroundColor + ansi.RequestPrimaryDeviceAttributes)); err == nil {
+		in.keys.background(replyWait).learn()
 	}
-	return in.keys.background(replyWait)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	xterm "github.com/charmbracelet/x/term"
@@ -16,45 +17,70 @@ const (
 	modePrefix    = "\x1b[?" // then the mode's number, and h for on or l for off
 )
 
-// screen is the terminal as Bubble Tea writes to it, which is one whole frame or one change of mode at a time.
-// After each frame it moves the cursor from the last line, where Bubble Tea parks it, to the caret.
+// screen draws the frames, since Bubble Tea draws only on a ticker: a fast one costs an idle console its rest, and
+// a slow one holds up the first frame and each key. Bubble Tea still writes each change of mode here, one at a time.
 type screen struct {
 	xterm.File
 
-	mu    sync.Mutex
-	caret string          // from the latest note: a frame that leaves the last line alone brings none
-	modes map[string]bool // whether each is on, by its sequence less the last letter
+	mu      sync.Mutex
+	modes   map[string]bool // whether each is on, by its sequence less the last letter
+	latest  frame
+	drawn   []string // none if the window must be drawn afresh
+	drawnAt time.Time
+	due     time.Time // of the next drawing, if one is awaited
+	timer   *time.Timer
 }
 
 func newScreen(file *os.File) *screen {
-	return &screen{File: file, modes: map[string]bool{}}
+	s := &screen{File: file, modes: map[string]bool{}}
+	s.timer = time.AfterFunc(time.Hour, s.draw)
+	s.timer.Stop()
+	return s
 }
 
 func (s *screen) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	text := string(p)
-	if strings.HasPrefix(text, ansi.CursorHomePosition) {
-		text = s.frame(text)
-	} else if strings.HasPrefix(text, modePrefix) {
+	switch text := string(p); {
+	case strings.HasPrefix(text, ansi.CursorHomePosition): // Bubble Tea's own frame, which is empty
+		return len(p), nil
+	case text == ansi.EraseEntireScreen:
+		s.drawn = nil
+	case strings.HasPrefix(text, modePrefix):
 		s.modes[text[:len(text)-1]] = strings.HasSuffix(text, "h")
 	}
-	if err := s.send(text); err != nil {
-		return 0, err
-	}
-	return len(p), nil
+	return len(p), s.send(string(p))
 }
 
-// frame takes the note out of a frame, and has the terminal show the frame all at once, with the cursor at the caret.
-func (s *screen) frame(text string) string {
-	if before, rest, found := strings.Cut(text, noteStart); found {
-		s.caret, rest, _ = strings.Cut(rest, noteEnd)
-		text = before + rest
+// show has f drawn once gap has passed since the last frame, unless a later one replaces it.
+func (s *screen) show(f frame, gap time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f == s.latest && s.drawn != nil {
+		return
 	}
-	if s.caret != "" {
-		text += "\x1b[" + s.caret + "H" + ansi.ShowCursor
+	s.latest = f
+	if due := s.drawnAt.Add(gap); s.due.IsZero() || due.Before(s.due) {
+		s.due = due
+		s.timer.Reset(time.Until(due))
 	}
-	return ansi.SetModeSynchronizedOutput + ansi.HideCursor + text + ansi.ResetModeSynchronizedOutput
+}
+
+// forget is for when the window may no longer hold what was drawn.
+func (s *screen) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.drawn = nil
+}
+
+func (s *screen) draw() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.due = time.Time{}
+	if s.modes[strings.TrimSuffix(ansi.SetModeAltScreenSaveCursor, "h")] {
+		_ = s.send(s.latest.over(s.drawn)) // the keyboard notices a terminal that has closed
+		s.drawn, s.drawnAt = s.latest.lines(), time.Now()
+	}
 }
 
 // send writes to the terminal, and keeps the cursor steady for as long as the alternate screen is up.

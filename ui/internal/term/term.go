@@ -1,5 +1,6 @@
 // Package term runs a Bubble Tea model on the terminal, and holds the workarounds that Bubble Tea v1 needs:
-// no query before main (early), input that arrives whole (keyboard), and the real cursor at the caret (screen).
+// no query before main (early), input that arrives whole (keyboard), and frames drawn when they change,
+// with the real cursor at the caret (screen).
 package term
 
 import (
@@ -17,9 +18,6 @@ import (
 // ErrInterrupted means that Run's context ended, or that the terminal closed.
 var ErrInterrupted = errors.New("interrupted")
 
-// The frame ticker never rests, so its rate is what an idle console costs.
-const framesPerSecond = 30
-
 // IsTerminal reports whether both stdin and stdout are a terminal.
 func IsTerminal() bool {
 	return xterm.IsTerminal(os.Stdin.Fd()) && xterm.IsTerminal(os.Stdout.Fd())
@@ -36,7 +34,7 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 
 	root := &host{model: model, out: newScreen(os.Stdout), running: running, stop: stop}
 	err := runProgram(root, root.out,
-		tea.WithContext(running), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(framesPerSecond))
+		tea.WithContext(running), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(1)) // the least: its frames are not used
 	if cause := context.Cause(running); cause != nil {
 		return root.model, cause
 	}
