@@ -1,4 +1,4 @@
-// Package themes is the only place that names a colour. A theme is one TOML file in this folder.
+// Package themes is the only place that names a colour. A theme is one TOML file, in this folder or in the user's.
 //
 // Themes set foregrounds only, so the terminal keeps its own background and plain text its own colour.
 // lipgloss picks the form of each colour that the terminal can show, and none under NO_COLOR.
@@ -6,69 +6,102 @@ package themes
 
 import (
 	"embed"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/pelletier/go-toml/v2"
 )
 
 //go:embed *.toml
-var files embed.FS
+var builtin embed.FS
+
+const extension = ".toml"
 
 // Theme is a palette, by what each colour is for. A console shares one and changes it in place,
 // so whatever keeps drawn text must draw it again when Name changes.
 type Theme struct {
-	Name string
-	Dark bool   // made for a dark background
-	Code string // the chroma style of code blocks
+	Name  string
+	About string // a few words, from its file
+	Dark  bool   // made for a dark background
 
 	Muted lipgloss.Style // secondary text
 	Faint lipgloss.Style // rules, empty bars and the like: too pale for text that must be read
 
 	Accent, Success, Warning, Danger lipgloss.Style
 	Added, Removed                   lipgloss.Style // in diffs
+
+	Keyword, String, Number, Comment, Function, Type lipgloss.Style // in code
 }
 
-type palette struct {
-	Dark bool
-	Code string
-
-	Muted, Faint, Accent, Success, Warning, Danger, Added, Removed colour
+// Shelf is the built-in themes and the user's own, which replace those of the same name.
+type Shelf struct {
+	Folder string // of the user's; it need not exist
+	Light  bool   // the terminal's background, for a theme that is made for either
 }
 
-// colour is chosen by hand at each depth, since the nearest of 16 colours is often unreadable.
-type colour struct{ Hex, ANSI256, ANSI string }
+// Names lists the built-in themes in alphabetical order.
+func Names() []string { return Shelf{}.Names() }
 
-func (c colour) style() lipgloss.Style {
-	return lipgloss.NewStyle().Foreground(lipgloss.CompleteColor{TrueColor: c.Hex, ANSI256: c.ANSI256, ANSI: c.ANSI})
-}
+// Load returns a built-in theme.
+func Load(name string) (*Theme, error) { return Shelf{}.Load(name) }
 
 // Names lists the themes in alphabetical order.
-func Names() []string {
-	entries, _ := files.ReadDir(".") // embedded, so it is there
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(entry.Name(), ".toml")
+func (s Shelf) Names() []string {
+	entries, _ := builtin.ReadDir(".") // embedded, so it is there
+	own, _ := os.ReadDir(s.Folder)
+	var names []string
+	for _, entry := range slices.Concat(entries, own) {
+		if name, isTheme := strings.CutSuffix(entry.Name(), extension); isTheme && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, name)
+		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Load returns the theme with one of those names.
-func Load(name string) (*Theme, error) {
-	file, err := files.Open(name + ".toml")
+func (s Shelf) Load(name string) (*Theme, error) {
+	if names := s.Names(); !slices.Contains(names, name) {
+		return nil, fmt.Errorf("no theme %q; choose one of: %s", name, strings.Join(names, ", "))
+	}
+	f, err := s.read(name)
 	if err != nil {
-		return nil, fmt.Errorf("no theme %q; choose one of: %s", name, strings.Join(Names(), ", "))
+		return nil, err
 	}
-	defer file.Close()
-	var p palette
-	if err := toml.NewDecoder(file).DisallowUnknownFields().Decode(&p); err != nil {
-		return nil, fmt.Errorf("theme %q: %w", name, err)
+	dark := !s.Light
+	if f.Dark != nil {
+		dark = *f.Dark
+	} else {
+		name += " (" + For(dark) + ")" // its colours depend on that
 	}
-	return &Theme{
-		Name: name, Dark: p.Dark, Code: p.Code,
-		Muted: p.Muted.style(), Faint: p.Faint.style(), Accent: p.Accent.style(),
-		Success: p.Success.style(), Warning: p.Warning.style(), Danger: p.Danger.style(),
-		Added: p.Added.style(), Removed: p.Removed.style(),
-	}, nil
+	base, err := Shelf{}.read(For(dark))
+	if err != nil {
+		return nil, err
+	}
+	theme := f.over(base)
+	theme.Name, theme.Dark = name, dark
+	return theme, nil
+}
+
+// For names the usual theme for a background.
+func For(dark bool) string {
+	if dark {
+		return "dark"
+	}
+	return "light"
+}
+
+func (s Shelf) read(name string) (file, error) {
+	name += extension
+	if s.Folder != "" {
+		if f, err := readFile(os.DirFS(s.Folder), name, filepath.Join(s.Folder, name)); !errors.Is(err, fs.ErrNotExist) {
+			return f, err
+		}
+	}
+	return readFile(builtin, name, name)
 }

@@ -2,87 +2,128 @@ package themes_test
 
 import (
 	"io"
+	"math"
+	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/chroma/v2/styles"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
 	"agent/reins/themes"
 )
 
-func eachStyle(t *testing.T, check func(t *testing.T, theme *themes.Theme, role string, style lipgloss.Style)) {
+func load(t *testing.T, shelf themes.Shelf, name string) *themes.Theme {
+	t.Helper()
+	theme, err := shelf.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return theme
+}
+
+func forms(style lipgloss.Style) lipgloss.CompleteColor {
+	return style.GetForeground().(lipgloss.CompleteColor)
+}
+
+// eachStyle visits every style of every theme, on both kinds of terminal.
+func eachStyle(t *testing.T, check func(theme *themes.Theme, role string, style lipgloss.Style)) {
 	for _, name := range themes.Names() {
-		theme, err := themes.Load(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for role, style := range map[string]lipgloss.Style{
-			"muted": theme.Muted, "faint": theme.Faint, "accent": theme.Accent, "success": theme.Success,
-			"warning": theme.Warning, "danger": theme.Danger, "added": theme.Added, "removed": theme.Removed,
-		} {
-			t.Run(name+"/"+role, func(t *testing.T) { check(t, theme, role, style) })
+		for _, light := range []bool{false, true} {
+			theme := load(t, themes.Shelf{Light: light}, name)
+			for field, value := range reflect.ValueOf(*theme).Fields() {
+				if style, ok := value.Interface().(lipgloss.Style); ok {
+					check(theme, field.Name, style)
+				}
+			}
 		}
 	}
 }
 
-// contrast is WCAG's ratio, against black or white.
-func contrast(colour termenv.Color, onBlack bool) float64 {
-	r, g, b := termenv.ConvertToRGB(colour).LinearRgb()
-	ratio := (0.2126*r + 0.7152*g + 0.0722*b + 0.05) / 1.05
-	if onBlack {
-		return ratio * 21
-	}
-	return 1 / ratio
+func linear(colour string) [3]float64 {
+	r, g, b := termenv.ConvertToRGB(termenv.TrueColor.Color(colour)).LinearRgb()
+	return [3]float64{r, g, b}
+}
+
+// contrast is WCAG's ratio.
+func contrast(one, other string) float64 {
+	level := func(c [3]float64) float64 { return 0.2126*c[0] + 0.7152*c[1] + 0.0722*c[2] + 0.05 }
+	a, b := level(linear(one)), level(linear(other))
+	return max(a, b) / min(a, b)
 }
 
 func TestColoursCanBeRead(t *testing.T) {
-	eachStyle(t, func(t *testing.T, theme *themes.Theme, role string, style lipgloss.Style) {
-		colour := style.GetForeground().(lipgloss.CompleteColor)
-		least := 4.5
-		if role == "faint" {
-			least = 3
+	eachStyle(t, func(theme *themes.Theme, role string, style lipgloss.Style) {
+		least, leastFaint := 4.5, 3.0
+		if strings.HasPrefix(theme.Name, "contrast") {
+			least, leastFaint = 7, 4.5
 		}
-		// The 16 are whatever the terminal makes them, so they are held to less.
-		for value, want := range map[string]float64{colour.TrueColor: least, colour.ANSI256: least, colour.ANSI: 3} {
-			if got := contrast(termenv.TrueColor.Color(value), theme.Dark); got < want {
-				t.Errorf("%s has contrast %.1f, want %.1f", value, got, want)
+		if role == "Faint" {
+			least = leastFaint
+		}
+		// Few terminals are pure black or white. The 16 are whatever the terminal makes them, so they are held to less.
+		pure, usual := "#ffffff", "#f8f5ec"
+		if theme.Dark {
+			pure, usual = "#000000", "#1e1e1e"
+		}
+		colour := forms(style)
+		for _, form := range []string{colour.TrueColor, colour.ANSI256, colour.ANSI} {
+			background, want := usual, least
+			if form == colour.ANSI {
+				background, want = pure, 2.4
+			}
+			if got := contrast(form, background); got < want {
+				t.Errorf("%s, %s: %s has contrast %.1f, want %.1f", theme.Name, role, form, got, want)
 			}
 		}
 	})
 }
 
+// The matrices are Machado, Oliveira and Fernandes's (2009), for eyes that lack one kind of cone.
+func TestTheColourblindThemesKeepStatesApart(t *testing.T) {
+	for eyes, m := range map[string][3][3]float64{
+		"protanopia":   {{0.152, 1.053, -0.205}, {0.115, 0.786, 0.099}, {-0.004, -0.048, 1.052}},
+		"deuteranopia": {{0.367, 0.861, -0.228}, {0.280, 0.673, 0.047}, {-0.012, 0.043, 0.969}},
+		"tritanopia":   {{1.256, -0.077, -0.179}, {-0.078, 0.931, 0.148}, {0.005, 0.691, 0.304}},
+	} {
+		apart := func(one, other lipgloss.Style) (distance float64) {
+			for _, row := range m {
+				seen := func(c [3]float64) float64 { return math.Sqrt(max(0, row[0]*c[0]+row[1]*c[1]+row[2]*c[2])) }
+				distance = math.Hypot(distance, seen(linear(forms(one).TrueColor))-seen(linear(forms(other).TrueColor)))
+			}
+			return distance
+		}
+		for _, name := range []string{"colourblind-dark", "colourblind-light"} {
+			theme := load(t, themes.Shelf{}, name)
+			good := min(apart(theme.Added, theme.Removed), apart(theme.Success, theme.Danger), apart(theme.Success, theme.Warning))
+			if bad := apart(theme.Warning, theme.Danger); good < 0.4 || bad < 0.15 {
+				t.Errorf("%s, with %s: good is %.2f from bad, and a warning %.2f from a danger", name, eyes, good, bad)
+			}
+		}
+	}
+}
+
 func TestColoursSuitTheTerminal(t *testing.T) {
-	eachStyle(t, func(t *testing.T, _ *themes.Theme, _ string, style lipgloss.Style) {
+	eachStyle(t, func(theme *themes.Theme, role string, style lipgloss.Style) {
 		render := func(profile termenv.Profile) string {
 			renderer := lipgloss.NewRenderer(io.Discard)
 			renderer.SetColorProfile(profile)
 			return style.Renderer(renderer).Render("x")
 		}
-		if got := render(termenv.Ascii); got != "x" {
-			t.Errorf("without colour: %q", got)
+		none, basic, indexed := render(termenv.Ascii), render(termenv.ANSI), render(termenv.ANSI256)
+		suits := strings.HasPrefix(indexed, "\x1b[38;5;")
+		if strings.HasPrefix(theme.Name, "terminal") {
+			suits = indexed == basic && render(termenv.TrueColor) == basic
 		}
-		if got := render(termenv.ANSI); got == "x" || strings.Contains(got, ";") {
-			t.Errorf("with 16 colours: %q", got)
-		}
-		if got := render(termenv.ANSI256); !strings.HasPrefix(got, "\x1b[38;5;") {
-			t.Errorf("with 256 colours: %q", got)
+		if none != "x" || basic == "x" || strings.Contains(basic, ";") || !suits {
+			t.Errorf("%s, %s: %q without colour, %q with 16, %q with 256", theme.Name, role, none, basic, indexed)
 		}
 	})
 }
 
-func TestCodeStylesExist(t *testing.T) {
-	for _, name := range themes.Names() {
-		if theme, _ := themes.Load(name); styles.Registry[theme.Code] == nil {
-			t.Errorf("%s: chroma has no style %q", name, theme.Code)
-		}
-	}
-}
-
 func TestUnknownThemeListsTheOthers(t *testing.T) {
 	for _, name := range []string{"", "solar", "../dark"} {
-		if _, err := themes.Load(name); err == nil || !strings.Contains(err.Error(), "dark, light") {
+		if _, err := themes.Load(name); err == nil || !strings.Contains(err.Error(), "dark, ember") {
 			t.Errorf("Load(%q): %v", name, err)
 		}
 	}

@@ -23,7 +23,7 @@ func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
 	if !term.IsTerminal() {
 		return usagef("the console needs a terminal; in a script or a pipe, use `reins run PROMPT`")
 	}
-	theme, err := loadTheme(t.Theme)
+	theme, err := fitOut(&t.Config)
 	if err != nil {
 		return err
 	}
@@ -40,17 +40,6 @@ func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
 		other.Engine.Model = t.Engine.Model // the one that the first run settled on
 		return other.Engine, err
 	})
-}
-
-func loadTheme(name string) (*themes.Theme, error) {
-	switch {
-	case name != config.AutoTheme:
-		return themes.Load(name)
-	case term.DarkBackground():
-		return themes.Load("dark")
-	default:
-		return themes.Load("light")
-	}
 }
 
 // setUpModel fills in the server and the model, asking if it must, and remembers them.

@@ -41,7 +41,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(runCommand(), resumeCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
-		initCommand(exampleConfig), trustCommand(), versionCommand())
+		initCommand(exampleConfig), keysCommand(), trustCommand(), versionCommand())
 	return root
 }
 

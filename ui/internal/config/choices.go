@@ -10,10 +10,11 @@ import (
 	"strings"
 )
 
-// Choices is what reins remembers so as not to ask again. Every setting overrides it.
+// Choices is what reins remembers so as not to ask again.
 type Choices struct {
 	Server string            `json:"server,omitempty"` // the address chosen in the first run
 	Models map[string]string `json:"models,omitempty"` // the last one used, by serverKey
+	Themes map[string]string `json:"themes,omitempty"` // the one picked, by the ui.theme that it replaced: so a new setting wins
 
 	Trusted map[string]string `json:"trusted,omitempty"` // the hash of a workspace's config, by the workspace
 }
@@ -56,6 +57,18 @@ func RememberModel(address, name string) error {
 		c.Models = map[string]string{}
 	}
 	c.Models[serverKey(address)] = name
+	return c.save()
+}
+
+// RememberTheme records the theme that was picked in place of this setting.
+func RememberTheme(setting, name string) error {
+	c := Remembered()
+	if c.Themes == nil {
+		c.Themes = map[string]string{}
+	}
+	if c.Themes[setting] = name; name == setting {
+		delete(c.Themes, setting)
+	}
 	return c.save()
 }
 

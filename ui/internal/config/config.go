@@ -27,6 +27,7 @@ type Config struct {
 	Engine    engine.Config
 	Profiles  map[string]engine.ModelConfig // other servers and models, each complete
 	Theme     string
+	Themes    string // the folder of the user's own
 	Mouse     bool
 	Notify    string // auto, bell, desktop or off
 	Reasoning bool   // shown, folded
@@ -42,6 +43,7 @@ type Sources struct {
 	File      string // it must exist; "" is UserFile, which need not
 	Workspace string
 	Flags     []Flag
+	Profile   string // the one to start with, in place of [model]
 	Schema    string // a file that replaces checks.schema, named from the current folder
 }
 
@@ -80,6 +82,9 @@ func Load(from Sources) (Config, error) {
 		return Config{}, err
 	}
 	for _, flag := range from.Flags {
+		if from.Profile != "" && strings.HasPrefix(flag.Key, "model.") { // it is the profile's
+			continue
+		}
 		if err := c.keys()[flag.Key](flag.Value); err != nil {
 			return Config{}, fmt.Errorf("%s %w", flag.Name, err)
 		}
@@ -95,6 +100,9 @@ func Load(from Sources) (Config, error) {
 	c.settleProfiles()
 	*model = withKey(*model)
 	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
+	if err := c.startWith(from.Profile, from.Flags); err != nil {
+		return Config{}, err
+	}
 	return c, nil
 }
 

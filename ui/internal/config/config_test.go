@@ -39,7 +39,7 @@ func load(t *testing.T, from Sources) Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Engine.DataDir, c.Engine.Sandbox.Private = "", nil
+	c.Engine.DataDir, c.Engine.Sandbox.Private, c.Themes = "", nil, ""
 	return c
 }
 

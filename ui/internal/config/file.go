@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -37,6 +38,7 @@ type setting struct {
 
 func (c *Config) applyUserFile(named string) error {
 	path := cmp.Or(named, UserFile())
+	c.Themes = filepath.Join(filepath.Dir(path), "themes")
 	f, err := readFile(path)
 	switch {
 	case absent(err) && named == "":

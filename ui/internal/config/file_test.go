@@ -34,7 +34,7 @@ func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 		{"model = 'qwen'", `:1: model must be a table: write [model]`},
 		{"[[tools]]", `:1: tools must be a table`},
 		{"[ui]\nmouse = 'yes'\ntheme = 3", `:2: ui.mouse must be true or false`},
-		{"ui.theme = 'pink'", `ui.theme must be one of "auto", "dark", "light"`},
+		{"ui.theme = 'pink'", `ui.theme must be one of "auto", "colourblind-dark",`},
 		{"policy.approve = ['all']", `policy.approve must be one of "read", "ask", "edits", "all"`},
 		{"model.name.first = 'x'", `model.name must be text`},
 		{"budget.max_rounds = 0", `must be a whole number from 1 to`},

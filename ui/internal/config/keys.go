@@ -59,7 +59,7 @@ func (c *Config) keys() keys {
 		"memory.enabled":        into(&c.Engine.Memory.Enabled, boolean),
 		"memory.extract":        into(&c.Engine.Memory.Extract, boolean),
 		"memory.limit":          into(&c.Engine.Memory.Limit, whole(1, 1_000_000)),
-		"ui.theme":              into(&c.Theme, oneOf(append([]string{AutoTheme}, themes.Names()...)...)),
+		"ui.theme":              into(&c.Theme, c.themeName),
 		"ui.mouse":              into(&c.Mouse, boolean),
 		"ui.notify":             into(&c.Notify, oneOf("auto", "bell", "desktop", "off")),
 		"ui.reasoning":          into(&c.Reasoning, boolean),
@@ -89,6 +89,14 @@ func modelKeys(model *engine.ModelConfig) keys {
 		"retries":             into(&model.Retries, whole(0, 100)),
 		"max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
 	}
+}
+
+func (c *Config) themeName(value any) (string, error) {
+	name, err := oneOf(append([]string{AutoTheme}, themes.Shelf{Folder: c.Themes}.Names()...)...)(value)
+	if err != nil {
+		return "", fmt.Errorf("%w, or the name of a file of yours in %s", err, c.Themes)
+	}
+	return name, nil
 }
 
 func into[T any](field *T, parse func(any) (T, error)) setter {

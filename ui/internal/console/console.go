@@ -117,8 +117,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.wheel(msg.Button)
 	case chat.Msg:
 		cmd = msg.Deliver()
-	case memories.Msg:
-		cmd = msg.Deliver()
 	case screen.News:
 		cmd = msg()
 	case screen.Show:

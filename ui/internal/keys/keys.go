@@ -14,13 +14,14 @@ type Binding struct {
 	Name    string // in the config: the place, a dot and the action, such as "chat.search"
 	Meaning string // for the help
 	keys    []string
+	usual   []string // before any change
 }
 
 var all []*Binding
 
 // New declares a binding. Keys are spelt as Bubble Tea spells them: "ctrl+r", "enter", "x".
 func New(name, meaning string, keys ...string) *Binding {
-	b := &Binding{name, meaning, keys}
+	b := &Binding{name, meaning, keys, keys}
 	all = append(all, b)
 	return b
 }
@@ -38,5 +39,13 @@ func (b *Binding) Matches(key tea.KeyMsg) bool {
 
 // Hint is the first key and a word or two, as label.Hints takes them.
 func (b *Binding) Hint(words string) string {
-	return b.keys[0] + " " + words
+	return Spell(b.keys[0]) + " " + words
+}
+
+// Both is one hint for two opposite actions, such as up and down.
+func Both(one, other *Binding, words string) string {
+	if one.keys[0] == "up" && other.keys[0] == "down" {
+		return "↑↓ " + words
+	}
+	return Spell(one.keys[0]) + "/" + other.Hint(words)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
-	"github.com/alecthomas/chroma/v2/styles"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
@@ -28,17 +27,15 @@ func Highlight(theme *themes.Theme, source, language string) string {
 	if err != nil {
 		return source
 	}
-	style := styles.Get(theme.Code)
-	plain := style.Get(chroma.Text).Colour
 	var painted, text strings.Builder
 	for token := tokens(); token != chroma.EOF; token = tokens() {
 		text.WriteString(token.Value)
-		colour := style.Get(token.Type).Colour
-		if colour == plain || !colour.IsSet() || token.Type == chroma.Error {
+		style := styleOf(theme, token.Type)
+		if style == nil {
 			painted.WriteString(token.Value)
 			continue
 		}
-		pen := profile.String().Foreground(profile.Color(colour.String()))
+		pen := profile.String().Foreground(profile.Color(foreground(*style, profile)))
 		for line := range strings.Lines(token.Value) { // each closes its own colour, so that it can be shown alone
 			word := strings.TrimRight(line, " \t\n")
 			if word != "" {
@@ -51,6 +48,36 @@ func Highlight(theme *themes.Theme, source, language string) string {
 		return source
 	}
 	return strings.TrimSuffix(painted.String(), "\n")
+}
+
+// styleOf is nil for plain text.
+func styleOf(theme *themes.Theme, token chroma.TokenType) *lipgloss.Style {
+	switch token {
+	case chroma.KeywordType, chroma.NameClass, chroma.NameBuiltin, chroma.NameAttribute:
+		return &theme.Type
+	case chroma.NameFunction, chroma.NameTag, chroma.NameDecorator, chroma.GenericHeading, chroma.GenericSubheading:
+		return &theme.Function
+	case chroma.KeywordConstant, chroma.NameConstant:
+		return &theme.Number
+	case chroma.OperatorWord, chroma.CommentPreproc:
+		return &theme.Keyword
+	case chroma.GenericInserted:
+		return &theme.Added
+	case chroma.GenericDeleted:
+		return &theme.Removed
+	}
+	switch {
+	case token.InCategory(chroma.Keyword):
+		return &theme.Keyword
+	case token.InSubCategory(chroma.LiteralString):
+		return &theme.String
+	case token.InSubCategory(chroma.LiteralNumber):
+		return &theme.Number
+	case token.InCategory(chroma.Comment):
+		return &theme.Comment
+	default:
+		return nil
+	}
 }
 
 // LanguageOf names a file's language for Highlight, or is "" if none is known.

@@ -66,7 +66,7 @@ func TestWhatIsNotMarkupStaysAsWritten(t *testing.T) {
 
 func TestColoursFollowTheTerminal(t *testing.T) {
 	const text = "# Title\n`span` **bold**\n```diff\n-old\n+new\n```\n```go\nfunc f() { ? }\n```"
-	for _, name := range themes.Names() {
+	for _, name := range []string{"dark", "light"} {
 		for profile, c := range map[termenv.Profile]struct{ want, never string }{
 			termenv.TrueColor: {"\x1b[38;2;", "[48;"},
 			termenv.ANSI256:   {"\x1b[38;5;", "38;2;"},

@@ -12,6 +12,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/themes"
+	"agent/reins/ui/internal/screen"
 )
 
 // settle is how long typing must pause before a search, which may ask a server.
@@ -38,16 +39,6 @@ type Model struct {
 	failed     bool
 }
 
-// Msg is what a command found out.
-type Msg struct {
-	apply func() tea.Cmd
-}
-
-// Deliver hands the news to its screen, whether or not that still shows.
-func (m Msg) Deliver() tea.Cmd {
-	return m.apply()
-}
-
 // New returns a screen that is empty until Load.
 func New(theme *themes.Theme, memory engine.Memory) *Model {
 	return &Model{theme: theme, memory: memory, stop: func() {}}
@@ -61,7 +52,7 @@ func (m *Model) Load() tea.Cmd {
 	query := strings.TrimSpace(string(m.query))
 	return func() tea.Msg {
 		facts, warning, err := find(ctx, m.memory, query)
-		return Msg{func() tea.Cmd {
+		return screen.News(func() tea.Cmd {
 			switch {
 			case ctx.Err() != nil:
 				return nil
@@ -72,7 +63,7 @@ func (m *Model) Load() tea.Cmd {
 			}
 			m.show(facts)
 			return nil
-		}}
+		})
 	}
 }
 
@@ -113,17 +104,14 @@ func (m *Model) move(by int) {
 
 // change does a write outside Update, and then shows how it went.
 func (m *Model) change(write func() (status string, err error), done func()) tea.Cmd {
-	return func() tea.Msg {
-		status, err := write()
-		return Msg{func() tea.Cmd {
-			if m.status, m.failed = status, err != nil; err != nil {
-				m.status = err.Error()
-			} else {
-				done()
-			}
-			return m.Load()
-		}}
-	}
+	return screen.After(write, func(status string, err error) tea.Cmd {
+		if m.status, m.failed = status, err != nil; err != nil {
+			m.status = err.Error()
+		} else {
+			done()
+		}
+		return m.Load()
+	})
 }
 
 func (m *Model) pin(fact engine.Fact) tea.Cmd {

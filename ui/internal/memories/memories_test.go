@@ -13,14 +13,15 @@ import (
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/memories"
+	"agent/reins/ui/internal/screen"
 )
 
-type screen struct {
+type user struct {
 	*testing.T
 	*memories.Model
 }
 
-func open(t *testing.T, texts ...string) screen {
+func open(t *testing.T, texts ...string) user {
 	budget := journal.Budget{Rounds: 1, Tokens: 1, Calls: 1, Time: time.Hour}
 	e, err := engine.New(engine.Config{DataDir: t.TempDir(), Budget: budget, ToolTimeout: time.Hour, Approve: engine.ApproveAll})
 	if err != nil {
@@ -32,18 +33,18 @@ func open(t *testing.T, texts ...string) screen {
 			t.Fatal(err)
 		}
 	}
-	s := screen{t, memories.New(&themes.Theme{}, memory)}
+	s := user{t, memories.New(&themes.Theme{}, memory)}
 	finish(s.Load())
 	return s
 }
 
 func finish(cmd tea.Cmd) {
 	for cmd != nil {
-		cmd = cmd().(memories.Msg).Deliver()
+		cmd = cmd().(screen.News)()
 	}
 }
 
-func (s screen) press(keys ...tea.KeyType) (closed bool) {
+func (s user) press(keys ...tea.KeyType) (closed bool) {
 	for _, key := range keys {
 		var cmd tea.Cmd
 		cmd, closed = s.Key(tea.KeyMsg{Type: key})
@@ -52,13 +53,13 @@ func (s screen) press(keys ...tea.KeyType) (closed bool) {
 	return closed
 }
 
-func (s screen) typed(text string) tea.Cmd {
+func (s user) typed(text string) tea.Cmd {
 	cmd, _ := s.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text)})
 	return cmd
 }
 
 // shows takes phrases that must be on the screen, and after a minus sign, ones that must not.
-func (s screen) shows(phrases ...string) {
+func (s user) shows(phrases ...string) {
 	s.Helper()
 	view := ansi.Strip(strings.Join(s.View(80, 20), "\n"))
 	for _, phrase := range phrases {
@@ -72,7 +73,7 @@ func TestTypingSearchesAndALateResultIsIgnored(t *testing.T) {
 	s := open(t, "Deploys go out on Friday", "Lunch is at noon")
 	early := s.typed("i")()
 	finish(s.typed("day"))
-	early.(memories.Msg).Deliver()
+	early.(screen.News)()
 	s.shows("▸ Deploys", "1 found", "-Lunch")
 	s.press(tea.KeyCtrlU)
 	s.shows("Lunch")

@@ -87,17 +87,19 @@ func (m *Model) footer(width int) []string {
 		}
 		return m.theme.Accent.Render(prompt) + label.End(string(text), width-4) + term.Caret
 	}
-	pin := "ctrl+p pin"
+	pin := pinKey.Hint("pin")
 	if m.current().Pinned {
-		pin = "ctrl+p unpin"
+		pin = pinKey.Hint("unpin")
 	}
 	switch {
 	case m.removing.ID != 0:
-		return []string{m.theme.Warning.Render("Remove this fact?"), label.Hints(m.theme, "y remove", "esc keep")}
+		return []string{m.theme.Warning.Render("Remove this fact?"), label.Hints(m.theme, yesKey.Hint("remove"), backKey.Hint("keep"))}
 	case m.adding:
-		return []string{field("+ ", m.draft, "One short fact"), label.Hints(m.theme, "enter add", "tab for: "+Scope(m.everywhere), "esc cancel")}
+		hints := label.Hints(m.theme, saveKey.Hint("add"), scopeKey.Hint("for: "+Scope(m.everywhere)), backKey.Hint("cancel"))
+		return []string{field("+ ", m.draft, "One short fact"), hints}
 	default:
-		return []string{field("/ ", m.query, "Type to search"), label.Hints(m.theme, "ctrl+a add", pin, "ctrl+x remove", "esc back")}
+		hints := label.Hints(m.theme, addKey.Hint("add"), pin, removeKey.Hint("remove"), backKey.Hint("back"))
+		return []string{field("/ ", m.query, "Type to search"), hints}
 	}
 }
 
