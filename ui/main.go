@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agent/reins/ui/internal/cells"
+	_ "agent/reins/ui/internal/headroom" // for its init
 	"agent/reins/ui/internal/term"
 )
 

@@ -15,7 +15,7 @@ var (
 	// together are the places that take keys at the same time.
 	together = []string{"chat", "input"}
 	// untyped are the places where no text is being typed, so a letter can be a key.
-	untyped = []string{"approval", "dashboard", "diff", "themes"}
+	untyped = []string{"approval", "dashboard", "diff", "select", "themes"}
 )
 
 // Place is the first part of the name.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"agent/reins/engine"
 	"agent/reins/themes"
@@ -31,6 +32,9 @@ func TestMain(m *testing.M) {
 }
 
 func playReins() {
+	if os.Getenv("HURRY") == "" {
+		glance = time.Minute
+	}
 	theme, _ := themes.Load("dark")
 	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY"}
 	options := Options{LogDir: os.Getenv("HOME"), LastModel: func(string) string { return os.Getenv("LAST") }}

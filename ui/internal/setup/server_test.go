@@ -31,6 +31,16 @@ func TestNothingIsAskedWhenTheModelIsSettled(t *testing.T) {
 	}
 }
 
+func TestAKnownModelDoesNotWaitForItsServer(t *testing.T) {
+	for _, named := range []string{"NAME=", "NAME=b"} {
+		t.Run(named, func(t *testing.T) {
+			stuck := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+			t.Cleanup(stuck.Close)
+			wantModel(t, newComputer(t, stuck.URL, named, "LAST=b", "HURRY=yes").start(), "b")
+		})
+	}
+}
+
 func TestPickingAmongHundredsOfModels(t *testing.T) {
 	names := []string{"a\x1b]0;owned\a\nb"}
 	for i := range 300 {

@@ -22,10 +22,25 @@ var ErrQuit = errors.New("setup was left unfinished")
 // patience is how long the first survey may take before the screen says that it is going on.
 const patience = 200 * time.Millisecond
 
+// glance is how long it may take before the model that was used last time is taken to be there still.
+// That is enough to hear that a server on this machine is down.
+var glance = 15 * time.Millisecond
+
 // Options are what Run needs besides the model's settings.
 type Options struct {
 	LastModel func(baseURL string) string // the model last used on a server, or ""; may be nil
 	LogDir    string                      // for the log of an Ollama that is started from here
+}
+
+// known returns the model that was last used on this server, unless another is asked for.
+func (o Options) known(model engine.ModelConfig) string {
+	if o.LastModel == nil {
+		return ""
+	}
+	if last := o.LastModel(model.BaseURL); model.Name == "" || model.Name == last {
+		return last
+	}
+	return ""
 }
 
 // Run returns model with its BaseURL and Name filled in. Name is empty if the user chose to go on without one.
@@ -34,6 +49,10 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 	defer cancel()
 	w := &wizard{ctx: ctx, theme: theme, options: options, config: model, width: 80, height: 24}
 
+	wait, known := patience, options.known(model)
+	if known != "" {
+		wait = glance
+	}
 	first := make(chan finding, 1)
 	go func() { first <- survey(ctx, model, options.LastModel) }()
 	select {
@@ -42,7 +61,11 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 			return found.config, nil
 		}
 		w.opening = func() tea.Cmd { return w.follow(found) }
-	case <-time.After(patience):
+	case <-time.After(wait):
+		if known != "" {
+			model.Name = known
+			return model, nil
+		}
 		w.opening = func() tea.Cmd {
 			return w.look(func(context.Context) finding { return <-first })
 		}
