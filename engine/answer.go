@@ -49,9 +49,9 @@ type question struct {
 func (t *task) askUser(ctx context.Context, p proposal, always []string) (answer Answer, err error) {
 	q := &question{call: p.call.ID, answer: make(chan Answer, 1)}
 	t.question.Store(q)
-	asked := journal.Asked{Action: p.describe(), Always: always}
+	asked := journal.Asked{Action: p.describe(), Always: always, Earlier: p.earlier}
 	if change := p.action.Change; change != nil {
-		asked.Diff = hideKey(change.Diff, t.config.Model)
+		asked.Diff = t.keys.hide(change.Diff)
 	}
 	t.log.move(journal.Waiting)
 	t.log.recordFor(p.call.ID, asked)
@@ -87,7 +87,7 @@ func (t *task) follow(ctx context.Context, p *proposal, answer Answer, always []
 		return t.edit(ctx, p, answer.Text)
 	case choice == No && strings.TrimSpace(answer.Text) != "":
 		r := denied(byUser, string(No), "denied", "The user denied this call, so it was not run. Do not repeat it.")
-		r.reason = tools.Cap(hideKey(answer.Text, t.config.Model), t.outputLimit()/2)
+		r.reason = tools.Cap(t.keys.hide(answer.Text), t.outputLimit()/2)
 		return r
 	}
 	return denied(byUser, string(No), "denied", "The user denied this call, so it was not run. Do not repeat it. Ask what they want instead.")

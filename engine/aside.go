@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
 	"agent/reins/engine/internal/model"
@@ -10,8 +9,11 @@ import (
 
 // smallModel is the one for side requests.
 func (s *Session) smallModel(ctx context.Context) (*model.Model, error) {
-	config := &s.engine.config
-	return s.engine.link.model(ctx, cmp.Or(config.Small, s.log.task().Model, config.Model.Name))
+	c := s.choice.Load()
+	if small := s.engine.config.Small; small != "" && c.profile == "" {
+		return s.engine.links[""].model(ctx, small)
+	}
+	return s.findModel(ctx, c)
 }
 
 // aside makes a side request, and journals its reply and its cost.

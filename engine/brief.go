@@ -2,7 +2,7 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,39 +21,52 @@ const (
 	mostScanned     = 8 << 10 // bytes of a message in which to look for names
 )
 
-// brief adds to a new message what the model should know at once: the checks, and for a guided one, the files.
+// brief adds to a new message what the model should know at once: the checks, the files that it names with @,
+// and for a guided model, the workspace.
 func (t *task) brief(ctx context.Context) error {
 	session := t.log.session()
-	message, isNew := session.Conversation[len(session.Conversation)-1].Body.(journal.Message)
+	messages := newMessages(session.Conversation)
 	t.announceChecks()
-	if !isNew {
+	if len(messages) == 0 {
 		return nil
 	}
-	t.recall(ctx, message.Text)
+	latest, attached := messages[len(messages)-1], mentions(strings.Join(messages, "\n"), session.Task.Workspace)
+	t.recall(ctx, latest)
 	if session.Prefix.Mode != guidedMode {
-		return nil
+		return t.attach(ctx, attached)
 	}
 	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if hint := listing(files, all); offers(session.Prefix, "list_files") && lastListing(session.Conversation) != hint {
 		t.log.record(journal.Hint{Text: hint})
 	}
-	if !offers(session.Prefix, "read_file") {
-		return nil
+	if err := t.attach(ctx, attached); err != nil || !offers(session.Prefix, "read_file") {
+		return err
 	}
-	return t.stage(ctx, namedFiles(message.Text, session.Task.Workspace, files), files)
+	return t.stage(ctx, namedFiles(latest, session.Task.Workspace, files), files, attached)
+}
+
+// newMessages returns those that nothing follows yet.
+func newMessages(conversation []journal.Event) (texts []string) {
+	for _, event := range slices.Backward(conversation) {
+		message, isMessage := event.Body.(journal.Message)
+		if !isMessage {
+			break
+		}
+		texts = append(texts, message.Text)
+	}
+	slices.Reverse(texts)
+	return texts
 }
 
 // stage reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
-func (t *task) stage(ctx context.Context, named, listed []string) error {
+func (t *task) stage(ctx context.Context, named, listed, attached []string) error {
 	session := t.log.session()
 	wanted := slices.DeleteFunc(distinct(append(named, underTest(named, listed)...)), func(name string) bool {
-		return session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
+		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
+		return tried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
 	for _, name := range wanted[:min(len(wanted), mostStaged)] {
-		encoded, _ := json.Marshal(name)                                                                             // a string always encodes
-		call := journal.Call{ID: randomID(5)[:9], Name: "read_file", Arguments: `{"path": ` + string(encoded) + `}`} // nine characters, as every server takes
-		t.log.record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
-		if err := t.gate(ctx, call, false); err != nil {
+		if err := t.gate(ctx, t.stageRead(name), false); err != nil {
 			return err
 		}
 	}

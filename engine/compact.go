@@ -29,14 +29,14 @@ func (s *Session) Compact(ctx context.Context) error {
 		return err
 	}
 	session := s.log.session()
-	if !s.compact(ctx, session, s.tightRoom(session)) {
+	if s.failedSummaries = 0; !s.compact(ctx, session, s.tightRoom(session)) {
 		return cmp.Or(s.release(), ctx.Err(), ErrNothingToCompact)
 	}
 	return s.release()
 }
 
 func (s *Session) room(session journal.Session) window.Room {
-	return window.Room{Window: session.Prefix.Window, Reply: s.engine.config.Model.MaxOutputTokens}
+	return window.Room{Window: session.Prefix.Window, Reply: s.engine.config.Profiles[s.Profile()].MaxOutputTokens}
 }
 
 // tightRoom is a window in which the session as it stands is due for compaction.
@@ -51,13 +51,16 @@ func (t *task) makeRoom(ctx context.Context) error {
 	room := t.session.room(session)
 	switch {
 	case t.session.compactNext.Swap(false):
-		t.session.compact(ctx, session, t.session.tightRoom(session))
+		t.session.failedSummaries = 0
+		t.compact(ctx, session, t.session.tightRoom(session))
 	case room.Due(session):
-		t.session.compact(ctx, session, room)
+		t.compact(ctx, session, room)
 	default:
 		return nil
 	}
-	if size := window.Size(t.log.session()); ctx.Err() == nil && room.Window > 0 && size > room.Most() {
+	// A session that failed on the server's word alone could never ask it again.
+	session = t.log.session()
+	if size := min(window.Size(session), window.Estimate(session)); ctx.Err() == nil && room.Window > 0 && size > room.Most() {
 		return tooLarge(fmt.Sprintf("the instructions and this task's messages take about %d tokens, and the window is %d", size, room.Window))
 	}
 	return context.Cause(ctx)
@@ -74,7 +77,7 @@ func (t *task) afterOverflow(ctx context.Context, overflow *model.Overflow) (aga
 	if overflow.Prompt > window.Size(session) {
 		session.Scale = float64(overflow.Prompt) / float64(window.Estimate(session))
 	}
-	if t.session.compact(ctx, session, t.session.room(session)) {
+	if t.compact(ctx, session, t.session.room(session)) {
 		return true, nil
 	}
 	if overflow.Cut || ctx.Err() != nil {
@@ -85,6 +88,11 @@ func (t *task) afterOverflow(ctx context.Context, overflow *model.Overflow) (aga
 
 func tooLarge(what string) *ending {
 	return &ending{journal.Failed, journal.Crowded, what + ". Send a shorter message, with long text in a file; or give the model a larger window (model.context)."}
+}
+
+func (t *task) compact(ctx context.Context, session journal.Session, room window.Room) bool {
+	defer t.recallLost(ctx, session)
+	return t.session.compact(ctx, session, room)
 }
 
 // compact reports whether it made any room.
@@ -110,6 +118,7 @@ func (s *Session) summarise(ctx context.Context, compaction *window.Compaction, 
 		return ""
 	}
 	defer s.log.busyWith("Compacting")()
+	_ = s.log.save() // a summary can take minutes, and a crash must not lose the last round; the next save reports a fault
 	var reply journal.Reply
 	small, err := s.smallModel(ctx)
 	if err == nil {

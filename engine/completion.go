@@ -68,7 +68,7 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 		return false, context.Cause(ctx)
 	}
 	for i := range checks {
-		checks[i].Detail = hideKey(checks[i].Detail, t.config.Model)
+		checks[i].Detail = t.keys.hide(checks[i].Detail)
 	}
 	if len(checks) > 0 || len(t.log.session().Checks) > 0 {
 		t.log.record(journal.Checked{Checks: checks})

@@ -39,6 +39,11 @@ type Config struct {
 	Sandbox      tools.Sandbox
 	Memory       MemoryConfig
 
+	// Profiles is the other servers that a session may move to, by name. Model is among them, under the name Profile.
+	// Small, Large and Memory.Embed are on the server of the one named "", as is a profile with no BaseURL.
+	Profiles map[string]ModelConfig
+	Profile  string
+
 	Guards Guards
 	Checks journal.Required // of each session's tasks, until SetChecks
 	Small  string           // the model for side requests, on the same server; "" is the main one
@@ -54,12 +59,13 @@ func DefaultGuards() Guards {
 	return guard.Config{Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "auto", Completion: 3, Syntax: true}
 }
 
-// Engine runs any number of sessions against one model. It is safe for concurrent use.
+// Engine runs any number of sessions. It is safe for concurrent use.
 type Engine struct {
 	config Config
 	store  *store.Store
 	tools  *tools.Registry
-	link   *link
+	links  map[string]*link // by profile
+	keys   serverKeys
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -81,8 +87,9 @@ func New(config Config) (*Engine, error) {
 	offered := slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
 		return tool.Name == "memory" && !config.Memory.Enabled || config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
 	})
+	config.Profiles = config.allProfiles()
 	return &Engine{
-		config: config, store: sessions, tools: tools.NewRegistry(offered), link: newLink(config.Model, sessions),
+		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keysOf(config.Profiles),
 		sessions: map[string]*Session{},
 	}, nil
 }

@@ -15,10 +15,10 @@ const (
 func (t *task) env() tools.Env {
 	session := t.log.session()
 	return tools.Env{
-		Workspace: session.Task.Workspace, Environ: environWithoutKey(t.config.Model),
+		Workspace: session.Task.Workspace, Environ: t.keys.environ(),
 		Timeout: t.config.ToolTimeout, MaxOutput: t.outputLimit(), Seen: session.Seen,
-		Key: secretKey(t.config.Model), Sandbox: t.config.Sandbox, Shells: t.session.shells, Memory: t.memoryForTools(),
-		Live: func(tail string) { t.log.showOutput(hideKey(tail, t.config.Model)) },
+		Keys: t.keys.values, Sandbox: t.config.Sandbox, Shells: t.session.shells, Memory: t.memoryForTools(),
+		Live: func(tail string) { t.log.showOutput(t.keys.hide(tail)) },
 	}
 }
 

@@ -58,7 +58,8 @@ func (t *task) pass(ctx context.Context, p proposal) error {
 	}
 	result, next, err := t.execute(ctx, p.call.ID, p.action, p.intent(ruling))
 	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < mostSteps; steps++ {
-		result, next, err = t.takeStep(ctx, proposal{call: p.call, action: *next}, result)
+		step := proposal{call: p.call, action: *next, earlier: new(t.fitted(p.withEdit(result)))}
+		result, next, err = t.takeStep(ctx, step, result)
 	}
 	t.observe(p.call, p.withEdit(result))
 	return err
@@ -70,7 +71,7 @@ func (t *task) takeStep(ctx context.Context, p proposal, earlier journal.Result)
 		if t.config.Unattended {
 			return earlier, nil, nil
 		}
-		p.action.Why += lastWords(hideKey(earlier.Output, t.config.Model))
+		p.action.Why += lastWords(p.earlier.Output)
 	}
 	ruling, err := t.decide(ctx, &p)
 	if err != nil || ruling.denial != nil {
@@ -106,7 +107,12 @@ func refusal(verdict guard.Verdict) journal.Result {
 }
 
 func (t *task) observe(call journal.Call, result journal.Result) {
-	result.Output = tools.Cap(hideKey(result.Output, t.config.Model), t.outputLimit())
 	t.log.move(journal.Observing)
-	t.log.recordFor(call.ID, result)
+	t.log.recordFor(call.ID, t.fitted(result))
+}
+
+// fitted makes a result fit for the journal and the model.
+func (t *task) fitted(result journal.Result) journal.Result {
+	result.Output = tools.Cap(t.keys.hide(result.Output), t.outputLimit())
+	return result
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -11,28 +12,39 @@ import (
 // shortestKey tells real keys from stand-ins such as "ollama" or "not-needed", which are ordinary words in a file.
 const shortestKey = 16
 
-// environWithoutKey is the environment for commands, which have no use for the server's key.
-func environWithoutKey(model ModelConfig) []string {
+// serverKeys is every profile's key, whichever is in use: no server may hear another's.
+type serverKeys struct {
+	variables []string
+	values    []string // longest first, and no stand-ins
+}
+
+func keysOf(profiles map[string]ModelConfig) (k serverKeys) {
+	for _, profile := range profiles {
+		if profile.APIKeyEnv != "" {
+			k.variables = append(k.variables, profile.APIKeyEnv)
+		}
+		if len(profile.APIKey) >= shortestKey {
+			k.values = append(k.values, profile.APIKey)
+		}
+	}
+	slices.SortFunc(k.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return k
+}
+
+// environ is the environment for commands, which have no use for a server's key.
+func (k serverKeys) environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		return name == model.APIKeyEnv || len(model.APIKey) >= shortestKey && strings.Contains(value, model.APIKey)
+		return slices.Contains(k.variables, name) || k.hide(value) != value
 	})
 }
 
-// hideKey keeps the key from the model and the store when a tool comes across it anyway.
-func hideKey(text string, model ModelConfig) string {
-	if len(model.APIKey) < shortestKey {
-		return text
+// hide keeps the keys from the model and the store when a tool comes across one anyway.
+func (k serverKeys) hide(text string) string {
+	for _, key := range k.values {
+		text = strings.ReplaceAll(text, key, "[key hidden]")
 	}
-	return strings.ReplaceAll(text, model.APIKey, "[key hidden]")
-}
-
-// secretKey is the key, unless it is a stand-in.
-func secretKey(model ModelConfig) string {
-	if len(model.APIKey) < shortestKey {
-		return ""
-	}
-	return model.APIKey
+	return text
 }
 
 // SecretIn names the kind of secret that a message seems to hold, such as "private key", or returns "".

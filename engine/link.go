@@ -7,7 +7,7 @@ import (
 	"agent/reins/engine/internal/model"
 )
 
-// link finds the server and each model when a task first needs them, and shares them among all tasks.
+// link finds one server and each model when a task first needs them, and shares them among all tasks.
 type link struct {
 	config ModelConfig
 	notes  model.Notebook
@@ -17,13 +17,17 @@ type link struct {
 	models map[string]*model.Model
 }
 
-func newLink(config ModelConfig, notes model.Notebook) *link {
-	return &link{config: config, notes: notes, turn: make(chan struct{}, 1), models: map[string]*model.Model{}}
+func newLinks(profiles map[string]ModelConfig, notes model.Notebook) map[string]*link {
+	links := map[string]*link{}
+	for name, config := range profiles {
+		links[name] = &link{config: config, notes: notes, turn: make(chan struct{}, 1), models: map[string]*model.Model{}}
+	}
+	return links
 }
 
 func (l *link) model(ctx context.Context, name string) (found *model.Model, err error) {
 	if name == "" {
-		return nil, errors.New("no model is chosen; start reins again to pick one, or name it with --model")
+		return nil, errors.New("no model is chosen; pick one with /model, or name it with --model")
 	}
 	err = l.withServer(ctx, func() (err error) {
 		if l.models[name] == nil {

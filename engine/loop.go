@@ -39,12 +39,17 @@ func (t *task) prepare(ctx context.Context) error {
 	return t.takeModel(ctx)
 }
 
-// listen takes in what the user has said or required since the last round, if the task may have another.
+// listen takes in what the user has said, required or chosen since the last round, if the task may have another.
 func (t *task) listen(ctx context.Context) error {
 	if err := t.mayGoOn(ctx, t.budget.beforeRound); err != nil {
 		return err
 	}
-	t.log.admitQueued()
+	if t.choice != t.session.choice.Load() {
+		if err := t.takeModel(ctx); err != nil {
+			return err
+		}
+	}
+	t.session.admitQueued()
 	return t.brief(ctx)
 }
 

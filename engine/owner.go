@@ -37,7 +37,7 @@ func (s *Session) own() error {
 
 // release saves the session and lets it go. If saving fails the claim is kept, so that the events still fit later.
 func (s *Session) release() error {
-	if s.log.task().Task != "" {
+	if s.log.task().State != "" { // else it has had no message, and is not to be stored
 		if err := s.log.save(); err != nil {
 			return err
 		}
@@ -100,7 +100,7 @@ func (s *Session) enter(text string) error {
 	s.log.setRunning(true)
 	s.log.record(journal.Granted{Limit: grant(s.log.task().Spent, s.engine.config.Budget)})
 	s.log.move(journal.Parsing)
-	s.log.admitQueued()
+	s.admitQueued()
 	if text != "" {
 		s.log.record(journal.Message{Text: text})
 	}
@@ -162,11 +162,4 @@ func (s *Session) close() error {
 		return fmt.Errorf("the last steps of session %s could not be saved: %w", s.ID(), err)
 	}
 	return nil
-}
-
-// admitQueued moves the waiting messages into the conversation.
-func (l *log) admitQueued() {
-	for _, text := range l.session().Queued {
-		l.record(journal.Message{Text: text})
-	}
 }

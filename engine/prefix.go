@@ -55,7 +55,7 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 	if err := template.Must(template.New("place").Parse(placePrompt)).Execute(&message, place); err != nil {
 		panic(err) // the template is embedded
 	}
-	return m.Prefix(strings.TrimSpace(hideKey(message.String(), s.engine.config.Model)), s.toolsFor(m)), notice
+	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m)), notice
 }
 
 func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {

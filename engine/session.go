@@ -26,11 +26,13 @@ type Session struct {
 	shells   *tools.Shells
 	approval atomic.Pointer[ApprovalMode]
 	checks   atomic.Pointer[journal.Required] // nil until SetChecks
-	running  atomic.Pointer[task]             // changed under control
+	choice   atomic.Pointer[choice]
+	running  atomic.Pointer[task] // changed under control
 
 	compactNext     atomic.Bool // the user has asked for it
 	failedSummaries int         // in a row; only the owner touches it
 
+	queue   sync.Mutex // a queued message is either admitted or taken back
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
 	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
 }
@@ -38,6 +40,7 @@ type Session struct {
 func newSession(e *Engine, id string) *Session {
 	s := &Session{engine: e, log: newLog(e.store, id), shells: tools.NewShells(e.store.OutputFolder(id))}
 	s.approval.Store(&e.config.Approve)
+	s.choice.Store(&choice{profile: e.config.Profile, name: e.config.Model.Name})
 	return s
 }
 
@@ -48,6 +51,7 @@ func (s *Session) ID() string {
 
 // Send gives the session a message, and returns without waiting for the model.
 // The message starts a task, or joins the running or paused one at its next round.
+// A file that it names as @path or @"path" is read for the model first, through the gate.
 // An empty one resumes a paused task, or tries a failed one again.
 func (s *Session) Send(text string) error {
 	if len(text) > MaxMessage {
@@ -57,6 +61,9 @@ func (s *Session) Send(text string) error {
 		text = ""
 	}
 	if err := s.checkFits(text); err != nil {
+		return err
+	}
+	if err := s.checkImages(text); err != nil {
 		return err
 	}
 	s.lockSettled()

@@ -19,13 +19,10 @@ func (p Price) of(usage journal.Usage) float64 {
 	return (fresh*p.Input + float64(usage.Cached)*cmp.Or(p.Cached, p.Input) + float64(usage.Completion)*p.Output) / 1e6
 }
 
-// takeModel puts the task's model to work, with fresh guards: the main one, or the large one once it has taken over.
+// takeModel puts the task's model to work, with fresh guards: the session's, or the large one once it has taken over.
 func (t *task) takeModel(ctx context.Context) error {
-	name := t.config.Model.Name
-	if t.log.session().Escalated {
-		name = cmp.Or(t.config.Large, name)
-	}
-	found, err := t.session.engine.link.model(ctx, name)
+	t.choice = t.session.choice.Load()
+	found, err := t.session.findModel(ctx, t.choice)
 	if err != nil {
 		return err
 	}
@@ -47,11 +44,11 @@ func (t *task) heed(ctx context.Context, verdict guard.Verdict) error {
 		return nil
 	}
 	pause := &ending{journal.Paused, journal.Guarded, fmt.Sprintf("%s (guards.%s)", verdict.Note, verdict.Guard)}
-	large, session := t.config.Large, t.log.session()
+	large, session := t.session.largeFor(t.session.choice.Load()), t.log.session()
 	if large == "" || session.Escalated || large == session.Task.Model {
 		return pause
 	}
-	if _, err := t.session.engine.link.model(ctx, large); err != nil {
+	if _, err := t.session.engine.links[""].model(ctx, large); err != nil {
 		t.log.record(journal.Notice{Text: "The large model cannot take over: " + err.Error()})
 		return pause
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -31,6 +32,7 @@ type snapshot struct {
 	info     fs.FileInfo // nil likewise
 	folder   string      // then, the outermost of its folders that was missing too
 	settled  bool        // any later change will show in info
+	held     []byte      // its content, if that has not been offered to the store
 	uncopied string      // why no copy of it is kept
 }
 
@@ -79,7 +81,7 @@ func (s snapshot) isCurrent(workspace, path string) bool {
 
 // to describes the change from this snapshot to other content.
 func (s snapshot) to(path, hash string) journal.Change {
-	change := journal.Change{Path: path, Before: s.hash, After: hash, Folder: s.folder, Uncopied: s.uncopied}
+	change := journal.Change{Path: path, Before: s.hash, After: hash, Folder: s.folder}
 	if s.info != nil {
 		change.Mode = uint32(s.info.Mode().Perm())
 	}
@@ -104,12 +106,12 @@ func missingFolder(workspace, path string) (outermost string) {
 // copier keeps contents for the next commit.
 type copier struct {
 	log  *log
-	key  string
+	keys []string
 	kept int // bytes
 }
 
 func (t *task) copier() *copier {
-	return &copier{log: t.log, key: secretKey(t.config.Model)}
+	return &copier{log: t.log, keys: t.keys.values}
 }
 
 // keep says why, if it keeps no copy.
@@ -120,13 +122,17 @@ func (c *copier) keep(hash string, content []byte) (whyNot string) {
 		return fmt.Sprintf("it is over %d MB", largestCopy>>20)
 	case c.kept+len(content) > largestWatched:
 		return fmt.Sprintf("the files to copy at once came to over %d MB", largestWatched>>20)
-	case c.key != "" && (bytes.Contains(content, []byte(c.key)) || bytes.Contains(decoded(content), []byte(c.key))):
+	case slices.ContainsFunc(c.keys, func(key string) bool { return hasKey(content, key) }):
 		return "it holds the server's key"
 	default:
 		c.kept += len(content)
 		c.log.keep(hash, content)
 	}
 	return ""
+}
+
+func hasKey(content []byte, key string) bool {
+	return bytes.Contains(content, []byte(key)) || bytes.Contains(decoded(content), []byte(key))
 }
 
 func decoded(content []byte) []byte {

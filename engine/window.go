@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,13 +43,10 @@ func (s *Session) checkFits(text string) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), windowPatience)
 	defer cancel()
-	name := s.engine.config.Model.Name
 	if !session.Task.State.Unfinished() {
 		session.Messages, session.Conversation = nil, nil
-	} else if session.Escalated {
-		name = cmp.Or(s.engine.config.Large, name)
 	}
-	found, err := s.engine.link.model(ctx, name)
+	found, err := s.findModel(ctx, s.choice.Load())
 	if err != nil {
 		return nil
 	}

@@ -14,14 +14,14 @@ const (
 	liveInterval = 50 * time.Millisecond
 )
 
-// capture takes a command's output as it comes, in constant memory. It hides the key, holds the two ends,
+// capture takes a command's output as it comes, in constant memory. It hides the keys, holds the two ends,
 // shows the latest, and keeps the whole in a file once it is too long for a result.
 type capture struct {
-	spoke chan struct{} // closed at the first output
+	spoke chan struct{} // holds a token if there has been output since one was last taken
 
 	mu      sync.Mutex
-	key     []byte
-	held    []byte // what may turn out to be the start of the key
+	keys    [][]byte
+	held    []byte // what may turn out to be the start of a key
 	ends    clip.Buffer
 	outputs *spool.Folder // nil once a file has been tried, or if there is nowhere to keep one
 	file    *spool.File
@@ -31,7 +31,10 @@ type capture struct {
 }
 
 func (e Env) newCapture() *capture {
-	c := &capture{spoke: make(chan struct{}), key: []byte(e.Key), ends: clip.Buffer{Limit: e.room()}, live: e.Live}
+	c := &capture{spoke: make(chan struct{}, 1), ends: clip.Buffer{Limit: e.room()}, live: e.Live}
+	for _, key := range e.Keys {
+		c.keys = append(c.keys, []byte(key))
+	}
 	if e.Shells != nil {
 		c.outputs = e.Shells.outputs
 	}
@@ -41,22 +44,26 @@ func (e Env) newCapture() *capture {
 func (c *capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.key) == 0 {
+	if len(c.keys) == 0 {
 		c.take(data)
 		return len(data), nil
 	}
-	c.held = append(c.held, data...)
-	before, after, found := bytes.Cut(c.held, c.key)
-	for ; found; before, after, found = bytes.Cut(after, c.key) {
-		c.take(before)
-		c.take([]byte(hiddenKey))
+	text := append(c.held, data...)
+	for _, key := range c.keys {
+		if bytes.Contains(text, key) { // or it would copy all that passes
+			text = bytes.ReplaceAll(text, key, []byte(hiddenKey))
+		}
 	}
-	safe := max(len(before)-len(c.key)+1, 0)
-	for !bytes.HasPrefix(c.key, before[safe:]) {
-		safe++
+	safe := len(text)
+	for _, key := range c.keys {
+		start := max(len(text)-len(key)+1, 0)
+		for !bytes.HasPrefix(key, text[start:]) {
+			start++
+		}
+		safe = min(safe, start)
 	}
-	c.take(before[:safe])
-	c.held = append(c.held[:0], before[safe:]...)
+	c.take(text[:safe])
+	c.held = append(text[:0], text[safe:]...)
 	return len(data), nil
 }
 
@@ -64,15 +71,16 @@ func (c *capture) take(data []byte) {
 	if len(data) == 0 {
 		return
 	}
-	if len(c.ends.Start()) == 0 {
-		close(c.spoke)
-	}
 	if len(c.ends.Start())+len(data) > c.ends.Limit {
 		_ = c.spill() // without a file, the result still has both ends
 	}
 	_, _ = c.ends.Write(data)
 	if c.file != nil {
 		_, _ = c.file.Write(data)
+	}
+	select {
+	case c.spoke <- struct{}{}:
+	default:
 	}
 	if c.live != nil && !c.due {
 		c.due = true

@@ -8,10 +8,10 @@ import (
 )
 
 func TestTheKeyIsHiddenHoweverItArrives(t *testing.T) {
-	const key = "sk-sk-0123456789abcdef"
+	const key, other = "sk-sk-0123456789abcdef", "sk-other-9876543210"
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{key, key[:3], key[:10], key[3:], "plain\n", "s"}
-	env := Env{Key: key, MaxOutput: 600, Shells: NewShells(t.TempDir())}
+	pieces := []string{key, key[:3], key[:10], key[3:], "plain\n", "s", other, other[:9]}
+	env := Env{Keys: []string{key, other}, MaxOutput: 600, Shells: NewShells(t.TempDir())}
 	for range 100 {
 		var text strings.Builder
 		for range 100 {
@@ -24,7 +24,7 @@ func TestTheKeyIsHiddenHoweverItArrives(t *testing.T) {
 		}
 		output.close("")
 		shown, streamed := output.soFar()
-		want := strings.ReplaceAll(text.String(), key, hiddenKey)
+		want := strings.NewReplacer(key, hiddenKey, other, hiddenKey).Replace(text.String())
 		for _, name := range []string{streamed, env.keep(text.String())} {
 			file, _ := env.Shells.locate(name)
 			if kept, err := os.ReadFile(file); err != nil || string(kept) != want || strings.Contains(shown, key) {

@@ -67,7 +67,7 @@ func TestACutOutputWithNowhereToKeepIt(t *testing.T) {
 
 func TestAHugeOutputCostsNoMemory(t *testing.T) {
 	w := newWorkspace(t)
-	w.env.Shells, w.env.Key = tools.NewShells(w.path("../kept")), "made-up-key-0123456789"
+	w.env.Shells, w.env.Keys = tools.NewShells(w.path("../kept")), []string{"made-up-key-0123456789"}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	w.succeeds("shell", run("yes 0123456789abcdef | head -c 100000000; echo LAST"), "LAST")

@@ -55,14 +55,6 @@ func (s *Shells) locate(name string) (file string, found bool) {
 	return s.outputs.Find(outputNumber(name))
 }
 
-// withProgress adds to a page of a kept output that its command still runs. How one ended is its output's last line.
-func (s *Shells) withProgress(name string, page Result) Result {
-	if j := s.job(outputNumber(name)); j != nil {
-		page.Output = footed(page.Output, "Still running. To stop it, run: kill %%%d", j.number)
-	}
-	return page
-}
-
 // keep stores a whole output, and returns its name, or "" if it could not.
 func (e Env) keep(text string) string {
 	if e.Shells == nil {
@@ -72,8 +64,8 @@ func (e Env) keep(text string) string {
 	if err != nil {
 		return ""
 	}
-	if e.Key != "" {
-		text = strings.ReplaceAll(text, e.Key, hiddenKey)
+	for _, key := range e.Keys {
+		text = strings.ReplaceAll(text, key, hiddenKey)
 	}
 	_, _ = io.WriteString(file, text) // Close reports it
 	if file.Close("") != nil {

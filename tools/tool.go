@@ -27,7 +27,7 @@ type Env struct {
 	Timeout   time.Duration     // for a command that names none
 	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
 	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
-	Key       string            // the server's, which must reach no file of reins'; may be empty
+	Keys      []string          // the servers', which must reach no file of reins'
 
 	Sandbox Sandbox
 	Shells  *Shells           // the session's background commands and kept outputs; nil keeps none
@@ -80,6 +80,7 @@ type Result struct {
 	Seen   map[string]string // what to add to Env.Seen
 	Plan   []PlanItem        // the task's whole plan, if the call sets it
 	Kept   string            // the path at which read_file finds all of an output that was cut
+	Image  *Image            // for a model that sees
 	Next   *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
 }
 

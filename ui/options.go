@@ -11,6 +11,7 @@ import (
 type taskOptions struct {
 	folder     string
 	configFile string
+	profile    string
 	latest     bool
 	session    string
 	schemaFile string
@@ -43,6 +44,7 @@ func (o *taskOptions) addSessionFlags(cmd *cobra.Command) {
 func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&o.profile, "profile", "", "use the server and model of the config's [profiles.`NAME`]")
 	for _, flag := range settingFlags {
 		switch {
 		case flag.number:

@@ -4,6 +4,7 @@ package journal
 type Compacted struct {
 	Dropped []int          `json:"dropped,omitempty"` // the Seq of each event that leaves the conversation
 	Trimmed map[int]string `json:"trimmed,omitempty"` // what stays of a result's output, by its Seq
+	Replies map[int]Reply  `json:"replies,omitempty"` // what stays of a reply, likewise
 	Summary string         `json:"summary,omitempty"` // the model's notes on all that has left so far
 	Digest  string         `json:"digest,omitempty"`  // what stands in its place: the summary, and what the journal shows
 	Before  int            `json:"before"`            // tokens
@@ -22,6 +23,9 @@ func (s *Session) compact(body Compacted) {
 		if result, isResult := event.Body.(Result); isResult && body.Trimmed[event.Seq] != "" {
 			result.Output, result.Image = body.Trimmed[event.Seq], nil
 			event.Body = result
+		}
+		if shorter, found := body.Replies[event.Seq]; found {
+			event.Body = shorter
 		}
 		if event.Seq == last {
 			event.Call, event.Body, s.Digest = "", Hint{Text: body.Digest}, last

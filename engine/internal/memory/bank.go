@@ -32,11 +32,11 @@ var (
 
 // Bank is the user's facts and one workspace's.
 type Bank struct {
-	Store     *store.Store
-	Workspace string
-	Limit     int       // for each of the two; 0 is none
-	ServerKey string    // never kept; may be empty
-	Embedder  *Embedder // nil searches by words alone
+	Store      *store.Store
+	Workspace  string
+	Limit      int       // for each of the two; 0 is none
+	ServerKeys []string  // never kept
+	Embedder   *Embedder // nil searches by words alone
 }
 
 // Kept is what came of adding a fact.

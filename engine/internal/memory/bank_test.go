@@ -120,11 +120,13 @@ func TestManyPreferencesLeaveRoomForAMatch(t *testing.T) {
 
 func TestUnfitFactsAreRefused(t *testing.T) {
 	b := newBank(t)
-	b.ServerKey = "plainwordsthatareakey"
+	b.ServerKeys = []string{"plainwordsthatareakey"}
 	for _, fact := range []store.Fact{
 		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
 		{Text: "my wifi password is swordfish"}, {Key: "db password", Text: "hunter2!x"}, {Text: "数据库密码是abc12345"},
+		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"}, {Text: "the password was changed to swordfish"},
+		{Text: "my token is abc123"}, {Text: "the card is 4111 1111 1111 1111"},
 	} {
 		if _, err := b.Add(fact); !errors.Is(err, ErrUnfit) {
 			t.Errorf("%.30q: %v", fact.Text, err)

@@ -29,20 +29,23 @@ func (b Bank) Vet(fact store.Fact) (store.Fact, error) {
 		return fact, fmt.Errorf("%w: it has %d characters and the limit is %d; split it into short facts", ErrUnfit, length, longestFact)
 	case len(fact.Tags) > mostTags || tooLong(fact.Key) || slices.ContainsFunc(fact.Tags, tooLong):
 		return fact, fmt.Errorf("%w: a fact takes up to %d tags, and a key or a tag up to %d characters", ErrUnfit, mostTags, longestLabel)
-	case secret.Find(whole) != "" || tellsSecret(whole) || b.ServerKey != "" && strings.Contains(whole, b.ServerKey):
+	case secret.Find(whole) != "" || tellsSecret(whole) || slices.ContainsFunc(b.ServerKeys, func(key string) bool { return strings.Contains(whole, key) }):
 		return fact, fmt.Errorf("%w: it seems to hold a key, token or password; say where the secret is kept instead", ErrUnfit)
 	}
 	return fact, nil
 }
 
 var (
-	namedSecret = pattern(`(\b(pass(word|wd|phrase|code)|pin( code)?|api[ _-]?key|(access|auth|api) token)( (for|to|of)( \S+){1,4})?( is |: | ?= ?)|(密码|口令|密钥|令牌)[是为:：] ?)(\S+)`)
+	namedSecret = pattern(`((\b|_)(pass(word|wd|phrase|code)|pwd|secret|pin( code)?|(api|access|deploy|secret|licen[cs]e)[ _-]?key|(access|auth|api|my|our) token)` +
+		`( (for|to|of)( \S+){1,4})?( (\w+ ){0,2}(changed|set|reset) to | is |['’]s |: | ?= ?)|(密码|口令|密钥|令牌)[是为:：] ?)(\S+)`)
+	// bareSecret needs no verb: a login in an address, a password with a digit, or a card's number.
+	bareSecret  = pattern(`://[^\s:/@]*:[^\s/@$<{]+@|\bpassword [a-z]+\d|\b(\d{4}[ -]){3}\d{4}\b`)
 	whereabouts = pattern(`^(in|at|on|under|kept|stored|saved|set|read|from|not|never|required|optional|rotated|hashed|the|an?)$|^[$在]|^(?-i:[A-Z]+(_[A-Z]+)+)\W*$`)
 )
 
 // tellsSecret finds one that a sentence gives away, though it may look like any word.
 func tellsSecret(text string) bool {
-	return slices.ContainsFunc(namedSecret().FindAllStringSubmatch(text, -1), func(match []string) bool {
+	return bareSecret().MatchString(text) || slices.ContainsFunc(namedSecret().FindAllStringSubmatch(text, -1), func(match []string) bool {
 		return !whereabouts().MatchString(match[len(match)-1])
 	})
 }

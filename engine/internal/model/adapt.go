@@ -41,6 +41,8 @@ func (m *Model) adapt(r request, err error) error {
 		return err
 	case errors.Is(f, errNoMemory):
 		return m.shrinkWindow(r.served, f)
+	case refusesImages(r, f):
+		return m.dropImages(r, f)
 	case auto && len(r.tools) > 0 && errors.Is(f, errNoTools):
 		adapted := m.usePromptMode("cannot call tools on this server", f.cause.flag)
 		m.lessons.save()

@@ -21,10 +21,10 @@ func history(q Question, spell func(reply journal.Reply, outputs []string) []tur
 	for _, example := range q.Prefix.Examples {
 		turns = append(turns, turn{role: example.Role, text: example.Text})
 	}
-	results := map[string]string{}
+	results := map[string]journal.Result{}
 	for _, event := range q.Conversation {
 		if result, ok := event.Body.(journal.Result); ok {
-			results[event.Call] = result.Output
+			results[event.Call] = result
 		}
 	}
 	for _, event := range q.Conversation {
@@ -44,7 +44,12 @@ func history(q Question, spell func(reply journal.Reply, outputs []string) []tur
 	return alternate(turns)
 }
 
-func replyTurns(reply journal.Reply, results map[string]string, spell func(journal.Reply, []string) []turn) []turn {
+func replyTurns(reply journal.Reply, results map[string]journal.Result, spell func(journal.Reply, []string) []turn) []turn {
+	if reply.Staged && len(reply.Calls) == 1 {
+		if result := results[reply.Calls[0].ID]; result.Image != nil { // servers take images only from the user
+			return []turn{{role: roleUser, text: result.Output, images: []*journal.Image{result.Image}}}
+		}
+	}
 	if reply.Garbled != "" || reply.Babbled {
 		text := strings.TrimSpace(cmp.Or(reply.Written, reply.Text))
 		if text == "" {
@@ -62,7 +67,7 @@ func replyTurns(reply journal.Reply, results map[string]string, spell func(journ
 		if !opensObject(call.Arguments) || !json.Valid([]byte(call.Arguments)) {
 			call.Arguments = "{}"
 		}
-		calls[i], outputs[i] = call, results[call.ID]
+		calls[i], outputs[i] = call, results[call.ID].Output
 	}
 	reply.Calls = calls
 	return spell(reply, outputs)

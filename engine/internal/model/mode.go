@@ -59,11 +59,12 @@ func alternate(turns []turn) []turn {
 // joinUserTurns makes one turn of the user turns at the start, and says how many there were.
 func joinUserTurns(turns []turn) (turn, int) {
 	var texts []string
+	var images []*journal.Image
 	for _, t := range turns {
 		if t.role != roleUser {
 			break
 		}
-		texts = append(texts, t.text)
+		texts, images = append(texts, t.text), append(images, t.images...)
 	}
-	return turn{role: roleUser, text: strings.Join(texts, "\n\n")}, len(texts)
+	return turn{role: roleUser, text: strings.Join(texts, "\n\n"), images: images}, len(texts)
 }

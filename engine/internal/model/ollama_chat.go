@@ -124,6 +124,9 @@ func (o *ollama) body(r request) (*api.ChatRequest, error) {
 	}
 	for _, t := range r.turns {
 		message := api.Message{Role: t.role, Content: t.text, Thinking: t.reasoning, ToolName: t.answers.Name, ToolCallID: t.answers.ID}
+		for _, image := range t.images {
+			message.Images = append(message.Images, image.Data)
+		}
 		for i, call := range t.calls {
 			function := api.ToolCallFunction{Index: i, Name: call.Name, Arguments: ollamaArguments(call.Arguments)}
 			message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: function})

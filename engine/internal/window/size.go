@@ -7,7 +7,6 @@
 package window
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -22,8 +21,12 @@ const (
 	perTool = 16
 )
 
-// A server that counts outside these bounds is counting something else, such as only the tokens that it had not cached.
-const leastScale, mostScale = 0.5, 8
+// perImage is a middle figure: models take from 256 tokens to a few thousand, and the server's count corrects it.
+const perImage = 1000
+
+// A server that counts outside these bounds is counting something else, such as only the tokens that it had not cached,
+// and is not believed.
+const leastScale, mostScale = 0.5, 5
 
 // Estimate is the size of the session's next request before calibration, which is what the server's count is held against.
 func Estimate(session journal.Session) int {
@@ -48,11 +51,14 @@ func Text(session journal.Session, text string) int {
 // gauge turns estimates into the server's tokens. What the server has yet to count is never marked down.
 type gauge struct {
 	scale   float64
-	counted int // the Seq of the last event that it has counted
+	counted int // the Seq of the reply that came with its last count
 }
 
 func gaugeOf(session journal.Session) gauge {
-	g := gauge{scale: min(max(cmp.Or(session.Scale, 1), leastScale), mostScale)}
+	g := gauge{scale: 1}
+	if session.Scale >= leastScale && session.Scale <= mostScale {
+		g.scale = session.Scale
+	}
 	for _, event := range slices.Backward(session.Conversation) {
 		if reply, isReply := event.Body.(journal.Reply); isReply && reply.Usage.Estimate > 0 {
 			g.counted = event.Seq
@@ -69,7 +75,7 @@ func (g gauge) prefix(prefix journal.Prefix) int {
 func (g gauge) events(events ...journal.Event) (total int) {
 	for _, event := range events {
 		scale := g.scale
-		if _, isHint := event.Body.(journal.Hint); isHint || event.Seq > g.counted {
+		if _, isHint := event.Body.(journal.Hint); isHint || event.Seq >= g.counted {
 			scale = max(scale, 1)
 		}
 		total += scaled(eventTokens(event), scale)
@@ -114,6 +120,9 @@ func eventTokens(event journal.Event) int {
 	case journal.Hint:
 		return tokens.Count(body.Text) + perTurn
 	case journal.Result:
+		if body.Image != nil {
+			return tokens.Count(body.Output) + perImage
+		}
 		return tokens.Count(body.Output) + perTurn + perCall
 	case journal.Reply:
 		said := tokens.Count(body.Text)

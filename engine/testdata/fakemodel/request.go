@@ -1,6 +1,7 @@
 package fakemodel
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -24,6 +25,7 @@ type Request struct {
 type Message struct {
 	Role, Content, Reasoning string
 	Calls                    []Call
+	Images                   [][]byte
 	CallID                   string // the call that a tool's turn answers
 }
 
@@ -72,11 +74,40 @@ func (r Request) tokens() (total int) {
 }
 
 type wireMessage struct {
-	Role, Content       string
+	Role                string
+	Content             wireContent
+	Images              [][]byte
 	Thinking, Reasoning string
 	ReasoningContent    string     `json:"reasoning_content"`
 	CallID              string     `json:"tool_call_id"`
 	Calls               []wireCall `json:"tool_calls"`
+}
+
+// wireContent is a string, or the OpenAI wire's list of parts.
+type wireContent struct {
+	text   string
+	images [][]byte
+}
+
+func (c *wireContent) UnmarshalJSON(data []byte) error {
+	var parts []struct {
+		Text  string
+		Image struct{ URL string } `json:"image_url"`
+	}
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, &c.text)
+	}
+	for _, part := range parts {
+		c.text += part.Text
+		if kind, encoded, found := strings.Cut(part.Image.URL, ";base64,"); found {
+			image, err := base64.StdEncoding.DecodeString(encoded)
+			if err != nil || kind != "data:"+http.DetectContentType(image) {
+				return errors.New("invalid image URL")
+			}
+			c.images = append(c.images, image)
+		}
+	}
+	return nil
 }
 
 type wireCall struct {
@@ -105,7 +136,7 @@ func (s *Server) read(r *http.Request) (Request, error) {
 		request.Tools = append(request.Tools, tool.Function.Name)
 	}
 	for _, m := range body.Messages {
-		message := Message{Role: m.Role, Content: m.Content, Reasoning: m.Thinking + m.Reasoning + m.ReasoningContent, CallID: m.CallID}
+		message := Message{Role: m.Role, Content: m.Content.text, Images: append(m.Images, m.Content.images...), Reasoning: m.Thinking + m.Reasoning + m.ReasoningContent, CallID: m.CallID}
 		for _, call := range m.Calls {
 			arguments := string(call.Function.Arguments)
 			if s.wire == OpenAI && json.Unmarshal(call.Function.Arguments, &arguments) != nil {

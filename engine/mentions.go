@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	longestMention = 1024   // bytes
+	mostGuesses    = 20_000 // at the names in one message, each of which costs a system call
+)
+
+// mentions returns the files that a message names after an @, in order. A name with spaces is in quotes,
+// or has a backslash before each, as a terminal writes a file that is dropped on it.
+func mentions(message, workspace string) (names []string) {
+	guesses := 0
+	isFile := func(name string) bool {
+		guesses++
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
+			name = home + name[1:]
+		}
+		info, err := os.Stat(inWorkspace(workspace, name))
+		return err == nil && info.Mode().IsRegular()
+	}
+	for at := 0; at < len(message) && guesses < mostGuesses; at++ {
+		if !OpensMention(message, at) {
+			continue
+		}
+		guesses++
+		readings := readingsOf(message[at+1 : min(len(message), at+1+longestMention)])
+		if i := slices.IndexFunc(readings, isFile); i >= 0 {
+			names = append(names, readings[i])
+		}
+	}
+	return distinct(names)
+}
+
+// OpensMention reports whether text[at] is an @ that may name a file for the model: not one inside an address or a path.
+func OpensMention(text string, at int) bool {
+	return text[at] == '@' && (at == 0 || !isWordPart(rune(text[at-1])) && !strings.ContainsRune(`@/\`, rune(text[at-1])))
+}
+
+// readingsOf lists the names that a text may begin with, longest first. Punctuation may follow one, or a script with no spaces.
+func readingsOf(text string) (names []string) {
+	for _, quote := range []string{`"`, "'"} {
+		if rest, quoted := strings.CutPrefix(text, quote); quoted {
+			name, _, _ := strings.Cut(rest, quote)
+			return []string{name}
+		}
+	}
+	var name strings.Builder
+	for i, r := range text {
+		if r == '\\' && strings.HasPrefix(text[i+1:], " ") {
+			continue
+		}
+		if r <= ' ' && !strings.HasSuffix(text[:i], `\`) {
+			break
+		}
+		if !isWordPart(r) && name.Len() > 0 && (i+1 == len(text) || !strings.ContainsRune("./-", r) || !isWordPart(rune(text[i+1]))) {
+			names = append(names, name.String())
+		}
+		name.WriteRune(r)
+	}
+	names = append(names, name.String())
+	slices.Reverse(names)
+	return names
+}
+
+func isWordPart(r rune) bool {
+	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_')
+}
