@@ -1,0 +1,115 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// Changes is what a worktree holds that has not been applied.
+type Changes struct {
+	Diff string // unified; "" if there are none
+
+	tree string
+}
+
+// Changes compares the worktree with how it began, or with how it was when last applied.
+func (t Tree) Changes(ctx context.Context) (c Changes, err error) {
+	if c.tree, err = t.snapshot(ctx); err != nil {
+		return c, err
+	}
+	c.Diff, err = t.Copy.output(ctx, "diff-tree", "--patch", "--find-renames", t.ref(), c.tree)
+	return c, err
+}
+
+func (t Tree) snapshot(ctx context.Context) (string, error) {
+	if _, err := os.Stat(t.Copy.Root); err != nil {
+		return "", fmt.Errorf("this worktree has been removed; `git show %s-removed` has what was kept of it", t.ref())
+	}
+	return t.Copy.snapshot(ctx)
+}
+
+// Apply merges the changes into the original's files, all or none. It stages and commits nothing, and the worktree stays.
+func (t Tree) Apply(ctx context.Context, reviewed Changes) error {
+	if now, err := t.snapshot(ctx); err != nil {
+		return err
+	} else if now != reviewed.tree {
+		return errors.New("nothing was applied, as the worktree has changed since you read it; read it again")
+	}
+	ctx = context.WithoutCancel(ctx) // never leave it half written
+	err := t.Original.withDraft(ctx, func(draft checkout) error { return draft.merge(ctx, t.ref(), reviewed.tree) })
+	if err != nil {
+		return t.conflict(err)
+	}
+	return t.setBase(ctx, reviewed.tree)
+}
+
+// merge works in a draft's index, and touches the files only once that has come out clean.
+func (c checkout) merge(ctx context.Context, base, theirs string) error {
+	before, err := c.line(ctx, "write-tree")
+	if err != nil {
+		return err
+	}
+	if err := c.patch(ctx, base, theirs, "--cached", "--3way"); err != nil {
+		return err
+	}
+	after, err := c.line(ctx, "write-tree")
+	if err != nil {
+		return err
+	}
+	return c.patch(ctx, before, after)
+}
+
+// patch applies the difference between two trees.
+func (c checkout) patch(ctx context.Context, from, to string, flags ...string) (err error) {
+	if c.input, err = c.output(ctx, "diff-tree", "--patch", "--binary", "--full-index", "--find-renames", from, to); err != nil || c.input == "" {
+		return err
+	}
+	return c.run(ctx, append([]string{"apply", "--whitespace=nowarn"}, flags...)...)
+}
+
+// conflict picks out of git's complaint the files that could not be merged.
+func (t Tree) conflict(err error) error {
+	refused, is := errors.AsType[*refusal](err)
+	if !is {
+		return err
+	}
+	var causes []string
+	for line := range strings.SplitSeq(refused.said, "\n") {
+		if file, found := strings.CutPrefix(line, "U "); found {
+			causes = append(causes, file+" has changed in both")
+		} else if cause, found := strings.CutPrefix(line, "error: "); found {
+			causes = append(causes, cause)
+		}
+	}
+	if causes == nil {
+		return err
+	}
+	const mostNamed = 3
+	if more := len(causes) - mostNamed; more > 0 {
+		causes = append(causes[:mostNamed], fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Errorf("nothing was applied, as there is a conflict: %s. Make the two agree there, by hand or by asking the task, and apply again. The worktree is %s",
+		strings.Join(causes, "; "), t.Copy.Root)
+}
+
+// Remove deletes the worktree. Its commits and files, but for ignored ones, stay in the repository under the ref that it returns.
+func (t Tree) Remove(ctx context.Context) (ref string, err error) {
+	tree, err := t.snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	last, err := t.Copy.line(ctx, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "What a worktree held when reins removed it", tree)
+	if err != nil {
+		return "", err
+	}
+	if err := t.Original.run(ctx, "update-ref", t.ref()+"-removed", last); err != nil {
+		return "", err
+	}
+	if err := t.Original.run(ctx, "worktree", "remove", "--force", t.Copy.Root); err != nil {
+		return "", err
+	}
+	return t.ref() + "-removed", t.Original.run(ctx, "update-ref", "-d", t.ref())
+}

@@ -1,0 +1,121 @@
+// Package worktree gives a task a git checkout of its own, and brings its changes back to the original.
+//
+// A worktree starts with the original's files as they stand, committed or not. Its changes are the difference
+// between two snapshots of files, so it does not matter what the task has committed.
+package worktree
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Shelf is the folder that holds the worktrees: NAME/ is a checkout, and NAME.json says where it came from.
+type Shelf string
+
+// In returns the shelf in reins' data folder, which must exist.
+func In(dataDir string) Shelf {
+	if resolved, err := filepath.EvalSymlinks(dataDir); err == nil { // as a session's workspace is
+		dataDir = resolved
+	}
+	folder, _ := filepath.Abs(filepath.Join(dataDir, "worktrees")) // if this fails, nothing lies on the shelf
+	return Shelf(folder)
+}
+
+// Tree is one worktree.
+type Tree struct {
+	Origin    string   `json:"origin"`    // the workspace that it was made from
+	Workspace string   `json:"workspace"` // the same folder in the worktree
+	Original  checkout `json:"original"`
+	Copy      checkout `json:"copy"`
+}
+
+// Holds reports whether a workspace lies in a worktree, without looking at the disk.
+func (s Shelf) Holds(workspace string) bool {
+	return strings.HasPrefix(workspace, string(s)+string(filepath.Separator))
+}
+
+// Find returns the worktree that a workspace lies in, or lay in.
+func (s Shelf) Find(workspace string) (t Tree, err error) {
+	below, _ := filepath.Rel(string(s), workspace)
+	name, _, _ := strings.Cut(below, string(filepath.Separator))
+	record, err := os.ReadFile(filepath.Join(string(s), name+".json"))
+	if err == nil {
+		err = json.Unmarshal(record, &t)
+	}
+	if err != nil {
+		return t, fmt.Errorf("cannot tell where the worktree %s came from: %w; use git there to take its changes", workspace, err)
+	}
+	return t, nil
+}
+
+// Origin returns the workspace that a worktree was made from. Any other workspace is its own origin.
+func (s Shelf) Origin(workspace string) string {
+	if s.Holds(workspace) {
+		if t, err := s.Find(workspace); err == nil {
+			return t.Origin
+		}
+	}
+	return workspace
+}
+
+// Add makes a worktree of the repository that holds a workspace.
+func (s Shelf) Add(ctx context.Context, workspace string) (Tree, error) {
+	original, err := repositoryOf(ctx, workspace)
+	if err != nil {
+		return Tree{}, err
+	}
+	base, err := original.snapshot(ctx)
+	if err != nil {
+		return Tree{}, err
+	}
+	below, err := filepath.Rel(original.Root, workspace)
+	if err != nil {
+		return Tree{}, err
+	}
+	root := filepath.Join(string(s), strings.ToLower(rand.Text()[:6]))
+	if err := original.run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", root); err != nil {
+		return Tree{}, err
+	}
+	t := Tree{Origin: workspace, Workspace: filepath.Join(root, below), Original: original}
+	if err := t.fill(ctx, root, base); err != nil {
+		return Tree{}, errors.Join(err, original.run(context.WithoutCancel(ctx), "worktree", "remove", "--force", root))
+	}
+	return t, nil
+}
+
+func repositoryOf(ctx context.Context, workspace string) (checkout, error) {
+	c, err := checkoutOf(ctx, workspace)
+	switch {
+	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+		return c, fmt.Errorf("%s is not in a git repository, so it can have no worktree; start the task without one, or run `git init` and commit", workspace)
+	case err == nil && c.run(ctx, "rev-parse", "--verify", "HEAD") != nil:
+		return c, fmt.Errorf("%s has no commit yet, and a worktree needs one; commit first, or start the task without one", c.Root)
+	}
+	return c, err
+}
+
+func (t *Tree) fill(ctx context.Context, root, base string) (err error) {
+	if t.Copy, err = checkoutOf(ctx, root); err != nil {
+		return err
+	}
+	if err := t.Copy.run(ctx, "read-tree", "-u", "--reset", base); err != nil {
+		return err
+	}
+	record, _ := json.Marshal(t) // it is only strings
+	return errors.Join(t.setBase(ctx, base), os.MkdirAll(t.Workspace, 0o700), os.WriteFile(root+".json", record, 0o600))
+}
+
+// ref names the snapshot that the changes are measured from, and keeps git from collecting it.
+func (t Tree) ref() string {
+	return "refs/reins/" + filepath.Base(t.Copy.Root)
+}
+
+func (t Tree) setBase(ctx context.Context, object string) error {
+	return t.Original.run(ctx, "update-ref", t.ref(), object)
+}
