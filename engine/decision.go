@@ -23,8 +23,9 @@ const (
 type proposal struct {
 	call      journal.Call
 	action    tools.Action
-	objection guard.Verdict // it runs in no mode unless the user lets it through
-	typed     string        // "typed" or "edited", if the user wrote it
+	objection guard.Verdict   // it runs in no mode unless the user lets it through
+	typed     string          // "typed" or "edited", if the user wrote it
+	earlier   *journal.Result // of the step before, if there was one
 }
 
 func (p proposal) describe() journal.Action {

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"agent/reins/store"
 	"agent/reins/store/journal"
