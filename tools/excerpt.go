@@ -9,6 +9,8 @@ import (
 	"agent/reins/tools/internal/clip"
 )
 
+const pastTheEnd = "past the end"
+
 // excerpt takes up to limit lines from first, or as many as fit, out of a text that goes by in blocks. A limit of 0 is none.
 type excerpt struct {
 	first, limit int
@@ -73,7 +75,7 @@ func (e *excerpt) result(file string) Result {
 	case total == 0:
 		return Result{Output: footed("", "The file is empty."), Note: "empty"}
 	case first > total:
-		return failure("past the end", "offset %d is past the end: the file has %s.", first, counted(total, "line", "lines"))
+		return failure(pastTheEnd, "offset %d is past the end: the file has %s.", first, counted(total, "line", "lines"))
 	case last < first:
 		return e.longLine(file, first < total || e.uncounted)
 	case more && !e.shown.full: // the model chose where to stop

@@ -20,6 +20,8 @@ type job struct {
 	number  int
 	command string
 	stop    context.CancelFunc
+	poll    poll
+	spoke   <-chan struct{}
 	done    chan struct{}
 	outcome Outcome // these two are set once done is closed
 	err     error
@@ -35,7 +37,7 @@ func (c shellCall) runInBackground(ctx context.Context) Result {
 	if err != nil {
 		return failure("did not start", "The command did not start: %v.", err)
 	}
-	j.watch(ctx, output.spoke, jobSilence)
+	j.watch(ctx, j.spoke, jobSilence)
 	j.watch(ctx, nil, jobSettle)
 	if ctx.Err() != nil {
 		stopAll([]*job{j})
@@ -70,7 +72,7 @@ func (c shellCall) startJob(ctx context.Context, output *capture) (*job, error) 
 	if err := output.spill(); err != nil {
 		return nil, fmt.Errorf("its output cannot be kept: %w", err)
 	}
-	j := &job{number: output.file.Number, command: c.Command, done: make(chan struct{})}
+	j := &job{number: output.file.Number, command: c.Command, spoke: output.spoke, done: make(chan struct{})}
 	if c.Timeout > 0 {
 		ctx, j.stop = context.WithTimeout(context.WithoutCancel(ctx), c.timeout())
 	} else {

@@ -73,6 +73,22 @@ func TestHowAJobEndedIsInItsOutput(t *testing.T) {
 	awaitOutput(w, "output:2", "Timed out")
 }
 
+func TestReadingAQuietJobAgainWaitsForNews(t *testing.T) {
+	w := newJobWorkspace(t)
+	output := args{"path": "output:1", "offset": 2}
+	w.succeeds("shell", background("echo building; until test -e go; do sleep 0.01; done; echo built; sleep 100"))
+	awaitOutput(w, "output:1", "building")
+	w.succeeds("read_file", output, "[Still running. ")
+	w.env.Timeout = time.Second
+	w.succeeds("read_file", output, "nothing new in 1s")
+
+	w.env.Timeout = 0
+	again, news := w.mustPrepare("read_file", output), make(chan tools.Result)
+	go func() { news <- again.Run(t.Context()) }()
+	w.put("go", "")
+	w.expect(<-news, false, "built\n", "[Still running. ")
+}
+
 func TestAJobThatFailsAtOnceSaysSo(t *testing.T) {
 	w := newJobWorkspace(t)
 	w.fails("shell", background("echo port in use; exit 1"), "port in use\n[Exit status 1.]")

@@ -36,9 +36,13 @@ func prepareRead(_ context.Context, env Env, args readArguments) (Action, error)
 	if err != nil {
 		return Action{}, err
 	}
-	return env.reading(from.why, from.Name, func(ctx context.Context) Result {
+	action := env.reading(from.why, from.Name, func(ctx context.Context) Result {
 		return read(ctx, env, from, named, newExcerpt(max(args.Offset, 1), args.Limit, env.room()))
-	}), nil
+	})
+	if from.kept {
+		action.Run = env.polling(from.Name, action.Run)
+	}
+	return action, nil
 }
 
 func read(ctx context.Context, env Env, from source, named encoding.Encoding, part *excerpt) Result {
@@ -59,7 +63,7 @@ func read(ctx context.Context, env Env, from source, named encoding.Encoding, pa
 	}
 	part.uncounted = hash == ""
 	if from.kept {
-		return env.Shells.withProgress(from.Name, part.result(from.Abs()))
+		return part.result(from.Abs())
 	}
 	result := part.result("FILE")
 	if part.invalid && strings.Contains(result.Output, "\uFFFD") {
