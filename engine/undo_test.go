@@ -133,3 +133,29 @@ func TestNoCopyHoldsTheKey(t *testing.T) {
 	r.must(err)
 	equal(r, bytes.Contains(database, []byte(key)), false)
 }
+
+func TestASecretIsStoredOnlyIfACommandChangesIt(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, unguarded)
+	r.put(".env", "PASSWORD=hunter2\n")
+	r.server.Script(shell(". ./.env && touch ran"))
+	r.run("Work.", journal.Completed)
+	database, err := os.ReadFile(filepath.Join(r.config.DataDir, "reins.db"))
+	r.must(err)
+	equal(r, r.outcomes(), "ok")
+	equal(r, bytes.Contains(database, []byte("hunter2")), false)
+
+	r.server.Script(shell("rm .env"))
+	r.run("Tidy up.", journal.Completed)
+	equal(r, r.elsewhere().undo("")+" "+r.file(".env"), ".env put back PASSWORD=hunter2\n")
+}
+
+func TestUndoCoversTheFilesThatAGlobNames(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, unguarded)
+	r.put("small.log", "one\n")
+	r.put("large.log", strings.Repeat("two\n", 1<<17))
+	before := r.tree()
+	r.server.Script(shell("rm *.log"))
+	r.run("Work.", journal.Completed)
+	equal(r, r.elsewhere().undo(""), "large.log put back; small.log put back")
+	equal(r, maps.Equal(r.tree(), before), true)
+}

@@ -12,6 +12,9 @@ import (
 // mostWatched bounds what a command costs, however long the task. The files last seen or named are the ones watched.
 const mostWatched = 256
 
+// largestHeld is the size up to which a file is stored only if a command changes it: one that is merely named may be a secret.
+const largestHeld = 256 << 10
+
 // watch notices what a task's commands do to the files that it has seen, or that a command has named.
 type watch struct {
 	steps int      // how many of the task's have been taken in
@@ -49,8 +52,14 @@ func isGits(path string) bool {
 	return strings.Contains("/"+path, "/.git/")
 }
 
-// look keeps a copy of each file that is new to the watch or has changed, and returns the changes since the last look.
-func (w *watch) look(workspace string, copies *copier) (changes []journal.Change) {
+// alteration is a watched file before and after a change.
+type alteration struct {
+	path          string
+	before, after snapshot
+}
+
+// look takes in each file that is new to the watch or has changed, and returns the changes since the last look.
+func (w *watch) look(workspace string, copies *copier) (found []alteration) {
 	for _, path := range w.paths {
 		last, known := w.files[path]
 		if known && last.isCurrent(workspace, path) {
@@ -61,16 +70,28 @@ func (w *watch) look(workspace string, copies *copier) (changes []journal.Change
 		case err != nil:
 			delete(w.files, path)
 			continue
+		case len(content) <= largestHeld:
+			now.held = content
 		case known && now.hash == last.hash:
 			now.uncopied = last.uncopied
 		default:
 			now.uncopied = copies.keep(now.hash, content)
 		}
 		if w.files[path] = now; known && now.hash != last.hash {
-			change := last.to(path, now.hash)
-			change.Uncopied = cmp.Or(change.Uncopied, now.uncopied)
-			changes = append(changes, change)
+			found = append(found, alteration{path, last, now})
 		}
 	}
-	return changes
+	return found
+}
+
+// keep stores what undo needs, and describes the change.
+func (a alteration) keep(copies *copier) journal.Change {
+	change := a.before.to(a.path, a.after.hash)
+	for _, file := range []snapshot{a.before, a.after} {
+		if file.held != nil {
+			file.uncopied = copies.keep(file.hash, file.held)
+		}
+		change.Uncopied = cmp.Or(change.Uncopied, file.uncopied)
+	}
+	return change
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -43,8 +45,9 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		return Action{}, err
 	}
 	action := Action{Effect: Write, Subject: at.Name, Why: riskOfWriting(ctx, env, path, at)}
-	secret := probes && holdsSecrets(path, at)
-	if secret {
+	secret := holdsSecrets(path, at)
+	readsSecret := secret && probes
+	if readsSecret {
 		action.Why = cmp.Or(action.Why, secretfile.Why)
 	}
 	if action.Why != "" {
@@ -57,10 +60,10 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		next, err = rewrite(old)
 	}
 	if err == nil {
-		err = old.keptWhole(next)
+		err = cmp.Or(old.keptWhole(next), old.keptKeys(next, env.Keys))
 	}
 	switch {
-	case err != nil && at.Inside && !secret:
+	case err != nil && at.Inside && !readsSecret:
 		return Action{}, err
 	case err != nil:
 		// Even a refusal tells something about a file, so it too waits for approval.
@@ -123,6 +126,16 @@ func (o original) keptWhole(next revision) error {
 	}
 	return fmt.Errorf("Nothing was written: %q would take the place of real content in %s, which would be lost. "+
 		"Use edit_file on only the lines that change, or give the content in full. If that line is meant, add it in an edit of its own.", line, o.at.Name)
+}
+
+// keptKeys refuses a revision that has the mark which the model was shown, where the file has a key.
+func (o original) keptKeys(next revision, keys []string) error {
+	lost := func(key string) bool { return strings.Count(next.Text, key) < strings.Count(o.Text, key) }
+	if !slices.ContainsFunc(keys, lost) || strings.Count(next.Text, hiddenKey) <= strings.Count(o.Text, hiddenKey) {
+		return nil
+	}
+	return fmt.Errorf("Nothing was written: %s would take the place of the real key in %s, which would be lost. "+
+		"Use edit_file on only the text that changes, and leave the key out of it.", hiddenKey, o.at.Name)
 }
 
 func tooLarge(at place.Place) error {

@@ -29,7 +29,11 @@ func compare(old original, next textfile.File) Change {
 	if old.hash == "" {
 		from = "/dev/null"
 	}
-	diff, _ := udiff.ToUnified(from, change.Path, old.Text, edits, udiff.DefaultContextLines) // udiff's own edits always fit
+	unchanged := udiff.DefaultContextLines
+	if old.secret { // a diff stays in the session, and goes with its exports
+		unchanged = 0
+	}
+	diff, _ := udiff.ToUnified(from, change.Path, old.Text, edits, unchanged) // udiff's own edits always fit
 	change.Diff = clip.Valid(diff)
 	if len(change.Diff) > maxDiff {
 		change.Diff = strings.TrimSuffix(clip.Head(change.Diff, maxDiff), "\n") + "\n\\ The rest of this diff is too long to show\n"

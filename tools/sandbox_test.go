@@ -177,6 +177,13 @@ func TestGitWorksInTheSandbox(t *testing.T) {
 	}
 }
 
+// Landlock cannot take a right away below a folder that has it, so this is a limit that the manual must own up to.
+func TestACommandCanWriteToGitsAndReinsFoldersInTheWorkspace(t *testing.T) {
+	w := newHomeWorkspace(t, "git")
+	byHand(w, "git init -q")
+	w.succeeds("shell", run("git config a.b c && mkdir -p .git/hooks .reins && touch .git/hooks/pre-commit .reins/config.toml"))
+}
+
 func TestGoBuildWorksInTheSandbox(t *testing.T) {
 	w := newHomeWorkspace(t, "go")
 	w.put("go.mod", "module plum\n")

@@ -53,3 +53,27 @@ func TestASecretFileIsNeverQuotedByTheWay(t *testing.T) {
 	w.holds(".env", strings.Replace(settings, "80", "81", 1)+"A=1\n")
 	w.succeeds("search", args{"pattern": "TOKEN"}, "Not searched: 1 file that usually holds secrets")
 }
+
+func TestTheDiffOfASecretFileHasOnlyWhatChanges(t *testing.T) {
+	w := newWorkspace(t)
+	w.put(".env", settings)
+	for _, action := range []tools.Action{
+		w.mustPrepare("write_file", args{"path": ".env", "content": "NEW=1", "append": true}),
+		w.mustPrepare("edit_file", args{"path": ".env", "old_string": "PORT=80", "new_string": "NEW=1"}),
+	} {
+		if diff := action.Change.Diff; strings.Contains(diff, "hunter2") || !strings.Contains(diff, "+NEW=1") {
+			t.Errorf("the diff is %q", diff)
+		}
+	}
+}
+
+func TestAKeyIsNotOverwrittenByItsMark(t *testing.T) {
+	const key = "sk-0123456789abcdefghij"
+	w := newWorkspace(t)
+	w.env.Keys = []string{key}
+	w.put("app.conf", "key="+key+"\nport=1\n")
+	w.fails("write_file", args{"path": "app.conf", "content": "key=[key hidden]\nport=2\n"}, "real key", "edit_file")
+	w.succeeds("edit_file", args{"path": "app.conf", "old_string": "port=1", "new_string": "# shown as [key hidden]"})
+	w.holds("app.conf", "key="+key+"\n# shown as [key hidden]\n")
+	w.succeeds("write_file", args{"path": "app.conf", "content": "key=$KEY\n"})
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +15,13 @@ const mostNamed = 32
 // Named lists the workspace's files that a command plainly names, whether or not they are there yet.
 func Named(text, workspace string) []string {
 	line := command.Parse(text)
+	names := slices.Concat(line.Redirects, line.Operands)
+	for _, target := range line.Targets {
+		matches, _ := fs.Glob(os.DirFS(workspace), target) // a bad pattern matches nothing
+		names = append(names, matches...)
+	}
 	var paths []string
-	for i, name := range slices.Concat(line.Redirects, line.Operands) {
+	for i, name := range names {
 		file := locate(workspace, name)
 		if i >= len(line.Redirects) && !isFile(file) && languageOf(snapshot{path: name}) == "" {
 			continue
