@@ -39,6 +39,7 @@ type deeds struct {
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
 	run                  trial
+	jobs                 jobs
 }
 
 type version struct{ path, hash string }
@@ -50,7 +51,7 @@ func newDeeds(session journal.Session) deeds {
 			return event.Call != "" && event.Task != session.Task.Task
 		}),
 		contents: map[version]bool{}, free: map[string]bool{}, written: map[digest]bool{},
-		failed: map[string]bool{}, touched: map[string]bool{},
+		failed: map[string]bool{}, touched: map[string]bool{}, jobs: jobs{},
 	}
 }
 
@@ -71,6 +72,10 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 		return d.addWrite(step)
 	case step.Name == "write_file" || step.Name == "edit_file":
 		d.addFailedWrite(step)
+	case step.Name == "read_file":
+		if job, ended := d.jobs.end(step); ended {
+			d.run.add(job)
+		}
 	}
 	return false
 }
@@ -120,7 +125,7 @@ func (d *deeds) addCommand(step journal.Step) {
 		d.free[name] = d.free[name] || step.Intent.Objection != ""
 	}
 	tests := mayTest(line)
-	if tests {
+	if tests && !d.jobs.begin(step) {
 		d.run.add(step)
 	}
 	if step.Result.Outcome == journal.OK {

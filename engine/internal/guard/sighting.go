@@ -74,5 +74,11 @@ func isRead(step journal.Step) bool {
 }
 
 func hasHiddenEffect(step journal.Step) bool {
-	return step.Intent != nil && step.Intent.Change == nil && step.Intent.Effect != string(tools.Read)
+	return step.Intent != nil && step.Intent.Change == nil && step.Intent.Effect != string(tools.Read) && !onlyLooks(step)
+}
+
+// onlyLooks tells the calls that may be risky for what they show, and change nothing.
+func onlyLooks(step journal.Step) bool {
+	return step.Name == "read_file" || step.Name == "list_files" || step.Name == "search" ||
+		step.Name == "fetch" && strings.HasPrefix(step.Intent.Subject, "GET ")
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
@@ -51,6 +52,33 @@ func (t *trial) add(step journal.Step) {
 		passed := step.Result.Outcome == journal.OK && !failed
 		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, anyPass: passed || t.anyPass && !t.outdated}
 	}
+}
+
+// jobs is the commands that were left running in the background, by the name of their output.
+// That one has started shows nothing: its outcome is known once the model has read it.
+type jobs map[string]journal.Step
+
+var jobFailed = pattern(`(?m)^\[(Exit status [1-9]|Stopped|Timed out)`)
+
+func (j jobs) begin(command journal.Step) (isJob bool) {
+	if isJob = strings.HasPrefix(command.Result.Note, "running as %"); isJob {
+		j[command.Result.Kept] = command
+	}
+	return isJob
+}
+
+// end returns the job whose output was read, as if it had run in front.
+func (j jobs) end(read journal.Step) (job journal.Step, ended bool) {
+	job, found := j[read.Subject]
+	if !found || read.Result.Outcome != journal.OK || read.Result.Note == "still running" {
+		return job, false
+	}
+	delete(j, read.Subject)
+	job.Result = &journal.Result{Outcome: journal.OK, Output: read.Result.Output}
+	if jobFailed().MatchString(read.Result.Output) {
+		job.Result.Outcome = journal.Errored
+	}
+	return job, true
 }
 
 // outdates reports whether a change may alter what the tests show. A new file of data is more likely a report.
