@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -59,7 +60,11 @@ func (s *Store) Prune(before time.Time) (pruned Pruned, err error) {
 		return pruned, err
 	}
 	pruned.Sessions, pruned.Copies = len(old), copies
-	return pruned, s.compact()
+	if err = s.compact(); err != nil && OutOfRoom(err.Error()) {
+		err = fmt.Errorf("the disk is too full to shrink %s, which takes room for a second copy of what it holds. "+
+			"New sessions will use the space of removed ones: remove some with --older-than, or make room elsewhere and prune again", s.path())
+	}
+	return pruned, err
 }
 
 func (s *Store) idleSince(tx *bolt.Tx, before time.Time) (map[string]bool, error) {

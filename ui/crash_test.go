@@ -294,3 +294,12 @@ func (u *user) cramped(blocks string, args ...string) *exec.Cmd {
 	cmd.Dir, cmd.Env = u.work, u.env
 	return cmd
 }
+
+func TestPruneOnAFullDiskSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.write("a.txt", strings.Repeat("line\n", 1<<18))
+	u.run("tools", "write_file", "path=a.txt", "content=short").expect(0)
+	contains(t, u.start(u.cramped("1024", "sessions", "prune"))().expect(1).stderr, "too full to shrink", "--older-than")
+	u.run("undo").expect(0)
+}
