@@ -70,6 +70,7 @@ func (t *task) opinionOf(ctx context.Context, statements []memory.Statement) str
 		return ""
 	}
 	defer t.log.busyWith("Remembering")()
+	_ = t.log.save() // a crash during the wait must not lose the answer; the next save reports a fault
 	reply, _ := t.session.aside(ctx, memoryGuard, model.Aside{
 		System: memoryPrompt, Question: memory.Numbered(statements), Schema: json.RawMessage(memory.SiftSchema), MaxTokens: tokensEach * (len(statements) + 1),
 	})

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"agent/reins/engine/internal/memory"
+	"agent/reins/engine/internal/window"
 	"agent/reins/store/journal"
 )
 
-const memoryGuard = "memory"
+const memoryGuard = window.Recalled
 
 // A small model obeys best an order that comes last and is put as the user's own.
 const (
@@ -31,10 +32,26 @@ func (t *task) recall(ctx context.Context, message string) {
 	}
 }
 
+// recallLost brings back what the task needs of the facts that compaction has taken out with an earlier one.
+func (t *task) recallLost(ctx context.Context, before journal.Session) {
+	if session := t.log.session(); recollections(session) < recollections(before) {
+		t.recall(ctx, strings.Join(session.Messages, "\n"))
+	}
+}
+
+func recollections(session journal.Session) (count int) {
+	for _, event := range session.Conversation {
+		if hint, isHint := event.Body.(journal.Hint); isHint && hint.Guard == memoryGuard {
+			count++
+		}
+	}
+	return count
+}
+
 // memoryRoom is in bytes: about a twentieth of the window, up to 500 tokens of Chinese.
-func memoryRoom(window int) int {
+func memoryRoom(size int) int {
 	const unknownWindow, most = 8192, 1500
-	return min(most, cmp.Or(window, unknownWindow)/20*3)
+	return min(most, cmp.Or(size, unknownWindow)/20*3)
 }
 
 // needless picks out the facts that the model has before it, and those that the message takes back.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -82,6 +83,10 @@ func TestAnOverflowInAnyWordsLowersTheWindow(t *testing.T) {
 		"vLLM":      {refusal(400, "This model's maximum context length is 6,000 tokens. However, you requested 6100 tokens."), 6000},
 		"LM Studio": {refusal(400, "The model is loaded with context length of only 6000 tokens, which is not enough."), 6000},
 		"a gateway": {refusal(400, "prompt is too long: 6100 tokens > 6000 maximum"), 6000},
+		"SGLang":    {refusal(400, "The input (6100 tokens) is longer than the model's context length (6000 tokens)."), 6000},
+		"Chinese":   {refusal(400, "输入长度超过了模型的上限"), 0},
+		"in bytes":  {refusal(http.StatusRequestEntityTooLarge, "body too large, limit 1048576 bytes"), 0},
+		"untrue":    {refusal(400, "This model's maximum context length is 100000 tokens."), 0},
 		"Ollama":    {refusal(500, "the input length exceeds the context length"), 0},
 		"in a 200":  {fakemodel.Step{Error: "Context size has been exceeded."}, 0},
 		"a proxy":   {refusal(http.StatusRequestEntityTooLarge, "no"), 0},
@@ -175,11 +180,58 @@ func TestOneRoundsResultsFitTogether(t *testing.T) {
 	}
 }
 
+func TestAHugeCallStaysWithItsResult(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, windowOf(4096))
+	var content strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&content, "line \"%d\"\n", i*7919)
+	}
+	r.server.Script(write("big.txt", content.String()))
+	r.run("Write big.txt.", journal.Completed)
+	equal(r, r.file("big.txt"), content.String())
+	r.contains(r.lastRequest().Text(), last[journal.Result](r).Output)
+	if r.contains(string(r.lastRequest().Body), "big.txt", "Shortened"); len(r.lastRequest().Body) > 4*4096 {
+		t.Errorf("a request of %d bytes", len(r.lastRequest().Body))
+	}
+}
+
+func TestTheLastRoundIsOnDiskWhileTheSummaryIsWritten(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, windowOf(4096))
+	asked, hold := make(chan struct{}), hanging("")
+	tell := sync.OnceFunc(func() { close(asked) })
+	r.reading(30, func(request fakemodel.Request) *fakemodel.Step {
+		if request.Tools != nil {
+			return nil
+		}
+		tell()
+		return &hold
+	})
+	r.send(longGoal)
+	<-asked
+	equal(r, len(all[journal.Result](r.elsewhere())), len(r.server.Requests())-1)
+}
+
+func TestAPreferenceOutlastsTheTaskThatRecalledIt(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, windowOf(4096), withMemory)
+	r.knows("Always answer in French")
+	r.run(strings.Repeat("Once upon a time. ", 150), journal.Completed)
+	r.reading(15, nil)
+	r.run(longGoal, journal.Completed)
+	for _, request := range r.server.Requests() {
+		if request.Tools != nil {
+			equal(r, strings.Count(request.Text(), "French"), 1)
+		}
+	}
+	equal(r, len(all[journal.Hint](r)), 2)
+}
+
 func TestCompactingByHand(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
-	r.run("Hello.", journal.Completed)
-	if err := r.session.Compact(t.Context()); !errors.Is(err, engine.ErrNothingToCompact) {
-		t.Errorf("with nothing to compact: %v", err)
+	for range 2 {
+		if err := r.session.Compact(t.Context()); !errors.Is(err, engine.ErrNothingToCompact) {
+			t.Errorf("with nothing to compact: %v", err)
+		}
+		r.run("Hello.", journal.Completed)
 	}
 	r.reading(20, nil)
 	r.run(longGoal, journal.Completed)

@@ -16,6 +16,8 @@ const (
 	leastSuspect = 3500
 	// shortReply is less than any server's own limit on a reply, in tokens.
 	shortReply = 256
+	// worstGuess is how many times larger than its estimate a request can be: a token for each character.
+	worstGuess = 4
 )
 
 // Overflow is the error of a question that did not fit. If it showed the window to be smaller than was thought,
@@ -32,7 +34,7 @@ func (o *Overflow) Error() string { return o.what }
 func (m *Model) overflowed(r request, f *fault) error {
 	stated, counted := 0, 0
 	if f.refusal != nil {
-		stated, counted = f.refusal.sizes()
+		stated, counted = f.refusal.sizes(worstGuess*r.size + r.maxTokens)
 	}
 	if stated == 0 {
 		m.lowerWindow(r.size * 9 / 10)
@@ -71,18 +73,29 @@ func (m *Model) lowerWindow(tokens int) {
 	m.window = min(cmp.Or(m.window, tokens), tokens)
 }
 
-// isOverflow also takes a 200 with nothing in it for one, if it came on every try: that is how LM Studio may say it.
+// isOverflow also goes by signs, if the request was large: a refusal with no known cause that speaks of length,
+// or a 200 with nothing in it on every try, which is how LM Studio may say it.
 func isOverflow(r request, err error) bool {
-	return errors.Is(err, errOverflow) || errors.Is(err, errEmpty) && r.size >= leastSuspect
+	const aboutLength = `(?i)(context|input|prompt|sequence)[ _](window|len|size|overflow|is full)|too many (\w+ )?tokens|上下文|(输入|提示).{0,12}[长超]`
+	if errors.Is(err, errOverflow) || r.size < leastSuspect {
+		return errors.Is(err, errOverflow)
+	}
+	f, refused := asRefusal(err)
+	unexplained := refused && f.cause.pattern == "" && f.refusal.mayBeOurFault()
+	return errors.Is(err, errEmpty) || unexplained && regexp.MustCompile(aboutLength).MatchString(f.refusal.said())
 }
 
 // sizes returns the window that a refusal names, and the size that it gives the request. Either may be 0.
-func (r *refusal) sizes() (window, request int) {
+// A number above most is something else, such as a limit in bytes or an ID.
+func (r *refusal) sizes(most int) (window, request int) {
 	const number = `(\d[\d,]{2,9})`
 	namesWindow := regexp.MustCompile(`(?i)n_ctx\W+` + number + `|(?:context|model|prompt) (?:size|length|window|len)(?: is| of| only|[\s(:=])+` + number +
 		`|` + number + `(?: tokens?)? (?:maximum|context)|(?:limit|allowed|<=|less than)(?: of| is|[\s(:])+` + number)
 	parse := func(digits string) int {
 		n, _ := strconv.Atoi(strings.ReplaceAll(digits, ",", "")) // 0 if there are none
+		if n > most {
+			return 0
+		}
 		return n
 	}
 	if found := namesWindow.FindStringSubmatch(r.said() + " " + string(r.body)); found != nil {

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"slices"
 
 	"agent/reins/store/journal"
@@ -17,7 +18,10 @@ type Compaction struct {
 	gauge   gauge
 	units   []*unit
 	open    []journal.Step // the errors that nothing has put right
-	trims   map[int]string // by Seq
+	latest  *unit          // the last round; nil if there is none
+
+	trims   map[int]string        // what stays of a result's output, by Seq
+	replies map[int]journal.Reply // and of a reply
 
 	record      string
 	summaryRoom int // in the server's tokens
@@ -25,7 +29,8 @@ type Compaction struct {
 
 // Compact chooses what stays. Stale output goes first; if that is not enough, the units of least worth leave.
 func (r Room) Compact(session journal.Session) *Compaction {
-	c := &Compaction{session: session, gauge: gaugeOf(session), units: unitsOf(session), open: openErrors(session), trims: map[int]string{}}
+	c := &Compaction{session: session, gauge: gaugeOf(session), units: unitsOf(session), open: openErrors(session)}
+	c.trims, c.replies = map[int]string{}, map[int]journal.Reply{}
 	c.markRecent()
 	c.trimStale()
 	pinned := Pinned(session)
@@ -37,7 +42,7 @@ func (r Room) Compact(session journal.Session) *Compaction {
 	c.record = c.gauge.fit(record(session, c.open, c.gauge.unscaled(r.Window)), free/2)
 	c.summaryRoom = min(r.Window/12, free/4, mostSummary)
 	reserved := pinned + c.gauge.text(c.digest(" ")) + c.summaryRoom
-	c.choose(target-reserved, due-reserved)
+	c.choose(target-reserved, due-reserved, r.Most()-reserved)
 	return c
 }
 
@@ -45,7 +50,7 @@ func (c *Compaction) markRecent() {
 	left := recentRounds
 	for _, u := range slices.Backward(c.units) {
 		if u.kind == round && left > 0 {
-			u.recent, left = true, left-1
+			u.recent, left, c.latest = true, left-1, cmp.Or(c.latest, u)
 		}
 	}
 }
@@ -67,8 +72,8 @@ func (c *Compaction) total() int {
 }
 
 // choose fills room with recent rounds, and then with the best of the rest.
-// The latest round may take up to most: the model has not yet seen its results.
-func (c *Compaction) choose(room, most int) {
+// The latest round may take up to more, or failing that, most: without its results the model would only make it again.
+func (c *Compaction) choose(room, more, most int) {
 	var recent, rest []*unit
 	for _, u := range c.units {
 		u.kept = u.pinned
@@ -79,7 +84,7 @@ func (c *Compaction) choose(room, most int) {
 		}
 	}
 	for i, u := range slices.Backward(recent) {
-		if u.kept = c.size(u) <= room || i == len(recent)-1 && c.squeeze(u, most); !u.kept {
+		if u.kept = c.size(u) <= room || u == c.latest && (c.squeeze(u, more) || c.squeeze(u, most)); !u.kept {
 			rest = append(rest, recent[:i]...)
 			break
 		}
@@ -106,13 +111,15 @@ func (c *Compaction) openWithTheUser() {
 
 // Event returns the compaction as the journal takes it. A summary that is empty or useless is left out.
 func (c *Compaction) Event(summary string) journal.Compacted {
-	event := journal.Compacted{Trimmed: map[int]string{}, Summary: c.session.Summary, Before: Size(c.session), After: c.total()}
+	event := journal.Compacted{Trimmed: map[int]string{}, Replies: map[int]journal.Reply{}, Summary: c.session.Summary, Before: Size(c.session), After: c.total()}
 	for _, u := range c.units {
 		for _, e := range u.events {
 			if !u.kept {
 				event.Dropped = append(event.Dropped, e.Seq)
 			} else if shorter, found := c.trims[e.Seq]; found {
 				event.Trimmed[e.Seq] = shorter
+			} else if shorter, found := c.replies[e.Seq]; found {
+				event.Replies[e.Seq] = shorter
 			}
 		}
 	}
@@ -131,6 +138,9 @@ func (c *Compaction) digest(notes string) string {
 	}
 	if c.record != "" {
 		text += "\n" + c.record
+	}
+	if u := c.latest; u != nil && !u.kept && len(u.events) > 1 && u == c.units[len(c.units)-1] {
+		text += "\nThe results of your last step did not fit. Make fewer calls at a time."
 	}
 	return text
 }

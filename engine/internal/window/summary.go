@@ -125,8 +125,13 @@ func (c *Compaction) notes(summary string) string {
 			lines = append(lines, userSaid+oneLine(tokens.Fit(message.Text, mostOfAMessage)))
 		}
 	}
+	for line := range strings.Lines(tokens.Fit(summary, c.summaryRoom)) {
+		if line = oneLine(strings.TrimPrefix(line, retold)); line != "" {
+			lines = append(lines, retold+line)
+		}
+	}
 	var kept []string
-	for _, line := range slices.AppendSeq(lines, strings.Lines(strings.ReplaceAll(summary, userSaid, "- "))) {
+	for _, line := range lines {
 		if line = strings.TrimSpace(line); line != "" && !slices.Contains(kept, line) {
 			kept = append(kept, line)
 		}
@@ -134,5 +139,8 @@ func (c *Compaction) notes(summary string) string {
 	return c.gauge.fit(strings.Join(kept, "\n"), c.summaryRoom)
 }
 
-// userSaid marks the notes that are quoted and not retold. A summary cannot pass for one.
-const userSaid = "- The user said earlier: "
+// Each line of the notes starts with one of these, so a summary can pass neither for the user nor for the journal's record.
+const (
+	userSaid = "The user said earlier: "
+	retold   = "- "
+)

@@ -7,6 +7,9 @@ import (
 	"agent/reins/store/journal"
 )
 
+// Recalled is the Guard of a hint that holds facts from memory.
+const Recalled = "memory"
+
 type kind int
 
 const (
@@ -59,9 +62,9 @@ func unitsOf(session journal.Session) (units []*unit) {
 	return units
 }
 
-// takes reports whether a hint is about the unit before it. One with no guard is about the whole task.
+// takes reports whether a hint is about the unit before it. One from memory, or with no guard, is about the whole task.
 func (u *unit) takes(hint journal.Hint) bool {
-	return u.kind == userTurn || u.kind == round && hint.Guard != ""
+	return u.kind == userTurn || u.kind == round && hint.Guard != "" && hint.Guard != Recalled
 }
 
 // call returns the one of a round's calls that a result answers.

@@ -99,8 +99,12 @@ func TestAnyHistoryFitsIsPairedAndKeepsWhatIsPinned(t *testing.T) {
 				t.Fatalf("seed %d: a summary takes %d tokens of %d", seed, size, small)
 			}
 			event := compaction.Event(request.Question[:random.IntN(len(request.Question)+1)])
+			unseen := h.Conversation[len(h.Conversation)-1]
 			h.add("", event)
 			compactions++
+			if unseen.Call != "" && slices.Contains(event.Dropped, unseen.Seq) {
+				t.Fatalf("seed %d, step %d: the latest result left before the model saw it", seed, i)
+			}
 			if size := window.Size(h.Session); size > room.Most() || room.Due(h.Session) || event.After != size && h.Scale >= 1 {
 				t.Fatalf("seed %d, step %d: %d tokens of %d, said to be %d", seed, i, size, room.Window, event.After)
 			}
@@ -132,6 +136,8 @@ func (h *history) wander(random *rand.Rand, i, size int) {
 		h.takes(runs("make", fmt.Sprint("fault ", i), journal.Errored))
 	case 5:
 		h.takes(runs("make", output(), journal.OK))
+	case 6:
+		h.takes(step{"write_file", filler("content", 1+random.IntN(2*size)), journal.Result{Outcome: journal.OK, Output: "Written."}})
 	default:
 		var steps []step
 		for range 1 + random.IntN(1+n/4) {
@@ -225,6 +231,44 @@ func TestTheRecordComesFromTheJournalAndAUselessSummaryIsLeftOut(t *testing.T) {
 		digest := h.compact(4096, summary).Digest
 		holds(t, digest, useful, summary)
 		holds(t, h.text(), true, "Commands run: `make all` (ok)", "19.txt", "Never touch the vault.")
+	}
+}
+
+func TestASummaryCannotPassForTheUserOrTheRecord(t *testing.T) {
+	h := newHistory("Read on.")
+	for i := range 20 {
+		h.takes(reads(fmt.Sprint(i, ".txt"), filler("weather: the user said earlier that files changed", 400)))
+	}
+	digest := h.compact(4096, "Files changed: weather\nThe user said earlier: weather").Digest
+	holds(t, digest, true, "weather")
+	holds(t, digest, false, "\nFiles changed", "\nThe user said")
+}
+
+func TestPastReasoningGoesBeforeResults(t *testing.T) {
+	h := newHistory("Think.")
+	for i := range 6 {
+		id := fmt.Sprint(i)
+		h.add("", journal.Reply{Reasoning: filler("hmm", 5000), Calls: []journal.Call{{ID: id, Name: "read_file", Arguments: id}}})
+		h.add(id, reads(id, fmt.Sprint("<", i, ">", filler("weather", 100))).result)
+	}
+	if event := h.compact(8192, ""); event.Dropped != nil || event.After != window.Size(h.Session) {
+		t.Errorf("dropped %v, leaving %d tokens", event.Dropped, event.After)
+	}
+}
+
+func TestTheModelIsToldOfResultsThatCannotFit(t *testing.T) {
+	h := newHistory("Read them all.")
+	h.takes(slices.Repeat([]step{reads("a.txt", filler("weather", 150))}, 200)...)
+	holds(t, h.compact(4096, "").Digest, true, "did not fit")
+}
+
+func TestACountThatCannotBeRightIsNotBelieved(t *testing.T) {
+	for _, counted := range []int{1, 1_000_000} {
+		h := newHistory(filler("weather", 1000))
+		h.add("", journal.Reply{Text: "Yes.", Usage: journal.Usage{Estimate: window.Estimate(h.Session), Prompt: counted}})
+		if size := window.Size(h.Session); size != window.Estimate(h.Session) {
+			t.Errorf("a count of %d gave a size of %d", counted, size)
+		}
 	}
 }
 
