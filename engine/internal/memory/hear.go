@@ -37,6 +37,7 @@ type Heard struct {
 type clause struct {
 	sentence
 	asked   bool
+	passing bool // it is asked only if the message sets no task that it could be a reminder for
 	certain bool
 	ifAlone bool // it is certain if the message sets no task that it could be a rule for
 	doubted bool // it is worth a model's opinion otherwise
@@ -63,22 +64,33 @@ func Hear(workspace string, messages ...string) (heard Heard) {
 		}
 	}
 	for _, c := range clauses {
-		if plain := c.asked || c.certain || c.ifAlone && alone; (plain || c.doubted) && len(heard.Statements) < mostStatements {
-			heard.Statements = append(heard.Statements, Statement{describe(c.sentence, workspace), plain, c.asked})
+		asked := c.asked && (alone || !c.passing)
+		if plain := asked || c.certain || c.ifAlone && alone; (plain || c.doubted) && len(heard.Statements) < mostStatements {
+			heard.Statements = append(heard.Statements, Statement{describe(c.sentence, workspace), plain, asked})
 		}
 	}
 	return heard
 }
 
 func (h *Heard) clauseIn(s sentence, earlier []sentence) (clause, bool) {
-	if question().MatchString(s.plain) && !polite().MatchString(s.plain) && !nextStep().MatchString(s.plain) {
+	if question().MatchString(s.plain) && !polite().MatchString(s.plain) && !nextStep().MatchString(s.plain) ||
+		lookalike().MatchString(s.plain) {
 		return clause{}, false
 	}
 	if at := asksToRemember().FindStringIndex(strings.TrimRight(s.plain, ".!。！?")); at != nil {
-		return h.toRemember(withoutNextStep(s.from(at[1])), earlier)
+		if at[0] > 0 {
+			earlier = []sentence{s.slice(0, at[0])}
+		}
+		lead := s.plain[at[0]:at[1]]
+		c, found := h.toRemember(lead, upTo(s.from(at[1]), nextStep()), earlier)
+		if found && inPassing().MatchString(lead) {
+			c.asked, c.passing, c.doubted = at[0] == 0, true, stating().MatchString(c.plain)
+			c.certain = c.doubted && aboutUser().MatchString(c.plain)
+		}
+		return c, found
 	}
 	if at := asksToForget().FindStringIndex(s.plain); at != nil {
-		h.Forget = append(h.Forget, withoutNextStep(s.from(at[1])).text)
+		h.Forget = append(h.Forget, upTo(s.from(at[1]), nextStep()).text)
 		return clause{}, false
 	}
 	if forNow().MatchString(s.plain) {
@@ -87,11 +99,11 @@ func (h *Heard) clauseIn(s sentence, earlier []sentence) (clause, bool) {
 	return unasked(s)
 }
 
-// toRemember takes what follows "remember".
-func (h *Heard) toRemember(s sentence, earlier []sentence) (clause, bool) {
+// toRemember takes what follows a lead such as "remember".
+func (h *Heard) toRemember(lead string, s sentence, earlier []sentence) (clause, bool) {
 	switch last := len(earlier) - 1; {
-	case anErrand().MatchString(s.plain) && !aFinding().MatchString(s.plain):
-		return clause{sentence: s, asked: true}, strings.HasPrefix(s.plain, "to always ") || strings.HasPrefix(s.plain, "to never ")
+	case anErrand().MatchString(s.plain) && !aFinding().MatchString(s.plain) && !strings.HasSuffix(lead, " that "):
+		return clause{sentence: s, asked: true}, strings.HasPrefix(s.plain, "to always ") || strings.HasPrefix(s.plain, "to never ") || ending().MatchString(s.plain)
 	case !aFinding().MatchString(s.plain):
 		return clause{sentence: s, asked: true}, !forNow().MatchString(s.plain)
 	case last >= 0 && stating().MatchString(earlier[last].plain) && !question().MatchString(earlier[last].plain):
@@ -114,7 +126,7 @@ func unasked(s sentence) (clause, bool) {
 	}
 	for i, cue := range []func() *regexp.Regexp{always, never} {
 		if part, whole, found := cut(s, cue()); found {
-			general := aboutProject().MatchString(part.plain) || !particular().MatchString(part.plain)
+			general := aboutProject().MatchString(part.plain) || everyAnswer().MatchString(part.plain) || !particular().MatchString(part.plain)
 			return clause{sentence: part, certain: general && (whole || aboutAnswers().MatchString(part.plain)), ifAlone: whole, doubted: i == 0}, true
 		}
 	}
@@ -131,11 +143,12 @@ func cut(s sentence, cue *regexp.Regexp) (part sentence, whole, found bool) {
 	if whole = at[0] == 0 || setting().MatchString(s.plain); !whole {
 		s = s.from(at[2])
 	}
-	return withoutNextStep(s), whole, true
+	return upTo(upTo(s, nextStep()), acting()), whole, true
 }
 
-func withoutNextStep(s sentence) sentence {
-	if at := nextStep().FindStringIndex(s.plain); at != nil && len(words(s.text[:at[0]])) > 0 {
+// upTo ends a sentence where it turns to something else, unless that leaves nothing.
+func upTo(s sentence, turn *regexp.Regexp) sentence {
+	if at := turn.FindStringIndex(s.plain); at != nil && len(words(s.text[:at[0]])) > 0 {
 		return s.slice(0, at[0])
 	}
 	return s

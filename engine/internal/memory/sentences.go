@@ -1,6 +1,9 @@
 package memory
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // mostHeard is how much of a message can be the user's own words, in bytes.
 const mostHeard = 4096
@@ -13,6 +16,8 @@ var (
 	// handingOver ends where a text begins that the user wants worked on.
 	handingOver = pattern(`(\b(translate|summari[sz]e|proofread|rewrite|rephrase|review|explain|classify|check|read|following|below|here is|here's|` +
 		`says?|said|wrote|reads|contains?)\b|翻译|总结|润色|解释|如下|以下|下面|写道|说)[^\n:：]*?(: |[:：]?\r?\n|：)|\bthis( \w+)?: `)
+	// vouching looks like that, but what follows is the user's own fact.
+	vouching     = pattern(`\b` + remembering + `( (this|these|the following)( \w+)?)?` + forLater + `?: `)
 	handingFacts = pattern(`^\s*(please |请|帮我)*((remember|memori[sz]e)( this| these| the following)?( \w+)?|记住(这些|以下|下面的)?(内容|几点)?)[:：.。]?[ \t\r]*\n\s*`)
 	bullet       = pattern(`^([-*•]|\d+[.)]) +`)
 )
@@ -29,7 +34,11 @@ func (s sentence) from(start int) sentence {
 }
 
 func masked(text string) sentence {
-	return sentence{text, opaque().ReplaceAllStringFunc(text, func(quoted string) string { return strings.Repeat("_", len(quoted)) })}
+	return sentence{text, blanked(text, opaque())}
+}
+
+func blanked(text string, parts *regexp.Regexp) string {
+	return parts.ReplaceAllStringFunc(text, func(part string) string { return strings.Repeat("_", len(part)) })
 }
 
 func (s sentence) split() (sentences []sentence) {
@@ -54,7 +63,7 @@ func ownWords(message string) (own []sentence, material string) {
 		end = at[0]
 	}
 	whole := masked(message[:end])
-	if at := handingOver().FindStringIndex(whole.plain); at != nil {
+	if at := handingOver().FindStringIndex(blanked(whole.plain, vouching())); at != nil {
 		end = at[1]
 	}
 	own = whole.slice(0, end).split()
