@@ -22,7 +22,7 @@ func TestAGuidedTaskLooksLikeAnyOther(t *testing.T) {
 	screen.WaitFor("Let it through?")
 	answer(screen, "test_area.py", "n")
 	screen.WaitFor("no files changed · no commands run · not checked")
-	contains(t, screen.Screen(), "✓ read_file  test_area.py", "refused", "It is beyond me.", "· guided ·")
+	contains(t, screen.Screen(), "✓ read_file  test_area.py", "refused", "It is beyond me.", "· guided calls")
 	if strings.Contains(screen.Output(), `"arguments"`) {
 		t.Error("JSON reached the screen")
 	}

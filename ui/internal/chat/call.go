@@ -128,11 +128,28 @@ func (c *call) remarks(l look) (lines []string) {
 	return lines
 }
 
-// output is what shows under the call: a diff, a plan, the end of a command's output, where failures are, or the start of an error.
+// output is what shows under the call: a diff, a plan, or what it printed.
 func (c *call) output(l look) []string {
-	width := l.width - len(indent)
+	switch {
+	case c.edited():
+		page := diffview.NewPage(l.theme, l.width-len(indent))
+		page.AddDiff(c.action.Subject, strings.ReplaceAll(c.diff, "\r\n", "\n"))
+		hidden := l.folds(page.Len(), foldedDiff)
+		return append(page.Rows(0, page.Len()-hidden), l.more(hidden)...)
+	case c.result != nil && len(c.result.Plan) > 0 && (l.detail || !c.outdated):
+		return checklist(l, c.result.Plan)
+	}
+	lines := c.printed(l.narrower())
+	for i, line := range lines {
+		lines[i] = l.theme.Faint.Render("│ ") + line
+	}
+	return lines
+}
+
+// printed is folded to the end of a command's output, where failures are, to the start of an error, or else to nothing.
+func (c *call) printed(l look) []string {
 	rows := func(text string, layOut func(string, int) []string) []string {
-		return layOut(cells.Clean(strings.TrimRight(text, "\n")), width)
+		return layOut(cells.Clean(strings.TrimRight(text, "\n")), l.width-len(indent))
 	}
 	if c.result == nil {
 		if strings.TrimSpace(c.live) == "" || !c.running {
@@ -141,23 +158,14 @@ func (c *call) output(l look) []string {
 		lines := rows(c.live, cells.Break)
 		return painted(lines[l.folds(len(lines), liveOutput):], l.theme.Muted)
 	}
-	switch outcome := c.result.Outcome; {
-	case c.edited():
-		page := diffview.NewPage(l.theme, width)
-		page.AddDiff(c.action.Subject, strings.ReplaceAll(c.diff, "\r\n", "\n"))
-		hidden := l.folds(page.Len(), foldedDiff)
-		return append(page.Rows(0, page.Len()-hidden), l.more(hidden)...)
-	case len(c.result.Plan) > 0 && (l.detail || !c.outdated):
-		return checklist(l, c.result.Plan)
-	case c.typed && outcome != journal.Denied:
-		return l.end(rows(c.result.Output, cells.Break), typedOutput, lipgloss.NewStyle())
+	switch outcome, output := c.result.Outcome, c.result.Output; {
+	case c.typed:
+		return l.end(rows(output, cells.Break), typedOutput, lipgloss.NewStyle())
 	case !l.detail && outcome != journal.Errored && outcome != journal.Invalid && (outcome != journal.OK || !c.action.Command):
 		return nil
-	case c.action.Command:
-		return l.end(rows(c.result.Output, cells.Break), foldedOutput, l.theme.Muted)
-	case outcome == journal.OK:
-		return painted(rows(c.result.Output, cells.Break), l.theme.Muted)
+	case c.action.Command, outcome == journal.OK:
+		return l.end(rows(output, cells.Break), foldedOutput, l.theme.Muted)
 	default:
-		return l.head(rows(c.result.Output, cells.Wrap), foldedOutput, l.theme.Muted)
+		return l.head(rows(output, cells.Wrap), foldedOutput, l.theme.Muted)
 	}
 }

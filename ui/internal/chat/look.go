@@ -9,6 +9,7 @@ import (
 
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/markdown"
 )
 
@@ -60,7 +61,8 @@ func (l look) more(hidden int) []string {
 	if hidden == 0 {
 		return nil
 	}
-	return []string{l.theme.Muted.Render(fmt.Sprintf("… %d more lines (%s)", hidden, expandKey.Keys()[0]))}
+	text := fmt.Sprintf("… %d more lines (%s)", hidden, keys.Spell(expandKey.Keys()[0]))
+	return []string{l.theme.Muted.Render(cells.Cut(text, l.width-len(indent)))}
 }
 
 func painted(lines []string, style lipgloss.Style) []string {

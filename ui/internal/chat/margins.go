@@ -24,7 +24,7 @@ type margins struct {
 	files    []engine.FileChange
 	counting bool   // they are being read
 	unfolded bool   // a narrow window shows all of them, and all of the plan
-	flash    string // good news, until the next key
+	flash    string // news, until the next key
 }
 
 func isOpenItem(item journal.PlanItem) bool { return !item.Done }
@@ -78,22 +78,17 @@ func (m *Model) beside(lines []string) []string {
 	return lines
 }
 
-// dock is the overview in a narrow window: one line above the input, with the next step and as many files as fit.
-func (m *Model) dock(width, height int) []string {
-	plan, muted := m.transcript.plan, m.theme.Muted.Render
-	switch {
-	case width >= wideWindow || len(plan) == 0 && len(m.margins.files) == 0:
-		return nil
-	case m.margins.unfolded:
-		return m.overview(width, height/2)
-	case len(plan) == 0:
-		return []string{muted("changed ") + m.fileList(width-len("changed "))}
+// digest is the overview for the two ends of one line: the plan's next step, and as many files as fit.
+func (m *Model) digest(width int) (step, files string) {
+	plan := m.transcript.plan
+	if len(plan) == 0 {
+		return "", m.fileList(width * 3 / 4)
 	}
-	step := muted("plan " + progress(plan))
+	step = m.theme.Muted.Render("plan " + progress(plan))
 	if next := slices.IndexFunc(plan, isOpenItem); next >= 0 {
 		step += "  " + cells.Line(plan[next].Text)
 	}
-	return []string{label.Spread(step, m.fileList(width/2), width)}
+	return step, m.fileList(width / 2)
 }
 
 func (m *Model) fileList(width int) (list string) {

@@ -70,26 +70,30 @@ func (t *transcript) searchKey(key tea.KeyMsg) {
 }
 
 func (t *transcript) setQuery(query []rune) {
-	s := t.search
 	t.redraw(func() {
-		s.query, s.found, s.at = query[:min(len(query), longestQuery)], nil, 0
-		needle := searchable(string(s.query))
-		if strings.TrimSpace(needle) == "" {
-			return
-		}
-		s.pattern = wrapped(strings.TrimSpace(needle))
-		for i, e := range t.entries {
-			if e.haystack == "" {
-				e.haystack = searchable(e.title + "\n" + e.text)
-			}
-			if matches := strings.Count(e.haystack, needle); matches > 0 && !t.hidden(i) {
-				if s.found = append(s.found, finding{i, matches}); i <= s.from || len(s.found) == 1 {
-					s.at, s.nth = len(s.found)-1, matches-1
-				}
-			}
-		}
+		t.search.query = query[:min(len(query), longestQuery)]
+		t.find(t.search.from)
 	})
 	t.showMatch()
+}
+
+// find counts the matches, and comes to the last one in or before an entry, or else to the first entry that has any.
+func (t *transcript) find(from int) {
+	s, needle := t.search, searchable(string(t.search.query))
+	if s.found, s.at = nil, 0; strings.TrimSpace(needle) == "" {
+		return
+	}
+	s.pattern = wrapped(needle)
+	for i, e := range t.entries {
+		if e.haystack == "" {
+			e.haystack = searchable(e.title + "\n" + e.text)
+		}
+		if matches := strings.Count(e.haystack, needle); matches > 0 && !t.hidden(i) {
+			if s.found = append(s.found, finding{i, matches}); i <= from || len(s.found) == 1 {
+				s.at, s.nth = len(s.found)-1, matches-1
+			}
+		}
+	}
 }
 
 // wrapped matches a text wherever its lines were broken: at a space, or anywhere in Chinese or a long word.
@@ -105,14 +109,18 @@ func wrapped(text string) *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + strings.Join(words, "[\\s`]+"))
 }
 
-// nextMatch moves by one match, and round from either end to the other.
+// nextMatch moves by one match, and round from either end to the other. It counts again, as more may have been said.
 func (t *transcript) nextMatch(by int) {
 	s := t.search
-	if len(s.found) == 0 {
-		return
+	from, nth := s.from, s.nth+by
+	if len(s.found) > 0 {
+		from = s.found[s.at].entry
 	}
 	t.redraw(func() {
-		if s.nth += by; s.nth < 0 || s.nth >= s.found[s.at].matches {
+		if t.find(from); !s.isAt(from) {
+			return
+		}
+		if s.nth = nth; nth < 0 || nth >= s.found[s.at].matches {
 			s.at = (s.at + by + len(s.found)) % len(s.found)
 			s.nth = max(0, -by*(s.found[s.at].matches-1))
 		}

@@ -73,7 +73,7 @@ func (m *Model) selectionKey(key tea.KeyMsg, e *entry) (cmd tea.Cmd, taken bool)
 }
 
 func (t *transcript) selectionHints(e *entry) []string {
-	hints := []string{aboveKey.Keys()[0] + "/" + belowKey.Hint("move"), copyThisKey.Hint("copy")}
+	hints := []string{keys.Both(aboveKey, belowKey, "move"), copyThisKey.Hint("copy")}
 	switch {
 	case e.kind != answer && t.isOpen(t.selected):
 		hints = append(hints, openKey.Hint("fold"))

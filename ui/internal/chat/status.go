@@ -17,11 +17,11 @@ func (m *Model) status(width, height int) []string {
 	work, setting := m.work(), m.setting(width)
 	switch {
 	case width >= wideWindow:
-		return []string{m.statusLine(slices.Concat(work, setting), m.keyHints(), width)}
+		return []string{m.statusLine(slices.Concat(work, setting), m.keyHints(width), width)}
 	case height < lowWindow:
-		return []string{m.statusLine(slices.Concat(work[:1], setting[1:2], work[1:]), m.keyHints(), width)}
+		return []string{m.statusLine(slices.Concat(work[:1], setting[1:2], work[1:]), m.keyHints(width), width)}
 	default:
-		return []string{m.statusLine(work, nil, width), m.statusLine(setting, m.keyHints(), width)}
+		return []string{m.statusLine(work, nil, width), m.statusLine(setting, m.keyHints(width), width)}
 	}
 }
 
@@ -55,13 +55,16 @@ func (m *Model) work() []string {
 		facts = append(facts, muted("cost "+label.Cost(task.Spent.Cost)))
 	}
 	if usage := m.transcript.usage; usage.Writing > 0 {
-		speed, decimals := float64(usage.Completion)/usage.Writing.Seconds(), 0
-		if speed < 10 {
-			decimals = 1
-		}
-		facts = append(facts, muted(fmt.Sprintf("%.*f tok/s", decimals, speed)))
+		facts = append(facts, muted(speed(float64(usage.Completion)/usage.Writing.Seconds())+" tok/s"))
 	}
 	return facts
+}
+
+func speed(rate float64) string {
+	if rate < 10 {
+		return fmt.Sprintf("%.1f", rate)
+	}
+	return label.Count(int(rate))
 }
 
 func (m *Model) setting(width int) []string {
@@ -77,14 +80,14 @@ func (m *Model) setting(width int) []string {
 }
 
 // keyHints names the keys in force, the most needed last.
-func (m *Model) keyHints() []string {
+func (m *Model) keyHints(width int) []string {
 	t, help := m.transcript, hint("console.help", "help")
 	switch {
 	case t.search != nil:
 		return []string{earlierKey.Hint("earlier"), laterKey.Hint("later"), endSearchKey.Hint("back")}
 	case t.selection() != nil:
 		return t.selectionHints(t.selection())
-	case len(t.plan) > 0 && t.look.width < wideWindow-sideWidth-sideGap:
+	case len(t.plan) > 0 && width < wideWindow:
 		return []string{searchKey.Hint("find"), checklistKey.Hint("plan"), selectKey.Hint("select"), help}
 	case t.spoken:
 		return []string{copyKey.Hint("copy"), searchKey.Hint("find"), selectKey.Hint("select"), help}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/label"
 )
 
@@ -37,23 +39,32 @@ func (m *Model) View(width, height int) []string {
 	if body = append(body, make([]string, max(0, room-len(body)))...); column < width {
 		body = m.beside(body)
 	}
-	return slices.Concat(body, []string{m.divider(column)}, footer)
+	return slices.Concat(body, []string{m.divider(width)}, footer)
 }
 
-// divider is the line under the conversation, which is blank unless there is news.
+// divider is the rule under the conversation. It bears the news, or else a narrow window's plan and changed files.
 func (m *Model) divider(width int) string {
-	var flash, below string
+	var left, right string
+	if width < wideWindow && !m.margins.unfolded {
+		left, right = m.digest(width)
+	}
 	if m.margins.flash != "" {
-		flash = m.theme.Success.Render("✓ ") + m.theme.Muted.Render(m.margins.flash)
+		left = m.margins.flash
 	}
 	if m.transcript.scrolled() {
-		below = m.theme.Accent.Render("↓ more below (" + pageDownKey.Keys()[0] + ")")
+		right = m.theme.Accent.Render("↓ more below (" + keys.Spell(pageDownKey.Keys()[0]) + ")")
 	}
-	return label.Spread(flash, below, width)
+	if right != "" {
+		right = " " + right
+	}
+	const leastRule = 3
+	if left = cells.Cut(left, width-cells.Width(right)-leastRule-1); left != "" {
+		left += " "
+	}
+	return left + m.theme.Faint.Render(strings.Repeat("─", max(0, width-cells.Width(left+right)))) + right
 }
 
 func (m *Model) footer(width, height int) []string {
-	const roomForDock = 14
 	box, l := m.input, m.transcript.look
 	if m.writing() {
 		box = m.prompt.Box
@@ -76,8 +87,8 @@ func (m *Model) footer(width, height int) []string {
 	default:
 		above = append(above, m.suggestions(width)...)
 	}
-	if above == nil && height >= roomForDock && (m.prompt == nil || !m.prompt.Focused) {
-		above = m.dock(width, height)
+	if above == nil && m.margins.unfolded && width < wideWindow {
+		above = m.overview(width, height/2)
 	}
 	return slices.Concat(above, input, m.status(width, height))
 }
@@ -110,6 +121,8 @@ func (m *Model) promptHints() string {
 		return label.Hints(m.theme, endSelectKey.Hint("and then answer"))
 	case m.writing():
 		return m.prompt.BoxHints()
+	case m.list != nil:
+		return label.Hints(m.theme, closeListKey.Hint("and then ")+hint("chat.focus", "to answer"))
 	case m.held != nil:
 		return m.prompt.Echo(m.held.option)
 	case m.armed():
