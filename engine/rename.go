@@ -13,15 +13,5 @@ func (s *Session) Rename(title string) error {
 	if renamed.Title == "" {
 		return errors.New("a title cannot be empty")
 	}
-	s.lockSettled()
-	defer s.control.Unlock()
-	if s.running.Load() != nil {
-		s.log.record(renamed)
-		return s.log.save()
-	}
-	if err := s.own(); err != nil {
-		return err
-	}
-	s.log.record(renamed)
-	return s.release()
+	return s.amend(func() { s.log.record(renamed) })
 }

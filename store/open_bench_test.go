@@ -78,6 +78,19 @@ func Benchmark10000Sessions(b *testing.B) {
 			}
 		}
 	})
+	var ids []string
+	for n := range 10000 {
+		ids = append(ids, fmt.Sprintf("%012x", n))
+	}
+	for query, want := range map[string]int{"absent": 0, "ignores": 10000} {
+		b.Run("search "+query, func(b *testing.B) {
+			for b.Loop() {
+				if hits := searched(b, s, ids, query); len(hits) != want {
+					b.Fatal(len(hits))
+				}
+			}
+		})
+	}
 	b.Run("list", func(b *testing.B) {
 		for b.Loop() {
 			if rows, err := s.Sessions(); len(rows) != 10000 {

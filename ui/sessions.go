@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -14,6 +15,8 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/plain"
 )
+
+const titleWidth = 60
 
 // listedSession is one entry of `sessions --json`. Scripts rely on it: fields may be added, and none may change.
 type listedSession struct {
@@ -33,13 +36,14 @@ func sessionsCommand() *cobra.Command {
 		Short: "List the sessions of every folder, newest first",
 		Example: `  reins sessions
   reins sessions --json | jq -r '.[] | select(.state == "paused") | .id'`,
-		Args: noArguments,
-		RunE: func(*cobra.Command, []string) error {
-			var sessions []journal.Summary
-			err := withStore(func(stored *store.Store) (err error) {
-				sessions, err = stored.Sessions()
-				return err
-			})
+		Args: func(_ *cobra.Command, words []string) error {
+			if len(words) > 0 {
+				return usagef("`reins sessions` has no command %q; it has search, show, export, fork, rename, rm and prune", words[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sessions, err := chosenSessions(cmd)
 			switch {
 			case err != nil:
 				return err
@@ -54,8 +58,39 @@ func sessionsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array: id, title, workspace, model, state, reason, updated")
-	cmd.AddCommand(removeSessionsCommand(), pruneCommand())
+	addWorkspaceFilter(cmd)
+	cmd.AddCommand(searchSessionsCommand(), showSessionCommand(), exportSessionCommand(), forkSessionCommand(), renameSessionCommand(),
+		removeSessionsCommand(), pruneCommand())
 	return cmd
+}
+
+func addWorkspaceFilter(cmd *cobra.Command) {
+	cmd.Flags().StringP("workspace", "C", "", "only the sessions that work in `DIR`")
+}
+
+// chosenSessions lists those that the workspace filter lets through.
+func chosenSessions(cmd *cobra.Command) (sessions []journal.Summary, err error) {
+	workspace := cmd.Flag("workspace").Value.String()
+	if workspace != "" {
+		if workspace, err = resolveFolder(workspace); err != nil {
+			return nil, usage(err)
+		}
+	}
+	err = withStore(func(stored *store.Store) error {
+		sessions, err = stored.Recent(workspace, math.MaxInt)
+		return err
+	})
+	return sessions, err
+}
+
+// takes holds a subcommand to a number of arguments.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, words []string) error {
+		if len(words) < least || len(words) > most {
+			return usagef("`%s` takes %s; see `%[1]s --help`", cmd.CommandPath(), what)
+		}
+		return nil
+	}
 }
 
 func listed(sessions []journal.Summary) []listedSession {
@@ -67,7 +102,6 @@ func listed(sessions []journal.Summary) []listedSession {
 }
 
 func sessionTable(sessions []journal.Summary) string {
-	const titleWidth = 60
 	rows := [][]string{{"ID", "AGE", "STATE", "FOLDER", "TITLE"}}
 	for _, s := range sessions {
 		title := cells.Cut(cells.Line(s.Title), titleWidth)

@@ -61,11 +61,7 @@ func (o undoOptions) undo(ctx context.Context, stored *store.Store) (err error) 
 	if err != nil {
 		return err
 	}
-	// It runs no task, so it reads no config: a task that broke the config can still be undone.
-	e, err := engine.New(engine.Config{
-		DataDir: config.DataDir(), Approve: engine.ApproveRead, ToolTimeout: time.Second,
-		Budget: journal.Budget{Rounds: 1, Tokens: 1, Calls: 1, Time: time.Second},
-	})
+	e, err := idleEngine()
 	if err != nil {
 		return err
 	}
@@ -88,6 +84,14 @@ func (o undoOptions) undo(ctx context.Context, stored *store.Store) (err error) 
 		}
 	}
 	return carryOutUndo(session, changes)
+}
+
+// idleEngine runs no task, so it reads no config: a task that broke the config can still be undone.
+func idleEngine() (*engine.Engine, error) {
+	return engine.New(engine.Config{
+		DataDir: config.DataDir(), Approve: engine.ApproveRead, ToolTimeout: time.Second,
+		Budget: journal.Budget{Rounds: 1, Tokens: 1, Calls: 1, Time: time.Second},
+	})
 }
 
 // candidates returns the sessions to look in, newest first, and the task if the ID names one.

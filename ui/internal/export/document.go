@@ -2,6 +2,7 @@
 package export
 
 import (
+	"cmp"
 	"io"
 	"time"
 
@@ -51,6 +52,11 @@ type Entry struct {
 	Note      string `json:"note,omitempty"`      // "84 lines", "exit 1"
 
 	Seq int `json:"-"` // of the event that it begins with
+}
+
+// Ending is how a call ended, in a few words.
+func (e Entry) Ending() string {
+	return cmp.Or(e.Note, e.Outcome, "unfinished")
 }
 
 // Of returns the document of a session's events.

@@ -36,7 +36,7 @@ func Markdown(w io.Writer, d Document) error {
 				fmt.Fprintf(out, "\n### %s\n\n%s", escaped(cmp.Or(entry.Model, "Model")), quoted(replies, entry.Text))
 			}
 		case Tool:
-			fmt.Fprintf(out, "\n**Tool** %s: %s\n", span(entry.Tool), escaped(cmp.Or(entry.Note, entry.Outcome, "unfinished")))
+			fmt.Fprintf(out, "\n**Tool** %s: %s\n", span(entry.Tool), escaped(entry.Ending()))
 			fmt.Fprintf(out, "\n%s", fenced(entry.Arguments+"\n\n"+entry.Text))
 		case Note:
 			fmt.Fprintf(out, "\n**reins:** %s\n", escaped(entry.Text))
