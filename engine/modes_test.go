@@ -183,3 +183,14 @@ func TestCorrectionsLeadToASchemaAndThenToAPause(t *testing.T) {
 		})
 	}
 }
+
+func TestAGuidedModelCanFetchOnceItIsGivenAnAddress(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, func(c *engine.Config) { c.Model.ToolCalls = "guided" })
+	for _, turn := range []struct {
+		message string
+		offered bool
+	}{{"Hello.", false}, {"What is at https://docs.example/a?", true}, {"Thanks.", true}} {
+		r.run(turn.message, journal.Completed)
+		equal(r, strings.Contains(r.lastRequest().Messages[0].Content, "\nfetch: "), turn.offered)
+	}
+}

@@ -19,7 +19,7 @@ import (
 const mostInstructions = 8192
 
 // sparedWhenGuided is the tools that a guided model gets only if the user names them: each is one more way to go wrong.
-var sparedWhenGuided = []string{"plan", "memory"}
+var sparedWhenGuided = []string{"plan", "memory", "fetch"}
 
 var (
 	//go:embed prompts/system.md
@@ -61,11 +61,17 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {
 	spare := s.engine.config.Tools == nil && m.Prefix("", nil).Mode == guidedMode
 	for _, tool := range s.engine.tools.Tools() {
-		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) {
+		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(s.log.session()) {
 			offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 		}
 	}
 	return offered
+}
+
+// mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.
+func mayFetch(session journal.Session) bool {
+	return session.Prefix.Mode == guidedMode && offers(session.Prefix, "fetch") ||
+		slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, "://") || strings.Contains(message, "www.") })
 }
 
 func instructions(workspace string, window int) (file, text, notice string) {

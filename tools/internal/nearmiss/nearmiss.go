@@ -138,11 +138,15 @@ func (e edit) guesses(changes []lcs.Diff, flattened bool) bool {
 			breaks(from[i]) && flattened ||
 			!breaks(from[i]) && strings.Contains(from[i], "\t") != strings.Contains(found[i], "\t")
 	}
+	isList := true // each word has a line of its own, so another might need one too
+	for i := 1; i < len(found); i += 2 {
+		isList = isList && breaks(found[i])
+	}
 	return slices.Contains(lost, true) && slices.ContainsFunc(changes, func(change lcs.Diff) bool {
 		added := to[change.ReplStart:change.ReplEnd]
 		if swapsWord := change.Start%2 == 0 && change.End == change.Start+1 && len(added) == 1; swapsWord {
 			return false
 		}
-		return slices.ContainsFunc(added, breaks) || slices.Contains(lost[max(change.Start-1, 0):min(change.End+1, len(lost))], true)
+		return isList && len(added) > 1 || slices.ContainsFunc(added, breaks) || slices.Contains(lost[max(change.Start-1, 0):min(change.End+1, len(lost))], true)
 	})
 }

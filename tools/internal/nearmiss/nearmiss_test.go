@@ -139,3 +139,9 @@ func FuzzReplace(f *testing.F) {
 		t.Errorf("more than white space was forgiven: %q", got)
 	})
 }
+
+func TestAWordAddedToACollapsedListIsNotGuessedAt(t *testing.T) {
+	if got, err := nearmiss.Replace("ash\nelm\noak\n", "ash elm", "ash elm fir"); !errors.Is(err, nearmiss.ErrLayout) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
