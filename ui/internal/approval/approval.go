@@ -12,6 +12,7 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/diffview"
 	"agent/reins/ui/internal/input"
+	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/markdown"
 )
@@ -129,9 +130,9 @@ func (p *Prompt) position(end int) string {
 	if p.body.Len() <= p.page || p.Box != nil {
 		return ""
 	}
-	how := "tab to scroll"
+	how := FocusKey.Hint("to scroll")
 	if p.Focused {
-		how = "↑↓ scroll"
+		how = keys.Both(UpKey, DownKey, "scroll")
 	}
 	return p.theme.Warning.Render(fmt.Sprintf("lines %d–%d of %d", p.top+1, end, p.body.Len())) + p.theme.Muted.Render(" · "+how)
 }

@@ -41,6 +41,17 @@ var (
 	explainKey   = keys.New("approval.explain", "deny it, and tell the model why", "r")
 )
 
+// The keys that the chat acts on for a prompt, and that the prompt hints at.
+var (
+	FocusKey   = keys.New("chat.focus", "move to the approval, to answer or scroll it", "tab")
+	UpKey      = keys.New("approval.up", "scroll it up, once it has the focus", "up")
+	DownKey    = keys.New("approval.down", "scroll it down", "down")
+	TopKey     = keys.New("approval.top", "to its start", "home")
+	EndKey     = keys.New("approval.end", "to its end", "end")
+	ConfirmKey = keys.New("answer.confirm", "confirm an answer, a reason or an edited command", "enter")
+	BackKey    = keys.New("answer.back", "give it up", "esc")
+)
+
 // Option reads a key, in either case, as one of the options on offer, or "". A paste or a burst of letters is none.
 func (p *Prompt) Option(key tea.KeyMsg) Option {
 	lower := key
@@ -81,7 +92,7 @@ func (p *Prompt) Echo(option Option) string {
 	case Always:
 		return p.theme.Success.Render("always…")
 	case Workspace:
-		return label.Hints(p.theme, "enter saves it, until `reins trust --forget`", "esc back")
+		return label.Hints(p.theme, ConfirmKey.Hint("saves it, until `reins trust --forget`"), BackKey.Hint("back"))
 	case Edit:
 		return p.theme.Muted.Render("edit…")
 	default:

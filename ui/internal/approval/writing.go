@@ -48,9 +48,9 @@ func (p *Prompt) Submit() (answer engine.Answer, done bool) {
 // BoxHints names the keys in force while Box is open.
 func (p *Prompt) BoxHints() string {
 	if p.writing == Explain {
-		return label.Hints(p.theme, "enter denies it, with your reason", "esc back")
+		return label.Hints(p.theme, ConfirmKey.Hint("denies it, with your reason"), BackKey.Hint("back"))
 	}
-	return label.Hints(p.theme, "enter done", "ctrl+j new line", "esc back")
+	return label.Hints(p.theme, ConfirmKey.Hint("done"), input.NewLineKey.Hint("new line"), BackKey.Hint("back"))
 }
 
 func (p *Prompt) subject() string { return cmp.Or(p.edited, p.asked.Subject) }

@@ -22,7 +22,7 @@ func (m *Model) armed() bool {
 func (m *Model) promptKey(key tea.KeyMsg, armed bool) (cmd tea.Cmd, taken bool) {
 	option := m.prompt.Option(key)
 	switch {
-	case key.Type == tea.KeyTab:
+	case approval.FocusKey.Matches(key):
 		m.prompt.Focused = !m.prompt.Focused
 		return nil, true
 	case option != "" && armed && m.prompt == m.drawn:
@@ -37,14 +37,25 @@ func (m *Model) promptKey(key tea.KeyMsg, armed bool) (cmd tea.Cmd, taken bool) 
 // scrollPrompt handles a key while the prompt has the focus. Typing hands the focus back, so no text is lost.
 func (m *Model) scrollPrompt(key tea.KeyMsg) (taken bool) {
 	const all = 1 << 20
-	by, scrolls := map[tea.KeyType]struct{ lines, pages int }{
-		tea.KeyUp: {-1, 0}, tea.KeyDown: {1, 0},
-		tea.KeyPgUp: {0, -1}, tea.KeyPgDown: {0, 1},
-		tea.KeyHome: {0, -all}, tea.KeyEnd: {0, all},
-	}[key.Type]
-	m.prompt.Scroll(by.lines, by.pages)
 	m.prompt.Focused = !approval.Types(key)
-	return scrolls
+	switch {
+	case approval.UpKey.Matches(key):
+		m.prompt.Scroll(-1, 0)
+	case approval.DownKey.Matches(key):
+		m.prompt.Scroll(1, 0)
+	case pageUpKey.Matches(key):
+		m.prompt.Scroll(0, -1)
+	case pageDownKey.Matches(key):
+		m.prompt.Scroll(0, 1)
+	case approval.TopKey.Matches(key):
+		m.prompt.Scroll(0, -all)
+	case approval.EndKey.Matches(key):
+		m.prompt.Scroll(0, all)
+	default:
+		return false
+	}
+	m.prompt.Focused = true
+	return true
 }
 
 // heldKey is an answer to one prompt, which may yet prove to be a word's first letter.
@@ -70,10 +81,10 @@ func (m *Model) hold(key tea.KeyMsg, option approval.Option) tea.Cmd {
 func (m *Model) settleHeld(next tea.KeyMsg) (taken bool) {
 	switch {
 	case m.held == nil:
-	case next.Type == tea.KeyEnter && !next.Alt:
+	case approval.ConfirmKey.Matches(next):
 		m.answer()
 		return true
-	case next.Type == tea.KeyEsc:
+	case approval.BackKey.Matches(next):
 		taken = m.held.option == approval.Workspace
 	default:
 		m.input.Update(m.held.key)
@@ -105,11 +116,11 @@ func (m *Model) writing() bool {
 
 func (m *Model) boxKey(key tea.KeyMsg, warned bool) tea.Cmd {
 	switch {
-	case key.Type == tea.KeyEsc:
+	case approval.BackKey.Matches(key):
 		m.prompt.Box = nil
-	case key.Type != tea.KeyEnter || key.Alt:
+	case !approval.ConfirmKey.Matches(key):
 		return m.prompt.Box.Update(key)
-	case warned || !m.warnOfSecret(m.prompt.Box.Value()):
+	case warned || !m.warn(secretIn(m.prompt.Box.Value())):
 		m.reply(m.prompt.Submit())
 	}
 	return nil

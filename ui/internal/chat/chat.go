@@ -3,7 +3,6 @@ package chat
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -12,7 +11,9 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/approval"
+	"agent/reins/ui/internal/filenames"
 	"agent/reins/ui/internal/input"
+	"agent/reins/ui/internal/screen"
 )
 
 // frame is the least time between two updates from one session; what happens meanwhile arrives together.
@@ -54,7 +55,11 @@ type Model struct {
 	held       *heldKey
 	choosing   *engine.ApprovalMode // shown, but not yet in force
 	input      *input.Model
-	outbox     []string // messages on their way to the engine, which must get them in order
+	files      *filenames.Index
+	list       *list // nil unless a word is being completed
+	completed  bool  // by the last key
+	warned     bool  // by the last key, against sending what is typed
+	outbox     []errand
 	lastKey    time.Time
 	trouble    string // shown above the input until the next key
 }
@@ -67,6 +72,7 @@ func New(ctx context.Context, theme *themes.Theme, session *engine.Session, noti
 	}
 	past, _ := m.cursor.Next(ctx) // the first one neither waits nor fails
 	m.take(past)
+	m.files = &filenames.Index{Workspace: past.Task.Workspace}
 	return m
 }
 
@@ -77,7 +83,7 @@ func (m *Model) Task() journal.Summary {
 
 // Follow waits for the session's next update, and then for the one after.
 func (m *Model) Follow() tea.Cmd {
-	return tea.Batch(m.countChanges(), m.nextUpdate())
+	return tea.Batch(m.countChanges(), m.recallEarlier(), m.nextUpdate())
 }
 
 func (m *Model) nextUpdate() tea.Cmd {
@@ -106,6 +112,10 @@ func (m *Model) take(update engine.Update) {
 			m.input.Remember(body.Text)
 		case journal.Queued:
 			m.input.Remember(body.Text)
+		case journal.Forked:
+			if update.Task.Task == "" && event.Time.Equal(update.Task.Started) { // nothing has been sent since
+				m.SetDraft(body.Draft)
+			}
 		case journal.Asked:
 			m.prompt = approval.New(m.theme, event.Call, body)
 		case journal.Decided, journal.Result:
@@ -118,44 +128,16 @@ func (m *Model) take(update engine.Update) {
 	m.latest = update
 }
 
-// Send gives the session a message. If it is refused, it comes back to the input.
-func (m *Model) Send(text string) tea.Cmd {
-	m.transcript.follow()
-	if m.outbox = append(m.outbox, text); len(m.outbox) > 1 {
+// recallEarlier lets Up reach the messages of the workspace's other sessions.
+func (m *Model) recallEarlier() tea.Cmd {
+	return screen.After(m.Session.Earlier, func(messages []string, _ error) tea.Cmd { // the first message reports a faulty store
+		m.input.RememberEarlier(messages)
 		return nil
-	}
-	return m.sendFirst()
-}
-
-func (m *Model) sendFirst() tea.Cmd {
-	if len(m.outbox) == 0 {
-		return nil
-	}
-	text := m.outbox[0]
-	return func() tea.Msg {
-		err := m.Session.Send(text)
-		return Msg{func() tea.Cmd {
-			if err != nil && !errors.Is(err, engine.ErrNothingToResume) {
-				m.trouble = "Not sent: " + err.Error()
-				m.putBack(text)
-			}
-			m.outbox = m.outbox[1:]
-			return m.sendFirst()
-		}}
-	}
-}
-
-func (m *Model) putBack(text string) {
-	if text == "" {
-		return
-	}
-	if !m.input.Empty() {
-		text += "\n" + m.input.Value()
-	}
-	m.input.SetValue(text)
+	})
 }
 
 // SetDraft puts a text in the input, for the user to change and send.
 func (m *Model) SetDraft(text string) {
+	m.closeList()
 	m.input.SetValue(text)
 }

@@ -1,87 +1,118 @@
 package chat
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agent/reins/store/journal"
-	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/export"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/screen"
+	"agent/reins/ui/internal/spelling"
 )
 
-const checksUsage = "/check CMD, /check-output CMD, /expect FILE and /schema FILE add one; /uncheck clears them."
+// Command is a slash command.
+type Command struct {
+	Name     string // with its slash
+	Argument string // in brackets if it may be left out; "" if there is none
+	Help     string
+	run      func(m *Model, argument string) tea.Cmd
+}
 
-// command carries out a message that is a slash command. Any other, such as a path, is for the model.
-func (m *Model) command(text string) (cmd tea.Cmd, isCommand bool) {
-	name, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
-	argument = strings.TrimSpace(argument)
-	checks := m.Session.Checks()
-	lists := map[string]*[]string{"/check": &checks.Commands, "/check-output": &checks.Outputs, "/expect": &checks.Files}
-	switch list := lists[name]; {
-	case name == "/context":
-		m.note(contextEntry(m.Session.WindowUse()))
-	case name == "/memory":
-		cmd = screen.Memory.Send
-	case name == "/compact":
-		cmd = m.compact()
-	case name == "/uncheck":
-		m.require(journal.Required{})
-	case list == nil && name != "/schema":
-		return nil, false
-	case argument == "":
-		m.showChecks()
-	case list != nil:
-		*list = append(slices.Clip(*list), argument)
-		m.require(checks)
+// Commands lists the slash commands, in the order in which they are offered.
+func Commands() []Command {
+	return []Command{
+		{"/help", "", "keys and commands", ask(screen.Help)},
+		{"/new", "", "start a session beside this one", ask(screen.NewSession)},
+		{"/model", "[NAME]", "switch model or profile", (*Model).chooseModel},
+		{"/sessions", "", "search and reopen past sessions", ask(screen.Sessions)},
+		{"/tasks", "", "every task on this machine, live", ask(screen.Tasks)},
+		{"/diff", "", "show what the task has changed", bare((*Model).showDiff)},
+		{"/undo", "", "put back the files that the task changed", bare((*Model).undo)},
+		{"/context", "", "show what fills the model's window", bare((*Model).showContext)},
+		{"/compact", "", "make room in the window now", bare((*Model).compact)},
+		{"/check", "[CMD]", "a task is complete only when CMD succeeds", (*Model).requireCommand},
+		{"/check-output", "CMD", "only when CMD succeeds and prints something", (*Model).requireOutput},
+		{"/expect", "FILE", "only when FILE exists and is not empty", (*Model).requireFile},
+		{"/schema", "FILE", "only when the answer fits the JSON Schema in FILE", (*Model).requireSchema},
+		{"/uncheck", "", "clear the checks", bare((*Model).uncheck)},
+		{"/find", "[TEXT]", "search the conversation", (*Model).startSearch},
+		{"/copy", "[code|N]", "copy the latest answer, or a block of its code", (*Model).copyAnswer},
+		{"/export", "[FILE]", "save the session as Markdown, or as .json", (*Model).export},
+		{"/reasoning", "", "show or hide the model's reasoning", bare((*Model).toggleReasoning)},
+		{"/memory", "", "see and change what is remembered", ask(screen.Memory)},
+		{"/theme", "", "choose a theme", ask(screen.Themes)},
+		{"/quit", "", "leave; running tasks are paused", ask(screen.Quit)},
+	}
+}
+
+// Usage is the name and its argument.
+func (c Command) Usage() string {
+	return strings.TrimSpace(c.Name + " " + c.Argument)
+}
+
+func ask(request screen.Request) func(*Model, string) tea.Cmd {
+	return func(*Model, string) tea.Cmd { return request.Send }
+}
+
+func bare(run func(*Model) tea.Cmd) func(*Model, string) tea.Cmd {
+	return func(m *Model, _ string) tea.Cmd { return run(m) }
+}
+
+// commandIn reads a message as a command. If it only seems to be meant as one, doubt says what is wrong.
+func commandIn(text string) (command *Command, argument, doubt string) {
+	name := strings.TrimSpace(text)
+	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
+		name, argument = name[:end], strings.TrimSpace(name[end:])
+	}
+	if !couldBeCommand(name) {
+		return nil, "", ""
+	}
+	all := Commands()
+	switch i := slices.IndexFunc(all, func(c Command) bool { return c.Name == name }); {
+	case i < 0:
+		return nil, "", unknownCommand(name, all)
+	case all[i].Argument == "" && argument != "":
+		return nil, "", name + " takes nothing after it."
 	default:
-		cmd = m.requireSchema(argument)
-	}
-	m.input.Remember(text)
-	return cmd, true
-}
-
-func (m *Model) requireSchema(file string) tea.Cmd {
-	workspace := m.Task().Workspace
-	return func() tea.Msg {
-		schema, err := config.ReadSchema(workspace, file)
-		return Msg{func() tea.Cmd {
-			if err != nil {
-				m.trouble = err.Error()
-				return nil
-			}
-			checks := m.Session.Checks()
-			checks.Schema = schema
-			m.require(checks)
-			return nil
-		}}
+		return &all[i], argument, ""
 	}
 }
 
-func (m *Model) require(checks journal.Required) {
-	m.Session.SetChecks(checks)
-	m.showChecks()
+func couldBeCommand(word string) bool {
+	const longest = 40
+	name, slashed := strings.CutPrefix(word, "/")
+	return slashed && len(name) <= longest && !strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+	})
 }
 
-func (m *Model) showChecks() {
-	checks := m.Session.Checks()
-	var lines []string
-	for _, command := range checks.Commands {
-		lines = append(lines, command+" succeeds")
+func unknownCommand(name string, all []Command) string {
+	if _, err := os.Lstat(name); err == nil && name != "/" { // a folder such as /tmp
+		return ""
 	}
-	for _, command := range checks.Outputs {
-		lines = append(lines, command+" prints something")
+	var names []string
+	for _, c := range all {
+		names = append(names, c.Name)
 	}
-	for _, file := range checks.Files {
-		lines = append(lines, file+" exists and is not empty")
+	if near := spelling.Nearest(name, names); near != "" {
+		return fmt.Sprintf("There is no %s. Did you mean %s?", name, near)
 	}
-	if checks.Schema != nil {
-		lines = append(lines, "the answer fits the schema")
-	}
-	text := "No checks are set. "
-	if lines != nil {
-		text = "A task here is complete only when:\n  " + strings.Join(lines, "\n  ") + "\n"
-	}
-	m.note(quietEntry("·", text+checksUsage))
+	return fmt.Sprintf("There is no %s; /help lists the commands.", name)
+}
+
+func (m *Model) showContext() tea.Cmd {
+	m.note(contextEntry(m.Session.WindowUse()))
+	return nil
+}
+
+func (m *Model) export(name string) tea.Cmd {
+	return m.attempt(func() (*entry, error) {
+		path, err := export.ToFile(m.Session, name)
+		return quietEntry("✓", "Saved as "+label.Folder(path)), err
+	})
 }

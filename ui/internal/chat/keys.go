@@ -8,65 +8,104 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/ui/internal/approval"
+	"agent/reins/ui/internal/keys"
+)
+
+var (
+	sendKey      = keys.New("chat.send", "send; with nothing typed, resume a paused task", "enter")
+	interruptKey = keys.New("chat.interrupt", "interrupt the task and its command", "esc")
+	takeBackKey  = keys.New("chat.take_back", "with nothing typed, take back the queued messages", "up")
+	modeKey      = keys.New("chat.mode", "change what runs unasked: read, ask, edits, all", "shift+tab")
 )
 
 // Key handles a key that the console has no use for.
 func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
-	armed, warned := m.armed(), strings.HasSuffix(m.trouble, sendAnyway)
-	m.lastKey, m.trouble = time.Now(), ""
-	if m.settleHeld(key) {
+	// A second Tab, as a shell wants, is still meant for the word.
+	again := m.completed && completeKey.Matches(key) && m.list == nil && time.Since(m.lastKey) < approval.Quiet
+	armed, warned := m.armed(), m.warned
+	m.lastKey, m.trouble, m.warned, m.completed = time.Now(), "", false, again
+	if again || m.settleHeld(key) {
 		return nil
 	}
 	if cmd, taken := m.viewKey(key); taken {
+		m.closeList()
 		return cmd
 	}
-	if key.Type == tea.KeyShiftTab {
+	if modeKey.Matches(key) {
 		return m.nextMode()
 	}
 	m.settleMode()
 	if m.writing() {
 		return m.boxKey(key, warned)
 	}
+	if m.list != nil {
+		if cmd, taken := m.listKey(key); taken {
+			return cmd
+		}
+	}
 	if m.asking() {
 		if cmd, taken := m.promptKey(key, armed); taken {
+			m.closeList()
 			return cmd
 		}
 	}
-	switch {
-	case key.Type == tea.KeyEsc:
-		m.Session.Pause()
-		m.transcript.follow()
-	case key.Type == tea.KeyEnter && !key.Alt:
-		text := m.input.Value()
-		if !warned && m.warnOfSecret(text) {
-			return nil
-		}
-		m.input.Reset()
-		if cmd, isCommand := m.command(text); isCommand {
-			return cmd
-		}
-		return m.Send(text)
-	case key.Type == tea.KeyCtrlR:
-		m.transcript.toggleDetail()
-	case key.Type == tea.KeyPgUp:
-		m.transcript.scroll(0, -1)
-	case key.Type == tea.KeyPgDown:
-		m.transcript.scroll(0, 1)
-	case key.Type != tea.KeyTab:
-		return m.input.Update(key)
-	}
-	return nil
+	return m.inputKey(key, warned)
 }
 
-const sendAnyway = "It would go to the model's server and be saved with the session. Enter again sends it."
-
-// warnOfSecret holds back a text that seems to hold a key. The warning, like any trouble, lasts until the next key.
-func (m *Model) warnOfSecret(text string) (warned bool) {
-	kind := engine.SecretIn(text)
-	if kind != "" {
-		m.trouble = fmt.Sprintf("This seems to hold a secret (%s). %s", kind, sendAnyway)
+// inputKey opens the list only for typing, so that a recalled or pasted message leaves the arrows to the history.
+func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
+	switch {
+	case interruptKey.Matches(key):
+		m.Session.Pause()
+		m.transcript.follow()
+	case sendKey.Matches(key):
+		cmd = m.submit(warned)
+	case takeBackKey.Matches(key) && m.mayTakeBack():
+		cmd = m.takeBack()
+	case approval.Types(key) && !key.Paste:
+		return tea.Batch(m.input.Update(key), m.suggest())
+	case completeKey.Matches(key):
+		return m.suggest()
+	default:
+		cmd = m.input.Update(key)
 	}
-	return kind != ""
+	m.closeList()
+	return cmd
+}
+
+// submit runs what is typed if it is a command, and else sends it.
+func (m *Model) submit(warned bool) tea.Cmd {
+	text := m.input.Value()
+	command, argument, doubt := commandIn(text)
+	if !warned && m.warn(doubt, secretIn(text)) {
+		return nil
+	}
+	m.input.Reset()
+	if command != nil {
+		m.input.Remember(strings.TrimSpace(text))
+		return command.run(m, argument)
+	}
+	if line, isShell := strings.CutPrefix(text, "!"); isShell && strings.TrimSpace(line) != "" {
+		return m.runCommand(line)
+	}
+	return m.Send(text)
+}
+
+// warn holds a text back if there is any doubt of it. The warning, like any trouble, lasts until the next key.
+func (m *Model) warn(doubts ...string) (warned bool) {
+	if all := strings.TrimSpace(strings.Join(doubts, " ")); all != "" {
+		again := sendKey.Hint("again sends it.")
+		m.trouble, m.warned = all+" "+strings.ToUpper(again[:1])+again[1:], true
+	}
+	return m.warned
+}
+
+func secretIn(text string) (doubt string) {
+	if kind := engine.SecretIn(text); kind != "" {
+		return fmt.Sprintf("This seems to hold a secret (%s). It would go to the model's server and be saved with the session.", kind)
+	}
+	return ""
 }
 
 // Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
@@ -100,5 +139,6 @@ func (m *Model) Clear() {
 	} else {
 		m.input.Reset()
 	}
-	m.held, m.lastKey, m.trouble = nil, time.Now(), ""
+	m.closeList()
+	m.held, m.lastKey, m.trouble, m.warned = nil, time.Now(), "", false
 }

@@ -46,3 +46,16 @@ func (m *Model) load(d draft) {
 	m.area.SetValue(d.text)
 	m.pastes, m.refused = d.pastes, ""
 }
+
+// RememberEarlier adds messages, newest first, that come before all those remembered so far. Repeats are left out.
+func (m *Model) RememberEarlier(texts []string) {
+	known := map[string]bool{}
+	for _, e := range m.history {
+		known[e.sent] = true
+	}
+	for _, text := range texts {
+		if !known[text] {
+			known[text], m.history = true, append(m.history, entry{sent: text})
+		}
+	}
+}

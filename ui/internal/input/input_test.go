@@ -89,7 +89,7 @@ func TestGrowsToEightLinesAndThenScrolls(t *testing.T) {
 	b.shows("› 2", "  3", "  4", "  5", "  6", "  7", "  8", "  |")
 	b.press(tea.KeyUp, tea.KeyUp)
 	b.shows("› 2", "  3", "  4", "  5", "  6", "  |7", "  8", "  ")
-	b.press(tea.KeyCtrlHome)
+	b.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("<"), Alt: true})
 	b.shows("› |0", "  1", "  2", "  3", "  4", "  5", "  6", "  7")
 }
 
@@ -130,7 +130,8 @@ func TestEmojiAndAccentsAreOneStep(t *testing.T) {
 func TestDeleteTakesOnlyOneCharacter(t *testing.T) {
 	b := newBox(t, 80)
 	b.SetValue("a\nb")
-	b.press(tea.KeyCtrlHome, tea.KeyDelete)
+	b.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("<"), Alt: true})
+	b.press(tea.KeyDelete)
 	b.holds("\nb")
 }
 

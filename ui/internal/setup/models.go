@@ -13,21 +13,25 @@ import (
 )
 
 func (w *wizard) modelsPage() page {
-	p := page{title: "Choose a model", text: "On " + shown(w.config.BaseURL), filter: true, ways: w.ways()}
+	p := page{title: "Choose a model", text: "On " + Shown(w.config.BaseURL), filter: true, ways: w.ways()}
 	for _, m := range w.found.models {
-		note := m.Parameters
-		if m.Size > 0 {
-			note = strings.TrimPrefix(note+" · "+size(m.Size), " · ")
-		}
-		p.choices = append(p.choices, choice{label: m.Name, note: note, do: w.use(m.Name)})
+		p.choices = append(p.choices, choice{label: m.Name, note: Describe(m), do: w.use(m.Name)})
 	}
 	return p
+}
+
+// Describe gives a model's size, as far as its server says.
+func Describe(m engine.ModelInfo) string {
+	if m.Size == 0 {
+		return m.Parameters
+	}
+	return strings.TrimPrefix(m.Parameters+" · "+size(m.Size), " · ")
 }
 
 func (w *wizard) unlistedPage() page {
 	ask := page{title: "What is the model called?", back: w.home, enter: func(name string) tea.Cmd { return w.use(name)() }}
 	return page{
-		title:   shown(w.config.BaseURL) + " lists no models",
+		title:   Shown(w.config.BaseURL) + " lists no models",
 		trouble: w.found.err,
 		choices: []choice{{label: "Type a model's name", do: func() tea.Cmd { return w.show(ask) }}},
 		ways:    w.ways(),

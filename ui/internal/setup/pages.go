@@ -14,8 +14,8 @@ import (
 
 const whatOllamaIs = "Ollama runs models on this machine, so your files and messages stay here."
 
-// shown is an address without the parts that may hold a secret.
-func shown(address string) string {
+// Shown is an address without the parts that may hold a secret.
+func Shown(address string) string {
 	return regexp.MustCompile(`[^/]*@|\?.*`).ReplaceAllString(address, "")
 }
 
@@ -77,7 +77,7 @@ func (w *wizard) again() tea.Cmd {
 }
 
 func (w *wizard) look(find func(context.Context) finding) tea.Cmd {
-	where := cmp.Or(shown(w.config.BaseURL), "Ollama")
+	where := cmp.Or(Shown(w.config.BaseURL), "Ollama")
 	giveUp := func() tea.Cmd {
 		return w.follow(finding{config: w.config, err: fmt.Errorf("%s has not answered yet.", where)})
 	}
@@ -155,7 +155,7 @@ func (w *wizard) tryAddress(address string) tea.Cmd {
 	}
 	config.BaseURL, config.Provider, config.Name = address, "", ""
 	back := func() tea.Cmd { return w.askAddress(address, nil) }
-	return w.work(page{title: "Looking for " + shown(address), back: back}, func(ctx context.Context) step {
+	return w.work(page{title: "Looking for " + Shown(address), back: back}, func(ctx context.Context) step {
 		found := survey(ctx, config, wanted)
 		if found.server == nil || errors.Is(found.err, engine.ErrUnauthorized) {
 			return func() tea.Cmd { return w.askAddress(address, found.err) }

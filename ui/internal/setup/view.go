@@ -11,6 +11,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"agent/reins/engine"
+	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/term"
 )
@@ -70,7 +71,7 @@ func (w *wizard) words(width int) []string {
 // input is the progress bar or the line being typed, if the page has one.
 func (w *wizard) input(width int) []string {
 	if w.page.bar != nil {
-		return w.bar(w.page.bar(), width)
+		return Bar(w.theme, w.page.bar(), width)
 	}
 	if !w.page.filter && w.page.enter == nil {
 		return nil
@@ -83,7 +84,8 @@ func (w *wizard) input(width int) []string {
 	return []string{"", w.theme.Accent.Render(prompt) + line}
 }
 
-func (w *wizard) bar(p engine.PullProgress, width int) []string {
+// Bar draws a download: a blank line, the bar, and its figures.
+func Bar(theme *themes.Theme, p engine.PullProgress, width int) []string {
 	done, status := 0.0, cells.Line(p.Status)
 	if p.Total > 0 {
 		done = min(float64(p.Done)/float64(p.Total), 1)
@@ -94,7 +96,7 @@ func (w *wizard) bar(p engine.PullProgress, width int) []string {
 	bar := progress.New(progress.WithWidth(width), progress.WithoutPercentage(), progress.WithColorProfile(termenv.Ascii),
 		progress.WithFillCharacters('━', '─')).ViewAs(done)
 	full := strings.TrimRight(bar, "─")
-	return []string{"", w.theme.Accent.Render(full) + w.theme.Faint.Render(bar[len(full):]), w.theme.Muted.Render(status)}
+	return []string{"", theme.Accent.Render(full) + theme.Faint.Render(bar[len(full):]), theme.Muted.Render(status)}
 }
 
 // list keeps the cursor in view, and the other ways on too if there is room.

@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzANamedFileIsFoundWhateverFollows(f *testing.F) {
+	workspace := f.TempDir()
+	if err := os.WriteFile(filepath.Join(workspace, "a b.txt"), nil, 0o600); err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{"", `@"`, `@\`, "@\xff.", "@说明。", strings.Repeat("@. ", 20_000)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, rest string) {
+		for _, start := range []string{`@"a b.txt"`, `@'a b.txt'`, `@a\ b.txt, `} {
+			if found := mentions(start+rest, workspace); slices.Index(found, "a b.txt") != 0 {
+				t.Errorf("%q names %q", start+rest, found)
+			}
+		}
+	})
+}
