@@ -96,7 +96,7 @@ func (s *Set) catchUp(session journal.Session) {
 			}
 		case journal.Result:
 			if step := stepOf(session, event.Call); isModels(step) {
-				s.observe(step)
+				s.observe(step, session.Digest)
 			}
 		}
 	}
@@ -113,12 +113,13 @@ func (r *runs) begin(reply journal.Reply) {
 	}
 }
 
-func (s *Set) observe(step journal.Step) {
+func (s *Set) observe(step journal.Step, compactedUpTo int) {
 	seen := sightingOf(step)
 	seen.changed = s.deeds.add(step)
 	s.runs.loop.add(seen, s.config.Repeat)
 	s.runs.failures.add(seen, s.runs.stall.isNew(seen))
 	s.runs.stall.add(seen)
+	s.runs.stall.regain(seen, s.read, compactedUpTo)
 	s.runs.malformed.add(seen)
 }
 

@@ -9,11 +9,25 @@ type stall struct {
 	rounds         int
 	hinted         bool
 	results, calls map[digest]bool
+	fetchedAt      map[digest]int // the Seq of each result when it first came; 0 once it has been regained
 }
 
-func newStall() stall { return stall{results: map[digest]bool{}, calls: map[digest]bool{}} }
+func newStall() stall {
+	return stall{results: map[digest]bool{}, calls: map[digest]bool{}, fetchedAt: map[digest]int{}}
+}
 
 func (s *stall) isNew(seen sighting) bool { return !s.results[seen.result] }
+
+// regain counts it as progress, once, to fetch again a result that compaction may have taken out of the window.
+func (s *stall) regain(seen sighting, seq, compactedUpTo int) {
+	switch at, known := s.fetchedAt[seen.result]; {
+	case !seen.succeeded() || seen.wrote():
+	case !known:
+		s.fetchedAt[seen.result] = seq
+	case at > 0 && at <= compactedUpTo:
+		s.rounds, s.hinted, s.fetchedAt[seen.result] = 0, false, 0
+	}
+}
 
 func (s *stall) add(seen sighting) {
 	firstTime := seen.succeeded() && !s.calls[seen.call]

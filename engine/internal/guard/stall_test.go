@@ -49,3 +49,13 @@ func TestHonestWorkPassesEveryGuard(t *testing.T) {
 		want(t, name, start(t, usual(), "Go.").play(all...), strings.Repeat(".", len(all)))
 	}
 }
+
+func TestWhatCompactionTookMayBeReadOnceMore(t *testing.T) {
+	r := start(t, usual(), "Go.")
+	reads := times(12, func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("text ", i))} })
+	r.play(reads...)
+	for _, story := range []string{"............", "....s....S"} {
+		r.record("", journal.Compacted{Dropped: []int{r.seq}})
+		want(t, "reading them again", r.play(reads...), story)
+	}
+}

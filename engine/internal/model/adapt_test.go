@@ -148,3 +148,16 @@ func TestAnAsideIsShortAndKeepsTheModelLoaded(t *testing.T) {
 	ask(t, m)
 	wantWords(t, lastBody(fake), `"num_ctx":16384`)
 }
+
+func TestASideRequestIsBounded(t *testing.T) {
+	fake := fakemodel.Start(t, fakemodel.OpenAI)
+	never := make(chan struct{})
+	fake.Script(fakemodel.Step{Text: strings.Repeat("and so on, ", 4000), Hold: never}, fakemodel.Step{Hold: never})
+	if reply, err := load(t, model.Config{BaseURL: fake.URL}).Aside(t.Context(), model.Aside{Question: "Sum up."}); err != nil || reply.Text == "" {
+		t.Errorf("an endless reply gave %d bytes and %v", len(reply.Text), err)
+	}
+	impatient := load(t, model.Config{BaseURL: fake.URL, Retries: 3, FirstTokenTimeout: 300 * time.Millisecond})
+	if _, err := impatient.Aside(t.Context(), model.Aside{Question: "Sum up."}); err == nil || len(fake.Requests()) > 2 {
+		t.Errorf("a silent server gave %v after %d requests", err, len(fake.Requests()))
+	}
+}

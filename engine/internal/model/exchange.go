@@ -19,12 +19,14 @@ type exchange struct {
 	show     func(Draft)
 	drafter  func() func(raw Draft) Draft             // nil shows a reply as it comes
 	babbling func() func(text, reasoning string) bool // may be nil
+	aside    bool                                     // the task can do without the reply, so a silent server is not waited for twice
 }
 
 // run asks until there is a reply, or no reason to expect one.
 func (x exchange) run(ctx context.Context, r request) (reply journal.Reply, err error) {
 	server := x.model.server
-	err = server.retrier.do(ctx, Transient, x.show, func() (err error) {
+	worthRetrying := func(err error) bool { return Transient(err) && (!x.aside || !is[stall](err)) }
+	err = server.retrier.do(ctx, worthRetrying, x.show, func() (err error) {
 		reply, err = x.attempt(ctx, r)
 		return err
 	})

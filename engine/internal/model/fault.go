@@ -79,7 +79,7 @@ func (l *link) explain(u *url.URL, err error) error {
 	case is[redirect](err):
 		return &fault{what: at + " " + l.quote(err.Error()), advice: "If that is the server you mean, use its address as the base URL."}
 	case is[stall](err):
-		return &fault{what: at + " " + err.Error(), advice: stallAdvice(err), transient: true}
+		return &fault{what: at + " " + err.Error(), advice: stallAdvice(err), kind: err, transient: true}
 	case errors.Is(err, errTooLarge), errors.Is(err, bufio.ErrTooLong), is[*http.MaxBytesError](err):
 		limits := fmt.Sprintf(" (%d MB or %d calls in a reply, %d MB in a page)", maxReply>>20, maxCalls, maxPage>>20)
 		return &fault{what: at + " " + errTooLarge.Error() + limits, advice: "Set model.max_output_tokens, or look at the server's log."}

@@ -10,8 +10,11 @@ import (
 	"agent/reins/store/journal"
 )
 
-// maxAside bounds the reply to a side request, in tokens.
-const maxAside = 2048
+// The bounds on the reply to a side request.
+const (
+	maxAside      = 2048          // tokens
+	maxAsideBytes = 16 * maxAside // for a server that ignores that
+)
 
 // Model is one model on a Server. It is safe for concurrent use.
 type Model struct {
@@ -80,7 +83,8 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 
 // Aside puts one question outside any conversation: with no tools and no thinking, for a short reply.
 func (m *Model) Aside(ctx context.Context, q Aside) (journal.Reply, error) {
-	x := exchange{model: m, show: func(Draft) {}}
+	tooLong := func(text, reasoning string) bool { return len(text)+len(reasoning) > maxAsideBytes }
+	x := exchange{model: m, show: func(Draft) {}, aside: true, babbling: func() func(string, string) bool { return tooLong }}
 	turns := []turn{{role: roleSystem, text: q.System}, {role: roleUser, text: q.Question}}
 	if q.System == "" {
 		turns = turns[1:]
