@@ -71,7 +71,7 @@ func chat(ctx context.Context, t target, theme *themes.Theme, prompt string, con
 		return err
 	}
 	options := console.Options{
-		Theme: theme, Workspace: t.workspace, Model: t.Engine.Model.Name,
+		Theme: theme, Workspace: t.workspace, Reasoning: t.Reasoning,
 		Prompt: prompt, Notices: append(t.Warnings, t.Unpriced()...), Mouse: t.Mouse, Open: all.open,
 	}
 	if t.session != "" {

@@ -27,7 +27,7 @@ import (
 type Options struct {
 	Theme     *themes.Theme
 	Workspace string          // of new sessions
-	Model     string          // its name, for the header
+	Reasoning bool            // is shown, folded
 	Session   *engine.Session // nil starts a new one
 	Prompt    string          // sent at once
 	Notices   []string        // shown above the first conversation
@@ -74,6 +74,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 	defer stop()
 	m := &model{ctx: following, engine: e, options: options}
 	m.chat = chat.New(following, options.Theme, options.Session, options.Notices)
+	m.chat.ShowReasoning(options.Reasoning)
 	m.chats = []*chat.Model{m.chat}
 	if _, err := term.Run(ctx, m); err != nil {
 		return err
@@ -153,7 +154,7 @@ func (m *model) grant(request screen.Request) tea.Cmd {
 
 // keepPulse redraws the clock of a task under way. An idle console draws nothing.
 func (m *model) keepPulse() tea.Cmd {
-	if m.pulsing || m.screen != chatScreen || !m.chat.Task().State.Active() {
+	if m.pulsing || m.screen != chatScreen || !m.chat.Busy() {
 		return nil
 	}
 	m.pulsing = true
@@ -173,6 +174,7 @@ func (m *model) chatOf(session *engine.Session) (*chat.Model, tea.Cmd) {
 		return m.chats[i], nil
 	}
 	c := chat.New(m.ctx, m.options.Theme, session, nil)
+	c.ShowReasoning(m.options.Reasoning)
 	m.chats = append(m.chats, c)
 	return c, c.Follow()
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -57,18 +56,13 @@ func (m *model) screenLines(width, height int) []string {
 	}
 }
 
-// header shortens the folder first: the model and the approval mode matter more.
+// header says where the chat works, and how the others stand. The status line has the rest.
 func (m *model) header(width int) string {
 	theme := m.options.Theme
 	name, tally := theme.Accent.Bold(true).Render("reins"), label.Tally(theme, m.others())
 	if tally != "" {
 		tally += theme.Muted.Render(" (ctrl+t)")
 	}
-	model := cmp.Or(m.options.Model, "no model")
-	if task := m.chat.Task(); task.State.Active() { // the large one may have taken over
-		model = cmp.Or(task.Model, model)
-	}
-	setting := label.Join(theme, theme.Muted.Render(cells.Cut(cells.Line(model), width/3)), m.chat.Mode())
-	folder := label.End(label.Folder(m.chat.Task().Workspace), width-cells.Width(name+setting+tally)-6)
-	return label.Spread(name+"  "+folder+"  "+setting, tally, width)
+	folder := label.End(label.Folder(m.chat.Task().Workspace), width-cells.Width(name+tally)-4)
+	return label.Spread(name+"  "+folder, tally, width)
 }
