@@ -69,7 +69,7 @@ func (s *Session) Apply(event Event) {
 		s.start(event, Started{})
 		task.Title = body.Title
 	case Granted:
-		task.Limit = body.Limit
+		task.Limit, task.Earlier = body.Limit, task.Spent
 	case Moved:
 		task.State, task.Reason = body.To, body.Reason
 		if body.To == Failed {
@@ -123,6 +123,7 @@ func (s *Session) Apply(event Event) {
 	case Allowed:
 		s.Allowed = append(s.Allowed, body.Rule)
 	}
+	s.watchStall(event)
 	task.Spent.Rounds, task.Updated = event.Round, event.Time
 }
 

@@ -24,7 +24,9 @@ type Summary struct {
 	Reason    Reason    `json:"reason,omitempty"`
 	Spent     Budget    `json:"spent"`
 	Limit     Budget    `json:"limit"`
-	Context   int       `json:"context"` // tokens in the window after the last reply
+	Earlier   Budget    `json:"earlier,omitzero"`  // what had been spent when that limit was granted
+	Stalled   string    `json:"stalled,omitempty"` // a guard's words for it, until the task gets somewhere
+	Context   int       `json:"context"`           // tokens in the window after the last reply
 	Window    int       `json:"window"`
 	LastTool  string    `json:"last_tool,omitempty"` // its name and subject
 	Errors    int       `json:"errors"`

@@ -10,7 +10,7 @@ import (
 
 // Changes is what a worktree holds that has not been applied.
 type Changes struct {
-	Diff string // unified; "" if there are none
+	Files []File
 
 	tree string
 }
@@ -20,7 +20,12 @@ func (t Tree) Changes(ctx context.Context) (c Changes, err error) {
 	if c.tree, err = t.snapshot(ctx); err != nil {
 		return c, err
 	}
-	c.Diff, err = t.Copy.output(ctx, "diff-tree", "--patch", "--find-renames", t.ref(), c.tree)
+	names, err := t.Copy.output(ctx, "diff-tree", "-r", "-z", "--name-only", "--find-renames", t.ref(), c.tree)
+	if err != nil {
+		return c, err
+	}
+	patch, err := t.Copy.output(ctx, "diff-tree", "--patch", "--find-renames", t.ref(), c.tree)
+	c.Files = filesIn(patch, names)
 	return c, err
 }
 

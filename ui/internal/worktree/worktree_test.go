@@ -1,9 +1,11 @@
 package worktree_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,8 +106,13 @@ func TestEveryKindOfChangeComesBackAndMergesWithTheUsersOwn(t *testing.T) {
 	staged := original.git("diff", "--cached")
 
 	reviewed := changes(t, tree)
-	if strings.Contains(reviewed.Diff, "draft.txt") || !strings.Contains(reviewed.Diff, "+ONE") {
-		t.Errorf("the diff is not the task's own:\n%s", reviewed.Diff)
+	var listed []string
+	for _, f := range reviewed.Files {
+		listed = append(listed, fmt.Sprintf("%s +%d -%d %s", f.Path, f.Added, f.Removed, f.Note))
+	}
+	want := []string{"docs/新 name.txt +0 -0 renamed from docs/old.txt", "dos.txt +2 -0 new", "picture.bin +0 -0 new, binary", "poem.txt +1 -1 "}
+	if !slices.Equal(listed, want) {
+		t.Errorf("the changes are %q, want %q", listed, want)
 	}
 	check(t, tree.Apply(t.Context(), reviewed))
 	original.holds("poem.txt", "ONE\ntwo\nTHREE\nfour\nfive\n")
@@ -113,7 +120,7 @@ func TestEveryKindOfChangeComesBackAndMergesWithTheUsersOwn(t *testing.T) {
 	original.holds("docs/新 name.txt", "old\n")
 	original.holds("picture.bin", "\x00\x01\xff")
 	original.holds("dos.txt", "a \r\nb")
-	if original.git("diff", "--cached") != staged || changes(t, tree).Diff != "" {
+	if original.git("diff", "--cached") != staged || changes(t, tree).Files != nil {
 		t.Error("what the user had staged has changed, or the changes could be applied twice")
 	}
 }
@@ -138,6 +145,19 @@ func TestAConflictChangesNothingUntilItIsSettled(t *testing.T) {
 			check(t, tree.Apply(t.Context(), changes(t, tree)))
 			original.holds("another.txt", "harmless\n")
 		}
+	}
+}
+
+func TestAFileThatBecomesALinkKeepsTheOthersNames(t *testing.T) {
+	tree, task := repository(t).branchOff()
+	check(t, os.Remove(filepath.Join(task.path, "docs", "old.txt")))
+	if err := os.Symlink("../poem.txt", filepath.Join(task.path, "docs", "old.txt")); err != nil {
+		t.Skip(err)
+	}
+	task.write("poem.txt", poem+"diff --git a/x b/x\n")
+	files := changes(t, tree).Files
+	if len(files) != 3 || files[1].Path != "docs/old.txt" || files[1].Note != "new link" || files[2].Path != "poem.txt" || files[2].Added != 1 {
+		t.Errorf("got %+v", files)
 	}
 }
 
