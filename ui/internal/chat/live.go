@@ -78,7 +78,7 @@ func (m *Model) activity() string {
 	case state != journal.Planning:
 		return "Working" + clock
 	case draft.Retry != "":
-		return fmt.Sprintf("Trying again in %s (%s): %s", label.Clock(time.Until(draft.RetryAt)+time.Second), hint("chat.interrupt", "stops"), draft.Retry)
+		return fmt.Sprintf("Trying again in %s (%s): %s", label.Clock(time.Until(draft.RetryAt)+time.Second), interruptKey.Hint("stops"), draft.Retry)
 	default:
 		return drafting(draft) + clock
 	}
@@ -113,6 +113,6 @@ func (m *Model) welcome() []string {
 		l.prose("Ask a question or give a task. The model can read, search and change the files in this folder, and run commands.", l.theme.Muted),
 		[]string{""},
 		cells.Wrap(label.Hints(l.theme, "/ commands", "@ a file", "! a command of your own"), l.width-len(indent)),
-		cells.Wrap(label.Hints(l.theme, hint("console.sessions", "past sessions"), hint("console.tasks", "tasks"), hint("chat.mode", "approval mode")), l.width-len(indent)),
+		cells.Wrap(label.Hints(l.theme, hint("console.sessions", "past sessions"), hint("console.tasks", "tasks"), modeKey.Hint("approval mode")), l.width-len(indent)),
 	))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/approval"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/label"
@@ -101,11 +102,11 @@ func (m *Model) placeholder() string {
 	case m.latest.Elsewhere:
 		return "Running in another terminal; you can only watch"
 	case state.Active():
-		return named(hint("chat.interrupt", "interrupts")) + "; a message joins the task"
+		return named(interruptKey.Hint("interrupts")) + "; a message joins the task"
 	case state == journal.Paused:
-		return named(hint("chat.send", "resumes")) + "; a message joins the task"
+		return named(sendKey.Hint("resumes")) + "; a message joins the task"
 	case state == journal.Failed:
-		return named(hint("chat.send", "tries again")) + "; or send a new message"
+		return named(sendKey.Hint("tries again")) + "; or send a new message"
 	default:
 		return "Send a message"
 	}
@@ -122,12 +123,12 @@ func (m *Model) promptHints() string {
 	case m.writing():
 		return m.prompt.BoxHints()
 	case m.list != nil:
-		return label.Hints(m.theme, closeListKey.Hint("and then ")+hint("chat.focus", "to answer"))
+		return label.Hints(m.theme, closeListKey.Hint("and then ")+approval.FocusKey.Hint("to answer"))
 	case m.held != nil:
 		return m.prompt.Echo(m.held.option)
 	case m.armed():
 		return m.prompt.Hints()
 	default:
-		return label.Hints(m.theme, hint("chat.focus", "to answer"), hint("chat.interrupt", "pause"))
+		return label.Hints(m.theme, approval.FocusKey.Hint("to answer"), interruptKey.Hint("pause"))
 	}
 }

@@ -87,5 +87,5 @@ func hint(action, words string) string {
 			return binding.Hint(words)
 		}
 	}
-	return map[string]string{"console.help": "?", "console.sessions": "ctrl+o", "console.tasks": "ctrl+t", "chat.mode": "shift+tab", "chat.interrupt": "esc", "chat.send": "enter", "chat.focus": "tab"}[action] + " " + words
+	return map[string]string{"console.help": "?", "console.sessions": "ctrl+o", "console.tasks": "ctrl+t"}[action] + " " + words
 }
