@@ -39,6 +39,9 @@ type Config struct {
 	Sandbox      tools.Sandbox
 	Memory       MemoryConfig
 
+	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
+	Origin func(workspace string) string
+
 	// Profiles is the other servers that a session may move to, by name. Model is among them, under the name Profile.
 	// Small, Large and Memory.Embed are on the server of the one named "", as is a profile with no BaseURL.
 	Profiles map[string]ModelConfig

@@ -36,7 +36,7 @@ type Memory struct {
 
 // Memory takes a workspace's absolute path with links resolved, as a task's summary gives it.
 func (e *Engine) Memory(workspace string) Memory {
-	return Memory{e, workspace}
+	return Memory{e, e.origin(workspace)}
 }
 
 // List returns the pinned facts, and then the newest first.

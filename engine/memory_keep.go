@@ -23,13 +23,13 @@ func (t *task) remember(ctx context.Context) {
 		return
 	}
 	session := t.log.session()
-	heard := memory.Hear(session.Task.Workspace, session.Messages...)
+	heard := memory.Hear(t.origin(), session.Messages...)
 	if !hasUsedMemory(session, "forget") {
 		_, err := t.forget(heard.Forget)
 		t.memoryFailed(err)
 	}
 	asked := heard.Finding && !hasUsedMemory(session, "remember")
-	statements := t.news(append(heard.Statements, outcomeOf(session).Conclusions(lastAnswer(session), asked)...))
+	statements := t.news(append(heard.Statements, t.outcomeOf(session).Conclusions(lastAnswer(session), asked)...))
 	if len(statements) == 0 {
 		return
 	}
@@ -117,8 +117,8 @@ func remembered(fact Fact) journal.Remembered {
 	return journal.Remembered{Fact: strconv.Itoa(fact.ID), Text: fact.Text, Everywhere: fact.Workspace == ""}
 }
 
-func outcomeOf(session journal.Session) memory.Outcome {
-	outcome := memory.Outcome{Workspace: session.Task.Workspace, Messages: session.Messages}
+func (t *task) outcomeOf(session journal.Session) memory.Outcome {
+	outcome := memory.Outcome{Workspace: t.origin(), Messages: session.Messages}
 	for _, step := range session.Steps {
 		if step.Result != nil && step.Name != memoryTool {
 			outcome.Read = append(outcome.Read, step.Result.Output)

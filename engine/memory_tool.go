@@ -41,14 +41,14 @@ func (m toolMemory) Recall(ctx context.Context, query string) ([]string, error) 
 // Remember keeps the user's own sentence where there is one, and not the model's retelling of it.
 func (m toolMemory) Remember(text string) ([]string, error) {
 	session := m.task.log.session()
-	heard := memory.Hear(session.Task.Workspace, session.Messages...)
+	heard := memory.Hear(m.task.origin(), session.Messages...)
 	statement, found := heard.Matching(text)
 	fact := statement.Fact
 	if !found || !statement.Asked && (!statement.Plain || !m.task.config.Memory.Extract) {
 		if !heard.Finding {
 			return nil, errNotAsked
 		}
-		if fact, found = outcomeOf(session).Finding(text); !found {
+		if fact, found = m.task.outcomeOf(session).Finding(text); !found {
 			return nil, errUngrounded
 		}
 	}
@@ -59,7 +59,7 @@ func (m toolMemory) Remember(text string) ([]string, error) {
 // Forget goes by the user's description, whatever the model's.
 func (m toolMemory) Forget() ([]string, error) {
 	session := m.task.log.session()
-	descriptions := memory.Hear(session.Task.Workspace, session.Messages...).Forget
+	descriptions := memory.Hear(m.task.origin(), session.Messages...).Forget
 	if len(descriptions) == 0 {
 		return nil, errNotToldTo
 	}

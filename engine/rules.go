@@ -32,7 +32,7 @@ func ForgetRule(dataDir, workspace, rule string) error {
 
 // allowRules gathers the config's, the session's and the workspace's. One that cannot be read allows nothing.
 func (t *task) allowRules() policy.Rules {
-	saved, _ := SavedRules(t.config.DataDir, t.log.task().Workspace)
+	saved, _ := SavedRules(t.config.DataDir, t.origin())
 	rules, _ := policy.Parse(slices.Concat(t.config.Allow, t.log.session().Allowed, saved)...)
 	return rules
 }
@@ -41,7 +41,7 @@ func (t *task) allowRules() policy.Rules {
 func (t *task) keepRules(rules []string, scope Choice) {
 	for _, rule := range rules {
 		if scope == AlwaysInWorkspace {
-			err := policy.SavedFor(t.config.DataDir, t.log.task().Workspace).Add(rule)
+			err := policy.SavedFor(t.config.DataDir, t.origin()).Add(rule)
 			if err == nil {
 				continue
 			}

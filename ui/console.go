@@ -8,22 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
+	"agent/reins/store"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/console"
 	"agent/reins/ui/internal/setup"
 	"agent/reins/ui/internal/term"
+	"agent/reins/ui/internal/worktree"
 )
 
 func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
-	t, err := findTarget(cmd, options)
-	if err != nil {
-		return err
-	}
-	if !term.IsTerminal() {
-		return usagef("the console needs a terminal; in a script or a pipe, use `reins run PROMPT`")
-	}
-	theme, err := fitOut(&t.Config)
+	t, theme, err := takeTerminal(cmd, options, "the console needs a terminal; in a script or a pipe, use `reins run PROMPT`")
 	if err != nil {
 		return err
 	}
@@ -32,14 +27,20 @@ func openConsole(cmd *cobra.Command, options taskOptions, prompt string) error {
 	} else if err != nil {
 		return err
 	}
-	return chat(cmd.Context(), t, theme, prompt, func(workspace string) (engine.Config, error) {
-		if workspace == t.workspace {
-			return t.Engine, nil
-		}
-		other, err := loadConfig(cmd, options, workspace)
-		other.Engine.Model = t.Engine.Model // the one that the first run settled on
-		return other.Engine, err
-	})
+	return runConsole(cmd, options, t, console.Options{Theme: theme, Prompt: prompt})
+}
+
+// takeTerminal reads the settings, and puts their keys and theme in force.
+func takeTerminal(cmd *cobra.Command, options taskOptions, ifNone string) (target, *themes.Theme, error) {
+	t, err := findTarget(cmd, options)
+	if err != nil {
+		return t, nil, err
+	}
+	if !term.IsTerminal() {
+		return t, nil, usagef("%s", ifNone)
+	}
+	theme, err := fitOut(&t.Config)
+	return t, theme, err
 }
 
 // setUpModel fills in the server and the model, asking if it must, and remembers them.
@@ -63,21 +64,32 @@ func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) erro
 	return nil
 }
 
-func chat(ctx context.Context, t target, theme *themes.Theme, prompt string, configFor func(string) (engine.Config, error)) (err error) {
-	all := &engines{configFor: configFor, byWorkspace: map[string]*engine.Engine{}}
+// runConsole fills in the rest of start from the settings.
+func runConsole(cmd *cobra.Command, options taskOptions, t target, start console.Options) (err error) {
+	if start.Store, err = store.Open(t.Engine.DataDir); err != nil {
+		return err
+	}
+	start.Worktrees = worktree.In(t.Engine.DataDir)
+	all := &engines{worktrees: start.Worktrees, byWorkspace: map[string]*engine.Engine{}}
+	all.configFor = func(workspace string) (engine.Config, error) {
+		if workspace == start.Worktrees.Origin(t.workspace) {
+			return t.Engine, nil
+		}
+		other, err := loadConfig(cmd, options, workspace)
+		other.Engine.Model = t.Engine.Model // the one that the first run settled on
+		return other.Engine, err
+	}
 	defer func() { err = errors.Join(err, all.close()) }()
 	e, err := all.in(t.workspace)
 	if err != nil {
 		return err
 	}
-	options := console.Options{
-		Theme: theme, Workspace: t.workspace, Reasoning: t.Reasoning,
-		Prompt: prompt, Notices: append(t.Warnings, t.Unpriced()...), Mouse: t.Mouse, Open: all.open,
-	}
 	if t.session != "" {
-		if options.Session, err = e.Open(t.session); err != nil {
+		if start.Session, err = e.Open(t.session); err != nil {
 			return err
 		}
 	}
-	return console.Run(ctx, e, options)
+	start.Workspace, start.Open, start.Notices = t.workspace, all.open, append(t.Warnings, t.Unpriced()...)
+	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
+	return console.Run(cmd.Context(), e, start)
 }

@@ -6,17 +6,20 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/worktree"
 )
 
 // engines keeps an engine for each workspace that a console has opened a session in, since each has its own settings.
 type engines struct {
 	configFor func(workspace string) (engine.Config, error)
+	worktrees worktree.Shelf // share their origin's engine, and so its queue for the model
 
 	mu          sync.Mutex
 	byWorkspace map[string]*engine.Engine
 }
 
 func (e *engines) in(workspace string) (*engine.Engine, error) {
+	workspace = e.worktrees.Origin(workspace)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.byWorkspace[workspace] == nil {

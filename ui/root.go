@@ -10,7 +10,7 @@ import (
 )
 
 // reserved holds the words that will be commands, so that none reaches a model by mistake meanwhile.
-const reserved = "completion dashboard demo doctor eval skills stats trace"
+const reserved = "completion demo doctor eval skills stats trace"
 
 func rootCommand(exampleConfig string) *cobra.Command {
 	var options taskOptions
@@ -40,7 +40,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), resumeCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
+	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
 		initCommand(exampleConfig), keysCommand(), trustCommand(), versionCommand())
 	return root
 }

@@ -14,6 +14,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/worktree"
 )
 
 // target is where a command works, and with what settings.
@@ -53,10 +54,12 @@ func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (conf
 	if options.schemaFile == "" && cmd.Flags().Changed("schema") {
 		return config.Config{}, usagef("--schema must name a file")
 	}
-	c, err := config.Load(config.Sources{File: options.configFile, Workspace: workspace, Flags: settingsOf(cmd), Profile: options.profile, Schema: options.schemaFile})
+	origin := worktree.In(config.DataDir()).Origin
+	c, err := config.Load(config.Sources{File: options.configFile, Workspace: origin(workspace), Flags: settingsOf(cmd), Profile: options.profile, Schema: options.schemaFile})
 	if err != nil {
 		return c, usage(err)
 	}
+	c.Engine.Origin = origin
 	if options.debug {
 		c.Engine.Model.Debug = filepath.Join(c.Engine.DataDir, "debug", fmt.Sprint(time.Now().Format("20060102-150405-"), os.Getpid()))
 		for name, profile := range c.Engine.Profiles {

@@ -1,120 +1,111 @@
 package console
 
 import (
+	"time"
+
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agent/reins/engine"
-	"agent/reins/store/journal"
+	"agent/reins/ui/internal/keys"
+	"agent/reins/ui/internal/screen"
+)
+
+var (
+	tasksKey    = keys.New("console.tasks", "every task on this machine, live", "ctrl+t")
+	sessionsKey = keys.New("console.sessions", "past sessions", "ctrl+o")
+	newKey      = keys.New("console.new", "start a session beside this one", "ctrl+n")
+	helpKey     = keys.New("console.help", "this help; a character, only with nothing typed", "?", "f1")
+	quitKey     = keys.New("console.quit", "clear the input; then quit, which pauses running tasks", "ctrl+c")
+	endKey      = keys.New("console.end", "quit, with nothing typed", "ctrl+d")
+	suspendKey  = keys.New("console.suspend", "suspend reins and its tasks, until the shell's fg", "ctrl+z")
 )
 
 const wheelLines = 3
 
 func (m *model) key(key tea.KeyMsg) tea.Cmd {
-	m.trouble = ""
-	switch {
-	case key.Type == tea.KeyCtrlC && m.chat.Typing():
-		if m.screen == chatScreen {
-			m.chat.Clear()
-		}
-		m.backToChat() // from a list, it first shows the draft that quitting would lose
-	case key.Type == tea.KeyCtrlC, key.Type == tea.KeyCtrlD && !m.chat.Typing():
+	question := m.question
+	m.trouble, m.question, m.lastKey = "", nil, time.Now()
+	switch top := m.top(); {
+	case quitKey.Matches(key):
+		return m.clearOrQuit()
+	case endKey.Matches(key) && !m.chat.Typing() && !m.writingTask():
 		return tea.Quit
 	case m.tooSmall(): // what cannot be seen takes no keys
-	case key.Type == tea.KeyCtrlZ:
+	case suspendKey.Matches(key):
 		return tea.Suspend
-	case key.Type == tea.KeyCtrlN:
+	case newKey.Matches(key):
 		return m.newSession()
-	case key.Type == tea.KeyCtrlT && m.screen != dashboardScreen:
+	case top != nil && (tasksKey.Matches(key) && top == m.dashboard || sessionsKey.Matches(key) && top == m.browser):
+		m.dismiss()
+	case tasksKey.Matches(key):
 		return m.showDashboard()
-	case key.Type == tea.KeyCtrlO && m.screen != sessionsScreen:
+	case sessionsKey.Matches(key):
 		return m.showSessions()
-	case m.screen == chatScreen:
-		return m.chatKey(key)
-	case m.screen == guestScreen:
-		cmd, closed := m.guest.Key(key)
-		if closed {
-			m.backToChat()
-		}
-		return cmd
-	case m.screen == helpScreen:
-		return m.helpKey(key)
-	case key.Type == tea.KeyEsc, key.Type == tea.KeyCtrlT, key.Type == tea.KeyCtrlO:
-		m.backToChat()
-	case m.screen == dashboardScreen:
-		return m.dashboardKey(key)
+	case question != nil && isText(key):
+		return m.typeOn(*question, key)
+	case top != nil:
+		return m.screenKey(key)
+	case helpKey.Matches(key) && !isText(key):
+		return m.grant(screen.Help)
+	case helpKey.Matches(key) && !m.chat.Typing():
+		m.question = &key
+		return m.grant(screen.Help)
 	default:
-		return m.sessionsKey(key)
+		return m.chat.Key(key)
 	}
 	return nil
 }
 
-func (m *model) chatKey(key tea.KeyMsg) tea.Cmd {
-	if letter(key) == "?" && !m.chat.Typing() {
-		m.screen = helpScreen
-		return nil
+func (m *model) screenKey(key tea.KeyMsg) tea.Cmd {
+	below := len(m.screens) - 1
+	cmd, closed := m.top().Key(key)
+	if closed {
+		m.keep(below)
 	}
-	return m.chat.Key(key)
+	return cmd
 }
 
-// helpKey closes the help. If the user types on, the question mark was the start of a message.
-func (m *model) helpKey(key tea.KeyMsg) tea.Cmd {
-	m.backToChat()
-	if key.Type != tea.KeyRunes && key.Type != tea.KeySpace || letter(key) == "?" {
-		return nil
-	}
-	return tea.Batch(m.chat.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("?")}), m.chat.Key(key))
+func (m *model) writingTask() bool {
+	return m.dashboard != nil && m.top() == m.dashboard && m.dashboard.Typing()
 }
 
-func (m *model) dashboardKey(key tea.KeyMsg) tea.Cmd {
-	task, found := m.dashboard.Selected()
-	unfinished := task.State.Active() || task.State == journal.Paused
-	confirmed := m.dashboard.Cancelling == task.Task
-	m.dashboard.Cancelling = ""
+func (m *model) clearOrQuit() tea.Cmd {
 	switch {
-	case key.Type == tea.KeyEnter && found:
-		return m.open(task)
-	case letter(key) == "p" && task.State.Active():
-		return m.steer(task, pause)
-	case letter(key) == "p" && unfinished:
-		return m.steer(task, resume)
-	case letter(key) == "x" && unfinished && confirmed:
-		return m.steer(task, (*engine.Session).Cancel)
-	case letter(key) == "x" && unfinished:
-		m.dashboard.Cancelling = task.Task
+	case m.writingTask():
+		m.dashboard.Clear()
+	case !m.chat.Typing():
+		return tea.Quit
+	case m.top() != nil: // first show the draft that quitting would lose
+		m.keep(0)
+	default:
+		m.chat.Clear()
 	}
-	m.dashboard.Navigate(key.Type)
 	return nil
 }
 
-func (m *model) sessionsKey(key tea.KeyMsg) tea.Cmd {
-	if row, found := m.sessions.Selected(); found && key.Type == tea.KeyEnter {
-		return m.open(row)
+// typeOn closes the help, since the character that opened it has proved to be the start of a message.
+func (m *model) typeOn(first, next tea.KeyMsg) tea.Cmd {
+	m.keep(0)
+	if helpKey.Matches(next) {
+		return nil
 	}
-	m.sessions.Edit(key)
-	return nil
+	return tea.Batch(m.chat.Key(first), m.chat.Key(next))
 }
 
-func (m *model) wheel(button tea.MouseButton) {
+func isText(key tea.KeyMsg) bool {
+	return !key.Alt && (key.Type == tea.KeyRunes || key.Type == tea.KeySpace)
+}
+
+// wheel is the arrow keys, on a screen.
+func (m *model) wheel(button tea.MouseButton) tea.Cmd {
 	arrow, lines := tea.KeyUp, -wheelLines
 	if button == tea.MouseButtonWheelDown {
 		arrow, lines = tea.KeyDown, wheelLines
 	} else if button != tea.MouseButtonWheelUp {
-		return
+		return nil
 	}
-	switch m.screen {
-	case dashboardScreen:
-		m.dashboard.Navigate(arrow)
-	case sessionsScreen:
-		m.sessions.Navigate(arrow)
-	default:
-		m.chat.Scroll(lines)
+	if m.top() != nil {
+		return m.screenKey(tea.KeyMsg{Type: arrow})
 	}
-}
-
-// letter is what a key typed, or nothing for a paste or a special key.
-func letter(key tea.KeyMsg) string {
-	if key.Type != tea.KeyRunes || key.Paste || key.Alt {
-		return ""
-	}
-	return string(key.Runes)
+	m.chat.Scroll(lines)
+	return nil
 }

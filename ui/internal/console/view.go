@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/keys"
 	"agent/reins/ui/internal/label"
 )
 
@@ -33,7 +34,8 @@ func (m *model) View() string {
 	if m.trouble != "" {
 		trouble = cells.Wrap(m.options.Theme.Danger.Render("✗ "+cells.Line(m.trouble)), width)
 	}
-	lines := append(m.screenLines(width, max(leastHeight, m.height-len(trouble))), trouble...)
+	trouble = trouble[:min(len(trouble), m.height-leastHeight)]
+	lines := append(m.screenLines(width, m.height-len(trouble)), trouble...)
 	lines = lines[max(0, len(lines)-m.height):]
 	for i, line := range lines {
 		lines[i] = margin + cells.Cut(line, width)
@@ -42,27 +44,23 @@ func (m *model) View() string {
 }
 
 func (m *model) screenLines(width, height int) []string {
-	switch m.screen {
-	case dashboardScreen:
-		return m.dashboard.View(width, height)
-	case sessionsScreen:
-		return m.sessions.View(width, height)
-	case guestScreen:
-		return m.guest.View(width, height)
-	case helpScreen:
-		return help(m.options.Theme, height)
-	default:
-		return slices.Concat([]string{m.header(width), ""}, m.chat.View(width, height-2))
+	if top := m.top(); top != nil {
+		return top.View(width, height)
 	}
+	return slices.Concat([]string{m.header(width), ""}, m.chat.View(width, height-2))
 }
 
-// header says where the chat works, and how the others stand. The status line has the rest.
+// header says where the chat works and on what model, and how the others stand.
 func (m *model) header(width int) string {
 	theme := m.options.Theme
 	name, tally := theme.Accent.Bold(true).Render("reins"), label.Tally(theme, m.others())
 	if tally != "" {
-		tally += theme.Muted.Render(" (ctrl+t)")
+		tally += theme.Muted.Render(" (" + keys.Spell(tasksKey.Keys()[0]) + ")")
 	}
-	folder := label.End(label.Folder(m.chat.Task().Workspace), width-cells.Width(name+tally)-4)
+	folder := label.Folder(m.chat.Task().Workspace)
+	if m.options.Worktrees.Holds(m.chat.Task().Workspace) {
+		folder = cells.Line(m.options.Worktrees.Name(m.chat.Task().Workspace))
+	}
+	folder = label.End(folder, width-cells.Width(name+tally)-4)
 	return label.Spread(name+"  "+folder, tally, width)
 }

@@ -1,105 +1,142 @@
 // Package dashboard is the live table of every task on the machine, those that need the user first.
+//
+// It reads only the store, so another process's task shows just as one of this process's does.
 package dashboard
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
+	"context"
+	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
+	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
-	"agent/reins/ui/internal/cells"
-	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/table"
+	"agent/reins/ui/internal/input"
+	"agent/reins/ui/internal/worktree"
 )
 
-// Model is the dashboard.
-type Model struct {
-	*table.Model
-	Cancelling string // the task that one more x would cancel
+// Host is what the dashboard needs of the console.
+type Host struct {
+	Store     *store.Store
+	Worktrees worktree.Shelf
+	Workspace string // of new tasks
+	Alone     bool   // there is no chat to go back to
 
-	theme *themes.Theme
-	tasks []journal.Summary
+	// New and Open are called outside Update.
+	New  func(workspace string) (*engine.Session, error)
+	Open func(journal.Summary) (*engine.Session, error)
+
+	// Held returns a session that has a chat in this console, or nil.
+	Held func(session string) *engine.Session
+	// Hold gives a session a chat, and Show brings that to the screen too.
+	Hold, Show func(*engine.Session) tea.Cmd
+	// Read is told of each list. The first after an opening holds what is old.
+	Read func(tasks []journal.Summary, first bool) tea.Cmd
 }
 
-// New returns an empty dashboard.
-func New(theme *themes.Theme) *Model {
-	m := &Model{theme: theme}
-	m.Model = table.New(theme,
-		table.Column{Title: "TASK", Width: 12, Grow: 4, Cell: func(t journal.Summary) string { return cells.Line(t.Goal) }},
-		table.Column{Title: "STATE", Width: 10, Cell: func(t journal.Summary) string { return label.State(theme, t.State) }},
-		table.Column{Title: "ROUND", Width: 6, From: 40, Cell: round},
-		table.Column{Title: "TOKENS", Width: 13, From: 56, Cell: m.tokens},
-		table.Column{Title: "LAST TOOL", Width: 14, Grow: 3, From: 74, Cell: func(t journal.Summary) string { return cells.Line(t.LastTool) }},
-		table.Column{Title: "ERRORS", Width: 6, From: 64, Grow: 2, Cell: m.errors},
-	)
+type mode int
+
+const (
+	browsing mode = iota
+	filtering
+	composing
+)
+
+// Model is the dashboard. It keeps its filter and its draft while it is closed.
+type Model struct {
+	ctx   context.Context
+	theme *themes.Theme
+	host  Host
+
+	stopPolling context.CancelFunc // nil while it is closed
+	loaded      bool
+	tasks       []journal.Summary
+	table       *table
+	wanted      string // a session whose task is to be selected once it is listed
+	story       *story // of the selected task, or of one that was
+	reading     bool   // a story
+	zoomed      bool   // the details fill the screen
+
+	mode     mode
+	filter   *input.Model
+	draft    *input.Model
+	isolated bool // the draft is for a worktree
+	warned   bool // of a secret in it, by the last key
+
+	lastKey    time.Time
+	question   *question
+	held       *heldAnswer
+	waking     bool
+	cancelling string // the task that the same key again would cancel
+	status     string // until the next key
+	failed     bool
+}
+
+// New returns a closed dashboard, which works until ctx ends.
+func New(ctx context.Context, theme *themes.Theme, host Host) *Model {
+	m := &Model{ctx: ctx, theme: theme, host: host, filter: input.New(theme), draft: input.New(theme)}
+	m.filter.SetPlaceholder("Filter by words, state, folder or model")
+	m.table = &table{theme: theme, columns: m.columns()}
 	return m
 }
 
-// SetTasks shows the latest rows, which come newest first.
-func (m *Model) SetTasks(tasks []journal.Summary) {
-	slices.SortStableFunc(tasks, func(a, b journal.Summary) int {
-		if a.State.Active() && b.State.Active() { // by their start, or they would swap places at every step
-			return cmp.Or(urgency(a)-urgency(b), b.Started.Compare(a.Started))
+// Open starts the polling, and selects the task that most needs the user.
+func (m *Model) Open() tea.Cmd {
+	m.Close()
+	ctx, stop := context.WithCancel(m.ctx)
+	m.stopPolling, m.loaded, m.lastKey = stop, false, time.Now()
+	m.table.setRows(nil)
+	return m.poll(ctx, true)
+}
+
+// Close ends the polling.
+func (m *Model) Close() {
+	if m.stopPolling != nil {
+		m.stopPolling()
+	}
+	m.stopPolling, m.question, m.held, m.cancelling = nil, nil, nil, ""
+}
+
+// Selected has no Task if the table is empty.
+func (m *Model) Selected() journal.Summary {
+	return m.table.current()
+}
+
+// Typing reports whether a task is being written.
+func (m *Model) Typing() bool {
+	return m.mode == composing && !m.draft.Empty()
+}
+
+// Clear gives up what is being written.
+func (m *Model) Clear() {
+	m.draft.Reset()
+	m.mode = browsing
+}
+
+// live returns the task's session and its whole past, if this process is running it.
+func (m *Model) live(task journal.Summary) (*engine.Session, []journal.Event) {
+	if session := m.host.Held(task.Session); session != nil {
+		if now, _ := session.Watch().Next(m.ctx); now.Running { // the first update neither waits nor fails
+			return session, now.Events
 		}
-		return urgency(a) - urgency(b)
-	})
-	m.tasks = tasks
-	m.SetRows(tasks)
-}
-
-// View returns height lines.
-func (m *Model) View(width, height int) []string {
-	lines := []string{label.Spread(m.theme.Accent.Bold(true).Render("Tasks"), label.Tally(m.theme, m.tasks), width), ""}
-	lines = append(lines, m.Model.View(width, height-6, "No tasks yet. Each message that you send starts one.")...)
-	hints := []string{"esc back"}
-	var about, fault string
-	if task, found := m.Selected(); found {
-		hints = slices.Concat([]string{"↑↓ select", "enter open"}, actions(task.State), hints)
-		if task.Task == m.Cancelling {
-			hints = []string{"x again to cancel this task for good"}
-		}
-		about = m.theme.Muted.Render(fmt.Sprintf("%s · %s · %s", label.Folder(task.Workspace), cells.Line(cmp.Or(task.Model, "no model")), label.Age(task.Updated)))
-		if task.LastError != "" {
-			fault = m.theme.Danger.Render("Last error: ") + cells.Line(task.LastError)
-		}
 	}
-	return append(lines, "", fault, about, label.Hints(m.theme, hints...))
+	return nil, nil
 }
 
-func actions(state journal.State) []string {
-	switch {
-	case state.Active():
-		return []string{"p pause", "x cancel"}
-	case state == journal.Paused:
-		return []string{"p resume", "x cancel"}
-	default:
-		return nil
+// elsewhere reports whether another process is running the task.
+func (m *Model) elsewhere(task journal.Summary) bool {
+	session := m.host.Held(task.Session)
+	if session == nil || !task.State.Active() {
+		return task.State.Active()
 	}
+	now, _ := session.Watch().Next(m.ctx)
+	return now.Elsewhere
 }
 
-func urgency(task journal.Summary) int {
-	switch {
-	case task.State == journal.Waiting:
-		return 0
-	case task.State.Active():
-		return 1
-	default:
-		return 2
+func (m *Model) say(status string, err error) {
+	if m.status, m.failed = status, err != nil; m.failed {
+		m.status = err.Error()
 	}
-}
-
-func round(task journal.Summary) string {
-	return fmt.Sprintf("%d/%d", task.Spent.Rounds, task.Limit.Rounds)
-}
-
-func (m *Model) tokens(task journal.Summary) string {
-	return fmt.Sprintf("%-5s %s", label.Count(task.Spent.Tokens), label.Meter(m.theme, task.Spent.Tokens, task.Limit.Tokens))
-}
-
-func (m *Model) errors(task journal.Summary) string {
-	if task.Errors == 0 {
-		return m.theme.Muted.Render("0")
-	}
-	return m.theme.Danger.Render(fmt.Sprint(task.Errors)) + " " + m.theme.Muted.Render(cells.Line(task.LastError))
 }

@@ -18,13 +18,20 @@ import (
 // Shelf is the folder that holds the worktrees: NAME/ is a checkout, and NAME.json says where it came from.
 type Shelf string
 
-// In returns the shelf in reins' data folder, which must exist.
+// In returns the shelf in reins' data folder.
 func In(dataDir string) Shelf {
-	if resolved, err := filepath.EvalSymlinks(dataDir); err == nil { // as a session's workspace is
-		dataDir = resolved
+	return Shelf(filepath.Join(resolve(dataDir), "worktrees"))
+}
+
+// resolve spells a path as a session's workspace is spelt, even before its last parts have been made.
+func resolve(path string) string {
+	path, _ = filepath.Abs(path) // if this fails, so has the store
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	} else if parent := filepath.Dir(path); parent != path && path != "" {
+		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
-	folder, _ := filepath.Abs(filepath.Join(dataDir, "worktrees")) // if this fails, nothing lies on the shelf
-	return Shelf(folder)
+	return path
 }
 
 // Tree is one worktree.
@@ -38,6 +45,11 @@ type Tree struct {
 // Holds reports whether a workspace lies in a worktree, without looking at the disk.
 func (s Shelf) Holds(workspace string) bool {
 	return strings.HasPrefix(workspace, string(s)+string(filepath.Separator))
+}
+
+// Name is a short one for a workspace that the shelf holds.
+func (s Shelf) Name(workspace string) string {
+	return "worktree " + workspace[len(s)+1:]
 }
 
 // Find returns the worktree that a workspace lies in, or lay in.

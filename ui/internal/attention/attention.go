@@ -1,0 +1,45 @@
+// Package attention decides which tasks should stand out, and when to call the user back to one.
+package attention
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"agent/reins/store/journal"
+)
+
+// Nearly is the share of a budget from which a task is costly.
+const Nearly = 0.8
+
+// Share is how much of one budget a task has used since it began or was last resumed.
+func Share[N int | time.Duration | float64](earlier, spent, limit N) float64 {
+	if limit <= earlier {
+		return 0
+	}
+	return float64(spent-earlier) / float64(limit-earlier)
+}
+
+// Costly says which budget an unfinished task has nearly used, or returns "".
+func Costly(task journal.Summary) string {
+	earlier, spent, limit := task.Earlier, task.Spent, task.Limit
+	names, shares := []string{"round", "token", "tool call", "time", "cost"}, []float64{
+		Share(earlier.Rounds, spent.Rounds, limit.Rounds), Share(earlier.Tokens, spent.Tokens, limit.Tokens),
+		Share(earlier.Calls, spent.Calls, limit.Calls), Share(earlier.Time, spent.Time, limit.Time), Share(earlier.Cost, spent.Cost, limit.Cost),
+	}
+	most := slices.Max(shares)
+	if most < Nearly || !task.State.Unfinished() {
+		return ""
+	}
+	return fmt.Sprintf("%d%% of its %s budget used", int(min(most, 1)*100), names[slices.Index(shares, most)])
+}
+
+// Stalled reports whether a task is running and getting nowhere.
+func Stalled(task journal.Summary) bool {
+	return task.Stalled != "" && task.State.Active()
+}
+
+// Halted reports whether a task has paused without being told to.
+func Halted(task journal.Summary) bool {
+	return task.State == journal.Paused && task.Reason != journal.Interrupted
+}

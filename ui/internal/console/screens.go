@@ -1,0 +1,95 @@
+package console
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/ui/internal/dashboard"
+	"agent/reins/ui/internal/help"
+	"agent/reins/ui/internal/memories"
+	"agent/reins/ui/internal/screen"
+	"agent/reins/ui/internal/sessions"
+	"agent/reins/ui/internal/themepicker"
+)
+
+// top is the screen that shows, or nil for the chat.
+func (m *model) top() screen.Screen {
+	if len(m.screens) == 0 {
+		return nil
+	}
+	return m.screens[len(m.screens)-1]
+}
+
+func (m *model) push(show screen.Show) tea.Cmd {
+	m.screens = append(m.screens, show.Screen)
+	return show.Load
+}
+
+// keep closes all but the first n screens.
+func (m *model) keep(n int) {
+	if n == 0 && m.dashboard != nil {
+		m.dashboard.Close()
+	}
+	m.screens = slices.Clip(m.screens[:min(n, len(m.screens))])
+	m.chat.Enter()
+}
+
+// dismiss closes the screens, but for a dashboard that was asked for alone.
+func (m *model) dismiss() {
+	if m.options.Dashboard && m.dashboardIsUp() {
+		m.keep(1)
+	} else {
+		m.keep(0)
+	}
+}
+
+func (m *model) dashboardIsUp() bool {
+	return len(m.screens) > 0 && m.screens[0] == screen.Screen(m.dashboard)
+}
+
+func (m *model) grant(request screen.Request) tea.Cmd {
+	switch theme := m.options.Theme; request {
+	case screen.NewSession:
+		return m.newSession()
+	case screen.Sessions:
+		return m.showSessions()
+	case screen.Tasks:
+		return m.showDashboard()
+	case screen.Memory:
+		facts := memories.New(theme, m.engine.Memory(m.chat.Task().Workspace))
+		return m.push(screen.Show{Screen: facts, Load: facts.Load()})
+	case screen.Themes:
+		return m.push(screen.Show{Screen: themepicker.New(theme)})
+	case screen.Help:
+		return m.push(screen.Show{Screen: help.New(theme)})
+	case screen.Quit:
+		return tea.Quit
+	}
+	return nil
+}
+
+func (m *model) showDashboard() tea.Cmd {
+	if m.dashboardIsUp() {
+		m.keep(1)
+		return nil
+	}
+	if o := m.options; m.dashboard == nil {
+		m.dashboard = dashboard.New(m.ctx, o.Theme, dashboard.Host{
+			Store: o.Store, Worktrees: o.Worktrees, Workspace: o.Workspace, Alone: o.Dashboard,
+			New: m.engine.NewSession, Open: o.Open, Held: m.held, Hold: m.hold, Show: m.show, Read: m.heed,
+		})
+	}
+	m.keep(0)
+	return m.push(screen.Show{Screen: m.dashboard, Load: m.dashboard.Open()})
+}
+
+func (m *model) showSessions() tea.Cmd {
+	show := sessions.Browse(m.options.Theme, sessions.Host{
+		Store: m.options.Store, Workspace: m.options.Workspace, Current: m.chat.Task().Session,
+		Open: m.options.Open, Show: m.show, Removed: m.drop,
+	})
+	m.dismiss()
+	m.browser = show.Screen
+	return m.push(show)
+}

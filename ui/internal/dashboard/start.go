@@ -1,0 +1,70 @@
+package dashboard
+
+import (
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
+	"agent/reins/ui/internal/screen"
+)
+
+func (m *Model) composeKey(key tea.KeyMsg, warned bool) tea.Cmd {
+	switch {
+	case typed(key):
+	case backKey.Matches(key):
+		m.mode = browsing
+		return nil
+	case zoomKey.Matches(key):
+		m.isolated = !m.isolated
+		return nil
+	case openKey.Matches(key):
+		return m.submit(warned)
+	}
+	return m.draft.Update(key)
+}
+
+func (m *Model) submit(warned bool) tea.Cmd {
+	text, isolated := m.draft.Value(), m.isolated
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	if kind := engine.SecretIn(text); kind != "" && !warned {
+		m.warned = true
+		m.say("", fmt.Errorf("this seems to hold a secret (%s). It would go to the model's server and be saved with the session; %s", kind, openKey.Hint("again sends it")))
+		return nil
+	}
+	m.draft.Remember(text)
+	m.Clear()
+	if m.filter.Reset(); isolated {
+		m.say("Making a worktree…", nil)
+	}
+	return screen.After(func() (*engine.Session, error) { return m.start(text, isolated) }, func(session *engine.Session, err error) tea.Cmd {
+		if m.say("", err); err != nil {
+			m.draft.SetValue(strings.TrimSuffix(text+"\n"+m.draft.Value(), "\n"))
+			m.mode = composing
+			return nil
+		}
+		m.wanted = session.ID()
+		m.narrow()
+		return tea.Batch(m.host.Hold(session), m.follow())
+	})
+}
+
+// start runs outside Update.
+func (m *Model) start(text string, isolated bool) (*engine.Session, error) {
+	workspace := m.host.Workspace
+	if isolated {
+		tree, err := m.host.Worktrees.Add(m.ctx, workspace)
+		if err != nil {
+			return nil, err
+		}
+		workspace = tree.Workspace
+	}
+	session, err := m.host.New(workspace)
+	if err != nil {
+		return nil, err
+	}
+	return session, session.Send(text)
+}
