@@ -191,6 +191,14 @@ func TestDiffUndoAndTakingItBack(t *testing.T) {
 	contains(t, u.read("b.txt"), "pear 39")
 }
 
+func TestYourOwnCommandShowsItsOutputUnfolded(t *testing.T) {
+	t.Parallel()
+	screen := newUser(t, fakemodel.OpenAI).console()
+	send(screen, "!seq 10")
+	screen.WaitFor("completed")
+	waitForLine(screen, `you ran  seq 10 +exit 0\n +│ 1\n( +│ \d+\n){9}\n`)
+}
+
 func TestContextCompactAndAMessageThatIsTooLong(t *testing.T) {
 	t.Parallel()
 	u, summarised := newUser(t, fakemodel.OpenAI, fakemodel.WithWindow(8000)), make(chan struct{})

@@ -17,7 +17,7 @@ import (
 )
 
 // frame is the least time between two updates from one session; what happens meanwhile arrives together.
-const frame = time.Second / 30
+const frame = time.Second / 20
 
 // Msg is news for one chat, whether or not it is on the screen.
 type Msg struct {

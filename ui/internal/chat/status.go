@@ -10,10 +10,12 @@ import (
 	"agent/reins/ui/internal/label"
 )
 
+// lowWindow is the height under which no line is spared for comfort.
+const lowWindow = 14
+
 // status is one line in a window that is wide or low, and else two: how the task goes, and then how it is set up.
 // A line drops its last facts and its first hints as the window narrows.
 func (m *Model) status(width, height int) []string {
-	const lowWindow = 14
 	work, setting := m.work(), m.setting(width)
 	switch {
 	case width >= wideWindow:

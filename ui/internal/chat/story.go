@@ -10,7 +10,7 @@ import (
 func (s *story) apply(event journal.Event) {
 	switch body := event.Body.(type) {
 	case journal.Started, journal.Forked:
-		s.plan, s.planner, s.byHand = nil, nil, true
+		s.plan, s.planner, s.byHand = nil, nil, false
 	case journal.Queued:
 		s.queued = append(s.queued, body.Text)
 	case journal.Withdrawn:
@@ -19,7 +19,7 @@ func (s *story) apply(event journal.Event) {
 		if len(s.queued) > 0 && s.queued[0] == body.Text {
 			s.queued = s.queued[1:]
 		}
-		s.spoken, s.byHand = true, false
+		s.spoken = true
 		s.add(messageEntry(body.Text))
 	case journal.Reply:
 		s.reply(body)
@@ -86,7 +86,7 @@ func (s *story) stop(moved journal.Moved) {
 func (s *story) reply(reply journal.Reply) {
 	s.setDraft(engine.Draft{})
 	if s.spoken = true; !reply.Staged {
-		s.usage, s.byHand = reply.Usage, false
+		s.usage = reply.Usage
 	}
 	s.entries = append(s.entries, spokenEntries(reply.Reasoning, reply.Text, false)...)
 	for _, made := range reply.Calls {
@@ -109,10 +109,8 @@ func (s *story) advance(c *call, event journal.Event) {
 		if c.diff == "" {
 			c.diff = body.Diff
 		}
-		if c.typed = body.Rule == "typed"; c.typed {
-			c.entry.tight = false
-		}
-		c.writes = body.Change != nil
+		c.typed, c.writes = c.typed || body.Rule == "typed", body.Change != nil
+		s.byHand = c.typed
 	case journal.Result:
 		c.result, c.took = &body, event.Time.Sub(c.started)
 		s.filesChanged = s.filesChanged || c.writes

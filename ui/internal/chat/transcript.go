@@ -43,7 +43,7 @@ type story struct {
 	since   time.Time     // when the task came to its present state
 	usage   journal.Usage // of the last reply
 	spoken  bool
-	byHand  bool // the task is the user's own command, and no more
+	byHand  bool // the latest call was the user's own
 
 	filesChanged bool   // since they were last counted
 	aftermath    string // what the last undo left

@@ -36,7 +36,11 @@ func (m *Model) View(width, height int) []string {
 	if m.drawn = m.prompt; len(prompt) > room {
 		m.drawn = nil
 	}
-	body := slices.Concat(t.view(max(0, room-len(prompt)), m.tail()), prompt)
+	tail := m.tail()
+	if prompt == nil && height >= lowWindow {
+		tail = append(tail, "")
+	}
+	body := slices.Concat(t.view(max(0, room-len(prompt)), tail), prompt)
 	if body = append(body, make([]string, max(0, room-len(body)))...); column < width {
 		body = m.beside(body)
 	}

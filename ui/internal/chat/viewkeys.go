@@ -80,12 +80,12 @@ func (m *Model) toggleReasoning() tea.Cmd {
 	return nil
 }
 
-// hint names a key that another package declares.
+// hint names a key of the console's, whose package imports this one.
 func hint(action, words string) string {
 	for _, binding := range keys.All() {
 		if binding.Name == action {
 			return binding.Hint(words)
 		}
 	}
-	return map[string]string{"console.help": "?", "console.sessions": "ctrl+o", "console.tasks": "ctrl+t"}[action] + " " + words
+	return ""
 }
