@@ -19,7 +19,7 @@ import (
 const (
 	mostFiles   = 200_000 // the shallowest are the ones kept
 	mostMatches = 50
-	freshFor    = 2 * time.Second // from one search to the next, which is to say while one name is typed
+	freshFor    = 5 * time.Second // from one search to the next, which is to say while one name is typed
 )
 
 // Index is a workspace's files, less those that git ignores. It is safe for concurrent use.
