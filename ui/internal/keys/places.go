@@ -12,10 +12,11 @@ const quitKey = "ctrl+c"
 const everywhere = "console"
 
 var (
-	// together are the places that take keys at the same time.
-	together = []string{"chat", "input"}
-	// untyped are the places where no text is being typed, so a letter can be a key.
-	untyped = []string{"approval", "dashboard", "diff", "select", "themes"}
+	// together are the pairs of places that take keys at the same time.
+	together = [][2]string{{"chat", "input"}, {"chat", "approval"}, {"approval", "answer"}}
+	// untyped are the places where no text is being typed, so a letter can be a key, and typedBeside the exceptions.
+	untyped     = []string{"approval", "dashboard", "diff", "help", "select", "themes"}
+	typedBeside = []string{"dashboard.open", "dashboard.details", "dashboard.back"}
 )
 
 // Place is the first part of the name.
@@ -28,13 +29,16 @@ func (b *Binding) Place() string {
 func (b *Binding) meets(other *Binding) bool {
 	here, there := b.Place(), other.Place()
 	return here == there || here == everywhere || there == everywhere ||
-		slices.Contains(together, here) && slices.Contains(together, there)
+		slices.Contains(together, [2]string{here, there}) || slices.Contains(together, [2]string{there, here})
 }
 
 func (b *Binding) stopsTyping(key string) bool {
-	if !isCharacter(key) && key != "backspace" || slices.Contains(untyped, b.Place()) {
+	switch {
+	case !isCharacter(key) && key != "backspace":
 		return false
+	case b.Place() == everywhere, slices.Contains(typedBeside, b.Name):
+		return true
+	default: // an action that comes with a letter, such as a yes, is asked for while nothing is typed
+		return !slices.Contains(untyped, b.Place()) && !slices.ContainsFunc(b.usual, isCharacter)
 	}
-	// An action that comes with a letter, such as a yes, is asked for while nothing is typed.
-	return b.Place() == everywhere || slices.Contains(together, b.Place()) || !slices.ContainsFunc(b.usual, isCharacter)
 }

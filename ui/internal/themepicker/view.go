@@ -28,8 +28,8 @@ func (p *picker) View(width, height int) []string {
 	theme := cmp.Or(selected.theme, p.inUse)
 	body := p.list(theme, max(1, height-4))
 	if room := min(width-listWidth-2, mostPreview); room >= leastPreview {
-		beside := append(preview(selected, theme, room), make([]string, len(body))...)
-		for i := range body {
+		beside := preview(selected, theme, room)
+		for i := range min(len(body), len(beside)) {
 			body[i] = cells.Pad(body[i], listWidth) + theme.Faint.Render("│") + " " + cells.Cut(beside[i], room)
 		}
 	}
@@ -103,5 +103,6 @@ func preview(e entry, theme *themes.Theme, width int) []string {
 	return append(lines, "",
 		"  "+theme.Warning.Render("┃")+" Run this command?",
 		"  "+theme.Warning.Render("┃")+" go test ./...",
+		"",
 		label.Join(theme, label.State(theme, journal.Waiting), theme.Muted.Render("context ")+label.Meter(theme, 2, 5)))
 }
