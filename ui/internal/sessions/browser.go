@@ -1,3 +1,4 @@
+// Package sessions is the session browser: a list that typing searches, a preview, and what can be done to a session.
 package sessions
 
 import (

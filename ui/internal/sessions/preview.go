@@ -80,7 +80,7 @@ func (b *browser) document(session string) (export.Document, error) {
 }
 
 func (p *preview) show(of journal.Summary, doc export.Document, fault error) {
-	p.of, p.doc, p.fault, p.look = of, doc, fault, look{}
+	p.of, p.doc, p.fault, p.look, p.drawn = of, doc, fault, look{}, nil
 	p.scrolled = p.scrolled && p.place.entry < len(doc.Entries)
 }
 

@@ -15,7 +15,7 @@ import (
 
 const (
 	ageWidth    = 8
-	folderWidth = 16
+	folderWidth = 12
 	withFolders = 60 // the narrowest list that names them
 )
 

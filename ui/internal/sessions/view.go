@@ -57,8 +57,8 @@ func (b *browser) body(width, height int) []string {
 		}
 		return lines
 	case height >= tall:
-		top := b.listed(width, min(height/2, max(3, b.listLength())+1))
-		return slices.Concat(top, []string{b.rule(width)}, b.preview.view(b.aim(), width, height-len(top)-1))
+		top := b.listed(width, min(height/2, max(3, b.listLength())))
+		return slices.Concat(top, []string{"", b.rule(width)}, b.preview.view(b.aim(), width, height-len(top)-2))
 	default:
 		return b.listed(width, height)
 	}
@@ -124,7 +124,7 @@ func (b *browser) prompt(width int) (ask string, hints []string) {
 	case exporting:
 		return "Export " + named + " to this folder", []string{markdownKey.Hint("Markdown"), jsonKey.Hint("JSON"), backKey.Hint("cancel")}
 	case forking:
-		return b.theme.Muted.Render("A new session gets all before this message, and the message to edit."),
+		return b.theme.Muted.Render("The fork keeps what came before this message, and lets you edit it."),
 			[]string{openKey.Hint("fork here"), scrollUpKey.Hint("scroll"), backKey.Hint("back")}
 	}
 	hints = []string{openKey.Hint("open"), forkKey.Hint("fork"), renameKey.Hint("rename"), exportKey.Hint("export"), deleteKey.Hint("delete"), scrollUpKey.Hint("scroll"), backKey.Hint("back")}
