@@ -59,7 +59,7 @@ func TestALongCommandScrollsAndHidesNothing(t *testing.T) {
 	screen.WaitFor("of 51")
 	screen.Press(termtest.Tab, termtest.Down)
 	screen.WaitFor("lines 2–")
-	screen.Press(termtest.PageDown, termtest.PageDown)
+	screen.Press(termtest.PageDown, termtest.PageDown, termtest.PageDown)
 	screen.WaitFor(`echo x > ran # \x1b[2K\u202e`)
 	screen.Type("y")
 	screen.WaitFor("All finished.")

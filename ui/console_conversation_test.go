@@ -218,11 +218,10 @@ func TestContextCompactAndAMessageThatIsTooLong(t *testing.T) {
 	screen.WaitFor("compacted from")
 
 	asked := len(u.model.Requests())
-	screen.Type("Read this: ")
 	screen.Paste(numbered("a line of the log %d\n", 3000))
 	screen.Press(termtest.Enter)
 	screen.WaitFor("Not sent")
-	screen.WaitFor("› Read this: ")
+	screen.WaitFor("› [pasted 3000 lines]")
 	if len(u.model.Requests()) != asked {
 		t.Error("the message was sent")
 	}

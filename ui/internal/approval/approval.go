@@ -138,18 +138,19 @@ func (p *Prompt) position(end int) string {
 }
 
 func (p *Prompt) layOut(width int) *diffview.Page {
-	page := diffview.NewPage(p.theme, width)
+	var reasons []string
 	if p.asked.Objection != "" && p.edited == "" {
-		page.Add(cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)...)
+		reasons = cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)
 	}
 	if !p.whyFits(width) {
-		page.Add(cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
+		reasons = append(reasons, cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
 	}
-	subject := cells.Reveal(cmp.Or(p.subject(), "."))
-	if p.asked.Command {
-		subject = markdown.Highlight(p.theme, subject, "bash")
+	page, subject := diffview.NewPage(p.theme, width), cells.Reveal(cmp.Or(p.subject(), "."))
+	if p.asked.Command { // a long one would push the reasons out of sight
+		page.Add(reasons...)
+		subject, reasons = markdown.Highlight(p.theme, subject, "bash"), nil
 	}
-	page.Add(p.withoutGaps(cells.Break(subject, width))...)
+	page.Add(append(p.withoutGaps(cells.Break(subject, width)), reasons...)...)
 	page.AddDiff(p.asked.Subject, p.asked.Diff)
 	return page
 }

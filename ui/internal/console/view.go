@@ -50,7 +50,7 @@ func (m *model) screenLines(width, height int) []string {
 	return slices.Concat([]string{m.header(width), ""}, m.chat.View(width, height-2))
 }
 
-// header says where the chat works and on what model, and how the others stand.
+// header says where the chat works, and how the others stand. The status line has the model.
 func (m *model) header(width int) string {
 	theme := m.options.Theme
 	name, tally := theme.Accent.Bold(true).Render("reins"), label.Tally(theme, m.others())
