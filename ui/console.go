@@ -84,12 +84,13 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start console
 	if err != nil {
 		return err
 	}
-	if t.session != "" {
+	if start.Workspace = t.workspace; t.session != "" {
+		start.Workspace = start.Worktrees.Origin(t.workspace) // a worktree is for its own session
 		if start.Session, err = e.Open(t.session); err != nil {
 			return err
 		}
 	}
-	start.Workspace, start.Open, start.Notices = t.workspace, all.open, append(t.Warnings, t.Unpriced()...)
+	start.Open, start.Notices = all.open, append(t.Warnings, t.Unpriced()...)
 	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
 	return console.Run(cmd.Context(), e, start)
 }

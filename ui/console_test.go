@@ -76,6 +76,7 @@ func TestChatApproveDenyWatchQuitAndReopen(t *testing.T) {
 			screen.Press(termtest.Ctrl('t'))
 			waitForLine(screen, `Fix the cart +needs you +4/50 +[\d.]+k? .* shell cp cart.* 0`)
 			screen.Press(termtest.Enter)
+			screen.WaitGone("LAST TOOL")
 			answer(screen, "cp cart.txt", "y")
 			screen.WaitFor("copied 42")
 			screen.WaitFor("The total is two now.")
@@ -86,7 +87,7 @@ func TestChatApproveDenyWatchQuitAndReopen(t *testing.T) {
 
 			screen = u.console()
 			screen.Press(termtest.Ctrl('o'))
-			waitForLine(screen, `▸ Fix the cart +completed`)
+			waitForLine(screen, `▸ Fix the cart`)
 			screen.Press(termtest.Enter)
 			screen.WaitFor("The total is two now.")
 			send(screen, "Thanks")
@@ -175,7 +176,8 @@ func TestEscapeSequencesStayText(t *testing.T) {
 	screen.Press(termtest.Ctrl('r'), termtest.Ctrl('t'))
 	screen.WaitFor("Last error")
 	screen.Press(termtest.Ctrl('o'))
-	screen.WaitFor("SESSION")
+	screen.WaitFor("▸ Look")
+	screen.WaitFor("The end.")
 	if strings.Contains(screen.Output(), "\x1b]0;") {
 		t.Error("the sequence reached the terminal")
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -90,6 +91,7 @@ func (m *model) Init() tea.Cmd {
 	}
 	if m.options.Dashboard {
 		cmds = append(cmds, m.showDashboard())
+		m.trouble = strings.Join(m.options.Notices, "; ")
 	}
 	if m.options.Mouse {
 		cmds = append(cmds, tea.EnableMouseCellMotion)

@@ -13,7 +13,7 @@ var (
 	tasksKey    = keys.New("console.tasks", "every task on this machine, live", "ctrl+t")
 	sessionsKey = keys.New("console.sessions", "past sessions", "ctrl+o")
 	newKey      = keys.New("console.new", "start a session beside this one", "ctrl+n")
-	helpKey     = keys.New("console.help", "this help; a character, only with nothing typed", "?", "f1")
+	helpKey     = keys.New("console.help", "this help, when you are not typing", "?", "f1")
 	quitKey     = keys.New("console.quit", "clear the input; then quit, which pauses running tasks", "ctrl+c")
 	endKey      = keys.New("console.end", "quit, with nothing typed", "ctrl+d")
 	suspendKey  = keys.New("console.suspend", "suspend reins and its tasks, until the shell's fg", "ctrl+z")

@@ -28,8 +28,10 @@ func (m *model) push(show screen.Show) tea.Cmd {
 
 // keep closes all but the first n screens.
 func (m *model) keep(n int) {
-	if n == 0 && m.dashboard != nil {
+	if m.dashboardIsUp() && n == 0 {
 		m.dashboard.Close()
+	} else if m.dashboardIsUp() {
+		m.dashboard.Enter()
 	}
 	m.screens = slices.Clip(m.screens[:min(n, len(m.screens))])
 	m.chat.Enter()
@@ -62,7 +64,11 @@ func (m *model) grant(request screen.Request) tea.Cmd {
 	case screen.Themes:
 		return m.push(screen.Show{Screen: themepicker.New(theme)})
 	case screen.Help:
-		return m.push(screen.Show{Screen: help.New(theme)})
+		first := "console"
+		if m.dashboardIsUp() {
+			first = "dashboard"
+		}
+		return m.push(screen.Show{Screen: help.New(theme, first)})
 	case screen.Quit:
 		return tea.Quit
 	}

@@ -91,6 +91,11 @@ func (m *Model) Open() tea.Cmd {
 	return m.poll(ctx, true)
 }
 
+// Enter notes that a key has just closed a screen above this one, so that the next cannot answer by accident.
+func (m *Model) Enter() {
+	m.lastKey = time.Now()
+}
+
 // Close ends the polling.
 func (m *Model) Close() {
 	if m.stopPolling != nil {

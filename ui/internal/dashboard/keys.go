@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	openKey     = keys.New("dashboard.open", "open the task; start the one that you have written", "enter")
+	openKey     = keys.New("dashboard.open", "open the task, or start the new one", "enter")
 	startKey    = keys.New("dashboard.start", "start a task", "s")
 	worktreeKey = keys.New("dashboard.worktree", "start a task in a git worktree of its own", "w")
 	yesKey      = keys.New("dashboard.yes", "approve the call, if all of it shows", "y")
@@ -23,7 +23,7 @@ var (
 	applyKey    = keys.New("dashboard.apply", "review a worktree's changes, and apply them", "a")
 	discardKey  = keys.New("dashboard.discard", "review them, and discard the worktree", "d")
 	filterKey   = keys.New("dashboard.filter", "filter the tasks", "/")
-	zoomKey     = keys.New("dashboard.details", "give the details the whole screen; while writing, switch to a worktree", "tab")
+	zoomKey     = keys.New("dashboard.details", "details alone; for a new task, a worktree or not", "tab")
 	upKey       = keys.New("dashboard.up", "the task above", "up", "k")
 	downKey     = keys.New("dashboard.down", "the task below", "down", "j")
 	pageUpKey   = keys.New("dashboard.page_up", "a page up", "pgup")
@@ -86,9 +86,9 @@ func (m *Model) move(key tea.KeyMsg) (taken bool) {
 func (m *Model) act(key tea.KeyMsg, cancelling string) tea.Cmd {
 	switch task := m.Selected(); {
 	case startKey.Matches(key), worktreeKey.Matches(key):
-		m.mode, m.isolated = composing, worktreeKey.Matches(key)
+		m.mode, m.isolated, m.zoomed = composing, worktreeKey.Matches(key), false
 	case filterKey.Matches(key):
-		m.mode = filtering
+		m.mode, m.zoomed = filtering, false
 	case helpKey.Matches(key):
 		return screen.Help.Send
 	case quitKey.Matches(key) && m.host.Alone:

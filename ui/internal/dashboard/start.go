@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -54,14 +56,22 @@ func (m *Model) submit(warned bool) tea.Cmd {
 
 // start runs outside Update.
 func (m *Model) start(text string, isolated bool) (*engine.Session, error) {
-	workspace := m.host.Workspace
-	if isolated {
-		tree, err := m.host.Worktrees.Add(m.ctx, workspace)
-		if err != nil {
-			return nil, err
-		}
-		workspace = tree.Workspace
+	if !isolated {
+		return m.startIn(m.host.Workspace, text)
 	}
+	tree, err := m.host.Worktrees.Add(m.ctx, m.host.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	session, err := m.startIn(tree.Workspace, text)
+	if err != nil { // with no task, it could never be found again
+		_, stuck := tree.Remove(context.WithoutCancel(m.ctx))
+		err = errors.Join(err, stuck)
+	}
+	return session, err
+}
+
+func (m *Model) startIn(workspace, text string) (*engine.Session, error) {
 	session, err := m.host.New(workspace)
 	if err != nil {
 		return nil, err

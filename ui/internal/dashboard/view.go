@@ -23,14 +23,15 @@ func (m *Model) View(width, height int) []string {
 	footer = footer[max(0, len(footer)-(height-3)):]
 	room := height - 2 - len(footer)
 	body := m.body(width, room)
-	title := label.Spread(m.theme.Accent.Bold(true).Render("Tasks"), m.tally(), width)
+	const name = "Tasks"
+	title := label.Spread(m.theme.Accent.Bold(true).Render(name), cells.Cut(m.tally(), width-len(name)-2), width)
 	return slices.Concat([]string{title, ""}, body, make([]string, room-len(body)), footer)
 }
 
 func (m *Model) body(width, height int) []string {
 	switch {
 	case len(m.table.rows) == 0:
-		return cells.Wrap(m.theme.Muted.Render(m.whenEmpty()), width)[:1]
+		return []string{m.theme.Muted.Render(m.whenEmpty())}
 	case m.zoomed:
 		return m.pane(width, height)
 	case width >= wide:
@@ -135,7 +136,7 @@ func (m *Model) hints(width int) string {
 		leave = quitKey.Hint("quit")
 	}
 	right := label.Hints(m.theme, helpKey.Hint("keys"), leave)
-	for len(hints) > 1 && cells.Width(label.Hints(m.theme, hints...)+"  "+right) > width {
+	for len(hints) > 0 && cells.Width(label.Hints(m.theme, hints...)+"  "+right) > width {
 		hints = hints[:len(hints)-1]
 	}
 	return label.Spread(label.Hints(m.theme, hints...), right, width)

@@ -55,14 +55,17 @@ type Model struct {
 	top, page int
 }
 
-// New returns the screen.
-func New(theme *themes.Theme) *Model {
+// New returns the screen, with the keys of one place first.
+func New(theme *themes.Theme, first string) *Model {
 	byPlace := map[string][]entry{}
 	for _, command := range chat.Commands() {
 		byPlace[commands] = append(byPlace[commands], entry{command.Usage(), command.Help})
 	}
 	byPlace[commands] = append(byPlace[commands], entry{"@FILE", "send a file or an image with the message"}, entry{"!COMMAND", "run a command yourself"})
 	order := slices.Clone(places)
+	if i := slices.IndexFunc(places, func(p place) bool { return p.name == first }); i >= 0 {
+		order = slices.Insert(order, 0, places[i])
+	}
 	for _, b := range keys.All() {
 		spelt := b.Keys()
 		for i := range spelt {

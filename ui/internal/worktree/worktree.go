@@ -105,7 +105,7 @@ func repositoryOf(ctx context.Context, workspace string) (checkout, error) {
 	c, err := checkoutOf(ctx, workspace)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return c, fmt.Errorf("%s is not in a git repository, so it can have no worktree; start the task without one, or run `git init` and commit", workspace)
+		return c, errors.New("this folder is not in a git repository, so it can have no worktree; start the task without one, or run `git init` and commit")
 	case err == nil && c.run(ctx, "rev-parse", "--verify", "HEAD") != nil:
 		return c, fmt.Errorf("%s has no commit yet, and a worktree needs one; commit first, or start the task without one", c.Root)
 	}
