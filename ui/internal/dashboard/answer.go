@@ -117,7 +117,7 @@ func (m *Model) questionLines(width, room int) []string {
 	if q.whole {
 		return lines
 	}
-	more := m.theme.Warning.Render("┃ ⋮ too long to approve here   ") + label.Hints(m.theme, openKey.Hint("read it all"))
+	more := m.theme.Warning.Render("┃ … too long to approve here   ") + label.Hints(m.theme, openKey.Hint("read it all"))
 	if m.mayAnswer() {
 		more += "   " + label.Hints(m.theme, noKey.Hint("no"))
 	}
