@@ -18,6 +18,7 @@ var errRunning = errors.New("this session is running; pause it first")
 // attempt does I/O outside Update, and then applies its result or shows its error.
 func attempt[T any](b *browser, do func() (T, error), apply func(T) tea.Cmd) tea.Cmd {
 	return screen.After(do, func(result T, err error) tea.Cmd {
+		defer func() { b.ahead = nil }()
 		if b.waiting = false; err != nil {
 			b.fail(err)
 			return nil
@@ -30,12 +31,16 @@ func (b *browser) open(session journal.Summary) tea.Cmd {
 	return b.leaveFor(func() (*engine.Session, error) { return b.host.Open(session) })
 }
 
-// leaveFor takes no keys meanwhile, so that a second Enter cannot make a second fork.
+// leaveFor keeps what is typed meanwhile for the chat.
 func (b *browser) leaveFor(open func() (*engine.Session, error)) tea.Cmd {
 	b.waiting = true
 	return attempt(b, open, func(session *engine.Session) tea.Cmd {
 		b.search.stop()
-		return b.host.Show(session)
+		cmds := []tea.Cmd{b.host.Show(session)}
+		for _, key := range b.ahead {
+			cmds = append(cmds, b.host.Key(key))
+		}
+		return tea.Batch(cmds...)
 	})
 }
 

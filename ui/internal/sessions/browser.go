@@ -32,6 +32,8 @@ type Host struct {
 	Open func(journal.Summary) (*engine.Session, error)
 	// Show brings a session's chat to the screen. A fork brings its own draft.
 	Show func(*engine.Session) tea.Cmd
+	// Key takes a key that was typed ahead for that chat.
+	Key func(tea.KeyMsg) tea.Cmd
 	// Removed drops the chat of a deleted session, if it has one. The browser stays on the screen.
 	Removed func(session string) tea.Cmd
 }
@@ -58,6 +60,7 @@ type browser struct {
 	messages []int           // the entries that a fork may start from
 	choice   list            // among them
 	waiting  bool            // for the store, and taking no key but back
+	ahead    []tea.KeyMsg    // typed meanwhile
 	status   string          // until the next key
 	failed   bool
 }

@@ -59,6 +59,9 @@ func (b *browser) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 	case backKey.Matches(key):
 		b.step = browsing
 	case b.waiting:
+		if len(b.ahead) > 0 || key.Type == tea.KeyRunes { // a second Enter alone must not send a fork's draft
+			b.ahead = append(b.ahead, key)
+		}
 	case scrollUpKey.Matches(key):
 		b.preview.scroll(-scrollLines)
 	case scrollDownKey.Matches(key):
