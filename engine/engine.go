@@ -38,6 +38,7 @@ type Config struct {
 	Allow, Deny  []string // rules, such as "go test *"
 	Sandbox      tools.Sandbox
 	Memory       MemoryConfig
+	Trace        TraceConfig
 
 	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
 	Origin func(workspace string) string
@@ -69,6 +70,7 @@ type Engine struct {
 	tools  *tools.Registry
 	links  map[string]*link // by profile
 	keys   serverKeys
+	tracer *tracer
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -93,7 +95,7 @@ func New(config Config) (*Engine, error) {
 	config.Profiles = config.allProfiles()
 	return &Engine{
 		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keysOf(config.Profiles),
-		sessions: map[string]*Session{},
+		tracer: newTracer(config), sessions: map[string]*Session{},
 	}, nil
 }
 
@@ -145,6 +147,7 @@ func (e *Engine) Close() error {
 	for _, session := range sessions {
 		faults = append(faults, session.close())
 	}
+	e.tracer.close()
 	return errors.Join(faults...)
 }
 

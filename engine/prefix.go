@@ -65,7 +65,7 @@ func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {
 			offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 		}
 	}
-	return offered
+	return s.engine.config.Trace.explained(offered)
 }
 
 // mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.

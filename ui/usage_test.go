@@ -21,7 +21,7 @@ func TestWrongUsageIsOneLineAndStatus2(t *testing.T) {
 		"-- sesions":                  "needs a terminal",
 		"sesions":                     "did you mean `reins sessions`?",
 		"hlep":                        "did you mean `reins help`?",
-		"undo":                        `no "undo" command`,
+		"demo":                        `no "demo" command`,
 		"--nope":                      "unknown flag: --nope; see `reins --help`",
 		"version now":                 "takes no arguments",
 		"resume":                      "takes one session ID",

@@ -31,6 +31,7 @@ func Commands() []Command {
 		{"/model", "[NAME]", "switch model or profile", (*Model).chooseModel},
 		{"/sessions", "", "search and reopen past sessions", ask(screen.Sessions)},
 		{"/tasks", "", "every task on this machine, live", ask(screen.Tasks)},
+		{"/stats", "", "tasks, tokens and speed by day, model and tool", ask(screen.Stats)},
 		{"/diff", "", "show what the task has changed", bare((*Model).showDiff)},
 		{"/undo", "", "put back the files that the task changed", bare((*Model).undo)},
 		{"/context", "", "show what fills the model's window", bare((*Model).showContext)},

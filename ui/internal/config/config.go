@@ -93,6 +93,7 @@ func Load(from Sources) (Config, error) {
 		return Config{}, err
 	}
 	c.settleGuards()
+	c.settleTrace()
 	model := &c.Engine.Model
 	if model.BaseURL == "" {
 		model.BaseURL = serverInEnvironment()

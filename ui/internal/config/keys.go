@@ -64,6 +64,7 @@ func (c *Config) keys() keys {
 		"ui.notify":             into(&c.Notify, oneOf("auto", "bell", "desktop", "off")),
 		"ui.reasoning":          into(&c.Reasoning, boolean),
 	}
+	maps.Copy(all, c.traceKeys())
 	for name, set := range modelKeys(&c.Engine.Model) {
 		all["model."+name] = set
 	}

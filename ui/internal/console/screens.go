@@ -58,6 +58,8 @@ func (m *model) grant(request screen.Request) tea.Cmd {
 		return m.showSessions()
 	case screen.Tasks:
 		return m.showDashboard()
+	case screen.Stats:
+		return m.showStats()
 	case screen.Memory:
 		facts := memories.New(theme, m.engine.Memory(m.chat.Task().Workspace))
 		return m.push(screen.Show{Screen: facts, Load: facts.Load()})

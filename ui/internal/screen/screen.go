@@ -36,6 +36,7 @@ const (
 	NewSession Request = iota
 	Sessions
 	Tasks
+	Stats
 	Memory
 	Themes
 	Help
