@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -59,6 +60,7 @@ func storeOf10000Sessions(b *testing.B) *Store {
 			events[0].Task, events[len(events)-1].Time = "", noon.Add(time.Duration(n)*time.Minute)
 			if err = putEvents(tx, id, events); err == nil {
 				_, err = putSummaries(tx, id, events)
+				err = errors.Join(err, tallyAll(tx, id, events, 0))
 			}
 		}
 		return err
@@ -91,6 +93,13 @@ func Benchmark10000Sessions(b *testing.B) {
 			}
 		})
 	}
+	b.Run("tallies", func(b *testing.B) {
+		for b.Loop() {
+			if rows, err := s.Tallies(time.Time{}, time.Time{}); len(rows) < 10000 {
+				b.Fatal(len(rows), err)
+			}
+		}
+	})
 	b.Run("list", func(b *testing.B) {
 		for b.Loop() {
 			if rows, err := s.Sessions(); len(rows) != 10000 {

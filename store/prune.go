@@ -22,7 +22,7 @@ type Pruned struct {
 	Bytes                     int64
 }
 
-// Remove deletes a session, with its copies and kept outputs. Its audit stays. It fails with ErrOwned if the session is running.
+// Remove deletes a session, with its tallies, copies and kept outputs. Its audit stays. It fails with ErrOwned if the session is running.
 func (s *Store) Remove(session string) error {
 	claim, err := s.Claim(session)
 	if err != nil {
@@ -101,7 +101,7 @@ func removeSessions(tx *bolt.Tx, sessions map[string]bool) (copies int, err erro
 	if _, err := dropBlobs(tx.Bucket(blobsBucket), wanted); err != nil {
 		return 0, err
 	}
-	if err := unlist(tx, sessions); err != nil {
+	if err := errors.Join(unlist(tx, sessions), untally(tx, sessions)); err != nil {
 		return 0, err
 	}
 	return expireCopies(tx, time.Now())

@@ -75,7 +75,7 @@ func (r *salvage) namesItsHome(entry pages.Entry) bool {
 	return entry.Stray || isIn(entry, journalsBucket, auditBucket, blobsBucket, copiesBucket)
 }
 
-// homeOf gives the bucket that an entry belongs in. Summaries have none, as they are made afresh from the journals.
+// homeOf gives the bucket that an entry belongs in. Summaries and tallies have none, as they are made afresh from the journals.
 func (r *salvage) homeOf(entry pages.Entry) (path []string, known bool) {
 	switch {
 	case entry.Bucket && !entry.Stray && len(entry.Path) == 1 && isIn(entry, journalsBucket):
@@ -87,7 +87,7 @@ func (r *salvage) homeOf(entry pages.Entry) (path []string, known bool) {
 		if err := r.store.checkVersion(entry.Value); !errors.Is(err, pages.ErrDamaged) {
 			r.err = cmp.Or(r.err, err)
 		}
-	case !isIn(entry, metaBucket, sessionsBucket, recentBucket, tasksBucket):
+	case !isIn(entry, metaBucket, sessionsBucket, recentBucket, tasksBucket, talliesBucket, countersBucket):
 		return entry.Path, entry.Bucket || len(entry.Path) > 0
 	}
 	return nil, false
@@ -137,7 +137,7 @@ func (r *salvage) put(home []string, entry pages.Entry) {
 	}
 }
 
-// recount sets each journal's length and summaries by what was found of it.
+// recount sets each journal's length, summaries and tallies by what was found of it.
 func (r *salvage) recount() error {
 	journals, audit := r.tx.Bucket(journalsBucket), r.tx.Bucket(auditBucket)
 	if last, _ := audit.Cursor().Last(); last != nil {
@@ -145,11 +145,12 @@ func (r *salvage) recount() error {
 			return err
 		}
 	}
+	tallies := recounter{tx: r.tx, counted: map[string]int{}}
 	for _, session := range keysOf(journals, nil) {
 		events, fault := readJournal(r.tx, string(session), 0)
 		task, err := putSummaries(r.tx, string(session), events)
 		cut := fault != nil || r.sequences[string(session)] > uint64(len(events)) || task.State.Active() && len(r.lost) > 0
-		if err := errors.Join(err, endAt(journals.Bucket(session), len(events), cut)); err != nil {
+		if err := errors.Join(err, endAt(journals.Bucket(session), len(events), cut), tallies.take(string(session), events, cut)); err != nil {
 			return err
 		}
 		if task.State != "" {
@@ -158,7 +159,7 @@ func (r *salvage) recount() error {
 			}
 		}
 	}
-	return nil
+	return tallies.finish()
 }
 
 func (r *salvage) outcome() string {

@@ -3,7 +3,7 @@
 // bbolt locks its whole file, so a Store opens it for each transaction and closes it again.
 // A folder holds:
 //
-//	reins.db            the journals, their summary rows, blobs, undo copies, the audit and the memory
+//	reins.db            the journals, their summary rows and tallies, blobs, undo copies, the audit and the memory
 //	reins.lock          held for the length of a transaction
 //	locks/ID.lock       held by the process that runs session ID's task
 //	output/ID/          session ID's long outputs
@@ -43,6 +43,8 @@ var (
 	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
 	recentBucket   = []byte("recent")   // time of the last event, session ID → workspace
 	tasksBucket    = []byte("tasks")    // time of the last event, task ID → summary
+	talliesBucket  = []byte("tallies")  // quarter of an hour, session ID, model, tool → Figures
+	countersBucket = []byte("counters") // session ID → counter
 	auditBucket    = []byte("audit")    // sequence number → auditLine
 	notesBucket    = []byte("notes")    // what has been learnt of servers and models
 	versionKey     = []byte("version")
@@ -50,7 +52,10 @@ var (
 	blobKey        = []byte("data")
 	copyKey        = []byte("copy")
 
-	buckets = [][]byte{metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, recentBucket, tasksBucket, auditBucket, notesBucket}
+	buckets = [][]byte{
+		metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, recentBucket, tasksBucket,
+		talliesBucket, countersBucket, auditBucket, notesBucket,
+	}
 )
 
 // Store is the sessions in one folder. It holds nothing open, and is safe for concurrent use.

@@ -29,7 +29,7 @@ func (s *Store) SetTailAside(session string) (path string, err error) {
 		if err != nil {
 			return s.unusable(err)
 		}
-		return errors.Join(endAt(entries, len(events), true), relist(tx, session, events))
+		return errors.Join(endAt(entries, len(events), true), relist(tx, session, events), retally(tx, session, events))
 	})
 	return path, err
 }
@@ -49,7 +49,7 @@ func (s *Store) Restore(session string, events []journal.Event) error {
 		if _, err := cutAfter(entries, n); err != nil {
 			return err
 		}
-		return errors.Join(endAt(entries, n, false), putEvents(tx, session, events[n:]), relist(tx, session, events))
+		return errors.Join(endAt(entries, n, false), putEvents(tx, session, events[n:]), relist(tx, session, events), retally(tx, session, events))
 	})
 }
 
