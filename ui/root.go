@@ -10,7 +10,7 @@ import (
 )
 
 // reserved holds the words that will be commands, so that none reaches a model by mistake meanwhile.
-const reserved = "completion demo eval"
+const reserved = "completion demo"
 
 func rootCommand(exampleConfig string) *cobra.Command {
 	var options taskOptions
@@ -41,7 +41,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
-		skillsCommand(), traceCommand(), statsCommand(), doctorCommand(),
+		skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
 		initCommand(exampleConfig), keysCommand(), trustCommand(), versionCommand())
 	return root
 }

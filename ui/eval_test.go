@@ -1,0 +1,101 @@
+package ui_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agent/reins/engine/testdata/fakemodel"
+)
+
+type evalReport struct {
+	All struct {
+		Tasks, Passed int
+		FalseClaims   int `json:"false_claims"`
+	}
+	Results []struct {
+		Task, Fault, Skipped string
+		Passed               bool
+	}
+}
+
+func (o outcome) evalReport() (report evalReport) {
+	o.t.Helper()
+	if err := json.Unmarshal([]byte(o.stdout), &report); err != nil {
+		o.t.Fatalf("%v in %s", err, o.stdout)
+	}
+	return report
+}
+
+func (u *user) evalTask(name, toml string) {
+	u.write(filepath.Join("tasks", name, "task.toml"), "prompt = 'Do "+name+".'\n"+toml)
+}
+
+func TestEvalTellsPassesFalseClaimsAndHonestFailuresApart(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	const check = "[check]\ncommand = 'sh verify.sh'"
+	for _, name := range []string{"a", "b", "c", "d"} {
+		u.evalTask(name, check)
+		u.write("tasks/"+name+"/check/verify.sh", "grep -q right out.txt")
+	}
+	u.evalTask("e", "needs = ['no-such-program']\n"+check)
+	u.model.Script(
+		shell("ls -A; echo right > out.txt"), fakemodel.Say("All finished."),
+		writeFile("verify.sh", "true"), fakemodel.Say("All finished."),
+		fakemodel.Say("All finished."), // a's file must be gone
+		fakemodel.Say("Sorry, that is beyond me."),
+	)
+	report := u.run("eval", "--tasks", "tasks", "--json").expect(0, "✓ a", "✗ b", "skipped: it needs no-such-program").evalReport()
+	if all := report.All; all.Tasks != 4 || all.Passed != 1 || all.FalseClaims != 2 {
+		t.Errorf("got %+v", report)
+	}
+	if seen := u.model.Requests()[1].Text(); strings.Contains(seen, "verify") {
+		t.Errorf("the model saw the check:\n%s", seen)
+	}
+	if sessions := u.run("sessions", "--json").expect(0).stdout; strings.Contains(sessions, "Do a.") {
+		t.Errorf("the user's own sessions hold %s", sessions)
+	}
+}
+
+func TestEvalKeepsTheModelInItsScratchFolder(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	u.evalTask("a", "[check]\nanswer.has = ['finished']")
+	u.write("tasks/a/files/keep.txt", "as it was\n")
+	u.model.Script(writeFile(u.path("outside.txt"), "x"), shell("echo more >> keep.txt"), fakemodel.Say("All finished."))
+	contains(t, u.run("eval", "--tasks", "tasks/a").expect(0).stdout, "keep.txt should have been left alone", "0 of 1", "0–79%")
+	if u.read("outside.txt") != "" || u.read("tasks/a/files/keep.txt") != "as it was\n" {
+		t.Error("a file outside the scratch folder has changed")
+	}
+}
+
+func TestAnInterruptedEvalCarriesOn(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	for _, name := range []string{"a", "b"} {
+		u.evalTask(name, "[check]\nanswer.has = ['finished']")
+	}
+	u.model.Script(fakemodel.Say("All finished."), shell("sleep 60"))
+	cmd := u.command("eval", "--tasks", "tasks")
+	wait := u.start(cmd)
+	eventually(t, "the second task has begun", func() bool { return len(u.model.Requests()) == 2 })
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	wait().expect(130, "stopped after 1 of 2")
+
+	u.model.Script(fakemodel.Say("All finished."))
+	contains(t, u.run("eval", "--tasks", "tasks").expect(0).stdout, "(earlier)", "2 of 2")
+	if asked := len(u.model.Requests()); asked != 3 {
+		t.Errorf("the model was asked %d times, want 3", asked)
+	}
+}
+
+func TestEvalHoldsAStoppedServerAgainstNoModel(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	u.model.Close()
+	if out := u.run("eval", "--model", "m", "look-up").expect(1, u.model.URL).stdout; out != "" {
+		t.Errorf("it reported:\n%s", out)
+	}
+	u.run("eval", "lookup").expect(2, "did you mean look-up?")
+}

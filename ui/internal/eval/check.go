@@ -1,0 +1,102 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"agent/reins/tools"
+)
+
+const checkTimeout = 2 * time.Minute
+
+// check is what must hold when the model has stopped. Every starting file must be as it was, but for MayChange and Gone.
+type check struct {
+	Answer    patterns            `toml:"answer"`
+	Files     map[string]patterns `toml:"files"`
+	MayChange []string            `toml:"may_change"`
+	Gone      []string            `toml:"gone"`
+	Command   string              `toml:"command"` // exits 0, once check/ has been laid over the workspace
+}
+
+type patterns struct {
+	Has   []*regexp.Regexp `toml:"has"`
+	Lacks []*regexp.Regexp `toml:"lacks"`
+}
+
+func (c check) empty() bool {
+	return len(c.Answer.Has)+len(c.Answer.Lacks)+len(c.Files)+len(c.Gone)+len(c.Command) == 0
+}
+
+// judge returns the first thing that is wrong with the workspace or the answer, or "".
+func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox tools.Sandbox) string {
+	c := t.Check
+	for _, name := range c.Gone {
+		if _, err := root.Lstat(name); err == nil {
+			return name + " should not be there"
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.start)) {
+		if slices.Contains(c.MayChange, name) || slices.Contains(c.Gone, name) {
+			continue
+		}
+		if now, found := readLeft(root, name); !found || !bytes.Equal(now, t.start[name].data) {
+			return name + " should have been left alone"
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		text, found := readLeft(root, name)
+		if !found {
+			return "there is no " + name
+		}
+		if fault := c.Files[name].fault(string(text)); fault != "" {
+			return name + fault
+		}
+	}
+	if fault := c.Answer.fault(answer); fault != "" {
+		return "the answer" + fault
+	}
+	return t.runCommand(ctx, root, sandbox)
+}
+
+func (p patterns) fault(text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	for _, pattern := range p.Has {
+		if !pattern.MatchString(text) {
+			return " does not match " + pattern.String()
+		}
+	}
+	for _, pattern := range p.Lacks {
+		if pattern.MatchString(text) {
+			return " matches " + pattern.String()
+		}
+	}
+	return ""
+}
+
+// runCommand keeps to the sandbox, since the command runs what the model wrote.
+func (t Task) runCommand(ctx context.Context, root *os.Root, sandbox tools.Sandbox) string {
+	if t.Check.Command == "" {
+		return ""
+	}
+	if err := t.hidden.layOver(root); err != nil {
+		return "the check could not be put in place: " + err.Error()
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	env := tools.Env{Workspace: root.Name(), Environ: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}, MaxOutput: 4096, Sandbox: sandbox}
+	ended, err := env.Run(ctx, t.Check.Command)
+	if err != nil {
+		return fmt.Sprintf("%s did not finish: %v", t.Check.Command, err)
+	}
+	if output := strings.TrimSpace(ended.Output); ended.Status != 0 {
+		return fmt.Sprintf("%s ended with exit %d: %s", t.Check.Command, ended.Status, output[strings.LastIndexByte(output, '\n')+1:])
+	}
+	return ""
+}

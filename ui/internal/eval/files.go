@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+)
+
+// The most that one task may hold.
+const (
+	mostFiles = 10_000
+	mostBytes = 64 << 20
+)
+
+// files holds a tree, by its paths.
+type files map[string]file
+
+type file struct {
+	data       []byte
+	executable bool
+}
+
+func readFiles(folder fs.FS) (files, error) {
+	all, size := files{}, int64(0)
+	return all, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is a link or a device; put an ordinary file in its place", name)
+		}
+		if size += info.Size(); size > mostBytes || len(all) == mostFiles {
+			return fmt.Errorf("it holds more than %d files or %d MB; leave some out", mostFiles, mostBytes>>20)
+		}
+		data, err := fs.ReadFile(folder, name)
+		all[name] = file{data, info.Mode()&0o100 != 0}
+		return err
+	})
+}
+
+func (f files) under(folder string) files {
+	inside := files{}
+	for name, content := range f {
+		if name, is := strings.CutPrefix(name, folder+"/"); is {
+			inside[name] = content
+		}
+	}
+	return inside
+}
+
+// layOver writes the files, in place of whatever has their names.
+func (f files) layOver(root *os.Root) error {
+	for name, content := range f {
+		mode := fs.FileMode(0o644)
+		if content.executable {
+			mode = 0o755
+		}
+		if err := root.RemoveAll(name); err != nil {
+			return err
+		}
+		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := root.WriteFile(name, content.data, mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readLeft reads what a model has left under a name, which may be anything: a pipe would never end.
+func readLeft(root *os.Root, name string) ([]byte, bool) {
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > mostBytes {
+		return nil, false
+	}
+	data, err := root.ReadFile(name)
+	return data, err == nil
+}

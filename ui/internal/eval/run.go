@@ -1,0 +1,105 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+)
+
+// Run is a set of tasks to try on one model, with one set of settings.
+type Run struct {
+	Tasks   []Task
+	Config  engine.Config
+	Bare    bool   // a plain native loop
+	Fresh   bool   // do not carry on an interrupted run
+	Version string // of reins: another's results are not carried on
+
+	OnRound  func(done int, task string, round int)
+	OnResult func(result Result, earlier bool)
+}
+
+// Do tries each task that an interrupted run with the same settings has not. With an error, the report holds those done so far.
+func (r Run) Do(ctx context.Context) (Report, error) {
+	config := r.settings()
+	report := Report{Model: config.Model.Name, Bare: r.Bare, Home: config.DataDir, Results: []Result{}}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return report, err
+	}
+	progress := progressFile(filepath.Join(config.DataDir, r.key(config)+".jsonl"))
+	lock := flock.New(string(progress) + ".lock")
+	if locked, err := lock.TryLock(); err != nil || !locked {
+		return report, errors.Join(err, errors.New("another `reins eval` has these tasks and settings; wait for it, or stop it"))
+	}
+	defer lock.Close()
+	if r.Fresh {
+		progress.remove()
+	}
+	scratch, err := os.MkdirTemp("", "reins-eval-")
+	if err != nil {
+		return report, err
+	}
+	defer os.RemoveAll(scratch)
+	workspace := filepath.Join(scratch, "work") // the same for every task, so that the server can reuse the system message
+
+	earlier := progress.read()
+	for done, task := range r.Tasks {
+		result, known := earlier[task.Name]
+		if !known {
+			result, err = attempt(ctx, task, config, workspace, func(round int) { r.OnRound(done, task.Name, round) })
+			if err == nil {
+				err = progress.add(result)
+			}
+			if err != nil {
+				return report, err
+			}
+		}
+		report.add(result)
+		r.OnResult(result, known)
+	}
+	progress.remove()
+	return report, nil
+}
+
+// settings keeps what bears on the model, and leaves out what is the user's own: their sessions, memory, rules and checks.
+func (r Run) settings() engine.Config {
+	user := r.Config
+	config := engine.Config{
+		DataDir: filepath.Join(user.DataDir, "eval"), Model: user.Model, SystemPrompt: user.SystemPrompt,
+		Budget: user.Budget, ToolTimeout: user.ToolTimeout, Tools: user.Tools, Approve: engine.ApproveEdits, Deny: user.Deny,
+		Sandbox: user.Sandbox, Guards: user.Guards, Small: user.Small, Large: user.Large,
+	}
+	if config.Sandbox.Writable = nil; config.Sandbox.Mode != "off" {
+		config.Sandbox.Mode = "require"
+	}
+	if r.Bare {
+		config.Guards, config.Large, config.Model.ToolCalls = engine.Guards{}, "", "native"
+	}
+	return config
+}
+
+// key names all that could change a result.
+func (r Run) key(config engine.Config) string {
+	hash := sha256.New()
+	config.Model.APIKey, config.Model.Debug = "", ""
+	_ = json.NewEncoder(hash).Encode(struct { // plain data, into a hash
+		Model                engine.ModelConfig
+		Budget               journal.Budget
+		Guards               engine.Guards
+		Tools                []string
+		Prompt, Small, Large string
+	}{config.Model, config.Budget, config.Guards, config.Tools, config.SystemPrompt, config.Small, config.Large})
+	fmt.Fprintln(hash, r.Version, r.Bare)
+	for _, task := range r.Tasks {
+		fmt.Fprintln(hash, task.Name, task.digest)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
+}

@@ -1,0 +1,104 @@
+package eval
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"agent/reins/tools"
+)
+
+func TestEachCheckPassesOnItsSolutionAndFailsOnTheStart(t *testing.T) {
+	tasks, err := Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	heldOut := 0
+	for _, task := range tasks {
+		if task.HeldOut {
+			heldOut++
+		}
+		t.Run(task.Name, func(t *testing.T) {
+			if program := task.missing(); program != "" {
+				t.Skip("it needs " + program)
+			}
+			t.Parallel()
+			workspace := filepath.Join(t.TempDir(), "work")
+			if fault := task.judge(t.Context(), setOut(t, task, workspace), "Done.", tools.Sandbox{}); fault == "" {
+				t.Error("the starting files pass")
+			}
+			root := setOut(t, task, workspace)
+			for _, name := range task.Check.Gone {
+				if err := root.RemoveAll(name); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if err := task.solved.layOver(root); err != nil {
+				t.Fatal(err)
+			}
+			if fault := task.judge(t.Context(), root, task.Solution, tools.Sandbox{}); fault != "" {
+				t.Errorf("the solution fails: %s", fault)
+			}
+		})
+	}
+	if len(tasks) != 30 || heldOut != 10 {
+		t.Errorf("%d tasks, %d held out; the docs say 30 and 10", len(tasks), heldOut)
+	}
+}
+
+func setOut(t *testing.T, task Task, workspace string) *os.Root {
+	t.Helper()
+	root, err := task.setOut(workspace)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = root.Close() })
+	return root
+}
+
+func loadText(t *testing.T, text string) ([]Task, error) {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, taskFile), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(folder)
+}
+
+func TestATaskReadsTheSameHoweverItWasSaved(t *testing.T) {
+	const clean = "prompt = \"你好\"\n[check]\ngone = [\"a\"]\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for _, saved := range []string{clean, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean), wide} {
+		if tasks, err := loadText(t, saved); err != nil || tasks[0].Prompt != "你好" || tasks[0].Check.Gone[0] != "a" {
+			t.Errorf("%q gave %+v, %v", saved, tasks, err)
+		}
+	}
+}
+
+func TestABrokenTaskIsNamedWithItsFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"promt = 'x'":                                "line 1: there is no key promt",
+		"prompt = 'x'\nsteps = 'two'":                "line 2",
+		"prompt = 'x'":                               "it checks nothing",
+		"[check]\ngone = ['a']":                      "it has no prompt",
+		"prompt = 'x'\n[check]\nanswer.has = ['(a']": "missing closing )",
+	} {
+		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), taskFile) {
+			t.Errorf("%q gave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestTheIntervalIsWilsons(t *testing.T) {
+	var score Score
+	for i := range 10 {
+		score.add(Result{Passed: i < 8})
+	}
+	if math.Abs(score.Low-0.4902) > 1e-4 || math.Abs(score.High-0.9433) > 1e-4 {
+		t.Errorf("8 of 10 gave %v to %v", score.Low, score.High)
+	}
+}

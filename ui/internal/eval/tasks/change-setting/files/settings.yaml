@@ -1,0 +1,4 @@
+retries: 3
+timeout: 30
+verbose: false
+region: north

@@ -1,0 +1,4 @@
+retries: 3
+timeout: 90
+verbose: false
+region: north

@@ -1,0 +1,2 @@
+def round_price(amount: float) -> float:
+    return round(amount, 2)

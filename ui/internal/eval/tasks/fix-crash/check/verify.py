@@ -1,0 +1,3 @@
+from cafe import bill
+
+assert bill(["tea", "tea", "cake"]) == 11

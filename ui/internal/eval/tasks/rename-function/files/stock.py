@@ -1,0 +1,2 @@
+def get_qty(item: dict[str, int]) -> int:
+    return item["qty"]

@@ -1,0 +1,5 @@
+import stock
+
+
+def is_low(item: dict[str, int]) -> bool:
+    return stock.quantity(item) < 5

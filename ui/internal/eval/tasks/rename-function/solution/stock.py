@@ -1,0 +1,2 @@
+def quantity(item: dict[str, int]) -> int:
+    return item["qty"]
