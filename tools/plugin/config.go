@@ -1,0 +1,88 @@
+package plugin
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"agent/reins/tools"
+)
+
+// Config is one plugin: a Command to run, or a URL to reach.
+type Config struct {
+	Name string // unique in a Set
+
+	Command string            // found on reins' own PATH, or relative to Dir
+	Args    []string          // passed as they are, with no shell
+	Dir     string            // relative to the workspace, which is the default
+	Env     map[string]string // all that it gets beyond PATH, HOME, the locale and the like
+
+	URL     string
+	Headers map[string]string // sent to the URL's host alone
+
+	Timeout time.Duration // for its start, and for each call; a minute if zero
+	Enabled []string      // the tools to offer, by the server's names or by reins'; all if nil
+	Effect  tools.Effect  // of each of its tools; Risky unless it is Read or Write
+}
+
+func (c Config) timeout() time.Duration { return cmp.Or(max(c.Timeout, 0), time.Minute) }
+
+// check finds what rules out a start.
+func (c Config) check() *fault {
+	switch address, err := url.Parse(c.URL); {
+	case c.Command == "" && c.URL == "":
+		return &fault{"has neither a command nor a url", "Give it one of them."}
+	case c.Command != "" && c.URL != "":
+		return &fault{"has both a command and a url", "Remove one of them."}
+	case c.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
+		return &fault{"has a url that is not an http or https address", "Write it like http://localhost:3001/mcp."}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(c.Headers[name]) {
+			return faultf("Look for a line break in it, or a space in its name.", "has a header, %.80q, that HTTP does not allow", name)
+		}
+	}
+	return nil
+}
+
+// environ is what programs need to find their files, on Unix and on Windows, and then the plugin's own.
+func (c Config) environ() []string {
+	environ := []string{} // nil would pass on all of reins'
+	for name := range strings.FieldsSeq(`PATH HOME USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDIR
+		XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR SSL_CERT_FILE SSL_CERT_DIR
+		APPDATA LOCALAPPDATA COMSPEC HOMEDRIVE HOMEPATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES
+		SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE`) {
+		if value, ok := os.LookupEnv(name); ok {
+			environ = append(environ, name+"="+value)
+		}
+	}
+	for name, value := range c.Env {
+		environ = append(environ, name+"="+value)
+	}
+	return environ
+}
+
+// mask hides the plugin's secrets, which servers like to print when they fail.
+func (c Config) mask(text string) string {
+	const shortest = 8 // anything shorter, such as "Bearer" or "true", is a common word
+	marks := []string{"key", "token", "secret", "pass", "auth", "cookie", "credential"}
+	for _, values := range []map[string]string{c.Env, c.Headers} {
+		for name, value := range values {
+			if !slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.ToLower(name), mark) }) {
+				continue
+			}
+			for word := range strings.FieldsSeq(value) {
+				if len(word) >= shortest {
+					text = strings.ReplaceAll(text, word, "[hidden]")
+				}
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,167 @@
+package plugin
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"agent/reins/tools/internal/textfile"
+)
+
+const (
+	largestFile = 1 << 20
+	mostEntries = 100
+)
+
+// ParseMCPJSON reads a .mcp.json, in which comments and trailing commas may stand. It returns the plugins that can be
+// used, in the file's order, and a fault for each that cannot, or one for the whole file. A fault starts "line N: ".
+//
+// Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}. It should deny the model server's key.
+// The file cannot lower an Effect.
+func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs []Config, faults []error) {
+	if len(data) > largestFile {
+		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", largestFile>>20)}
+	}
+	file, err := textfile.Read(bytes.NewReader(data), encoding.Nop)
+	if err != nil {
+		return nil, []error{errors.New("line 1: the file is not text; save it as UTF-8")}
+	}
+	text := plainJSON(file.Text)
+	complain := func(offset int, format string, values ...any) {
+		line := bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n")) + 1
+		faults = append(faults, fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, values...)))
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		complain(int(broken.Offset)-1, "this is not valid JSON (%v); look for a missing comma, quote or bracket", broken)
+		return nil, faults
+	}
+	top, isObject := members(member{value: text})
+	i := slices.IndexFunc(top, func(m member) bool { return m.name == "mcpServers" || m.name == "servers" })
+	var entries []member
+	if i >= 0 {
+		entries, isObject = members(top[i])
+	}
+	if !isObject || i < 0 && len(top) > 0 {
+		complain(0, `no servers are listed; write {"mcpServers": {"NAME": {"command": "…"}}}`)
+	}
+	if len(entries) > mostEntries {
+		complain(entries[mostEntries].offset, "there are over %d servers, and the rest are left out; remove some", mostEntries)
+		entries = entries[:mostEntries]
+	}
+	for _, m := range entries {
+		var e entry
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(m.value, &e)); ok {
+			complain(m.offset+int(wrong.Offset)-1, "%.80q is left out: %s", m.name, expected(wrong.Field))
+		} else if e.Disabled {
+			continue
+		} else if slices.ContainsFunc(configs, func(c Config) bool { return c.Name == m.name }) {
+			complain(m.offset, "%.80q is listed twice, and the second is left out; rename it", m.name)
+		} else if config, failure := e.config(m.name, lookup); failure != nil {
+			complain(m.offset, "%.80q is left out, as it %s. %s", m.name, failure.cause, failure.fix)
+		} else {
+			configs = append(configs, config)
+		}
+	}
+	return configs, faults
+}
+
+type entry struct {
+	Type, Command, Cwd, URL string
+	Args                    []scalar
+	Env, Headers            map[string]scalar
+	Disabled                bool
+}
+
+func expected(field string) string {
+	switch field, _, _ = strings.Cut(strings.ToLower(field), "."); field {
+	case "":
+		return `it must be an object, such as {"command": "…"}`
+	case "args":
+		return `"args" must be a list of strings`
+	case "env", "headers":
+		return fmt.Sprintf("%q must be an object of strings", field)
+	case "disabled":
+		return `"disabled" must be true or false`
+	}
+	return fmt.Sprintf("%q must be a string", field)
+}
+
+func (e entry) config(name string, lookup func(string) (string, bool)) (Config, *fault) {
+	switch strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(e.Type)) {
+	case "", "stdio", "http", "streamablehttp":
+	default:
+		return Config{}, faultf(`Use "stdio" or "http", which most servers offer at /mcp.`, "has the type %.40q", e.Type)
+	}
+	v := variables{lookup: lookup}
+	config := Config{
+		Name: name, Command: v.fill(e.Command), Dir: v.fill(e.Cwd), URL: v.fill(e.URL),
+		Env: v.fillAll(e.Env), Headers: v.fillAll(e.Headers),
+	}
+	for _, arg := range e.Args {
+		config.Args = append(config.Args, v.fill(arg.text))
+	}
+	if slices.ContainsFunc(slices.Concat(e.Args, slices.Collect(maps.Values(e.Env)), slices.Collect(maps.Values(e.Headers))), func(s scalar) bool { return s.nested }) {
+		return Config{}, &fault{"has a list or an object among its args, env or headers", "Write each as a string."}
+	}
+	return config, cmp.Or(v.failure, config.check())
+}
+
+// scalar is a string, or a number or a boolean that stands for one, as in "PORT": 3000.
+type scalar struct {
+	text   string
+	nested bool // it is none of those
+}
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &s.text) != nil {
+		s.text, s.nested = string(data), data[0] == '[' || data[0] == '{'
+	}
+	return nil
+}
+
+// variables fills in references, and keeps the first fault.
+type variables struct {
+	lookup  func(string) (string, bool)
+	failure *fault
+}
+
+func (v *variables) fill(text string) string {
+	var filled strings.Builder
+	for {
+		before, rest, _ := strings.Cut(text, "${")
+		reference, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return filled.String() + text
+		}
+		name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
+		value, isSet := v.lookup(name)
+		if hasFallback {
+			value = cmp.Or(value, fallback)
+		} else if !isSet && v.failure == nil {
+			v.failure = faultf("Set it, or give a default as in ${NAME:-default}.", "needs the variable %.80q, which is not set", name)
+		}
+		filled.WriteString(before + value)
+		text = after
+	}
+}
+
+func (v *variables) fillAll(values map[string]scalar) map[string]string {
+	if len(values) == 0 {
+		return nil
+	}
+	filled := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		filled[name] = v.fill(values[name].text)
+	}
+	return filled
+}

@@ -1,0 +1,214 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agent/reins/tools"
+)
+
+func handler() http.Handler {
+	server := newServer()
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+}
+
+func listen(t *testing.T, handler http.Handler) *httptest.Server {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server
+}
+
+func overBoth(t *testing.T, test func(*testing.T, *Set)) {
+	t.Run("stdio", func(t *testing.T) { test(t, started(t, t.TempDir(), self("p", "serve"))) })
+	t.Run("http", func(t *testing.T) { test(t, started(t, t.TempDir(), Config{Name: "p", URL: listen(t, handler()).URL})) })
+}
+
+// marks gives the arguments for a tool that leaves marks, and a way to read them.
+func marks(t *testing.T) (arguments string, read func() string) {
+	file := filepath.Join(t.TempDir(), "marks")
+	return encode(map[string]string{"file": file}), func() string {
+		content, _ := os.ReadFile(file)
+		return string(content)
+	}
+}
+
+func TestListsEveryPageAndFollowsChanges(t *testing.T) {
+	overBoth(t, func(t *testing.T, set *Set) {
+		status := set.Statuses()[0]
+		if got := strings.Join(status.Tools, " "); status.State != Ready || got != "p__answer p__die p__echo p__grow p__spawn p__wait p__world" {
+			t.Fatalf("%+v", status)
+		}
+		contains(t, fmt.Sprint(status.Notes), `"far", that is left out`)
+		if length := len(set.Tools()[0].Description); length > longestDescription {
+			t.Errorf("a description has %d bytes", length)
+		}
+		call(t, set, "p__grow", "{}")
+		eventually(t, "the new tool is listed", func() bool { return slices.Contains(set.Statuses()[0].Tools, "p__new_tool") })
+		contains(t, call(t, set, "p__new_tool", `{"a":1}`).Output, `{"a":1}`)
+	})
+}
+
+func TestACallIsValidatedWholeAndShownWhole(t *testing.T) {
+	overBoth(t, func(t *testing.T, set *Set) {
+		_, err := tools.NewRegistry(set.Tools()).Prepare(t.Context(), tools.Env{}, "p__echo", `{"n":0}`)
+		if !errors.Is(err, tools.ErrInvalidCall) {
+			t.Fatal(err)
+		}
+		contains(t, err.Error(), `"n": minimum: got 0, want 1`, "p__echo")
+		arguments := `{"n":12345678901234567890,"text":"a < b` + strings.Repeat(" and so on", 500) + `"}`
+		action := prepare(t, set, "p__echo", arguments)
+		if action.Subject != arguments || action.Effect != tools.Risky {
+			t.Errorf("%+v", action)
+		}
+		contains(t, action.Run(t.Context()).Output, "12345678901234567890")
+	})
+}
+
+func TestResults(t *testing.T) {
+	overBoth(t, func(t *testing.T, set *Set) {
+		for _, test := range []struct {
+			with, want string
+			failed     bool
+		}{
+			{`{"content":[]}`, "Done, with no output.", false},
+			{`{"isError":true,"content":[{"type":"text","text":"no such row"}]}`, "no such row", true},
+			{`{"isError":true}`, "The tool failed, and gave no reason.", true},
+			{`null`, `The plugin p failed at calling "tools/call": out of order`, true},
+			{`{"structuredContent":{"a":1}}`, `{"a":1}`, false},
+			{`{"structuredContent":{"a":1},"content":[{"type":"text","text":"{ \"a\": 1 }"}]}`, `{ "a": 1 }`, false},
+			{`{"structuredContent":{"result":"hi"},"content":[{"type":"text","text":"hi"}]}`, "hi", false},
+			{`{"structuredContent":{"a":1},"content":[{"type":"text","text":"Found."}]}`, "Found.\n{\"a\":1}", false},
+			{`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"}]}`, "[An image (image/png, 3 bytes), which cannot be shown.]", false},
+			{`{"content":[{"type":"resource_link","uri":"db://a","name":"rows"}]}`, "[A link to db://a rows]", false},
+			{`{"content":[{"type":"resource","resource":{"uri":"db://a","text":"one"}}]}`, "[The resource db://a]\none", false},
+		} {
+			if got := call(t, set, "p__answer", `{"with":`+test.with+`}`); got.Output != test.want || got.Failed != test.failed {
+				t.Errorf("%s gave %+v", test.with, got)
+			}
+		}
+		if got := call(t, set, "p__echo", `{"a":"`+strings.Repeat("é", 100_000)+`"}`).Output; len(got) > 8000 || !strings.Contains(got, "bytes cut") {
+			t.Errorf("a long result has %d bytes", len(got))
+		}
+		if status := set.Statuses()[0]; status.State != Ready {
+			t.Errorf("%+v", status)
+		}
+	})
+}
+
+func TestCancellingReachesTheServerAndSparesIt(t *testing.T) {
+	overBoth(t, func(t *testing.T, set *Set) {
+		arguments, read := marks(t)
+		action, done := prepare(t, set, "p__wait", arguments), make(chan tools.Result)
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() { done <- action.Run(ctx) }()
+		eventually(t, "the call began", func() bool { return read() != "" })
+		cancel()
+		if result := <-done; !result.Failed || result.Note != "cancelled" {
+			t.Errorf("%+v", result)
+		}
+		eventually(t, "the server heard", func() bool { return read() == "began\ncancelled\n" })
+		if status := set.Statuses()[0]; status.State != Ready {
+			t.Errorf("%+v", status)
+		}
+	})
+}
+
+func TestConfigChoosesToolsAndEffect(t *testing.T) {
+	config := self("p", "serve")
+	config.Enabled, config.Effect = []string{"echo", "p__grow", "ecko"}, tools.Read
+	set := started(t, t.TempDir(), config)
+	contains(t, fmt.Sprint(set.Statuses()[0]), "[p__echo p__grow]", `has no tool "ecko"`)
+	if effect := prepare(t, set, "p__echo", "{}").Effect; effect != tools.Read {
+		t.Error(effect)
+	}
+}
+
+func TestAPluginHasAWorldOfItsOwn(t *testing.T) {
+	t.Setenv("REINS_API_KEY", "sk-model-key")
+	workspace := filepath.Join(t.TempDir(), "my work")
+	if err := os.MkdirAll(filepath.Join(workspace, "sub"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	config := self("p", "serve")
+	config.Dir, config.Env["HOME"] = "sub", "/elsewhere"
+	world := call(t, started(t, workspace, config), "p__world", "{}").Output
+	contains(t, world, filepath.Join("my work", "sub")+"\n", "root file:///", "/my%20work\n", "HOME=/elsewhere", "PATH=")
+	if strings.Contains(world, "sk-model-key") {
+		t.Error("it got the key")
+	}
+}
+
+func TestFailuresAtStartAreNamedAndTheOthersCarryOn(t *testing.T) {
+	exits, lost := self("exits", "exit"), self("lost", "serve")
+	exits.Env["API_TOKEN"], lost.Dir = "tok-123456789", "nowhere"
+	set := started(t, t.TempDir(), exits, lost, self("floods", "flood"), self("chatty", "junk"),
+		Config{Name: "absent", Command: "no-such-program -y"}, Config{Name: "empty"})
+	for i, want := range [][]string{
+		{"failed", "exited with status 3", "bad token [hidden]"},
+		{"failed", "no folder", "nowhere"},
+		{"failed", "over 16 MB"},
+		{"ready", `printed "Server listening!" on stdout`},
+		{"failed", `no program "no-such-program -y"`, "in args"},
+		{"failed", "neither a command nor a url"},
+	} {
+		status := set.Statuses()[i]
+		contains(t, fmt.Sprint(status), want...)
+		if len(status.Stderr) > stderrKept || (status.Fix != "") != (status.State == Failed) {
+			t.Errorf("%+v", status)
+		}
+	}
+	contains(t, call(t, set, "chatty__echo", `{"n":1}`).Output, `{"n":1}`)
+}
+
+func TestAHangAtStartHoldsUpNothingElse(t *testing.T) {
+	hasty := self("hasty", "hang")
+	hasty.Timeout = 50 * time.Millisecond
+	set := Start(t.TempDir(), []Config{self("slow", "hang"), hasty, self("good", "serve")}, nil)
+	defer set.Close()
+	eventually(t, "the others settle", func() bool {
+		all := set.Statuses()
+		return all[0].Stderr == "waiting for a login" && all[1].Cause == "did not start within 50ms" && all[2].State == Ready
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if err := set.Wait(ctx); err == nil || set.Statuses()[0].State != Starting {
+		t.Errorf("%v, %+v", err, set.Statuses()[0])
+	}
+}
+
+func TestADeathIsNamedAndTheNextCallRestarts(t *testing.T) {
+	set := started(t, t.TempDir(), self("p", "serve"))
+	before := set.Statuses()[0].Tools
+	arguments, read := marks(t)
+	contains(t, call(t, set, "p__die", arguments).Output, "The plugin p exited with status 7.", "out of memory")
+	if status := set.Statuses()[0]; status.State != Failed || !slices.Equal(status.Tools, before) {
+		t.Errorf("%+v", status)
+	}
+	if result := call(t, set, "p__echo", "{}"); result.Failed || read() != "called\n" {
+		t.Errorf("%+v, after %q", result, read())
+	}
+}
+
+func TestAHangInACallIsNamedAndTheNextCallRestarts(t *testing.T) {
+	config := self("p", "serve")
+	config.Timeout = 2 * time.Second
+	set := started(t, t.TempDir(), config)
+	contains(t, call(t, set, "p__wait", "{}").Output, `did not answer a call of "wait" within 2s`, "stuck on a lock")
+	if state := set.Statuses()[0].State; state != Failed {
+		t.Error(state)
+	}
+	if result := call(t, set, "p__echo", "{}"); result.Failed {
+		t.Errorf("%+v", result)
+	}
+}
