@@ -30,12 +30,12 @@ func prepareList(_ context.Context, env Env, args listArguments) (Action, error)
 	if len(pattern) > maxPathLength || strings.Count(pattern, "{") > maxChoices || !doublestar.ValidatePattern(pattern) {
 		return Action{}, fmt.Errorf("%.80q is not a usable pattern. Try one like *.py, src/**/*.ts or *.{c,h}.", args.Pattern)
 	}
-	at, err := env.locate(args.Path)
+	at, open, err := env.locateToRead(args.Path)
 	if err != nil {
 		return Action{}, err
 	}
 	why := ""
-	if !at.Inside {
+	if !open {
 		why = whyOutside
 	}
 	return env.reading(why, path.Join(at.Name, pattern), func(ctx context.Context) Result { return list(ctx, env, at, pattern) }), nil

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,16 +26,27 @@ type Registry struct {
 	tools   []Tool
 	schemas []func() (*jsonschema.Schema, error) // one for each tool, compiled on first use
 
-	encodings encodings
+	encodings *encodings
 }
 
 // NewRegistry offers the given tools, in that order.
 func NewRegistry(tools []Tool) *Registry {
-	r := &Registry{tools: slices.Clone(tools)}
-	for _, tool := range tools {
-		r.schemas = append(r.schemas, sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(tool.Schema) }))
+	return (&Registry{encodings: &encodings{}}).With(tools)
+}
+
+// With returns a registry that offers more tools after these. What either learns of a file, both know.
+func (r *Registry) With(more []Tool) *Registry {
+	next := &Registry{tools: slices.Concat(r.tools, more), schemas: slices.Clone(r.schemas), encodings: r.encodings}
+	for _, tool := range more {
+		next.schemas = append(next.schemas, sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(tool.Schema) }))
 	}
-	return r
+	return next
+}
+
+// CheckSchema says why a schema cannot be a tool's.
+func CheckSchema(schema json.RawMessage) error {
+	_, err := compile(schema)
+	return err
 }
 
 // Tools lists the tools on offer.
@@ -54,7 +66,7 @@ func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string)
 	if err != nil {
 		return Action{}, invalidCall{fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))}
 	}
-	env.encodings = &r.encodings
+	env.encodings = r.encodings
 	return r.tools[i].Prepare(ctx, env, checked)
 }
 

@@ -82,7 +82,10 @@ func (c shellCall) action() Action {
 // outside is the same call with no sandbox.
 func (c shellCall) outside() *Action {
 	c.limits = nil
-	action := c.action()
+	return escaping(c.action())
+}
+
+func escaping(action Action) *Action {
 	action.Why, action.Escapes = "the sandbox may be why it failed", true
 	return &action
 }
@@ -120,7 +123,7 @@ func (c shellCall) result(ctx context.Context, outcome Outcome, err error) Resul
 	return result
 }
 
-func (c shellCall) exited(outcome Outcome) Result {
+func (outcome Outcome) result() Result {
 	result := Result{Output: outcome.Output, Note: fmt.Sprintf("exit %d", outcome.Status), Failed: outcome.Status != 0, Kept: outcome.kept}
 	switch {
 	case result.Failed:
@@ -130,9 +133,14 @@ func (c shellCall) exited(outcome Outcome) Result {
 	}
 	if outcome.Blocked {
 		result.Output = footed(result.Output, blockedNote)
-		if !c.env.Sandbox.required() {
-			result.Next = c.outside()
-		}
+	}
+	return result
+}
+
+func (c shellCall) exited(outcome Outcome) Result {
+	result := outcome.result()
+	if outcome.Blocked && !c.env.Sandbox.required() {
+		result.Next = c.outside()
 	}
 	if advice := c.advice(outcome); advice != "" {
 		result.Output = footed(result.Output, "%s", advice)

@@ -16,12 +16,13 @@ const (
 )
 
 // Shells is what one session's commands leave behind: those in the background, and outputs too long to show.
-// It is safe for concurrent use.
+// It also knows the folders lent to the session. It is safe for concurrent use.
 type Shells struct {
 	outputs *spool.Folder
 
 	mu   sync.Mutex
 	jobs []*job // those that run, oldest first
+	lent []Folder
 }
 
 // NewShells keeps outputs in a folder, which it makes when it first needs it.
@@ -34,7 +35,7 @@ func (s *Shells) Close() {
 	}
 }
 
-// Paths lists the kept outputs, the latest few, by the names that read_file takes.
+// Paths lists the kept outputs, the latest few, and the files of lent folders, by the names that read_file takes.
 func (s *Shells) Paths() []string {
 	if s == nil {
 		return nil
@@ -43,6 +44,9 @@ func (s *Shells) Paths() []string {
 	numbers := s.outputs.Numbers()
 	for _, number := range numbers[max(len(numbers)-pathsListed, 0):] {
 		names = append(names, outputName(number))
+	}
+	for _, folder := range s.folders() {
+		names = append(names, folder.Files...)
 	}
 	return names
 }

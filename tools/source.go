@@ -31,9 +31,9 @@ func (e Env) locateSource(name string) (source, error) {
 		at.Name = name
 		return source{Place: at, kept: true}, nil
 	}
-	at, err := e.locate(name)
+	at, open, err := e.locateToRead(name)
 	var why []string
-	if !at.Inside {
+	if !open {
 		why = append(why, whyOutside)
 	}
 	if holdsSecrets(name, at) {

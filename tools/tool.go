@@ -57,9 +57,16 @@ type Action struct {
 	Sandboxed bool
 	Escapes   bool    // it repeats a command outside the sandbox, so only the user can allow it
 	Change    *Change // what Run will write, if that is known
+	Source    Source  // zero for a built-in tool
 
 	// Run returns promptly once ctx ends, with the output so far.
 	Run func(ctx context.Context) Result
+}
+
+// Source is where a tool comes from.
+type Source struct {
+	Name          string // "skill NAME" or "plugin NAME"
+	Version, Hash string // a skill's
 }
 
 // Change is new content for one file.

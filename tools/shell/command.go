@@ -21,7 +21,7 @@ type Command struct {
 // Classify judges a command that will run in the workspace, which is absolute and has no links in it.
 // The command gets the given environment, and nothing from this process's.
 func Classify(ctx context.Context, text, workspace string, environ []string) Command {
-	environ = slices.Concat(environ, unattended, []string{"PWD=" + workspace})
+	environ = Unattended(environ, workspace)
 	guarded := guard(environ)
 	j := judge{workspace: workspace, environ: guarded, dirs: []string{workspace}}
 	if err := j.script(ctx, text); err != nil {
@@ -40,7 +40,11 @@ func (c Command) Cmd() *exec.Cmd {
 	return cmd
 }
 
-// unattended keeps programs from waiting for a person.
+// Unattended adds to an environment what keeps a program in the workspace from waiting for a person.
+func Unattended(environ []string, workspace string) []string {
+	return slices.Concat(environ, unattended, []string{"PWD=" + workspace})
+}
+
 var unattended = []string{
 	"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
 	"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
