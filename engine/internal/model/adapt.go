@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,14 +19,23 @@ type Adapted struct {
 
 func (a *Adapted) Error() string { return a.What }
 
-// chooseMode resolves the config's tool_calls.
-func chooseMode(config Config, t traits, lessons []string) string {
-	switch {
-	case !config.autoMode():
+// chooseMode resolves the config's tool_calls. What was measured, if anything, comes before the guess.
+func chooseMode(config Config, t traits, measured string, lessons []string) string {
+	if !config.autoMode() {
 		return config.ToolCalls
+	}
+	mode := cmp.Or(measured, guessMode(t))
+	if mode == "native" && slices.Contains(lessons, needsPromptMode) {
+		return "prompt"
+	}
+	return mode
+}
+
+func guessMode(t traits) string {
+	switch {
 	case t.parameters > 0 && t.parameters < smallModel:
 		return "guided"
-	case t.noTools != "" || t.garblesTools || slices.Contains(lessons, needsPromptMode):
+	case t.noTools != "" || t.garblesTools:
 		return "prompt"
 	default:
 		return "native"

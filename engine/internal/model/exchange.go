@@ -59,9 +59,9 @@ func (x exchange) attempt(ctx context.Context, r request) (journal.Reply, error)
 	if _, window := m.current(); window != r.window {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("The window of %q is now %d tokens.", m.name, window)}
 	}
-	if len(r.tools) > 0 && m.noTools != "" {
+	if len(r.tools) > 0 && m.traits.noTools != "" {
 		what := fmt.Sprintf("%q on %s does not support tools", m.name, m.server.Shown())
-		return journal.Reply{}, m.adapt(r, &fault{what: what, advice: m.noTools, kind: errNoTools})
+		return journal.Reply{}, m.adapt(r, &fault{what: what, advice: m.traits.noTools, kind: errNoTools})
 	}
 	reply, err := x.negotiate(ctx, r)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errFalseFinish) {

@@ -49,6 +49,9 @@ type fault struct {
 func (f *fault) Error() string { return f.what + ". " + f.advice }
 func (f *fault) Unwrap() error { return f.kind }
 
+// Parts returns the two halves of the message.
+func (f *fault) Parts() (what, advice string) { return f.what, f.advice }
+
 // Transient reports whether trying again later may work.
 func Transient(err error) bool {
 	f, ok := errors.AsType[*fault](err)

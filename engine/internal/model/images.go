@@ -12,14 +12,14 @@ import (
 const unseen = "\n\n[You cannot see the image here. Say so if it matters.]"
 
 // Blind reports whether the server has said that the model takes no images.
-func (m *Model) Blind() bool { return m.blind }
+func (m *Model) Blind() bool { return m.traits.blind }
 
 // leaveOutUnseen drops the images that the model cannot see, and those that its server has refused.
 func (m *Model) leaveOutUnseen(turns []turn) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i, t := range turns {
-		turns[i].images = slices.DeleteFunc(t.images, func(image *journal.Image) bool { return m.blind || slices.Contains(m.refused, image) })
+		turns[i].images = slices.DeleteFunc(t.images, func(image *journal.Image) bool { return m.traits.blind || slices.Contains(m.refused, image) })
 		if len(turns[i].images) < len(t.images) {
 			turns[i].text += unseen
 		}

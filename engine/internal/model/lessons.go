@@ -60,6 +60,12 @@ func (l *lessons) add(names ...string) {
 	}
 }
 
+func (l *lessons) forget(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.names = slices.DeleteFunc(l.names, func(other string) bool { return other == name })
+}
+
 // save writes the lasting lessons down, if there are new ones.
 func (l *lessons) save() {
 	l.mu.Lock()

@@ -20,8 +20,7 @@ const (
 type Model struct {
 	server  *Server
 	name    string
-	noTools string // if it cannot call tools, what the user can do about that
-	blind   bool
+	traits  traits
 	lessons lessons
 	asked   lastAsked
 

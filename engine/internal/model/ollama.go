@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/url"
 	"regexp"
 	"slices"
@@ -98,7 +99,8 @@ func (o *ollama) describe(ctx context.Context, name string) (traits, error) {
 	t := traits{window: cmp.Or(o.link.config.Context, maxAutoWindow)}
 	// Ollama cuts a larger window to the trained one without a word.
 	if trained, _ := page.ModelInfo[fmt.Sprint(page.ModelInfo["general.architecture"], ".context_length")].(float64); trained >= 1 {
-		t.window = int(min(float64(t.window), trained))
+		t.trained = int(min(trained, math.MaxInt32))
+		t.window = min(t.window, t.trained)
 	}
 	if lacks(page.Capabilities, model.CapabilityTools) {
 		t.noTools = noToolsAdvice

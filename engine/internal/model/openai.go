@@ -33,6 +33,7 @@ type openAIModel struct {
 	ContextWindow count     `json:"context_window"` // Groq
 	Meta          struct {  // llama-server
 		Window     count `json:"n_ctx"`
+		Trained    count `json:"n_ctx_train"`
 		Parameters count `json:"n_params"`
 		Size       count
 	}
@@ -122,7 +123,7 @@ func (o *openAI) describe(ctx context.Context, name string) (traits, error) {
 	if served == 0 && o.link.config.Context == 0 {
 		served = o.loadedWindow(ctx, name)
 	}
-	t := traits{window: cmp.Or(o.link.config.Context, int(served)), parameters: m.Meta.Parameters}
+	t := traits{window: cmp.Or(o.link.config.Context, int(served)), served: int(served), trained: int(m.Meta.Trained), parameters: m.Meta.Parameters}
 	sees, inputs := props.Modalities.Vision, m.Architecture.Inputs
 	t.blind = sees != nil && !*sees || len(inputs) > 0 && !slices.Contains(inputs, "image")
 	if supported := props.Template.SupportsTools; supported != nil && !*supported {

@@ -154,8 +154,8 @@ func (s *Server) Load(ctx context.Context, name string, notes Notebook) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{server: s, name: name, noTools: found.noTools, blind: found.blind, window: found.window, served: found.window, maxOutput: s.link.config.MaxOutputTokens}
+	m := &Model{server: s, name: name, traits: found, window: found.window, served: found.window, maxOutput: s.link.config.MaxOutputTokens}
 	m.lessons.open(notes, "model "+s.Shown()+" "+name)
-	m.mode = chooseMode(s.link.config, found, m.lessons.all())
+	m.mode = chooseMode(s.link.config, found, m.measuredMode(), m.lessons.all())
 	return m, nil
 }

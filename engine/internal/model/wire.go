@@ -26,6 +26,8 @@ type wire interface {
 // traits is what a server says of a model.
 type traits struct {
 	window       int    // in tokens; 0 if unknown
+	served       int    // the window that the server says it gives a request; 0 if unknown
+	trained      int    // the model's own window; 0 if unknown
 	parameters   count  // 0 if unknown
 	noTools      string // if it cannot call tools, what the user can do about that
 	garblesTools bool   // its template shows the model something other than their schemas
