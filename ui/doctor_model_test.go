@@ -277,5 +277,4 @@ func TestDoctorRedrawsItsProgressOnATerminal(t *testing.T) {
 	if status := screen.Wait(); status != 0 || strings.Contains(screen.Screen(), "asking m") {
 		t.Errorf("exit status %d:\n%s", status, screen.Screen())
 	}
-	t.Log(screen.Screen())
 }

@@ -105,11 +105,11 @@ func (v *visit) checkTools() {
 	case e.NoTools != "" && native:
 		v.out.fail("tools", lacks+"; "+using, e.NoTools)
 	case e.NoTools != "":
-		v.out.warn("tools", lacks+"; "+using+", which needs none", "None is needed. For native calls: "+e.NoTools)
+		v.out.warn("tools", lacks+", so it cannot be sent native tools; "+using+", which gets round that", e.NoTools)
 	case e.GarblesTools && native:
 		v.out.warn("tools", garbles+"; "+using, mend+` Or set model.tool_calls to "prompt".`)
 	case e.GarblesTools:
-		v.out.warn("tools", garbles+"; "+using+", which gets round it", "None is needed. "+mend)
+		v.out.warn("tools", garbles+"; "+using+", which gets round that", mend)
 	default:
 		v.out.pass("tools", using)
 	}
