@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realmodel]
+  build-tags: [realmodel, realplugins]
   allow-parallel-runners: true
 linters:
   default: standard
