@@ -12,6 +12,7 @@ import (
 var (
 	tasksKey    = keys.New("console.tasks", "every task on this machine, live", "ctrl+t")
 	sessionsKey = keys.New("console.sessions", "past sessions", "ctrl+o")
+	statsKey    = keys.New("console.stats", "tasks, tokens, speed and tool success, as charts", "f3")
 	newKey      = keys.New("console.new", "start a session beside this one", "ctrl+n")
 	helpKey     = keys.New("console.help", "this help, when you are not typing", "?", "f1")
 	quitKey     = keys.New("console.quit", "clear the input; then quit, which pauses running tasks", "ctrl+c")
@@ -40,6 +41,8 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 		return m.showDashboard()
 	case sessionsKey.Matches(key):
 		return m.showSessions()
+	case statsKey.Matches(key):
+		return m.showStats()
 	case question != nil && isText(key):
 		return m.typeOn(*question, key)
 	case top != nil:

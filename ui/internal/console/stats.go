@@ -1,5 +1,21 @@
 package console
 
-import tea "github.com/charmbracelet/bubbletea"
+import (
+	"time"
 
-func (m *model) showStats() tea.Cmd { return nil }
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/ui/internal/screen"
+	"agent/reins/ui/internal/stats"
+)
+
+// showStats puts the stats over whatever shows, or takes them away again.
+func (m *model) showStats() tea.Cmd {
+	if _, shown := m.top().(*stats.Model); shown {
+		m.keep(len(m.screens) - 1)
+		return nil
+	}
+	o := m.options
+	figures := stats.New(o.Theme, stats.Host{Store: o.Store, Worktrees: o.Worktrees, Workspace: m.chat.Task().Workspace, Now: time.Now})
+	return m.push(screen.Show{Screen: figures, Load: figures.Load()})
+}
