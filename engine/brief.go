@@ -21,9 +21,20 @@ const (
 	mostScanned     = 8 << 10 // bytes of a message in which to look for names
 )
 
-// brief adds to a new message what the model should know at once: the checks, the files that it names with @,
-// and for a guided model, the workspace.
+// brief tells the model what is new before a round. A skill that the user has named comes last, where it is best heeded.
 func (t *task) brief(ctx context.Context) error {
+	t.equip()
+	if err := t.briefOnMessages(ctx); err != nil {
+		return err
+	}
+	err := t.loadInvoked(ctx)
+	t.announceChecks()
+	return err
+}
+
+// briefOnMessages adds to a new message what the model should know at once: the checks, the files that it names with @,
+// and for a guided model, the workspace.
+func (t *task) briefOnMessages(ctx context.Context) error {
 	session := t.log.session()
 	messages := newMessages(session.Conversation)
 	t.announceChecks()
@@ -32,6 +43,7 @@ func (t *task) brief(ctx context.Context) error {
 	}
 	latest, attached := messages[len(messages)-1], mentions(strings.Join(messages, "\n"), session.Task.Workspace)
 	t.recall(ctx, latest)
+	t.loadNamedTools(latest)
 	if session.Prefix.Mode != guidedMode {
 		return t.attach(ctx, attached)
 	}

@@ -28,7 +28,7 @@ func (t *task) announceChecks() {
 			now.Schema = old.Schema
 		}
 	}
-	if reflect.DeepEqual(old, now) {
+	if now = withSkillChecks(now, t.log.session()); reflect.DeepEqual(old, now) {
 		return
 	}
 	t.log.record(now)
@@ -57,6 +57,9 @@ func describeChecks(required journal.Required) string {
 // checkCompletion runs the checks. Failures go back to the model a few times, and then fail the task.
 func (t *task) checkCompletion(ctx context.Context, answer string) (complete bool, err error) {
 	t.announceChecks()
+	if err := t.vouchForChecks(); err != nil {
+		return false, err
+	}
 	if err := t.commitBefore(t.log.session().Required); err != nil {
 		return false, err
 	}

@@ -33,6 +33,7 @@ func (p proposal) describe() journal.Action {
 	return journal.Action{
 		Tool: p.call.Name, Subject: a.Subject, Effect: string(a.Effect), Why: a.Why,
 		Command: a.Command, Sandboxed: a.Sandboxed, Objection: p.objection.Note,
+		Source: a.Source.Name, Version: a.Source.Version, Hash: a.Source.Hash,
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/plugin"
+	"agent/reins/tools/skill"
 )
 
 // mostTasks is how far back Tasks looks.
@@ -33,12 +35,16 @@ type Config struct {
 	Budget       journal.Budget // for each task, and again for each resume
 	Approve      ApprovalMode   // each session's, until SetApproval
 	ToolTimeout  time.Duration
-	Tools        []string // the tools on offer; nil means all
+	Tools        []string // the tools on offer, where * is any text; nil means all. Scripts come with "skill"
 	Unattended   bool     // there is no one to ask, so a call that would ask is denied
 	Allow, Deny  []string // rules, such as "go test *"
 	Sandbox      tools.Sandbox
 	Memory       MemoryConfig
 	Trace        TraceConfig
+
+	Skills  []skill.Skill
+	Plugins []plugin.Config
+	Effects map[string]tools.Effect // of scripts and plugins' tools, by a pattern of the name; the rest are risky
 
 	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
 	Origin func(workspace string) string
@@ -65,12 +71,13 @@ func DefaultGuards() Guards {
 
 // Engine runs any number of sessions. It is safe for concurrent use.
 type Engine struct {
-	config Config
-	store  *store.Store
-	tools  *tools.Registry
-	links  map[string]*link // by profile
-	keys   serverKeys
-	tracer *tracer
+	config  Config
+	store   *store.Store
+	tools   *tools.Registry // the built-in ones
+	plugins pluginSets
+	links   map[string]*link // by profile
+	keys    serverKeys
+	tracer  *tracer
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -90,12 +97,12 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	offered := slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
-		return tool.Name == "memory" && !config.Memory.Enabled || config.Tools != nil && !slices.Contains(config.Tools, tool.Name)
+		return tool.Name == "memory" && !config.Memory.Enabled || !config.enables(tool.Name)
 	})
 	config.Profiles = config.allProfiles()
 	return &Engine{
 		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keysOf(config.Profiles),
-		tracer: newTracer(config), sessions: map[string]*Session{},
+		tracer: newTracer(config), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
 	}, nil
 }
 
@@ -147,6 +154,7 @@ func (e *Engine) Close() error {
 	for _, session := range sessions {
 		faults = append(faults, session.close())
 	}
+	e.plugins.close()
 	e.tracer.close()
 	return errors.Join(faults...)
 }

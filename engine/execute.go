@@ -3,6 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +25,9 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 		intent.Diff = startOfDiff(t.keys.hide(action.Change.Diff))
 	} else if action.Command && action.Effect != tools.Read {
 		t.beforeCommand(ctx, action.Subject)
+		defer t.afterCommand(call)
+	} else if action.Source.Name != "" && action.Effect != tools.Read {
+		t.beforeCommand(ctx, asOperands(action.Subject))
 		defer t.afterCommand(call)
 	}
 	t.log.move(journal.Executing)
@@ -76,6 +82,20 @@ func (t *task) beforeWrite(ctx context.Context, c *tools.Change) *journal.Change
 		Folder:   missingFolder(t.log.task().Workspace, c.Path),
 		Uncopied: cmp.Or(copies.keep(c.Before, c.Old), copies.keep(c.After, c.New)),
 	}
+}
+
+// asOperands writes a call's arguments as a command on them, so that any file among them is watched as a command's is.
+func asOperands(arguments string) string {
+	const longestPath = 1000
+	var values map[string]any
+	_ = json.Unmarshal([]byte(arguments), &values) // they have passed the schema
+	command := "cat"
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if text, isText := values[name].(string); isText && len(text) <= longestPath && !strings.ContainsAny(text, "'\n") {
+			command += " '" + text + "'"
+		}
+	}
+	return command
 }
 
 func (t *task) beforeCommand(ctx context.Context, command string) {

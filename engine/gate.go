@@ -38,7 +38,10 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		}
 		return nil
 	}
-	action, err := t.session.engine.tools.Prepare(ctx, t.env(), call.Name, call.Arguments)
+	action, err := t.registry().Prepare(ctx, t.env(), call.Name, call.Arguments)
+	if errors.Is(err, tools.ErrInvalidCall) && IsPluginTool(call.Name) {
+		t.loadTools(call.Name) // it has guessed at one that it knows only by name
+	}
 	if err != nil {
 		t.observe(call, unusable(err))
 		return nil

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"slices"
@@ -31,8 +33,11 @@ var (
 // settlePrefix journals the system message and the tools. A session keeps the ones that it has unless
 // the model, the mode, the window or the tools have changed, since new ones cost the server's prompt cache.
 func (t *task) settlePrefix() {
-	old, bare := t.log.session().Prefix, t.model.Prefix("", t.session.toolsFor(t.model))
-	sameTools := slices.EqualFunc(old.Tools, bare.Tools, func(a, b journal.Tool) bool { return a.Name == b.Name })
+	if t.awaitPlugins(t.ctx); t.ctx.Err() != nil && len(t.config.Plugins) > 0 {
+		return // its tools are not all known
+	}
+	old, bare := t.log.session().Prefix, t.model.Prefix("", t.session.toolsFor(t.model.Prefix("", nil)))
+	sameTools := slices.EqualFunc(old.Tools, bare.Tools, sameTool)
 	if sameTools && old.Model == bare.Model && old.Mode == bare.Mode && old.Window == bare.Window {
 		return
 	}
@@ -41,6 +46,13 @@ func (t *task) settlePrefix() {
 		t.log.record(journal.Notice{Text: notice})
 	}
 	t.log.record(prefix)
+}
+
+// sameTool compares schemas as the store keeps them, which is without spaces.
+func sameTool(a, b journal.Tool) bool {
+	one, _ := json.Marshal(a) // a schema is valid JSON
+	other, _ := json.Marshal(b)
+	return bytes.Equal(one, other)
 }
 
 // newPrefix comes with a notice for the user if it does not hold all of the project's instructions.
@@ -55,23 +67,15 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 	if err := template.Must(template.New("place").Parse(placePrompt)).Execute(&message, place); err != nil {
 		panic(err) // the template is embedded
 	}
-	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m)), notice
-}
-
-func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {
-	spare := s.engine.config.Tools == nil && m.Prefix("", nil).Mode == guidedMode
-	for _, tool := range s.engine.tools.Tools() {
-		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(s.log.session()) {
-			offered = append(offered, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
-		}
-	}
-	return s.engine.config.Trace.explained(offered)
+	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m.Prefix("", nil))), notice
 }
 
 // mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.
 func mayFetch(session journal.Session) bool {
 	return session.Prefix.Mode == guidedMode && offers(session.Prefix, "fetch") ||
-		slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, "://") || strings.Contains(message, "www.") })
+		slices.ContainsFunc(session.Messages, func(message string) bool {
+			return strings.Contains(message, "://") || strings.Contains(message, "www.")
+		})
 }
 
 func instructions(workspace string, window int) (file, text, notice string) {

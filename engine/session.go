@@ -31,6 +31,7 @@ type Session struct {
 
 	compactNext     atomic.Bool // the user has asked for it
 	failedSummaries int         // in a row; only the owner touches it
+	told            sync.Map    // how each plugin stood when the user last heard, by its name
 
 	queue   sync.Mutex // a queued message is either admitted or taken back
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time

@@ -65,6 +65,7 @@ type Action struct {
 
 // Source is where a tool comes from.
 type Source struct {
+	Tool          string // its own name, by which rules know it
 	Name          string // "skill NAME" or "plugin NAME"
 	Version, Hash string // a skill's
 }

@@ -84,6 +84,7 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start console
 	if err != nil {
 		return err
 	}
+	e.StartPlugins(t.workspace)
 	if start.Workspace = t.workspace; t.session != "" {
 		start.Workspace = start.Worktrees.Origin(t.workspace) // a worktree is for its own session
 		if start.Session, err = e.Open(t.session); err != nil {

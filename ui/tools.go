@@ -22,6 +22,7 @@ func toolsCommand() *cobra.Command {
 		Use:   "tools [flags] [TOOL [JSON | NAME=VALUE...]]",
 		Short: "List the tools, or run one with no model",
 		Long: `List the tools that a model is offered, or run one and print what a model would be told.
+Skills' scripts and plugins' tools are among them; the plugins are started to list or run theirs.
 
 You typed the call, so it needs no approval. Deny rules and the sandbox hold, it is audited,
 and ` + "`reins undo`" + ` puts back what a file tool changed. It is kept as a session, unless -c or --session names one.
@@ -44,8 +45,15 @@ Exit status: 0 done, 1 failed or denied, 2 wrong usage or arguments, 130 interru
 				return err
 			}
 			defer func() { err = errors.Join(err, e.Close()) }()
+			if len(words) == 0 || engine.IsPluginTool(words[0]) {
+				for _, status := range e.AwaitPlugins(cmd.Context(), t.workspace) {
+					if trouble := engine.PluginTrouble(status); trouble != "" {
+						warn(trouble)
+					}
+				}
+			}
 			if len(words) == 0 {
-				return listTools(e.Tools(), asJSON)
+				return listTools(e.Tools(t.workspace), asJSON)
 			}
 			result, err := callTool(cmd.Context(), e, t, words[0], words[1:])
 			if err != nil {
@@ -61,7 +69,7 @@ Exit status: 0 done, 1 failed or denied, 2 wrong usage or arguments, 130 interru
 }
 
 func callTool(ctx context.Context, e *engine.Engine, t target, name string, words []string) (journal.Result, error) {
-	arguments, err := toolArguments(e.Tools(), name, words)
+	arguments, err := toolArguments(e.Tools(t.workspace), name, words)
 	if err != nil {
 		return journal.Result{}, err
 	}

@@ -18,11 +18,12 @@ func trustCommand() *cobra.Command {
 	var forget []string
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Let this workspace's config choose checks, models and policy; list saved rules",
-		Long: `Trust this workspace's .reins/config.toml as it stands, and show what that allows. Read the file first.
+		Short: "Let this workspace's config, skills and plugins take effect; list saved rules",
+		Long: `Trust this workspace's .reins/config.toml, .mcp.json and skills as they stand, and show what that allows.
+Read them first.
 
-It came with the project, so until then it cannot run commands, choose a server, a model or prices,
-change the guards, or allow more than your own settings do. Any change to the file ends the trust.
+They came with the project, so until then they cannot run commands, scripts or plugins, choose a server,
+a model or prices, change the guards, or allow more than your own settings do. Any change to one ends its trust.
 
 Rules that you have saved for this workspace at an approval are kept apart from that, in your own data.`,
 		Example: `  reins trust
@@ -59,10 +60,9 @@ func grantTrust(from config.Sources) error {
 	if err != nil {
 		return usage(err)
 	}
-	path := config.WorkspaceFile(from.Workspace)
-	message := path + " sets nothing that needs trust."
+	message := from.Workspace + " has nothing that needs trust."
 	if len(settings) > 0 {
-		message = fmt.Sprintf("Trusted %s, which sets:\n  %s\nThat lasts until the file changes, or `reins trust --revoke`.", path, strings.Join(settings, "\n  "))
+		message = fmt.Sprintf("Trusted in %s:\n  %s\nEach lasts until its file or skill changes, or `reins trust --revoke`.", from.Workspace, strings.Join(settings, "\n  "))
 	}
 	_, err = fmt.Println(cells.Reveal(message))
 	return err
@@ -72,7 +72,7 @@ func revokeTrust(workspace string) error {
 	if err := config.Distrust(workspace); err != nil {
 		return err
 	}
-	_, err := fmt.Println(cells.Clean(config.WorkspaceFile(workspace)), "is not trusted.")
+	_, err := fmt.Println(cells.Clean(workspace), "is not trusted.")
 	return err
 }
 

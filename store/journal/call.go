@@ -9,6 +9,10 @@ type Action struct {
 	Command   bool   `json:"command,omitempty"` // Subject is a shell command
 	Sandboxed bool   `json:"sandboxed,omitempty"`
 	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
+
+	Source  string `json:"source,omitempty"`  // "skill NAME" or "plugin NAME", unless the tool is built in
+	Version string `json:"version,omitempty"` // of that skill
+	Hash    string `json:"hash,omitempty"`    // of all of its files
 }
 
 // Asked puts an action before the user.

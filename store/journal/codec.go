@@ -33,6 +33,7 @@ func (Allowed) kind() string    { return "allowed" }
 func (Altered) kind() string    { return "altered" }
 func (Undone) kind() string     { return "undone" }
 func (Forked) kind() string     { return "forked" }
+func (Loaded) kind() string     { return "loaded" }
 func (Renamed) kind() string    { return "renamed" }
 
 var decoders = map[string]func([]byte) (Body, error){
@@ -62,6 +63,7 @@ var decoders = map[string]func([]byte) (Body, error){
 	Altered{}.kind():    decode[Altered],
 	Undone{}.kind():     decode[Undone],
 	Forked{}.kind():     decode[Forked],
+	Loaded{}.kind():     decode[Loaded],
 	Renamed{}.kind():    decode[Renamed],
 }
 

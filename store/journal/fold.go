@@ -21,6 +21,8 @@ type Session struct {
 	Digest       int      // the Seq of the Hint in Conversation that stands for that; 0 if none
 	Scale        float64  // the server's count of the last prompt, over our estimate; 0 if unknown
 	Allowed      []string // the rules that the user has saved for this session
+	Skills       []Skill  // those loaded, the latest last
+	LoadedTools  []string // likewise
 
 	requests int // the user's messages, less those that stood for a call of their own
 }
@@ -43,6 +45,7 @@ type Step struct {
 	Round   int
 	Staged  bool // reins made the call
 	Subject string
+	Source  string  // see Action
 	Intent  *Intent // nil until it starts
 	Result  *Result // nil until it ends
 }
@@ -120,6 +123,8 @@ func (s *Session) Apply(event Event) {
 		s.Checks = body.Checks
 	case Compacted:
 		s.compact(body)
+	case Loaded:
+		s.load(event, body)
 	case Allowed:
 		s.Allowed = append(s.Allowed, body.Rule)
 	}
@@ -162,7 +167,7 @@ func (s *Session) reply(round int, body Reply) {
 
 func (s *Session) consider(call string, action Action) *Step {
 	step := s.step(call)
-	step.Subject = action.Subject
+	step.Subject, step.Source = action.Subject, action.Source
 	s.Task.LastTool = brief(action.Tool + " " + action.Subject)
 	return step
 }

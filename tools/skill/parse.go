@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -37,6 +38,7 @@ func parse(path, folderName, text string) (Skill, []Fault) {
 		Checks:       p.checks(valueIn(fields, "checks")),
 		Instructions: strings.TrimSpace(body),
 	}
+	s.FirstLine = 1 + strings.Count(strings.TrimSuffix(text, strings.TrimLeftFunc(body, unicode.IsSpace)), "\n")
 	if !IsName(s.Name) { // some published skills have a title here, or nothing
 		s.Name = folderName
 	}

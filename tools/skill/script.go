@@ -34,6 +34,14 @@ type Script struct {
 	Path        string // of the program
 }
 
+// Command is what runs it.
+func (s Script) Command() []string {
+	if interpreter, known := interpreters[filepath.Ext(s.Path)]; known {
+		return []string{interpreter, s.Path}
+	}
+	return []string{s.Path}
+}
+
 // Tool offers one of the skill's scripts, with the effect that the user grants it.
 func (s Skill) Tool(script Script, effect tools.Effect) tools.Tool {
 	prepare := func(_ context.Context, env tools.Env, arguments json.RawMessage) (tools.Action, error) {
@@ -45,18 +53,15 @@ func (s Skill) Tool(script Script, effect tools.Effect) tools.Tool {
 			return tools.Action{}, fmt.Errorf("Not run: %w.", err)
 		}
 		program := tools.Script{
-			Command: []string{script.Path}, Effect: effect,
+			Command: script.Command(), Effect: effect,
 			Environ: []string{"SKILL_DIR=" + s.Folder, "PYTHONDONTWRITEBYTECODE=1"}, // a cache in its folder would change its hash
-			Source:  tools.Source{Name: "skill " + s.Name, Version: s.Version, Hash: contents.Hash},
+			Source:  tools.Source{Tool: script.Name, Name: "skill " + s.Name, Version: s.Version, Hash: contents.Hash},
 			Vouch: func() error {
 				if now, err := s.Contents(); err != nil || now.Hash != contents.Hash {
 					return fmt.Errorf("Not run: the skill %s changed while this call waited.", s.Name)
 				}
 				return nil
 			},
-		}
-		if interpreter, known := interpreters[filepath.Ext(script.Path)]; known {
-			program.Command = []string{interpreter, script.Path}
 		}
 		return program.Prepare(env, arguments)
 	}

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,6 +23,7 @@ type Skill struct {
 	Description  string // on one line
 	Version      string // "" if it states none
 	Instructions string
+	FirstLine    int      // of those, in its file
 	UserOnly     bool     // the model is not told of it
 	Needs        []string // tools, by name
 	Checks       Checks
@@ -52,6 +54,21 @@ func (f Fault) Error() string {
 		return f.Path + ": " + f.Problem
 	}
 	return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Problem)
+}
+
+// File is its SKILL.md, inside Folder.
+func (s Skill) File() string {
+	return filepath.Join(s.Folder, filepath.Base(s.Path))
+}
+
+// ScriptsInOrder names its scripts as the instructions first do, and then the others.
+func (s Skill) ScriptsInOrder() (names []string) {
+	for _, script := range s.Scripts {
+		names = append(names, script.Name)
+	}
+	place := func(name string) int { return strings.Index(s.Instructions+" "+name, name) }
+	slices.SortStableFunc(names, func(a, b string) int { return place(a) - place(b) })
+	return names
 }
 
 // Runs reports whether the skill has scripts, or checks that are commands.

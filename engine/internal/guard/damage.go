@@ -30,7 +30,7 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 		return s.damageByCommand(action.Subject)
 	}
 	switch change := action.Change; {
-	case change == nil || change.Before == "" || change.Before == change.After || s.deeds.free[change.Path]:
+	case change == nil || change.Before == "" || change.Before == change.After || s.deeds.free[change.Path] || isSkillsProduct(session, change.Path):
 	case s.protects(change.Path):
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes

@@ -57,9 +57,9 @@ func newDeeds(session journal.Session) deeds {
 
 // add reports whether the step gave a file content that it had not had.
 func (d *deeds) add(step journal.Step) (changed bool) {
-	d.called = true
+	d.called = d.called || !onlyLoads(step)
 	d.denied = d.denied || step.Result.Outcome == journal.Denied
-	d.triedCommand = d.triedCommand || step.Name == "shell"
+	d.triedCommand = d.triedCommand || step.Name == "shell" || step.Source != ""
 	d.ranRisky = d.ranRisky || hasHiddenEffect(step)
 	d.triedChange = d.triedChange || triesChange(step)
 	if hasHiddenEffect(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
@@ -68,6 +68,8 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 	switch intent := step.Intent; {
 	case intent != nil && intent.Command:
 		d.addCommand(step)
+	case intent != nil && step.Source != "":
+		d.addExtension(step)
 	case intent != nil && intent.Change != nil && step.Result.Outcome == journal.OK:
 		return d.addWrite(step)
 	case step.Name == "write_file" || step.Name == "edit_file":
@@ -82,7 +84,7 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 
 func triesChange(step journal.Step) bool {
 	if step.Intent == nil {
-		return slices.Contains([]string{"write_file", "edit_file", "shell"}, step.Name)
+		return step.Source != "" || slices.Contains([]string{"write_file", "edit_file", "shell"}, step.Name)
 	}
 	return step.Intent.Change != nil || hasHiddenEffect(step)
 }

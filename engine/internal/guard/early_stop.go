@@ -47,7 +47,7 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 	case s.earlyHints < s.config.EarlyStop:
 		if verdict.Guard == "" {
 			answer := readProse(reply.Text)
-			verdict = cmp.Or(s.falseClaim(answer), s.stepNotTaken(answer), s.workNotDone(session, answer))
+			verdict = cmp.Or(s.loadedAndLeft(session, answer), s.falseClaim(answer), s.stepNotTaken(answer), s.workNotDone(session, answer))
 		}
 		if verdict.Guard == "" {
 			verdict = s.gaveUp(session, readProse(reply.Text))

@@ -32,6 +32,7 @@ type Set struct {
 
 	earlyHints int
 	pressed    bool            // see gaveUp
+	nudged     bool            // see loadedAndLeft
 	questioned map[string]bool // see stray
 }
 

@@ -18,6 +18,10 @@ func (r Rules) Forbids(action tools.Action) (rule string, sure bool) {
 		rule = r.forHost(action.Host)
 		return rule, rule != ""
 	}
+	if action.Source.Tool != "" {
+		rule = r.forTool(action.Source.Tool)
+		return rule, rule != ""
+	}
 	if !action.Command || len(r.commands) == 0 {
 		return "", false
 	}
@@ -45,6 +49,10 @@ func (r Rules) Allows(ctx context.Context, env tools.Env, action tools.Action) (
 		if rule, err := parseHostRule([]string{action.Host}); err == nil && !strings.Contains(rule.name, "*") {
 			always = []string{rule.text}
 		}
+	case action.Source.Tool != "":
+		if rules = r.forTool(action.Source.Tool); rules == "" {
+			always = []string{toolWord + " " + action.Source.Tool}
+		}
 	case action.Command:
 		used, missing := shell.Allowed(ctx, action.Subject, env.Workspace, env.Environ, r.commands)
 		if rules = strings.Join(used, ", "); len(missing) <= mostOffered {
@@ -58,6 +66,15 @@ func (r Rules) forHost(host string) string {
 	for _, rule := range r.hosts {
 		if rule.matches(host) {
 			return rule.text
+		}
+	}
+	return ""
+}
+
+func (r Rules) forTool(name string) string {
+	for _, pattern := range r.tools {
+		if tools.Matches(pattern, name) {
+			return toolWord + " " + pattern
 		}
 	}
 	return ""

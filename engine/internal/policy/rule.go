@@ -1,6 +1,7 @@
 // Package policy holds the rules that let a call run unasked, or forbid it.
 //
-// A rule is a command pattern, such as "go test *", or the word fetch and a host, such as "fetch *.example.com".
+// A rule is a command pattern, such as "go test *", or the word fetch and a host, such as "fetch *.example.com",
+// or the word tool and the name of a skill's script or a plugin's tool, such as "tool files__read_*".
 package policy
 
 import (
@@ -8,20 +9,24 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"agent/reins/tools"
 	"agent/reins/tools/shell"
 )
 
 const (
 	maxRule  = 1000 // bytes
 	hostWord = "fetch"
+	toolWord = "tool"
 )
 
 // Rules is a list of rules.
 type Rules struct {
 	commands []shell.Pattern
 	hosts    []hostRule
+	tools    []string // patterns
 }
 
 // Parse reads rules, and leaves out any bad one. Its error says what is wrong with the first, in words that follow "which".
@@ -43,11 +48,25 @@ func (r *Rules) add(text string) error {
 		}
 		return err
 	}
+	if words := strings.Fields(text); len(words) > 0 && words[0] == toolWord {
+		return r.addTool(words[1:])
+	}
 	pattern, err := shell.ParsePattern(text)
 	if err == nil {
 		r.commands = append(r.commands, pattern)
 	}
 	return err
+}
+
+func (r *Rules) addTool(words []string) error {
+	if len(words) != 1 || !tools.IsPattern(words[0]) {
+		return errors.New(`must name one script or plugin's tool, as in "tool git_log" or "tool files__*"`)
+	}
+	if slices.ContainsFunc(tools.Builtin(), func(tool tools.Tool) bool { return tool.Name == words[0] }) {
+		return errors.New("names a built-in tool, and is only for scripts and plugins' tools; use policy.approve or tools.enabled")
+	}
+	r.tools = append(r.tools, words[0])
+	return nil
 }
 
 type hostRule struct {

@@ -25,6 +25,8 @@ func record(session journal.Session, open []journal.Step, window int) string {
 		case step.Intent == nil || step.Result == nil:
 		case step.Intent.Command:
 			ran = append(ran, fmt.Sprintf("`%s` (%s)", item(step.Subject), step.Result.Note))
+		case step.Source != "":
+			ran = append(ran, fmt.Sprintf("`%s` (%s)", item(step.Name+" "+step.Subject), cmp.Or(step.Result.Note, string(step.Result.Outcome))))
 		case step.Changed():
 			changed = append(changed, item(step.Subject))
 		case len(step.Result.Seen) > 0:

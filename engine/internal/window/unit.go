@@ -28,8 +28,13 @@ type unit struct {
 }
 
 // unitsOf pins the latest task's messages, and the context that came with them or since.
+// It pins the instructions of that task's skills too, and of the last one loaded: the user may still be answering it.
 func unitsOf(session journal.Session) (units []*unit) {
 	var latestRound *unit
+	skills := map[int]bool{} // whether each is pinned, by Seq
+	for i, skill := range session.Skills {
+		skills[skill.Seq] = skill.Task == session.Task.Task || i == len(session.Skills)-1
+	}
 	earlier := -len(session.Messages)
 	for _, event := range session.Conversation {
 		if _, isMessage := event.Body.(journal.Message); isMessage {
@@ -49,12 +54,12 @@ func unitsOf(session journal.Session) (units []*unit) {
 		case journal.Hint:
 			if event.Seq == session.Digest {
 				next.kind = digest
-			} else if n := len(units); n > 0 && units[n-1].takes(body) {
+			} else if n := len(units); n > 0 && !skills[event.Seq] && units[n-1].takes(body) {
 				into = units[n-1]
 			}
 		}
 		if into == nil {
-			next.pinned = next.kind == userTurn && earlier < 0
+			next.pinned = next.kind == userTurn && (earlier < 0 || skills[event.Seq])
 			units, into = append(units, next), next
 		}
 		into.events = append(into.events, event)

@@ -46,6 +46,7 @@ func Commands() []Command {
 		{"/export", "[FILE]", "save the session as Markdown, or as .json", (*Model).export},
 		{"/reasoning", "", "show or hide the model's reasoning", bare((*Model).toggleReasoning)},
 		{"/memory", "", "see and change what is remembered", ask(screen.Memory)},
+		{"/plugins", "[NAME]", "show the plugins, or restart one", (*Model).plugins},
 		{"/theme", "", "choose a theme", ask(screen.Themes)},
 		{"/quit", "", "leave; running tasks are paused", ask(screen.Quit)},
 	}
@@ -75,6 +76,8 @@ func commandIn(text string) (command *Command, argument, doubt string) {
 	}
 	all := Commands()
 	switch i := slices.IndexFunc(all, func(c Command) bool { return c.Name == name }); {
+	case i < 0 && slices.Contains(knownSkills(), name): // the engine loads it
+		return nil, "", ""
 	case i < 0:
 		return nil, "", unknownCommand(name, all)
 	case all[i].Argument == "" && argument != "":
@@ -85,10 +88,10 @@ func commandIn(text string) (command *Command, argument, doubt string) {
 }
 
 func couldBeCommand(word string) bool {
-	const longest = 40
+	const longest = 64
 	name, slashed := strings.CutPrefix(word, "/")
 	return slashed && len(name) <= longest && !strings.ContainsFunc(name, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 	})
 }
 
@@ -96,7 +99,7 @@ func unknownCommand(name string, all []Command) string {
 	if _, err := os.Lstat(name); err == nil && name != "/" { // a folder such as /tmp
 		return ""
 	}
-	var names []string
+	names := knownSkills()
 	for _, c := range all {
 		names = append(names, c.Name)
 	}

@@ -50,7 +50,7 @@ func (m *Model) suggest() tea.Cmd {
 	before, message, line := m.list, m.input.Value(), m.input.BeforeCaret()
 	m.closeList()
 	if line == message && couldBeCommand(line) {
-		m.list = &list{word: line, items: commandsLike(line)}
+		m.list = &list{word: line, items: m.commandsLike(line)}
 		return nil
 	}
 	word := mentionAtEnd(line)
@@ -87,15 +87,16 @@ func mentionAtEnd(line string) string {
 	return ""
 }
 
-// commandsLike puts the command with that very name first.
-func commandsLike(start string) (items []suggestion) {
+// commandsLike puts the command or the skill with that very name first.
+func (m *Model) commandsLike(start string) (items []suggestion) {
 	for _, c := range Commands() {
-		item := suggestion{text: c.Name + " ", label: c.Usage(), note: c.Help, runs: c.Argument == "" || c.Argument[0] == '[' || c.Name == start}
-		if c.Name == start {
-			items = slices.Insert(items, 0, item)
-		} else if strings.HasPrefix(c.Name, start) {
-			items = append(items, item)
+		if strings.HasPrefix(c.Name, start) {
+			items = append(items, suggestion{text: c.Name + " ", label: c.Usage(), note: c.Help, runs: c.Argument == "" || c.Argument[0] == '[' || c.Name == start})
 		}
+	}
+	items = append(items, m.skillsLike(start)...)
+	if i := slices.IndexFunc(items, func(item suggestion) bool { return item.text == start+" " }); i > 0 {
+		items = slices.Concat(items[i:i+1], items[:i], items[i+1:])
 	}
 	return items
 }

@@ -16,7 +16,7 @@ type Choices struct {
 	Models map[string]string `json:"models,omitempty"` // the last one used, by serverKey
 	Themes map[string]string `json:"themes,omitempty"` // the one picked, by the ui.theme that it replaced: so a new setting wins
 
-	Trusted map[string]string `json:"trusted,omitempty"` // the hash of a workspace's config, by the workspace
+	Trusted map[string]string `json:"trusted,omitempty"` // the hash of a workspace's config, by the workspace; of its .mcp.json or a skill, by the file
 }
 
 func choicesFile() string {

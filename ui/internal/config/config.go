@@ -16,6 +16,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/skill"
 	binding "agent/reins/ui/internal/keys"
 )
 
@@ -33,6 +34,11 @@ type Config struct {
 	Reasoning bool   // shown, folded
 	Keys      []binding.Change
 	Warnings  []string // for the user: what was ignored, and why
+
+	// What is left out of Engine.Skills and Engine.Plugins. Each fault is among the Warnings too.
+	SkillFaults  []skill.Fault
+	HiddenSkills []skill.Skill // each has the name of a stronger one
+	PluginFaults []string
 
 	schemaFile string                    // relative to the workspace
 	profiles   map[string]map[string]any // as written, until the main model is settled
@@ -100,6 +106,8 @@ func Load(from Sources) (Config, error) {
 	}
 	c.settleProfiles()
 	*model = withKey(*model)
+	c.findSkills(from.Workspace)
+	c.settlePlugins(from.Workspace)
 	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
 	if err := c.startWith(from.Profile, from.Flags); err != nil {
 		return Config{}, err

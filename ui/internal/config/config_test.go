@@ -18,7 +18,9 @@ import (
 // scratch gives the test a home and a workspace with these config files; "" is no file.
 func scratch(t *testing.T, user, workspace string) Sources {
 	t.Helper()
-	t.Setenv("REINS_HOME", t.TempDir())
+	for _, name := range []string{"REINS_HOME", "HOME", "USERPROFILE"} {
+		t.Setenv(name, t.TempDir())
+	}
 	for _, name := range []string{"OLLAMA_HOST", "OPENAI_BASE_URL", "OPENAI_API_KEY"} {
 		t.Setenv(name, "")
 	}
@@ -192,6 +194,7 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
 		`policy.allow = ["touch *"]`, `sandbox.mode = "off"`, `sandbox.writable = ["~"]`, `model.embed = "dear"`,
 		`memory.limit = 1`, `memory.enabled = true`, `memory.extract = true`,
+		`plugins.mine = { command = "x" }`, `tools.effects.query = "read"`,
 	} {
 		from := scratch(t, user, "\n"+line)
 		got := load(t, from)

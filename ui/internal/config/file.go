@@ -104,7 +104,7 @@ func (f *file) apply(c *Config, allowed func(key string, next Config) bool) (wit
 	tables := c.keys().byTable()
 	for _, table := range f.inOrder(f.tables) {
 		values, isTable := f.tables[table].(map[string]any)
-		if _, known := tables[table]; !known && table != bindingsTable && table != profilesTable {
+		if _, known := tables[table]; !known && table != bindingsTable && table != profilesTable && table != pluginsTable {
 			return nil, fmt.Errorf("%s: unknown key %.60q; %s", f.where(table), table, c.keys().advise("", table))
 		} else if !isTable {
 			return nil, fmt.Errorf("%s: %s must be a table: write [%[2]s], with its keys below", f.where(table), table)
@@ -130,6 +130,8 @@ func (f *file) set(c *Config, table, name string, value any) error {
 		return f.setBinding(c, []string{table, name}, value)
 	case profilesTable:
 		return f.setProfile(c, name, value)
+	case pluginsTable:
+		return f.setPlugin(c, name, value)
 	}
 	all := c.keys()
 	set, known := all[table+"."+name]

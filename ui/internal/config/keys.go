@@ -51,6 +51,7 @@ func (c *Config) keys() keys {
 		"checks.schema":         into(&c.schemaFile, text),
 		"tools.timeout":         into(&c.Engine.ToolTimeout, duration),
 		"tools.enabled":         into(&c.Engine.Tools, toolNames),
+		"tools.effects":         ontoEffects(&c.Engine.Effects),
 		"policy.approve":        into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
 		"policy.allow":          onto(&c.Engine.Allow, rule),
 		"policy.deny":           onto(&c.Engine.Deny, rule),
@@ -120,7 +121,7 @@ func (k keys) byTable() map[string][]string {
 // advise says what may have been meant by a name that is no key of its table, which is "" at the top of a file.
 func (k keys) advise(table, name string) string {
 	byTable := k.byTable()
-	tables := append(slices.Sorted(maps.Keys(byTable)), bindingsTable, profilesTable)
+	tables := append(slices.Sorted(maps.Keys(byTable)), bindingsTable, profilesTable, pluginsTable)
 	if near := spelling.Nearest(name, byTable[table]); near != "" {
 		return fmt.Sprintf("did you mean %s?", near)
 	}

@@ -13,7 +13,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"agent/reins/engine"
 	"agent/reins/tools"
+	"agent/reins/tools/skill"
 )
 
 // The errors here say what is expected and never repeat the value, which may be a secret.
@@ -176,11 +178,12 @@ func toolNames(value any) ([]string, error) {
 	for _, tool := range tools.Builtin() {
 		known = append(known, tool.Name)
 	}
+	known = append(known, skill.LoadSkill)
 	names := []string{} // not nil, which would offer every tool
 	for _, entry := range list {
 		name := fmt.Sprint(entry)
-		if !slices.Contains(known, name) {
-			return nil, partError{name, "which is no tool; the tools are " + strings.Join(known, ", ")}
+		if !slices.Contains(known, name) && (!engine.IsPluginTool(name) || !tools.IsPattern(name)) {
+			return nil, partError{name, "which is no tool; the tools are " + strings.Join(known, ", ") + ", and a plugin's, as PLUGIN__TOOL or PLUGIN__*"}
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)

@@ -41,12 +41,19 @@ func (c *Config) applyWorkspaceFile(workspace string) error {
 
 func readWorkspaceFile(workspace string) (*file, error) {
 	path := WorkspaceFile(workspace)
-	if info, err := os.Stat(path); err != nil {
+	if err := checkOrdinary(path); err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() { // a link to a pipe or a terminal would be waited on for ever
-		return nil, fmt.Errorf("%s is not an ordinary file; replace or remove it", path)
 	}
 	return readFile(path)
+}
+
+// checkOrdinary refuses a link to a pipe or a terminal, which would be waited on for ever.
+func checkOrdinary(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not an ordinary file; replace or remove it", path)
+	}
+	return err
 }
 
 // needsNoTrust allows the settings that run nothing, and leave the user's own choices of server, cost and safety standing.
