@@ -46,11 +46,8 @@ func TestABadRuleOrFolderIsAnErrorWithItsLine(t *testing.T) {
 }
 
 func TestAWritableFolderMayStartAtHome(t *testing.T) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		t.Skip(err)
-	}
-	if got := load(t, scratch(t, "sandbox.writable = ['~/data/']", "")).Engine.Sandbox.Writable; !slices.Equal(got, []string{filepath.Join(home, "data")}) {
+	got := load(t, scratch(t, "sandbox.writable = ['~/data/']", "")).Engine.Sandbox.Writable
+	if len(got) != 1 || got[0] != filepath.Join(os.Getenv("HOME"), "data") {
 		t.Errorf("got %q", got)
 	}
 }
