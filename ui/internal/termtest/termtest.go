@@ -114,7 +114,8 @@ func (t *Terminal) mustWrap(width int) bool {
 	if width == 0 || at.X == 0 || at.X < t.emulator.Width()-1 {
 		return false
 	}
-	return width > 1 || t.emulator.CellAt(at.X-1, at.Y).Width > 1
+	before := t.emulator.CellAt(at.X-1, at.Y) // nil if the cursor is outside the window, as it may be after a resize
+	return width > 1 || before != nil && before.Width > 1
 }
 
 // answer passes on the emulator's replies. The emulator blocks on a reply that no one reads.
