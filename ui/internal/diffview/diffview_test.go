@@ -13,8 +13,7 @@ import (
 	"agent/reins/ui/internal/cells"
 )
 
-const patch = `diff --git a/cart.go b/cart.go
-index 1..2 100644
+var patch = []File{{Path: "cart.go", Added: 2, Removed: 2, Diff: `index 1..2 100644
 --- a/cart.go
 +++ b/cart.go
 @@ -9,2 +9,2 @@ func total() {
@@ -24,11 +23,7 @@ index 1..2 100644
 @@ -40 +40 @@
 -}
 \ No newline at end of file
-+}` + "\u202e" + `
-diff --git a/a b.sh b/a b.sh
-old mode 100644
-new mode 100755
-`
++}` + "\u202e"}, {Path: "a b.sh", Diff: "old mode 100644\nnew mode 100755\n"}}
 
 func dark(t testing.TB) *themes.Theme {
 	lipgloss.SetColorProfile(termenv.TrueColor)
@@ -58,7 +53,7 @@ a b.sh
  · new mode 100755
 
 esc back`
-	got := cells.Clean(strings.Join(New(dark(t), "Review", Split(patch)).View(28, 18), "\n"))
+	got := cells.Clean(strings.Join(New(dark(t), "Review", patch).View(28, 18), "\n"))
 	if strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(want), " ") || strings.Count(got, "\n") != 17 {
 		t.Errorf("got:\n%s", got)
 	}
@@ -94,7 +89,7 @@ func TestKeysMoveByFileAndOnlyYesAgrees(t *testing.T) {
 
 // FuzzPage holds that colouring never changes the layout, which was worked out without it.
 func FuzzPage(f *testing.F) {
-	f.Add(patch, uint8(12))
+	f.Add(patch[0].Diff, uint8(12))
 	f.Add("@@ -1 +1 @@\n+s := \"\u0301中\"\u0301\t/* a\n+\tb */ \x1b[2J\r\n", uint8(0))
 	theme := dark(f)
 	f.Fuzz(func(t *testing.T, diff string, extra uint8) {

@@ -70,23 +70,3 @@ type File struct {
 	Added, Removed int    // lines
 	Note           string // anything else that the user should know of it
 }
-
-// Split divides the output of git diff into its files.
-func Split(patch string) (files []File) {
-	for _, section := range strings.Split("\n"+patch, "\ndiff --git ")[1:] {
-		names, diff, _ := strings.Cut(section, "\n")
-		file := File{Path: names, Diff: diff}
-		if at := strings.LastIndex(names, " b/"); at >= 0 {
-			file.Path = names[at+len(" b/"):]
-		}
-		for _, r := range parse(diff) {
-			if r.sign == '+' {
-				file.Added += len(r.lines)
-			} else if r.sign == '-' {
-				file.Removed += len(r.lines)
-			}
-		}
-		files = append(files, file)
-	}
-	return files
-}
