@@ -172,6 +172,10 @@ func TestAWorktreeIsReviewedAppliedAndDiscarded(t *testing.T) {
 	waitForLine(screen, `▸ ↳ Fix the cart +completed`)
 	contains(t, u.lastRequest().Text(), "guineas")
 	contains(t, u.read("cart.txt"), "total = 1")
+	browse(screen, "1 session")
+	waitForLine(screen, `▸ ↳ Fix the cart`)
+	screen.Press(termtest.Esc)
+	screen.WaitFor("q quit")
 
 	review := func(key, question string) {
 		screen.Type(key)

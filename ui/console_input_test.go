@@ -116,7 +116,7 @@ func TestTheUsersOwnCommandRunsUnaskedAndTheModelSeesIt(t *testing.T) {
 	screen := u.console()
 	send(screen, "!expr 6 '*' 707 | tee made.txt")
 	screen.WaitFor("4242")
-	screen.WaitFor("completed")
+	waitForLine(screen, `^ completed *$`)
 	send(screen, "What was that?")
 	screen.WaitFor("All finished.")
 	if requests := u.model.Requests(); len(requests) != 1 || !strings.Contains(requests[0].Text(), "4242") || u.read("made.txt") != "4242\n" {

@@ -3,6 +3,7 @@ package chat
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -42,6 +43,8 @@ func after(wait time.Duration, change func()) tea.Cmd {
 // Model is a chat.
 type Model struct {
 	Session *engine.Session
+	// Deleted, if set, reports whether the store has no such session. It is called outside Update.
+	Deleted func() bool
 
 	ctx    context.Context
 	theme  *themes.Theme
@@ -56,10 +59,12 @@ type Model struct {
 	choosing   *engine.ApprovalMode // shown, but not yet in force
 	input      *input.Model
 	files      *filenames.Index
-	list       *list // nil unless a word is being completed
-	completed  bool  // by the last key
-	warned     bool  // by the last key, against sending what is typed
+	list       *list  // nil unless a word is being completed
+	completed  bool   // by the last key
+	warned     bool   // by the last key, against sending what is typed
+	leftBy     string // a command that the root has yet to take
 	outbox     []errand
+	toldGone   atomic.Bool // the user knows that the session has been deleted
 	lastKey    time.Time
 	trouble    string // shown above the input until the next key
 }

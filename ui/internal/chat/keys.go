@@ -78,12 +78,19 @@ func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 func (m *Model) submit(warned bool) tea.Cmd {
 	text := m.input.Value()
 	command, argument, doubt := commandIn(text)
+	if command == nil && doubt == "" && !strings.HasPrefix(text, "!") {
+		doubt = misnamedIn(m.input.Typed(), m.Task().Workspace)
+	}
 	if !warned && m.warn(doubt, secretIn(text)) {
 		return nil
 	}
 	m.input.Reset()
 	if command != nil {
 		m.input.Remember(strings.TrimSpace(text))
+		if _, leaves := leaving[command.Name]; leaves {
+			m.leftBy = command.Name
+			return nil
+		}
 		return command.run(m, argument)
 	}
 	if line, isShell := strings.CutPrefix(text, "!"); isShell && strings.TrimSpace(line) != "" {

@@ -3,6 +3,7 @@ package chat
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -21,19 +22,31 @@ type errand struct {
 
 // Send gives the session a message. If it is refused, it comes back to the input.
 func (m *Model) Send(text string) tea.Cmd {
-	return m.post(text, func() (*screen.Show, error) {
+	return m.post(text, m.unlessDeleted("Not sent: ", func() error {
 		if err := m.Session.Send(text); !errors.Is(err, engine.ErrNothingToResume) {
-			return nil, prefaced("Not sent: ", err)
+			return err
 		}
-		return nil, nil
-	})
+		return nil
+	}))
+}
+
+// unlessDeleted stops once at a session that has been deleted, since going on stores the whole of it again.
+func (m *Model) unlessDeleted(refusal string, do func() error) func() (*screen.Show, error) {
+	state := m.Task().State
+	wasStored := state != "" && !state.Active()
+	return func() (*screen.Show, error) {
+		gone := wasStored && m.Deleted != nil && m.Deleted()
+		if told := m.toldGone.Swap(gone); gone && !told {
+			return nil, fmt.Errorf("%sthis session has been deleted in another terminal; %s, and %s",
+				refusal, sendKey.Hint("again brings it back"), hint("console.new", "starts a new one"))
+		}
+		return nil, prefaced(refusal, do())
+	}
 }
 
 func (m *Model) runCommand(command string) tea.Cmd {
 	arguments, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
-	return m.post("!"+command, func() (*screen.Show, error) {
-		return nil, prefaced("Not run: ", m.Session.Call("shell", string(arguments)))
-	})
+	return m.post("!"+command, m.unlessDeleted("Not run: ", func() error { return m.Session.Call("shell", string(arguments)) }))
 }
 
 func (m *Model) chooseModel(name string) tea.Cmd {

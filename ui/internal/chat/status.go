@@ -45,7 +45,10 @@ func (m *Model) work() []string {
 	task, muted := m.latest.Task, m.theme.Muted.Render
 	facts := []string{muted(string(journal.Idle))}
 	if task.Task != "" {
-		facts = []string{label.State(m.theme, task.State), muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds))}
+		facts = []string{label.State(m.theme, task.State)}
+	}
+	if task.Spent.Rounds > 0 { // a command of the user's own takes none
+		facts = append(facts, muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds)))
 	}
 	if task.Window > 0 && task.Context > 0 {
 		facts = append(facts, muted("context ")+label.Meter(m.theme, task.Context, task.Window)+muted(fmt.Sprintf(" %d%%", 100*task.Context/task.Window)))

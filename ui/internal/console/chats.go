@@ -1,11 +1,13 @@
 package console
 
 import (
+	"errors"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/chat"
 )
@@ -13,6 +15,10 @@ import (
 func (m *model) addChat(session *engine.Session, notices []string) *chat.Model {
 	c := chat.New(m.ctx, m.options.Theme, session, notices)
 	c.ShowReasoning(m.options.Reasoning)
+	c.Deleted = func() bool {
+		_, err := m.options.Store.Find(session.ID())
+		return errors.Is(err, store.ErrNoSession)
+	}
 	m.chats = append(m.chats, c)
 	return c
 }

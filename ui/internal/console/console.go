@@ -58,7 +58,8 @@ type model struct {
 	pulsing       bool
 
 	watch   *attention.Watch
-	focus   tea.Msg // the terminal's latest report of it; nil if it makes none
+	unseen  map[*chat.Model]bool // see noteSeen
+	focus   tea.Msg              // the terminal's latest report of it; nil if it makes none
 	lastKey time.Time
 }
 
@@ -71,7 +72,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 	}
 	following, stop := context.WithCancel(ctx)
 	defer stop()
-	m := &model{ctx: following, engine: e, options: options, watch: attention.NewWatch(), lastKey: time.Now()}
+	m := &model{ctx: following, engine: e, options: options, watch: attention.NewWatch(), unseen: map[*chat.Model]bool{}, lastKey: time.Now()}
 	m.chat = m.addChat(options.Session, options.Notices)
 	if _, err := term.Run(ctx, m); err != nil {
 		return err
@@ -109,7 +110,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		cmd = m.key(msg)
 	case tea.MouseMsg:
-		cmd = m.wheel(msg.Button)
+		cmd = m.mouse(msg.Button)
 	case tea.FocusMsg, tea.BlurMsg:
 		m.focus = msg
 	case chat.Msg:
@@ -123,6 +124,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case pulse:
 		m.pulsing = false
 	}
+	if request, made := m.chat.TakeRequest(); made {
+		cmd = tea.Batch(cmd, m.grant(request))
+	}
+	m.noteSeen()
 	return m, tea.Batch(cmd, m.keepPulse(), m.heedChats())
 }
 

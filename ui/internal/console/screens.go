@@ -94,7 +94,7 @@ func (m *model) showDashboard() tea.Cmd {
 
 func (m *model) showSessions() tea.Cmd {
 	show := sessions.Browse(m.options.Theme, sessions.Host{
-		Store: m.options.Store, Workspace: m.options.Workspace, Current: m.chat.Task().Session,
+		Store: m.options.Store, Worktrees: m.options.Worktrees, Workspace: m.options.Workspace, Current: m.chat.Task().Session,
 		Open: m.options.Open, Show: m.show, Key: m.key, Removed: m.drop,
 	})
 	m.dismiss()

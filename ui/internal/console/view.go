@@ -53,7 +53,11 @@ func (m *model) screenLines(width, height int) []string {
 // header says where the chat works, and how the others stand. The status line has the model.
 func (m *model) header(width int) string {
 	theme := m.options.Theme
-	name, tally := theme.Accent.Bold(true).Render("reins"), label.Tally(theme, m.others())
+	counts := m.stoppedUnseen()
+	if underWay := label.Tally(theme, m.others()); underWay != "" {
+		counts = slices.Insert(counts, 0, underWay)
+	}
+	name, tally := theme.Accent.Bold(true).Render("reins"), label.Join(theme, counts...)
 	if tally != "" {
 		tally += theme.Muted.Render(" (" + keys.Spell(tasksKey.Keys()[0]) + ")")
 	}

@@ -10,11 +10,14 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/markdown"
 )
 
 const (
 	gutter    = 10 // for the sections' names
 	chartRows = 3
+	// reasonRows is for why a task has paused. A server's error gives its cause last.
+	reasonRows = 3
 	// roomy is the height from which the pane has gaps, and a taller chart.
 	roomy = 18
 )
@@ -64,7 +67,11 @@ func (m *Model) heading(task journal.Summary, width int) []string {
 		lines = append(lines, m.theme.Warning.Render("! "+cells.Line(worry)))
 	}
 	if task.State == journal.Paused && m.story.ending != "" {
-		lines = append(lines, m.theme.Warning.Render("Paused: ")+cells.Line(m.story.ending))
+		why := cells.Wrap(m.theme.Warning.Render("Paused: ")+cells.Line(m.story.ending[:min(len(m.story.ending), longestText)]), width)
+		if len(why) > reasonRows {
+			why = append(why[:reasonRows-1], cells.Cut(why[reasonRows-1]+" "+why[reasonRows], width))
+		}
+		lines = append(lines, why...)
 	}
 	if task.LastError != "" {
 		lines = append(lines, m.theme.Danger.Render("Last error: ")+cells.Line(task.LastError))
@@ -152,6 +159,8 @@ func (m *Model) moments(all []moment, width, lines int) (rows []string) {
 	for _, at := range all[len(all)-lines:] {
 		style := m.theme.Muted
 		switch at.mark {
+		case answered:
+			at.text = strings.Join(strings.Fields(cells.Clean(strings.Join(markdown.New(m.theme).Render(at.text, longestText), " "))), " ")
 		case worked:
 			style = m.theme.Success
 		case wentBad:

@@ -18,19 +18,21 @@ const (
 	silence = 5 * time.Minute
 	// stale is the age at which a pause is no longer news.
 	stale = 24 * time.Hour
+
+	folderWidth = 15 // which holds a worktree's name
 )
 
 func (m *Model) columns() []column {
 	return []column{
-		{title: "TASK", width: 8, grow: 6, cell: m.title},
+		{title: "TASK", width: 8, grow: 7, cell: m.title},
 		{title: "STATE", width: 10, cell: m.state},
-		{title: "ROUND", width: 7, from: 44, cell: m.round},
-		{title: "TOKENS", width: 13, from: 58, cell: m.tokens},
+		{title: "ROUND", width: 5, fits: true, from: 44, cell: m.round},
+		{title: "TOKENS", width: 11, fits: true, from: 58, cell: m.tokens},
 		{title: "CONTEXT", width: 7, from: 96, cell: m.context},
-		{title: "LAST TOOL", width: 9, grow: 4, from: 76, cell: func(t journal.Summary) string { return cells.Line(t.LastTool) }},
+		{title: "LAST TOOL", width: 9, grow: 3, from: 76, cell: func(t journal.Summary) string { return cells.Line(t.LastTool) }},
 		{title: "ERR", width: 3, from: 64, cell: m.errors},
 		{title: "AGE", width: 3, from: 84, cell: m.age},
-		{title: "FOLDER", width: 10, grow: 1, from: 128, cell: m.folder},
+		{title: "FOLDER", width: folderWidth, from: 112, cell: m.folder},
 	}
 }
 
@@ -150,8 +152,7 @@ func (m *Model) age(task journal.Summary) string {
 }
 
 func (m *Model) folder(task journal.Summary) string {
-	const width = 14
-	return m.theme.Muted.Render(label.End(m.place(task), width))
+	return m.theme.Muted.Render(label.End(m.place(task), folderWidth))
 }
 
 func (m *Model) place(task journal.Summary) string {

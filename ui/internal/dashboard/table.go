@@ -14,9 +14,10 @@ const columnGap = "  "
 // column is one fact about each task.
 type column struct {
 	title string
-	width int // at the least
-	grow  int // its share of the room left over
-	from  int // the narrowest table that shows it
+	width int  // at the least
+	fits  bool // it widens for a cell in view that needs more
+	grow  int  // its share of the room left over
+	from  int  // the narrowest table that shows it
 	cell  func(journal.Summary) string
 }
 
@@ -60,14 +61,16 @@ func (t *table) move(rows, pages int) {
 
 // view returns exactly height lines: the heading, then the rows in view.
 func (t *table) view(width, height int) []string {
-	columns := t.fit(width)
-	var lines []string
-	if height > 1 {
-		lines = append(lines, t.theme.Muted.Render(columnGap+line(columns, func(c column) string { return c.title })))
+	if t.page = height; height > 1 {
+		t.page-- // for the heading
 	}
-	t.page = height - len(lines)
 	t.top = max(0, t.selected-t.page+1, min(t.top, t.selected, len(t.rows)-t.page))
 	end := min(t.top+t.page, len(t.rows))
+	columns := t.fit(width, t.rows[min(t.top, end):end])
+	var lines []string
+	if t.page < height {
+		lines = append(lines, t.theme.Muted.Render(columnGap+line(columns, func(c column) string { return c.title })))
+	}
 	for i := t.top; i < end; i++ {
 		mark := columnGap
 		switch {
@@ -84,11 +87,16 @@ func (t *table) view(width, height int) []string {
 }
 
 // fit returns the columns that show at a width, grown to fill it.
-func (t *table) fit(width int) []column {
+func (t *table) fit(width int, inView []journal.Summary) []column {
 	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return width < c.from })
 	spare, shares := width, 0
-	for _, c := range columns {
-		spare -= c.width + len(columnGap)
+	for i, c := range columns {
+		for _, row := range inView {
+			if c.fits {
+				columns[i].width = max(columns[i].width, cells.Width(c.cell(row)))
+			}
+		}
+		spare -= columns[i].width + len(columnGap)
 		shares += c.grow
 	}
 	for i, c := range columns {

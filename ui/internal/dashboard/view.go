@@ -14,6 +14,7 @@ import (
 
 const (
 	wide      = 150 // from this width, the pane is beside the table
+	easyPane  = 64  // a pane this wide leaves any more room to the table, up to two thirds
 	leastRows = 4   // of the table, with its heading, when the pane is below it
 )
 
@@ -55,7 +56,8 @@ func (m *Model) body(width, height int) []string {
 
 func (m *Model) sideBySide(width, height int) []string {
 	rule := m.theme.Faint.Render("  │  ")
-	left := (width - cells.Width(rule)) * 3 / 5
+	room := width - cells.Width(rule)
+	left := room - min(room*2/5, max(easyPane, room/3))
 	lines, pane := m.table.view(left, height), m.pane(width-left-cells.Width(rule), height)
 	pane = append(pane, make([]string, height-len(pane))...)
 	for i := range lines {

@@ -60,6 +60,16 @@ func (m *Model) Value() string {
 	return value.String()
 }
 
+// Typed is the message with a space for each held paste.
+func (m *Model) Typed() string {
+	return strings.Map(func(r rune) rune {
+		if isStandIn(r) {
+			return ' '
+		}
+		return r
+	}, m.area.Value())
+}
+
 // SetValue replaces the message, and puts the caret at its end.
 func (m *Model) SetValue(text string) {
 	m.load(draft{pastes: map[rune]string{}})

@@ -34,6 +34,9 @@ func (b *Binding) Keys() []string { return slices.Clone(b.keys) }
 
 // Matches is false for a paste, and for letters that arrive together and spell a key's name.
 func (b *Binding) Matches(key tea.KeyMsg) bool {
+	if key.Type == WheelUp || key.Type == WheelDown {
+		return b.turnedBy(key.Type)
+	}
 	return !key.Paste && len(key.Runes) <= 1 && slices.Contains(b.keys, key.String())
 }
 

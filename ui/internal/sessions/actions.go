@@ -84,18 +84,19 @@ func (b *browser) fork(parent journal.Summary, message int) tea.Cmd {
 // rename leaves the title in its field until it is stored, so that a refused one is not lost.
 func (b *browser) rename(row journal.Summary, title string) tea.Cmd {
 	b.waiting = true
-	return attempt(b, func() (journal.Summary, error) {
+	return attempt(b, func() (*listed, error) {
 		session, err := b.host.Open(row)
 		if err == nil {
 			err = session.Rename(title)
 		}
 		if err != nil {
-			return row, err
+			return nil, err
 		}
-		return b.host.Store.Session(row.Session)
-	}, func(renamed journal.Summary) tea.Cmd {
+		renamed, err := b.host.Store.Session(row.Session)
+		return b.listedOf(renamed), err
+	}, func(renamed *listed) tea.Cmd {
 		b.step, b.status = browsing, "Renamed."
-		b.merge(listedOf(renamed))
+		b.merge(renamed)
 		return nil
 	})
 }

@@ -3,6 +3,7 @@ package sessions
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/screen"
+	"agent/reins/ui/internal/worktree"
 )
 
 // The latest sessions are read first, so that the screen fills at once, and then again at each poll.
@@ -25,7 +27,8 @@ const (
 // Host is what the browser needs of the console.
 type Host struct {
 	Store     *store.Store
-	Workspace string // "this folder"
+	Worktrees worktree.Shelf
+	Workspace string // "this folder", with the worktrees that were made from it
 	Current   string // the ID of the session in the chat
 
 	// Open returns a listed session, under the settings of its own workspace. It is called outside Update.
@@ -68,11 +71,14 @@ type browser struct {
 // listed is a session, with its words ready to be searched.
 type listed struct {
 	journal.Summary
+	origin        string // its workspace, or the one that its worktree was made from
 	title, folder string // in lower case
 }
 
-func listedOf(s journal.Summary) *listed {
-	return &listed{s, strings.ToLower(s.Title), strings.ToLower(folderName(s))}
+// listedOf reads the disk for a session in a worktree.
+func (b *browser) listedOf(s journal.Summary) *listed {
+	origin := b.host.Worktrees.Origin(s.Workspace)
+	return &listed{s, origin, strings.ToLower(s.Title), strings.ToLower(filepath.Base(origin))}
 }
 
 // Browse returns the browser, and the command that fills it and keeps it fresh for as long as it is drawn.
@@ -105,9 +111,16 @@ func (b *browser) read(wait time.Duration, workspace string, limit int, then fun
 	return screen.After(func() ([]*listed, error) {
 		time.Sleep(wait)
 		rows, err := b.host.Store.Recent(workspace, limit)
+		if err == nil && workspace != "" { // the store knows a worktree as a workspace like any other
+			var others []journal.Summary
+			others, err = b.host.Store.Recent("", limit)
+			rows = append(rows, slices.DeleteFunc(others, func(s journal.Summary) bool {
+				return s.Workspace == workspace || !b.host.Worktrees.Holds(s.Workspace)
+			})...)
+		}
 		fresh := make([]*listed, len(rows))
 		for i, row := range rows {
-			fresh[i] = listedOf(row)
+			fresh[i] = b.listedOf(row)
 		}
 		return fresh, err
 	}, func(fresh []*listed, err error) tea.Cmd {
@@ -133,7 +146,7 @@ func (b *browser) merge(fresh ...*listed) {
 }
 
 func (b *browser) inScope(session *listed) bool {
-	return b.everywhere || session.Workspace == b.host.Workspace
+	return b.everywhere || session.Workspace == b.host.Workspace || session.origin == b.host.Workspace
 }
 
 // selected has no Session if the list is empty.

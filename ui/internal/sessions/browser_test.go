@@ -51,7 +51,7 @@ func filled(t testing.TB, conversations ...[]string) *browser {
 		}
 	}
 	theme, _ := themes.Load("dark")
-	b := Browse(theme, Host{Store: stored, Workspace: "/shop"}).Screen.(*browser)
+	b := Browse(theme, Host{Store: stored, Worktrees: "/worktrees", Workspace: "/shop"}).Screen.(*browser)
 	b.begun, b.whole = true, true
 	finish(b.read(0, "", latestRows, func() tea.Cmd { return nil }))
 	return b

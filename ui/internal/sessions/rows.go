@@ -63,7 +63,7 @@ func (b *browser) sessionRow(i, width int) []string {
 	session, muted := b.rows[i], b.theme.Muted.Render
 	facts := muted(fmt.Sprintf("%*s", ageWidth, label.Age(session.Updated)))
 	if b.everywhere && width >= withFolders {
-		facts = cells.Pad(marked(b.theme, b.search.pattern, b.theme.Muted, cells.Line(folderName(session.Summary))), folderWidth) + "  " + facts
+		facts = cells.Pad(marked(b.theme, b.search.pattern, b.theme.Muted, cells.Line(filepath.Base(session.origin))), folderWidth) + "  " + facts
 	}
 	if session.State != journal.Completed && session.State != journal.Idle {
 		facts = label.State(b.theme, session.State) + "  " + facts
@@ -72,6 +72,9 @@ func (b *browser) sessionRow(i, width int) []string {
 		facts = muted("current") + "  " + facts
 	}
 	mark, style := b.marker(i == b.list.selected)
+	if b.host.Worktrees.Holds(session.Workspace) {
+		mark += "↳ "
+	}
 	lines := []string{label.Spread(mark+marked(b.theme, b.search.pattern, style, cells.Line(session.Title)), facts, width)}
 	if session.hit.Seq > 0 {
 		lines = append(lines, indent+indent+passage(b.theme, b.search.pattern, session.hit.Passage, width-2*len(indent)))
@@ -101,8 +104,4 @@ func passage(theme *themes.Theme, pattern *regexp.Regexp, text string, width int
 		text = label.End(text[:match[0]], max(width/3, width-cells.Width(after))) + after
 	}
 	return marked(theme, pattern, theme.Muted, cells.Cut(text, width))
-}
-
-func folderName(session journal.Summary) string {
-	return filepath.Base(session.Workspace)
 }

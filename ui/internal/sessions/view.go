@@ -41,6 +41,8 @@ func (b *browser) heading(width int) string {
 		count += " found"
 	case !b.whole:
 		count = ""
+	default:
+		count = label.Plural(len(b.rows), "session")
 	}
 	return label.Spread(title("Sessions")+"  "+scope+"   "+label.Hints(b.theme, scopeKey.Hint(other)), muted(count), width)
 }
@@ -93,7 +95,11 @@ func (b *browser) rule(width int) string {
 
 func (b *browser) about(width int) string {
 	session := b.shown()
-	facts := slices.DeleteFunc([]string{label.End(label.Folder(session.Workspace), width/2), session.Model, session.Session}, func(fact string) bool { return fact == "" })
+	place := label.Folder(session.Workspace)
+	if b.host.Worktrees.Holds(session.Workspace) {
+		place = b.host.Worktrees.Name(session.Workspace)
+	}
+	facts := slices.DeleteFunc([]string{label.End(place, width/2), session.Model, session.Session}, func(fact string) bool { return fact == "" })
 	return cells.Line(strings.Join(facts, " · "))
 }
 
