@@ -44,7 +44,9 @@ func (t *task) askOnce(ctx context.Context) (journal.Reply, error) {
 	}
 	session := t.log.session()
 	question := t.nextQuestion(ctx, session)
+	t.log.trail.setProvider(t.model.Provider())
 	reply, err := t.model.Ask(ctx, question, t.log.show)
+	reply.Shape = t.model.Shape(question)
 	if question.AnswerSchema != nil && isAnswer(reply) {
 		reply.Text = check.JSONIn(reply.Text)
 	}

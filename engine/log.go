@@ -15,6 +15,7 @@ type log struct {
 	store  *store.Store
 	saving sync.Mutex // held across the disk, which mu never is
 	watch  watch      // only the running task touches it
+	trail  trail
 
 	mu        sync.Mutex
 	events    []journal.Event

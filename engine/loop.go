@@ -36,7 +36,12 @@ func (t *task) prepare(ctx context.Context) error {
 	if err := t.commit(); err != nil {
 		return err
 	}
-	return t.takeModel(ctx)
+	if err := t.takeModel(ctx); err != nil {
+		return err
+	}
+	t.log.trail.setProvider(t.model.Provider())
+	t.settleExplaining()
+	return nil
 }
 
 // listen takes in what the user has said, required or chosen since the last round, if the task may have another.

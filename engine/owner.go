@@ -29,6 +29,7 @@ func (s *Session) own() error {
 		return err
 	}
 	s.claim = claim
+	s.log.trail.skip(s.log.past())
 	if s.log.task().State.Active() {
 		s.recoverTask()
 	}
@@ -37,6 +38,7 @@ func (s *Session) own() error {
 
 // release saves the session and lets it go. If saving fails the claim is kept, so that the events still fit later.
 func (s *Session) release() error {
+	s.trace()
 	if s.log.task().State != "" { // else it has had no message, and is not to be stored
 		if err := s.log.save(); err != nil {
 			return err

@@ -32,7 +32,7 @@ type task struct {
 }
 
 func newTask(s *Session) *task {
-	t := &task{session: s, config: &s.engine.config, keys: s.engine.keys, log: s.log, done: make(chan struct{})}
+	t := &task{session: s, config: &s.engine.config, keys: s.engine.config.Trace.besides(s.engine.keys), log: s.log, done: make(chan struct{})}
 	t.ctx, t.halt = context.WithCancelCause(context.Background())
 	t.budget = newMeter(s.log, t.config.Budget, t.halt)
 	return t
@@ -73,6 +73,7 @@ func (t *task) work() (end *ending) {
 
 // commit puts the journal on disk, or pauses the task.
 func (t *task) commit() error {
+	t.session.trace()
 	if err := t.log.save(); err != nil {
 		return &ending{journal.Paused, journal.StoreFault, "the session could not be saved: " + err.Error()}
 	}

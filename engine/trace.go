@@ -1,19 +1,113 @@
 package engine
 
-import "agent/reins/store/journal"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/trace"
+	"agent/reins/store/journal"
+)
 
 // TraceConfig says what is recorded beside the journal, and where it is sent.
 type TraceConfig struct {
-	Endpoint string            // of an OTLP/HTTP collector; "" exports nothing
-	Headers  map[string]string // sent to it
+	Endpoint string            // the whole URL that takes OTLP/HTTP spans; "" exports nothing
+	Headers  map[string]string // sent to it; nil leaves them to OpenTelemetry's variables
 	Content  bool              // spans hold messages, arguments and results
 	Explain  bool              // the model gives a reason for each call and for stopping
 }
 
-func (TraceConfig) explained(offered []journal.Tool) []journal.Tool { return offered }
+func (c TraceConfig) explained(offered []journal.Tool) []journal.Tool {
+	if c.Explain {
+		return model.Explained(offered)
+	}
+	return offered
+}
 
-type tracer struct{}
+// settleExplaining gives the session a new prefix if explaining has been turned on or off since its last.
+func (t *task) settleExplaining() {
+	if model.Explains(t.log.session().Prefix.Tools) != model.Explains(t.session.toolsFor(t.model)) {
+		prefix, _ := t.session.newPrefix(t.model) // the old one came with the same notice
+		t.log.record(prefix)
+	}
+}
 
-func newTracer(Config) *tracer { return &tracer{} }
+// besides adds the collector's keys to those that are kept from commands, the model and the store.
+func (c TraceConfig) besides(keys serverKeys) serverKeys {
+	if c.Endpoint == "" {
+		return keys
+	}
+	keys.variables = append(slices.Clip(keys.variables), "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+	keys.values = slices.Clone(keys.values)
+	for _, header := range c.Headers {
+		if key := header[strings.LastIndexByte(header, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
+			keys.values = append(keys.values, key)
+		}
+	}
+	slices.SortFunc(keys.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return keys
+}
 
-func (*tracer) close() {}
+// tracer is where an engine's steps go: to the log, and to a collector if there is one.
+type tracer struct {
+	log      *trace.Log
+	exporter *trace.Exporter // may be nil
+}
+
+func newTracer(config Config) *tracer {
+	t, c := &tracer{log: trace.NewLog(config.DataDir)}, config.Trace
+	if c.Endpoint != "" {
+		hide := c.besides(keysOf(config.Profiles)).hide
+		t.exporter = trace.NewExporter(trace.Collector{URL: c.Endpoint, Headers: c.Headers, Content: c.Content, Hide: hide}, t.log)
+	}
+	return t
+}
+
+func (t *tracer) close() {
+	if t.exporter != nil {
+		t.exporter.Close()
+	}
+}
+
+// trail is how far a session's journal has been traced.
+type trail struct {
+	mu       sync.Mutex
+	reader   trace.Reader
+	read     int // events
+	provider string
+}
+
+func (t *trail) setProvider(provider string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.provider = provider
+}
+
+// skip passes over what other processes have done, and so have traced.
+func (t *trail) skip(events []journal.Event) {
+	t.follow(events, func(trace.Step) {})
+}
+
+func (t *trail) follow(events []journal.Event, take func(trace.Step)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ; t.read < len(events); t.read++ {
+		for _, step := range t.reader.Read(events[t.read]) {
+			take(step)
+		}
+	}
+}
+
+// trace passes on the steps that have ended since it last did. It never waits for the collector.
+func (s *Session) trace() {
+	tracer, id, trail := s.engine.tracer, s.ID(), &s.log.trail
+	trail.follow(s.log.past(), func(step trace.Step) {
+		step.Session = id
+		tracer.log.Step(step)
+		if tracer.exporter != nil {
+			tracer.exporter.Step(step, trail.provider)
+		}
+	})
+}

@@ -19,8 +19,8 @@ type taskOptions struct {
 }
 
 var settingFlags = []struct {
-	name, key, help string
-	number, list    bool
+	name, key, help     string
+	number, list, onOff bool
 }{
 	{name: "base-url", key: "model.base_url", help: "the model server's `URL`"},
 	{name: "model", key: "model.name", help: "the model's `NAME` (default: the last one used there)"},
@@ -32,6 +32,7 @@ var settingFlags = []struct {
 	{name: "check", key: "checks.commands", help: "a task is complete only when `CMD` exits 0; repeatable", list: true},
 	{name: "check-output", key: "checks.outputs", help: "only when `CMD` exits 0 and prints something; repeatable", list: true},
 	{name: "expect", key: "checks.files", help: "only when the workspace's `FILE` exists and is not empty; repeatable", list: true},
+	{name: "explain", key: "trace.explain", help: "have the model give a reason for each call and for stopping", onOff: true},
 }
 
 func (o *taskOptions) addSessionFlags(cmd *cobra.Command) {
@@ -49,6 +50,8 @@ func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
 		switch {
 		case flag.number:
 			flags.Int64(flag.name, 0, flag.help)
+		case flag.onOff:
+			flags.Bool(flag.name, false, flag.help)
 		case flag.list:
 			flags.StringArray(flag.name, nil, flag.help)
 		default:
@@ -68,9 +71,12 @@ func settingsOf(cmd *cobra.Command) []config.Flag {
 			continue
 		}
 		setting := config.Flag{Name: "--" + flag.name, Key: flag.key, Value: cmd.Flag(flag.name).Value.String()}
-		if flag.number {
+		switch {
+		case flag.number:
 			setting.Value, _ = cmd.Flags().GetInt64(flag.name) // it was declared as one
-		} else if flag.list {
+		case flag.onOff:
+			setting.Value, _ = cmd.Flags().GetBool(flag.name)
+		case flag.list:
 			setting.Value = cmd.Flag(flag.name).Value.(pflag.SliceValue).GetSlice() // GetStringArray loses an empty one
 		}
 		given = append(given, setting)

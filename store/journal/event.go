@@ -69,6 +69,7 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema"`
+	Explained   bool            `json:"explained,omitempty"` // Schema has an argument for the call's reason, which the tool does not take
 }
 
 // Queued is a message that waits for the running task's next round.
@@ -97,8 +98,21 @@ type Reply struct {
 	Garbled        string `json:"garbled,omitempty"`     // what is wrong with a call that could not be read
 	Babbled        bool   `json:"babbled,omitempty"`     // it was ended for repeating itself; it has no calls
 	Staged         bool   `json:"staged,omitempty"`      // reins made its calls, and the model was not asked
+	Reason         string `json:"reason,omitempty"`      // the model's, for stopping here, if it was asked for one
+
+	// With these, the round can be shown as it was.
+	Shape    Shape  `json:"shape,omitzero"`
+	InText   bool   `json:"in_text,omitempty"`  // Calls were read out of Written
+	Unmended []Call `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
 
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
+}
+
+// Shape is what decided the messages of a request, beside the prefix and the conversation.
+type Shape struct {
+	Constrained bool     `json:"constrained,omitempty"` // this one reply was held to a schema, whatever the mode
+	Remedies    []string `json:"remedies,omitempty"`    // for a strict template, by name
+	Unseen      []string `json:"unseen,omitempty"`      // the calls whose images were left out
 }
 
 // Call is a tool call as the model meant it.
@@ -107,6 +121,7 @@ type Call struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
 	Repairs   string `json:"repairs,omitempty"` // what was mended to read it so, in a few words
+	Reason    string `json:"reason,omitempty"`  // the model's, if it was asked for one
 }
 
 // Usage is what one request cost: the server's counts, or estimates where it gave none.

@@ -53,8 +53,10 @@ func (guided) drafter(q Question) func(Draft) Draft {
 }
 
 func (guided) reply(raw journal.Reply, q Question) journal.Reply {
-	reply, _ := readGuided(raw, q)
-	return reply
+	return readWithReasons(raw, q, func(raw journal.Reply, q Question) journal.Reply {
+		reply, _ := readGuided(raw, q)
+		return reply
+	})
 }
 
 // guidedTurns gives each call a turn of its own. What fitted the schema goes back as written, which keeps the server's cache.
@@ -66,7 +68,7 @@ func guidedTurns(reply journal.Reply, outputs []string) (turns []turn) {
 		return tidy
 	}
 	if len(reply.Calls) == 0 {
-		return []turn{spoken(reply, asWritten(answerJSON(reply.Text)))}
+		return []turn{spoken(reply, asWritten(answerJSON(reply.Text, reply.Reason)))}
 	}
 	for i, call := range reply.Calls {
 		turns = append(turns, spoken(reply, asWritten(callJSON(call.Name, call.Arguments))), resultTurn(outputs[i]))
@@ -75,15 +77,26 @@ func guidedTurns(reply journal.Reply, outputs []string) (turns []turn) {
 }
 
 func withAnswer(tools []journal.Tool) []journal.Tool {
-	return append(slices.Clip(tools), answerTool)
+	return append(slices.Clip(tools), answerBeside(tools))
+}
+
+func answerBeside(tools []journal.Tool) journal.Tool {
+	if Explains(tools) {
+		return explainedAnswer
+	}
+	return answerTool
 }
 
 func isAnswer(call journal.Call) bool {
 	return call.Name == answerTool.Name
 }
 
-func answerJSON(text string) string {
-	return callJSON(answerTool.Name, `{"text": `+jsonText(text)+`}`)
+func answerJSON(text, reason string) string {
+	arguments := members{{"text", jsonText(text)}}
+	if reason != "" {
+		arguments = append(arguments, member{reasonName, jsonText(reason)})
+	}
+	return callJSON(answerTool.Name, arguments.String())
 }
 
 func babbledLast(conversation []journal.Event) bool {

@@ -15,10 +15,13 @@ func readGuided(raw journal.Reply, q Question) (reply journal.Reply, structured 
 		raw.Text, raw.CutOff, raw.Babbled = whole, false, false
 	}
 	if text, found := heldAnswer(raw.Text, q); found && len(raw.Calls) == 0 {
+		held, _ := membersOf(raw.Text)
+		raw.Reason = answerReason(held.value("arguments"), q)
 		return withAnswerText(raw, raw.Text, text, q), true
 	}
-	reply = askedForAsText(readText(raw, withAnswer(q.Prefix.Tools), q))
+	reply = askedForAsText(readText(raw, reasonOptional(withAnswer(q.Prefix.Tools)), q))
 	if len(reply.Calls) > 0 && isAnswer(reply.Calls[0]) {
+		reply.Reason = answerReason(reply.Calls[0].Arguments, q)
 		return withAnswerText(reply, "", answerText(reply.Calls[0].Arguments, q), q), true
 	}
 	if reply.Calls = slices.DeleteFunc(reply.Calls, isAnswer); len(reply.Calls) > 0 { // an answer before the results is none
@@ -82,6 +85,9 @@ func answerText(arguments string, q Question) string {
 	var object map[string]json.RawMessage
 	if json.Unmarshal([]byte(arguments), &object) != nil || len(object) == 0 {
 		return ""
+	}
+	if Explains(q.Prefix.Tools) && q.AnswerSchema == nil && len(object) > 1 {
+		delete(object, reasonName)
 	}
 	value, named := object["text"]
 	if !named && (len(object) > 1 || q.AnswerSchema != nil) {

@@ -21,7 +21,7 @@ func replySchema(q Question) json.RawMessage {
 		}
 	}
 	// A model that is forced to call a tool makes changes that no one asked for, so it may always answer.
-	choices = append(choices, callSchema(answerTool, q))
+	choices = append(choices, callSchema(answerBeside(q.Prefix.Tools), q))
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
 }
 
@@ -59,7 +59,7 @@ func narrowed(tool string, p parameter, q Question) json.RawMessage {
 	case p.name == "path" && opensFile(tool) && q.Paths != nil:
 		paths, _ := json.Marshal(q.Paths) // strings always encode
 		return fmt.Appendf(nil, `{"enum":%s}`, paths)
-	case tool == answerTool.Name && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // nested, a $ref would point astray
+	case tool == answerTool.Name && p.name == "text" && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // nested, a $ref would point astray
 		return q.AnswerSchema
 	default:
 		return p.schema

@@ -67,6 +67,7 @@ func replyTurns(reply journal.Reply, results map[string]journal.Result, spell fu
 		if !opensObject(call.Arguments) || !json.Valid([]byte(call.Arguments)) {
 			call.Arguments = "{}"
 		}
+		call.Arguments = withReason(call.Arguments, call.Reason)
 		calls[i], outputs[i] = call, results[call.ID].Output
 	}
 	reply.Calls = calls

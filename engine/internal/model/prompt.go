@@ -18,7 +18,7 @@ var promptInstructions string
 type prompt struct{ native }
 
 func (prompt) open(plain journal.Prefix) journal.Prefix {
-	plain.System = withTools(plain.System, promptInstructions, plain.Tools)
+	plain.System = withTools(askingWhy(plain).System, promptInstructions, plain.Tools)
 	return plain
 }
 
@@ -45,7 +45,7 @@ func askedForAsText(reply journal.Reply) journal.Reply {
 }
 
 func promptTurns(reply journal.Reply, outputs []string) []turn {
-	text, results := reply.Text, []turn{}
+	text, results := withStopLine(reply), []turn{}
 	for i, call := range reply.Calls {
 		text += "\n<tool_call>\n" + callJSON(call.Name, call.Arguments) + "\n</tool_call>"
 		results = append(results, resultTurn(outputs[i]))

@@ -30,7 +30,8 @@ type call struct {
 	entry                 *entry
 	action                journal.Action
 	repairs, diff, reason string
-	typed                 bool // the user made it
+	why                   string // the model's reason for it, under --explain
+	typed                 bool   // the user made it
 	writes                bool
 	outdated              bool // a later call has set another plan
 
@@ -114,10 +115,13 @@ func (c *call) note() string {
 	}
 }
 
-// remarks is what reins and the user did about the call.
+// remarks is why the model made the call, and what reins and the user did about it.
 func (c *call) remarks(l look) (lines []string) {
+	if c.why != "" {
+		lines = l.prose("why: "+c.why, l.theme.Muted)
+	}
 	if c.repairs != "" {
-		lines = l.prose("mended: "+c.repairs, l.theme.Muted)
+		lines = append(lines, l.prose("mended: "+c.repairs, l.theme.Muted)...)
 	}
 	if c.result != nil && c.result.Outcome == journal.Refused {
 		lines = append(lines, l.prose(c.result.Note, l.theme.Warning)...)

@@ -35,6 +35,7 @@ type Event struct {
 	Tool      string          `json:"tool,omitempty"`
 	Arguments string          `json:"arguments,omitempty"` // as the model meant them, but not always valid JSON
 	Repairs   string          `json:"repairs,omitempty"`   // what was mended to read the call
+	Why       string          `json:"why,omitempty"`       // under --explain: the model's reason for a call, or in a reply, for stopping
 	Staged    bool            `json:"staged,omitempty"`    // reins made the call, not the model
 	Subject   string          `json:"subject,omitempty"`   // the path, the pattern or the command
 	Effect    string          `json:"effect,omitempty"`

@@ -96,7 +96,7 @@ func (s *story) translate(entry journal.Event) []Event {
 func (s *story) replied(base Event, reply journal.Reply) []Event {
 	s.reply = reply.Text
 	e := base
-	e.Type, e.Text, e.Reasoning = typeReply, reply.Text, reply.Reasoning
+	e.Type, e.Text, e.Reasoning, e.Why = typeReply, reply.Text, reply.Reasoning, reply.Reason
 	e.Usage, e.Garbled, e.Babbled = usageOf(reply.Usage), reply.Garbled, reply.Babbled
 	var events []Event
 	if !reply.Staged {
@@ -105,7 +105,7 @@ func (s *story) replied(base Event, reply journal.Reply) []Event {
 	for _, call := range reply.Calls {
 		e = base
 		e.Type, e.Call, e.Tool, e.Arguments = typeCall, call.ID, call.Name, call.Arguments
-		e.Repairs, e.Staged = call.Repairs, reply.Staged
+		e.Repairs, e.Staged, e.Why = call.Repairs, reply.Staged, call.Reason
 		s.calls[call.ID] = e
 		events = append(events, e)
 	}

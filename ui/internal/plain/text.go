@@ -40,6 +40,10 @@ func progress(e Event) string {
 	switch {
 	case e.Type == typeStart && e.Effect == string(tools.Risky): // it may take minutes
 		return "… " + describe(e)
+	case e.Type == typeOutcome && e.Why != "":
+		return outcome(e) + "\n  why: " + cells.Line(e.Why)
+	case e.Type == typeReply && e.Why != "":
+		return "reins: the model stops: " + cells.Line(e.Why)
 	case e.Type == typeOutcome:
 		return outcome(e)
 	case e.Type == typeChecked:

@@ -1,0 +1,156 @@
+package trace
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-logr/logr"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	api "go.opentelemetry.io/otel/trace"
+)
+
+const (
+	exitPatience = time.Second // for the last spans
+	batchWait    = time.Second
+	batchSize    = 64 // spans; with content, a larger batch is more than many collectors take
+)
+
+// Collector is where spans go.
+type Collector struct {
+	URL     string
+	Headers map[string]string
+	Content bool
+	Hide    func(string) string // takes the keys out of a text
+}
+
+// Exporter sends steps as spans, from a queue in the background. A full queue drops them, and a failed batch is not sent again.
+type Exporter struct {
+	collector Collector
+	provider  *sdk.TracerProvider
+	tracer    api.Tracer
+	log       *Log
+	abandon   context.CancelFunc
+}
+
+// NewExporter contacts no one yet. If the collector cannot be used, it logs why and returns nil.
+func NewExporter(collector Collector, log *Log) *Exporter {
+	// The library would print over the console, and take a bad address for its default one.
+	otel.SetLogger(logr.Discard())
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {}))
+	if address, err := url.Parse(collector.URL); err != nil || address.Hostname() == "" {
+		log.lines.Warn("export", "error", "the collector's address is no URL")
+		return nil
+	}
+	options := []otlptracehttp.Option{otlptracehttp.WithEndpointURL(collector.URL), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{})}
+	if collector.Headers != nil {
+		options = append(options, otlptracehttp.WithHeaders(collector.Headers))
+	}
+	client, err := otlptracehttp.New(context.Background(), options...)
+	if err != nil {
+		log.lines.Warn("export", "error", err.Error())
+		return nil
+	}
+	wanted, abandon := context.WithCancel(context.Background())
+	e := &Exporter{collector: collector, log: log, abandon: abandon}
+	// A fault in OTEL_RESOURCE_ATTRIBUTES leaves the rest.
+	service, _ := resource.New(wanted, resource.WithAttributes(attribute.String("service.name", agentName)), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	e.provider = sdk.NewTracerProvider(
+		sdk.WithBatcher(sender{client, wanted, e}, sdk.WithBatchTimeout(batchWait), sdk.WithMaxExportBatchSize(batchSize)),
+		sdk.WithResource(service), sdk.WithSampler(sdk.AlwaysSample()), sdk.WithIDGenerator(givenIDs{}))
+	e.tracer = e.provider.Tracer(agentName, api.WithSchemaURL(conventions))
+	return e
+}
+
+// Step queues a step's span, if it has one. The task's ID is the trace's. Each run of the task is a span, with its steps
+// beneath it; the first is the root, and its ID follows from the task's, so that any process can continue the trace.
+func (e *Exporter) Step(step Step, provider string) {
+	span, worthOne := spanOf(step, provider)
+	trace, err := api.TraceIDFromHex(step.Task)
+	if !worthOne || err != nil {
+		return
+	}
+	own, parent, start := ids{trace: trace}, runID(step.Task, step.run.number), step.Start
+	if step.endsRun() {
+		own.span, parent, start = parent, runID(step.Task, 1), step.run.start
+	} else {
+		_, _ = rand.Read(own.span[:]) // never fails
+	}
+	ctx := context.WithValue(context.Background(), givenIDs{}, own)
+	if parent != own.span {
+		ctx = api.ContextWithSpanContext(ctx, api.NewSpanContext(api.SpanContextConfig{TraceID: trace, SpanID: parent}))
+	}
+	if e.collector.Content {
+		span.attributes = append(span.attributes, e.contentOf(step)...)
+	}
+	_, started := e.tracer.Start(ctx, span.name, api.WithTimestamp(start), api.WithSpanKind(span.kind), api.WithAttributes(span.attributes...))
+	if fault := step.fault(); fault != "" {
+		started.SetAttributes(attribute.String("error.type", fault))
+		started.SetStatus(codes.Error, fault)
+	}
+	started.End(api.WithTimestamp(step.Start.Add(step.Took())))
+}
+
+// Close sends what is queued, and gives up on that after exitPatience.
+func (e *Exporter) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
+	defer cancel()
+	defer e.abandon()
+	if e.provider.Shutdown(ctx) != nil {
+		e.log.lines.Warn("export", "error", fmt.Sprintf("the collector did not take the last spans within %s", exitPatience))
+	}
+}
+
+// sender logs each batch that fails, and lets Close abandon one that hangs.
+type sender struct {
+	sdk.SpanExporter
+	wanted context.Context
+	e      *Exporter
+}
+
+func (s sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.wanted, cancel)()
+	err := s.SpanExporter.ExportSpans(ctx, spans)
+	if err != nil && s.wanted.Err() == nil {
+		cause, _, _ := strings.Cut(err.Error(), "body:") // which may quote a span or a header
+		if strings.Contains(cause, "partial success") {
+			cause = "the collector refused some of them"
+		}
+		s.e.log.lines.Warn("export", "spans", len(spans), "error", brief(s.e.collector.Hide(strings.TrimRight(cause, " ("))))
+	}
+	return err
+}
+
+type ids struct {
+	trace api.TraceID
+	span  api.SpanID
+}
+
+// givenIDs takes a span's IDs from its context, where it is their key too.
+type givenIDs struct{}
+
+func (givenIDs) NewIDs(ctx context.Context) (api.TraceID, api.SpanID) {
+	given, _ := ctx.Value(givenIDs{}).(ids)
+	return given.trace, given.span
+}
+
+func (g givenIDs) NewSpanID(ctx context.Context, _ api.TraceID) api.SpanID {
+	_, span := g.NewIDs(ctx)
+	return span
+}
+
+func runID(task string, number int) api.SpanID {
+	sum := sha256.Sum256(fmt.Append(nil, task, "/", number))
+	return api.SpanID(sum[:8])
+}
