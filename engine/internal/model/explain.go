@@ -38,7 +38,7 @@ func Explains(tools []journal.Tool) bool {
 	return slices.ContainsFunc(tools, func(tool journal.Tool) bool { return tool.Explained })
 }
 
-// reasonOptional returns the tools to read a reply by. A call that gives its arguments by place, or gives only one, means the tool's own.
+// reasonOptional returns the tools to read a reply by: text that lacks only a reason is still a call.
 func reasonOptional(tools []journal.Tool) []journal.Tool {
 	tools = slices.Clone(tools)
 	for i, tool := range tools {
@@ -46,7 +46,7 @@ func reasonOptional(tools []journal.Tool) []journal.Tool {
 			schema, _ := membersOf(string(tool.Schema))
 			properties, _ := membersOf(schema.value("properties"))
 			required := slices.DeleteFunc(requiredBy(schema), func(name string) bool { return name == reasonName })
-			tools[i].Schema = withArguments(schema, append(properties.without(reasonName), member{reasonName, reasonSchema}), required)
+			tools[i].Schema = withArguments(schema, properties, required)
 		}
 	}
 	return tools

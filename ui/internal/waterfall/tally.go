@@ -73,9 +73,12 @@ func (p *page) totals(t tally) {
 	}
 	names, details := [kinds]string{"model reads", "model writes", "tools", "waiting"}, [kinds]string{read, written, count(t.calls, "call"), "for approval"}
 	for kind, spent := range t.times {
+		share := ""
+		if kind != waiting { // which would dwarf the work
+			share = fmt.Sprintf("%.0f%%", 100*float64(spent)/float64(max(1, t.times.sum()-t.times[waiting])))
+		}
 		if spent > 0 {
-			share := fmt.Sprintf("%3.0f%%", 100*float64(spent)/float64(t.times.sum()))
-			p.prose(fmt.Sprintf("%s %-12s %*s %s  ", p.stroke(kind, 2), names[kind], timeWidth, duration(spent), share), details[kind], p.theme.Muted)
+			p.prose(fmt.Sprintf("%s %-12s %*s %4s  ", p.stroke(kind, 2), names[kind], timeWidth, duration(spent), share), details[kind], p.theme.Muted)
 		}
 	}
 	if t.paused > 0 {
