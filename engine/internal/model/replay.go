@@ -25,7 +25,7 @@ func (m *Model) Shape(q Question) journal.Shape {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, event := range q.Conversation {
-		if result, _ := event.Body.(journal.Result); result.Image != nil && (m.blind || slices.Contains(m.refused, result.Image)) {
+		if result, _ := event.Body.(journal.Result); result.Image != nil && (m.Blind() || slices.Contains(m.refused, result.Image)) {
 			shape.Unseen = append(shape.Unseen, event.Call)
 		}
 	}

@@ -62,6 +62,7 @@ type Usage struct {
 	Cached     int     `json:"cached"`
 	Completion int     `json:"completion"`
 	FirstToken float64 `json:"first_token"` // seconds
+	Writing    float64 `json:"writing"`     // seconds
 	Cost       float64 `json:"cost,omitempty"`
 }
 
@@ -117,7 +118,7 @@ func seconds(d time.Duration) float64 {
 }
 
 func usageOf(usage journal.Usage) *Usage {
-	return &Usage{Prompt: usage.Prompt, Cached: usage.Cached, Completion: usage.Completion, FirstToken: seconds(usage.FirstToken), Cost: usage.Cost}
+	return &Usage{Prompt: usage.Prompt, Cached: usage.Cached, Completion: usage.Completion, FirstToken: seconds(usage.FirstToken), Writing: seconds(usage.Writing), Cost: usage.Cost}
 }
 
 // fault names what went wrong with a step, or is "".

@@ -12,7 +12,7 @@ import (
 
 // The kinds of time.
 const (
-	reading = iota // until the model's first token
+	reading = iota // until the model's first token, queueing and retries included
 	writing
 	working // tools and checks
 	waiting // for the user's approval
@@ -27,10 +27,10 @@ type times [kinds]time.Duration
 func timesOf(step engine.TraceStep) (t times) {
 	switch step.Type {
 	case "model", "aside":
-		if t[reading] = step.Took(); step.Usage != nil {
-			t[reading] = min(t[reading], time.Duration(step.Usage.FirstToken*float64(time.Second)))
+		if step.Usage != nil {
+			t[writing] = min(step.Took(), time.Duration(step.Usage.Writing*float64(time.Second)))
 		}
-		t[writing] = step.Took() - t[reading]
+		t[reading] = step.Took() - t[writing]
 	case "tool", "checks":
 		t[working] = step.Took()
 	case "approval":

@@ -56,6 +56,7 @@ func (p *past) plan() *past {
 
 func (p *past) reply(reading, writing float64, reply journal.Reply) *past {
 	reply.Usage = journal.Usage{Prompt: 900 + 150*(p.round%40), Completion: int(writing * 12), FirstToken: time.Duration(reading * float64(time.Second))}
+	reply.Usage.Writing = time.Duration(writing * float64(time.Second))
 	return p.then(reading+writing, reply)
 }
 
