@@ -36,7 +36,7 @@ func (t *task) settlePrefix() {
 	if t.awaitPlugins(t.ctx); t.ctx.Err() != nil && len(t.config.Plugins) > 0 {
 		return // its tools are not all known
 	}
-	old, bare := t.log.session().Prefix, t.model.Prefix("", t.session.toolsFor(t.model.Prefix("", nil)))
+	old, bare := t.log.session().Prefix, t.model.Prefix("", t.session.toolsFor(t.model))
 	sameTools := slices.EqualFunc(old.Tools, bare.Tools, sameTool)
 	if sameTools && old.Model == bare.Model && old.Mode == bare.Mode && old.Window == bare.Window {
 		return
@@ -67,7 +67,7 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 	if err := template.Must(template.New("place").Parse(placePrompt)).Execute(&message, place); err != nil {
 		panic(err) // the template is embedded
 	}
-	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m.Prefix("", nil))), notice
+	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m)), notice
 }
 
 // mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.

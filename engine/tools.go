@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 	"agent/reins/tools/skill"
@@ -37,8 +38,8 @@ func (c *Config) effectOf(name string) tools.Effect {
 }
 
 // toolsFor is what the model is told of. What has been loaded comes last, which keeps the most of a prompt cache.
-func (s *Session) toolsFor(prefix journal.Prefix) (offered []journal.Tool) {
-	config, session := &s.engine.config, s.log.session()
+func (s *Session) toolsFor(m *model.Model) (offered []journal.Tool) {
+	config, session, prefix := &s.engine.config, s.log.session(), m.Prefix("", nil)
 	spare := config.Tools == nil && prefix.Mode == guidedMode
 	for _, tool := range s.engine.tools.Tools() {
 		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(session) || slices.Contains(session.LoadedTools, tool.Name) {
