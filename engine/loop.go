@@ -40,7 +40,6 @@ func (t *task) prepare(ctx context.Context) error {
 		return err
 	}
 	t.log.trail.setProvider(t.model.Provider())
-	t.settleExplaining()
 	return nil
 }
 

@@ -26,14 +26,6 @@ func (c TraceConfig) explained(offered []journal.Tool) []journal.Tool {
 	return offered
 }
 
-// settleExplaining gives the session a new prefix if explaining has been turned on or off since its last.
-func (t *task) settleExplaining() {
-	if model.Explains(t.log.session().Prefix.Tools) != model.Explains(t.session.toolsFor(t.model)) {
-		prefix, _ := t.session.newPrefix(t.model) // the old one came with the same notice
-		t.log.record(prefix)
-	}
-}
-
 // besides adds the collector's keys to those that are kept from commands, the model and the store.
 func (c TraceConfig) besides(keys serverKeys) serverKeys {
 	if c.Endpoint == "" {

@@ -76,7 +76,9 @@ func readWithReasons(raw journal.Reply, q Question, read func(journal.Reply, Que
 		if call.Repairs != "" {
 			reply.Unmended = unmended
 		}
-		if slices.ContainsFunc(q.Prefix.Tools, func(tool journal.Tool) bool { return tool.Name == call.Name && tool.Explained }) {
+		// A plugin's tool may be called before it is on offer, and then has shown no reason of its own.
+		hasOwn := slices.ContainsFunc(q.Prefix.Tools, func(tool journal.Tool) bool { return tool.Name == call.Name && !tool.Explained })
+		if Explains(q.Prefix.Tools) && !hasOwn {
 			reply.Calls[i].Arguments, reply.Calls[i].Reason = takeReason(call.Arguments)
 		}
 	}

@@ -17,8 +17,10 @@ func TestAToolKeepsAReasonOfItsOwn(t *testing.T) {
 		{Name: "ping", Schema: json.RawMessage(`{"type":"object"}`)},
 	})
 	raw := journal.Reply{Calls: []journal.Call{{Name: "close", Arguments: `{"reason":"stale"}`}, {Name: "ping", Arguments: `{"reason":"to see"}`}}}
+	raw.Calls = append(raw.Calls, journal.Call{Name: "not_loaded", Arguments: `{"reason":"to try"}`})
 	calls := native{}.reply(raw, Question{Prefix: journal.Prefix{Tools: tools}}).Calls
-	if calls[0] != (journal.Call{Name: "close", Arguments: `{"reason":"stale"}`}) || calls[1] != (journal.Call{Name: "ping", Arguments: "{}", Reason: "to see"}) {
+	if calls[0] != (journal.Call{Name: "close", Arguments: `{"reason":"stale"}`}) || calls[1] != (journal.Call{Name: "ping", Arguments: "{}", Reason: "to see"}) ||
+		calls[2].Arguments != "{}" {
 		t.Errorf("got %+v", calls)
 	}
 }
