@@ -64,9 +64,9 @@ func calling(tool, reason, repairs string) journal.Reply {
 	return journal.Reply{Calls: []journal.Call{{ID: "call", Name: tool, Reason: reason, Repairs: repairs}}}
 }
 
-func (p *past) run(seconds float64, subject string, outcome journal.Outcome, note string) *past {
+func (p *past) run(seconds float64, subject string, outcome journal.Outcome, note string) {
 	p.then(0, journal.Moved{To: journal.Executing}, journal.Intent{Action: journal.Action{Subject: subject}})
-	return p.then(seconds, journal.Moved{To: journal.Observing}, journal.Result{Outcome: outcome, Note: note})
+	p.then(seconds, journal.Moved{To: journal.Observing}, journal.Result{Outcome: outcome, Note: note})
 }
 
 func (p *past) check(seconds float64, passed bool) *past {
