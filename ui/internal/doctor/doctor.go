@@ -42,7 +42,7 @@ type visit struct {
 func Run(ctx context.Context, subject Subject, level int, out *Report) error {
 	v := &visit{Subject: subject, out: out}
 	levels := [Levels][]func(context.Context){
-		{v.checkConfig, v.checkStore, v.checkSandbox, v.checkServer, v.checkModel},
+		{v.checkConfig, v.checkStore, v.checkSandbox, v.checkSkills, v.checkPlugins, v.checkServer, v.checkModel},
 		{v.tryModes},
 		{v.tryTask},
 	}

@@ -27,7 +27,7 @@ func (v *visit) checkConfig(context.Context) {
 	} else {
 		v.out.pass("config", strings.Join(files, " and "))
 	}
-	for _, warning := range v.Warnings { // each says what to do
+	for _, warning := range slices.DeleteFunc(slices.Clone(v.Warnings), v.aboutExtensions) { // each says what to do
 		v.out.warn("config", warning, "")
 	}
 }
