@@ -3,8 +3,8 @@ package ui
 import (
 	"fmt"
 	"io"
-	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +13,9 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/plain"
+	"agent/reins/ui/internal/worktree"
 )
 
 const titleWidth = 60
@@ -65,7 +67,7 @@ func sessionsCommand() *cobra.Command {
 }
 
 func addWorkspaceFilter(cmd *cobra.Command) {
-	cmd.Flags().StringP("workspace", "C", "", "only the sessions that work in `DIR`")
+	cmd.Flags().StringP("workspace", "C", "", "only the sessions of `DIR` and its worktrees")
 }
 
 // chosenSessions lists those that the workspace filter lets through.
@@ -77,10 +79,13 @@ func chosenSessions(cmd *cobra.Command) (sessions []journal.Summary, err error) 
 		}
 	}
 	err = withStore(func(stored *store.Store) error {
-		sessions, err = stored.Recent(workspace, math.MaxInt)
+		sessions, err = stored.Sessions()
 		return err
 	})
-	return sessions, err
+	origin := worktree.In(config.DataDir()).Origin
+	return slices.DeleteFunc(sessions, func(s journal.Summary) bool {
+		return workspace != "" && s.Workspace != workspace && origin(s.Workspace) != workspace
+	}), err
 }
 
 // takes holds a subcommand to a number of arguments.

@@ -31,7 +31,7 @@ func removeSessionsCommand() *cobra.Command {
 		Use:     "rm ID...",
 		Aliases: []string{"remove", "delete"},
 		Short:   "Delete sessions, with their undo copies and kept outputs",
-		Long: `Delete sessions, with their undo copies and kept outputs. Their audit stays.
+		Long: `Delete sessions, with their undo copies, kept outputs and stats. Their audit stays.
 The first few characters of an ID are enough. "reins sessions prune" then wipes the space and gives it back.`,
 		Example: "  reins sessions rm 3f9a 77c0",
 		Args: func(_ *cobra.Command, words []string) error {

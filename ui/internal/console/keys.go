@@ -20,8 +20,6 @@ var (
 	suspendKey  = keys.New("console.suspend", "suspend reins and its tasks, until the shell's fg", "ctrl+z")
 )
 
-const wheelLines = 3
-
 func (m *model) key(key tea.KeyMsg) tea.Cmd {
 	question := m.question
 	m.trouble, m.question, m.lastKey = "", nil, time.Now()
@@ -96,19 +94,4 @@ func (m *model) typeOn(first, next tea.KeyMsg) tea.Cmd {
 
 func isText(key tea.KeyMsg) bool {
 	return !key.Alt && (key.Type == tea.KeyRunes || key.Type == tea.KeySpace)
-}
-
-// wheel is the arrow keys, on a screen.
-func (m *model) wheel(button tea.MouseButton) tea.Cmd {
-	arrow, lines := tea.KeyUp, -wheelLines
-	if button == tea.MouseButtonWheelDown {
-		arrow, lines = tea.KeyDown, wheelLines
-	} else if button != tea.MouseButtonWheelUp {
-		return nil
-	}
-	if m.top() != nil {
-		return m.screenKey(tea.KeyMsg{Type: arrow})
-	}
-	m.chat.Scroll(lines)
-	return nil
 }

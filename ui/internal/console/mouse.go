@@ -6,15 +6,18 @@ import (
 	"agent/reins/ui/internal/keys"
 )
 
+const wheelLines = 3
+
 func (m *model) mouse(button tea.MouseButton) tea.Cmd {
-	switch {
-	case m.top() == nil:
-		return m.wheel(button)
-	case button == tea.MouseButtonWheelUp:
-		return m.screenKey(tea.KeyMsg{Type: keys.WheelUp})
-	case button == tea.MouseButtonWheelDown:
-		return m.screenKey(tea.KeyMsg{Type: keys.WheelDown})
-	default:
+	key, lines := keys.WheelUp, -wheelLines
+	if button == tea.MouseButtonWheelDown {
+		key, lines = keys.WheelDown, wheelLines
+	} else if button != tea.MouseButtonWheelUp {
 		return nil
 	}
+	if m.top() != nil {
+		return m.screenKey(tea.KeyMsg{Type: key})
+	}
+	m.chat.Scroll(lines)
+	return nil
 }

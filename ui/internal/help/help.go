@@ -36,7 +36,7 @@ var places = []place{
 	{"console", "Everywhere"}, {"chat", "Conversation"}, {commands, "Commands"}, {"approval", "An approval"},
 	{"dashboard", "Tasks"}, {"sessions", "Sessions"}, {"input", "Writing a message"}, {"complete", "Suggestions"},
 	{"select", "Selecting"}, {"search", "Searching"}, {"diff", "A diff"}, {"memory", "Memory"},
-	{"models", "Models"}, {"download", "A download"}, {"themes", "Themes"}, {"help", "This screen"},
+	{"stats", "Stats"}, {"models", "Models"}, {"download", "A download"}, {"themes", "Themes"}, {"help", "This screen"},
 }
 
 type place struct{ name, title string }
