@@ -127,7 +127,7 @@ func eventTokens(event journal.Event) int {
 	case journal.Reply:
 		said := tokens.Count(body.Text)
 		for _, call := range body.Calls {
-			said += tokens.Count(call.Name, call.Arguments) + perCall
+			said += tokens.Count(call.Name, call.Arguments, call.Reason) + perCall
 		}
 		return said + tokens.Count(body.Reasoning) + perTurn
 	default:

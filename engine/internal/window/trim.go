@@ -31,7 +31,7 @@ func (c *Compaction) trimStale() {
 				continue
 			}
 			call := u.call(event)
-			call.ID, call.Repairs = "", ""
+			call.ID, call.Repairs, call.Reason = "", "", ""
 			changedSince := false
 			for path, hash := range result.Seen {
 				if hashes[path] == "" {

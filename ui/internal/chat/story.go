@@ -89,9 +89,12 @@ func (s *story) reply(reply journal.Reply) {
 		s.usage = reply.Usage
 	}
 	s.entries = append(s.entries, spokenEntries(reply.Reasoning, reply.Text, false)...)
+	if reply.Reason != "" {
+		s.add(quietEntry("·", "stops because: "+reply.Reason))
+	}
 	for _, made := range reply.Calls {
 		c := newCall(journal.Action{Tool: made.Name})
-		c.repairs, s.calls[made.ID] = made.Repairs, c
+		c.why, c.repairs, s.calls[made.ID] = made.Reason, made.Repairs, c
 		s.add(c.entry)
 	}
 }
