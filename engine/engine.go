@@ -130,11 +130,6 @@ func (e *Engine) Open(id string) (*Session, error) {
 	return session, nil
 }
 
-// Sessions returns each stored session's latest task, the most recently active first.
-func (e *Engine) Sessions() ([]journal.Summary, error) {
-	return e.store.Sessions()
-}
-
 // Tasks returns the 200 most recently active tasks of every process that shares the store.
 func (e *Engine) Tasks() ([]journal.Summary, error) {
 	return e.store.Tasks(mostTasks)

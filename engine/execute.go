@@ -20,13 +20,14 @@ const slowRead = 250 * time.Millisecond
 
 // execute records the intent and runs the action. It returns a result even with an error, and any further step.
 func (t *task) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
-	if action.Change != nil {
+	switch {
+	case action.Change != nil:
 		intent.Change = t.beforeWrite(ctx, action.Change)
 		intent.Diff = startOfDiff(t.keys.hide(action.Change.Diff))
-	} else if action.Command && action.Effect != tools.Read {
+	case action.Command && action.Effect != tools.Read:
 		t.beforeCommand(ctx, action.Subject)
 		defer t.afterCommand(call)
-	} else if action.Source.Name != "" && action.Effect != tools.Read {
+	case action.Source.Name != "" && action.Effect != tools.Read:
 		t.beforeCommand(ctx, asOperands(action.Subject))
 		defer t.afterCommand(call)
 	}
@@ -89,13 +90,13 @@ func asOperands(arguments string) string {
 	const longestPath = 1000
 	var values map[string]any
 	_ = json.Unmarshal([]byte(arguments), &values) // they have passed the schema
-	command := "cat"
+	command := []string{"cat"}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if text, isText := values[name].(string); isText && len(text) <= longestPath && !strings.ContainsAny(text, "'\n") {
-			command += " '" + text + "'"
+			command = append(command, "'"+text+"'")
 		}
 	}
-	return command
+	return strings.Join(command, " ")
 }
 
 func (t *task) beforeCommand(ctx context.Context, command string) {

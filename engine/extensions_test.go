@@ -40,8 +40,8 @@ func withSkill(t *testing.T, instructions string) func(*engine.Config) {
 	return func(c *engine.Config) { c.Skills = []skill.Skill{s} }
 }
 
-func inWindow(mode string, tokens int) func(*engine.Config) {
-	return func(c *engine.Config) { c.Model.ToolCalls, c.Model.Context = mode, tokens }
+func inSmallWindow(mode string) func(*engine.Config) {
+	return func(c *engine.Config) { c.Model.ToolCalls, c.Model.Context = mode, 4096 }
 }
 
 func guidedStep(tool, arguments string) fakemodel.Step {
@@ -49,7 +49,7 @@ func guidedStep(tool, arguments string) fakemodel.Step {
 }
 
 func TestAGuidedModelReadsASkillsFilesAndIsHeldToItsScript(t *testing.T) {
-	r := newRig(t, fakemodel.Ollama, withSkill(t, "See ink.md, then call press for $ARGUMENTS."), inWindow("guided", 4096))
+	r := newRig(t, fakemodel.Ollama, withSkill(t, "See ink.md, then call press for $ARGUMENTS."), inSmallWindow("guided"))
 	r.put("a.txt", "plain\n")
 	r.server.Script(guidedStep("answer", `{"text": "It is stamped."}`), guidedStep("read_file", `{"path": "ink.md"}`),
 		guidedStep("press", `{"file": "a.txt"}`), guidedStep("answer", `{"text": "I updated a.txt."}`))
@@ -67,7 +67,7 @@ func TestAGuidedModelReadsASkillsFilesAndIsHeldToItsScript(t *testing.T) {
 
 func TestASkillOutlastsCompactionAndAResume(t *testing.T) {
 	const rule = "Always stamp in the top left corner."
-	r := newRig(t, fakemodel.Ollama, withSkill(t, strings.Repeat("Take care. ", 150)+rule+strings.Repeat(" Take care.", 50)), inWindow("native", 4096))
+	r := newRig(t, fakemodel.Ollama, withSkill(t, strings.Repeat("Take care. ", 150)+rule+strings.Repeat(" Take care.", 50)), inSmallWindow("native"))
 	r.server.Script(use("skill", map[string]string{"name": "stamp"}), fakemodel.Say("Which file?"))
 	r.run("Hello", journal.Completed)
 
@@ -94,7 +94,7 @@ func TestALongSkillIsCutToFit(t *testing.T) {
 	for line := 6; line < 2000; line++ {
 		fmt.Fprintf(&steps, "This is line %d.\n", line)
 	}
-	r := newRig(t, fakemodel.Ollama, withSkill(t, steps.String()), inWindow("native", 4096))
+	r := newRig(t, fakemodel.Ollama, withSkill(t, steps.String()), inSmallWindow("native"))
 	r.run("/stamp", journal.Completed)
 	var offset int
 	_, rest, _ := strings.Cut(r.lastRequest().Text(), "with offset ")
@@ -144,7 +144,7 @@ func TestManyToolsAreOfferedByName(t *testing.T) {
 				names = append(names, fmt.Sprintf("job_%03d", i))
 			}
 			url := fakeplugin.Start(t, nil, names...).URL
-			r := newRig(t, fakemodel.Ollama, inWindow("guided", 4096), func(c *engine.Config) {
+			r := newRig(t, fakemodel.Ollama, inSmallWindow("guided"), func(c *engine.Config) {
 				c.Plugins, c.Unattended = []plugin.Config{{Name: "p", URL: url}}, true
 			})
 			r.server.Script(guidedStep("load_tool", `{"name": "013"}`), guidedStep("load_tool", `{"name": "p__job_013"}`),

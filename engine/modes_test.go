@@ -194,3 +194,24 @@ func TestAGuidedModelCanFetchOnceItIsGivenAnAddress(t *testing.T) {
 		equal(r, strings.Contains(r.lastRequest().Messages[0].Content, "\nfetch: "), turn.offered)
 	}
 }
+
+func TestAGuidedModelThatOverwritesWhatItShouldAddToCanOnlyAppend(t *testing.T) {
+	const old, added, mustAppend = "def shout(s):\n    return s.upper()\n", "def whisper(s):\n    return s.lower()\n", `"append":{"const":true}`
+	for tool, slip := range map[string]fakemodel.Step{
+		"write_file": write("words.py", added),
+		"edit_file":  use("edit_file", map[string]string{"path": "words.py", "old_string": "def shout(s):", "new_string": added}),
+	} {
+		t.Run(tool, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Unattended = true })
+			r.put("words.py", old)
+			r.server.Script(asJSON(slip), asJSON(read("words.py")))
+			r.run("Add a function whisper to words.py.", journal.Completed)
+			for round, narrowed := range []bool{false, true, false} {
+				schema, _ := r.sent(round)
+				equal(r, strings.Contains(schema, mustAppend), narrowed)
+				equal(r, strings.Contains(schema, `"const":"edit_file"`), !narrowed)
+			}
+			equal(r, r.file("words.py"), old)
+		})
+	}
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agent/reins/store/journal"
@@ -21,7 +22,9 @@ func report(session journal.Session, end journal.Moved) string {
 	for _, step := range session.Steps {
 		switch outcome := step.Result.Outcome; {
 		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Refused, outcome == journal.Unknown:
-			undone = append(undone, fmt.Sprintf("%s (%s)", quote(step.Name+" "+step.Subject), step.Result.Note))
+			call := quote(step.Name + " " + cmp.Or(step.Subject, step.Arguments))
+			undone = slices.DeleteFunc(undone, func(earlier string) bool { return strings.HasPrefix(earlier, call+" (") })
+			undone = append(undone, fmt.Sprintf("%s (%s)", call, step.Result.Note))
 		case step.Intent != nil && step.Intent.Command:
 			ran = append(ran, fmt.Sprintf("%s (%s)", quote(step.Subject), cmp.Or(step.Result.Note, string(outcome))))
 		}
@@ -47,7 +50,7 @@ func report(session journal.Session, end journal.Moved) string {
 	fmt.Fprintf(&text, "- Spent: %s, %s, %s\n", plural(task.Spent.Rounds, "round"), plural(task.Spent.Calls, "tool call"), plural(task.Spent.Tokens, "token"))
 	list(&text, "Files changed", changed)
 	list(&text, "Commands run", ran)
-	list(&text, "Calls left undone", distinct(undone))
+	list(&text, "Calls left undone", undone)
 	list(&text, "Still in the plan", planned)
 	list(&text, "Checks that fail", failing)
 	if end.To != journal.Cancelled {

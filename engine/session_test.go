@@ -133,7 +133,7 @@ func TestWhatSendRefuses(t *testing.T) {
 	r.contains(fmt.Sprint(r.session.Send(strings.Repeat("x", engine.MaxMessage+1))), "limit")
 	r.must(os.Remove(r.workspace))
 	r.contains(fmt.Sprint(r.session.Send("Hello.")), r.workspace)
-	sessions, err := r.engine.Sessions()
+	sessions, err := r.engine.Tasks()
 	r.must(err)
 	equal(r, len(sessions), 0)
 }

@@ -69,7 +69,7 @@ func TestWriteTheSample(t *testing.T) {
 }
 
 func TestAStoreOfFormat1Opens(t *testing.T) {
-	const events = 28
+	const events = 29
 	s := open(t, t.TempDir())
 	sample, err := os.ReadFile("testdata/format-1.db")
 	must(t, err)

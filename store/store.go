@@ -9,6 +9,7 @@
 //	output/ID/          session ID's long outputs
 //	reins.db.damaged-*  a damaged database, set aside
 //	tail-ID-*           the end of a journal that could not be read, set aside
+//	reins.log*          the engine's log, its older half and its lock
 //	notice              what the user has yet to be told of a repair
 //
 // Only the owner can read them. Lock files are never deleted: that could give one lock two holders.

@@ -93,6 +93,10 @@ func everyKind() []journal.Event {
 		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Draft: "Tidy more"},
 		journal.Renamed{Title: "Spring clean"},
 		journal.Withdrawn{},
+		journal.Loaded{
+			Skill: "report", Version: "1.0", Hash: "ab", Folder: "/skills/report", Files: []string{"form.md"}, Text: "Write it.",
+			Scripts: []string{"git_log"}, Tools: []string{"files__read"}, Checks: journal.Required{Files: []string{"report.md"}},
+		},
 	)
 }
 

@@ -78,7 +78,7 @@ func TestTheWheelOutlivesReboundKeys(t *testing.T) {
 	t.Parallel()
 	const up, down termtest.Key = "\x1b[<64;9;9M", "\x1b[<65;9;9M"
 	u := newUser(t, fakemodel.OpenAI)
-	u.configure("[ui]\nmouse = true\n[keys]\n'help.up' = 'u'\n'help.down' = 'd'\n'chat.page_up' = 'f5'")
+	u.configure("[keys]\n'help.up' = 'u'\n'help.down' = 'd'\n'chat.page_up' = 'f5'")
 	u.model.Script(fakemodel.Say(numbered("- item %d.\n", 40)))
 	screen := u.console("List them")
 	screen.WaitFor("completed")

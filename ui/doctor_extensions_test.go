@@ -21,7 +21,7 @@ import (
 func TestDoctorNamesABrokenSkillOnce(t *testing.T) {
 	u := newUser(t, fakemodel.OpenAI)
 	u.write(".agents/skills/sound/SKILL.md", "---\nname: sound\ndescription: Says hello.\n---\nSay hello.\n")
-	u.write(".agents/skills/broken/SKILL.md", "---\nname: broken\ndescription: [\n---\nSay nothing.\n")
+	u.write(".agents/skills/broken/SKILL.md", "---\nname: broken\n---\nSay nothing.\n")
 	d := u.doctor(1)
 	d.found("skills", "ok", "1 skill ")
 	if d.found("skills", "failed", "broken/SKILL.md:"); strings.Count(d.stdout, "broken/SKILL.md") != 1 {

@@ -6,7 +6,6 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/chat"
 	"agent/reins/ui/internal/worktree"
 )
 
@@ -33,7 +32,6 @@ func (e *engines) in(workspace string) (*engine.Engine, error) {
 			return nil, err
 		}
 		e.byWorkspace[workspace] = started
-		chat.KnowSkills(config.Skills)
 	}
 	return e.byWorkspace[workspace], nil
 }

@@ -58,7 +58,7 @@ func evalCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&folder, "tasks", "", "try the tasks in `DIR`, in place of reins' own")
 	flags.BoolVar(&list, "list", false, "list the tasks, and run none")
-	flags.BoolVar(&run.Bare, "bare", false, "a native loop with no guidance, hints or checks")
+	flags.BoolVar(&run.Bare, "bare", false, "a plain native loop, with no guidance, repair, hints or checks")
 	flags.BoolVar(&run.Fresh, "fresh", false, "start again, in place of carrying on an interrupted run")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
 	options.addSettingFlags(cmd)

@@ -99,3 +99,14 @@ func TestEvalHoldsAStoppedServerAgainstNoModel(t *testing.T) {
 	}
 	u.run("eval", "lookup").expect(2, "did you mean look-up?")
 }
+
+func TestABareEvalForgivesNothing(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	const inText = `<tool_call>{"name": "shell", "arguments": {"command": "mv draft.txt final.txt"}}</tool_call>`
+	for _, slip := range []fakemodel.Step{fakemodel.Say(inText), fakemodel.Use("bash", `{"command": "mv draft.txt final.txt"}`)} {
+		u.model.Script(slip)
+		contains(t, u.run("eval", "rename-file").expect(0).stdout, "1 of 1")
+		u.model.Script(slip)
+		contains(t, u.run("eval", "rename-file", "--bare").expect(0).stdout, "0 of 1")
+	}
+}

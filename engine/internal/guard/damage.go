@@ -34,9 +34,12 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 	case s.protects(change.Path):
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
+		if s.request.onlyAdds() && change.Removed == change.Had { // it has sent the new part alone
+			s.appendNext = session.Task.Spent.Rounds + 1
+		}
 		return lossOfLines(*change)
 	default:
-		return cmp.Or(s.lostDefinition(*change), s.stray(*change))
+		return cmp.Or(s.lostDefinition(session, *change), s.stray(*change))
 	}
 	return Verdict{}
 }
@@ -99,7 +102,7 @@ func (s *Set) protects(name string) bool {
 // drops reports whether most of a file would go, with too little in its place or when the user only wanted more.
 func (s *Set) drops(change tools.Change) bool {
 	halved := 2*(change.Had-change.Removed+change.Added) <= change.Had
-	shouldGrow := s.request.extend && !s.request.alter && change.Had > 1
+	shouldGrow := s.request.onlyAdds() && change.Had > 1
 	return 2*change.Removed > change.Had && (halved || shouldGrow) && !s.request.mayRewrite(change.Path)
 }
 

@@ -55,8 +55,11 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 		if verdict.Guard != "" {
 			s.earlyHints++
 		}
-	case verdict.Guard != "":
-		verdict.Hint, verdict.Pause = "", true
+	default: // an answer that the journal refutes never completes a task
+		if verdict.Guard == "" {
+			verdict = s.falseClaim(readProse(reply.Text))
+		}
+		verdict.Hint, verdict.Pause = "", verdict.Guard != ""
 	}
 	return verdict
 }

@@ -34,6 +34,7 @@ type Set struct {
 	pressed    bool            // see gaveUp
 	nudged     bool            // see loadedAndLeft
 	questioned map[string]bool // see stray
+	appendNext int             // see MustAppend
 }
 
 // runs is what has been going on lately. A message from the user ends it all.

@@ -3,7 +3,6 @@ package guard
 import (
 	"fmt"
 	"path"
-	"strings"
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -15,7 +14,6 @@ var (
 	makingDotfile = pattern(opening + `(create|write|make) (an? |the )?(new )?(?P<file>\.\w[\w.]*\w)`)
 	// askingFact matches a whole message that is one plain question.
 	askingFact = pattern(`^\s*((who|whose|which|what|when|where|how (many|much|long|old))\b[^?!\n]*\?|[^。，？\n]*(是谁|多少|哪|什么)[^。，？\n]*？)\s*$`)
-	definition = pattern(`(?m)^[ \t]*(?:export |pub |async )*(?:def|class|func|function|fn) +(\w+)`)
 )
 
 // Needless returns the tools that a reply under a schema can do without: those that write, while the user only asks for a fact.
@@ -64,24 +62,4 @@ func (s *Set) stray(change tools.Change) Verdict {
 		Guard: "damage", Note: fmt.Sprintf("this would change %s, which you did not ask for", change.Path),
 		Hint: fmt.Sprintf("Not written: the user did not ask you to change what %s holds. %s", change.Path, instead),
 	}
-}
-
-// lostDefinition objects when the user only wants more, and a change would take a function or a class away.
-func (s *Set) lostDefinition(change tools.Change) Verdict {
-	if !s.request.extend || s.request.alter || s.request.mayRewrite(change.Path) {
-		return Verdict{}
-	}
-	stays := map[string]bool{}
-	for _, found := range definition().FindAllStringSubmatch(string(change.New), -1) {
-		stays[found[1]] = true
-	}
-	for _, found := range definition().FindAllStringSubmatch(string(change.Old), -1) {
-		if name := strings.TrimSpace(found[0]); !stays[found[1]] {
-			return Verdict{
-				Guard: "damage", Note: fmt.Sprintf("this would remove %q from %s", name, change.Path),
-				Hint: fmt.Sprintf("Not written: this would remove %q, which must stay. To add to %s, use write_file with append set to true, and only the new part as content.", name, change.Path),
-			}
-		}
-	}
-	return Verdict{}
 }

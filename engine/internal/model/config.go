@@ -33,6 +33,7 @@ type Config struct {
 	Context         int      // the window in tokens; 0 asks the server
 	MaxOutputTokens int      // 0: half the window on Ollama, else the server's choice
 	ToolCalls       string   // the calling mode: auto (or ""), native, prompt or guided
+	Bare            bool     // native calls are taken as the server gives them: none is mended, or read from the text
 	Temperature     *float64 // nil leaves it to the server
 	Think           string   // on, off or a level; "" leaves it to the server
 	KeepAlive       string   // how long Ollama keeps the model loaded: a duration, or seconds; "" is 30 minutes

@@ -16,7 +16,7 @@ func replySchema(q Question) json.RawMessage {
 	var choices []string
 	for _, tool := range q.Prefix.Tools {
 		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
-		if !nothingToOpen && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
+		if !nothingToOpen && (!q.Append || tool.Name != "edit_file") && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
 			choices = append(choices, callSchema(tool, q))
 		}
 	}
@@ -27,7 +27,10 @@ func replySchema(q Question) json.RawMessage {
 
 // heldBack is the optional arguments that a small model sets to no purpose, reading a file a line at a time, say.
 // Each is allowed once a result has held its cue, and so has shown the need for it.
-var heldBack = map[string]string{"offset": "offset", "limit": "offset", "encoding": "encoding", "timeout": "Timed out", "background": "background"}
+var heldBack = map[[2]string]string{
+	{"read_file", "offset"}: "offset", {"read_file", "limit"}: "offset", {"read_file", "encoding"}: "encoding",
+	{"shell", "timeout"}: "Timed out", {"shell", "background"}: "background",
+}
 
 func wasTold(conversation []journal.Event, cue string) bool {
 	return slices.ContainsFunc(conversation, func(event journal.Event) bool {
@@ -43,7 +46,10 @@ func opensFile(tool string) bool {
 func callSchema(tool journal.Tool, q Question) string {
 	var arguments []parameter
 	for _, p := range parameters(tool) {
-		if cue, held := heldBack[p.name]; p.required || !held || wasTold(q.Conversation, cue) {
+		if q.Append && tool.Name == "write_file" && p.name == "append" {
+			p.required, p.schema = true, json.RawMessage(`{"const":true}`)
+		}
+		if cue, held := heldBack[[2]string{tool.Name, p.name}]; p.required || !held || wasTold(q.Conversation, cue) {
 			p.schema = narrowed(tool.Name, p, q)
 			arguments = append(arguments, p)
 		}

@@ -57,6 +57,9 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	if mode == nil {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("This version of reins has no calling mode %q, so it uses another.", q.Prefix.Mode)}
 	}
+	if m.server.link.config.Bare && q.Prefix.Mode == "native" {
+		mode = bare{}
+	}
 	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
 	r := mode.request(m.request(q.Prefix.Window), q).sized(q.Size)
 	m.leaveOutUnseen(r.turns)

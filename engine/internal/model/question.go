@@ -20,6 +20,8 @@ type Question struct {
 	Stale []string
 	// Needless names the tools that the task has no use for. They are left out likewise.
 	Needless []string
+	// Append leaves, under a schema, one way to write: to the end of a file.
+	Append bool
 	// AnswerSchema, if set, is what the final answer must fit.
 	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.

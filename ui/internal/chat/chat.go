@@ -59,10 +59,10 @@ type Model struct {
 	choosing   *engine.ApprovalMode // shown, but not yet in force
 	input      *input.Model
 	files      *filenames.Index
-	list       *list  // nil unless a word is being completed
-	completed  bool   // by the last key
-	warned     bool   // by the last key, against sending what is typed
-	leftBy     string // a command that the root has yet to take
+	list       *list           // nil unless a word is being completed
+	completed  bool            // by the last key
+	warned     bool            // by the last key, against sending what is typed
+	request    *screen.Request // one that the root has yet to take
 	outbox     []errand
 	toldGone   atomic.Bool // the user knows that the session has been deleted
 	lastKey    time.Time

@@ -57,16 +57,12 @@ func (c Command) Usage() string {
 	return strings.TrimSpace(c.Name + " " + c.Argument)
 }
 
-func ask(request screen.Request) func(*Model, string) tea.Cmd {
-	return func(*Model, string) tea.Cmd { return request.Send }
-}
-
 func bare(run func(*Model) tea.Cmd) func(*Model, string) tea.Cmd {
 	return func(m *Model, _ string) tea.Cmd { return run(m) }
 }
 
 // commandIn reads a message as a command. If it only seems to be meant as one, doubt says what is wrong.
-func commandIn(text string) (command *Command, argument, doubt string) {
+func commandIn(text string, skills []string) (command *Command, argument, doubt string) {
 	name := strings.TrimSpace(text)
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, argument = name[:end], strings.TrimSpace(name[end:])
@@ -76,10 +72,10 @@ func commandIn(text string) (command *Command, argument, doubt string) {
 	}
 	all := Commands()
 	switch i := slices.IndexFunc(all, func(c Command) bool { return c.Name == name }); {
-	case i < 0 && slices.Contains(knownSkills(), name): // the engine loads it
+	case i < 0 && slices.Contains(skills, name): // the engine loads it
 		return nil, "", ""
 	case i < 0:
-		return nil, "", unknownCommand(name, all)
+		return nil, "", unknownCommand(name, all, skills)
 	case all[i].Argument == "" && argument != "":
 		return nil, "", name + " takes nothing after it."
 	default:
@@ -95,11 +91,11 @@ func couldBeCommand(word string) bool {
 	})
 }
 
-func unknownCommand(name string, all []Command) string {
+func unknownCommand(name string, all []Command, skills []string) string {
 	if _, err := os.Lstat(name); err == nil && name != "/" { // a folder such as /tmp
 		return ""
 	}
-	names := knownSkills()
+	names := slices.Clone(skills)
 	for _, c := range all {
 		names = append(names, c.Name)
 	}

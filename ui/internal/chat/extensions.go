@@ -4,31 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
 	"agent/reins/tools/plugin"
-	"agent/reins/tools/skill"
 	"agent/reins/ui/internal/cells"
 )
 
-// skillNames has each skill of any workspace that is open, with its slash.
-var skillNames sync.Map
-
-// KnowSkills keeps a message that starts with one of them from being taken for a mistyped command.
-func KnowSkills(skills []skill.Skill) {
-	for _, s := range skills {
-		skillNames.Store("/"+s.Name, true)
+func (m *Model) skillCommands() (names []string) {
+	for _, s := range m.Session.Skills() {
+		names = append(names, "/"+s.Name)
 	}
-}
-
-func knownSkills() (names []string) {
-	for name := range skillNames.Range {
-		names = append(names, name.(string))
-	}
-	slices.Sort(names)
 	return names
 }
 

@@ -77,7 +77,7 @@ func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 // submit runs what is typed if it is a command, and else sends it.
 func (m *Model) submit(warned bool) tea.Cmd {
 	text := m.input.Value()
-	command, argument, doubt := commandIn(text)
+	command, argument, doubt := commandIn(text, m.skillCommands())
 	if command == nil && doubt == "" && !strings.HasPrefix(text, "!") {
 		doubt = misnamedIn(m.input.Typed(), m.Task().Workspace)
 	}
@@ -87,10 +87,6 @@ func (m *Model) submit(warned bool) tea.Cmd {
 	m.input.Reset()
 	if command != nil {
 		m.input.Remember(strings.TrimSpace(text))
-		if _, leaves := leaving[command.Name]; leaves {
-			m.leftBy = command.Name
-			return nil
-		}
 		return command.run(m, argument)
 	}
 	if line, isShell := strings.CutPrefix(text, "!"); isShell && strings.TrimSpace(line) != "" {

@@ -1,16 +1,22 @@
 package chat
 
-import "agent/reins/ui/internal/screen"
+import (
+	tea "github.com/charmbracelet/bubbletea"
 
-// leaving are the commands that take the keyboard away from this chat. As a tea.Cmd, one would arrive after
-// the keys that were typed behind it.
-var leaving = map[string]screen.Request{
-	"/new": screen.NewSession, "/sessions": screen.Sessions, "/tasks": screen.Tasks, "/memory": screen.Memory, "/theme": screen.Themes,
+	"agent/reins/ui/internal/screen"
+)
+
+// ask leaves a request for the root to take. As a tea.Cmd, it would arrive after the keys that were typed behind it.
+func ask(request screen.Request) func(*Model, string) tea.Cmd {
+	return func(m *Model, _ string) tea.Cmd {
+		m.request = &request
+		return nil
+	}
 }
 
-// TakeRequest returns what the latest key asked of the root, which must grant it before the next key.
-func (m *Model) TakeRequest() (request screen.Request, made bool) {
-	request, made = leaving[m.leftBy]
-	m.leftBy = ""
-	return request, made
+// TakeRequest returns what the latest key asked of the root, if anything. The root must grant it before the next key.
+func (m *Model) TakeRequest() *screen.Request {
+	request := m.request
+	m.request = nil
+	return request
 }

@@ -62,7 +62,7 @@ type Flag struct {
 
 func defaults() Config {
 	return Config{
-		Theme: AutoTheme, Notify: "auto", Reasoning: true,
+		Theme: AutoTheme, Mouse: true, Notify: "auto", Reasoning: true,
 		Engine: engine.Config{
 			Model: engine.ModelConfig{
 				Provider: "auto", APIKeyEnv: "OPENAI_API_KEY", ToolCalls: "auto",

@@ -106,13 +106,13 @@ extract = false
 limit = 7
 [ui]
 theme = "light"
-mouse = true
+mouse = false
 notify = "bell"
 reasoning = false
 `
 
 func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
-	want := Config{Theme: "light", Mouse: true, Notify: "bell", Engine: engine.Config{
+	want := Config{Theme: "light", Notify: "bell", Engine: engine.Config{
 		Model: engine.ModelConfig{
 			BaseURL: "box:8080", Provider: "openai", Name: "通义", APIKeyEnv: "BOX_KEY", APIKey: "secret",
 			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "guided", Temperature: new(0.0), Think: "off",
@@ -151,7 +151,7 @@ func TestLaterLayersWin(t *testing.T) {
 }
 
 func TestANamedFileReplacesTheUsersAndMustExist(t *testing.T) {
-	from := scratch(t, "ui.mouse = true", "")
+	from := scratch(t, "ui.mouse = false", "")
 	from.File = filepath.Join(t.TempDir(), "other.toml")
 	if _, err := Load(from); err == nil || !strings.Contains(err.Error(), "no config file "+from.File) {
 		t.Errorf("got %v", err)
@@ -159,7 +159,7 @@ func TestANamedFileReplacesTheUsersAndMustExist(t *testing.T) {
 	if err := os.WriteFile(from.File, []byte(`model.name = "other"`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if c := load(t, from); c.Mouse || c.Engine.Model.Name != "other" {
+	if c := load(t, from); !c.Mouse || c.Engine.Model.Name != "other" {
 		t.Errorf("got %+v", c)
 	}
 }

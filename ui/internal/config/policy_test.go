@@ -25,7 +25,7 @@ func TestAWorkspaceAddsToTheRulesAndMayTightenWithoutTrust(t *testing.T) {
 
 func TestAKeyThatNoOneHasWeighedNeedsTrust(t *testing.T) {
 	own, changed := defaults(), defaults()
-	changed.Mouse = true
+	changed.Mouse = false
 	if own.needsNoTrust()("added.later", changed) {
 		t.Error("it was allowed")
 	}

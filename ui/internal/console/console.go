@@ -124,8 +124,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case pulse:
 		m.pulsing = false
 	}
-	if request, made := m.chat.TakeRequest(); made {
-		cmd = tea.Batch(cmd, m.grant(request))
+	if request := m.chat.TakeRequest(); request != nil {
+		cmd = tea.Batch(cmd, m.grant(*request))
 	}
 	m.noteSeen()
 	return m, tea.Batch(cmd, m.keepPulse(), m.heedChats())

@@ -81,7 +81,7 @@ func (r Run) settings() engine.Config {
 		config.Sandbox.Mode = "require"
 	}
 	if r.Bare {
-		config.Guards, config.Large, config.Model.ToolCalls = engine.Guards{}, "", "native"
+		config.Guards, config.Large, config.Model.ToolCalls, config.Model.Bare = engine.Guards{}, "", "native", true
 	}
 	return config
 }

@@ -17,8 +17,14 @@ const briefWidth = 120
 // Text prints the answer, or the report of an unfinished task, on stdout, and everything else on stderr.
 func Text(stdout, stderr io.Writer) Printer {
 	var aside string // a reply is progress, not the answer, only if a call follows it
+	var model string // with its mode: a new prompt for the same is no news
 	return func(e Event) error {
 		switch e.Type {
+		case typeModel:
+			if model == e.Model+e.Mode {
+				return nil
+			}
+			model = e.Model + e.Mode
 		case typeReply:
 			aside = e.Text
 			if e.Garbled != "" {
