@@ -66,7 +66,8 @@ func (t *task) news(statements []memory.Statement) []memory.Statement {
 // opinionOf returns "" if the model cannot be asked. What was plainly stated is kept even so.
 func (t *task) opinionOf(ctx context.Context, statements []memory.Statement) string {
 	const tokensEach = 60
-	if !t.config.Memory.Extract {
+	inDoubt := slices.ContainsFunc(statements, func(s memory.Statement) bool { return !s.Plain })
+	if !t.config.Memory.Extract || !inDoubt && t.config.Small == "" { // labels alone are not worth the main model's prompt cache
 		return ""
 	}
 	defer t.log.busyWith("Remembering")()

@@ -52,10 +52,10 @@ func (r *rig) facts() string {
 
 func TestAPreferenceIsFollowedInTheNextSession(t *testing.T) {
 	onBothWires(t, func(r *rig) {
-		r.server.Script(fakemodel.Say("D'accord."), fakemodel.Say("I cannot help with that."))
+		r.server.Script(fakemodel.Say("D'accord."))
 		r.run("Always answer in French.", journal.Completed)
 		equal(r, last[journal.Remembered](r), journal.Remembered{Fact: "1", Text: "Always answer in French.", Everywhere: true})
-		equal(r, len(r.lastRequest().Tools), 0)
+		equal(r, len(r.server.Requests()), 1) // a side request would cost the prompt cache
 
 		r.workspace = r.TempDir()
 		r = r.nextWeek()
@@ -63,7 +63,7 @@ func TestAPreferenceIsFollowedInTheNextSession(t *testing.T) {
 		r.contains(r.lastRequest().News(), "What is 2+2?", "Always answer in French.")
 		r.run("And 3+3?", journal.Completed)
 		equal(r, strings.Count(r.lastRequest().Text(), "French"), 1)
-		equal(r, len(r.server.Requests()), 4)
+		equal(r, len(r.server.Requests()), 3)
 
 		r = r.nextWeek()
 		r.run("From now on, reply in German.", journal.Completed)

@@ -215,3 +215,19 @@ func TestAGuidedModelThatOverwritesWhatItShouldAddToCanOnlyAppend(t *testing.T) 
 		})
 	}
 }
+
+func TestAGuidedModelThatMisquotesAFileMustThenQuoteItRightly(t *testing.T) {
+	const wanted = "def total(prices, discount):\n    return sum(prices) - discount"
+	for name, misquoted := range map[string]string{"misremembered": "def total(prices):\n    return sum(prices)\n", "the new text": wanted} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, inMode("guided"))
+			r.put("cart.py", "def total(prices, discount):\n    return sum(prices)\n\n\nprint(total([10, 20], 5))\n")
+			r.server.Script(asJSON(use("edit_file", map[string]string{"path": "cart.py", "old_string": misquoted, "new_string": wanted})), asJSON(shell("ls")))
+			r.run("Look at cart.py.", journal.Completed)
+			for round, narrowed := range []bool{false, true, false} {
+				schema, _ := r.sent(round)
+				equal(r, strings.Contains(schema, `"old_string":{"const":"def total(prices, discount):\n    return sum(prices)"}`), narrowed)
+			}
+		})
+	}
+}

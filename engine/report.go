@@ -22,7 +22,7 @@ func report(session journal.Session, end journal.Moved) string {
 	for _, step := range session.Steps {
 		switch outcome := step.Result.Outcome; {
 		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Refused, outcome == journal.Unknown:
-			call := quote(step.Name + " " + cmp.Or(step.Subject, step.Arguments))
+			call := quote(step.Name + " " + cmp.Or(step.Subject, step.Target()))
 			undone = slices.DeleteFunc(undone, func(earlier string) bool { return strings.HasPrefix(earlier, call+" (") })
 			undone = append(undone, fmt.Sprintf("%s (%s)", call, step.Result.Note))
 		case step.Intent != nil && step.Intent.Command:

@@ -74,6 +74,8 @@ func checkEdit(old original, from, to string, all bool) error {
 	switch {
 	case from == "", strings.Trim(from, "\n") == "" && !unique && strings.TrimSpace(to) != "" && strings.Contains(to, "\n"): // meant as "at the end"
 		return nothingToMatch(old, to)
+	case from == to && matches == 0: // it has sent the text that it wants, twice
+		return noMatch(old, from, to, nil)
 	case from == to:
 		return errors.New("old_string and new_string are the same, so nothing would change. Put the changed text in new_string.")
 	case old.stale && !unique:

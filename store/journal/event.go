@@ -5,6 +5,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 )
@@ -122,6 +123,13 @@ type Call struct {
 	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
 	Repairs   string `json:"repairs,omitempty"` // what was mended to read it so, in a few words
 	Reason    string `json:"reason,omitempty"`  // the model's, if it was asked for one
+}
+
+// Target is what the call seems to be about, for showing one that no tool has taken in.
+func (c Call) Target() string {
+	var named struct{ Command, URL, Pattern, Path string }
+	_ = json.Unmarshal([]byte(c.Arguments), &named) // what cannot be read names nothing
+	return cmp.Or(named.Command, named.URL, named.Pattern, named.Path)
 }
 
 // Usage is what one request cost: the server's counts, or estimates where it gave none.

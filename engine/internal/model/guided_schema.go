@@ -65,11 +65,32 @@ func narrowed(tool string, p parameter, q Question) json.RawMessage {
 	case p.name == "path" && opensFile(tool) && q.Paths != nil:
 		paths, _ := json.Marshal(q.Paths) // strings always encode
 		return fmt.Appendf(nil, `{"enum":%s}`, paths)
+	case tool == "edit_file" && p.name == "old_string" && closestText(q.Conversation) != "":
+		return json.RawMessage(`{"const":` + jsonText(closestText(q.Conversation)) + `}`)
 	case tool == answerTool.Name && p.name == "text" && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // nested, a $ref would point astray
 		return q.AnswerSchema
 	default:
 		return p.schema
 	}
+}
+
+// closestText is what edit_file has just quoted in place of an old_string that it did not find.
+// A small model that has misremembered a text does so again, whatever it is shown.
+func closestText(conversation []journal.Event) string {
+	for _, event := range slices.Backward(conversation) {
+		switch body := event.Body.(type) {
+		case journal.Hint:
+		case journal.Result:
+			if problem, quoted, _ := strings.Cut(body.Output, "\n"); body.Outcome == journal.Errored && strings.Contains(problem, ". Copy the text exactly. The closest text") &&
+				!strings.Contains(problem, "would fit") && !strings.Contains(problem, "several places") {
+				return quoted
+			}
+			return ""
+		default:
+			return ""
+		}
+	}
+	return ""
 }
 
 func objectSchema(members []parameter) string {

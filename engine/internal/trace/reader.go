@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/engine/internal/window"
 	"agent/reins/store/journal"
 )
 
@@ -74,7 +75,9 @@ func (r *Reader) instant(step Step, event journal.Event) Step {
 		r.unheard, r.messages = append(r.unheard, event), append(r.messages, event)
 		step.Type, step.Note = Message, brief(body.Text)
 	case journal.Hint:
-		if r.unheard = append(r.unheard, event); body.Guard != "" {
+		if r.unheard = append(r.unheard, event); body.Guard == window.Recalled {
+			step.Type, step.Note = Notice, noteOr(body.Note, body.Text)
+		} else if body.Guard != "" {
 			step.Type, step.Name, step.Note = Guard, body.Guard, noteOr(body.Note, body.Text)
 		}
 	case journal.Compacted:

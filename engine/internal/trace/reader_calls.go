@@ -12,7 +12,7 @@ func (r *Reader) expect(step Step, reply journal.Reply) {
 	for _, call := range reply.Calls {
 		step.Type, step.Call, step.Name, step.Why, step.Repairs, step.Staged = Tool, call.ID, call.Name, call.Reason, call.Repairs, reply.Staged
 		step.made = !slices.ContainsFunc(r.prefix.Tools, func(tool journal.Tool) bool { return tool.Name == call.Name })
-		step.content.arguments = call.Arguments
+		step.Subject, step.content.arguments = call.Target(), call.Arguments
 		r.calls[call.ID] = step
 	}
 }

@@ -82,8 +82,11 @@ func (s *span) chat(step Step, provider string) {
 	s.text("reins.purpose", step.Subject)
 	s.add(attribute.Bool("gen_ai.request.stream", true))
 	if usage := step.Usage; usage != nil {
+		if usage.Cached > 0 { // some servers never say
+			s.add(attribute.Int("gen_ai.usage.cache_read.input_tokens", usage.Cached))
+		}
 		s.add(
-			attribute.Int("gen_ai.usage.input_tokens", usage.Prompt), attribute.Int("gen_ai.usage.cache_read.input_tokens", usage.Cached),
+			attribute.Int("gen_ai.usage.input_tokens", usage.Prompt),
 			attribute.Int("gen_ai.usage.output_tokens", usage.Completion), attribute.Float64("gen_ai.response.time_to_first_chunk", usage.FirstToken),
 			attribute.StringSlice("gen_ai.response.finish_reasons", []string{finishReason(step)}))
 	}

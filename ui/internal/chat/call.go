@@ -31,8 +31,7 @@ type call struct {
 	action                journal.Action
 	repairs, diff, reason string
 	why                   string // the model's reason for it, under --explain
-	arguments             string
-	typed                 bool // the user made it
+	typed                 bool   // the user made it
 	writes                bool
 	outdated              bool // a later call has set another plan
 

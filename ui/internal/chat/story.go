@@ -93,8 +93,8 @@ func (s *story) reply(reply journal.Reply) {
 		s.add(quietEntry("·", "stops because: "+reply.Reason))
 	}
 	for _, made := range reply.Calls {
-		c := newCall(journal.Action{Tool: made.Name})
-		c.why, c.repairs, c.arguments, s.calls[made.ID] = made.Reason, made.Repairs, made.Arguments, c
+		c := newCall(journal.Action{Tool: made.Name, Subject: made.Target()})
+		c.why, c.repairs, s.calls[made.ID] = made.Reason, made.Repairs, c
 		s.add(c.entry)
 	}
 }
@@ -116,9 +116,6 @@ func (s *story) advance(c *call, event journal.Event) {
 		s.byHand = c.typed
 	case journal.Result:
 		c.result, c.took = &body, event.Time.Sub(c.started)
-		if c.action.Effect == "" && body.Outcome == journal.Refused { // a repeat, which was never prepared
-			c.action.Subject = c.arguments
-		}
 		s.filesChanged = s.filesChanged || c.writes
 		if body.Plan != nil {
 			s.replan(c)
