@@ -18,3 +18,5 @@ linters:
         text: "^error-strings"
 formatters:
   enable: [gofmt]
+issues:
+  max-same-issues: 0

@@ -84,13 +84,11 @@ func (s *Store) auditBefore(end uint64) (lines []auditLine, start uint64, err er
 	err = s.view(func(tx *bolt.Tx) error {
 		lines, start = nil, 0
 		cursor := tx.Bucket(auditBucket).Cursor()
-		key, value := cursor.Seek(numberKey(end))
-		if key == nil {
-			key, value = cursor.Last()
-		} else {
-			key, value = cursor.Prev()
+		first := cursor.Prev
+		if key, _ := cursor.Seek(numberKey(end)); key == nil {
+			first = cursor.Last
 		}
-		for ; key != nil && start == 0; key, value = cursor.Prev() {
+		for key, value := first(); key != nil && start == 0; key, value = cursor.Prev() {
 			var line auditLine
 			if err := json.Unmarshal(value, &line); err != nil {
 				return damage(err)
@@ -110,10 +108,10 @@ func join(lines []auditLine) []AuditEntry {
 	ran := -1
 	for i, line := range lines {
 		line.Model = lines[0].Model
-		switch {
-		case line.Line == decidedLine, line.Line == undoLine:
+		switch line.Line {
+		case decidedLine, undoLine:
 			steps = append(steps, line.AuditEntry)
-		case line.Line == startedLine:
+		case startedLine:
 			if ran >= 0 {
 				steps[ran].Outcome = continued
 			}

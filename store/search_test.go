@@ -80,7 +80,8 @@ func TestAnAbandonedSearchStops(t *testing.T) {
 	ctx, abandon := context.WithCancel(t.Context())
 	abandon()
 	var last error
-	for _, last = range s.Search(ctx, []string{"a"}, "cart") {
+	for _, err := range s.Search(ctx, []string{"a"}, "cart") {
+		last = err
 	}
 	if !errors.Is(last, context.Canceled) {
 		t.Errorf("got %v", last)

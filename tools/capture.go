@@ -48,7 +48,8 @@ func (c *capture) Write(data []byte) (int, error) {
 		c.take(data)
 		return len(data), nil
 	}
-	text := append(c.held, data...)
+	c.held = append(c.held, data...)
+	text := c.held
 	for _, key := range c.keys {
 		if bytes.Contains(text, key) { // or it would copy all that passes
 			text = bytes.ReplaceAll(text, key, []byte(hiddenKey))
@@ -63,7 +64,7 @@ func (c *capture) Write(data []byte) (int, error) {
 		safe = min(safe, start)
 	}
 	c.take(text[:safe])
-	c.held = append(text[:0], text[safe:]...)
+	c.held = text[:copy(text, text[safe:])]
 	return len(data), nil
 }
 

@@ -18,12 +18,12 @@ func pdfOf(contents ...string) string {
 		stream("", "1 begincodespacerange <0000> <FFFF> endcodespacerange 3 beginbfchar <0001> <8BA2> <0002> <5355> <0003> <FB01> endbfchar"),
 		stream("/Subtype/Form", "BT /F 10 Tf 0 -99 Td (in a form) Tj ET"),
 	}
-	kids := ""
+	var kids []byte
 	for _, content := range contents {
 		objects = append(objects, stream("", content), fmt.Sprintf("<</Type/Page/Parent 2 0 R/Contents %d 0 R>>", len(objects)+1))
-		kids += fmt.Sprintf("%d 0 R ", len(objects))
+		kids = fmt.Appendf(kids, "%d 0 R ", len(objects))
 	}
-	objects[1] = "<</Type/Pages/Kids[" + kids + "]/Resources<</XObject<</X 4 0 R>>/Font<</F<</Subtype/Type1/Encoding/WinAnsiEncoding>>" +
+	objects[1] = "<</Type/Pages/Kids[" + string(kids) + "]/Resources<</XObject<</X 4 0 R>>/Font<</F<</Subtype/Type1/Encoding/WinAnsiEncoding>>" +
 		"/W<</Subtype/Type0/Encoding/Identity-H/ToUnicode 3 0 R/DescendantFonts[<</DW 100/W[1[900] 2 2 800]>>]>>>>>>>>"
 	file, table := "%PDF-2.0\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -91,7 +92,7 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start console
 			return err
 		}
 	}
-	start.Open, start.Notices = all.open, append(t.Warnings, t.Unpriced()...)
+	start.Open, start.Notices = all.open, slices.Concat(t.Warnings, t.Unpriced())
 	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
 	return console.Run(cmd.Context(), e, start)
 }

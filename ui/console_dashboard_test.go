@@ -22,9 +22,9 @@ const (
 	sandboxed   = `(not )?sandboxed`
 )
 
-func (u *user) dashboard(args ...string) *termtest.Terminal {
+func (u *user) dashboard() *termtest.Terminal {
 	u.t.Helper()
-	screen := termtest.Start(u.t, u.command(append([]string{"dashboard", "--model", "fake"}, args...)...), 80, 24)
+	screen := termtest.Start(u.t, u.command("dashboard", "--model", "fake"), 80, 24)
 	screen.WaitFor("q quit")
 	return screen
 }

@@ -86,9 +86,9 @@ func TestCommandsAreCompletedAndSlipsHeldBack(t *testing.T) {
 	send(screen, "/unch")
 	screen.WaitFor("No checks are set")
 
-	send(screen, "/modle")
+	send(screen, "/mdoel")
 	screen.WaitFor("Did you mean /model?")
-	screen.WaitFor("› /modle")
+	screen.WaitFor("› /mdoel")
 	screen.Press(termtest.Ctrl('u'))
 	send(screen, "/quit is a word that I like")
 	screen.WaitFor("/quit takes nothing after it")

@@ -29,11 +29,12 @@ func newSkillCommand(options *taskOptions) *cobra.Command {
 				return usagef("there is a skill %s already, in %s; choose another name", other.Name, other.Folder)
 			}
 			made, err := skill.Scaffold(shelf, words[0], withScript)
-			if errors.Is(err, skill.ErrBadName) {
+			switch {
+			case errors.Is(err, skill.ErrBadName):
 				return usage(err)
-			} else if errors.Is(err, fs.ErrExist) {
+			case errors.Is(err, fs.ErrExist):
 				return usagef("%s is there already; choose another name", filepath.Join(shelf, words[0]))
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 			for _, path := range made {

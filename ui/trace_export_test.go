@@ -123,7 +123,7 @@ func TestABrokenCollectorIsOnlyLogged(t *testing.T) {
 func TestAnEndpointThatCannotBeUsed(t *testing.T) {
 	t.Parallel()
 	u, sink := newUser(t, fakemodel.OpenAI), collector.Start(t)
-	own := append(u.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+sink.URL)
+	own := slices.Concat(u.env, []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + sink.URL})
 	for variable, warning := range map[string]string{
 		"OTEL_SDK_DISABLED=true": "", "OTEL_TRACES_EXPORTER=none": "", "OTEL_EXPORTER_OTLP_PROTOCOL=grpc": "is for gRPC",
 		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=" + strings.Replace(sink.URL, "http", "ftp", 1): "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must be a collector's address",

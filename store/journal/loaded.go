@@ -36,7 +36,7 @@ func (s *Session) load(event Event, body Loaded) {
 			skill.Text, skill.Seq = earlier.Text, earlier.Seq
 		}
 	}
-	s.Skills = append(others, skill)
+	s.Skills = slices.Concat(others, []Skill{skill})
 	if body.Text != "" {
 		event.Body = Hint{Text: body.Text}
 		s.Conversation = append(s.Conversation, event)

@@ -119,7 +119,7 @@ func (j *judge) secretsUnder(ctx context.Context, words []word, r reach) error {
 			case entry.Type().IsRegular() && !r.skips(entry) && secretfile.Is(name):
 				return secretError(name)
 			}
-			return nil
+			return nil //nolint:nilerr // what cannot be read holds no secret for the search
 		})
 		if err != nil {
 			return err

@@ -209,11 +209,11 @@ func BenchmarkRecall(b *testing.B) {
 	for range 100 {
 		must(0, bank.Store.ChangeFacts("/w", func(facts store.Facts) error {
 			for range 100 {
-				text := "project service"
+				text := []byte("project service")
 				for range 10 {
-					text += fmt.Sprint(" w", zipf.Uint64())
+					text = fmt.Append(text, " w", zipf.Uint64())
 				}
-				must(facts.Add(indexed(store.Fact{Text: text, Workspace: "/w", Standing: random.IntN(20) == 0})))
+				must(facts.Add(indexed(store.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
 			}
 			return nil
 		}))

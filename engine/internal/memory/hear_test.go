@@ -12,16 +12,16 @@ import (
 func told(statements []Statement) string {
 	var lines []string
 	for _, s := range statements {
-		line := s.Text + " "
+		line := []string{s.Text, " "}
 		for _, mark := range []struct {
 			set  bool
 			sign string
 		}{{!s.Plain, "?"}, {s.Standing, "!"}, {s.Workspace == "", "@"}, {s.Key != "", "[" + s.Key + "]"}} {
 			if mark.set {
-				line += mark.sign
+				line = append(line, mark.sign)
 			}
 		}
-		lines = append(lines, strings.TrimSpace(line))
+		lines = append(lines, strings.TrimSpace(strings.Join(line, "")))
 	}
 	return strings.Join(lines, " | ")
 }

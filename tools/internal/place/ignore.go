@@ -26,7 +26,7 @@ type rules []rule
 // ignore takes an absolute path with slashes, which lies below the folder of each rule.
 func (all rules) ignore(abs string, isFolder bool) bool {
 	base := path.Base(abs)
-	for i := len(all) - 1; i >= 0; i-- {
+	for i := range slices.Backward(all) {
 		r, name := &all[i], base
 		if r.anchored {
 			name = strings.TrimPrefix(abs, r.folder)

@@ -135,11 +135,12 @@ func (m *Model) Typing() bool {
 
 // Clear empties the input, or gives up what was being written at a prompt.
 func (m *Model) Clear() {
-	if m.browsing() {
+	switch {
+	case m.browsing():
 		m.stopBrowsing()
-	} else if m.writing() {
+	case m.writing():
 		m.prompt.Box = nil
-	} else {
+	default:
 		m.input.Reset()
 	}
 	m.closeList()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -109,8 +110,8 @@ func (m *Model) doFirst() tea.Cmd {
 }
 
 func (m *Model) emptyOutbox() {
-	for i := len(m.outbox) - 1; i >= 0; i-- {
-		m.putBack(m.outbox[i].typed)
+	for _, unsent := range slices.Backward(m.outbox) {
+		m.putBack(unsent.typed)
 	}
 	m.outbox = nil
 }

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,8 +92,8 @@ func (t *transcript) selectionHints(e *entry) []string {
 
 // copyAnswer copies the latest answer; with "code" its last block of code, and with a number that block.
 func (m *Model) copyAnswer(which string) tea.Cmd {
-	for i := len(m.transcript.entries) - 1; i >= 0; i-- {
-		if e := m.transcript.entries[i]; e.kind == answer && which == "" {
+	for _, e := range slices.Backward(m.transcript.entries) {
+		if e.kind == answer && which == "" {
 			return m.copy(strings.TrimSpace(e.text), "the answer")
 		} else if e.kind == answer {
 			return m.copyCode(e.text, which)

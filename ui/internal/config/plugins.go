@@ -54,7 +54,7 @@ func (f *file) setPlugin(c *Config, name string, value any) error {
 		return fmt.Errorf("%s: [plugins.%s] needs either a command or a url", f.where(pluginsTable, name), name)
 	}
 	others := slices.DeleteFunc(slices.Clone(c.Engine.Plugins), func(other plugin.Config) bool { return other.Name == name })
-	c.Engine.Plugins = append(others, p)
+	c.Engine.Plugins = slices.Concat(others, []plugin.Config{p})
 	return nil
 }
 

@@ -73,9 +73,10 @@ func (p *Page) AddDiff(path, unified string) {
 // that it wraps to, so that no row passes for another kind.
 func (p *Page) paint(r run, digits int, language string) (rows []string) {
 	style, lines := p.theme.Muted, r.lines
-	if r.sign == '-' {
+	switch r.sign {
+	case '-':
 		style = p.theme.Removed
-	} else if r.sign == '+' {
+	case '+':
 		style = p.theme.Added
 	}
 	highlighted := r.sign == '+' && language != ""

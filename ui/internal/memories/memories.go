@@ -145,14 +145,14 @@ func Told(kept engine.Kept) string {
 	if kept.Known {
 		return fmt.Sprintf("Already remembered, as fact %d.", kept.Fact.ID)
 	}
-	told := fmt.Sprintf("Remembered as fact %d.", kept.Fact.ID)
+	told := fmt.Appendf(nil, "Remembered as fact %d.", kept.Fact.ID)
 	for _, old := range kept.Replaced {
-		told += fmt.Sprintf(" It replaces “%s”.", old.Text)
+		told = fmt.Appendf(told, " It replaces “%s”.", old.Text)
 	}
 	if len(kept.Forgotten) == 1 {
-		told += fmt.Sprintf(" To stay within memory.limit, “%s” is forgotten.", kept.Forgotten[0].Text)
+		told = fmt.Appendf(told, " To stay within memory.limit, “%s” is forgotten.", kept.Forgotten[0].Text)
 	} else if len(kept.Forgotten) > 1 {
-		told += fmt.Sprintf(" To stay within memory.limit, %d facts are forgotten.", len(kept.Forgotten))
+		told = fmt.Appendf(told, " To stay within memory.limit, %d facts are forgotten.", len(kept.Forgotten))
 	}
-	return told
+	return string(told)
 }

@@ -139,7 +139,7 @@ func (b *browser) merge(fresh ...*listed) {
 	for _, session := range fresh {
 		replaced[session.Session] = true
 	}
-	b.all = append(fresh, slices.DeleteFunc(b.all, func(s *listed) bool { return replaced[s.Session] })...)
+	b.all = slices.Concat(fresh, slices.DeleteFunc(b.all, func(s *listed) bool { return replaced[s.Session] }))
 	b.all = slices.DeleteFunc(b.all, func(s *listed) bool { return b.removed[s.Session] }) // a read may have begun before the removal
 	slices.SortStableFunc(b.all, func(x, y *listed) int { return y.Updated.Compare(x.Updated) })
 	b.narrow()
