@@ -150,7 +150,7 @@ func TestMemoryThatIsOffIsNeitherReadNorWritten(t *testing.T) {
 }
 
 func TestAFaultInMemoryNeverFailsATask(t *testing.T) {
-	r := newRig(t, fakemodel.OpenAI, withMemory)
+	r := newRig(t, fakemodel.OpenAI, withMemory, func(c *engine.Config) { c.Small = "m" }) // which labels every fact
 	r.server.Script(fakemodel.Say("Fine."), fakemodel.Step{Status: 401, Error: "no"})
 	r.run("Always answer in French.", journal.Completed)
 	equal(r, r.facts(), "Always answer in French.")

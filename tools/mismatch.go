@@ -63,7 +63,7 @@ func shorterEdit(old original, from, to string) string {
 		tail = 0
 	}
 	from, to = from[head:len(from)-tail], to[head:len(to)-tail]
-	if from == "" || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
+	if from == "" || from == to || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
 		return ""
 	}
 	return fmt.Sprintf(` This shorter edit would fit: {"path": %q, "old_string": %q, "new_string": %q}.`, old.at.Name, from, to)

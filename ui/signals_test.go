@@ -4,7 +4,6 @@ package ui_test
 
 import (
 	"os"
-	ossignal "os/signal"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,9 +33,6 @@ func TestASignalPausesTheTaskAndEndsItsCommand(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
-				t.Skip("under nohup, reins ignores it too")
-			}
 			u := newUser(t, fakemodel.OpenAI)
 			u.model.Script(shell(longCommand))
 			cmd := u.command("run", "--json", "--approve", "all", "wait")

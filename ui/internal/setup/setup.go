@@ -63,8 +63,8 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 		w.opening = func() tea.Cmd { return w.follow(found) }
 	case <-time.After(wait):
 		if known != "" {
-			model.Name = known
-			return model, nil
+			w.config.Name = known // the survey may still be reading model
+			return w.config, nil
 		}
 		w.opening = func() tea.Cmd {
 			return w.look(func(context.Context) finding { return <-first })
