@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"agent/reins/store/journal"
 )
@@ -39,10 +41,17 @@ func askingWhy(plain journal.Prefix) journal.Prefix {
 func cutStopLine(text string) (answer, reason string, found bool) {
 	from := max(0, len(text)-stopReach)
 	at := stopLine().FindStringSubmatchIndex(text[from:])
-	if at == nil {
+	if at == nil || withinSentence(text[:from+at[0]], text[from+at[0]:]) {
 		return text, "", false
 	}
 	return strings.TrimRight(text[:from+at[0]], " \t\r\n"), oneLine(strings.TrimRight(text[from+at[2]:from+at[3]], "*_ \r")), true
+}
+
+// withinSentence is true of the answer's own words, as in "it keeps stopping because: …", and of a quotation.
+func withinSentence(before, line string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, " "))
+	opensQuote := strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "`")
+	return opensQuote || unicode.IsLetter(last) && strings.HasPrefix(line, "s")
 }
 
 // takeStopLine leaves the line as the answer if there is nothing else.

@@ -42,6 +42,9 @@ func TestTheStopLineAsModelsWriteIt(t *testing.T) {
 		"Done.\r\n\r\n**Stopping because:** tests pass.\r\n": "Done.|tests pass.",
 		"Done. stopping because: it works":                   "Done.|it works",
 		"Done.\n*Stopping because: it works*":                "Done.|it works",
+		"It is Bergen Stopping because: it was found":        "It is Bergen|it was found",
+		"It keeps stopping because: the disk is full.":       "It keeps stopping because: the disk is full.|",
+		`{"log": "Stopping because: full"}`:                  `{"log": "Stopping because: full"}|`,
 		"Stopping because: there is nothing to do":           "Stopping because: there is nothing to do|",
 		"It logs\nStopping because: full\nand exits.":        "It logs\nStopping because: full\nand exits.|",
 	} {
