@@ -26,15 +26,11 @@ func (p *plugin) offer(name string, theirs *mcp.Tool) (tools.Tool, error) {
 		if err != nil {
 			return tools.Action{}, invalidCall{fmt.Errorf("Wrong arguments: %s.\nCorrect them and call %s again.", brief(err.Error(), 800), name)}
 		}
-		action := tools.Action{Effect: p.Effect, Subject: arguments, Run: func(ctx context.Context) tools.Result {
+		return tools.Action{Effect: tools.Risky, Why: "runs in the plugin " + p.Name, Subject: arguments, Run: func(ctx context.Context) tools.Result {
 			result := p.call(ctx, &mcp.CallToolParams{Name: theirs.Name, Arguments: json.RawMessage(arguments)})
 			result.Output = clip.Ends(result.Output, cmp.Or(env.MaxOutput, largestOutput))
 			return result
-		}}
-		if p.Effect != tools.Read && p.Effect != tools.Write {
-			action.Effect, action.Why = tools.Risky, "runs in the plugin "+p.Name
-		}
-		return action, nil
+		}}, nil
 	}
 	description := brief(cmp.Or(theirs.Description, theirs.Title, theirs.Name), longestDescription)
 	return tools.Tool{Name: name, Description: description, Schema: flatten(whole), Prepare: prepare}, nil

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
-
-	"agent/reins/tools"
 )
 
 // Config is one plugin: a Command to run, or a URL to reach.
@@ -28,7 +26,6 @@ type Config struct {
 
 	Timeout time.Duration // for its start, and for each call; a minute if zero
 	Enabled []string      // the tools to offer, by the server's names or by reins'; all if nil
-	Effect  tools.Effect  // of each of its tools; Risky unless it is Read or Write
 }
 
 func (c Config) timeout() time.Duration { return cmp.Or(max(c.Timeout, 0), time.Minute) }

@@ -14,7 +14,7 @@
 // A tool is named PLUGIN__TOOL, in at most 64 of [a-zA-Z0-9_-]. No other tool of reins' may have two underscores in
 // a row. Its Schema is flat, and allows all that the server's does; Prepare holds the arguments to the server's own,
 // and its fault matches [tools.ErrInvalidCall]. The Action's Subject is the whole arguments as one line of JSON, and
-// its Effect is Risky unless the Config lowers it. A Tool stays usable across restarts.
+// its Effect is Risky. A Tool stays usable across restarts.
 //
 // # Failure
 //

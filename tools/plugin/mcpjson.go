@@ -24,7 +24,6 @@ const (
 // used, in the file's order, and a fault for each that cannot, or one for the whole file. A fault starts "line N: ".
 //
 // Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}. It should deny the model server's key.
-// The file cannot lower an Effect.
 func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs []Config, faults []error) {
 	if len(data) > largestFile {
 		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", largestFile>>20)}

@@ -77,7 +77,7 @@ func FuzzParseMCPJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		configs, faults := ParseMCPJSON(file, home)
 		for _, config := range configs {
-			if config.check() != nil || config.Effect != "" {
+			if config.check() != nil {
 				t.Errorf("%+v", config)
 			}
 		}

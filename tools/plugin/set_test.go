@@ -124,14 +124,11 @@ func TestCancellingReachesTheServerAndSparesIt(t *testing.T) {
 	})
 }
 
-func TestConfigChoosesToolsAndEffect(t *testing.T) {
+func TestConfigChoosesTools(t *testing.T) {
 	config := self("p", "serve")
-	config.Enabled, config.Effect = []string{"echo", "p__grow", "ecko"}, tools.Read
+	config.Enabled = []string{"echo", "p__grow", "ecko"}
 	set := started(t, t.TempDir(), config)
 	contains(t, fmt.Sprint(set.Statuses()[0]), "[p__echo p__grow]", `has no tool "ecko"`)
-	if effect := prepare(t, set, "p__echo", "{}").Effect; effect != tools.Read {
-		t.Error(effect)
-	}
 }
 
 func TestAPluginHasAWorldOfItsOwn(t *testing.T) {
