@@ -133,6 +133,17 @@ func TestAMeasuredModeIsForOneModelAndYieldsToTheConfig(t *testing.T) {
 	u.doctor(1, "--model", "m", "--level", "2").found("mode", "failed", `model.tool_calls is "native", which got 0 right`)
 }
 
+func TestEvalUsesTheModeThatDoctorMeasured(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	u.model.Each(pupil(marks(0, 5, 4)))
+	u.doctor(0, "--level", "2")
+	for flag, want := range map[string]string{"--fresh": "prompt", "--bare": "native"} {
+		if u.run("eval", "look-up", flag).expect(0); modeOf(u.lastRequest()) != want {
+			t.Errorf("with %s it used %s, want %s", flag, modeOf(u.lastRequest()), want)
+		}
+	}
+}
+
 func TestDoctorsTurnsAreSmallAndOnlyGrow(t *testing.T) {
 	u := newUser(t, fakemodel.Ollama)
 	u.model.Each(pupil(marks(0, 0, 0)))

@@ -29,7 +29,7 @@ starting files in files/, any files that its check needs in check/, and a task.t
   [check]                    # patterns are regular expressions
   answer.has = ['\b90\b']    # also: answer.lacks
   files."app.yaml".has = ['timeout: 90']
-  may_change = ["app.yaml"]  # other starting files must stay as they are
+  may_change = ["app.yaml"]  # files or folders; other starting files must stay as they are
   gone = ["old.yaml"]
   command = "python3 verify.py"`
 
@@ -38,6 +38,7 @@ func evalCommand() *cobra.Command {
 	var run eval.Run
 	var folder string
 	var asJSON, list bool
+	ofOneTask := []string{"approve", "check", "check-output", "expect", "schema"}
 	cmd := &cobra.Command{
 		Use:   "eval [flags] [TASK...]",
 		Short: "Measure how many tasks a model finishes on this machine",
@@ -46,10 +47,15 @@ func evalCommand() *cobra.Command {
   reins eval --model qwen3:8b --bare
   reins eval --tasks ./my-tasks --json > results.json`,
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			if i := slices.IndexFunc(ofOneTask, cmd.Flags().Changed); i >= 0 {
+				return usagef("--%s does not apply to `reins eval`, where each task has its own check and nothing asks; leave it out", ofOneTask[i])
+			}
 			if run.Tasks, err = evalTasks(folder, names); err != nil {
 				return usage(err)
 			}
-			if list {
+			if list && asJSON {
+				return usagef("--json is for a report, and --list prints a table; give one of them")
+			} else if list {
 				return listEvalTasks(run.Tasks)
 			}
 			return evaluate(cmd, options, run, asJSON)
@@ -62,8 +68,8 @@ func evalCommand() *cobra.Command {
 	flags.BoolVar(&run.Fresh, "fresh", false, "start again, in place of carrying on an interrupted run")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
 	options.addSettingFlags(cmd)
-	for _, ofOneTask := range []string{"approve", "check", "check-output", "expect", "schema"} {
-		_ = flags.MarkHidden(ofOneTask) // it has just been added
+	for _, name := range ofOneTask {
+		_ = flags.MarkHidden(name) // it has just been added
 	}
 	return cmd
 }

@@ -68,7 +68,7 @@ const spareRounds = 8
 
 // setOut empties the workspace and puts the starting files in it.
 func (t Task) setOut(workspace string) (*os.Root, error) {
-	if err := errors.Join(os.RemoveAll(workspace), os.Mkdir(workspace, 0o700)); err != nil {
+	if err := errors.Join(removeAll(workspace), os.Mkdir(workspace, 0o700)); err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(workspace)
@@ -84,6 +84,7 @@ func (t Task) setOut(workspace string) (*os.Root, error) {
 type ending struct {
 	task           journal.Summary
 	answer, detail string
+	replied        bool
 }
 
 func work(ctx context.Context, config engine.Config, workspace, prompt string, onRound func(int)) (end ending, err error) {
@@ -111,13 +112,15 @@ func work(ctx context.Context, config engine.Config, workspace, prompt string, o
 			case journal.Asked:
 				session.Answer(event.Call, standIn(body))
 			case journal.Reply:
-				end.answer = body.Text
+				end.answer, end.replied = body.Text, end.replied || !body.Staged && !body.Interrupted
 			case journal.Moved:
 				end.detail = body.Detail
 			}
 		}
 	}
-	if reason := end.task.Reason; reason == journal.ServerFault || reason == journal.StoreFault {
+	// A server that has answered, and then refuses for good, refuses what the model has done. It would do so in every run.
+	refused := end.replied && end.task.State == journal.Failed
+	if reason := end.task.Reason; reason == journal.ServerFault && !refused || reason == journal.StoreFault {
 		return end, errors.New(end.detail)
 	}
 	return end, nil

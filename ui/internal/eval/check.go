@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +36,24 @@ func (c check) empty() bool {
 	return len(c.Answer.Has)+len(c.Answer.Lacks)+len(c.Files)+len(c.Gone)+len(c.Command) == 0
 }
 
+// badPath is one that could never be found, or always be gone.
+func (c check) badPath() (name string, found bool) {
+	for _, name := range slices.Concat(c.MayChange, c.Gone, slices.Sorted(maps.Keys(c.Files))) {
+		if !filepath.IsLocal(name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// covers reports whether a file is among some paths, or in a folder that is.
+func covers(paths []string, file string) bool {
+	return slices.ContainsFunc(paths, func(named string) bool {
+		named = path.Clean(named)
+		return named == "." || strings.HasPrefix(file+"/", named+"/")
+	})
+}
+
 // judge returns the first thing that is wrong with the workspace or the answer, or "".
 func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox tools.Sandbox) string {
 	c := t.Check
@@ -43,7 +63,7 @@ func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox t
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.start)) {
-		if slices.Contains(c.MayChange, name) || slices.Contains(c.Gone, name) {
+		if covers(c.MayChange, name) || covers(c.Gone, name) {
 			continue
 		}
 		if now, found := readLeft(root, name); !found || !bytes.Equal(now, t.start[name].data) {

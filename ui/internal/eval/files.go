@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -72,6 +73,17 @@ func (f files) layOver(root *os.Root) error {
 		}
 	}
 	return nil
+}
+
+// removeAll also removes what a model has made read-only.
+func removeAll(folder string) error {
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error { // what is left over, RemoveAll names
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(folder)
 }
 
 // readLeft reads what a model has left under a name, which may be anything: a pipe would never end.

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -12,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agent/reins/engine"
-	"agent/reins/store/journal"
+	"agent/reins/store"
 )
 
 // Run is a set of tasks to try on one model, with one set of settings.
@@ -34,10 +35,14 @@ func (r Run) Do(ctx context.Context) (Report, error) {
 	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
 		return report, err
 	}
+	r.OnRound(0, r.Tasks[0].Name, 0) // loading may take minutes
+	if err := r.loadModel(ctx, &config); err != nil {
+		return report, err
+	}
 	progress := progressFile(filepath.Join(config.DataDir, r.key(config)+".jsonl"))
 	lock := flock.New(string(progress) + ".lock")
-	if locked, err := lock.TryLock(); err != nil || !locked {
-		return report, errors.Join(err, errors.New("another `reins eval` has these tasks and settings; wait for it, or stop it"))
+	if locked, err := lock.TryLock(); !locked {
+		return report, cmp.Or(err, errors.New("another `reins eval` has these tasks and settings; wait for it, or stop it"))
 	}
 	defer lock.Close()
 	if r.Fresh {
@@ -47,7 +52,7 @@ func (r Run) Do(ctx context.Context) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	defer os.RemoveAll(scratch)
+	defer removeAll(scratch)                    //nolint:errcheck // it is in the temp folder
 	workspace := filepath.Join(scratch, "work") // the same for every task, so that the server can reuse the system message
 
 	earlier := progress.read()
@@ -69,6 +74,23 @@ func (r Run) Do(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
+// loadModel keeps the loading out of the first task's time, and takes the mode that doctor has left in the user's own store.
+func (r Run) loadModel(ctx context.Context, config *engine.Config) error {
+	server, err := engine.Connect(ctx, config.Model)
+	if err != nil {
+		return err
+	}
+	own, err := store.Open(r.Config.DataDir)
+	if err != nil {
+		return err
+	}
+	exam, err := server.Examine(ctx, config.Model.Name, own, func(engine.Draft) {})
+	if err == nil && exam.Measured {
+		config.Model.ToolCalls = exam.Mode
+	}
+	return err
+}
+
 // settings keeps what bears on the model, and leaves out what is the user's own: their sessions, memory, rules and checks.
 func (r Run) settings() engine.Config {
 	user := r.Config
@@ -76,6 +98,7 @@ func (r Run) settings() engine.Config {
 		DataDir: filepath.Join(user.DataDir, "eval"), Model: user.Model, SystemPrompt: user.SystemPrompt,
 		Budget: user.Budget, ToolTimeout: user.ToolTimeout, Tools: user.Tools, Approve: engine.ApproveEdits, Deny: user.Deny,
 		Sandbox: user.Sandbox, Guards: user.Guards, Small: user.Small, Large: user.Large,
+		Profiles: user.Profiles, Profile: user.Profile, Prices: user.Prices, Trace: engine.TraceConfig{Explain: user.Trace.Explain},
 	}
 	if config.Sandbox.Writable = nil; config.Sandbox.Mode != "off" {
 		config.Sandbox.Mode = "require"
@@ -89,14 +112,11 @@ func (r Run) settings() engine.Config {
 // key names all that could change a result.
 func (r Run) key(config engine.Config) string {
 	hash := sha256.New()
-	config.Model.APIKey, config.Model.Debug = "", ""
+	config.Model.APIKey, config.Model.Debug, config.Profiles = "", "", nil
 	_ = json.NewEncoder(hash).Encode(struct { // plain data, into a hash
-		Model                engine.ModelConfig
-		Budget               journal.Budget
-		Guards               engine.Guards
-		Tools                []string
-		Prompt, Small, Large string
-	}{config.Model, config.Budget, config.Guards, config.Tools, config.SystemPrompt, config.Small, config.Large})
+		engine.Config
+		Origin struct{} // hides a function
+	}{Config: config})
 	fmt.Fprintln(hash, r.Version, r.Bare)
 	for _, task := range r.Tasks {
 		fmt.Fprintln(hash, task.Name, task.digest)

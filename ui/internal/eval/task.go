@@ -23,7 +23,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const taskFile = "task.toml"
+const (
+	taskFile  = "task.toml"
+	mostSteps = 1000
+)
 
 //go:embed all:tasks
 var embedded embed.FS
@@ -113,9 +116,15 @@ func (t *Task) parse(saved []byte) error {
 		line, _ := fault.Position()
 		return fmt.Errorf("line %d: %w", line, fault)
 	}
-	switch {
+	switch name, isBad := t.Check.badPath(); {
 	case err != nil:
 		return err
+	case isBad:
+		return fmt.Errorf("[check] names %q, which is not inside the task's folder; write it as it is under files/", name)
+	case t.Steps < 1 || t.Steps > mostSteps:
+		return fmt.Errorf("steps must be from 1 to %d", mostSteps)
+	case t.Context < 0:
+		return errors.New("context must be a number of tokens; leave it out for the config's")
 	case strings.TrimSpace(t.Prompt) == "":
 		return errors.New("it has no prompt; add one")
 	case t.Check.empty():

@@ -81,14 +81,30 @@ func TestATaskReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestABrokenTaskIsNamedWithItsFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"promt = 'x'":                                "line 1: there is no key promt",
-		"prompt = 'x'\nsteps = 'two'":                "line 2",
-		"prompt = 'x'":                               "it checks nothing",
-		"[check]\ngone = ['a']":                      "it has no prompt",
-		"prompt = 'x'\n[check]\nanswer.has = ['(a']": "missing closing )",
+		"promt = 'x'":                                    "line 1: there is no key promt",
+		"prompt = 'x'\nsteps = 'two'":                    "line 2",
+		"prompt = 'x'":                                   "it checks nothing",
+		"[check]\ngone = ['a']":                          "it has no prompt",
+		"prompt = 'x'\ncheck.gone = ['../a']":            "not inside",
+		"prompt = 'x'\nsteps = -9\ncheck.gone = ['a']":   "steps must be",
+		"prompt = 'x'\ncontext = -1\ncheck.gone = ['a']": "context must be",
+		"prompt = 'x'\n[check]\nanswer.has = ['(a']":     "missing closing )",
 	} {
 		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), taskFile) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAFolderStandsForItsFiles(t *testing.T) {
+	task := Task{start: files{"old/a": {}, "src/b": {}, "src.txt": {}}, Check: check{Gone: []string{"old"}, MayChange: []string{"./src/"}}}
+	root := setOut(t, task, filepath.Join(t.TempDir(), "work"))
+	for _, step := range [][2]string{{"old", ""}, {"src/b", ""}, {"src.txt", "src.txt should have been left alone"}} {
+		if err := root.RemoveAll(step[0]); err != nil {
+			t.Fatal(err)
+		}
+		if fault := task.judge(t.Context(), root, "", tools.Sandbox{}); fault != step[1] {
+			t.Errorf("without %s: got %q, want %q", step[0], fault, step[1])
 		}
 	}
 }
