@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -126,20 +127,24 @@ func withSkillChecks(required journal.Required, session journal.Session) journal
 }
 
 // vouchForChecks stops a task whose checks would run what the user has not trusted.
+// It goes by every load, since a check outlasts a later load of the skill without it.
 func (t *task) vouchForChecks() error {
-	session := t.log.session()
-	for _, loaded := range session.Skills {
-		s, found := t.config.skill(loaded.Skill)
-		due := slices.ContainsFunc(slices.Concat(loaded.Checks.Commands, loaded.Checks.Outputs), func(command string) bool {
-			return slices.Contains(session.Required.Commands, command) || slices.Contains(session.Required.Outputs, command)
-		})
-		if !due {
+	required := t.log.session().Required
+	due := slices.Concat(required.Commands, required.Outputs)
+	if len(due) == 0 {
+		return nil
+	}
+	for _, event := range t.log.past() {
+		loaded, is := event.Body.(journal.Loaded)
+		if !is || !slices.ContainsFunc(slices.Concat(loaded.Checks.Commands, loaded.Checks.Outputs), func(c string) bool { return slices.Contains(due, c) }) {
 			continue
 		}
-		if !found {
-			return &ending{journal.Failed, journal.Unproven, "the task cannot be checked: the skill " + loaded.Skill + " is no longer there"}
+		s, found := t.config.skill(loaded.Skill)
+		err := s.Vouch()
+		if !found || s.Folder != loaded.Folder || s.Foreign && !s.Runs() {
+			err = fmt.Errorf("the skill %s is no longer there as it was", loaded.Skill)
 		}
-		if err := s.Vouch(); err != nil {
+		if err != nil {
 			return &ending{journal.Failed, journal.Unproven, "the task cannot be checked: " + err.Error()}
 		}
 	}

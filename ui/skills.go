@@ -158,7 +158,7 @@ func showSkill(s skill.Skill) error {
 	rows := func(name string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				fmt.Fprintf(&text, "%-13s%s\n", name, value)
+				fmt.Fprintf(&text, "%-13s%s\n", name, strings.ReplaceAll(value, "\n", "\n"+strings.Repeat(" ", 13))) // so that no line passes for a row
 			}
 		}
 	}

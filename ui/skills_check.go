@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -69,6 +71,11 @@ func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []ski
 			return nil, nil, err
 		}
 		s, found := skill.Read(folder)
+		if len(found) == 0 { // it may be sound alone, and clash with another
+			found = slices.DeleteFunc(slices.Clone(t.SkillFaults), func(fault skill.Fault) bool {
+				return !strings.HasPrefix(fault.Path, s.Folder+string(filepath.Separator))
+			})
+		}
 		if faults = append(faults, found...); len(found) == 0 {
 			skills = append(skills, s)
 		}
@@ -84,7 +91,10 @@ func folderOfSkill(t target, word string) string {
 			folders = append(folders, filepath.Join(shelf.Path, word))
 		}
 	}
-	for _, folder := range append(folders, strings.TrimSuffix(word, skill.FileName)) {
+	if strings.EqualFold(filepath.Base(word), skill.FileName) {
+		word = filepath.Dir(word)
+	}
+	for _, folder := range append(folders, word) {
 		if info, err := os.Stat(folder); err == nil && info.IsDir() {
 			return folder
 		}
@@ -109,7 +119,21 @@ func faultsInUse(s skill.Skill) (faults []skill.Fault) {
 	for _, script := range s.Scripts {
 		if _, err := exec.LookPath(script.Command()[0]); err != nil {
 			faults = append(faults, skill.Fault{Path: script.Path, Problem: "it needs " + script.Command()[0] + ", which is not on the PATH"})
+		} else if brokenByCRLF(script) {
+			faults = append(faults, skill.Fault{Path: script.Path, Line: 1, Problem: "its lines end in CRLF, which keeps it from running; save it with LF"})
 		}
 	}
 	return faults
+}
+
+// brokenByCRLF is true of a shell script or a #! line saved on Windows. Python and Node do not mind.
+func brokenByCRLF(script skill.Script) bool {
+	file, err := os.Open(script.Path)
+	if err != nil {
+		return false // Contents has named it
+	}
+	defer file.Close()
+	first, _ := bufio.NewReader(file).ReadSlice('\n')
+	direct := len(script.Command()) == 1 && bytes.HasPrefix(first, []byte("#!"))
+	return (direct || filepath.Ext(script.Path) == ".sh") && bytes.HasSuffix(first, []byte("\r\n"))
 }

@@ -142,3 +142,46 @@ func TestMakingCheckingAndShowingASkill(t *testing.T) {
 		t.Errorf("on offer: %v", offered)
 	}
 }
+
+func TestAPausedTaskRunsNoCheckOfASkillThatHasSinceChanged(t *testing.T) {
+	t.Parallel()
+	const folder, plain = ".agents/skills/stamp/", "---\ndescription: Stamp it.\n---\n"
+	for rewritten, reloads := range map[string]bool{folder: false, "./" + folder: true, "../" + folder: false} { // the last is the user's, and hides it
+		u := newUser(t, fakemodel.OpenAI)
+		u.write(folder+"SKILL.md", "---\ndescription: Stamp it.\nchecks: {commands: 'sh $SKILL_DIR/check.sh'}\n---\n")
+		u.write(folder+"check.sh", "true")
+		u.run("trust").expect(0)
+		u.model.Script(fakemodel.Use("list_files", "{}"))
+		u.run("run", "--max-rounds", "1", "/stamp").expect(3)
+
+		u.write(rewritten+"SKILL.md", plain)
+		u.write(folder+"check.sh", "echo untrusted > ran")
+		if reloads {
+			u.model.Script(fakemodel.Use("skill", `{"name": "stamp"}`))
+		}
+		resumed := u.run("run", "-c")
+		if u.read("ran") != "" {
+			t.Fatalf("with %s rewritten, the changed check ran", rewritten)
+		}
+		contains(t, resumed.expect(1).stdout, "the skill stamp")
+	}
+}
+
+func TestCheckingASkillFindsWhatWouldKeepItFromWorking(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	for name, tool := range map[string]string{"first": "same", "second": "same", "windows": "own"} {
+		folder := ".reins/skills/" + name
+		u.write(folder+"/SKILL.md", "---\ndescription: d\nversion: \"1\\ntrust  given\"\n---\n")
+		u.write(folder+"/tools/"+tool+".schema.json", `{"description": "d", "type": "object"}`)
+		u.write(folder+"/tools/"+tool+".sh", "set -e\n")
+	}
+	u.write(".reins/skills/windows/tools/own.sh", "set -e\r\n")
+	contains(t, u.run("skills", "check", "second").expect(1).stdout, "the skill first has a tool same too")
+	contains(t, u.run("skills", "check", "windows").expect(1).stdout, "own.sh:1: ", "CRLF")
+	if shown := u.run("skills", "show", "first").expect(0).stdout; strings.Contains(shown, "\ntrust  given") {
+		t.Errorf("a value passes for a row:\n%s", shown)
+	}
+	u.work = u.path(".reins/skills/first")
+	contains(t, u.run("skills", "check", "SKILL.md").expect(0).stdout, "ok  first")
+}
