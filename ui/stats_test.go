@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/store"
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/worktree"
 )
 
 type statsDocument struct {
@@ -101,6 +103,21 @@ func TestStatsCountWhatTasksDid(t *testing.T) {
 	u.run("stats", "--since", "lately").expect(2, "neither an age")
 	u.run("stats", "--since", "1d", "--until", "2d").expect(2, "not before")
 	u.run("stats", "--all", "--since", "1d").expect(2, "--all")
+}
+
+func TestAFoldersStatsIncludeItsWorktrees(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	for i, origin := range []string{u.work, u.path("other")} {
+		tree := filepath.Join(u.home, "worktrees", fmt.Sprint("tree", i))
+		record, _ := json.Marshal(worktree.Tree{Origin: origin, Workspace: tree})
+		u.write(tree+".json", string(record))
+		u.past(time.Now(), tree, fmt.Sprint("in-tree", i), uint64(i))
+	}
+	u.past(time.Now(), u.work, "at-home", 2)
+	has(t, u.stats("-C", ".").Total, object{"tasks": 2.0})
+	has(t, u.stats("-C", ".", "--model", "in-tree0").Total, object{"tasks": 1.0})
+	has(t, u.stats("-C", "other").Models[0], object{"model": "in-tree1", "tasks": 1.0})
 }
 
 func TestStatsAreByTheUsersOwnDays(t *testing.T) {
