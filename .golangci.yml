@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realmodel, realplugins]
+  build-tags: [realmodel, realplugins, record]
   allow-parallel-runners: true
 linters:
   default: standard

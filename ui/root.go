@@ -10,7 +10,7 @@ import (
 )
 
 // reserved holds the words that will be commands, so that none reaches a model by mistake meanwhile.
-const reserved = "completion demo"
+const reserved = "demo"
 
 func rootCommand(exampleConfig string) *cobra.Command {
 	var options taskOptions
@@ -42,7 +42,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	})
 	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
 		skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
-		initCommand(exampleConfig), keysCommand(), trustCommand(), versionCommand())
+		initCommand(exampleConfig), keysCommand(), trustCommand(), completionCommand(), versionCommand())
 	return root
 }
 

@@ -22,6 +22,8 @@ func TestWrongUsageIsOneLineAndStatus2(t *testing.T) {
 		"sesions":                     "did you mean `reins sessions`?",
 		"hlep":                        "did you mean `reins help`?",
 		"demo":                        `no "demo" command`,
+		"completion":                  "bash, zsh, fish or powershell",
+		"completion csh":              "bash, zsh, fish or powershell",
 		"--nope":                      "unknown flag: --nope; see `reins --help`",
 		"version now":                 "takes no arguments",
 		"resume":                      "takes one session ID",
@@ -71,6 +73,18 @@ func TestVersionAndHelp(t *testing.T) {
 	}
 	contains(t, u.run("--help").expect(0).stdout, "Examples:", "sessions", "--approve MODE")
 	contains(t, u.run("help", "run").expect(0).stdout, "Exit status", "--json")
+}
+
+func TestCompletionsAreWrittenForEachShell(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	for shell, registers := range map[string]string{
+		"bash": "-F __start_reins reins", "zsh": "#compdef reins", "fish": "complete -c reins", "powershell": "Register-ArgumentCompleter -CommandName 'reins'",
+	} {
+		contains(t, u.run("completion", shell).expect(0).stdout, registers)
+	}
+	contains(t, u.run("__complete", "ses").expect(0).stdout, "sessions\t")
+	contains(t, u.run("__complete", "run", "--appr").expect(0).stdout, "--approve\t")
 }
 
 func TestInitWritesAUsableConfigOnce(t *testing.T) {
