@@ -64,6 +64,11 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 	if prompt == "" && t.session == "" {
 		return usagef(`no prompt; give one, as in: reins run "explain this project"`)
 	}
+	if words := strings.Fields(typed); len(words) > 0 && strings.HasPrefix(words[0], "/") && !exists(words[0]) {
+		if doubt := doubtOfSkill(t, words[0][1:]); doubt != "" { // the task would run without its instructions and checks
+			return usagef("%s", doubt)
+		}
+	}
 	if kind := engine.SecretIn(prompt); kind != "" {
 		warn("the prompt seems to hold a secret (" + kind + "); it goes to the model's server, and stays in the session until `reins sessions rm`")
 	}

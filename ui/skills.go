@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -111,17 +112,41 @@ func skillsAsJSON(t target) listedSkills {
 
 func skillNamed(t target, name string) (skill.Skill, error) {
 	name = strings.TrimPrefix(name, "/")
-	var names []string
+	if i := slices.Index(skillNames(t), name); i >= 0 {
+		return t.Engine.Skills[i], nil
+	}
+	if doubt := doubtOfSkill(t, name); doubt != "" {
+		return skill.Skill{}, usagef("%s", doubt)
+	}
+	return skill.Skill{}, usagef("no skill %q; `reins skills` lists them, and names any that is broken", name)
+}
+
+// doubtOfSkill says why a name loads none, if it seems meant for one: that one is broken, or is spelt nearly so.
+func doubtOfSkill(t target, name string) string {
+	names := skillNames(t)
+	if !skill.IsName(name) || slices.Contains(names, name) {
+		return ""
+	}
+	for _, fault := range t.SkillFaults {
+		folder := filepath.Dir(fault.Path)
+		if !strings.EqualFold(filepath.Base(fault.Path), skill.FileName) { // it is in tools
+			folder = filepath.Dir(folder)
+		}
+		if filepath.Base(folder) == name {
+			return fmt.Sprintf("the skill %s is broken: %v", name, fault)
+		}
+	}
+	if near := spelling.Nearest(name, names); near != "" {
+		return fmt.Sprintf("no skill %q; did you mean %s?", name, near)
+	}
+	return ""
+}
+
+func skillNames(t target) (names []string) {
 	for _, s := range t.Engine.Skills {
 		names = append(names, s.Name)
 	}
-	if i := slices.Index(names, name); i >= 0 {
-		return t.Engine.Skills[i], nil
-	}
-	if near := spelling.Nearest(name, names); near != "" {
-		return skill.Skill{}, usagef("no skill %q; did you mean %s?", name, near)
-	}
-	return skill.Skill{}, usagef("no skill %q; `reins skills` lists them, and names any that is broken", name)
+	return names
 }
 
 func oneName(cmd *cobra.Command, words []string) error {

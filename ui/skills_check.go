@@ -1,19 +1,14 @@
 package ui
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"agent/reins/engine"
-	"agent/reins/tools"
 	"agent/reins/tools/skill"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/chat"
@@ -23,7 +18,7 @@ func checkSkillsCommand(options *taskOptions) *cobra.Command {
 	return &cobra.Command{
 		Use:   "check [NAME | FOLDER]...",
 		Short: "Name each fault in the skills, with its file and line",
-		Long:  "Check every skill, or those named, or a folder that is not installed yet. Nothing is run.\n\nExit status: 0 no faults, 1 faults, 2 wrong usage.",
+		Long:  "Check every skill, or those named, or those in a folder that is not installed yet. Nothing is run.\n\nExit status: 0 no faults, 1 faults, 2 wrong usage.",
 		RunE: func(cmd *cobra.Command, words []string) error {
 			t, err := findTarget(cmd, *options)
 			if err != nil {
@@ -71,6 +66,12 @@ func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []ski
 			return nil, nil, err
 		}
 		s, found := skill.Read(folder)
+		if len(found) > 0 && !exists(found[0].Path) { // it may be a folder of skills
+			if shelf := skill.Find([]skill.Shelf{{Path: folder}}); len(shelf.Skills)+len(shelf.Faults) > 0 {
+				skills, faults = slices.Concat(skills, shelf.Skills, shelf.Hidden), append(faults, shelf.Faults...)
+				continue
+			}
+		}
 		if len(found) == 0 { // it may be sound alone, and clash with another
 			found = slices.DeleteFunc(slices.Clone(t.SkillFaults), func(fault skill.Fault) bool {
 				return !strings.HasPrefix(fault.Path, s.Folder+string(filepath.Separator))
@@ -81,6 +82,11 @@ func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []ski
 		}
 	}
 	return skills, faults, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // folderOfSkill finds one that is not in use: on a shelf, where it must be broken, or at a path.
@@ -100,40 +106,4 @@ func folderOfSkill(t target, word string) string {
 		}
 	}
 	return ""
-}
-
-// faultsInUse is those that would show only once the skill was loaded.
-func faultsInUse(s skill.Skill) (faults []skill.Fault) {
-	if _, err := s.Contents(); err != nil {
-		faults = append(faults, skill.Fault{Path: s.Folder, Problem: err.Error()})
-	}
-	known := s.ScriptsInOrder()
-	for _, tool := range tools.Builtin() {
-		known = append(known, tool.Name)
-	}
-	for _, need := range s.Needs {
-		if !engine.IsPluginTool(need) && !slices.ContainsFunc(known, func(name string) bool { return tools.Matches(need, name) }) {
-			faults = append(faults, skill.Fault{Path: s.Path, Problem: fmt.Sprintf("it needs %q, which is no tool; `reins tools` lists them", need)})
-		}
-	}
-	for _, script := range s.Scripts {
-		if _, err := exec.LookPath(script.Command()[0]); err != nil {
-			faults = append(faults, skill.Fault{Path: script.Path, Problem: "it needs " + script.Command()[0] + ", which is not on the PATH"})
-		} else if brokenByCRLF(script) {
-			faults = append(faults, skill.Fault{Path: script.Path, Line: 1, Problem: "its lines end in CRLF, which keeps it from running; save it with LF"})
-		}
-	}
-	return faults
-}
-
-// brokenByCRLF is true of a shell script or a #! line saved on Windows. Python and Node do not mind.
-func brokenByCRLF(script skill.Script) bool {
-	file, err := os.Open(script.Path)
-	if err != nil {
-		return false // Contents has named it
-	}
-	defer file.Close()
-	first, _ := bufio.NewReader(file).ReadSlice('\n')
-	direct := len(script.Command()) == 1 && bytes.HasPrefix(first, []byte("#!"))
-	return (direct || filepath.Ext(script.Path) == ".sh") && bytes.HasSuffix(first, []byte("\r\n"))
 }

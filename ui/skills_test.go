@@ -185,3 +185,30 @@ func TestCheckingASkillFindsWhatWouldKeepItFromWorking(t *testing.T) {
 	u.work = u.path(".reins/skills/first")
 	contains(t, u.run("skills", "check", "SKILL.md").expect(0).stdout, "ok  first")
 }
+
+func TestCheckingAFolderOfSkillsFindsScriptsAndChecksThatCannotRun(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	for name, script := range map[string]string{"marked": "\uFEFFtrue\n", "wide": "\xff\xfe:\x00", "sound": "true\n"} {
+		u.write("new/"+name+"/SKILL.md", "---\ndescription: d\n---\n")
+		u.write("new/"+name+"/tools/"+name+".schema.json", `{"description": "d", "type": "object"}`)
+		u.write("new/"+name+"/tools/"+name+".sh", script)
+	}
+	u.write("new/unclosed/SKILL.md", "---\ndescription: d\nchecks: {outputs: \"grep 'a b\"}\n---\n")
+	contains(t, u.run("skills", "check", "new").expect(1).stdout,
+		"ok  sound", "marked.sh:1: it starts with a byte order mark", "wide.sh:1: it is in UTF-16", `"grep 'a b" is not valid bash`)
+}
+
+func TestRunStartsNoTaskForASkillThatIsMisspeltOrBroken(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.write(".reins/skills/report/SKILL.md", "---\ndescription: d\n---\n")
+	u.write(".reins/skills/deploy/SKILL.md", "")
+	u.run("run", "/reprot for May").expect(2, "did you mean report?")
+	u.run("run", "/deploy").expect(2, "the skill deploy is broken")
+	u.run("skills", "show", "deploy").expect(2, "SKILL.md:1: ")
+	if n := len(u.model.Requests()); n > 0 {
+		t.Errorf("the model was asked %d times", n)
+	}
+	u.run("run", "/login gives a 404").expect(0)
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -82,12 +83,13 @@ func (f *Found) add(folder string, foreign bool) {
 	}
 }
 
-// fileIn allows the name in lower case, as the format's own validator does.
+// fileIn allows the name in any case, so that a skill made on macOS or Windows is found on Linux.
 func fileIn(folder string) string {
-	path, lower := filepath.Join(folder, FileName), filepath.Join(folder, "skill.md")
-	if _, err := os.Lstat(path); absent(err) {
-		if _, err := os.Lstat(lower); err == nil {
-			return lower
+	path := filepath.Join(folder, FileName)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		entries, _ := os.ReadDir(folder) // then it has no skill
+		if i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), FileName) }); i >= 0 {
+			return filepath.Join(folder, entries[i].Name())
 		}
 	}
 	return path

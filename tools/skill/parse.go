@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
 
-const maxHeader = 32 << 10
+const (
+	maxHeader   = 32 << 10
+	userOnlyKey = "disable-model-invocation"
+)
 
 // parser reads the header of one SKILL.md. Keys that it does not know are other programs', and are passed over.
 type parser struct {
@@ -33,7 +35,7 @@ func parse(path, folderName, text string) (Skill, []Fault) {
 	s := Skill{
 		Name: p.text(fields, "name"), Description: strings.Join(strings.Fields(p.text(fields, "description")), " "),
 		Version:      cmp.Or(valueOf(valueIn(fields, "metadata"), "version"), valueOf(fields, "version")),
-		UserOnly:     strings.EqualFold(valueOf(fields, "disable-model-invocation"), "true"),
+		UserOnly:     p.flag(fields, userOnlyKey),
 		Needs:        strings.Fields(strings.ReplaceAll(strings.Join(p.list(valueIn(fields, "needs"), "needs"), " "), ",", " ")),
 		Checks:       p.checks(valueIn(fields, "checks")),
 		Instructions: strings.TrimSpace(body),
@@ -80,14 +82,12 @@ func (p *parser) fields(header string) *yaml.Node {
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(header), &document)
 	if err != nil {
-		err = yaml.Unmarshal([]byte(quoteLoose(header)), &document)
+		header = quoteLoose(header)
+		err = yaml.Unmarshal([]byte(header), &document)
 	}
 	switch {
 	case err != nil:
-		line, problem := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-		if _, err := fmt.Sscanf(problem, "line %d:", &line); err == nil {
-			_, problem, _ = strings.Cut(problem, ": ")
-		}
+		line, problem := locate(header, err)
 		p.fault(line, "not valid YAML: %s", problem)
 	case len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode:
 		p.fault(2, "the header must be lines of KEY: VALUE, with a name and a description")
@@ -95,19 +95,6 @@ func (p *parser) fields(header string) *yaml.Node {
 		return document.Content[0]
 	}
 	return nil
-}
-
-// quoteLoose mends "description: Use when: …" and the like, which is not YAML but which other programs take.
-func quoteLoose(header string) string {
-	lines := strings.Split(header, "\n")
-	for i, line := range lines {
-		key, value, _ := strings.Cut(line, ": ")
-		ours := key == "checks" || key == "needs"
-		if value = strings.TrimSpace(value); IsName(key) && !ours && yaml.Unmarshal([]byte(line), new(yaml.Node)) != nil {
-			lines[i] = key + ": " + strconv.Quote(value)
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 // valueIn is nil for a key that is missing or has no value.
@@ -132,6 +119,19 @@ func (p *parser) text(fields *yaml.Node, key string) string {
 		p.fault(node.Line, "%s must be text; put it in quotes", key)
 	}
 	return valueOf(fields, key)
+}
+
+func (p *parser) flag(fields *yaml.Node, key string) bool {
+	switch node := valueIn(fields, key); strings.ToLower(valueOf(fields, key)) {
+	case "true", "yes", "on":
+		return true
+	case "false", "no", "off":
+	default:
+		if node != nil {
+			p.fault(node.Line, "%s must be true or false", key)
+		}
+	}
+	return false
 }
 
 // list takes one text for a list of one.

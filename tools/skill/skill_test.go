@@ -34,6 +34,8 @@ func TestSkillsAsPeopleWriteThem(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	for text, want := range map[string]string{
 		plain: "Take notes.", wide: "Take notes.", "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"): "Take notes.",
+		"---\ndescription: Use when: asked\n  for: notes\n\n  or more\n---\nWrite them.":                                         "Use when: asked for: notes or more",
+		"---\ndescription: \"Take\n  notes.\"\nargument-hint: [a] [b]\n---\nWrite them.":                                         "Take notes.",
 		"\n--- \ndescription: >\n  Take\n  notes.\n---\nWrite them.":                                                             "Take notes.",
 		"---\nname: My Notes\ndescription: Use when: asked\nargument-hint: [a] [b]\n---\nWrite them.":                            "Use when: asked",
 		"---\nname: notes\ndescription: '记笔记'\nlicense: MIT\nallowed-tools: Bash(git:*) Read\nhooks: {a: [1]}\n---\nWrite them.": "记笔记",
@@ -65,6 +67,10 @@ func TestAFaultIsNamedWithItsLineAndTheRestLoad(t *testing.T) {
 		"SKILL.md:2: it needs a description":   header(""),
 		"SKILL.md:3: description must be text": header("description: [a]"),
 		"SKILL.md:5: not valid YAML":           header("description: d\nchecks:\n  files: a: b"),
+		"SKILL.md:6: not valid YAML":           header("description: d\nlicense: MIT\n\n- stray\nversion: 1"),
+		"SKILL.md:7: not valid YAML":           header("description: d\nchecks:\n  commands:\n    - a\n   - b\n  files: [a]"),
+		"SKILL.md:4: not valid YAML":           header("description: d\n  checks: {files: a}"),
+		"SKILL.md:4: disable-model-invocation": header("description: d\ndisable-model-invocation: ture"),
 		`SKILL.md:5: unknown key "file"`:       header("description: d\nchecks:\n  file: [a]"),
 		"SKILL.md:7: checks.commands must be":  header("description: d\nchecks:\n  commands:\n    - a\n    - ''"),
 		"SKILL.md:4: checks.files must name":   header("description: d\nchecks: {files: ../a}"),
@@ -78,6 +84,15 @@ func TestAFaultIsNamedWithItsLineAndTheRestLoad(t *testing.T) {
 		found := Find([]Shelf{{Path: shelfWith(t, files)}})
 		if len(found.Skills) != 1 || len(found.Faults) != 1 || !strings.Contains(found.Faults[0].Error(), want) {
 			t.Errorf("want %q; got %d skills and %v", want, len(found.Skills), found.Faults)
+		}
+	}
+}
+
+func TestASkillIsKeptFromTheModelInAnyOfYAMLsWords(t *testing.T) {
+	for word, want := range map[string]bool{"true": true, "Yes": true, "'on'": true, "false": false, "no": false, "": false} {
+		shelf := shelfWith(t, map[string]string{"notes/Skill.md": "---\ndescription: d\ndisable-model-invocation: " + word + "\n---\n"})
+		if found := Find([]Shelf{{Path: shelf}}); len(found.Skills) != 1 || found.Skills[0].UserOnly != want {
+			t.Errorf("%q: %+v", word, found)
 		}
 	}
 }
