@@ -50,6 +50,9 @@ func evalCommand() *cobra.Command {
 			if i := slices.IndexFunc(ofOneTask, cmd.Flags().Changed); i >= 0 {
 				return usagef("--%s does not apply to `reins eval`, where each task has its own check and nothing asks; leave it out", ofOneTask[i])
 			}
+			if folder == "" && cmd.Flags().Changed("tasks") {
+				return usagef("--tasks is empty; give it a folder, or leave it out for reins' own")
+			}
 			if run.Tasks, err = evalTasks(folder, names); err != nil {
 				return usage(err)
 			}

@@ -118,6 +118,7 @@ func TestEvalRefusesWrongUsage(t *testing.T) {
 	u.run("eval", "lookup").expect(2, "did you mean look-up?")
 	u.run("eval", "--check", "true").expect(2, "--check does not apply")
 	u.run("eval", "--list", "--json").expect(2, "give one of them")
+	u.run("eval", "--list", "--tasks", "").expect(2, "--tasks is empty")
 }
 
 func TestAConversationThatTheServerRefusesFailsOnlyItsTask(t *testing.T) {

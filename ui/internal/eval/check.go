@@ -28,12 +28,27 @@ type check struct {
 }
 
 type patterns struct {
-	Has   []*regexp.Regexp `toml:"has"`
-	Lacks []*regexp.Regexp `toml:"lacks"`
+	Has   []pattern `toml:"has"`
+	Lacks []pattern `toml:"lacks"`
+}
+
+// pattern is compiled only from text: the decoder would take a table for an empty Regexp, which panics.
+type pattern struct{ compiled *regexp.Regexp }
+
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	p.compiled, err = regexp.Compile(string(text))
+	return err
 }
 
 func (c check) empty() bool {
-	return len(c.Answer.Has)+len(c.Answer.Lacks)+len(c.Files)+len(c.Gone)+len(c.Command) == 0
+	return len(c.Answer.Has)+len(c.Answer.Lacks)+len(c.Files)+len(c.Gone)+len(strings.TrimSpace(c.Command)) == 0
+}
+
+// hasBlank reports whether a pattern is one that says nothing of any text.
+func (c check) hasBlank() bool {
+	return slices.ContainsFunc(append(slices.Collect(maps.Values(c.Files)), c.Answer), func(p patterns) bool {
+		return slices.ContainsFunc(slices.Concat(p.Has, p.Lacks), func(p pattern) bool { return p.compiled == nil || p.compiled.String() == "" })
+	})
 }
 
 // badPath is one that could never be found, or always be gone.
@@ -54,6 +69,11 @@ func covers(paths []string, file string) bool {
 	})
 }
 
+// isCache is true of a file that mere looking rewrites, as `git status` or an import does.
+func isCache(name string) bool {
+	return strings.HasSuffix("/"+name, "/.git/index") || path.Base(path.Dir(name)) == "__pycache__"
+}
+
 // judge returns the first thing that is wrong with the workspace or the answer, or "".
 func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox tools.Sandbox) string {
 	c := t.Check
@@ -63,7 +83,7 @@ func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox t
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.start)) {
-		if covers(c.MayChange, name) || covers(c.Gone, name) {
+		if covers(c.MayChange, name) || covers(c.Gone, name) || t.start[name].isFolder || isCache(name) {
 			continue
 		}
 		if now, found := readLeft(root, name); !found || !bytes.Equal(now, t.start[name].data) {
@@ -88,13 +108,13 @@ func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox t
 func (p patterns) fault(text string) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	for _, pattern := range p.Has {
-		if !pattern.MatchString(text) {
-			return " does not match " + pattern.String()
+		if !pattern.compiled.MatchString(text) {
+			return " does not match " + pattern.compiled.String()
 		}
 	}
 	for _, pattern := range p.Lacks {
-		if pattern.MatchString(text) {
-			return " matches " + pattern.String()
+		if pattern.compiled.MatchString(text) {
+			return " matches " + pattern.compiled.String()
 		}
 	}
 	return ""

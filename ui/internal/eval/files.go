@@ -21,13 +21,19 @@ type files map[string]file
 type file struct {
 	data       []byte
 	executable bool
+	isFolder   bool // an empty one; the others follow from their files
 }
 
 func readFiles(folder fs.FS) (files, error) {
 	all, size := files{}, int64(0)
 	return all, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil {
 			return err
+		}
+		delete(all, path.Dir(name)) // it is not empty
+		if entry.IsDir() {
+			all[name] = file{isFolder: true}
+			return nil
 		}
 		info, err := entry.Info()
 		if err != nil {
@@ -36,11 +42,11 @@ func readFiles(folder fs.FS) (files, error) {
 		if !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is a link or a device; put an ordinary file in its place", name)
 		}
-		if size += info.Size(); size > mostBytes || len(all) == mostFiles {
+		if size += info.Size(); size > mostBytes || len(all) >= mostFiles {
 			return fmt.Errorf("it holds more than %d files or %d MB; leave some out", mostFiles, mostBytes>>20)
 		}
 		data, err := fs.ReadFile(folder, name)
-		all[name] = file{data, info.Mode()&0o100 != 0}
+		all[name] = file{data: data, executable: info.Mode()&0o100 != 0}
 		return err
 	})
 }
@@ -58,6 +64,12 @@ func (f files) under(folder string) files {
 // layOver writes the files, in place of whatever has their names.
 func (f files) layOver(root *os.Root) error {
 	for name, content := range f {
+		if content.isFolder {
+			if err := root.MkdirAll(name, 0o755); err != nil {
+				return err
+			}
+			continue
+		}
 		mode := fs.FileMode(0o644)
 		if content.executable {
 			mode = 0o755

@@ -60,7 +60,7 @@ func (r Run) Do(ctx context.Context) (Report, error) {
 		result, known := earlier[task.Name]
 		if !known {
 			result, err = attempt(ctx, task, config, workspace, func(round int) { r.OnRound(done, task.Name, round) })
-			if err == nil {
+			if err == nil && result.Skipped == "" { // what it needs may be there next time
 				err = progress.add(result)
 			}
 			if err != nil {

@@ -4,11 +4,9 @@
 package eval
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -17,16 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-const (
-	taskFile  = "task.toml"
-	mostSteps = 1000
-)
+const taskFile = "task.toml"
 
 //go:embed all:tasks
 var embedded embed.FS
@@ -60,6 +51,9 @@ func Load(folder string) ([]Task, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
+	}
+	if filepath.Base(folder) == taskFile {
+		folder = filepath.Dir(folder)
 	}
 	if _, err := os.Stat(filepath.Join(folder, taskFile)); err == nil {
 		task, err := load(os.DirFS(folder), folder)
@@ -104,33 +98,6 @@ func load(folder fs.FS, where string) (Task, error) {
 	}
 	task.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	return task, nil
-}
-
-func (t *Task) parse(saved []byte) error {
-	err := toml.NewDecoder(transform.NewReader(bytes.NewReader(saved), unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(t)
-	if unknown, is := errors.AsType[*toml.StrictMissingError](err); is {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: there is no key %s; `reins eval --help` lists them", line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if fault, is := errors.AsType[*toml.DecodeError](err); is {
-		line, _ := fault.Position()
-		return fmt.Errorf("line %d: %w", line, fault)
-	}
-	switch name, isBad := t.Check.badPath(); {
-	case err != nil:
-		return err
-	case isBad:
-		return fmt.Errorf("[check] names %q, which is not inside the task's folder; write it as it is under files/", name)
-	case t.Steps < 1 || t.Steps > mostSteps:
-		return fmt.Errorf("steps must be from 1 to %d", mostSteps)
-	case t.Context < 0:
-		return errors.New("context must be a number of tokens; leave it out for the config's")
-	case strings.TrimSpace(t.Prompt) == "":
-		return errors.New("it has no prompt; add one")
-	case t.Check.empty():
-		return errors.New("it checks nothing; give [check] an answer, files, gone or a command")
-	}
-	return nil
 }
 
 // missing names a program that the task needs and this machine lacks.

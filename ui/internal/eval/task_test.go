@@ -1,11 +1,13 @@
 package eval
 
 import (
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -82,7 +84,16 @@ func TestATaskReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestABrokenTaskIsNamedWithItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"promt = 'x'":                                    "line 1: there is no key promt",
-		"prompt = 'x'\nsteps = 'two'":                    "line 2",
+		"prompt = 'x'\nsteps = 'two'":                    "line 2: steps takes no string",
+		"prompt = 'x'\n[check]\nanswer.has = 'a'":        "line 3: check.answer.has takes no string",
+		"prompt = 'x'\n[check]\nanswer = ['a']":          "line 3: check.answer takes no array",
+		"prompt = 'x'\n[check.command]":                  "line 2: check.command takes no table",
+		"prompt = 'x'\ncheck.answer.has = [{}]":          "must be text in quotes",
+		"prompt = 'x'\n[[check.files.a.lacks]]":          "must be text in quotes",
+		"prompt = 'x'\ncheck.answer.has = ['']":          "not empty",
+		"prompt = 'x'\ncheck.files.a.txt.has = ['a']":    "its name goes in quotes",
+		"prompt = 'x'\ncheck.command = ' '":              "it checks nothing",
+		"prompt = 'x'\nneeds = ['', 'no-such']":          "needs has a blank",
 		"prompt = 'x'":                                   "it checks nothing",
 		"[check]\ngone = ['a']":                          "it has no prompt",
 		"prompt = 'x'\ncheck.gone = ['../a']":            "not inside",
@@ -105,6 +116,33 @@ func TestAFolderStandsForItsFiles(t *testing.T) {
 		}
 		if fault := task.judge(t.Context(), root, "", tools.Sandbox{}); fault != step[1] {
 			t.Errorf("without %s: got %q, want %q", step[0], fault, step[1])
+		}
+	}
+}
+
+func TestATaskMayBeARepository(t *testing.T) {
+	folder := t.TempDir()
+	saved := fstest.MapFS{
+		taskFile: {Data: []byte("prompt = 'x'\ncheck.answer.has = ['a']")}, "files/.git/refs/heads": {Mode: fs.ModeDir},
+		"files/.git/index": {}, "files/lib/__pycache__/a.pyc": {}, "files/.git/HEAD": {},
+	}
+	if err := os.CopyFS(folder, saved); err != nil {
+		t.Fatal(err)
+	}
+	tasks, err := Load(filepath.Join(folder, taskFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := setOut(t, tasks[0], filepath.Join(t.TempDir(), "work"))
+	if _, err := root.Stat(".git/refs/heads"); err != nil {
+		t.Errorf("an empty folder is lost: %v", err)
+	}
+	for _, step := range [][2]string{{".git/index", ""}, {"lib/__pycache__/a.pyc", ""}, {".git/HEAD", ".git/HEAD should have been left alone"}} {
+		if err := root.WriteFile(step[0], []byte("new"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if fault := tasks[0].judge(t.Context(), root, "a", tools.Sandbox{}); fault != step[1] {
+			t.Errorf("with %s rewritten: got %q, want %q", step[0], fault, step[1])
 		}
 	}
 }
