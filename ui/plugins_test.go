@@ -75,3 +75,10 @@ func TestAWorkspacesMCPJSONNeedsTrust(t *testing.T) {
 	u.write(".mcp.json", u.read(".mcp.json")+" ")
 	u.run("tools", "notes__add", "text=a").expect(2, "has changed since you trusted it")
 }
+
+func TestTheListOfToolsSaysWhyOneIsMissing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.configure(fmt.Sprintf("[plugins.notes]\nurl = %q\nenabled = ['ad']", fakeplugin.Start(t, nil, "add").URL))
+	u.run("tools").expect(0, `The plugin notes has no tool "ad" to enable`)
+}

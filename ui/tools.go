@@ -50,6 +50,9 @@ Exit status: 0 done, 1 failed or denied, 2 wrong usage or arguments, 130 interru
 					if trouble := engine.PluginTrouble(status); trouble != "" {
 						warn(trouble)
 					}
+					for _, note := range status.Notes {
+						warn("The plugin " + status.Name + " " + note)
+					}
 				}
 			}
 			if len(words) == 0 {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,46 +16,10 @@ import (
 	"agent/reins/tools"
 )
 
-const largestSchema = 256 << 10
-
 // invalidCall is a tools.ErrInvalidCall in words for the model.
 type invalidCall struct{ error }
 
 func (invalidCall) Is(target error) bool { return target == tools.ErrInvalidCall }
-
-// compile takes a schema as the SDK has decoded it.
-func compile(schema any) (*jsonschema.Schema, error) {
-	const address = "reins:///arguments"
-	if schema == nil {
-		schema = true
-	}
-	text := encode(schema)
-	if len(text) > largestSchema {
-		return nil, fmt.Errorf("it is over %d KB", largestSchema>>10)
-	}
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref reaches neither files nor the network
-	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
-		if compiled, err := regexp.Compile(pattern); err == nil {
-			return compiled, nil
-		}
-		return foreignPattern(pattern), nil
-	})
-	if err := compiler.AddResource(address, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(address)
-}
-
-// foreignPattern is one that Go cannot run, such as the lookahead in zod's email. It is left for the server to check.
-type foreignPattern string
-
-func (p foreignPattern) String() string        { return string(p) }
-func (foreignPattern) MatchString(string) bool { return true }
 
 // validate returns the arguments as one line, or the ways in which they miss the schema.
 func validate(schema *jsonschema.Schema, arguments json.RawMessage) (string, error) {

@@ -50,6 +50,31 @@ func TestFlattening(t *testing.T) {
 	}
 }
 
+func TestSchemasAsServersWriteThem(t *testing.T) {
+	for property, values := range map[string]struct{ right, wrong string }{
+		`{"type":"array","items":[{"type":"string"}]}`:             {`["a"]`, `[1]`},
+		`{"type":"number","minimum":0,"exclusiveMinimum":true}`:    {`1`, `0`},
+		`{"type":"object","properties":null,"required":null}`:      {`{}`, `1`},
+		`{"properties":{"default":{"type":"string","enum":null}}}`: {`{"default":"a"}`, `{"default":1}`},
+		`{"description":null,"const":{"a":null}}`:                  {`{"a":null}`, `{}`},
+	} {
+		whole, err := compileText(around(property))
+		if err != nil {
+			t.Errorf("%s: %v", property, err)
+			continue
+		}
+		for value, valid := range map[string]bool{values.right: true, values.wrong: false} {
+			if _, err := validate(whole, json.RawMessage(`{"x":`+value+`}`)); (err == nil) != valid {
+				t.Errorf("%s, given %s: %v", property, value, err)
+			}
+		}
+		checkFlat(t, around(property), `{"x":`+values.right+`}`)
+	}
+	if _, err := compileText(around(`{"required":true}`)); err == nil || !strings.HasPrefix(err.Error(), "at '/properties/x/required'") {
+		t.Errorf("a broken one gave %v", err)
+	}
+}
+
 func TestReferencesThatMultiplyStaySmall(t *testing.T) {
 	defs := []string{`"d40":{}`}
 	for i := range 40 {
