@@ -71,7 +71,7 @@ Exit status: 0 nothing failed, 1 something did, 2 wrong usage, 130 interrupted.`
 
 // doctorSubject fails only for a fault on the command line. One in a file is for the doctor to report.
 func doctorSubject(cmd *cobra.Command, options taskOptions) (s doctor.Subject, err error) {
-	s = doctor.Subject{File: cmp.Or(options.configFile, config.UserFile()), ChooseModel: chooseModel}
+	s = doctor.Subject{File: cmp.Or(options.configFile, config.UserFile()), ChooseModel: chooseModel, FaultsInUse: faultsInUse}
 	if s.Workspace, err = resolveFolder(options.folder); err != nil {
 		return s, usage(err)
 	}

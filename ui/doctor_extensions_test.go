@@ -29,6 +29,15 @@ func TestDoctorNamesABrokenSkillOnce(t *testing.T) {
 	}
 }
 
+func TestDoctorNamesASkillThatCannotBeLoaded(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	u.write(".agents/skills/needy/SKILL.md", "---\ndescription: d\nneeds: [wirte_file]\n---\n")
+	d := u.doctor(1)
+	if d.found("skills", "failed", "wirte_file"); strings.Contains(d.stdout, "can be loaded") {
+		t.Errorf("it also passed:\n%s", d.stdout)
+	}
+}
+
 func TestDoctorNamesAPluginThatExitsWithItsStderr(t *testing.T) {
 	server := mcp.NewServer(&mcp.Implementation{Name: "clock"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "now"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {

@@ -31,7 +31,7 @@ func checkSkillsCommand(options *taskOptions) *cobra.Command {
 			for _, s := range skills {
 				if more := faultsInUse(s); len(more) > 0 {
 					faults = append(faults, more...)
-				} else if slices.ContainsFunc(chat.Commands(), func(c chat.Command) bool { return c.Name == "/"+s.Name }) {
+				} else if isSlashCommand(s.Name) {
 					fmt.Printf("ok  %s, but in the console /%[1]s is a command, so only the model can load it\n", s.Name)
 				} else {
 					fmt.Println("ok ", s.Name)
@@ -49,6 +49,10 @@ func checkSkillsCommand(options *taskOptions) *cobra.Command {
 			return nil
 		},
 	}
+}
+
+func isSlashCommand(name string) bool {
+	return slices.ContainsFunc(chat.Commands(), func(c chat.Command) bool { return c.Name == "/"+name })
 }
 
 func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []skill.Fault, err error) {

@@ -28,6 +28,9 @@ func newSkillCommand(options *taskOptions) *cobra.Command {
 			if other, err := skillNamed(t, words[0]); err == nil {
 				return usagef("there is a skill %s already, in %s; choose another name", other.Name, other.Folder)
 			}
+			if isSlashCommand(words[0]) {
+				return usagef("/%s is a command in the console; choose another name", words[0])
+			}
 			made, err := skill.Scaffold(shelf, words[0], withScript)
 			switch {
 			case errors.Is(err, skill.ErrBadName):

@@ -212,3 +212,9 @@ func TestRunStartsNoTaskForASkillThatIsMisspeltOrBroken(t *testing.T) {
 	}
 	u.run("run", "/login gives a 404").expect(0)
 }
+
+func TestANewSkillCannotTakeACommandsName(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.run("skills", "new", "export").expect(2, "/export is a command")
+}

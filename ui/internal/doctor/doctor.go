@@ -12,6 +12,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store"
+	"agent/reins/tools/skill"
 	"agent/reins/ui/internal/config"
 )
 
@@ -27,6 +28,8 @@ type Subject struct {
 
 	// ChooseModel names the one that a task would use when the settings name none.
 	ChooseModel func(context.Context, engine.ModelConfig) (string, error)
+	// FaultsInUse finds what would keep a skill from working once it was loaded.
+	FaultsInUse func(skill.Skill) []skill.Fault
 }
 
 // visit is one run, with what its checks have found for the later ones.

@@ -20,13 +20,23 @@ func (v *visit) aboutExtensions(warning string) bool {
 }
 
 func (v *visit) checkSkills(context.Context) {
-	switch {
-	case v.Broken != nil:
+	if v.Broken != nil {
 		v.out.skip("skills", "they need the config")
 		return
-	case len(v.Engine.Skills) > 0:
-		v.out.pass("skills", label.Plural(len(v.Engine.Skills), "skill")+" can be loaded; see `reins skills`")
-	case len(v.SkillFaults) == 0:
+	}
+	sound := 0
+	for _, s := range v.Engine.Skills {
+		faults := v.FaultsInUse(s)
+		if len(faults) == 0 {
+			sound++
+		}
+		for _, fault := range faults {
+			v.out.fail("skills", fault.Error(), "Correct that, or move the skill's folder away. Until then a task that loads it may fail.")
+		}
+	}
+	if sound > 0 {
+		v.out.pass("skills", label.Plural(sound, "skill")+" can be loaded; see `reins skills`")
+	} else if len(v.Engine.Skills)+len(v.SkillFaults) == 0 {
 		v.out.pass("skills", "none")
 	}
 	for _, fault := range v.SkillFaults {
