@@ -22,6 +22,9 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 	if name := s.deeds.lastTry; !s.request.onlyAsks() && name != "" && !s.deeds.changed && !s.deeds.denied {
 		verdict = tooSoon(fmt.Sprintf("the model stopped with %s unchanged", name),
 			"Nothing has changed yet, so the task is not done. Do it yourself now, another way. The task is: "+session.Task.Goal)
+	} else if s.onlyRanTheTest(answer) {
+		verdict = tooSoon("the model saw the failure and changed nothing",
+			"No file has changed yet, so the task is not done. Correct the code with edit_file, then run it again. The task is: "+session.Task.Goal)
 	} else if name := s.guessedFile(session, answer); name != "" {
 		verdict = tooSoon(fmt.Sprintf("the model's answer rests on %s, which it has not opened", name),
 			fmt.Sprintf("You have not looked inside %s, so that is a guess. Check it with search or read_file, then answer.", name))
@@ -31,6 +34,13 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 	}
 	s.pressed = verdict.Guard != ""
 	return verdict
+}
+
+// onlyRanTheTest reports whether a model that was asked for a fix has merely reported the failure.
+func (s *Set) onlyRanTheTest(answer prose) bool {
+	failing := s.deeds.run.subject != "" && !s.deeds.run.passed
+	return s.request.change && s.request.mends && failing && !s.deeds.changed && !s.deeds.denied &&
+		!slices.ContainsFunc(answer.sentences, excusing().MatchString)
 }
 
 // guessedFile returns the one file that an answer names, if the model has been reading others and knows only its name.

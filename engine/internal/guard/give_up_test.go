@@ -27,6 +27,16 @@ func TestAGuidedModelIsPressedOnceAfterARefusal(t *testing.T) {
 	judge(t, "", message, []step{write("calc.py", "1", "2").stopped(journal.Refused)}, excuse)
 }
 
+func TestAGuidedModelAskedForAFixMustTryOne(t *testing.T) {
+	const message, report = "Run the test, then fix the bug.", "The test failed, as the total was 120 instead of 105."
+	failed := run("bash test.sh", "FAIL: not 120").failing()
+	guidedRig(t, message, failed).judge("changed nothing", report)
+	guidedRig(t, message, failed).judge("", "I cannot fix it: the test needs a database.")
+	guidedRig(t, message, write("calc.py", "1", "2"), failed).judge("", report)
+	guidedRig(t, "Run the test.", failed).judge("", report)
+	guidedRig(t, "Run the test, but do not fix it.", failed).judge("", report)
+}
+
 func TestAGuidedModelMustOpenWhatItNames(t *testing.T) {
 	r := guidedRig(t, "Which file defines add?", read("other.py", "from calc import add"))
 	r.session.Seen["other.py"] = "1"
