@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -46,7 +47,14 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		t.observe(call, unusable(err))
 		return nil
 	}
-	return t.pass(ctx, proposal{call: call, action: action, objection: t.guards.Damage(t.log.session(), call, action)})
+	return t.pass(ctx, proposal{call: call, action: action, objection: t.objection(ctx, call, action)})
+}
+
+func (t *task) objection(ctx context.Context, call journal.Call, action tools.Action) guard.Verdict {
+	if verdict := t.guards.Damage(t.log.session(), call, action); verdict.Guard != "" {
+		return verdict
+	}
+	return t.guards.Breakage(t.log.session(), action.Change, func() string { return check.Breaks(ctx, *action.Change, t.env()) })
 }
 
 // pass decides on a prepared call, runs it and any further steps that are allowed, and records its one result.

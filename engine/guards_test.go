@@ -72,6 +72,21 @@ func TestDamageIsRefusedUnlessTheUserLetsItThrough(t *testing.T) {
 	}
 }
 
+func TestAnEditThatBreaksTheSyntaxIsRefusedTwiceAtMost(t *testing.T) {
+	edit := func(path, from, to string) fakemodel.Step {
+		return use("edit_file", map[string]string{"path": path, "old_string": from, "new_string": to})
+	}
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Guards.Damage, c.Unattended = "on", true })
+	r.put("a.sh", "echo \"one\"\n")
+	r.put("broken.json", "{\"a\": 1")
+	r.server.Script(edit("broken.json", "1", "2"),
+		edit("a.sh", "one", `two"`), edit("a.sh", "one", `three"`), edit("a.sh", "one", `four"`), edit("a.sh", `four"`, "four"))
+	r.run("Change both files.", journal.Completed)
+	equal(r, r.outcomes(), "ok refused refused ok ok")
+	r.contains(r.lastRequest().Text(), "a.sh would get a syntax error (line 1")
+	equal(r, r.file("a.sh"), "echo \"four\"\n")
+}
+
 func TestTheLargeModelTakesOverOnce(t *testing.T) {
 	t.Parallel()
 	server := fakemodel.Start(t, fakemodel.Ollama, fakemodel.WithModels("m", "big"))

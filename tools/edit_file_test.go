@@ -41,6 +41,12 @@ func TestAnEditShowsWhatItDid(t *testing.T) {
 	w.succeeds("edit_file", everywhere, "From line 1,", "…\n[The changes go on to line 99.]")
 }
 
+func TestASuggestedEditLeavesNoQuoteOpen(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "a=1\nb=2\necho \"$a\"\n")
+	w.fails("edit_file", edit("a=1\necho \"$a\"", "a=1\nprintf \"$b\""), `"old_string": "echo \"$a\"", "new_string": "printf \"$b\""}`)
+}
+
 func TestAFailedEditSpellsOutOneThatWouldWork(t *testing.T) {
 	w := newWorkspace(t)
 	w.put("a.txt", "{\n  \"name\": \"plums\",\n  \"version\": \"2.3.1\"\n}\n")

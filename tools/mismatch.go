@@ -52,21 +52,31 @@ func noMatch(old original, from, to string, why error) error {
 
 // shorterEdit offers the words that an edit changes, if they fit one place: it is often the rest that a model gets wrong.
 func shorterEdit(old original, from, to string) string {
-	endsWord := func(r rune) bool {
-		return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	inner, changed := changedPart(from, to, endsWord)
+	if strings.Count(inner, `"`)%2 != 0 || strings.Count(inner, "(") != strings.Count(inner, ")") { // a model would close it a second time
+		inner, changed = changedPart(from, to, func(r rune) bool { return r == ' ' || r == '\n' })
 	}
-	head, tail := sharedEnds(from, to)
-	head = strings.LastIndexFunc(from[:head], endsWord) + 1
-	if gap := strings.IndexFunc(from[len(from)-tail:], endsWord); gap >= 0 {
-		tail -= gap
-	} else {
-		tail = 0
-	}
-	from, to = from[head:len(from)-tail], to[head:len(to)-tail]
+	from, to = inner, changed
 	if from == "" || from == to || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
 		return ""
 	}
 	return fmt.Sprintf(` This shorter edit would fit: {"path": %q, "old_string": %q, "new_string": %q}.`, old.at.Name, from, to)
+}
+
+// changedPart leaves out what from and to share at each end, as far as a boundary.
+func changedPart(from, to string, isBoundary func(rune) bool) (was, now string) {
+	head, tail := sharedEnds(from, to)
+	head = strings.LastIndexFunc(from[:head], isBoundary) + 1
+	if gap := strings.IndexFunc(from[len(from)-tail:], isBoundary); gap >= 0 {
+		tail -= gap
+	} else {
+		tail = 0
+	}
+	return from[head : len(from)-tail], to[head : len(to)-tail]
+}
+
+func endsWord(r rune) bool {
+	return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
 }
 
 // closest finds the lines most like those wanted, going by the longest of them, and the number of the first.

@@ -34,6 +34,21 @@ func stillParse(ctx context.Context, session journal.Session, env tools.Env) []j
 	return checks
 }
 
+// Breaks returns the syntax error that a change would put into a file that parses now, or "".
+func Breaks(ctx context.Context, change tools.Change, env tools.Env) string {
+	if len(change.Old) == 0 || max(len(change.Old), len(change.New)) > maxParsed {
+		return ""
+	}
+	fault := parseAll(ctx, []snapshot{{path: change.Path, content: change.New}}, env)[change.Path]
+	if fault == "" {
+		return ""
+	}
+	if before, parsed := parseAll(ctx, []snapshot{{path: change.Path, content: change.Old}}, env)[change.Path]; !parsed || before != "" {
+		return ""
+	}
+	return fault
+}
+
 // parseAll returns each file's first syntax error, or "", by path. A file that cannot be judged has no entry.
 func parseAll(ctx context.Context, files []snapshot, env tools.Env) map[string]string {
 	faults := map[string]string{}

@@ -34,6 +34,7 @@ type Set struct {
 	pressed    bool            // see gaveUp
 	nudged     bool            // see loadedAndLeft
 	questioned map[string]bool // see stray
+	breakages  map[string]int  // see Breakage
 	appendNext int             // see MustAppend
 }
 
@@ -50,7 +51,10 @@ type runs struct {
 // New makes the guards for the session's latest task, which has started.
 // What it has done so far is remembered, but counts towards no loop, stall or run of failures.
 func New(config Config, session journal.Session) *Set {
-	s := &Set{config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns(), questioned: map[string]bool{}}
+	s := &Set{
+		config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns(),
+		questioned: map[string]bool{}, breakages: map[string]int{},
+	}
 	if n := len(session.Conversation); n > 0 {
 		s.read = session.Conversation[n-1].Seq
 	}

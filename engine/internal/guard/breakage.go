@@ -1,0 +1,29 @@
+package guard
+
+import (
+	"fmt"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// mostBreakages is how often one file is defended: some changes take several edits, and do not parse in between.
+const mostBreakages = 2
+
+// Breakage is the part of the damage guard that refuses a change after which a file would not parse:
+// a small model seldom mends what it has broken. The syntax error is asked for only if it matters.
+func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxError func() string) Verdict {
+	if change == nil || !s.config.Syntax || !s.guardsDamage(session) || s.breakages[change.Path] >= mostBreakages {
+		return Verdict{}
+	}
+	fault := syntaxError()
+	if fault == "" {
+		return Verdict{}
+	}
+	s.breakages[change.Path]++
+	return Verdict{
+		Guard: "damage", Note: fmt.Sprintf("this would break the syntax of %s", change.Path),
+		Hint: fmt.Sprintf("Not written: %s would get a syntax error (%s). The file is as it was. "+
+			"Make the change again, with whole lines, and mind the quotes, brackets and indentation.", change.Path, fault),
+	}
+}
