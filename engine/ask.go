@@ -12,6 +12,11 @@ import (
 
 // ask begins a round, and asks again for as long as each refusal teaches something.
 func (t *task) ask(ctx context.Context) (journal.Reply, error) {
+	if t.config.MayAsk != nil {
+		if err := t.config.MayAsk(t.log.session()); err != nil {
+			return journal.Reply{}, &ending{journal.Cancelled, journal.Interrupted, err.Error()}
+		}
+	}
 	t.log.move(journal.Planning)
 	for {
 		if err := t.makeRoom(ctx); err != nil {

@@ -49,6 +49,9 @@ type Config struct {
 	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
 	Origin func(workspace string) string
 
+	// MayAsk, if set, is called before each round. An error cancels the task, and is shown as the reason.
+	MayAsk func(journal.Session) error
+
 	// Profiles is the other servers that a session may move to, by name. Model is among them, under the name Profile.
 	// Small, Large and Memory.Embed are on the server of the one named "", as is a profile with no BaseURL.
 	Profiles map[string]ModelConfig

@@ -50,7 +50,9 @@ func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) erro
 	model := c.Engine.Model
 	named := model.BaseURL != ""
 	model.BaseURL = cmp.Or(model.BaseURL, choices.Server)
-	model, err := setup.Run(ctx, theme, model, setup.Options{LastModel: choices.LastModel, LogDir: c.Engine.DataDir})
+	model, err := setup.Run(ctx, theme, model, setup.Options{
+		LastModel: choices.LastModel, LogDir: c.Engine.DataDir, Demo: func() error { return playDemo(ctx, theme, *c) },
+	})
 	c.Engine.Model = model
 	if err != nil || model.Name == "" {
 		return err

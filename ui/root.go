@@ -1,16 +1,12 @@
 package ui
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/ui/internal/spelling"
 )
-
-// reserved holds the words that will be commands, so that none reaches a model by mistake meanwhile.
-const reserved = "demo"
 
 func rootCommand(exampleConfig string) *cobra.Command {
 	var options taskOptions
@@ -24,6 +20,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 		Example: `  reins                                  open the console here
   reins "fix the failing cart test"      open it and start at once
   reins -c                               go back to this folder's latest session
+  reins demo                             try it with no model
   git diff | reins run "review this"     one task, with no console`,
 		Version: buildVersion(),
 		Args:    notAMistypedCommand,
@@ -42,7 +39,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	})
 	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
 		skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
-		initCommand(exampleConfig), keysCommand(), trustCommand(), completionCommand(), versionCommand())
+		initCommand(exampleConfig), keysCommand(), trustCommand(), demoCommand(), completionCommand(), versionCommand())
 	return root
 }
 
@@ -55,9 +52,6 @@ func notAMistypedCommand(root *cobra.Command, words []string) error {
 		commands = append(commands, command.Name())
 	}
 	word := words[0]
-	if slices.Contains(strings.Fields(reserved), word) {
-		return usagef("this version has no %q command. To send that word to the model: reins -- %[1]s", word)
-	}
 	if near := spelling.Nearest(word, commands); near != "" {
 		return usagef("no command %q; did you mean `reins %s`? To send that word to the model: reins -- %[1]s", word, near)
 	}

@@ -21,7 +21,7 @@ func TestWrongUsageIsOneLineAndStatus2(t *testing.T) {
 		"-- sesions":                  "needs a terminal",
 		"sesions":                     "did you mean `reins sessions`?",
 		"hlep":                        "did you mean `reins help`?",
-		"demo":                        `no "demo" command`,
+		"demo":                        "the demo needs a terminal",
 		"completion":                  "bash, zsh, fish or powershell",
 		"completion csh":              "bash, zsh, fish or powershell",
 		"--nope":                      "unknown flag: --nope; see `reins --help`",

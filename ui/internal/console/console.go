@@ -37,7 +37,10 @@ type Options struct {
 	Mouse     bool            // the wheel scrolls, at the cost of the terminal's own selection
 	Reasoning bool            // is shown, folded
 	Notify    string          // how the user is called back
+	Scratch   bool            // the sessions end with the console, so none is offered for resuming
 
+	// Banner, if set, gives a line that stays above every screen. It is passed the chat's task.
+	Banner func(journal.Summary) string
 	// Open returns a listed session, under the settings of its own workspace.
 	Open func(journal.Summary) (*engine.Session, error)
 }
@@ -74,7 +77,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 	defer stop()
 	m := &model{ctx: following, engine: e, options: options, watch: attention.NewWatch(), unseen: map[*chat.Model]bool{}, lastKey: time.Now()}
 	m.chat = m.addChat(options.Session, options.Notices)
-	if _, err := term.Run(ctx, m); err != nil {
+	if _, err := term.Run(ctx, m); err != nil || options.Scratch {
 		return err
 	}
 	for _, c := range m.chats {

@@ -19,7 +19,15 @@ const margin = " "
 
 // tooSmall is false until the size is known, so that keys typed ahead are kept.
 func (m *model) tooSmall() bool {
-	return m.width > 0 && (m.width < leastWidth || m.height < leastHeight)
+	return m.width > 0 && (m.width < leastWidth || m.room() < leastHeight)
+}
+
+// room is the height that the banner leaves.
+func (m *model) room() int {
+	if m.options.Banner != nil {
+		return m.height - 1
+	}
+	return m.height
 }
 
 func (m *model) View() string {
@@ -34,9 +42,12 @@ func (m *model) View() string {
 	if m.trouble != "" {
 		trouble = cells.Wrap(m.options.Theme.Danger.Render("✗ "+cells.Line(m.trouble)), width)
 	}
-	trouble = trouble[:min(len(trouble), m.height-leastHeight)]
-	lines := append(m.screenLines(width, m.height-len(trouble)), trouble...)
-	lines = lines[max(0, len(lines)-m.height):]
+	trouble = trouble[:min(len(trouble), m.room()-leastHeight)]
+	lines := append(m.screenLines(width, m.room()-len(trouble)), trouble...)
+	lines = lines[max(0, len(lines)-m.room()):]
+	if banner := m.options.Banner; banner != nil {
+		lines = slices.Concat([]string{m.options.Theme.Warning.Render(banner(m.chat.Task()))}, lines)
+	}
 	for i, line := range lines {
 		lines[i] = margin + cells.Cut(line, width)
 	}

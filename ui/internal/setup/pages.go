@@ -56,12 +56,24 @@ func (w *wizard) homePage() page {
 }
 
 func (w *wizard) ways() []choice {
-	return []choice{
+	ways := []choice{
 		{label: "Use another server", note: "Ollama, or any that speaks OpenAI's API", do: func() tea.Cmd { return w.askAddress("", nil) }},
 		{label: "Try again", do: w.again},
-		{label: "Go on without a model", note: "to read past sessions", do: w.use("")},
-		{label: "Quit", do: func() tea.Cmd { return w.end(left) }},
 	}
+	if w.options.Demo != nil {
+		ways = append(ways, choice{label: "See a demo", note: "a recorded task; it needs no model", do: func() tea.Cmd { return w.end(demoing) }})
+	}
+	return append(ways,
+		choice{label: "Go on without a model", note: "to read past sessions", do: w.use("")},
+		choice{label: "Quit", do: func() tea.Cmd { return w.end(left) }},
+	)
+}
+
+func (w *wizard) afterDemo(err error) tea.Cmd {
+	if err != nil {
+		return w.homeAfter("The demo could not be shown", err)
+	}
+	return w.home()
 }
 
 func (w *wizard) use(name string) step {

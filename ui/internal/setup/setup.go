@@ -30,6 +30,7 @@ var glance = 15 * time.Millisecond
 type Options struct {
 	LastModel func(baseURL string) string // the model last used on a server, or ""; may be nil
 	LogDir    string                      // for the log of an Ollama that is started from here
+	Demo      func() error                // has the terminal until it returns; nil offers no demo
 }
 
 // known returns the model that was last used on this server, unless another is asked for.
@@ -71,7 +72,7 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 		}
 	}
 
-	// The installer runs between two showings of the wizard, so that it has the terminal to itself and sudo can ask.
+	// The installer and the demo run between two showings of the wizard, so that each has the terminal to itself.
 	for {
 		w.ending = left
 		if _, err := term.Run(ctx, w); err != nil {
@@ -85,6 +86,12 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 		case installing:
 			err := w.found.machine.installer.run(ctx, environ(model))
 			w.opening = func() tea.Cmd { return w.afterInstall(err) }
+		case demoing:
+			err := options.Demo()
+			if errors.Is(err, term.ErrInterrupted) {
+				return model, err
+			}
+			w.opening = func() tea.Cmd { return w.afterDemo(err) }
 		}
 	}
 }

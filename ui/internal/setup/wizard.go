@@ -48,6 +48,7 @@ const (
 	left ending = iota
 	finished
 	installing
+	demoing
 )
 
 type wizard struct {
