@@ -20,16 +20,15 @@ const slowRead = 250 * time.Millisecond
 
 // execute records the intent and runs the action. It returns a result even with an error, and any further step.
 func (t *task) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
+	watched := action.Change == nil && action.Effect != tools.Read && (action.Command || action.Source.Name != "")
 	switch {
 	case action.Change != nil:
 		intent.Change = t.beforeWrite(ctx, action.Change)
 		intent.Diff = startOfDiff(t.keys.hide(action.Change.Diff))
-	case action.Command && action.Effect != tools.Read:
+	case watched && action.Command:
 		t.beforeCommand(ctx, action.Subject)
-		defer t.afterCommand(call)
-	case action.Source.Name != "" && action.Effect != tools.Read:
+	case watched:
 		t.beforeCommand(ctx, asOperands(action.Subject))
-		defer t.afterCommand(call)
 	}
 	t.log.move(journal.Executing)
 	t.log.recordFor(call, intent)
@@ -41,6 +40,9 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 
 	ran := action.Run(ctx)
 	result := resultOf(ran)
+	if watched && !t.afterCommand(call) && action.Command && !ran.Failed {
+		t.pointOutIdleEdit(action.Subject, &result)
+	}
 	switch {
 	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
 		return result, nil, &ending{journal.Paused, journal.StoreFault, "the disk is full, so " + action.Change.Path + " could not be written; make room, and go on"}
@@ -105,7 +107,7 @@ func (t *task) beforeCommand(ctx context.Context, command string) {
 	t.log.watch.look(session.Task.Workspace, t.copier()) // what has changed until now is not this command's doing
 }
 
-func (t *task) afterCommand(call string) {
+func (t *task) afterCommand(call string) (changed bool) {
 	var changes []journal.Change
 	copies := t.copier()
 	for _, altered := range t.log.watch.look(t.log.task().Workspace, copies) {
@@ -113,6 +115,17 @@ func (t *task) afterCommand(call string) {
 	}
 	if changes != nil {
 		t.log.recordFor(call, journal.Altered{Changes: changes})
+	}
+	return changes != nil
+}
+
+// pointOutIdleEdit tells of a sed -i that changed nothing: it exits with 0, and a model takes that for success.
+func (t *task) pointOutIdleEdit(command string, result *journal.Result) {
+	edited := check.Edited(command, t.log.task().Workspace)
+	unwatched := func(path string) bool { _, known := t.log.watch.files[path]; return !known }
+	if len(edited) > 0 && !slices.ContainsFunc(edited, unwatched) {
+		result.Output += "\n[Nothing has changed in " + strings.Join(distinct(edited), " or ") + ". Read it to see why.]"
+		result.Note += ", nothing changed"
 	}
 }
 

@@ -87,6 +87,19 @@ func TestAnEditThatBreaksTheSyntaxIsRefusedTwiceAtMost(t *testing.T) {
 	equal(r, r.file("a.sh"), "echo \"four\"\n")
 }
 
+func TestAnEditInPlaceThatMatchesNothingIsPointedOut(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	r.put("a.conf", "timeout: 30\n")
+	for _, try := range []struct {
+		command string
+		idle    bool
+	}{{"sed -i.bak s/80/90/ a.conf", true}, {"sed s/80/90/ a.conf >/dev/null; touch a.conf", false}, {"sed -i.bak s/30/90/ a.conf", false}} {
+		r.server.Script(shell(try.command))
+		r.run("Work.", journal.Completed)
+		equal(r, strings.Contains(last[journal.Result](r).Output, "Nothing has changed in a.conf"), try.idle)
+	}
+}
+
 func TestTheLargeModelTakesOverOnce(t *testing.T) {
 	t.Parallel()
 	server := fakemodel.Start(t, fakemodel.Ollama, fakemodel.WithModels("m", "big"))

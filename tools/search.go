@@ -158,12 +158,17 @@ func around(line string, position int) string {
 	return before + after
 }
 
+// countedAtAGlance is how many matches a small model can count for itself.
+const countedAtAGlance = 4
+
 func (s *search) result() Result {
 	result := Result{Output: s.found.String(), Note: counted(len(s.found.lines), "match", "matches")}
 	switch {
 	case s.found.full:
 		result.Output = footed(result.Output, "There are more. Give a path or a narrower pattern. To count them, use shell with grep -c.")
 		result.Note = "first " + result.Note
+	case len(s.found.lines) > countedAtAGlance:
+		result.Output = footed(result.Output, "%d lines match.", len(s.found.lines))
 	case len(s.found.lines) > 0:
 	case len(s.near) > 0:
 		for _, near := range s.near {

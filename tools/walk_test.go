@@ -48,6 +48,12 @@ func TestListFiles(t *testing.T) {
 	w.fails("list_files", args{"path": "srcs"}, "Did you mean src?")
 }
 
+func TestManyMatchesAreCounted(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", numbered(30))
+	w.succeeds("search", args{"pattern": "line 1"}, "[11 lines match.]")
+}
+
 func TestSearch(t *testing.T) {
 	w := project(t)
 	w.put("blob", "needle\x00")

@@ -52,14 +52,14 @@ func (u *user) wantNoTraceOfTheDemo() {
 	}
 }
 
-// approveUntil says yes to each prompt, until the screen shows text beside one, or the recording is over.
-func approveUntil(screen *termtest.Terminal, text string, atEach ...func()) {
+// followUntil answers each prompt as the banner says, until the screen shows text beside one, or the recording is over.
+func followUntil(screen *termtest.Terminal, text string, atEach ...func()) {
 	round := regexp.MustCompile(`round \d+/`)
-	for answered := ""; ; screen.Type("y") {
+	for answered := ""; ; {
 		var now string
 		screen.Until("a prompt, or the end", func(s string) bool {
 			now = s
-			return strings.Contains(s, demoOver) || strings.Contains(s, "y yes") && round.FindString(s) != answered
+			return strings.Contains(s, demoOver) || strings.Contains(s, "y yes") && strings.Contains(s, ". Answer ") && round.FindString(s) != answered
 		})
 		if strings.Contains(now, text) || strings.Contains(now, demoOver) {
 			return
@@ -67,7 +67,11 @@ func approveUntil(screen *termtest.Terminal, text string, atEach ...func()) {
 		for _, do := range atEach {
 			do()
 		}
-		answered = round.FindString(now)
+		if answered = round.FindString(now); strings.Contains(now, "Answer no.") {
+			screen.Type("n")
+		} else {
+			screen.Type("y")
+		}
 	}
 }
 
@@ -78,10 +82,10 @@ func TestTheDemoPlaysToItsEnd(t *testing.T) {
 	u.env = append(u.env, "COLORTERM=truecolor")
 	u.configure("[policy]\napprove = \"all\"\n[tools]\nenabled = [\"read_file\"]\n") // neither holds in the demo
 	screen := termtest.Start(t, u.command("demo"), 96, 34)
-	approveUntil(screen, editPrompt)
+	followUntil(screen, editPrompt)
 	contains(t, screen.Screen(), demoBanner, "(recorded)")
 	before := u.read(u.demoPath("cart.sh"))
-	approveUntil(screen, demoOver, func() { screen.Picture("../docs/console.svg") }) // the last prompt is kept
+	followUntil(screen, demoOver, func() { screen.Picture("../docs/console.svg") }) // the last prompt is kept
 	if strings.Contains(screen.Screen(), "cancelled") {
 		t.Fatalf("the recording no longer fits the engine:\n%s", screen.Screen())
 	}
@@ -112,15 +116,15 @@ func TestTheDemoEndsWhereTheUserLeavesTheRecording(t *testing.T) {
 	t.Parallel()
 	for name, stray := range map[string]func(*user, *termtest.Terminal){
 		"an edit is denied": func(_ *user, screen *termtest.Terminal) {
-			approveUntil(screen, editPrompt)
+			followUntil(screen, editPrompt)
 			screen.Type("n")
 		},
 		"a command is denied": func(_ *user, screen *termtest.Terminal) {
-			approveUntil(screen, commandPrompt)
+			followUntil(screen, commandPrompt)
 			screen.Type("n")
 		},
 		"a command is edited": func(_ *user, screen *termtest.Terminal) {
-			approveUntil(screen, commandPrompt)
+			followUntil(screen, commandPrompt)
 			screen.Type("e")
 			screen.WaitFor("enter done")
 			send(screen, " >/dev/null")
@@ -128,12 +132,12 @@ func TestTheDemoEndsWhereTheUserLeavesTheRecording(t *testing.T) {
 			screen.Type("y")
 		},
 		"a command prints something else": func(u *user, screen *termtest.Terminal) {
-			approveUntil(screen, commandPrompt)
+			followUntil(screen, commandPrompt)
 			u.write(u.demoPath("test.sh"), "echo other; exit 1\n")
 			screen.Type("y")
 		},
 		"a message joins the task": func(_ *user, screen *termtest.Terminal) {
-			approveUntil(screen, editPrompt)
+			followUntil(screen, editPrompt)
 			screen.Paste("Use Python")
 			screen.Press(termtest.Enter)
 			screen.WaitFor("queued")

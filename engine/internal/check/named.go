@@ -26,8 +26,7 @@ func Named(text, workspace string) []string {
 		if i >= len(line.Redirects) && !isFile(file) && languageOf(snapshot{path: name}) == "" {
 			continue
 		}
-		path, _ := filepath.Rel(workspace, resolve(file)) // empty on another drive, which is not local
-		if path = filepath.ToSlash(path); filepath.IsLocal(path) && !slices.Contains(paths, path) {
+		if path, inside := relative(workspace, file); inside && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 		if len(paths) == mostNamed {
@@ -35,6 +34,22 @@ func Named(text, workspace string) []string {
 		}
 	}
 	return paths
+}
+
+// Edited lists the workspace's files that a command edits in place, by pattern.
+func Edited(text, workspace string) (paths []string) {
+	for _, name := range command.Parse(text).Edited {
+		file := locate(workspace, name)
+		if path, inside := relative(workspace, file); inside && isFile(file) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func relative(workspace, file string) (path string, inside bool) {
+	path, _ = filepath.Rel(workspace, resolve(file)) // empty on another drive, which is not local
+	return filepath.ToSlash(path), filepath.IsLocal(path)
 }
 
 // resolve follows links, so that a file has the name that the file tools give it.

@@ -100,7 +100,11 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 	}
 	refuses := says(unreachable().MatchString)
 	untouched := !s.deeds.changed && s.deeds.lastTry == ""
-	if s.request.file && untouched && offered("write_file") && (answer.code && !s.deeds.triedCommand || refuses && !s.deeds.called) {
+	ordered := s.request.file || s.request.work && s.request.mends && s.deeds.called && len(session.Seen) > 0
+	// After a write that failed, code in the answer is the same work handed back.
+	handedBack := !s.deeds.changed && !s.deeds.denied && s.deeds.lastTry != "" && !says(excusing().MatchString)
+	printed := answer.code && !s.deeds.triedCommand && (untouched || handedBack)
+	if ordered && offered("write_file") && (printed || untouched && refuses && !s.deeds.called) {
 		return tooSoon("the model was asked to change a file and only talked",
 			"No file has changed: text in a reply is not saved. You can change files here. Call edit_file or write_file now.")
 	}

@@ -88,6 +88,18 @@ func TestWorkAskedForAndNotDone(t *testing.T) {
 	}
 }
 
+func TestCodeHandedBackInPlaceOfAChange(t *testing.T) {
+	failed := []step{write("calc.py", "1", "2").failing()}
+	judge(t, "only talked", "Add a mul function to calc.py.", failed, "The new code:"+code+"It multiplies.")
+	judge(t, "", "Add a mul function to calc.py.", failed, "I could not write the file. The new code:"+code+"It multiplies.")
+
+	r := start(t, usual(), "The test fails. Fix the code.")
+	r.judge("", "The corrected version:"+code+"It prints.") // it has opened nothing, so the code may be the user's own
+	r.play(read("calc.py", "x"))
+	r.session.Seen["calc.py"] = "1"
+	r.judge("only talked", "The corrected version:"+code+"It prints.")
+}
+
 func TestANamedFileLeftAlone(t *testing.T) {
 	const answer = "The most expensive item is the desk."
 	looked := []step{read("prices.csv", "desk,9"), look("sort prices.csv", "desk")}

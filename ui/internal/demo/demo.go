@@ -20,7 +20,7 @@ import (
 )
 
 // Prompt is the message that the recording answers.
-const Prompt = "Edit cart.sh so that the total is price * quantity - discount. Then run bash test.sh"
+const Prompt = "Change shipping to 5 in cart.sh. Then run bash test.sh"
 
 // These hold when recording and when playing.
 const (
@@ -36,7 +36,7 @@ type Demo struct {
 	Workspace string
 	Engine    engine.Config // holds nothing of the user's
 
-	model   string // the one that was recorded
+	played  recording
 	scratch string
 	server  *http.Server
 }
@@ -55,7 +55,7 @@ func Start() (*Demo, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot play the demo: %w; let reins listen on 127.0.0.1", err), d.Close())
 	}
-	d.model, d.Engine.MayAsk = played.Model, played.fits
+	d.played, d.Engine.MayAsk = played, played.fits
 	d.Engine.Model.BaseURL, d.Engine.Model.Name = "http://"+listener.Addr().String(), played.name()
 	d.server.Handler = played.asOllama()
 	go func() { _ = d.server.Serve(listener) }() // it ends with Close
@@ -89,7 +89,7 @@ func inScratch() (*Demo, error) {
 	return d, nil
 }
 
-// Banner says that this is a recording, and once the task on the screen is over, what else there is to do.
+// Banner says that this is a recording, how to answer a prompt so that it goes on, and at its end what else there is to do.
 func (d *Demo) Banner(task journal.Summary) string {
 	switch {
 	case task.State == journal.Completed, task.State == journal.Cancelled:
@@ -97,7 +97,14 @@ func (d *Demo) Banner(task journal.Summary) string {
 	case task.State == journal.Failed, task.State == journal.Paused && task.Reason != journal.Interrupted:
 		return "Demo: the recorded replies are over; reins stopped the task. Try /undo."
 	}
-	return "Demo: recorded replies of " + d.model + ", real tools, no model. Answer yes."
+	banner := "Demo: recorded replies of " + d.played.Model + ", real tools, no model."
+	switch {
+	case task.State != journal.Waiting:
+		return banner
+	case d.played.refused(task.LastTool):
+		return banner + " Answer no."
+	}
+	return banner + " Answer yes."
 }
 
 // Close stops the server, and removes the scratch folder.

@@ -40,6 +40,11 @@ func loadRecording() (r recording, err error) {
 // name is the model's, wherever the console shows one.
 func (r recording) name() string { return r.Model + " (recorded)" }
 
+// refused reports whether a guard stopped this call when it was recorded.
+func (r recording) refused(call string) bool {
+	return slices.ContainsFunc(r.Turns, func(t turn) bool { return slices.Contains(t.After, cue{Call: call, Outcome: journal.Refused}) })
+}
+
 // fits returns nil if all has gone as it did for the model, and the model had more to say.
 func (r recording) fits(session journal.Session) error {
 	cues, whole := cuesOf(session)

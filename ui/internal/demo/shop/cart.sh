@@ -1,7 +1,3 @@
-# Prints what a cart costs: sh cart.sh PRICE QUANTITY DISCOUNT
-price=$1
-quantity=$2
-discount=$3
-
-total=$((price * quantity))
-echo "$total"
+# Prints what a cart costs: sh cart.sh PRICE QUANTITY
+shipping=9
+echo $(($1 * $2 + shipping))

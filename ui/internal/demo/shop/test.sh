@@ -1,6 +1,6 @@
-got=$(sh cart.sh 40 3 15)
-if [ "$got" != 105 ]; then
-  echo "FAIL: 3 at 40, less 15, should cost 105, not $got"
+got=$(sh cart.sh 40 3)
+if [ "$got" != 125 ]; then
+  echo "FAIL: 3 at 40, with shipping, should cost 125, not $got"
   exit 1
 fi
-echo "PASS: 3 at 40, less 15, cost 105"
+echo "PASS: 3 at 40, with shipping, cost 125"
