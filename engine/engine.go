@@ -47,10 +47,10 @@ type Config struct {
 	Effects map[string]tools.Effect // of scripts and plugins' tools, by a pattern of the name; the rest are risky
 
 	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
-	Origin func(workspace string) string
+	Origin func(workspace string) string `json:"-"`
 
 	// MayAsk, if set, is called before each round. An error cancels the task, and is shown as the reason.
-	MayAsk func(journal.Session) error
+	MayAsk func(journal.Session) error `json:"-"`
 
 	// Profiles is the other servers that a session may move to, by name. Model is among them, under the name Profile.
 	// Small, Large and Memory.Embed are on the server of the one named "", as is a profile with no BaseURL.

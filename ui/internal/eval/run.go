@@ -39,7 +39,11 @@ func (r Run) Do(ctx context.Context) (Report, error) {
 	if err := r.loadModel(ctx, &config); err != nil {
 		return report, err
 	}
-	progress := progressFile(filepath.Join(config.DataDir, r.key(config)+".jsonl"))
+	key, err := r.key(config)
+	if err != nil {
+		return report, err
+	}
+	progress := progressFile(filepath.Join(config.DataDir, key+".jsonl"))
 	lock := flock.New(string(progress) + ".lock")
 	if locked, err := lock.TryLock(); !locked {
 		return report, cmp.Or(err, errors.New("another `reins eval` has these tasks and settings; wait for it, or stop it"))
@@ -110,16 +114,15 @@ func (r Run) settings() engine.Config {
 }
 
 // key names all that could change a result.
-func (r Run) key(config engine.Config) string {
+func (r Run) key(config engine.Config) (string, error) {
 	hash := sha256.New()
 	config.Model.APIKey, config.Model.Debug, config.Profiles = "", "", nil
-	_ = json.NewEncoder(hash).Encode(struct { // plain data, into a hash
-		engine.Config
-		Origin struct{} // hides a function
-	}{Config: config})
+	if err := json.NewEncoder(hash).Encode(config); err != nil {
+		return "", fmt.Errorf("cannot tell these settings from others: %w", err)
+	}
 	fmt.Fprintln(hash, r.Version, r.Bare)
 	for _, task := range r.Tasks {
 		fmt.Fprintln(hash, task.Name, task.digest)
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
+	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
 }
