@@ -106,6 +106,7 @@ func TestANamedFileLeftAlone(t *testing.T) {
 	for _, message := range []string{
 		"Find the most expensive item in prices.csv and write just its name to top.txt.", "Save the dearest item in prices.csv as `top.txt`.",
 		"Create a file called top.txt from prices.csv.", "Fix the name in top.txt.", "Rename top.txt to best.txt.", "Please delete top.txt.", "把最贵的写入 top.txt",
+		"Raise the limit in top.txt to 90.", "Set price to 9 in top.txt.", "Disable the discount in top.txt.",
 	} {
 		judge(t, "top.txt and did not try", message, looked, answer)
 		judge(t, "", message, looked, "All finished.", "Which column is the price?", "It says so already.", "That is not needed.", "I can't tell: no prices are given.")
@@ -115,7 +116,7 @@ func TestANamedFileLeftAlone(t *testing.T) {
 	}
 	for _, message := range []string{
 		"Add up the numbers in prices.csv.", "Write the name of the dearest item in prices.csv.", "Find the dearest item, but don't write it to top.txt.",
-		"How do I save it to top.txt?", "Write it to top.txt. No, do not touch top.txt.",
+		"How do I save it to top.txt?", "Write it to top.txt. No, do not touch top.txt.", "Set out the steps in top.txt for me.",
 	} {
 		judge(t, "", message, looked, answer)
 	}

@@ -14,6 +14,7 @@ const (
 		`remove|delete|drop|strip|cut|dedup\w*|minify|reformat|convert|translate|split|move|extract`
 	alterVerbs  = `change|edit|modify|update|rename|refactor|adjust|improve|port|migrate|sort|format`
 	amendVerbs  = `fix|correct|change|edit|modify|update|replace|rename|delete|remove`
+	tuneVerbs   = `set (the|\S+ to)|raise|lower|increase|decrease|reduce|bump|enable|disable`
 	changeVerbs = extendVerbs + `|` + rewriteVerbs + `|` + alterVerbs + `|write|create`
 
 	extendZh  = `添加|增加|追加|新增|加上|加一|补充`
@@ -48,7 +49,7 @@ var (
 	figurative   = pattern(`\brun (times?|me|us|through|over|down|by|that by|a (game|quiz|session|thought))\b|\bin your head\b|\bexecute (the|this|my) (task|plan)\b` +
 		`|执行.{0,2}(任务|计划)|运行时`)
 	// ordersTarget ends at the name of a file that is to be made or changed, and not merely read.
-	ordersTarget = pattern(opening + `((write|save|put|store|export|add|append)\b.*? (to|into|as)|(save|put|store)\b.*? in|` +
+	ordersTarget = pattern(opening + `((write|save|put|store|export|add|append)\b.*? (to|into|as)|(save|put|store)\b.*? in|(` + tuneVerbs + `)\b[^,]*? in|` +
 		`(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
 		`((an?|the) )?(new )?(file |(\w+ ){0,2}(script|program|module|page) )?((called|named) )?["']?` + namedFile +
 		`|(写入|写到|保存到|保存为|创建|新建|修改|删除)(文件)? ?` + namedFile)
