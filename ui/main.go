@@ -46,6 +46,8 @@ func Main(exampleConfig string) int {
 		return statusCompleted
 	case errors.Is(err, term.ErrInterrupted), !explicit && ctx.Err() != nil:
 		return statusInterrupted
+	case !explicit && readerLeft(err):
+		return statusFailed
 	case !explicit:
 		end = exit{statusFailed, err}
 	}
@@ -53,6 +55,12 @@ func Main(exampleConfig string) int {
 		warn(end.cause.Error())
 	}
 	return end.status
+}
+
+// readerLeft is true after `| head`, where a message would be noise.
+func readerLeft(err error) bool {
+	failed, ok := errors.AsType[*os.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE)
 }
 
 func warn(message string) {

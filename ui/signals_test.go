@@ -78,3 +78,19 @@ func TestAClosedPipePausesTheTask(t *testing.T) {
 		t.Error("the command outlived reins")
 	}
 }
+
+func TestAListingIntoAClosedPipeEndsQuietly(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader.Close()
+	defer writer.Close()
+	cmd := u.command("tools", "--json")
+	cmd.Stdout = writer
+	if got := u.start(cmd)(); got.status != 1 || got.stderr != "" {
+		t.Errorf("status %d, stderr %q; want 1 and nothing", got.status, got.stderr)
+	}
+}
