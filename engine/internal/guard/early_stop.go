@@ -47,7 +47,8 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 	case s.earlyHints < s.config.EarlyStop:
 		if verdict.Guard == "" {
 			answer := readProse(reply.Text)
-			verdict = cmp.Or(s.loadedAndLeft(session, answer), s.falseClaim(answer), s.stepNotTaken(answer), s.workNotDone(session, answer))
+			verdict = cmp.Or(s.loadedAndLeft(session, answer), s.falseClaim(answer), s.stepNotTaken(answer),
+				s.workNotDone(session, answer), s.neverCalled(session, reply.Text, answer))
 		}
 		if verdict.Guard == "" {
 			verdict = s.gaveUp(session, readProse(reply.Text))
@@ -95,27 +96,24 @@ func (s *Set) stepNotTaken(answer prose) Verdict {
 // workNotDone holds an answer against what the user clearly asked for. A model that has tried, and failed, is left to say so.
 func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 	says := func(match func(string) bool) bool { return slices.ContainsFunc(answer.sentences, match) }
-	offered := func(name string) bool {
-		return slices.ContainsFunc(session.Prefix.Tools, func(tool journal.Tool) bool { return tool.Name == name })
-	}
 	refuses := says(unreachable().MatchString)
 	untouched := !s.deeds.changed && s.deeds.lastTry == ""
-	ordered := s.request.file || s.request.work && s.request.mends && s.deeds.called && len(session.Seen) > 0
+	ordered := s.request.file || s.request.target != "" || s.request.work && s.request.mends && s.deeds.called && len(session.Seen) > 0
 	// After a write that failed, code in the answer is the same work handed back.
 	handedBack := !s.deeds.changed && !s.deeds.denied && s.deeds.lastTry != "" && !says(excusing().MatchString)
 	printed := answer.code && !s.deeds.triedCommand && (untouched || handedBack)
-	if ordered && offered("write_file") && (printed || untouched && refuses && !s.deeds.called) {
+	if ordered && offers(session, "write_file") && (printed || untouched && refuses && !s.deeds.called) {
 		return tooSoon("the model was asked to change a file and only talked",
 			"No file has changed: text in a reply is not saved. You can change files here. Call edit_file or write_file now.")
 	}
 	// These pretend nothing: the evidence beside the answer shows that nothing was done.
 	claimsNothing := says(isQuestion) || len(answer.sentences) == 1 && says(signingOff().MatchString)
 	candid := claimsNothing || says(sayingNotRun().MatchString)
-	if s.request.run && !s.deeds.triedCommand && offered("shell") && (refuses || answer.code || !candid) {
+	if s.request.run && !s.deeds.triedCommand && offers(session, "shell") && (refuses || answer.code || !candid) {
 		return tooSoon("the model was asked to run something and ran nothing",
 			"The user asked you to run something, and no command has run. You can run commands here. Call shell now.")
 	}
-	if s.request.target == "" || !offered("write_file") || claimsNothing || says(excusing().MatchString) {
+	if s.request.target == "" || !offers(session, "write_file") || claimsNothing || says(excusing().MatchString) {
 		return Verdict{}
 	}
 	return s.targetUntouched(s.request.target)

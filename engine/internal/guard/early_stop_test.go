@@ -68,7 +68,7 @@ func TestAStepAnnouncedAndNotTaken(t *testing.T) {
 }
 
 func TestWorkAskedForAndNotDone(t *testing.T) {
-	for _, message := range []string{"Add a mul function to calc.py.", "Can you create hello.py?", "Read calc.py and fix the typo.", "请修改 calc.py 里的函数"} {
+	for _, message := range []string{"Add a mul function to calc.py.", "Can you create hello.py?", "Read calc.py and fix the typo.", "Raise the limit in calc.py.", "请修改 calc.py 里的函数"} {
 		judge(t, "only talked", message, nil, "Here it is:"+code, "Sorry, I don't have access to your files.", "抱歉，我无法直接访问文件。")
 		judge(t, "", message, nil, "Which function do you mean?", "It has that already.")
 		judge(t, "", message, []step{write("calc.py", "1", "2").stopped(journal.Denied)}, "That was denied. Here it is:"+code)
