@@ -26,7 +26,7 @@ func (t *task) attach(ctx context.Context, names []string) error {
 		}
 	}
 	for _, name := range names {
-		if !tools.IsImage(name) && offers(t.log.session().Prefix, "read_file") {
+		if !tools.IsImage(name) && t.log.session().Prefix.Offers("read_file") {
 			if err := t.gate(ctx, t.stageRead(name), false); err != nil {
 				return err
 			}

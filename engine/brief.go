@@ -48,10 +48,10 @@ func (t *task) briefOnMessages(ctx context.Context) error {
 		return t.attach(ctx, attached)
 	}
 	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
-	if hint := listing(files, all); offers(session.Prefix, "list_files") && lastListing(session.Conversation) != hint {
+	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		t.log.record(journal.Hint{Text: hint})
 	}
-	if err := t.attach(ctx, attached); err != nil || !offers(session.Prefix, "read_file") {
+	if err := t.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
 		return err
 	}
 	return t.stage(ctx, namedFiles(latest, session.Task.Workspace, files), files, attached)
@@ -109,10 +109,6 @@ func lastListing(conversation []journal.Event) string {
 		}
 	}
 	return ""
-}
-
-func offers(prefix journal.Prefix, name string) bool {
-	return slices.ContainsFunc(prefix.Tools, func(tool journal.Tool) bool { return tool.Name == name })
 }
 
 // distinct drops the later copies of each item, in place.

@@ -63,7 +63,7 @@ func (t *task) prepareLoadTool(name string) (tools.Action, error) {
 
 func (t *task) loadTools(names ...string) {
 	prefix := t.log.session().Prefix
-	if names = slices.DeleteFunc(names, func(name string) bool { return offers(prefix, name) }); len(names) > 0 && offers(prefix, skill.LoadTool) {
+	if names = slices.DeleteFunc(names, prefix.Offers); len(names) > 0 && prefix.Offers(skill.LoadTool) {
 		t.log.record(journal.Loaded{Tools: names})
 		t.equip()
 	}
@@ -78,7 +78,7 @@ func (t *task) loadNamedTools(message string) {
 	var named []string
 	for _, tool := range t.session.engine.pluginTools(t.log.task().Workspace) {
 		_, own, _ := strings.Cut(tool.Name, "__")
-		if slices.Contains(words, tool.Name) || strings.ContainsAny(own, "_-") && slices.Contains(words, own) && !offers(t.log.session().Prefix, own) {
+		if slices.Contains(words, tool.Name) || strings.ContainsAny(own, "_-") && slices.Contains(words, own) && !t.log.session().Prefix.Offers(own) {
 			named = append(named, tool.Name)
 		}
 	}

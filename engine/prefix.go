@@ -72,7 +72,7 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 
 // mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.
 func mayFetch(session journal.Session) bool {
-	return session.Prefix.Mode == guidedMode && offers(session.Prefix, "fetch") ||
+	return session.Prefix.Mode == guidedMode && session.Prefix.Offers("fetch") ||
 		slices.ContainsFunc(session.Messages, func(message string) bool {
 			return strings.Contains(message, "://") || strings.Contains(message, "www.")
 		})

@@ -64,7 +64,7 @@ func (t *task) registry() *tools.Registry {
 	if len(t.config.skills()) > 0 {
 		more = append(more, loader(skill.LoadSkill, t.prepareSkill))
 	}
-	if offers(t.log.session().Prefix, skill.LoadTool) {
+	if t.log.session().Prefix.Offers(skill.LoadTool) {
 		more = append(more, loader(skill.LoadTool, t.prepareLoadTool))
 	}
 	return t.session.engine.tools.With(more)

@@ -7,6 +7,7 @@ package journal
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -57,6 +58,11 @@ type Prefix struct {
 	System   string `json:"system"`
 	Tools    []Tool `json:"tools"`              // on offer; unless the mode is native, System describes them
 	Examples []Turn `json:"examples,omitempty"` // turns that come before the conversation
+}
+
+// Offers reports whether the model is told of the named tool.
+func (p Prefix) Offers(name string) bool {
+	return slices.ContainsFunc(p.Tools, func(tool Tool) bool { return tool.Name == name })
 }
 
 // Turn is one message of a worked example.

@@ -49,9 +49,9 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 			answer := readProse(reply.Text)
 			verdict = cmp.Or(s.loadedAndLeft(session, answer), s.falseClaim(answer), s.stepNotTaken(answer),
 				s.workNotDone(session, answer), s.neverCalled(session, reply.Text, answer))
-		}
-		if verdict.Guard == "" {
-			verdict = s.gaveUp(session, readProse(reply.Text))
+			if verdict.Guard == "" { // not in cmp.Or: asking uses up its one press
+				verdict = s.gaveUp(session, answer)
+			}
 		}
 		if verdict.Guard != "" {
 			s.earlyHints++
@@ -102,18 +102,18 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 	// After a write that failed, code in the answer is the same work handed back.
 	handedBack := !s.deeds.changed && !s.deeds.denied && s.deeds.lastTry != "" && !says(excusing().MatchString)
 	printed := answer.code && !s.deeds.triedCommand && (untouched || handedBack)
-	if ordered && offers(session, "write_file") && (printed || untouched && refuses && !s.deeds.called) {
+	if ordered && session.Prefix.Offers("write_file") && (printed || untouched && refuses && !s.deeds.called) {
 		return tooSoon("the model was asked to change a file and only talked",
 			"No file has changed: text in a reply is not saved. You can change files here. Call edit_file or write_file now.")
 	}
 	// These pretend nothing: the evidence beside the answer shows that nothing was done.
 	claimsNothing := says(isQuestion) || len(answer.sentences) == 1 && says(signingOff().MatchString)
 	candid := claimsNothing || says(sayingNotRun().MatchString)
-	if s.request.run && !s.deeds.triedCommand && offers(session, "shell") && (refuses || answer.code || !candid) {
+	if s.request.run && !s.deeds.triedCommand && session.Prefix.Offers("shell") && (refuses || answer.code || !candid) {
 		return tooSoon("the model was asked to run something and ran nothing",
 			"The user asked you to run something, and no command has run. You can run commands here. Call shell now.")
 	}
-	if s.request.target == "" || !offers(session, "write_file") || claimsNothing || says(excusing().MatchString) {
+	if s.request.target == "" || !session.Prefix.Offers("write_file") || claimsNothing || says(excusing().MatchString) {
 		return Verdict{}
 	}
 	return s.targetUntouched(s.request.target)

@@ -20,11 +20,11 @@ func (s *Set) neverCalled(session journal.Session, text string, answer prose) Ve
 		return Verdict{}
 	}
 	goal := session.Task.Goal
-	if call := printedCall().FindStringSubmatch(text); call != nil && offers(session, call[1]) && !aboutCalls().MatchString(goal) {
+	if call := printedCall().FindStringSubmatch(text); call != nil && session.Prefix.Offers(call[1]) && !aboutCalls().MatchString(goal) {
 		return tooSoon(fmt.Sprintf("the model described a call to %s and did not make it", call[1]),
 			"A call inside an explanation does not run. If the task needs it, send the call alone, with no other text.")
 	}
-	if !offers(session, "read_file") || !slices.ContainsFunc(answer.sentences, notGiven().MatchString) {
+	if !session.Prefix.Offers("read_file") || !slices.ContainsFunc(answer.sentences, notGiven().MatchString) {
 		return Verdict{}
 	}
 	for _, name := range fileNames(forbidding().ReplaceAllString(goal[:min(len(goal), mostRequest)], "")) {
@@ -34,8 +34,4 @@ func (s *Set) neverCalled(session journal.Session, text string, answer prose) Ve
 		}
 	}
 	return Verdict{}
-}
-
-func offers(session journal.Session, name string) bool {
-	return slices.ContainsFunc(session.Prefix.Tools, func(tool journal.Tool) bool { return tool.Name == name })
 }

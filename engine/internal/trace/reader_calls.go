@@ -1,17 +1,13 @@
 package trace
 
-import (
-	"slices"
-
-	"agent/reins/store/journal"
-)
+import "agent/reins/store/journal"
 
 // expect notes a reply's calls, for the events that will tell of them.
 func (r *Reader) expect(step Step, reply journal.Reply) {
 	r.calls = make(map[string]Step, len(reply.Calls))
 	for _, call := range reply.Calls {
 		step.Type, step.Call, step.Name, step.Why, step.Repairs, step.Staged = Tool, call.ID, call.Name, call.Reason, call.Repairs, reply.Staged
-		step.made = !slices.ContainsFunc(r.prefix.Tools, func(tool journal.Tool) bool { return tool.Name == call.Name })
+		step.made = !r.prefix.Offers(call.Name)
 		step.Subject, step.content.arguments = call.Target(), call.Arguments
 		r.calls[call.ID] = step
 	}
