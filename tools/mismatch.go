@@ -57,7 +57,7 @@ func shorterEdit(old original, from, to string) string {
 		inner, changed = changedPart(from, to, func(r rune) bool { return r == ' ' || r == '\n' })
 	}
 	from, to = inner, changed
-	if from == "" || from == to || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
+	if from == "" || from == to || strings.Contains(to, "\n") || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
 		return ""
 	}
 	return fmt.Sprintf(` This shorter edit would fit: {"path": %q, "old_string": %q, "new_string": %q}.`, old.at.Name, from, to)

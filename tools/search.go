@@ -66,6 +66,7 @@ type search struct {
 	words   match.Words
 	found   page
 	near    []nearMatch // the nearest first
+	defined []string    // the matches that define what is looked for, as path:line
 
 	secret, pdfs, unreadable int // files left out
 }
@@ -127,7 +128,9 @@ func (s *search) try(name string, number int, line, lower string) {
 	}
 	if s.pattern.MayBeIn(lower) {
 		if position := s.pattern.Index(line); position >= 0 {
-			s.found.add(quote(position))
+			if s.found.add(quote(position)) && definesNext(line[:position]) {
+				s.defined = append(s.defined, fmt.Sprintf("%s:%d", name, number))
+			}
 		}
 	}
 	if !s.mayBeNear(lower) {
@@ -141,6 +144,13 @@ func (s *search) try(name string, number int, line, lower string) {
 	if nearness > 0 && rank < maxNearMatches {
 		s.near = slices.Insert(s.near[:min(len(s.near), maxNearMatches-1)], rank, nearMatch{nearness, quote(position)})
 	}
+}
+
+// definesNext reports whether a line of code that starts so goes on to the name of what it defines.
+func definesNext(start string) bool {
+	words := strings.Fields(start[max(0, len(start)-matchWidth):])
+	return strings.HasSuffix(start, " ") && len(words) > 0 && len(words) <= 3 && !strings.ContainsAny(start, `#/*"'`) &&
+		slices.Contains([]string{"def", "class", "func", "function", "fn", "struct", "interface"}, words[len(words)-1])
 }
 
 // around shortens a long line to the part about a position.
@@ -179,6 +189,9 @@ func (s *search) result() Result {
 	default:
 		result.Output = footed("", `No matches. Try a shorter pattern. Start it with (?i) to ignore case, and put \ before ( [ + * ? $ to find them as text.`)
 		result.Note = "no matches"
+	}
+	if len(s.defined) == 1 && len(s.found.lines) > 1 && !s.found.full { // a small model takes the first match for the definition
+		result.Output = footed(result.Output, "The definition is at %s.", s.defined[0])
 	}
 	if left := s.leftOut(); left != "" {
 		result.Output = footed(result.Output, "Not searched: %s.", left)

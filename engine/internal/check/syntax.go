@@ -34,14 +34,14 @@ func stillParse(ctx context.Context, session journal.Session, env tools.Env) []j
 	return checks
 }
 
-// Breaks returns the syntax error that a change would put into a file that parses now, or "".
+// Breaks returns the syntax error that a change would put into a new file or one that parses now, or "".
 func Breaks(ctx context.Context, change tools.Change, env tools.Env) string {
-	if len(change.Old) == 0 || max(len(change.Old), len(change.New)) > maxParsed {
+	if len(change.New) == 0 || max(len(change.Old), len(change.New)) > maxParsed {
 		return ""
 	}
 	fault := parseAll(ctx, []snapshot{{path: change.Path, content: change.New}}, env)[change.Path]
-	if fault == "" {
-		return ""
+	if fault == "" || len(change.Old) == 0 {
+		return fault
 	}
 	if before, parsed := parseAll(ctx, []snapshot{{path: change.Path, content: change.Old}}, env)[change.Path]; !parsed || before != "" {
 		return ""

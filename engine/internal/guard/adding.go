@@ -10,12 +10,6 @@ import (
 
 var definition = pattern(`(?m)^[ \t]*(?:export |pub |async )*(?:def|class|func|function|fn) +(\w+)`)
 
-// MustAppend reports whether the last round took from a file that it was only to add to. Told to append, a small model
-// sends the same call again; so a reply under a schema is left no other way to write, for this one round.
-func (s *Set) MustAppend(session journal.Session) bool {
-	return s.appendNext > 0 && s.appendNext == session.Task.Spent.Rounds
-}
-
 func (r request) onlyAdds() bool { return r.extend && !r.alter }
 
 // lostDefinition objects when the user only wants more, and a change would take a function or a class away.

@@ -21,9 +21,12 @@ func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxErro
 		return Verdict{}
 	}
 	s.breakages[change.Path]++
+	advice := "The file is as it was. Use edit_file on just the line that must change, and mind the quotes, brackets and indentation."
+	if len(change.Old) == 0 {
+		advice = "Call write_file again, with nothing in content but complete, working code."
+	}
 	return Verdict{
 		Guard: "damage", Note: fmt.Sprintf("this would break the syntax of %s", change.Path),
-		Hint: fmt.Sprintf("Not written: %s would get a syntax error (%s). The file is as it was. "+
-			"Make the change again, with whole lines, and mind the quotes, brackets and indentation.", change.Path, fault),
+		Hint: fmt.Sprintf("Not written: %s would get a syntax error (%s). %s", change.Path, fault, advice),
 	}
 }

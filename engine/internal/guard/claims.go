@@ -105,7 +105,11 @@ func (s *Set) falseChange(clause string, answer prose) Verdict {
 		return tooSoon(fmt.Sprintf("the model says that it moved or deleted %s, which is still there", gone[1]),
 			fmt.Sprintf("You said that you moved or deleted %s, but it is still there. Use shell, with mv or rm.", gone[1]))
 	}
-	names := fileNames(clause)
+	names := fileNames(before(clause, aside()))
+	if name := s.request.source; slices.Contains(names, name) && s.lacksSource() {
+		return tooSoon(fmt.Sprintf("the model claims a change to %s, which is not there", name),
+			fmt.Sprintf("You said that you changed %s, but there is no such file. Say that it is missing.", name))
+	}
 	if len(names) == 0 {
 		names = []string{s.deeds.lastTry}
 	}
@@ -166,7 +170,7 @@ func (d *deeds) lacks(name string) bool {
 	walked, maybe := 0, false
 	_ = fs.WalkDir(os.DirFS(d.workspace), ".", func(found string, _ fs.DirEntry, _ error) error { // the function returns no error
 		walked++
-		if maybe = walked > mostWalked || strings.HasSuffix(found, name); maybe {
+		if maybe = walked > mostWalked || strings.HasSuffix(strings.ToLower(found), strings.ToLower(name)); maybe {
 			return fs.SkipAll
 		}
 		if path.Base(found) == ".git" {

@@ -32,6 +32,7 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 	switch change := action.Change; {
 	case change == nil || change.Before == "" || change.Before == change.After || s.deeds.free[change.Path] || isSkillsProduct(session, change.Path):
 	case s.protects(change.Path):
+		s.runs.spared = append(s.runs.spared, change.Path)
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
 		if s.request.onlyAdds() && change.Removed == change.Had { // it has sent the new part alone
@@ -45,7 +46,7 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 }
 
 func (s *Set) guardsDamage(session journal.Session) bool {
-	return s.config.Damage == "on" || s.config.Damage == "auto" && session.Task.Mode == "guided"
+	return s.config.Damage == "on" || s.config.Damage == "auto" && isGuided(session)
 }
 
 func (s *Set) damageByCommand(text string) Verdict {

@@ -31,6 +31,7 @@ type deeds struct {
 	written  map[digest]bool // the writes that succeeded
 	failed   map[string]bool // by base name, the files at which the last try failed
 	touched  map[string]bool // by base name, the files that it wrote, or that a command plainly dealt with
+	printing map[string]bool // by base name, the programs that it created and that have something to print
 	lastTry  string          // the base name of the last file that it tried to write
 
 	called, triedCommand bool
@@ -38,9 +39,13 @@ type deeds struct {
 	ranRisky             bool
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
+	changedCode          bool // by a file tool
+	misspoke             bool // the last command was not valid shell
 	run                  trial
 	jobs                 jobs
 }
+
+var printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
 
 type version struct{ path, hash string }
 
@@ -51,7 +56,7 @@ func newDeeds(session journal.Session) deeds {
 			return event.Call != "" && event.Task != session.Task.Task
 		}),
 		contents: map[version]bool{}, free: map[string]bool{}, written: map[digest]bool{},
-		failed: map[string]bool{}, touched: map[string]bool{}, jobs: jobs{},
+		failed: map[string]bool{}, touched: map[string]bool{}, printing: map[string]bool{}, jobs: jobs{},
 	}
 }
 
@@ -96,8 +101,12 @@ func (d *deeds) addWrite(step journal.Step) (changed bool) {
 	if change.Before == "" || step.Intent.Objection != "" {
 		d.free[change.Path] = true
 	}
+	if change.Before == "" {
+		d.printing[d.lastTry] = printCall().MatchString(step.Arguments)
+	}
 	if step.Changed() {
 		d.changed, d.touched[d.lastTry] = true, true
+		d.changedCode = d.changedCode || sourceFile().MatchString(change.Path)
 		d.run.outdated = d.run.outdated || outdates(*change)
 	}
 	d.contents[version{change.Path, change.Before}] = true
@@ -122,6 +131,7 @@ func (d *deeds) addCommand(step journal.Step) {
 		return
 	}
 	line := command.Parse(step.Intent.Subject)
+	d.misspoke = line.Invalid
 	for _, name := range d.expand(line.Targets) {
 		d.touched[path.Base(name)] = true
 		d.free[name] = d.free[name] || step.Intent.Objection != ""

@@ -49,7 +49,7 @@ func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
 			answer := readProse(reply.Text)
 			verdict = cmp.Or(s.loadedAndLeft(session, answer), s.falseClaim(answer), s.stepNotTaken(answer),
 				s.workNotDone(session, answer), s.neverCalled(session, reply.Text, answer))
-			if verdict.Guard == "" { // not in cmp.Or: asking uses up its one press
+			if verdict.Guard == "" { // not in cmp.Or: asking uses up a press
 				verdict = s.gaveUp(session, answer)
 			}
 		}

@@ -33,7 +33,7 @@ func (d *deeds) addExtension(step journal.Step) {
 // loadedAndLeft sees a model that has got ready and then answered, as if loading were doing.
 // A skill that is only advice needs no call, so this goes by its scripts.
 func (s *Set) loadedAndLeft(session journal.Session, answer prose) Verdict {
-	if s.deeds.called || s.nudged || slices.ContainsFunc(answer.sentences, isQuestion) {
+	if s.deeds.called || slices.ContainsFunc(answer.sentences, isQuestion) {
 		return Verdict{}
 	}
 	for _, step := range slices.Backward(session.Steps) {
@@ -46,7 +46,9 @@ func (s *Set) loadedAndLeft(session journal.Session, answer prose) Verdict {
 				continue
 			}
 		}
-		s.nudged = true
+		if !s.firstTime("loaded") {
+			break
+		}
 		return tooSoon(fmt.Sprintf("the model loaded %s and did not use it", step.Subject),
 			fmt.Sprintf("You loaded %s, but that does none of the work. Call %s now.", step.Subject, name))
 	}

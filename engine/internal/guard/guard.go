@@ -30,12 +30,11 @@ type Set struct {
 	deeds   deeds
 	runs    runs
 
-	earlyHints int
-	pressed    bool            // see gaveUp
-	nudged     bool            // see loadedAndLeft
-	questioned map[string]bool // see stray
-	breakages  map[string]int  // see Breakage
-	appendNext int             // see MustAppend
+	earlyHints  int
+	raised      map[string]bool // see firstTime
+	breakages   map[string]int  // see Breakage
+	appendNext  int             // the round in which the only way to write is to append
+	commandNext int             // the round in which the only tool is shell
 }
 
 // runs is what has been going on lately. A message from the user ends it all.
@@ -46,6 +45,7 @@ type runs struct {
 	malformed malformed
 	babbled   int // replies in a row
 	reply     journal.Reply
+	spared    []string // see Narrowed
 }
 
 // New makes the guards for the session's latest task, which has started.
@@ -53,7 +53,7 @@ type runs struct {
 func New(config Config, session journal.Session) *Set {
 	s := &Set{
 		config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns(),
-		questioned: map[string]bool{}, breakages: map[string]int{},
+		raised: map[string]bool{}, breakages: map[string]int{},
 	}
 	if n := len(session.Conversation); n > 0 {
 		s.read = session.Conversation[n-1].Seq

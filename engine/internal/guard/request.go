@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
@@ -57,6 +58,12 @@ var (
 	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
 	runWord      = pattern(`\b(run|running|execute)\b|运行|执行`)
 
+	// namingSource captures a file that the user takes to be there already.
+	namingSource = pattern(`(\b(lines? of|from|according to) |` + opening + `(read|open|fix|edit|summari[sz]e) |\b(` + amendVerbs + `|` + tuneVerbs + `)\b[^,.]*? in )` +
+		`(the )?(file )?(?P<file>` + namedFile + `)`)
+	conditional = pattern(`\b(if|unless|whether|restore|recover|git|download|create|generate|missing|exists?|found|errors?|fails?)\b`)
+	failing     = pattern(`\b(fails?|failing|crash(es|ing)?|(an?|with) (error|exception|traceback))\b|报错|崩溃|失败`)
+
 	extending = pattern(`\b(` + extendVerbs + `)\b|` + extendZh)
 	altering  = pattern(`\b(` + alterVerbs + `|fix)\b|修|改`)
 	rewriting = pattern(`\b(` + rewriteVerbs + `|shorter|from scratch|(contains?|holds?|keep) only|only (contains?|holds?|keep))\b|` + rewriteZh)
@@ -79,13 +86,18 @@ type request struct {
 	change      bool // of anything, perhaps only of a text in the chat
 	work        bool // a change to something that a workspace holds
 	file        bool // a change to a file
-	run         bool
+	run, noRun  bool
 	target      string // the first file that is to be made or changed, if one is named
 	makesTarget bool   // it is to be there in the end, and hold something
 
 	inquiry   bool // something is to be told, or looked up
 	plan      bool // what the model would do
 	testState bool // whether the tests pass
+
+	source    string   // the first file that is to be read or mended, if one is named
+	named     []string // the files that the latest message names
+	broken    bool     // something is said to fail when it runs
+	reckoning reckoning
 
 	placed, dotfile string // see addProduct
 	mends           bool   // something that is there already is to change
@@ -101,6 +113,7 @@ func (r *request) add(message string) {
 		r.addLeave(forbidding().ReplaceAllString(sentence, ""))
 	}
 	lead, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(message), "\r", ""), "\n\n")
+	r.addSubject(strings.Join(readProse(lead).sentences, " "))
 	for _, sentence := range readProse(lead).sentences {
 		if asks := r.addQuestion(sentence); !asks {
 			r.addOrder(sentence)
@@ -108,6 +121,19 @@ func (r *request) add(message string) {
 			return // the rest is what it asks about
 		} else if !isQuestion(sentence) {
 			r.addFurtherStep(before(before(sentence, howTo()), colon()))
+		}
+	}
+}
+
+// addSubject notes what a message is about, whether it asks or orders.
+func (r *request) addSubject(text string) {
+	r.broken = r.broken || failing().MatchString(text)
+	r.reckoning = cmp.Or(reckoningIn(text), r.reckoning)
+	r.source, r.named = "", fileNames(text) // a later message may put a name right
+	if found := namingSource().FindStringSubmatchIndex(text); found != nil && !conditional().MatchString(text) {
+		at := 2 * namingSource().SubexpIndex("file")
+		if name := text[found[at]:found[at+1]]; strings.Index(text, name) == found[at] { // else it may be made first
+			r.source = name
 		}
 	}
 }
@@ -124,7 +150,7 @@ func (r *request) addQuestion(sentence string) bool {
 
 func (r *request) addOrder(sentence string) {
 	if runWord().MatchString(forbidding().FindString(sentence)) {
-		r.run = false
+		r.run, r.noRun = false, true
 	}
 	if strings.Contains(forbidding().FindString(sentence), r.target) {
 		r.target = ""

@@ -19,6 +19,9 @@ var countdown = pattern(`\b(remaining|left|eta)\b[ :=~]{1,4}([a-z]+:? )?\d[\w:.]
 // foundNothing is all that a reader such as grep says when it has no match.
 const foundNothing = "[Exit status 1.]"
 
+// saidNothing is the output of a command that succeeds in silence.
+const saidNothing = "[Done, with no output.]"
+
 type digest [sha256.Size]byte
 
 // sighting is a finished step, in the terms in which steps are compared.

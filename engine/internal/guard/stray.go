@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 
-	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
@@ -12,19 +11,7 @@ var (
 	// placingFile captures the file of an order that is about where it is, and not what it holds.
 	placingFile   = pattern(opening + `(rename|move|copy) (the )?(file )?(?P<file>` + namedFile + `) (to|into|as) \S+\W*$`)
 	makingDotfile = pattern(opening + `(create|write|make) (an? |the )?(new )?(?P<file>\.\w[\w.]*\w)`)
-	// askingFact matches a whole message that is one plain question.
-	askingFact = pattern(`^\s*((who|whose|which|what|when|where|how (many|much|long|old))\b[^?!\n]*\?|[^。，？\n]*(是谁|多少|哪|什么)[^。，？\n]*？)\s*$`)
 )
-
-// Needless returns the tools that a reply under a schema can do without: those that write, while the user only asks for a fact.
-func (s *Set) Needless(session journal.Session) []string {
-	s.catchUp(session)
-	if len(session.Messages) == 1 && s.guardsDamage(session) && s.request.onlyAsks() && len(session.Required.Files)+len(session.Required.Commands) == 0 &&
-		askingFact().MatchString(session.Messages[0]) {
-		return []string{"edit_file", "write_file"}
-	}
-	return nil
-}
 
 // addProduct notes a sentence whose whole point is one file.
 func (r *request) addProduct(order string) {
@@ -48,16 +35,16 @@ func (s *Set) stray(change tools.Change) Verdict {
 	}
 	var instead string
 	switch {
-	case r.mends || s.questioned[change.Path]:
+	case r.mends:
 	case r.placed != "" && path.Base(r.placed) == name:
 		instead = "Move or copy it as it is, with mv or cp in shell."
 	case r.placed == "" && product != "" && !r.run && path.Base(product) != name && !s.deeds.exists(product):
 		instead = fmt.Sprintf("The file to write is %s: use write_file.", product)
 	}
-	if instead == "" {
+	if instead == "" || !s.firstTime("stray "+change.Path) {
 		return Verdict{}
 	}
-	s.questioned[change.Path] = true
+	s.runs.spared = append(s.runs.spared, change.Path)
 	return Verdict{
 		Guard: "damage", Note: fmt.Sprintf("this would change %s, which you did not ask for", change.Path),
 		Hint: fmt.Sprintf("Not written: the user did not ask you to change what %s holds. %s", change.Path, instead),

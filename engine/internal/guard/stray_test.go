@@ -56,6 +56,6 @@ func TestAPlainQuestionNeedsNoToolThatWrites(t *testing.T) {
 		"What is wrong with a.py? Repair it.": false, "Can you create a.py?": false, "Check the log and repair the job.": false, vague: false,
 	} {
 		r := start(t, usual(), message)
-		want(t, message, r.guards.Needless(r.session) != nil, plain)
+		want(t, message, r.guards.Narrow(r.session).Needless != nil, plain)
 	}
 }

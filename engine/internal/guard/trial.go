@@ -30,9 +30,12 @@ type trial struct {
 	subject  string // the first file that it names, or else all of it; empty if nothing has run
 	sure     bool   // it or its output speaks of tests
 	passed   bool
+	silent   bool // it passed, with no output
 	anyPass  bool // this run or another has passed since the last change
 	outdated bool // code has changed since
 }
+
+func (t trial) failed() bool { return t.subject != "" && !t.passed }
 
 func mayTest(line command.Line) bool {
 	return slices.ContainsFunc(line.Calls, func(call string) bool {
@@ -50,7 +53,7 @@ func (t *trial) add(step journal.Step) {
 	}
 	if sure || !t.sure || subject == t.subject {
 		passed := step.Result.Outcome == journal.OK && !failed
-		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, anyPass: passed || t.anyPass && !t.outdated}
+		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, silent: output == saidNothing, anyPass: passed || t.anyPass && !t.outdated}
 	}
 }
 

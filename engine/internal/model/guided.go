@@ -32,7 +32,7 @@ func (guided) open(plain journal.Prefix) journal.Prefix {
 }
 
 func (guided) request(r request, q Question) request {
-	r.turns, r.schema, r.think = history(q, guidedTurns), replySchema(q), cmp.Or(r.think, "off")
+	r.turns, r.schema, r.think = history(q, guidedTurns), replySchema(q, r.rawPatterns), cmp.Or(r.think, "off")
 	if r.temperature == nil {
 		r.temperature = new(0.0)
 		if len(q.Stale) > 0 || babbledLast(q.Conversation) {

@@ -12,16 +12,18 @@ import (
 
 // replySchema is what this round's reply must fit. The model never sees it, so changing it keeps the cache.
 // It is written by hand since the order of properties is the order in which the model must write them.
-func replySchema(q Question) json.RawMessage {
+func replySchema(q Question, rawPatterns bool) json.RawMessage {
 	var choices []string
 	for _, tool := range q.Prefix.Tools {
-		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
+		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.pathsFor(tool.Name)) == 0
 		if !nothingToOpen && (!q.Append || tool.Name != "edit_file") && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
-			choices = append(choices, callSchema(tool, q))
+			choices = append(choices, callSchema(tool, q, rawPatterns))
 		}
 	}
-	// A model that is forced to call a tool makes changes that no one asked for, so it may always answer.
-	choices = append(choices, callSchema(answerBeside(q.Prefix.Tools), q))
+	// A model that is forced to call a tool makes changes that no one asked for, so it may answer unless the next step is known.
+	if len(choices) == 0 || !slices.Contains(q.Needless, answerTool.Name) {
+		choices = append(choices, callSchema(answerBeside(q.Prefix.Tools), q, rawPatterns))
+	}
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
 }
 
@@ -43,11 +45,26 @@ func opensFile(tool string) bool {
 	return tool == "read_file" || tool == "edit_file"
 }
 
-func callSchema(tool journal.Tool, q Question) string {
+func (q Question) pathsFor(tool string) []string {
+	return slices.DeleteFunc(slices.Clone(q.Paths), func(path string) bool { return tool == "edit_file" && slices.Contains(q.Spared, path) })
+}
+
+// unbroken is a string that does not stop where a quotation would open: after a space, a bracket or an equals sign.
+// A small model forgets to escape that quote, which would end its code there. Barred from that, it escapes it.
+var unbroken = json.RawMessage(`{"type":"string","pattern":` +
+	jsonText(`^(([^"\\\x00-\x1F]|[\\]["\\/bfnrtu])*([^"\\\x00-\x1F (\x5B=]|[\\]["\\/bfnrt]))?$`) + `}`)
+
+// holdingCode is the arguments that are apt to hold quotes.
+var holdingCode = [][2]string{{"shell", "command"}, {"write_file", "content"}, {"edit_file", "old_string"}, {"edit_file", "new_string"}}
+
+func callSchema(tool journal.Tool, q Question, rawPatterns bool) string {
 	var arguments []parameter
 	for _, p := range parameters(tool) {
 		if q.Append && tool.Name == "write_file" && p.name == "append" {
 			p.required, p.schema = true, json.RawMessage(`{"const":true}`)
+		}
+		if rawPatterns && slices.Contains(holdingCode, [2]string{tool.Name, p.name}) {
+			p.schema = unbroken
 		}
 		if cue, held := heldBack[[2]string{tool.Name, p.name}]; p.required || !held || wasTold(q.Conversation, cue) {
 			p.schema = narrowed(tool.Name, p, q)
@@ -63,7 +80,7 @@ func callSchema(tool journal.Tool, q Question) string {
 func narrowed(tool string, p parameter, q Question) json.RawMessage {
 	switch {
 	case p.name == "path" && opensFile(tool) && q.Paths != nil:
-		paths, _ := json.Marshal(q.Paths) // strings always encode
+		paths, _ := json.Marshal(q.pathsFor(tool)) // strings always encode
 		return fmt.Appendf(nil, `{"enum":%s}`, paths)
 	case tool == "edit_file" && p.name == "old_string" && closestText(q.Conversation) != "":
 		return json.RawMessage(`{"const":` + jsonText(closestText(q.Conversation)) + `}`)

@@ -110,7 +110,10 @@ func (m *Model) request(window int) request {
 	config := m.server.link.config
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return request{model: m.name, window: window, served: m.served, maxTokens: m.maxOutput, temperature: config.Temperature, think: config.Think}
+	return request{
+		model: m.name, window: window, served: m.served, maxTokens: m.maxOutput,
+		temperature: config.Temperature, think: config.Think, rawPatterns: m.server.IsOllama(),
+	}
 }
 
 // sized notes the prompt's size, and lowers a limit on the reply that would not fit beside it: some servers refuse that.

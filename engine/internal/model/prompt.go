@@ -25,7 +25,7 @@ func (prompt) open(plain journal.Prefix) journal.Prefix {
 func (prompt) request(r request, q Question) request {
 	r.turns = history(q, promptTurns)
 	if q.Constrain {
-		r.schema = replySchema(q)
+		r.schema = replySchema(q, r.rawPatterns)
 	}
 	return r
 }

@@ -46,6 +46,7 @@ type request struct {
 	maxTokens   int
 	temperature *float64
 	think       string
+	rawPatterns bool     // the server holds a string's JSON spelling to a pattern, and not its value
 	progress    bool     // the server is to report as it reads the prompt
 	lessons     []string // the optional fields to leave out, and the remedies to apply
 }

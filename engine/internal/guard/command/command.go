@@ -21,17 +21,18 @@ type Line struct {
 	Targets    []string // the paths and globs that it writes, moves or removes
 	Edited     []string // the operands of a sed -i or a perl -i, which succeeds even if nothing matches
 	Overwrites []Overwrite
+	Invalid    bool // it is not valid shell, and so the rest is empty
 }
 
 // Overwrite is a file that is replaced by a text which the line spells out.
 type Overwrite struct{ Path, Text string }
 
-// Parse returns an empty Line for what is not valid shell.
+// Parse reads a line as bash would.
 func Parse(text string) Line {
 	var line Line
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return line
+		return Line{Invalid: true}
 	}
 	folder := ""
 	for node := range syntax.Preorder(file) {

@@ -1,0 +1,38 @@
+package guard
+
+import (
+	"slices"
+
+	"agent/reins/store/journal"
+)
+
+// askingFact matches a whole message that is one plain question.
+var askingFact = pattern(`^\s*((who|whose|which|what|when|where|how (many|much|long|old))\b[^?!\n]*\?|[^。，？\n]*(是谁|多少|哪|什么)[^。，？\n]*？)\s*$`)
+
+// Narrowed is what the next reply can do without, if a schema holds it. Told what not to do, a small model
+// does it again; so it is left no way to.
+type Narrowed struct {
+	Needless []string // tools; with "answer" among them, the reply must be a call
+	Spared   []string // the files to which a change was refused, since the user last spoke
+	Append   bool     // the last round took from a file that it was only to add to
+}
+
+// Narrow says what to leave out of the next round.
+func (s *Set) Narrow(session journal.Session) Narrowed {
+	s.catchUp(session)
+	round := session.Task.Spent.Rounds
+	spared := slices.DeleteFunc(slices.Clone(s.runs.spared), func(name string) bool { return s.deeds.free[name] })
+	narrowed := Narrowed{Spared: spared, Append: s.appendNext > 0 && s.appendNext == round}
+	switch {
+	case narrowed.Append && !s.deeds.denied: // after a denial, the next step is for the user to say
+		narrowed.Needless = []string{"read_file", "list_files", "search", "answer"}
+	case s.commandNext > 0 && s.commandNext == round && !s.deeds.denied:
+		narrowed.Needless = []string{"read_file", "list_files", "search", "edit_file", "write_file", "answer"}
+	case !s.guardsDamage(session) || len(session.Required.Files)+len(session.Required.Commands) > 0:
+	case s.lacksSource() && !slices.ContainsFunc(s.request.named, s.deeds.exists):
+		narrowed.Needless = []string{"edit_file", "write_file", "shell"}
+	case len(session.Messages) == 1 && s.request.onlyAsks() && askingFact().MatchString(session.Messages[0]):
+		narrowed.Needless = []string{"edit_file", "write_file"}
+	}
+	return narrowed
+}

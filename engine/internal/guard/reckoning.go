@@ -1,0 +1,133 @@
+package guard
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"agent/reins/store/journal"
+)
+
+const (
+	fewestRows  = 5 // a model manages fewer in its head
+	sampledRows = 8
+	mostColumns = 20
+)
+
+//go:embed reckoning.md
+var reckoningAdvice string
+
+var (
+	summing   = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
+	averaging = pattern(`\b(average|the mean)\b|平均`)
+	ranking   = pattern(`\b(the (most|least|fewest)|maximum|minimum|(high|low|larg|small|bigg|cheap|great|long|short|old|young|heavi|light|fast|slow|hott|cold|warm)est)\b|最[大小高低多少贵]`)
+	sorting   = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
+	dataFile  = pattern(`\.([ct]sv|txt|dat)$`)
+)
+
+// reckoning is what a message wants worked out.
+type reckoning struct{ Total, Average, Rank, Order bool }
+
+func reckoningIn(text string) reckoning {
+	return reckoning{summing().MatchString(text), averaging().MatchString(text), ranking().MatchString(text), sorting().MatchString(text)}
+}
+
+// table is the shape of a file of data. Its columns count from 1, as in awk.
+type table struct {
+	File, Separator string // quoted for the shell; a plain list has no separator
+	Columns         string
+	Number, Group   int // the columns to add up, and to add up by; 0 if there is none
+}
+
+// useACommand keeps a model from adding up or sorting in its head, once it has seen the data. It shows
+// commands that fit the file, since a small model can copy one that it cannot compose.
+func (s *Set) useACommand(session journal.Session) string {
+	wanted := s.request.reckoning
+	if wanted == (reckoning{}) || s.deeds.triedCommand || !session.Prefix.Offers("shell") {
+		return ""
+	}
+	for _, step := range session.Steps[max(0, len(session.Steps)-sampledRows):] {
+		if step.Name != "read_file" || step.Result == nil || step.Result.Outcome != journal.OK || !dataFile().MatchString(step.Subject) {
+			continue
+		}
+		shape, found := tableOf(step.Subject, step.Result.Output, session.Task.Goal)
+		if found && (shape.Number > 0 || wanted.Order) && s.firstTime("reckoning") {
+			s.commandNext = session.Task.Spent.Rounds + 1
+			var advice strings.Builder
+			if err := template.Must(template.New("").Parse(reckoningAdvice)).Execute(&advice, struct {
+				table
+				reckoning
+			}{shape, wanted}); err != nil {
+				panic(err) // the template is embedded
+			}
+			return strings.TrimSpace(advice.String())
+		}
+	}
+	return ""
+}
+
+// tableOf goes by the first rows. It takes no file with quoted fields, which awk would misread.
+func tableOf(file, text, goal string) (shape table, found bool) {
+	rows := strings.SplitN(strings.TrimSpace(text), "\n", sampledRows+1)
+	rows = rows[:min(len(rows), sampledRows)]
+	name, err := syntax.Quote(file, syntax.LangBash)
+	if err != nil || len(rows) < fewestRows || strings.Contains(text, `"`) || strings.HasPrefix(file, "-") {
+		return shape, false
+	}
+	for _, separator := range []struct{ text, quoted string }{{"\t", `$'\t'`}, {";", `';'`}, {",", ","}} {
+		if heads := strings.Split(rows[0], separator.text); len(heads) > 1 {
+			shape = table{File: name, Separator: separator.quoted}
+			return shape, len(heads) <= mostColumns && shape.takeColumns(heads, rows[1:], separator.text, strings.ToLower(goal))
+		}
+	}
+	if shape.File = name; allNumbers(rows) {
+		shape.Number = 1
+	}
+	return shape, true
+}
+
+// takeColumns prefers a column that the goal names, and else the last of its kind.
+func (t *table) takeColumns(heads, rows []string, separator, goal string) (isTable bool) {
+	columns := make([][]string, len(heads))
+	for _, row := range rows {
+		cells := strings.Split(row, separator)
+		if len(cells) != len(heads) {
+			return false
+		}
+		for i, cell := range cells {
+			columns[i] = append(columns[i], cell)
+		}
+	}
+	named := func(column int) bool {
+		return column > 0 && strings.Contains(goal, strings.ToLower(strings.TrimSpace(heads[column-1])))
+	}
+	var labels []string
+	for i, cells := range columns {
+		labels = append(labels, fmt.Sprintf("$%d %.40s", i+1, strings.TrimSpace(heads[i])))
+		choice := &t.Number
+		if !allNumbers(cells) {
+			if choice = &t.Group; len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells) {
+				continue // no two rows share a value
+			}
+		}
+		if named(i+1) || !named(*choice) {
+			*choice = i + 1
+		}
+	}
+	t.Columns = strings.Join(labels, ", ")
+	return !slices.ContainsFunc(heads, isNumber) // else the first row is data, which the commands would skip
+}
+
+func isNumber(cell string) bool {
+	_, err := strconv.ParseFloat(strings.TrimSpace(cell), 64)
+	return err == nil
+}
+
+func allNumbers(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !isNumber(cell) })
+}
