@@ -32,15 +32,15 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 	switch change := action.Change; {
 	case change == nil || change.Before == "" || change.Before == change.After || s.deeds.free[change.Path] || isSkillsProduct(session, change.Path):
 	case s.protects(change.Path):
-		s.runs.spared = append(s.runs.spared, change.Path)
+		s.runs.spared[change.Path] = ""
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
 		if s.request.onlyAdds() && change.Removed == change.Had { // it has sent the new part alone
-			s.appendNext = session.Task.Spent.Rounds + 1
+			s.runs.appendNext = session.Task.Spent.Rounds + 1
 		}
 		return lossOfLines(*change)
 	default:
-		return cmp.Or(s.lostDefinition(session, *change), s.stray(*change))
+		return cmp.Or(s.lostWhileAdding(session, *change), s.stray(*change))
 	}
 	return Verdict{}
 }

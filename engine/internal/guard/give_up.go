@@ -23,7 +23,7 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 	for _, verdict := range []Verdict{s.changedNothing(session, answer), s.leftBroken(session, answer), s.guessed(session, answer)} {
 		if verdict.Guard != "" && s.firstTime(verdict.Note) {
 			if verdict.Note == notRunSince && s.request.run {
-				s.commandNext = session.Task.Spent.Rounds + 1
+				s.runs.commandNext = session.Task.Spent.Rounds + 1
 			}
 			return verdict
 		}

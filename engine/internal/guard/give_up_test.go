@@ -8,7 +8,7 @@ import (
 
 func guidedRig(t *testing.T, message string, steps ...step) *rig {
 	r := start(t, usual(), message)
-	r.record("", journal.Prefix{Mode: "guided"})
+	r.record("", journal.Prefix{Mode: "guided", Tools: []journal.Tool{{Name: "shell"}}})
 	r.put("calc.py", "")
 	r.put("other.py", "")
 	r.play(steps...)
@@ -32,7 +32,7 @@ func TestAGuidedModelAskedForAFixMustTryOne(t *testing.T) {
 	failed := run("bash test.sh", "FAIL: not 120").failing()
 	guidedRig(t, message, failed).judge("changed nothing", report)
 	guidedRig(t, message, failed).judge("", "I cannot fix it: the test needs a database.")
-	guidedRig(t, message, write("calc.py", "1", "2"), failed).judge("", report)
+	guidedRig(t, message, write("calc.py", "1", "2"), failed).judge("still fails", report)
 	guidedRig(t, "Run the test.", failed).judge("", report)
 	guidedRig(t, "Run the test, but do not fix it.", failed).judge("", report)
 }
@@ -54,4 +54,37 @@ func TestAFixIsHeldAgainstTheLastTestRun(t *testing.T) {
 func TestPrintedArgumentsAreAStepNotTaken(t *testing.T) {
 	judge(t, "announced a step", "Add a line to calc.py.", []step{write("calc.py", "1", "2").failing()},
 		"To add it, I'll use the write_file tool:\n\n"+`{"path": "calc.py", "content": "x", "append": true}`)
+}
+
+func TestAGuidedModelMustSeeItsFixWork(t *testing.T) {
+	const message, fixed = "calc.py crashes. Fix it.", "I changed the last line."
+	edited, passes, fails := write("calc.py", "1", "2"), run("python3 calc.py", "12"), run("python3 calc.py", "TypeError").failing()
+	guidedRig(t, message, edited).judge("has not run the code", fixed)
+	guidedRig(t, message, fails, edited).judge("has not run the code", fixed)
+	guidedRig(t, message, edited, fails).judge("still fails", fixed)
+	guidedRig(t, message, edited, fails).judge("", "I cannot fix it: it needs a database.")
+	guidedRig(t, message, fails, edited, passes).judge("", fixed)
+	guidedRig(t, message+" Do not run it.", edited).judge("", fixed)
+	guidedRig(t, "Make calc.py fail with an error when it gets no argument.", edited).judge("", fixed)
+	guidedRig(t, "Add a comment to calc.py.", edited).judge("", fixed)
+}
+
+func TestANewProgramThatShouldPrintMustPrint(t *testing.T) {
+	const message, answer = "Write new.py and run it.", "It is in new.py."
+	silence := run("python3 new.py", "[Done, with no output.]")
+	guidedRig(t, message, write("new.py", "", "def f():\n\tprint(1)"), silence).judge("printed nothing", answer)
+	guidedRig(t, message, write("new.py", "", "def f():\n\treturn 1"), silence).judge("", answer)
+	guidedRig(t, message, write("new.py", "", "print(1)"), run("python3 new.py", "1")).judge("", answer)
+}
+
+func TestACommandThatDidNotParseIsNoReasonToStop(t *testing.T) {
+	const message, excuse = "Rename qty to quantity everywhere.", "The command couldn't find the files."
+	guidedRig(t, message, run("sed -i 's/qty/quantity/ *.py", "unexpected EOF").failing()).judge("written wrongly", excuse)
+	guidedRig(t, message, run("sed -i s/qty/quantity/ *.c", "no such file").failing()).judge("", excuse)
+}
+
+func TestAClaimIsAboutWhatItChangedAndNotItsSource(t *testing.T) {
+	steps := []step{write("calc.py", "1", "2").stopped(journal.Refused), write("report.md", "", "12")}
+	judge(t, "", "Write report.md with the names in calc.py.", steps, "I wrote a report with the names in `calc.py`.")
+	judge(t, "which is not there", "Delete the second line of plan.txt.", []step{write("calc.py", "1", "2")}, "I deleted the second line of `plan.txt`.")
 }

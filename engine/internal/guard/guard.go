@@ -30,11 +30,9 @@ type Set struct {
 	deeds   deeds
 	runs    runs
 
-	earlyHints  int
-	raised      map[string]bool // see firstTime
-	breakages   map[string]int  // see Breakage
-	appendNext  int             // the round in which the only way to write is to append
-	commandNext int             // the round in which the only tool is shell
+	earlyHints int
+	raised     map[string]bool // see firstTime
+	breakages  map[string]int  // see Breakage
 }
 
 // runs is what has been going on lately. A message from the user ends it all.
@@ -45,7 +43,10 @@ type runs struct {
 	malformed malformed
 	babbled   int // replies in a row
 	reply     journal.Reply
-	spared    []string // see Narrowed
+
+	spared      map[string]string // by each file that is not to be edited, any file that must be made first
+	appendNext  int               // the round in which the only way to write is to append
+	commandNext int               // the round in which the only tool is shell
 }
 
 // New makes the guards for the session's latest task, which has started.
@@ -66,7 +67,7 @@ func New(config Config, session journal.Session) *Set {
 	return s
 }
 
-func newRuns() runs { return runs{loop: newLoop(), stall: newStall()} }
+func newRuns() runs { return runs{loop: newLoop(), stall: newStall(), spared: map[string]string{}} }
 
 // AfterRound judges a round that did not end in an answer. A pause comes before any hint.
 func (s *Set) AfterRound(session journal.Session) Verdict {

@@ -21,12 +21,16 @@ type Narrowed struct {
 func (s *Set) Narrow(session journal.Session) Narrowed {
 	s.catchUp(session)
 	round := session.Task.Spent.Rounds
-	spared := slices.DeleteFunc(slices.Clone(s.runs.spared), func(name string) bool { return s.deeds.free[name] })
-	narrowed := Narrowed{Spared: spared, Append: s.appendNext > 0 && s.appendNext == round}
+	narrowed := Narrowed{Append: s.runs.appendNext > 0 && s.runs.appendNext == round}
+	for name, first := range s.runs.spared {
+		if !s.deeds.free[name] && (first == "" || !s.deeds.exists(first)) {
+			narrowed.Spared = append(narrowed.Spared, name)
+		}
+	}
 	switch {
 	case narrowed.Append && !s.deeds.denied: // after a denial, the next step is for the user to say
 		narrowed.Needless = []string{"read_file", "list_files", "search", "answer"}
-	case s.commandNext > 0 && s.commandNext == round && !s.deeds.denied:
+	case s.runs.commandNext > 0 && s.runs.commandNext == round && !s.deeds.denied:
 		narrowed.Needless = []string{"read_file", "list_files", "search", "edit_file", "write_file", "answer"}
 	case !s.guardsDamage(session) || len(session.Required.Files)+len(session.Required.Commands) > 0:
 	case s.lacksSource() && !slices.ContainsFunc(s.request.named, s.deeds.exists):

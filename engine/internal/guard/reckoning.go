@@ -16,24 +16,29 @@ import (
 const (
 	fewestRows  = 5 // a model manages fewer in its head
 	sampledRows = 8
-	mostColumns = 20
+	mostColumns = 12
 )
 
 //go:embed reckoning.md
 var reckoningAdvice string
 
 var (
-	summing   = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
-	averaging = pattern(`\b(average|the mean)\b|平均`)
-	ranking   = pattern(`\b(the (most|least|fewest)|maximum|minimum|(high|low|larg|small|bigg|cheap|great|long|short|old|young|heavi|light|fast|slow|hott|cold|warm)est)\b|最[大小高低多少贵]`)
-	sorting   = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
-	dataFile  = pattern(`\.([ct]sv|txt|dat)$`)
+	summing      = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
+	averaging    = pattern(`\b(average|the mean)\b|平均`)
+	ranking      = pattern(`\b(the (most|least|fewest)|maximum|minimum|(high|low|larg|small|bigg|cheap|great|long|short|old|young|heavi|light|fast|slow|hott|cold|warm)est)\b|最[大小高低多少贵]`)
+	sorting      = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
+	notReckoning = pattern(`\b(fix|correct|rename|change|replace|insert|append|delete|remove|add (an?|one))\b|修改|添加|删除`)
+	labelColumn  = pattern(`(\b|_)(id|no|year|zip|code)\s*$`)
+	dataFile     = pattern(`\.([ct]sv|txt|dat)$`)
 )
 
 // reckoning is what a message wants worked out.
 type reckoning struct{ Total, Average, Rank, Order bool }
 
 func reckoningIn(text string) reckoning {
+	if notReckoning().MatchString(text) {
+		return reckoning{}
+	}
 	return reckoning{summing().MatchString(text), averaging().MatchString(text), ranking().MatchString(text), sorting().MatchString(text)}
 }
 
@@ -48,7 +53,7 @@ type table struct {
 // commands that fit the file, since a small model can copy one that it cannot compose.
 func (s *Set) useACommand(session journal.Session) string {
 	wanted := s.request.reckoning
-	if wanted == (reckoning{}) || s.deeds.triedCommand || !session.Prefix.Offers("shell") {
+	if wanted == (reckoning{}) || s.request.noRun || s.deeds.triedCommand || !session.Prefix.Offers("shell") {
 		return ""
 	}
 	for _, step := range session.Steps[max(0, len(session.Steps)-sampledRows):] {
@@ -57,7 +62,7 @@ func (s *Set) useACommand(session journal.Session) string {
 		}
 		shape, found := tableOf(step.Subject, step.Result.Output, session.Task.Goal)
 		if found && (shape.Number > 0 || wanted.Order) && s.firstTime("reckoning") {
-			s.commandNext = session.Task.Spent.Rounds + 1
+			s.runs.commandNext = session.Task.Spent.Rounds + 1
 			var advice strings.Builder
 			if err := template.Must(template.New("").Parse(reckoningAdvice)).Execute(&advice, struct {
 				table
@@ -108,9 +113,9 @@ func (t *table) takeColumns(heads, rows []string, separator, goal string) (isTab
 	}
 	var labels []string
 	for i, cells := range columns {
-		labels = append(labels, fmt.Sprintf("$%d %.40s", i+1, strings.TrimSpace(heads[i])))
+		labels = append(labels, fmt.Sprintf("$%d %.20q", i+1, strings.TrimSpace(heads[i])))
 		choice := &t.Number
-		if !allNumbers(cells) {
+		if !allNumbers(cells) || labelColumn().MatchString(heads[i]) {
 			if choice = &t.Group; len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells) {
 				continue // no two rows share a value
 			}

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"path"
 	"strings"
 )
@@ -58,12 +57,7 @@ var (
 	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
 	runWord      = pattern(`\b(run|running|execute)\b|运行|执行`)
 
-	// namingSource captures a file that the user takes to be there already.
-	namingSource = pattern(`(\b(lines? of|from|according to) |` + opening + `(read|open|fix|edit|summari[sz]e) |\b(` + amendVerbs + `|` + tuneVerbs + `)\b[^,.]*? in )` +
-		`(the )?(file )?(?P<file>` + namedFile + `)`)
-	conditional = pattern(`\b(if|unless|whether|restore|recover|git|download|create|generate|missing|exists?|found|errors?|fails?)\b`)
-	failing     = pattern(`\b(fails?|failing|crash(es|ing)?|(an?|with) (error|exception|traceback))\b|报错|崩溃|失败`)
-
+	appending = pattern(`\bappend\b|\b(to|at) the (end|bottom)\b|末尾|追加`)
 	extending = pattern(`\b(` + extendVerbs + `)\b|` + extendZh)
 	altering  = pattern(`\b(` + alterVerbs + `|fix)\b|修|改`)
 	rewriting = pattern(`\b(` + rewriteVerbs + `|shorter|from scratch|(contains?|holds?|keep) only|only (contains?|holds?|keep))\b|` + rewriteZh)
@@ -94,15 +88,13 @@ type request struct {
 	plan      bool // what the model would do
 	testState bool // whether the tests pass
 
-	source    string   // the first file that is to be read or mended, if one is named
-	named     []string // the files that the latest message names
-	broken    bool     // something is said to fail when it runs
-	reckoning reckoning
+	subject
 
 	placed, dotfile string // see addProduct
 	mends           bool   // something that is there already is to change
 
 	extend, alter bool
+	atEnd         bool // something is to be added to the end
 	changeTests   bool
 	rewrites      map[string]bool // by base name; "" is any file
 }
@@ -113,7 +105,7 @@ func (r *request) add(message string) {
 		r.addLeave(forbidding().ReplaceAllString(sentence, ""))
 	}
 	lead, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(message), "\r", ""), "\n\n")
-	r.addSubject(strings.Join(readProse(lead).sentences, " "))
+	r.subject.add(strings.Join(readProse(lead).sentences, " "))
 	for _, sentence := range readProse(lead).sentences {
 		if asks := r.addQuestion(sentence); !asks {
 			r.addOrder(sentence)
@@ -121,19 +113,6 @@ func (r *request) add(message string) {
 			return // the rest is what it asks about
 		} else if !isQuestion(sentence) {
 			r.addFurtherStep(before(before(sentence, howTo()), colon()))
-		}
-	}
-}
-
-// addSubject notes what a message is about, whether it asks or orders.
-func (r *request) addSubject(text string) {
-	r.broken = r.broken || failing().MatchString(text)
-	r.reckoning = cmp.Or(reckoningIn(text), r.reckoning)
-	r.source, r.named = "", fileNames(text) // a later message may put a name right
-	if found := namingSource().FindStringSubmatchIndex(text); found != nil && !conditional().MatchString(text) {
-		at := 2 * namingSource().SubexpIndex("file")
-		if name := text[found[at]:found[at+1]]; strings.Index(text, name) == found[at] { // else it may be made first
-			r.source = name
 		}
 	}
 }
@@ -179,6 +158,7 @@ func (r *request) addFurtherStep(sentence string) {
 // addLeave notes what a sentence allows that would otherwise be damage.
 func (r *request) addLeave(sentence string) {
 	r.extend = r.extend || extending().MatchString(sentence)
+	r.atEnd = r.atEnd || appending().MatchString(sentence)
 	r.alter = r.alter || altering().MatchString(sentence)
 	r.changeTests = r.changeTests || faultyTest().MatchString(sentence)
 	joined := listing().ReplaceAllStringFunc(sentence, func(list string) string { return strings.ReplaceAll(list, ",", "") })

@@ -44,7 +44,9 @@ func (s *Set) stray(change tools.Change) Verdict {
 	if instead == "" || !s.firstTime("stray "+change.Path) {
 		return Verdict{}
 	}
-	s.runs.spared = append(s.runs.spared, change.Path)
+	if product != "" {
+		s.runs.spared[change.Path] = product
+	}
 	return Verdict{
 		Guard: "damage", Note: fmt.Sprintf("this would change %s, which you did not ask for", change.Path),
 		Hint: fmt.Sprintf("Not written: the user did not ask you to change what %s holds. %s", change.Path, instead),

@@ -59,3 +59,18 @@ func TestAPlainQuestionNeedsNoToolThatWrites(t *testing.T) {
 		want(t, message, r.guards.Narrow(r.session).Needless != nil, plain)
 	}
 }
+
+func TestAddingToTheEndKeepsEveryLine(t *testing.T) {
+	const message, old = "Add rice to the end of list.md.", "- tea\n- milk\n"
+	want(t, "replaced", start(t, usual(), message).objects("list.md", old, "- tea\n- rice\n"), true)
+	want(t, "added", start(t, usual(), message).objects("list.md", old, old+"- rice\n"), false)
+	want(t, "on the last line", start(t, usual(), message).objects("list.md", "Tea, milk.\n", "Tea, milk, rice.\n"), false)
+}
+
+func TestASourceIsSparedUntilTheProductIsThere(t *testing.T) {
+	r := start(t, usual(), "Create util.py and use it in main.py.")
+	want(t, "refused", r.objects("main.py", "a\n", "b\n"), true)
+	want(t, "spared", len(r.guards.Narrow(r.session).Spared), 1)
+	r.put("util.py", "")
+	want(t, "spared afterwards", len(r.guards.Narrow(r.session).Spared), 0)
+}

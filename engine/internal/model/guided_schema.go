@@ -49,10 +49,12 @@ func (q Question) pathsFor(tool string) []string {
 	return slices.DeleteFunc(slices.Clone(q.Paths), func(path string) bool { return tool == "edit_file" && slices.Contains(q.Spared, path) })
 }
 
-// unbroken is a string that does not stop where a quotation would open: after a space, a bracket or an equals sign.
+// unbroken is a string that does not stop where a quotation would open: after a space or an opening bracket.
 // A small model forgets to escape that quote, which would end its code there. Barred from that, it escapes it.
 var unbroken = json.RawMessage(`{"type":"string","pattern":` +
-	jsonText(`^(([^"\\\x00-\x1F]|[\\]["\\/bfnrtu])*([^"\\\x00-\x1F (\x5B=]|[\\]["\\/bfnrt]))?$`) + `}`)
+	jsonText(`^(([^"\\\x00-\x1F]|`+escape+`)*([^"\\\x00-\x1F (\x5B]|`+escape+`))?$`) + `}`)
+
+const escape = `[\\]["\\/bfnrt]|[\\]u[0-9a-fA-F]{4}`
 
 // holdingCode is the arguments that are apt to hold quotes.
 var holdingCode = [][2]string{{"shell", "command"}, {"write_file", "content"}, {"edit_file", "old_string"}, {"edit_file", "new_string"}}
