@@ -86,7 +86,7 @@ func (m *Model) Task() journal.Summary {
 	return m.latest.Task
 }
 
-// Follow waits for the session's next update, and then for the one after.
+// Follow reads what the chat needs from the store, and then takes each update as it comes. Call it once.
 func (m *Model) Follow() tea.Cmd {
 	return tea.Batch(m.countChanges(), m.recallEarlier(), m.nextUpdate())
 }
@@ -104,7 +104,7 @@ func (m *Model) nextUpdate() tea.Cmd {
 			} else {
 				m.take(update)
 			}
-			return m.Follow()
+			return tea.Batch(m.countChanges(), m.nextUpdate())
 		}}
 	}
 }
