@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -85,7 +86,7 @@ func (w *wizard) Init() tea.Cmd { return w.opening() }
 func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		w.width, w.height = msg.Width, msg.Height
+		w.width, w.height = cmp.Or(msg.Width, w.width), cmp.Or(msg.Height, w.height) // a serial line reports no size
 	case tea.KeyMsg:
 		return w, w.press(msg)
 	case rested:
