@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"agent/reins/engine"
@@ -51,12 +50,12 @@ func fileLike(name, workspace string) string {
 	defer dir.Close()
 	entries, _ := dir.ReadDir(mostNeighbours) // what it could read will do
 	entries = slices.DeleteFunc(entries, os.DirEntry.IsDir)
-	lower := make([]string, len(entries))
+	names := make([]string, len(entries))
 	for i, entry := range entries {
-		lower[i] = strings.ToLower(entry.Name())
+		names[i] = entry.Name()
 	}
-	if i := slices.Index(lower, spelling.Nearest(base, lower)); i >= 0 {
-		return folder + entries[i].Name()
+	if near := spelling.Nearest(base, names); near != "" {
+		return folder + near
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ func Nearest(word string, names []string) string {
 	typed := []rune(strings.ToLower(word))
 	nearest, fewest := "", 0
 	for _, name := range names {
-		meant := []rune(name)
+		meant := []rune(strings.ToLower(name))
 		allowed := max(1, len(meant)/4)
 		if len(typed) > len(meant)+allowed {
 			continue
