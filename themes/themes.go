@@ -44,12 +44,6 @@ type Shelf struct {
 	Light  bool   // the terminal's background, for a theme that is made for either
 }
 
-// Names lists the built-in themes in alphabetical order.
-func Names() []string { return Shelf{}.Names() }
-
-// Load returns a built-in theme.
-func Load(name string) (*Theme, error) { return Shelf{}.Load(name) }
-
 // Names lists the themes in alphabetical order.
 func (s Shelf) Names() []string {
 	entries, _ := builtin.ReadDir(".") // embedded, so it is there

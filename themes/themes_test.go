@@ -28,7 +28,7 @@ func forms(style lipgloss.Style) lipgloss.CompleteColor {
 
 // eachStyle visits every style of every theme, on both kinds of terminal.
 func eachStyle(t *testing.T, check func(theme *themes.Theme, role string, style lipgloss.Style)) {
-	for _, name := range themes.Names() {
+	for _, name := range (themes.Shelf{}).Names() {
 		for _, light := range []bool{false, true} {
 			theme := load(t, themes.Shelf{Light: light}, name)
 			for field, value := range reflect.ValueOf(*theme).Fields() {
@@ -123,7 +123,7 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 
 func TestUnknownThemeListsTheOthers(t *testing.T) {
 	for _, name := range []string{"", "solar", "../dark"} {
-		if _, err := themes.Load(name); err == nil || !strings.Contains(err.Error(), "dark, ember") {
+		if _, err := (themes.Shelf{}).Load(name); err == nil || !strings.Contains(err.Error(), "dark, ember") {
 			t.Errorf("Load(%q): %v", name, err)
 		}
 	}

@@ -35,7 +35,7 @@ func showSessionCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return export.JSON(os.Stdout, doc)
+				return export.AsJSON.Write(os.Stdout, doc)
 			}
 			_, err = io.WriteString(os.Stdout, conversationText(doc))
 			return err

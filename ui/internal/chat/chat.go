@@ -119,7 +119,7 @@ func (m *Model) take(update engine.Update) {
 			m.input.Remember(body.Text)
 		case journal.Forked:
 			if update.Task.Task == "" && event.Time.Equal(update.Task.Started) { // nothing has been sent since
-				m.SetDraft(body.Draft)
+				m.fillInput(body.Draft)
 			}
 		case journal.Asked:
 			m.prompt = approval.New(m.theme, event.Call, body)
@@ -141,8 +141,8 @@ func (m *Model) recallEarlier() tea.Cmd {
 	})
 }
 
-// SetDraft puts a text in the input, for the user to change and send.
-func (m *Model) SetDraft(text string) {
+// fillInput puts a text in the input, for the user to change and send.
+func (m *Model) fillInput(text string) {
 	m.closeList()
 	m.input.SetValue(text)
 }

@@ -123,5 +123,5 @@ func (m *Model) putBack(text string) {
 	if !m.input.Empty() {
 		text += "\n" + m.input.Value()
 	}
-	m.SetDraft(text)
+	m.fillInput(text)
 }

@@ -20,7 +20,7 @@ const section = "## Step %[1]d\n\nThe cart holds **each price** before the `tota
 // opener returns a function that opens a chat on so many messages, and draws it.
 func opener(b testing.TB, messages int) func() *Model {
 	lipgloss.SetColorProfile(termenv.TrueColor)
-	theme, err := themes.Load("dark")
+	theme, err := themes.Shelf{}.Load("dark")
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -3,11 +3,9 @@ package export
 
 import (
 	"cmp"
-	"io"
 	"time"
 
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/plain"
 )
 
 // Document is a session as JSON. Scripts rely on it: fields and kinds may be added, and none may change.
@@ -72,11 +70,6 @@ func Of(session string, events []journal.Event) Document {
 	}
 	r.Title, r.Workspace, r.Updated = state.Task.Title, state.Task.Workspace, state.Task.Updated
 	return r.Document
-}
-
-// JSON writes the document on one line, with every character kept.
-func JSON(w io.Writer, d Document) error {
-	return plain.WriteJSON(w, d)
 }
 
 type reader struct {

@@ -36,7 +36,7 @@ func session(text, reply string) Document {
 func page(t rapid.TB, d Document) string {
 	var source, out bytes.Buffer
 	viewer := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(html.WithUnsafe()))
-	if Markdown(&source, d) != nil || viewer.Convert(source.Bytes(), &out) != nil {
+	if AsMarkdown.Write(&source, d) != nil || viewer.Convert(source.Bytes(), &out) != nil {
 		t.Fatal("it cannot be written")
 	}
 	return out.String()
@@ -49,7 +49,7 @@ func TestTheJSONKeepsItsForm(t *testing.T) {
 		`{"kind":"user",` + at + `,"text":"x","number":1},{"kind":"assistant",` + at + `,"text":"<\u001b","model":"x","reasoning":"Hm."},` +
 		`{"kind":"tool",` + at + `,"text":"x","tool":"x","arguments":"x","subject":"x","outcome":"ok","note":"x"},` +
 		`{"kind":"assistant",` + at + `,"text":"<\u001b","model":"x"},{"kind":"note",` + at + `,"text":"paused: x"}]}` + "\n"
-	if err := JSON(&out, session("x", "<\x1b")); err != nil || out.String() != want {
+	if err := AsJSON.Write(&out, session("x", "<\x1b")); err != nil || out.String() != want {
 		t.Errorf("got  %s\nwant %s", out.String(), want)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agent/reins/engine"
+	"agent/reins/ui/internal/plain"
 )
 
 // Format is a way to write a document, named by the ending of its files.
@@ -33,9 +34,9 @@ func FormatOf(name string) Format {
 // Write writes a document in this format.
 func (f Format) Write(w io.Writer, d Document) error {
 	if f == AsJSON {
-		return JSON(w, d)
+		return plain.WriteJSON(w, d)
 	}
-	return Markdown(w, d)
+	return markdown(w, d)
 }
 
 // ToFile saves an open session, and returns the new file's path. A relative name is in the session's workspace,

@@ -20,9 +20,9 @@ import (
 // longestParsed bounds the parser's work on one reply, in bytes. A longer one is written as plain text.
 const longestParsed = 64 << 10
 
-// Markdown writes the document so that nothing in it can pass for the page's own headings, or load or run anything.
+// markdown writes the document so that nothing in it can pass for the page's own headings, or load or run anything.
 // The model's replies keep their Markdown, inside a quotation; all other text is literal.
-func Markdown(w io.Writer, d Document) error {
+func markdown(w io.Writer, d Document) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n- Session: %s\n- Folder: %s\n- Started: %s\n",
 		escaped(cmp.Or(d.Title, "Session")), span(d.ID), span(d.Workspace), d.Started.Format("2006-01-02 15:04 -0700"))

@@ -97,9 +97,6 @@ func (m *Model) SetWidth(width int) { m.width = width }
 // SetPlaceholder sets the hint that an empty box shows.
 func (m *Model) SetPlaceholder(text string) { m.placeholder = cells.Line(text) }
 
-// Lines is how many lines View returns.
-func (m *Model) Lines() int { return min(m.layout().rows(), maxHeight) }
-
 // View returns the rows around the caret.
 func (m *Model) View(focused bool) []string {
 	glyphs := m.layout()

@@ -39,8 +39,8 @@ func (b box) press(keys ...tea.KeyType) {
 func (b box) shows(want ...string) {
 	b.t.Helper()
 	got := strings.ReplaceAll(strings.Join(b.View(true), "\n"), term.Caret, "|")
-	if got != strings.Join(want, "\n") || b.Lines() != len(want) {
-		b.t.Errorf("%d lines:\n%s\nwant:\n%s", b.Lines(), got, strings.Join(want, "\n"))
+	if got != strings.Join(want, "\n") {
+		b.t.Errorf("got:\n%s\nwant:\n%s", got, strings.Join(want, "\n"))
 	}
 }
 

@@ -69,7 +69,7 @@ func (b box) fits(width int) {
 	b.t.Helper()
 	lines := b.View(true)
 	view := strings.Join(lines, "\n")
-	ok := len(lines) == b.Lines() && len(lines) <= 8 && strings.Count(view, term.Caret) == 1
+	ok := len(lines) <= 8 && strings.Count(view, term.Caret) == 1
 	for _, line := range lines {
 		before, after, hasCaret := strings.Cut(line, term.Caret)
 		ok = ok && ansi.StringWidth(line) <= width && !strings.ContainsAny(before+after, "\x1b\t\n")

@@ -50,7 +50,7 @@ func filled(t testing.TB, conversations ...[]string) *browser {
 			t.Fatal(err)
 		}
 	}
-	theme, _ := themes.Load("dark")
+	theme, _ := themes.Shelf{}.Load("dark")
 	b := Browse(theme, Host{Store: stored, Worktrees: "/worktrees", Workspace: "/shop"}).Screen.(*browser)
 	b.begun, b.whole = true, true
 	finish(b.read(0, "", latestRows, func() tea.Cmd { return nil }))

@@ -35,7 +35,7 @@ func playReins() {
 	if os.Getenv("HURRY") == "" {
 		glance = time.Minute
 	}
-	theme, _ := themes.Load("dark")
+	theme, _ := themes.Shelf{}.Load("dark")
 	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY"}
 	options := Options{LogDir: os.Getenv("HOME"), LastModel: func(string) string { return os.Getenv("LAST") }}
 	config, err := Run(context.Background(), theme, config, options)
