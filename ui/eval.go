@@ -1,14 +1,12 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/eval"
 	"agent/reins/ui/internal/plain"
 	"agent/reins/ui/internal/spelling"
@@ -110,12 +108,8 @@ func evaluate(cmd *cobra.Command, options taskOptions, run eval.Run, asJSON bool
 	for _, warning := range t.Warnings {
 		warn(warning)
 	}
-	model := &t.Engine.Model
-	model.BaseURL = cmp.Or(model.BaseURL, config.Remembered().Server)
-	if model.Name == "" {
-		if model.Name, err = chooseModel(cmd.Context(), *model); err != nil {
-			return err
-		}
+	if err := settleModel(cmd.Context(), &t.Engine.Model); err != nil {
+		return err
 	}
 	table := newEvalTable(run.Tasks, asJSON)
 	run.Config, run.Version, run.OnRound, run.OnResult = t.Engine, buildVersion(), table.progress, table.row

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"agent/reins/engine"
@@ -52,14 +50,11 @@ func (o *memoryOptions) print(facts []engine.Fact, whenEmpty string) error {
 		warn(whenEmpty)
 		return nil
 	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0) // only the last column can hold wide characters
-	fmt.Fprintln(table, "ID\tKIND\tFOR\tUSES\tLAST\tTEXT")
+	rows := [][]string{{"ID", "KIND", "FOR", "USES", "LAST", "TEXT"}}
 	for _, f := range facts {
-		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%s\t%s\n", f.ID, memories.Kind(f), memories.Scope(f.Workspace == ""), f.Uses, label.Age(f.Used), memories.Text(f))
+		rows = append(rows, []string{fmt.Sprint(f.ID), memories.Kind(f), memories.Scope(f.Workspace == ""), fmt.Sprint(f.Uses), label.Age(f.Used), memories.Text(f)})
 	}
-	_ = table.Flush() // a Builder takes anything
-	_, err := io.WriteString(os.Stdout, text.String())
+	_, err := io.WriteString(os.Stdout, aligned(rows))
 	return err
 }
 

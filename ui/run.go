@@ -1,10 +1,8 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -73,11 +71,8 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 		warn("the prompt seems to hold a secret (" + kind + "); it goes to the model's server, and stays in the session until `reins sessions rm`")
 	}
 	model := &t.Engine.Model
-	model.BaseURL = cmp.Or(model.BaseURL, config.Remembered().Server)
-	if model.Name == "" {
-		if model.Name, err = chooseModel(ctx, *model); err != nil {
-			return err
-		}
+	if err := settleModel(ctx, model); err != nil {
+		return err
 	}
 	for _, warning := range t.Unpriced() {
 		warn(warning)
@@ -107,12 +102,7 @@ func runTask(ctx context.Context, t target, prompt string, printer plain.Printer
 		return result, err
 	}
 	defer func() { err = errors.Join(err, e.Close()) }()
-	var session *engine.Session
-	if t.session == "" {
-		session, err = e.NewSession(t.workspace)
-	} else {
-		session, err = e.Open(t.session)
-	}
+	session, err := t.open(e)
 	if err != nil {
 		return result, err
 	}
@@ -129,31 +119,4 @@ func statusOf(result plain.Event) int {
 	default:
 		return statusPaused
 	}
-}
-
-// chooseModel returns the model last used on the server, or its only one.
-func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) {
-	server, err := engine.Connect(ctx, model)
-	if err != nil {
-		return "", err
-	}
-	choices := config.Remembered()
-	last := cmp.Or(choices.LastModel(model.BaseURL), choices.LastModel(server.URL()))
-	if last != "" && !errors.Is(server.Check(ctx, last), engine.ErrUnknownModel) {
-		return last, nil
-	}
-	models, err := server.Models(ctx)
-	switch {
-	case err != nil:
-		return "", err
-	case len(models) == 0:
-		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.Shown())
-	case len(models) == 1:
-		return models[0].Name, nil
-	}
-	var list strings.Builder
-	for _, model := range models {
-		fmt.Fprint(&list, "\n  ", model.Name)
-	}
-	return "", usagef("choose a model with --model; %s has:%s", server.Shown(), &list)
 }

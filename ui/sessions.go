@@ -14,6 +14,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/plain"
 	"agent/reins/ui/internal/worktree"
 )
@@ -110,7 +111,7 @@ func sessionTable(sessions []journal.Summary) string {
 	rows := [][]string{{"ID", "AGE", "STATE", "FOLDER", "TITLE"}}
 	for _, s := range sessions {
 		title := cells.Cut(cells.Line(s.Title), titleWidth)
-		rows = append(rows, []string{s.Session, age(time.Since(s.Updated)), string(s.State), cells.Line(fromHome(s.Workspace)), title})
+		rows = append(rows, []string{s.Session, age(time.Since(s.Updated)), string(s.State), label.Folder(s.Workspace), title})
 	}
 	return aligned(rows)
 }
@@ -145,12 +146,4 @@ func age(d time.Duration) string {
 	default:
 		return fmt.Sprintf("%dd", d/day)
 	}
-}
-
-func fromHome(path string) string {
-	const separator = string(os.PathSeparator)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+separator, home+separator) {
-		return "~" + path[len(home):]
-	}
-	return path
 }

@@ -12,6 +12,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/export"
+	"agent/reins/ui/internal/label"
 )
 
 const documentHelp = `The JSON is one object: format (1), id, title, workspace, model, forked_from, started, updated and entries.
@@ -100,7 +101,7 @@ func documentOf(start string) (doc export.Document, err error) {
 func conversationText(doc export.Document) string {
 	const indent = "    "
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\n%s\n", cells.Line(doc.Title), cells.Line(strings.Join([]string{doc.ID, fromHome(doc.Workspace), doc.Model}, " ")))
+	fmt.Fprintf(&out, "%s\n%s\n", cells.Line(doc.Title), cells.Line(strings.Join([]string{doc.ID, label.Folder(doc.Workspace), doc.Model}, " ")))
 	for _, entry := range doc.Entries {
 		text := strings.ReplaceAll(strings.TrimSpace(cells.Clean(entry.Text)), "\n", "\n"+indent)
 		switch {

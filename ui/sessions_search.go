@@ -15,6 +15,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/plain"
 )
 
@@ -94,7 +95,7 @@ func foundText(found []foundSession) string {
 	var out strings.Builder
 	for _, session := range found {
 		title := cells.Cut(cells.Line(session.Title), titleWidth)
-		fmt.Fprintf(&out, "%s  %s  %s  %s\n", session.ID, age(time.Since(session.Updated)), cells.Line(fromHome(session.Workspace)), title)
+		fmt.Fprintf(&out, "%s  %s  %s  %s\n", session.ID, age(time.Since(session.Updated)), label.Folder(session.Workspace), title)
 		if passage := cells.Line(session.Passage); passage != "" && passage != title {
 			fmt.Fprintf(&out, "    %s\n", passage)
 		}

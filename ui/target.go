@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agent/reins/engine"
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
@@ -22,6 +23,14 @@ type target struct {
 	config.Config
 	workspace string
 	session   string // "" for a new one
+}
+
+// open returns the session that was asked for, or a new one.
+func (t target) open(e *engine.Engine) (*engine.Session, error) {
+	if t.session == "" {
+		return e.NewSession(t.workspace)
+	}
+	return e.Open(t.session)
 }
 
 // findTarget settles the session first, since a reopened one brings its own workspace, and so its own settings.

@@ -76,12 +76,7 @@ func callTool(ctx context.Context, e *engine.Engine, t target, name string, word
 	if err != nil {
 		return journal.Result{}, err
 	}
-	var session *engine.Session
-	if t.session == "" {
-		session, err = e.NewSession(t.workspace)
-	} else {
-		session, err = e.Open(t.session)
-	}
+	session, err := t.open(e)
 	if err != nil {
 		return journal.Result{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 )
 
 // shownOfTask is how much of a task's ID is printed.
@@ -20,7 +21,7 @@ func shortTask(id string) string {
 
 func describeChanges(changes engine.Changes, in journal.Summary) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Task %s in %s: %s\n\n", shortTask(changes.Task), fromHome(in.Workspace), changes.Goal)
+	fmt.Fprintf(&text, "Task %s in %s: %s\n\n", shortTask(changes.Task), label.Folder(in.Workspace), changes.Goal)
 	for _, file := range changes.Files {
 		if file.Diff != "" {
 			text.WriteString(strings.ReplaceAll(file.Diff, "\r\n", "\n") + "\n")
@@ -49,7 +50,7 @@ func listOutcome(changes engine.Changes, undid, redid string, redo bool) string 
 		}
 	}
 	if changes.Commands > 0 && !redo {
-		fmt.Fprintf(&text, "The task ran %s. What commands did to other files, or anywhere else, is not undone.\n", countOf(changes.Commands, "command"))
+		fmt.Fprintf(&text, "The task ran %s. What commands did to other files, or anywhere else, is not undone.\n", label.Plural(changes.Commands, "command"))
 	}
 	return text.String()
 }
@@ -69,11 +70,4 @@ func carryOutUndo(session *engine.Session, before engine.Changes) error {
 		fmt.Printf("To undo the task before it: reins undo %s\n", shortTask(after.Earlier))
 	}
 	return err
-}
-
-func countOf(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

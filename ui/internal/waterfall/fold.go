@@ -63,7 +63,7 @@ func (p *page) band(steps []engine.TraceStep) {
 	if first == last {
 		title = fmt.Sprint("round ", first)
 	}
-	words := label.Spread(p.theme.Muted.Render("… ")+title, p.theme.Muted.Render(count(tally.calls, "call")), p.words)
+	words := label.Spread(p.theme.Muted.Render("… ")+title, p.theme.Muted.Render(label.Plural(tally.calls, "call")), p.words)
 	p.row(p.round, words, tally.times.sum(), drawn)
 	if events := tally.events(); events != nil {
 		p.remark(strings.Join(events, " · "), p.theme.Muted)

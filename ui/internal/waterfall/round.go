@@ -7,6 +7,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 )
 
 // Round returns what the model saw and said, whole and unwrapped. A character that would not show is written as an escape.
@@ -43,7 +44,7 @@ func Round(theme *themes.Theme, width int, round engine.Round) string {
 		}
 	}
 
-	page.WriteString(cells.Line(fmt.Sprintf("Round %d · %s · %s · %s", round.Round, round.Model, round.Mode, count(len(round.Messages), "message"))) + "\n")
+	page.WriteString(cells.Line(fmt.Sprintf("Round %d · %s · %s · %s", round.Round, round.Model, round.Mode, label.Plural(len(round.Messages), "message"))) + "\n")
 	if round.Tools != nil {
 		heading("tools")
 	}

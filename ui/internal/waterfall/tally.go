@@ -54,7 +54,7 @@ func (t tally) events() (events []string) {
 		noun string
 	}{{t.failures, "failure"}, {t.repairs, "repair"}, {t.guards, "guard event"}, {t.compactions, "compaction"}} {
 		if each.n > 0 {
-			events = append(events, count(each.n, each.noun))
+			events = append(events, label.Plural(each.n, each.noun))
 		}
 	}
 	return events
@@ -71,7 +71,7 @@ func (p *page) totals(t tally) {
 	if t.cost > 0 {
 		written += ", cost " + label.Cost(t.cost) + " in all"
 	}
-	names, details := [kinds]string{"model reads", "model writes", "tools", "waiting"}, [kinds]string{read, written, count(t.calls, "call"), "for approval"}
+	names, details := [kinds]string{"model reads", "model writes", "tools", "waiting"}, [kinds]string{read, written, label.Plural(t.calls, "call"), "for approval"}
 	for kind, spent := range t.times {
 		share := ""
 		if kind != waiting { // which would dwarf the work

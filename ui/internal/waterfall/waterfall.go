@@ -68,7 +68,7 @@ func Draw(theme *themes.Theme, width int, task journal.Summary, steps []engine.T
 func (p *page) heading(task journal.Summary) {
 	p.line(lipgloss.NewStyle().Bold(true).Render(cells.Cut(cells.Line(task.Goal), p.width)))
 	facts := []string{label.State(p.theme, task.State)}
-	for _, fact := range []string{task.Model, task.Mode, count(task.Spent.Rounds, "round"), task.Started.Local().Format("2 Jan 2006 15:04")} {
+	for _, fact := range []string{task.Model, task.Mode, label.Plural(task.Spent.Rounds, "round"), task.Started.Local().Format("2 Jan 2006 15:04")} {
 		if fact != "" {
 			facts = append(facts, p.theme.Muted.Render(cells.Line(fact)))
 		}
@@ -107,11 +107,4 @@ func (p *page) row(round int, words string, took time.Duration, drawn times) {
 // remark is a line under a row.
 func (p *page) remark(text string, style lipgloss.Style) {
 	p.prose(strings.Repeat(" ", p.gutter+3), cells.Line(text), style)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
