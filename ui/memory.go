@@ -81,15 +81,6 @@ func (o *memoryOptions) with(act memoryAction) func(*cobra.Command, []string) er
 	}
 }
 
-func needs(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, words []string) error {
-		if strings.TrimSpace(strings.Join(words, "")) == "" {
-			return usagef("`%s` needs %s", cmd.CommandPath(), what)
-		}
-		return nil
-	}
-}
-
 func (o *memoryOptions) list(_ *cobra.Command, memory engine.Memory, _ []string) error {
 	facts, err := memory.List()
 	if err != nil {

@@ -57,10 +57,3 @@ func notAMistypedCommand(root *cobra.Command, words []string) error {
 	}
 	return nil
 }
-
-func noArguments(cmd *cobra.Command, words []string) error {
-	if len(words) > 0 {
-		return usagef("`%s` takes no arguments, but got %q. If this is a prompt, put it in quotes", cmd.CommandPath(), words[0])
-	}
-	return nil
-}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,16 +88,6 @@ func chosenSessions(cmd *cobra.Command) (sessions []journal.Summary, err error) 
 	}), err
 }
 
-// takes holds a subcommand to a number of arguments.
-func takes(least, most int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, words []string) error {
-		if len(words) < least || len(words) > most {
-			return usagef("`%s` takes %s; see `%[1]s --help`", cmd.CommandPath(), what)
-		}
-		return nil
-	}
-}
-
 func listed(sessions []journal.Summary) []listedSession {
 	list := make([]listedSession, len(sessions))
 	for i, s := range sessions {
@@ -114,24 +103,6 @@ func sessionTable(sessions []journal.Summary) string {
 		rows = append(rows, []string{s.Session, age(time.Since(s.Updated)), string(s.State), label.Folder(s.Workspace), title})
 	}
 	return aligned(rows)
-}
-
-// aligned makes a table by display cells, which text/tabwriter cannot.
-func aligned(rows [][]string) string {
-	widths := make([]int, len(rows[0])-1)
-	for _, row := range rows {
-		for i := range widths {
-			widths[i] = max(widths[i], cells.Width(row[i]))
-		}
-	}
-	var table strings.Builder
-	for _, row := range rows {
-		for i, width := range widths {
-			table.WriteString(cells.Pad(row[i], width+2))
-		}
-		table.WriteString(row[len(widths)] + "\n")
-	}
-	return table.String()
 }
 
 func age(d time.Duration) string {

@@ -3,28 +3,12 @@ package ui
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/store"
-	"agent/reins/ui/internal/config"
 )
-
-// withStore tells the user of any repair that the store needed.
-func withStore(use func(*store.Store) error) error {
-	stored, err := store.Open(config.DataDir())
-	if err != nil {
-		return err
-	}
-	err = use(stored)
-	if notice := stored.TakeNotice(); notice != "" {
-		warn(notice)
-	}
-	return err
-}
 
 func removeSessionsCommand() *cobra.Command {
 	return &cobra.Command{
@@ -95,22 +79,4 @@ and then shrink the database. Sessions go only with --older-than. Running tasks 
 	}
 	cmd.Flags().StringVar(&olderThan, "older-than", "", "also delete the sessions last active before `AGE`, such as 90d, 12h or 2026-01-31")
 	return cmd
-}
-
-// pastTime reads an age or a date.
-func pastTime(flag, text string) (time.Time, error) {
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return time.Now().Add(-age), nil
-	}
-	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		if count, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16); err == nil && strings.HasSuffix(text, unit) {
-			return time.Now().AddDate(0, 0, -days*int(count)), nil
-		}
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, usagef("%s %q is neither an age, such as 30m, 12h or 7d, nor a date, such as 2026-01-31", flag, text)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
-	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/worktree"
@@ -91,26 +90,4 @@ func resolveFolder(folder string) (string, error) {
 		return "", fmt.Errorf("cannot work in %s: it is not a folder", path)
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func latestSession(workspace string) (latest journal.Summary, err error) {
-	err = withStore(func(stored *store.Store) error {
-		latest, err = stored.LastConversation(workspace)
-		return err
-	})
-	if err == nil && latest.Session == "" {
-		err = usagef("no session to continue in %s; `reins sessions` lists those of every folder", workspace)
-	}
-	return latest, err
-}
-
-func sessionWithID(start string) (found journal.Summary, err error) {
-	err = withStore(func(stored *store.Store) error {
-		found, err = stored.Session(start)
-		return err
-	})
-	if errors.Is(err, store.ErrNoSession) {
-		err = usage(err)
-	}
-	return found, err
 }

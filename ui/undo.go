@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +14,6 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
-	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/term"
 )
 
@@ -86,14 +83,6 @@ func (o undoOptions) undo(ctx context.Context, stored *store.Store) (err error) 
 	return carryOutUndo(session, changes)
 }
 
-// idleEngine runs no task, so it reads no config: a task that broke the config can still be undone.
-func idleEngine() (*engine.Engine, error) {
-	return engine.New(engine.Config{
-		DataDir: config.DataDir(), Approve: engine.ApproveRead, ToolTimeout: time.Second,
-		Budget: journal.Budget{Rounds: 1, Tokens: 1, Calls: 1, Time: time.Second},
-	})
-}
-
 // candidates returns the sessions to look in, newest first, and the task if the ID names one.
 func (o undoOptions) candidates(stored *store.Store) (sessions []journal.Summary, task string, err error) {
 	workspace, err := resolveFolder(o.folder)
@@ -113,26 +102,6 @@ func (o undoOptions) candidates(stored *store.Store) (sessions []journal.Summary
 		}
 	}
 	return sessions, task, err
-}
-
-func sessionOrTask(stored *store.Store, start string) (session, task string, err error) {
-	session, unknown := stored.Find(start)
-	if !errors.Is(unknown, store.ErrNoSession) {
-		return session, "", unknown
-	}
-	tasks, err := stored.Tasks(math.MaxInt)
-	matches := 0
-	for _, row := range tasks {
-		if strings.HasPrefix(row.Task, start) {
-			session, task, matches = row.Session, row.Task, matches+1
-		} else if strings.HasPrefix(row.Session, start) { // then it could be several sessions
-			return "", "", usage(unknown)
-		}
-	}
-	if err == nil && matches != 1 {
-		err = usage(unknown)
-	}
-	return session, task, err
 }
 
 func latestChanges(e *engine.Engine, sessions []journal.Summary, task string) (found *engine.Session, in journal.Summary, latest engine.Changes, err error) {
