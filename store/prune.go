@@ -46,7 +46,7 @@ func (s *Store) Prune(before time.Time) (pruned Pruned, err error) {
 	defer func() { pruned.Bytes = max(0, size-sizeOf(s.dir)) }()
 	// Outputs go first, since on a full disk the rest needs the room.
 	if pruned.Outputs, err = s.pruneOutputs(before); err != nil || s.isEmpty() {
-		return pruned, err
+		return pruned, s.tooFullToPrune(err)
 	}
 	var old map[string]bool
 	var copies int
@@ -57,7 +57,7 @@ func (s *Store) Prune(before time.Time) (pruned Pruned, err error) {
 		return err
 	})
 	if err != nil {
-		return pruned, err
+		return pruned, s.tooFullToPrune(err)
 	}
 	pruned.Sessions, pruned.Copies = len(old), copies
 	if err = s.compact(); err != nil && OutOfRoom(err.Error()) {
@@ -65,6 +65,15 @@ func (s *Store) Prune(before time.Time) (pruned Pruned, err error) {
 			"New sessions will use the space of removed ones: remove some with --older-than, or make room elsewhere and prune again", s.path())
 	}
 	return pruned, err
+}
+
+// tooFullToPrune replaces the usual advice for a full disk, which is to prune. News of damage is kept.
+func (s *Store) tooFullToPrune(err error) error {
+	if err == nil || !OutOfRoom(err.Error()) || errors.Is(err, pages.ErrDamaged) {
+		return err
+	}
+	return fmt.Errorf("the disk is too full to remove anything from %s, as even that must be written down; "+
+		"delete some other files on that disk, and try again", s.path())
 }
 
 func (s *Store) idleSince(tx *bolt.Tx, before time.Time) (map[string]bool, error) {
