@@ -80,7 +80,7 @@ func auditLines(body journal.Body, model string) (lines []auditLine) {
 	case journal.Result:
 		entry := AuditEntry{Outcome: string(body.Outcome), Note: remark(body.Note)}
 		if body.Outcome != journal.OK {
-			entry.Note = remark(cmp.Or(body.Note, body.Output))
+			entry.Note = remark(cmp.Or(body.Note, withoutCall(body.Output)))
 		}
 		lines = append(lines, auditLine{endedLine, entry})
 	case journal.Undone:
@@ -119,6 +119,14 @@ func subjectOf(call journal.Call) string {
 	var aim struct{ Command, URL, Pattern, Path string }
 	_ = json.Unmarshal([]byte(call.Arguments), &aim) // an invalid call may have no aim
 	return remark(cmp.Or(aim.Command, aim.URL, aim.Path, aim.Pattern))
+}
+
+// withoutCall cuts a refusal where it spells out a call to try instead, which may hold a file's content.
+func withoutCall(refusal string) string {
+	if words, _, found := strings.Cut(refusal, `{"`); found {
+		return words + "…"
+	}
+	return refusal
 }
 
 // remark returns the start of a text's first line.

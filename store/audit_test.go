@@ -49,6 +49,21 @@ func TestACallsEventsBecomeItsEntries(t *testing.T) {
 	}
 }
 
+func TestTheAuditLeavesOutTheCallThatARefusalSuggests(t *testing.T) {
+	s := open(t, t.TempDir())
+	refusal := `old_string is not in a. This shorter edit would fit: {"path": "a", "old_string": "private", "new_string": "text"}.`
+	must(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1,
+		journal.Reply{Calls: []journal.Call{{ID: "c", Name: "edit_file"}}}, journal.Result{Outcome: journal.Errored, Output: refusal})))
+	notes := ""
+	for entry, err := range s.Audit() {
+		must(t, err)
+		notes += entry.Note
+	}
+	if notes != "old_string is not in a. This shorter edit would fit: …" {
+		t.Errorf("got %q", notes)
+	}
+}
+
 func TestALongAuditComesBackWhole(t *testing.T) {
 	const rounds = auditBatch
 	s := open(t, t.TempDir())
