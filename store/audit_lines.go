@@ -69,7 +69,7 @@ func auditLines(body journal.Body, model string) (lines []auditLine) {
 			model = ""
 		}
 		for _, call := range body.Calls {
-			lines = append(lines, auditLine{calledLine, AuditEntry{Model: model, Call: call.ID, Tool: remark(call.Name), Subject: subjectOf(call)}})
+			lines = append(lines, auditLine{calledLine, AuditEntry{Model: model, Call: call.ID, Tool: remark(call.Name), Subject: remark(call.Target())}})
 		}
 	case journal.Decided:
 		entry := decision(body.Action, body.Authority, body.Approved)
@@ -112,13 +112,6 @@ func undoLines(undone journal.Undone) (lines []auditLine) {
 		lines = append(lines, auditLine{undoLine, entry})
 	}
 	return lines
-}
-
-// subjectOf takes only what a call was aimed at: the audit outlives its session, so it must not hold a file's content.
-func subjectOf(call journal.Call) string {
-	var aim struct{ Command, URL, Pattern, Path string }
-	_ = json.Unmarshal([]byte(call.Arguments), &aim) // an invalid call may have no aim
-	return remark(cmp.Or(aim.Command, aim.URL, aim.Path, aim.Pattern))
 }
 
 // withoutCall cuts a refusal where it spells out a call to try instead, which may hold a file's content.

@@ -11,7 +11,7 @@ import (
 
 // Sessions returns each session's latest task, the most recently active first.
 func (s *Store) Sessions() ([]journal.Summary, error) {
-	return s.recent("", -1, func(journal.Summary) bool { return true })
+	return s.Recent("", -1)
 }
 
 // Recent returns the first of those, from one workspace, or from all if that is "". Its cost is that of the rows that it returns.

@@ -95,16 +95,11 @@ func taskKey(row journal.Summary) []byte {
 
 // putSummaries stores the summary of each task in a journal, but for those that it inherited, and returns the last.
 func putSummaries(tx *bolt.Tx, session string, events []journal.Event) (journal.Summary, error) {
-	own := 0
-	for i, event := range events {
-		if _, isFork := event.Body.(journal.Forked); isFork {
-			own = i
-		}
-	}
+	fork := forkedAt(events)
 	state := journal.Session{Task: journal.Summary{Session: session}}
 	for i, event := range events {
 		state.Apply(event)
-		if i >= own && state.Task.State != "" && (i == len(events)-1 || events[i+1].Task != event.Task) {
+		if event.Seq >= fork && state.Task.State != "" && (i == len(events)-1 || events[i+1].Task != event.Task) {
 			if err := putSummary(tx, state.Task); err != nil {
 				return state.Task, err
 			}

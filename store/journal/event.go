@@ -132,6 +132,7 @@ type Call struct {
 }
 
 // Target is what the call seems to be about, for showing one that no tool has taken in.
+// The audit keeps it, so it is never a file's content.
 func (c Call) Target() string {
 	var named struct{ Command, URL, Pattern, Path string }
 	_ = json.Unmarshal([]byte(c.Arguments), &named) // what cannot be read names nothing
