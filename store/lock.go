@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -79,10 +78,4 @@ func (s *Store) awaitTurn(shared bool) (io.Closer, error) {
 			}
 		}
 	}
-}
-
-// isBeingReplaced reports whether a prune or a repair is making headway, which on a large file is worth a longer wait.
-func (s *Store) isBeingReplaced() bool {
-	info, err := os.Stat(s.draftPath())
-	return err == nil && time.Since(info.ModTime()) < s.patience
 }

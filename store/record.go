@@ -89,6 +89,12 @@ func (r record) blob() []byte {
 	return hash
 }
 
+// blobOf returns the hash of the blob that a record refers to, if it does.
+func blobOf(value []byte) []byte {
+	stored, _ := parseRecord(value) // an unreadable record refers to none
+	return stored.blob()
+}
+
 // body returns JSON that lasts as long as the transaction, or nil if its blob is missing.
 func (r record) body(tx *bolt.Tx) []byte {
 	if hash := r.blob(); hash != nil {

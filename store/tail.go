@@ -80,12 +80,6 @@ func endAt(entries *bolt.Bucket, good int, cut bool) error {
 	return entries.SetSequence(uint64(good))
 }
 
-// blobOf returns the hash of the blob that a record refers to, if it does.
-func blobOf(value []byte) []byte {
-	stored, _ := parseRecord(value) // an unreadable record refers to none
-	return stored.blob()
-}
-
 func writeDurably(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownerOnlyFile)
 	if err != nil {
