@@ -30,8 +30,9 @@ var interpreters = map[string]string{".py": "python3", ".sh": "bash", ".js": "no
 type Script struct {
 	Name        string
 	Description string
-	Schema      json.RawMessage
 	Path        string // of the program
+
+	schema json.RawMessage
 }
 
 // Command is what runs it.
@@ -65,7 +66,7 @@ func (s Skill) Tool(script Script, effect tools.Effect) tools.Tool {
 		}
 		return program.Prepare(env, arguments)
 	}
-	return tools.Tool{Name: script.Name, Description: script.Description, Schema: script.Schema, Prepare: prepare}
+	return tools.Tool{Name: script.Name, Description: script.Description, Schema: script.schema, Prepare: prepare}
 }
 
 // readScripts passes over whatever has no schema: a published skill may have a tools folder for its own ends.
@@ -125,7 +126,7 @@ func readScript(name, path string, programs []string) (Script, *Fault) {
 	}
 	var schema bytes.Buffer
 	_ = json.Compact(&schema, []byte(text)) // it has been parsed
-	return Script{Name: name, Description: strings.TrimSpace(about.Description), Schema: schema.Bytes(), Path: programs[0]}, nil
+	return Script{Name: name, Description: strings.TrimSpace(about.Description), schema: schema.Bytes(), Path: programs[0]}, nil
 }
 
 func isTaken(name string) bool {

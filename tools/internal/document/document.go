@@ -19,7 +19,7 @@ import (
 
 // The limits for one document.
 const (
-	MaxSize   = 128 << 20
+	maxSize   = 128 << 20
 	maxText   = 32 << 20
 	maxMemory = 768 << 20
 	maxTime   = time.Minute
@@ -74,12 +74,12 @@ func apart(ctx context.Context, input io.Reader, format, address string) (string
 }
 
 func convert(format, address string) error {
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxSize+1))
 	switch {
 	case err != nil:
 		return err
-	case len(data) > MaxSize:
-		return fmt.Errorf("it is larger than %d MB", MaxSize>>20)
+	case len(data) > maxSize:
+		return fmt.Errorf("it is larger than %d MB", maxSize>>20)
 	case format == "pdf":
 		return writePDF(&limited{maxText}, data)
 	}

@@ -24,7 +24,7 @@ const MaxSize = 64 << 20
 // The reasons that a file cannot be read as text.
 var (
 	ErrBinary   = errors.New("binary file")
-	ErrTooLarge = fmt.Errorf("larger than %d MB", MaxSize>>20)
+	errTooLarge = fmt.Errorf("larger than %d MB", MaxSize>>20)
 )
 
 // File is the content of a text file.
@@ -48,7 +48,7 @@ func Read(r io.Reader, named encoding.Encoding) (File, error) {
 		return File{}, err
 	}
 	if len(saved) > MaxSize {
-		return File{}, ErrTooLarge
+		return File{}, errTooLarge
 	}
 	decoded := decode(saved, named)
 	return File{Text: LF(decoded), saved: saved, decoded: decoded, named: named}, nil
