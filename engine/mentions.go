@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,27 +17,53 @@ const (
 
 // mentions returns the files that a message names after an @, in order. A name with spaces is in quotes,
 // or has a backslash before each, as a terminal writes a file that is dropped on it.
-func mentions(message, workspace string) (names []string) {
+func mentions(message, workspace string) []string {
+	files, _ := findMentions(message, workspace, func(info fs.FileInfo) bool { return info.Mode().IsRegular() })
+	return files
+}
+
+// MissingMentions returns the names after an @ in a message that are neither a file nor a folder, so that nothing
+// would be read for them. One that is called like a function is taken for code.
+func MissingMentions(message, workspace string) []string {
+	_, missing := findMentions(message, workspace, func(fs.FileInfo) bool { return true })
+	return missing
+}
+
+// findMentions sorts the names after an @ by whether something wanted is there.
+func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (found, missing []string) {
 	guesses := 0
-	isFile := func(name string) bool {
+	isThere := func(name string) bool {
 		guesses++
 		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
 			name = home + name[1:]
 		}
 		info, err := os.Stat(inWorkspace(workspace, name))
-		return err == nil && info.Mode().IsRegular()
+		return err == nil && wanted(info)
 	}
 	for at := 0; at < len(message) && guesses < mostGuesses; at++ {
 		if !OpensMention(message, at) {
 			continue
 		}
 		guesses++
-		readings := readingsOf(message[at+1 : min(len(message), at+1+longestMention)])
-		if i := slices.IndexFunc(readings, isFile); i >= 0 {
-			names = append(names, readings[i])
+		rest := message[at+1 : min(len(message), at+1+longestMention)]
+		readings := readingsOf(rest)
+		if i := slices.IndexFunc(readings, isThere); i >= 0 {
+			found = append(found, readings[i])
+		} else if name := likeliest(readings); !strings.HasPrefix(rest, name+"(") {
+			missing = append(missing, name)
 		}
 	}
-	return distinct(names)
+	return distinct(found), distinct(missing)
+}
+
+// likeliest is the shortest reading that has an extension, or else the shortest.
+func likeliest(readings []string) string {
+	for _, name := range slices.Backward(readings) {
+		if filepath.Ext(name) != "" {
+			return name
+		}
+	}
+	return readings[len(readings)-1]
 }
 
 // OpensMention reports whether text[at] is an @ that may name a file for the model: not one inside an address or a path.

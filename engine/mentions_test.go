@@ -24,3 +24,21 @@ func FuzzANamedFileIsFoundWhateverFollows(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAMentionIsNeverBothReadAndMissing(f *testing.F) {
+	workspace := f.TempDir()
+	if err := os.WriteFile(filepath.Join(workspace, "a b.go"), nil, 0o600); err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{"@", `@"`, `@"a b.go" @a b.go`, `@a\ b.go, @a.go(`, "@文.md的 @\xff. @''"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, message string) {
+		read := mentions(message, workspace)
+		for _, name := range MissingMentions(message, workspace) {
+			if slices.Contains(read, name) {
+				t.Errorf("%q is both", name)
+			}
+		}
+	})
+}
