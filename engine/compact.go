@@ -14,8 +14,8 @@ import (
 // mostFailedSummaries is how many in a row may come to nothing before a session stops asking for them.
 const mostFailedSummaries = 2
 
-// ErrNothingToCompact means that the window holds little but what must stay in it.
-var ErrNothingToCompact = errors.New("there is nothing to compact yet")
+// errNothingToCompact means that the window holds little but what must stay in it.
+var errNothingToCompact = errors.New("there is nothing to compact yet")
 
 // Compact makes room in the window now, and returns once it has. A running task does it before its next round.
 func (s *Session) Compact(ctx context.Context) error {
@@ -30,7 +30,7 @@ func (s *Session) Compact(ctx context.Context) error {
 	}
 	session := s.log.session()
 	if s.failedSummaries = 0; !s.compact(ctx, session, s.tightRoom(session)) {
-		return cmp.Or(s.release(), ctx.Err(), ErrNothingToCompact)
+		return cmp.Or(s.release(), ctx.Err(), errNothingToCompact)
 	}
 	return s.release()
 }

@@ -24,9 +24,6 @@ import (
 	"agent/reins/tools/skill"
 )
 
-// mostTasks is how far back Tasks looks.
-const mostTasks = 200
-
 // Config is all that an Engine needs to know.
 type Config struct {
 	DataDir      string
@@ -131,11 +128,6 @@ func (e *Engine) Open(id string) (*Session, error) {
 		return nil, err
 	}
 	return session, nil
-}
-
-// Tasks returns the 200 most recently active tasks of every process that shares the store.
-func (e *Engine) Tasks() ([]journal.Summary, error) {
-	return e.store.Tasks(mostTasks)
 }
 
 // Close pauses the running tasks and waits for them. It fails if any events could not be stored.

@@ -133,9 +133,7 @@ func TestWhatSendRefuses(t *testing.T) {
 	r.contains(fmt.Sprint(r.session.Send(strings.Repeat("x", engine.MaxMessage+1))), "limit")
 	r.must(os.Remove(r.workspace))
 	r.contains(fmt.Sprint(r.session.Send("Hello.")), r.workspace)
-	sessions, err := r.engine.Tasks()
-	r.must(err)
-	equal(r, len(sessions), 0)
+	equal(r, r.storedTasks(), 0)
 }
 
 // The fake server refuses any history that is badly paired, which would fail a task.
@@ -203,7 +201,13 @@ func (r *rig) isWhole(sent []string) {
 		}
 	}
 	equal(r, fmt.Sprint(append(heard, session.Queued...)), fmt.Sprint(sent))
-	tasks, err := r.engine.Tasks()
+	equal(r, r.storedTasks(), len(all[journal.Started](r)))
+}
+
+func (r *rig) storedTasks() int {
+	stored, err := store.Open(r.config.DataDir)
 	r.must(err)
-	equal(r, len(tasks), len(all[journal.Started](r)))
+	tasks, err := stored.Tasks(1000)
+	r.must(err)
+	return len(tasks)
 }

@@ -43,7 +43,7 @@ type FileState string
 const (
 	FileChanged   FileState = "changed"       // what the task left
 	FilePutBack   FileState = "put back"      // what it held before
-	FileOvertaken FileState = "changed since" // neither
+	fileOvertaken FileState = "changed since" // neither
 )
 
 // Changes describes a task's changes so far, also while it runs. An empty ID means the latest task that has changed files.
@@ -89,7 +89,7 @@ func (s *Session) reviewFile(e entry, undone map[string]journal.Change) (file Fi
 		return file, reversal, err
 	}
 	after, hasAfter, err := s.log.copyOf(e.After)
-	if file = (FileChange{Path: e.Path, State: FileOvertaken, Midway: e.midway}); hasBefore && hasAfter {
+	if file = (FileChange{Path: e.Path, State: fileOvertaken, Midway: e.midway}); hasBefore && hasAfter {
 		file.compare(e.Change, before, after)
 	}
 	now, _, unreadable := snap(s.log.task().Workspace, e.Path)
@@ -103,7 +103,7 @@ func (s *Session) reviewFile(e entry, undone map[string]journal.Change) (file Fi
 		last = e.Change
 	}
 	switch {
-	case file.State == FileOvertaken:
+	case file.State == fileOvertaken:
 		file.Left = changedSince
 	case len(undone) > 0 && !wasUndone:
 		file.Left = "the undo left it too"

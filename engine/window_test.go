@@ -228,9 +228,7 @@ func TestAPreferenceOutlastsTheTaskThatRecalledIt(t *testing.T) {
 func TestCompactingByHand(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
 	for range 2 {
-		if err := r.session.Compact(t.Context()); !errors.Is(err, engine.ErrNothingToCompact) {
-			t.Errorf("with nothing to compact: %v", err)
-		}
+		r.contains(fmt.Sprint(r.session.Compact(t.Context())), "nothing to compact")
 		r.run("Hello.", journal.Completed)
 	}
 	r.reading(20, nil)
