@@ -50,8 +50,8 @@ func (t *task) showImage(ctx context.Context, name string) error {
 
 // stageRead journals a call of read_file that the model did not make.
 func (t *task) stageRead(name string) journal.Call {
-	encoded, _ := json.Marshal(name)                                                                             // a string always encodes
-	call := journal.Call{ID: randomID(5)[:9], Name: "read_file", Arguments: `{"path": ` + string(encoded) + `}`} // nine characters, as every server takes
+	encoded, _ := json.Marshal(name) // a string always encodes
+	call := journal.Call{ID: newCallID(), Name: "read_file", Arguments: `{"path": ` + string(encoded) + `}`}
 	t.log.record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
 	return call
 }

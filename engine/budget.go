@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -13,6 +14,16 @@ const (
 	noticeAt  = 0.8
 	costUnits = 1e9 // in one of the prices' currency
 )
+
+// Price is what a million tokens cost. Cached ones cost Input unless Cached is set.
+type Price struct {
+	Input, Cached, Output float64
+}
+
+func (p Price) of(usage journal.Usage) float64 {
+	fresh := float64(usage.Prompt - usage.Cached)
+	return (fresh*p.Input + float64(usage.Cached)*cmp.Or(p.Cached, p.Input) + float64(usage.Completion)*p.Output) / 1e6
+}
 
 // gauge is one of the budgets.
 type gauge struct {

@@ -24,6 +24,8 @@ import (
 	"agent/reins/tools/skill"
 )
 
+var errClosed = errors.New("the engine is closed")
+
 // Config is all that an Engine needs to know.
 type Config struct {
 	DataDir      string
@@ -183,4 +185,9 @@ func randomID(bytes int) string {
 	id := make([]byte, bytes)
 	_, _ = rand.Read(id) // never fails
 	return hex.EncodeToString(id)
+}
+
+// newCallID has nine characters, as every server takes.
+func newCallID() string {
+	return randomID(5)[:9]
 }

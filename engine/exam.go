@@ -23,15 +23,6 @@ type Exam struct {
 	exam *model.Exam
 }
 
-// Locate is Connect, but spends further requests on telling a wrong path from a server that keeps no list of models.
-func Locate(ctx context.Context, config ModelConfig) (*Server, error) {
-	server, err := model.Locate(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	return &Server{server}, nil
-}
-
 // Examine has a model answer once, which loads it. The store holds what has been learned of it, and may be nil.
 func (s *Server) Examine(ctx context.Context, name string, stored *store.Store, show func(Draft)) (*Exam, error) {
 	var notes model.Notebook

@@ -28,14 +28,14 @@ func (s *Session) Call(tool, arguments string) error {
 	defer s.control.Unlock()
 	switch {
 	case s.engine.isClosed():
-		return errors.New("the engine is closed")
+		return errClosed
 	case s.running.Load() != nil:
 		return errors.New("a task is running; wait for it, or interrupt it first")
 	}
 	if err := s.own(); err != nil {
 		return err
 	}
-	own := &ownCall{call: journal.Call{ID: randomID(5)[:9], Name: tool, Arguments: arguments}}
+	own := &ownCall{call: journal.Call{ID: newCallID(), Name: tool, Arguments: arguments}}
 	if task := s.log.task(); task.State == journal.Paused {
 		own.then = &ending{journal.Paused, task.Reason, "the task is still paused"}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // This file is a session's ownership: taking it, running a task under it, and letting it go.
-// Every method but refresh and close is called with control held.
+// Every method but refresh, amend and close is called with control held.
 
 // own claims the session, reads what others have added, and closes whatever a dead owner left open.
 func (s *Session) own() error {
@@ -164,4 +164,23 @@ func (s *Session) close() error {
 		return fmt.Errorf("the last steps of session %s could not be saved: %w", s.ID(), err)
 	}
 	return nil
+}
+
+// amend adds to the journal from outside a task, whether or not one is running.
+func (s *Session) amend(record func()) error {
+	s.lockSettled()
+	defer s.control.Unlock()
+	switch {
+	case s.engine.isClosed():
+		return errClosed
+	case s.running.Load() != nil:
+		record()
+		_ = s.log.save() // the task's own next save reports the fault
+		return nil
+	}
+	if err := s.own(); err != nil {
+		return err
+	}
+	record()
+	return s.release()
 }

@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"errors"
-
-	"agent/reins/store/journal"
-)
+import "agent/reins/store/journal"
 
 // TakeBack withdraws the messages that have yet to join the task, and returns them, oldest first.
 func (s *Session) TakeBack() (messages []string, err error) {
@@ -30,23 +26,4 @@ func (s *Session) admitQueued() {
 	for _, text := range s.log.session().Queued {
 		s.log.record(journal.Message{Text: text})
 	}
-}
-
-// amend adds to the journal from outside a task, whether or not one is running.
-func (s *Session) amend(record func()) error {
-	s.lockSettled()
-	defer s.control.Unlock()
-	switch {
-	case s.engine.isClosed():
-		return errors.New("the engine is closed")
-	case s.running.Load() != nil:
-		record()
-		_ = s.log.save() // the task's own next save reports the fault
-		return nil
-	}
-	if err := s.own(); err != nil {
-		return err
-	}
-	record()
-	return s.release()
 }

@@ -39,6 +39,15 @@ func Connect(ctx context.Context, config ModelConfig) (*Server, error) {
 	return &Server{server}, nil
 }
 
+// Locate is Connect, but spends further requests on telling a wrong path from a server that keeps no list of models.
+func Locate(ctx context.Context, config ModelConfig) (*Server, error) {
+	server, err := model.Locate(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{server}, nil
+}
+
 // URL returns the server's address in full, with any password or query that it was given. Connect accepts it again.
 func (s *Server) URL() string { return s.server.URL() }
 

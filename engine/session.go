@@ -71,7 +71,7 @@ func (s *Session) Send(text string) error {
 	defer s.control.Unlock()
 	switch {
 	case s.engine.isClosed():
-		return errors.New("the engine is closed")
+		return errClosed
 	case s.running.Load() == nil:
 		return s.start(text)
 	case text != "":

@@ -102,7 +102,7 @@ func (t *task) loadInvoked(ctx context.Context) error {
 			continue
 		}
 		encoded, _ := json.Marshal(name) // a string always encodes
-		call := journal.Call{ID: randomID(5)[:9], Name: skill.LoadSkill, Arguments: `{"name": ` + string(encoded) + `}`}
+		call := journal.Call{ID: newCallID(), Name: skill.LoadSkill, Arguments: `{"name": ` + string(encoded) + `}`}
 		if slices.ContainsFunc(t.log.session().Steps, func(step journal.Step) bool {
 			return step.Staged && step.Name == call.Name && step.Arguments == call.Arguments && step.Result != nil && step.Result.Outcome != journal.Skipped
 		}) {

@@ -1,23 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 )
-
-// Price is what a million tokens cost. Cached ones cost Input unless Cached is set.
-type Price struct {
-	Input, Cached, Output float64
-}
-
-func (p Price) of(usage journal.Usage) float64 {
-	fresh := float64(usage.Prompt - usage.Cached)
-	return (fresh*p.Input + float64(usage.Cached)*cmp.Or(p.Cached, p.Input) + float64(usage.Completion)*p.Output) / 1e6
-}
 
 // takeModel puts the task's model to work, with fresh guards: the session's, or the large one once it has taken over.
 func (t *task) takeModel(ctx context.Context) error {
