@@ -62,7 +62,7 @@ func (s *Session) launch(text string, own *ownCall) error {
 	if undo, wasCutShort := s.log.pendingUndo(); wasCutShort {
 		s.finishUndo(undo)
 	}
-	if err := s.enter(text); err != nil {
+	if err := s.enter(text, own != nil); err != nil {
 		return cmp.Or(s.release(), err)
 	}
 	s.tellOfRepairs()
@@ -74,13 +74,14 @@ func (s *Session) launch(text string, own *ownCall) error {
 }
 
 // enter journals the message and brings a task to its first state.
-func (s *Session) enter(text string) error {
+func (s *Session) enter(text string, isOwnCall bool) error {
 	before := s.log.session()
 	if _, err := resolveWorkspace(before.Task.Workspace); err != nil {
 		return err
 	}
-	goal := text
-	if len(before.Queued) > 0 {
+	// A task that is only the user's call asks no model, so what waits is left for the next.
+	goal, admits := text, !isOwnCall || before.Task.State == journal.Paused
+	if admits && len(before.Queued) > 0 {
 		goal = before.Queued[0]
 	} else if before.Task.State == journal.Failed {
 		goal = cmp.Or(text, before.Task.Goal)
@@ -102,7 +103,9 @@ func (s *Session) enter(text string) error {
 	s.log.setRunning(true)
 	s.log.record(journal.Granted{Limit: grant(s.log.task().Spent, s.engine.config.Budget)})
 	s.log.move(journal.Parsing)
-	s.admitQueued()
+	if admits {
+		s.admitQueued()
+	}
 	if text != "" {
 		s.log.record(journal.Message{Text: text})
 	}
