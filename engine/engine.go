@@ -102,9 +102,10 @@ func New(config Config) (*Engine, error) {
 		return tool.Name == "memory" && !config.Memory.Enabled || !config.enables(tool.Name)
 	})
 	config.Profiles = config.allProfiles()
+	keys := keysOf(config)
 	return &Engine{
-		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keysOf(config.Profiles),
-		tracer: newTracer(config), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
+		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keys,
+		tracer: newTracer(config, keys), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
 	}, nil
 }
 

@@ -12,19 +12,27 @@ import (
 // shortestKey tells real keys from stand-ins such as "ollama" or "not-needed", which are ordinary words in a file.
 const shortestKey = 16
 
-// serverKeys is every profile's key, whichever is in use: no server may hear another's.
+// serverKeys is every profile's key, whichever is in use, and the collector's: no server may hear another's.
 type serverKeys struct {
 	variables []string
 	values    []string // longest first, and no stand-ins
 }
 
-func keysOf(profiles map[string]ModelConfig) (k serverKeys) {
-	for _, profile := range profiles {
+func keysOf(config Config) (k serverKeys) {
+	for _, profile := range config.Profiles {
 		if profile.APIKeyEnv != "" {
 			k.variables = append(k.variables, profile.APIKeyEnv)
 		}
 		if len(profile.APIKey) >= shortestKey {
 			k.values = append(k.values, profile.APIKey)
+		}
+	}
+	if config.Trace.Endpoint != "" {
+		k.variables = append(k.variables, "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+		for _, header := range config.Trace.Headers {
+			if key := header[strings.LastIndexByte(header, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
+				k.values = append(k.values, key)
+			}
 		}
 	}
 	slices.SortFunc(k.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })

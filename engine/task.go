@@ -32,7 +32,7 @@ type task struct {
 }
 
 func newTask(s *Session) *task {
-	t := &task{session: s, config: &s.engine.config, keys: s.engine.config.Trace.besides(s.engine.keys), log: s.log, done: make(chan struct{})}
+	t := &task{session: s, config: &s.engine.config, keys: s.engine.keys, log: s.log, done: make(chan struct{})}
 	t.ctx, t.halt = context.WithCancelCause(context.Background())
 	t.budget = newMeter(s.log, t.config.Budget, t.halt)
 	return t

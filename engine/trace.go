@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-	"strings"
 	"sync"
 
 	"agent/reins/engine/internal/model"
@@ -26,33 +23,16 @@ func (c TraceConfig) explained(offered []journal.Tool) []journal.Tool {
 	return offered
 }
 
-// besides adds the collector's keys to those that are kept from commands, the model and the store.
-func (c TraceConfig) besides(keys serverKeys) serverKeys {
-	if c.Endpoint == "" {
-		return keys
-	}
-	keys.variables = append(slices.Clip(keys.variables), "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS")
-	keys.values = slices.Clone(keys.values)
-	for _, header := range c.Headers {
-		if key := header[strings.LastIndexByte(header, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
-			keys.values = append(keys.values, key)
-		}
-	}
-	slices.SortFunc(keys.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return keys
-}
-
 // tracer is where an engine's steps go: to the log, and to a collector if there is one.
 type tracer struct {
 	log      *trace.Log
 	exporter *trace.Exporter // may be nil
 }
 
-func newTracer(config Config) *tracer {
+func newTracer(config Config, keys serverKeys) *tracer {
 	t, c := &tracer{log: trace.NewLog(config.DataDir)}, config.Trace
 	if c.Endpoint != "" {
-		hide := c.besides(keysOf(config.Profiles)).hide
-		t.exporter = trace.NewExporter(trace.Collector{URL: c.Endpoint, Headers: c.Headers, Content: c.Content, Hide: hide}, t.log)
+		t.exporter = trace.NewExporter(trace.Collector{URL: c.Endpoint, Headers: c.Headers, Content: c.Content, Hide: keys.hide}, t.log)
 	}
 	return t
 }
