@@ -21,7 +21,7 @@ func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxErro
 		return Verdict{}
 	}
 	s.breakages[change.Path]++
-	advice := "The file is as it was. Use edit_file on just the line that must change, and mind the quotes, brackets and indentation."
+	advice := "The file is as it was. Make the change again, in as few lines as it takes, and mind the quotes, brackets and indentation."
 	if len(change.Old) == 0 {
 		advice = "Call write_file again, with nothing in content but complete, working code."
 	}

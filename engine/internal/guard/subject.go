@@ -11,7 +11,7 @@ var (
 
 	failing = pattern(`\b(fails?|failing|crash(es|ing)|(stops with|ends with|gives|throws|raises) an? (\w+ )?(error|exception|traceback))\b|报错|崩溃|失败`)
 	// wishing matches a failure that is wanted, and not reported.
-	wishing = pattern(`\b(make|should|must|so that|to) [^.]*\b(fails?|crashes|an? (\w+ )?(error|exception))\b|让|应该`)
+	wishing = pattern(`\b(make|should|must|so that|to) (\S|[^.] )*\b(fails?|crashes|an? (\w+ )?(error|exception))\b|让|应该`)
 )
 
 // subject is what the user's messages are about, whether they ask or order.
