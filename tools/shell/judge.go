@@ -166,8 +166,8 @@ func (j *judge) shadowed(name string) bool {
 	}
 	for folder := range strings.SplitSeq(search, string(os.PathListSeparator)) {
 		for _, dir := range j.dirs {
-			at := j.resolve(dir, folder)
-			if _, err := os.Lstat(filepath.Join(at.Abs(), name)); err == nil && at.Inside {
+			// Most folders lack the name, and are not worth resolving.
+			if _, err := os.Lstat(joined(dir, folder) + "/" + name); err == nil && j.resolve(dir, folder).Inside {
 				return true
 			}
 		}

@@ -47,9 +47,11 @@ func endAll(leader *os.Process, hurry bool) bool {
 // such as timeout make for themselves.
 func signalSession(session int, signal syscall.Signal) (reached bool) {
 	groups := map[int]bool{session: true}
-	processes, _ := os.ReadDir("/proc")
+	proc, _ := os.Open("/proc")
+	defer proc.Close()
+	processes, _ := proc.Readdirnames(0) // none, where there is no /proc
 	for _, process := range processes {
-		pid, err := strconv.Atoi(process.Name())
+		pid, err := strconv.Atoi(process)
 		if err != nil {
 			continue
 		}
