@@ -54,12 +54,12 @@ func TestTheAuditLeavesOutTheCallThatARefusalSuggests(t *testing.T) {
 	refusal := `old_string is not in a. This shorter edit would fit: {"path": "a", "old_string": "private", "new_string": "text"}.`
 	must(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1,
 		journal.Reply{Calls: []journal.Call{{ID: "c", Name: "edit_file"}}}, journal.Result{Outcome: journal.Errored, Output: refusal})))
-	notes := ""
+	var notes []string
 	for entry, err := range s.Audit() {
 		must(t, err)
-		notes += entry.Note
+		notes = append(notes, entry.Note)
 	}
-	if notes != "old_string is not in a. This shorter edit would fit: …" {
+	if len(notes) != 1 || notes[0] != "old_string is not in a. This shorter edit would fit: …" {
 		t.Errorf("got %q", notes)
 	}
 }
