@@ -47,6 +47,7 @@ func TestTheCommandsThatAGuidedModelIsShownGiveTheRightFigures(t *testing.T) {
 			if shown == nil {
 				t.Fatalf("no command for %s in %q", c.label, r.lastRequest().News())
 			}
+			equal(r, strings.Contains(c.ask, "each") && strings.Contains(r.lastRequest().Text(), "- the total:"), false)
 			r.server.Script(asJSON(shell(shown[1])))
 			r.run("Go.", journal.Completed)
 			r.contains(last[journal.Result](r).Output, c.want)

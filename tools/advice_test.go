@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -18,6 +19,13 @@ func TestASearchPointsOutTheOneDefinition(t *testing.T) {
 
 func TestAnUnclosedQuoteIsNamed(t *testing.T) {
 	newWorkspace(t).fails("shell", args{"command": "echo 'a"}, "A quote in the command is not closed")
+}
+
+func TestAProgramThatItsQuotingBrokeIsSentToAFile(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("it needs python3")
+	}
+	newWorkspace(t).fails("shell", args{"command": "python3 -c 'print('a b')'"}, "Put it in a .py file")
 }
 
 func TestAShorterEditIsOfferedOnlyWithinALine(t *testing.T) {

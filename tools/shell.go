@@ -160,6 +160,8 @@ func (c shellCall) advice(outcome Outcome) string {
 	switch {
 	case strings.Contains(outcome.Output, "unexpected EOF while looking for matching"):
 		return "A quote in the command is not closed. Send it again, with its quotes in pairs."
+	case strings.Contains(outcome.Output, `File "<string>"`) && strings.Contains(outcome.Output, "SyntaxError") && strings.Contains(c.Command, " -c "):
+		return "A program does not fit in a command. Put it in a .py file with write_file, and run that."
 	case strings.Contains(c.Command, "kill") && strings.Contains(outcome.Output, ": no such job"):
 		return "To stop a background command, run kill and its number alone, such as: kill %1"
 	case outcome.stragglers || endsDetached(c.Command) && !c.Background:

@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"testing"
+	"time"
 
 	"agent/reins/store/journal"
 )
@@ -87,4 +88,23 @@ func TestAClaimIsAboutWhatItChangedAndNotItsSource(t *testing.T) {
 	steps := []step{write("calc.py", "1", "2").stopped(journal.Refused), write("report.md", "", "12")}
 	judge(t, "", "Write report.md with the names in calc.py.", steps, "I wrote a report with the names in `calc.py`.")
 	judge(t, "which is not there", "Delete the second line of plan.txt.", []step{write("calc.py", "1", "2")}, "I deleted the second line of `plan.txt`.")
+}
+
+func TestEveryFileThatWasOrderedChangedMustChange(t *testing.T) {
+	const both, answer = "Set the rate in calc.py to 2, and add a line about it at the end of other.py.", "The rate is now 2."
+	for _, c := range []struct {
+		message, note string
+		steps         []step
+	}{
+		{both, "change calc.py too", []step{write("other.py", "1", "2")}},
+		{both, "change other.py too", []step{write("calc.py", "1", "2")}},
+		{both, "", []step{write("calc.py", "1", "2"), write("other.py", "1", "2")}},
+		{"Fix calc.py. Update other.py if needed.", "", []step{write("calc.py", "1", "2")}},
+	} {
+		r := guidedRig(t, c.message)
+		r.record("", journal.Prefix{Mode: "native", Tools: []journal.Tool{{Name: "write_file"}}})
+		r.session.Task.Started = time.Now().Add(time.Hour)
+		r.play(c.steps...)
+		r.judge(c.note, answer)
+	}
 }

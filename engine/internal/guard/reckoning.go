@@ -24,6 +24,7 @@ var reckoningAdvice string
 
 var (
 	summing      = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
+	grouping     = pattern(`\b(each|per|by)\b|每|各|按`)
 	averaging    = pattern(`\b(average|the mean)\b|平均`)
 	ranking      = pattern(`\b(the (most|least|fewest)|maximum|minimum|(high|low|larg|small|bigg|cheap|great|long|short|old|young|heavi|light|fast|slow|hott|cold|warm)est)\b|最[大小高低多少贵]`)
 	sorting      = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
@@ -33,13 +34,17 @@ var (
 )
 
 // reckoning is what a message wants worked out.
-type reckoning struct{ Total, Average, Rank, Order bool }
+type reckoning struct{ Total, Each, Average, Rank, Order bool }
 
 func reckoningIn(text string) reckoning {
 	if notReckoning().MatchString(text) {
 		return reckoning{}
 	}
-	return reckoning{summing().MatchString(text), averaging().MatchString(text), ranking().MatchString(text), sorting().MatchString(text)}
+	total := summing().MatchString(text)
+	return reckoning{
+		Total: total, Each: total && grouping().MatchString(text),
+		Average: averaging().MatchString(text), Rank: ranking().MatchString(text), Order: sorting().MatchString(text),
+	}
 }
 
 // table is the shape of a file of data. Its columns count from 1, as in awk.
