@@ -31,6 +31,10 @@ var (
 		`|\btests?\b.{0,40}\b(which|it|they)( (now|all|then))* pass(es|ed)?( now| successfully)?\W*$` +
 		`|\bpass(es|ed) (all )?(the )?(\d+ )?tests\b|\btests,? and (they|all|everything)( all| now)* pass|测试(用例)?(现在|已经?|都|均|全部)*通过|通过了(所有|全部)?测试`)
 
+	claimingMove = pattern(`\bi('ve| have)?` + adverbs + ` moved (the |all |both )*(\S+ )?files\b|\bfiles (have been|were|are)` + adverbs + ` moved\b`)
+	// nextDeed matches where a sentence goes on to a second claim.
+	nextDeed = pattern(`\band ((` + changedVerbs + `)\b)`)
+
 	making   = pattern(`\b(` + madeVerbs + `)\b|` + madeZh)
 	unmaking = pattern(`\b(removed|deleted|renamed|moved|temporary)\b|删除|重命名|移动`)
 	// ridding captures a file that is said to be gone. "Removed a.py from the list" is not that.
@@ -60,7 +64,7 @@ func (s *Set) falseClaim(answer prose) Verdict {
 			continue
 		}
 		for _, clause := range contrast().Split(sentence, -1) {
-			if verdict := cmp.Or(s.falseChange(clause, answer), s.falsePass(clause, answer)); verdict.Guard != "" {
+			if verdict := cmp.Or(s.falseMove(clause), s.falseChange(clause, answer), s.falsePass(clause, answer)); verdict.Guard != "" {
 				return verdict
 			}
 		}
@@ -120,10 +124,23 @@ func (s *Set) falseChange(clause string, answer prose) Verdict {
 		}
 	}
 	if s.deeds.changed {
-		return s.wrongFile(clause)
+		var verdict Verdict
+		for part := range strings.Lines(nextDeed().ReplaceAllString(clause, "\n$1")) {
+			verdict = cmp.Or(verdict, s.wrongFile(part))
+		}
+		return verdict
 	}
 	return tooSoon("the model claims a change, and no file has changed",
 		"You said that you made a change, but no file has changed. Make it with edit_file or write_file, or say that it is not done.")
+}
+
+// falseMove holds a claim to have moved files against the commands that tried to.
+func (s *Set) falseMove(clause string) Verdict {
+	if !s.deeds.moveFailed || !asserts(clause, claimingMove().FindStringIndex(clause)) {
+		return Verdict{}
+	}
+	return tooSoon("the model says that it moved files, and each try failed",
+		"You said that you moved files, but your last mv failed. See where they are with list_files, and move them one at a time, or say that it is not done.")
 }
 
 // wrongFile holds a claim against the files that it names, when something else may have changed.

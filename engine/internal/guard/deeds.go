@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agent/reins/engine/internal/guard/command"
@@ -40,12 +41,16 @@ type deeds struct {
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
 	changedCode          bool // by a file tool
+	moved, moveFailed    bool // some command has moved files; all that tried have failed
 	misspoke             bool // the last command was not valid shell
 	run                  trial
 	jobs                 jobs
 }
 
-var printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
+var (
+	printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
+	moving    = pattern(`\b(mv|move|rename)\b`)
+)
 
 type version struct{ path, hash string }
 
@@ -132,6 +137,10 @@ func (d *deeds) addCommand(step journal.Step) {
 	}
 	line := command.Parse(step.Intent.Subject)
 	d.misspoke = line.Invalid
+	if moving().MatchString(step.Intent.Subject) {
+		d.moveFailed = step.Result.Outcome != journal.OK && strings.Contains(step.Result.Output, "mv: ") && !d.moved
+		d.moved = d.moved || step.Result.Outcome == journal.OK
+	}
 	for _, name := range d.expand(line.Targets) {
 		d.touched[path.Base(name)] = true
 		d.free[name] = d.free[name] || step.Intent.Objection != ""

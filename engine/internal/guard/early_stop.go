@@ -119,15 +119,15 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 	return cmp.Or(s.targetUntouched(s.request.target), s.halfDone())
 }
 
-// halfDone sees a model that has changed one of the files that it was told to, and forgotten another.
+// halfDone sees a model that has changed something, and forgotten a file that it was told to change.
 func (s *Set) halfDone() Verdict {
 	if !s.deeds.changed || s.deeds.denied {
 		return Verdict{}
 	}
 	for _, name := range s.request.targets {
-		if len(s.request.targets) > 1 && s.deeds.leftAlone(name) && !s.deeds.failed[path.Base(name)] {
-			return tooSoon(fmt.Sprintf("the model was asked to change %s too, and did not", name),
-				fmt.Sprintf("The user also asked for a change to %s, which has not changed. Make it now, with edit_file.", name))
+		if s.deeds.leftAlone(name) && !s.deeds.failed[path.Base(name)] {
+			return tooSoon(fmt.Sprintf("the model was asked to change %s, and did not", name),
+				fmt.Sprintf("The user asked for a change to %s, which has not changed. Make it now, with edit_file.", name))
 		}
 	}
 	return Verdict{}

@@ -96,9 +96,11 @@ func TestEveryFileThatWasOrderedChangedMustChange(t *testing.T) {
 		message, note string
 		steps         []step
 	}{
-		{both, "change calc.py too", []step{write("other.py", "1", "2")}},
-		{both, "change other.py too", []step{write("calc.py", "1", "2")}},
+		{both, "change calc.py,", []step{write("other.py", "1", "2")}},
+		{both, "change other.py,", []step{write("calc.py", "1", "2")}},
 		{both, "", []step{write("calc.py", "1", "2"), write("other.py", "1", "2")}},
+		{"Give Cart a total. Add a test of it to other.py.", "change other.py,", []step{write("calc.py", "1", "2")}},
+		{"Fix the crash in other.py.", "", []step{write("calc.py", "1", "2")}},
 		{"Fix calc.py. Update other.py if needed.", "", []step{write("calc.py", "1", "2")}},
 	} {
 		r := guidedRig(t, c.message)
@@ -107,4 +109,21 @@ func TestEveryFileThatWasOrderedChangedMustChange(t *testing.T) {
 		r.play(c.steps...)
 		r.judge(c.note, answer)
 	}
+}
+
+func TestEachClaimInASentenceMustHold(t *testing.T) {
+	r := guidedRig(t, "Give Cart a total, with a test.")
+	r.session.Task.Started = time.Now().Add(time.Hour)
+	r.play(write("calc.py", "1", "2"))
+	r.judge("other.py, which has not changed", "I added the method to `calc.py` and updated `other.py` with a test.")
+	r.judge("", "I added the method to `calc.py` and updated its comment.")
+}
+
+func TestFilesAreNotMovedByACommandThatFailed(t *testing.T) {
+	const message, claim = "Put the photos in a folder.", "I moved the files and created an index."
+	made, failed := run("mkdir photos", ""), run("mv a.jpg photos/,", "mv: cannot stat").failing()
+	judge(t, "each try failed", message, []step{made, failed}, claim, "The files have been moved.")
+	judge(t, "", message, []step{made, failed}, "I couldn't move the files.")
+	judge(t, "", message, []step{made, failed, run("mv a.jpg photos/", "")}, claim)
+	judge(t, "", message, []step{made, run("mv a.jpg photos/", ""), failed}, claim)
 }

@@ -60,6 +60,7 @@ var (
 	makingTarget = pattern(`\b(create|write|save|export)\b|写入|写到|保存|创建|新建`)
 	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
 	conditional  = pattern(`\b(if|unless|any|needed|necessary)\b|如果`)
+	repairing    = pattern(`\b(fix|correct)\b`)
 	runWord      = pattern(`\b(run|running|execute)\b|运行|执行`)
 
 	appending = pattern(`\bappend\b|\b(to|at) the (end|bottom)\b|末尾|追加`)
@@ -87,7 +88,7 @@ type request struct {
 	file        bool // a change to a file
 	run, noRun  bool
 	target      string   // the first file that is to be made or changed, if one is named
-	targets     []string // it and any others
+	targets     []string // every file that must change, if it is there
 	makesTarget bool     // it is to be there in the end, and hold something
 
 	inquiry   bool // something is to be told, or looked up
@@ -151,8 +152,9 @@ func (r *request) addOrder(sentence string) {
 	}
 	if !conditional().MatchString(order) {
 		for _, found := range ordersTarget().FindAllString(order, mostTargets) {
-			names := fileNames(found)
-			r.targets = append(r.targets, names[len(names)-1])
+			if names := fileNames(found); !repairing().MatchString(found) { // a fault may have its cause in another file
+				r.targets = append(r.targets, names[len(names)-1])
+			}
 		}
 	}
 	if names := fileNames(ordersTarget().FindString(order)); len(names) > 0 && r.target == "" {
