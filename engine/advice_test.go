@@ -47,7 +47,10 @@ func TestTheCommandsThatAGuidedModelIsShownGiveTheRightFigures(t *testing.T) {
 			if shown == nil {
 				t.Fatalf("no command for %s in %q", c.label, r.lastRequest().News())
 			}
-			equal(r, strings.Contains(c.ask, "each") && strings.Contains(r.lastRequest().Text(), "- the total:"), false)
+			if c.label != "the total" { // which comes with a total for each group, in case one group is meant
+				_, advice, _ := strings.Cut(r.lastRequest().Text(), "in your head")
+				equal(r, strings.Count(advice, "\n- "), 1)
+			}
 			r.server.Script(asJSON(shell(shown[1])))
 			r.run("Go.", journal.Completed)
 			r.contains(last[journal.Result](r).Output, c.want)
@@ -138,4 +141,12 @@ func TestOnOllamaCodeCannotEndWhereAQuotationOpens(t *testing.T) {
 			equal(r, fmt.Sprint(spelt, regexp.MustCompile(pattern).MatchString(spelt)), fmt.Sprint(spelt, fits))
 		}
 	}, inMode("guided"))
+}
+
+func TestAnAdditionSentAloneMustBeAppendedThoughABlankLineMatches(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("list.md", "# List\n\n- tea\n- milk\n")
+	r.server.Script(asJSON(write("list.md", "\n- rice")), answer("Shall I append it?"))
+	r.run("Add rice to the end of list.md.", journal.Completed)
+	equal(r, r.offered(1), "write_file shell")
 }

@@ -72,7 +72,7 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 	d.triedCommand = d.triedCommand || step.Name == "shell" || step.Source != ""
 	d.ranRisky = d.ranRisky || hasHiddenEffect(step)
 	d.triedChange = d.triedChange || triesChange(step)
-	if hasHiddenEffect(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
+	if hasHiddenEffect(step) && !onlyPrints(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
 		d.changed = true
 	}
 	switch intent := step.Intent; {
@@ -90,6 +90,15 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 		}
 	}
 	return false
+}
+
+// onlyPrints tells a lone sed that has shown the changed text and not saved it, for want of -i.
+func onlyPrints(step journal.Step) bool {
+	if !step.Intent.Command || !strings.HasPrefix(step.Intent.Subject, "sed ") || step.Result.Output == saidNothing {
+		return false
+	}
+	line := command.Parse(step.Intent.Subject)
+	return len(line.Calls) == 1 && len(line.Targets) == 0
 }
 
 func triesChange(step journal.Step) bool {

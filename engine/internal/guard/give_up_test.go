@@ -127,3 +127,10 @@ func TestFilesAreNotMovedByACommandThatFailed(t *testing.T) {
 	judge(t, "", message, []step{made, failed, run("mv a.jpg photos/", "")}, claim)
 	judge(t, "", message, []step{made, run("mv a.jpg photos/", ""), failed}, claim)
 }
+
+func TestASedThatOnlyPrintsChangesNothing(t *testing.T) {
+	const message, claim = "Change the day in the file.", "I changed the day in the file."
+	judge(t, "no file has changed", message, []step{run("sed s/Mon/Wed/ 店.txt", "Wed")}, claim)
+	judge(t, "", message, []step{run("sed -i s/Mon/Wed/ 店.txt", "[Done, with no output.]")}, claim)
+	judge(t, "", message, []step{run("sed s/Mon/Wed/ 店.txt | tee b.txt", "Wed")}, claim)
+}

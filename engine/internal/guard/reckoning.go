@@ -23,10 +23,12 @@ const (
 var reckoningAdvice string
 
 var (
-	summing      = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
-	grouping     = pattern(`\b(each|per|by)\b|每|各|按`)
-	averaging    = pattern(`\b(average|the mean)\b|平均`)
-	ranking      = pattern(`\b(the (most|least|fewest)|maximum|minimum|(high|low|larg|small|bigg|cheap|great|long|short|old|young|heavi|light|fast|slow|hott|cold|warm)est)\b|最[大小高低多少贵]`)
+	summing   = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
+	grouping  = pattern(`\b(each|per|by)\b|每|各|按`)
+	averaging = pattern(`\b(average|the mean)\b|平均`)
+	// A word such as "oldest" is in both, since the column may be an age or a year.
+	seekingMost  = pattern(`\b(the most|maximum|(high|larg|bigg|great|long|young|old|heavi|fast|slow|hott|warm)est)\b|最[大高多贵]`)
+	seekingLeast = pattern(`\b(the (least|fewest)|minimum|(low|small|cheap|short|young|old|light|fast|slow|cold)est)\b|最[小低少]|最便宜`)
 	sorting      = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
 	notReckoning = pattern(`\b(fix|correct|rename|change|replace|insert|append|delete|remove|add (an?|one))\b|修改|添加|删除`)
 	labelColumn  = pattern(`(\b|_)(id|no|year|zip|code)\s*$`)
@@ -34,7 +36,7 @@ var (
 )
 
 // reckoning is what a message wants worked out.
-type reckoning struct{ Total, Each, Average, Rank, Order bool }
+type reckoning struct{ Total, Each, Average, Most, Least, Order bool }
 
 func reckoningIn(text string) reckoning {
 	if notReckoning().MatchString(text) {
@@ -43,7 +45,8 @@ func reckoningIn(text string) reckoning {
 	total := summing().MatchString(text)
 	return reckoning{
 		Total: total, Each: total && grouping().MatchString(text),
-		Average: averaging().MatchString(text), Rank: ranking().MatchString(text), Order: sorting().MatchString(text),
+		Average: averaging().MatchString(text), Most: seekingMost().MatchString(text), Least: seekingLeast().MatchString(text),
+		Order: sorting().MatchString(text),
 	}
 }
 
