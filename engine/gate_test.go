@@ -139,3 +139,12 @@ func TestWaitingForApprovalSpendsNoTime(t *testing.T) {
 	r.session.Answer(call, yes)
 	r.ends(journal.Completed)
 }
+
+func TestAKeyInAHeaderStaysOutOfResults(t *testing.T) {
+	const key, team = "made-up-key-0123456789", "the-tools-and-platform-team"
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Model.Headers = map[string]string{"X-Api-Key": key, "X-Team": team} })
+	r.put("notes", key+" "+team)
+	r.server.Script(read("notes"))
+	r.run("Work.", journal.Completed)
+	r.contains(r.lastRequest().News(), "[key hidden] "+team)
+}

@@ -26,17 +26,26 @@ func keysOf(config Config) (k serverKeys) {
 		if len(profile.APIKey) >= shortestKey {
 			k.values = append(k.values, profile.APIKey)
 		}
+		for name, value := range profile.Headers {
+			if name = strings.ToLower(name); strings.Contains(name, "auth") || strings.Contains(name, "key") || strings.Contains(name, "token") {
+				k.addHeader(value)
+			}
+		}
 	}
 	if config.Trace.Endpoint != "" {
 		k.variables = append(k.variables, "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS")
 		for _, header := range config.Trace.Headers {
-			if key := header[strings.LastIndexByte(header, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
-				k.values = append(k.values, key)
-			}
+			k.addHeader(header)
 		}
 	}
 	slices.SortFunc(k.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return k
+}
+
+func (k *serverKeys) addHeader(value string) {
+	if key := value[strings.LastIndexByte(value, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
+		k.values = append(k.values, key)
+	}
 }
 
 // environ is the environment for commands, which have no use for a server's key.
