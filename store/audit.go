@@ -83,7 +83,7 @@ func (s *Store) Audit() iter.Seq2[AuditEntry, error] {
 func (s *Store) auditBefore(end uint64) (lines []auditLine, start uint64, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
 		lines, start = nil, 0
-		cursor := tx.Bucket(auditBucket).Cursor()
+		cursor := cursorOn(tx.Bucket(auditBucket))
 		first := cursor.Prev
 		if key, _ := cursor.Seek(numberKey(end)); key == nil {
 			first = cursor.Last

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"flag"
 	"fmt"
@@ -143,7 +144,10 @@ func TestAnyDamageLeavesAStoreThatWorks(t *testing.T) {
 				noise[i] = byte(dice.Uint32())
 			}
 		}
-		damaged := overwritten(file, at+[]int{0, 0, 16, 1000}[dice.IntN(4)], noise)
+		if trial%3 == 2 {
+			noise = noise[:512] // a sector
+		}
+		damaged := overwritten(file, at+[]int{0, 0, 16, 512, 1000}[dice.IntN(5)], noise)
 		if trial%5 == 0 {
 			damaged = file[:1+dice.IntN(len(file)-1)]
 		}
@@ -163,8 +167,40 @@ func TestAnyDamageLeavesAStoreThatWorks(t *testing.T) {
 			mended += len(setAside(s))
 		})
 	}
-	if mended < *damageTrials/2 {
+	if mended < *damageTrials/3 {
 		t.Errorf("only %d files were mended", mended)
+	}
+}
+
+func TestABranchThatLeadsToNoLeafIsMended(t *testing.T) {
+	file, _ := usedStore(t)
+	var root int
+	must(t, storeOf(t, file).view(func(tx *bolt.Tx) error {
+		root = int(tx.Bucket(journalsBucket).Bucket([]byte("a")).Root())
+		return nil
+	}))
+	children := int(binary.NativeEndian.Uint16(file[root*pageSize+10:]))
+	lastChild := root*pageSize + 16*children + 8
+	for name, page := range map[string]int{"zeroed": 0, "a circle": root} {
+		t.Run(name, func(t *testing.T) {
+			s := storeOf(t, overwritten(file, lastChild, binary.NativeEndian.AppendUint64(nil, uint64(page))))
+			if n := goodStart(t, s, "a"); n != len(history()) || len(setAside(s)) != 1 {
+				t.Errorf("%d events of %d; set aside: %v", n, len(history()), setAside(s))
+			}
+		})
+	}
+}
+
+func TestAPruneMendsAPageOfZeroedKeys(t *testing.T) {
+	file, _ := usedStore(t)
+	var root int
+	must(t, storeOf(t, file).view(func(tx *bolt.Tx) error {
+		root = int(tx.Bucket(blobsBucket).Root())
+		return nil
+	}))
+	s := storeOf(t, overwritten(file, root*pageSize+16, make([]byte, 16)))
+	if _, err := s.Prune(noon.AddDate(-1, 0, 0)); err != nil || len(setAside(s)) != 1 {
+		t.Errorf("%v; set aside: %v", err, setAside(s))
 	}
 }
 

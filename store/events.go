@@ -82,7 +82,7 @@ func readJournal(tx *bolt.Tx, session string, skip int) (events []journal.Event,
 	if entries == nil {
 		return nil, nil
 	}
-	cursor, seq, decoder := entries.Cursor(), skip+1, newDecoder(tx)
+	cursor, seq, decoder := cursorOn(entries), skip+1, newDecoder(tx)
 	if last, _ := cursor.Last(); entries.Sequence() > uint64(skip) && bytes.Equal(last, numberKey(entries.Sequence())) { // so the count is sound
 		events = make([]journal.Event, 0, entries.Sequence()-uint64(skip))
 	}
@@ -101,13 +101,4 @@ func readJournal(tx *bolt.Tx, session string, skip int) (events []journal.Event,
 
 func numberKey(n uint64) []byte {
 	return binary.BigEndian.AppendUint64(make([]byte, 0, numberSize), n)
-}
-
-// keysOf returns the keys from one on, in a form that outlasts changes to the bucket.
-func keysOf(bucket *bolt.Bucket, from []byte) (keys [][]byte) {
-	cursor := bucket.Cursor()
-	for key, _ := cursor.Seek(from); key != nil; key, _ = cursor.Next() {
-		keys = append(keys, bytes.Clone(key))
-	}
-	return keys
 }

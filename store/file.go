@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"agent/reins/store/internal/pages"
 )
@@ -77,7 +79,15 @@ func (s *Store) withDatabase(readOnly bool, transact func(*bolt.DB) error) (err 
 		return s.unusable(err)
 	}
 	defer db.Close()
-	return transact(db)
+	if err = transact(db); isMuddle(err) {
+		return cmp.Or(s.examine((*pages.File).Check), s.unusable(err))
+	}
+	return err
+}
+
+// isMuddle tells the errors by which bbolt refuses a key that a damaged page has given.
+func isMuddle(err error) bool {
+	return errors.Is(err, bolterrors.ErrBucketNotFound) || errors.Is(err, bolterrors.ErrIncompatibleValue)
 }
 
 func (s *Store) examine(check func(*pages.File) error) error {

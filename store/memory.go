@@ -54,7 +54,7 @@ func (s *Store) ReadFacts(workspace string, read func(Facts) error) error {
 		}
 		if workspace == "" {
 			facts.shelves = nil
-			cursor := facts.memory.Cursor()
+			cursor := cursorOn(facts.memory)
 			for name, _ := cursor.First(); name != nil; name, _ = cursor.Next() {
 				facts.shelves = append(facts.shelves, string(name))
 			}
@@ -136,7 +136,7 @@ func (f Facts) Weakest(workspace string, spared int) int {
 	if shelf == nil || shelf.Bucket(worthBucket) == nil {
 		return 0
 	}
-	cursor := shelf.Bucket(worthBucket).Cursor()
+	cursor := cursorOn(shelf.Bucket(worthBucket))
 	for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
 		if id := idIn(key); id != spared {
 			return id

@@ -79,7 +79,7 @@ func (f Facts) each(name []byte) iter.Seq[*bolt.Bucket] {
 func (f Facts) scan(name, prefix []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		for bucket := range f.each(name) {
-			cursor := bucket.Cursor()
+			cursor := cursorOn(bucket)
 			for key, value := cursor.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, value = cursor.Next() {
 				if !yield(idIn(key), value) {
 					return

@@ -48,7 +48,7 @@ func (s *Store) Session(prefix string) (row journal.Summary, err error) {
 func (s *Store) recent(workspace string, limit int, wanted func(journal.Summary) bool) (rows []journal.Summary, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
 		rows = nil
-		cursor, sessions := tx.Bucket(recentBucket).Cursor(), tx.Bucket(sessionsBucket)
+		cursor, sessions := cursorOn(tx.Bucket(recentBucket)), tx.Bucket(sessionsBucket)
 		for key, value := cursor.Last(); key != nil && len(rows) != limit; key, value = cursor.Prev() {
 			if workspace != "" && workspace != string(value) {
 				continue

@@ -21,7 +21,7 @@ func (s *Store) Said(workspace, except string) (messages []string, err error) {
 	quoted, _ := json.Marshal(workspace) // a string always encodes
 	err = s.view(func(tx *bolt.Tx) error {
 		found, seen := said{}, map[string]bool{except: true}
-		tasks := tx.Bucket(tasksBucket).Cursor()
+		tasks := cursorOn(tx.Bucket(tasksBucket))
 		for key, value := tasks.Last(); key != nil && !found.full(); key, value = tasks.Prev() {
 			var row journal.Summary
 			if bytes.Contains(value, quoted) && json.Unmarshal(value, &row) == nil && row.Workspace == workspace && !seen[row.Session] {
@@ -47,7 +47,7 @@ func (s *said) gather(tx *bolt.Tx, session string) {
 	if entries == nil {
 		return
 	}
-	cursor, decoder := entries.Cursor(), newDecoder(tx)
+	cursor, decoder := cursorOn(entries), newDecoder(tx)
 	for key, value := cursor.Last(); key != nil && !s.full(); key, value = cursor.Prev() {
 		if stored, _ := parseRecord(value); string(stored.kind()) != "message" {
 			continue

@@ -81,7 +81,7 @@ func (q *search) in(ctx context.Context, tx *bolt.Tx, session string) (hit Hit, 
 	if entries == nil {
 		return hit, false
 	}
-	seen, best, cursor, seq := make([]bool, len(q.words)), 0, entries.Cursor(), 1
+	seen, best, cursor, seq := make([]bool, len(q.words)), 0, cursorOn(entries), 1
 	for key, value := cursor.First(); key != nil && best <= 2*len(q.words) && ctx.Err() == nil; key, value = cursor.Next() {
 		for _, text := range q.candidates(tx, value) {
 			count, at := q.match(text.text, seen)

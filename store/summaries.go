@@ -19,7 +19,7 @@ var ErrNoSession = errors.New("no such session")
 func (s *Store) Tasks(limit int) (rows []journal.Summary, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
 		rows = nil
-		cursor := tx.Bucket(tasksBucket).Cursor()
+		cursor := cursorOn(tx.Bucket(tasksBucket))
 		for key, value := cursor.Last(); key != nil && len(rows) < limit; key, value = cursor.Prev() {
 			row, err := s.readSummary(value)
 			if err != nil {
@@ -38,7 +38,7 @@ func (s *Store) Find(prefix string) (string, error) {
 	var found []string
 	err := s.view(func(tx *bolt.Tx) error {
 		found = nil
-		cursor, start := tx.Bucket(sessionsBucket).Cursor(), []byte(prefix)
+		cursor, start := cursorOn(tx.Bucket(sessionsBucket)), []byte(prefix)
 		for key, _ := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start) && len(found) < mostToName; key, _ = cursor.Next() {
 			found = append(found, string(key))
 		}

@@ -32,7 +32,7 @@ func (s *Store) Tallies(from, until time.Time) (tallies []Tally, err error) {
 		end = quarterKey(until)
 	}
 	err = s.view(func(tx *bolt.Tx) error {
-		cursor, names := tx.Bucket(talliesBucket).Cursor(), names{}
+		cursor, names := cursorOn(tx.Bucket(talliesBucket)), names{}
 		within := func(key []byte) bool { return key != nil && (end == nil || bytes.Compare(key, end) < 0) }
 		count := 0
 		for key, _ := cursor.Seek(quarterKey(from)); within(key); key, _ = cursor.Next() {

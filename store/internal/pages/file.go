@@ -19,7 +19,8 @@ var ErrDamaged = errors.New("it is damaged")
 const (
 	headerSize  = 16 // its number, kind, count of elements and count of further pages
 	elementSize = 16
-	headSize    = 64 // what follows the header in each of the first two pages; it ends in a checksum
+	headPages   = 2
+	headSize    = 64 // what follows the header in each of those; it ends in a checksum
 
 	branchPage = 0x01
 	leafPage   = 0x02
@@ -68,7 +69,7 @@ func (f *File) readHeads() error {
 		return err
 	}
 	f.size = uint64(info.Size())
-	for id := uint64(0); id < 2 && id*f.pageSize+headerSize+headSize <= f.size; id++ {
+	for id := uint64(0); id < headPages && id*f.pageSize+headerSize+headSize <= f.size; id++ {
 		data, sum := make([]byte, headSize), fnv.New64a()
 		if _, err := f.file.ReadAt(data, int64(id*f.pageSize+headerSize)); err != nil {
 			return err

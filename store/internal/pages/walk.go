@@ -78,14 +78,14 @@ func (w *walk) follow(id uint64, path []string) {
 }
 
 func (w *walk) read(p page, path []string) {
-	if p.kind() != leafPage && p.kind() != branchPage || headerSize+p.count()*elementSize > uint64(len(p)) {
+	if p.kind() != leafPage && p.kind() != branchPage || !p.holdsItsElements() {
 		w.lost = append(w.lost, path)
 		return
 	}
 	var last []byte
 	for i := range p.count() {
 		if p.kind() == branchPage {
-			w.follow(order.Uint64(p[headerSize+i*elementSize+8:]), path)
+			w.follow(p.child(i), path)
 		} else if entry, ok := p.entry(i); ok && bytes.Compare(last, entry.Key) < 0 {
 			last, entry.Path, entry.Stray = entry.Key, path, w.stray
 			w.enter(entry)
