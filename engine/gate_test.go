@@ -142,7 +142,9 @@ func TestWaitingForApprovalSpendsNoTime(t *testing.T) {
 
 func TestAKeyInAHeaderStaysOutOfResults(t *testing.T) {
 	const key, team = "made-up-key-0123456789", "the-tools-and-platform-team"
-	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Model.Headers = map[string]string{"X-Api-Key": key, "X-Team": team} })
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) {
+		c.Model.Headers = map[string]string{"X-Client-Secret": "Bearer " + key + " ", "X-Team": team}
+	})
 	r.put("notes", key+" "+team)
 	r.server.Script(read("notes"))
 	r.run("Work.", journal.Completed)

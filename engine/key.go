@@ -27,7 +27,7 @@ func keysOf(config Config) (k serverKeys) {
 			k.values = append(k.values, profile.APIKey)
 		}
 		for name, value := range profile.Headers {
-			if name = strings.ToLower(name); strings.Contains(name, "auth") || strings.Contains(name, "key") || strings.Contains(name, "token") {
+			if namesASecret(name) {
 				k.addHeader(value)
 			}
 		}
@@ -42,9 +42,16 @@ func keysOf(config Config) (k serverKeys) {
 	return k
 }
 
+func namesASecret(header string) bool {
+	marks := []string{"key", "token", "secret", "pass", "auth", "cookie", "credential"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.ToLower(header), mark) })
+}
+
 func (k *serverKeys) addHeader(value string) {
-	if key := value[strings.LastIndexByte(value, ' ')+1:]; len(key) >= shortestKey { // without its "Bearer"
-		k.values = append(k.values, key)
+	for word := range strings.FieldsSeq(value) {
+		if len(word) >= shortestKey { // which leaves out "Bearer"
+			k.values = append(k.values, word)
+		}
 	}
 }
 

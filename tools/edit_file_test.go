@@ -54,6 +54,7 @@ func TestAFailedEditSpellsOutOneThatWouldWork(t *testing.T) {
 	w.fails("edit_file", edit("version: '2.3.1'", "version: '2.4.0'"), `"old_string": "2.3.1", "new_string": "2.4.0"}`)
 	w.fails("edit_file", edit("\n", "more\n"), `"append": true}`)
 	w.fails("edit_file", edit("", "more\n"), `{"path": "a.txt", "content": "more\n", "append": true}`)
+	w.fails("edit_file", edit("", "\x1b[1m<b>"), `"content": "\u001b[1m<b>"`)
 	w.fails("write_file", args{"path": "a.txt", "content": "", "append": true}, "content is empty")
 }
 

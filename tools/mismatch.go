@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,7 +27,7 @@ func nothingToMatch(old original, to string) error {
 	if to == "" || len(to) > maxQuotedBytes {
 		return errors.New(problem + ".")
 	}
-	return fmt.Errorf(`%s: {"path": %q, "content": %q, "append": true}`, problem, old.at.Name, to)
+	return fmt.Errorf(`%s: {"path": %s, "content": %s, "append": true}`, problem, jsonText(old.at.Name), jsonText(to))
 }
 
 func noMatch(old original, from, to string, why error) error {
@@ -60,7 +61,12 @@ func shorterEdit(old original, from, to string) string {
 	if from == "" || from == to || strings.Contains(to, "\n") || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
 		return ""
 	}
-	return fmt.Sprintf(` This shorter edit would fit: {"path": %q, "old_string": %q, "new_string": %q}.`, old.at.Name, from, to)
+	return fmt.Sprintf(` This shorter edit would fit: {"path": %s, "old_string": %s, "new_string": %s}.`, jsonText(old.at.Name), jsonText(from), jsonText(to))
+}
+
+func jsonText(text string) string {
+	quoted, _ := json.Marshal(text) // a string always can be
+	return unescaped(quoted)
 }
 
 // changedPart leaves out what from and to share at each end, as far as a boundary.

@@ -40,6 +40,18 @@ func (u *user) evalTask(name, toml string) {
 	u.write(filepath.Join("tasks", name, "task.toml"), "prompt = 'Do "+name+".'\n"+toml)
 }
 
+func TestEvalSkipsATaskWhoseCheckCannotRun(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	u.env = append(u.env, "PATH="+t.TempDir())
+	u.evalTask("a", "[check]\ncommand = 'true'")
+	u.evalTask("b", "[check]\nanswer.has = ['Yes']")
+	u.scriptEval(fakemodel.Say("Yes."))
+	report := u.run("eval", "--tasks", "tasks", "--json").expect(0, "skipped: its check needs a shell").evalReport()
+	if all := report.All; all.Tasks != 1 || all.Passed != 1 {
+		t.Errorf("got %+v", report)
+	}
+}
+
 func TestEvalTellsPassesFalseClaimsAndHonestFailuresApart(t *testing.T) {
 	u := newUser(t, fakemodel.OpenAI)
 	const check = "[check]\ncommand = 'sh verify.sh'"

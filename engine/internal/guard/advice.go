@@ -1,10 +1,10 @@
 package guard
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"agent/reins/store/journal"
 )
@@ -16,7 +16,8 @@ func (s *Set) Advice(session journal.Session) string {
 		return ""
 	}
 	s.catchUp(session)
-	return cmp.Or(s.noSuchSource(session), s.leaveTheTest(session), s.useACommand(session))
+	pieces := []string{s.noSuchSource(session), s.leaveTheTest(session), s.useACommand(session)}
+	return strings.Join(slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" }), "\n")
 }
 
 func isGuided(session journal.Session) bool { return session.Task.Mode == "guided" }

@@ -27,7 +27,7 @@ func (m *malformed) add(seen sighting) {
 
 // Constrain reports whether the next reply should be held to a schema, as the last correction.
 func (s *Set) Constrain(session journal.Session) bool {
-	s.catchUp(session)
+	s.follow(session)
 	return s.config.Corrections > 0 && s.runs.malformed.rounds >= s.config.Corrections
 }
 

@@ -35,7 +35,7 @@ func (s *Set) Damage(session journal.Session, call journal.Call, action tools.Ac
 		s.runs.spared[change.Path] = ""
 		return testDamage(change.Path)
 	case call.Name != "edit_file" && s.drops(*change): // an edit spells out what it removes
-		if s.request.onlyAdds() && (s.request.atEnd || change.Removed == change.Had) { // it has sent the new part alone
+		if s.request.onlyAdds() && (s.request.atEnd && textFile().MatchString(change.Path) || change.Removed == change.Had) { // it has sent the new part alone
 			s.runs.appendNext = session.Task.Spent.Rounds + 1
 		}
 		return lossOfLines(*change)

@@ -41,7 +41,7 @@ type deeds struct {
 	triedChange          bool // by a write or a risky command, whatever came of it
 	changed              bool // anything, as far as can be told
 	changedCode          bool // by a file tool
-	moved, moveFailed    bool // some command has moved files; all that tried have failed
+	moved, moveFailed    bool // some command has moved files; some mv has failed
 	misspoke             bool // the last command was not valid shell
 	run                  trial
 	jobs                 jobs
@@ -49,7 +49,7 @@ type deeds struct {
 
 var (
 	printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
-	moving    = pattern(`\b(mv|move|rename)\b`)
+	moving    = pattern(`\b(mv|move|rename|cp|rsync)\b`)
 )
 
 type version struct{ path, hash string }
@@ -146,10 +146,9 @@ func (d *deeds) addCommand(step journal.Step) {
 	}
 	line := command.Parse(step.Intent.Subject)
 	d.misspoke = line.Invalid
-	if moving().MatchString(step.Intent.Subject) {
-		d.moveFailed = step.Result.Outcome != journal.OK && strings.Contains(step.Result.Output, "mv: ") && !d.moved
-		d.moved = d.moved || step.Result.Outcome == journal.OK
-	}
+	d.moveFailed = d.moveFailed || step.Result.Outcome != journal.OK && strings.Contains(step.Result.Output, "mv: ")
+	d.moved = d.moved || step.Result.Outcome == journal.OK && moving().MatchString(step.Intent.Subject) ||
+		slices.ContainsFunc(d.expand(line.Arrivals), d.exists) // mv fails if one file of many does
 	for _, name := range d.expand(line.Targets) {
 		d.touched[path.Base(name)] = true
 		d.free[name] = d.free[name] || step.Intent.Objection != ""

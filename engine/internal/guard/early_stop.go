@@ -2,8 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -98,7 +96,7 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 	says := func(match func(string) bool) bool { return slices.ContainsFunc(answer.sentences, match) }
 	refuses := says(unreachable().MatchString)
 	untouched := !s.deeds.changed && s.deeds.lastTry == ""
-	ordered := s.request.file || s.request.target != "" || s.request.work && s.request.mends && s.deeds.called && len(session.Seen) > 0
+	ordered := s.request.file || len(s.request.targets) > 0 || s.request.work && s.request.mends && s.deeds.called && len(session.Seen) > 0
 	// After a write that failed, code in the answer is the same work handed back.
 	handedBack := !s.deeds.changed && !s.deeds.denied && s.deeds.lastTry != "" && !says(excusing().MatchString)
 	printed := answer.code && !s.deeds.triedCommand && (untouched || handedBack)
@@ -113,38 +111,8 @@ func (s *Set) workNotDone(session journal.Session, answer prose) Verdict {
 		return tooSoon("the model was asked to run something and ran nothing",
 			"The user asked you to run something, and no command has run. You can run commands here. Call shell now.")
 	}
-	if s.request.target == "" || !session.Prefix.Offers("write_file") || claimsNothing || says(excusing().MatchString) {
+	if !session.Prefix.Offers("write_file") || claimsNothing || says(excusing().MatchString) {
 		return Verdict{}
 	}
-	return cmp.Or(s.targetUntouched(s.request.target), s.halfDone())
-}
-
-// halfDone sees a model that has changed something, and forgotten a file that it was told to change.
-func (s *Set) halfDone() Verdict {
-	if !s.deeds.changed || s.deeds.denied {
-		return Verdict{}
-	}
-	for _, name := range s.request.targets {
-		if s.deeds.leftAlone(name) && !s.deeds.failed[path.Base(name)] {
-			return tooSoon(fmt.Sprintf("the model was asked to change %s, and did not", name),
-				fmt.Sprintf("The user asked for a change to %s, which has not changed. Make it now, with edit_file.", name))
-		}
-	}
-	return Verdict{}
-}
-
-func (s *Set) targetUntouched(name string) Verdict {
-	switch {
-	case !s.deeds.triedChange && s.request.placed != "":
-		return tooSoon(fmt.Sprintf("the model was asked to move %s and did not try", name),
-			fmt.Sprintf("The user asked you to move or rename %s, and you have not. Do it now, with mv in shell.", name))
-	case !s.deeds.triedChange:
-		return tooSoon(fmt.Sprintf("the model was asked to write or change %s and did not try", name),
-			fmt.Sprintf("The user asked you to write or change %s, and you have not. A reply is not saved. "+
-				"Do it now, with write_file, edit_file or shell.", name))
-	case s.request.makesTarget && !s.deeds.denied && !s.deeds.failed[path.Base(name)] && (s.deeds.lacks(name) || s.deeds.blank(name)):
-		return tooSoon(fmt.Sprintf("the model was asked to write %s, which is missing or empty", name),
-			fmt.Sprintf("The user asked you to write %s, but it is missing or empty. Write it now, with write_file.", name))
-	}
-	return Verdict{}
+	return s.targetMissed()
 }

@@ -9,8 +9,6 @@ import (
 	"agent/reins/store/journal"
 )
 
-const notRunSince = "the model has not run the code since it changed it"
-
 var notFinding = pattern(`(\bnot|n't|unable to) (\w+ )?(find|found|locate|determine|defined|specified|mentioned)\b|\bno (information|mention)\b|(没有|未能?|无法)找到|找不到`)
 
 // gaveUp presses a guided model, once for each reason, where a larger one is taken at its word: a small one stops
@@ -20,11 +18,8 @@ func (s *Set) gaveUp(session journal.Session, answer prose) Verdict {
 	if !isGuided(session) || s.deeds.denied || last < 0 || isQuestion(answer.sentences[last]) || signingOff().MatchString(answer.sentences[last]) {
 		return Verdict{}
 	}
-	for _, verdict := range []Verdict{s.changedNothing(session, answer), s.leftBroken(session, answer), s.guessed(session, answer)} {
-		if verdict.Guard != "" && s.firstTime(verdict.Note) {
-			if verdict.Note == notRunSince && s.request.run {
-				s.runs.commandNext = session.Task.Spent.Rounds + 1
-			}
+	for _, reason := range []func(journal.Session, prose) Verdict{s.changedNothing, s.notRunSince, s.leftBroken, s.guessed} {
+		if verdict := reason(session, answer); verdict.Guard != "" && s.firstTime(verdict.Note) {
 			return verdict
 		}
 	}
@@ -47,12 +42,24 @@ func (s *Set) changedNothing(session journal.Session, answer prose) Verdict {
 	return Verdict{}
 }
 
-// leftBroken wants to see code run well, if the model has changed it in order that it should.
+// owesARun reports whether the model has changed code in order that it should run well.
+func (s *Set) owesARun(session journal.Session) bool {
+	return s.deeds.changedCode && (s.request.broken || s.request.run) && !s.request.noRun && session.Prefix.Offers("shell")
+}
+
+func (s *Set) notRunSince(session journal.Session, _ prose) Verdict {
+	if !s.owesARun(session) || s.deeds.run.isCurrent() {
+		return Verdict{}
+	}
+	if s.request.run && s.firstTime("run") {
+		s.runs.commandNext = session.Task.Spent.Rounds + 1
+	}
+	return tooSoon("the model has not run the code since it changed it", "You have not run it since your change. Run it now with shell, to see whether it works.")
+}
+
 func (s *Set) leftBroken(session journal.Session, answer prose) Verdict {
 	switch run := s.deeds.run; {
-	case !s.deeds.changedCode || !s.request.broken && !s.request.run || s.request.noRun || !session.Prefix.Offers("shell"):
-	case run.subject == "" || run.outdated:
-		return tooSoon(notRunSince, "You have not run it since your change. Run it now with shell, to see whether it works.")
+	case !s.owesARun(session) || !run.isCurrent():
 	case run.silent && s.deeds.printing[run.subject]:
 		return tooSoon(fmt.Sprintf("the model's %s printed nothing", run.subject),
 			fmt.Sprintf("%s printed nothing, so its code was never called. Write it again, with the lines that call it when it is run. Then run it.", run.subject))

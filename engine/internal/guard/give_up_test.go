@@ -100,6 +100,12 @@ func TestEveryFileThatWasOrderedChangedMustChange(t *testing.T) {
 		{both, "change other.py,", []step{write("calc.py", "1", "2")}},
 		{both, "", []step{write("calc.py", "1", "2"), write("other.py", "1", "2")}},
 		{"Give Cart a total. Add a test of it to other.py.", "change other.py,", []step{write("calc.py", "1", "2")}},
+		{"Update calc.py with the options from other.py.", "", []step{write("calc.py", "1", "2")}},
+		{"Change calc.py to use the rate in other.py.", "", []step{write("calc.py", "1", "2")}},
+		{"Add a link to other.py in calc.py.", "", []step{write("calc.py", "1", "2")}},
+		{"Remove the comments from other.py and save the result to calc.py.", "", []step{write("calc.py", "1", "2")}},
+		{"Create calc.py. It should add up and save the totals to totals.json.", "", []step{write("calc.py", "1", "2")}},
+		{"Create a.jſon", "", []step{write("calc.py", "1", "2")}},
 		{"Fix the crash in other.py.", "", []step{write("calc.py", "1", "2")}},
 		{"Fix calc.py. Update other.py if needed.", "", []step{write("calc.py", "1", "2")}},
 	} {
@@ -116,7 +122,8 @@ func TestEachClaimInASentenceMustHold(t *testing.T) {
 	r.session.Task.Started = time.Now().Add(time.Hour)
 	r.play(write("calc.py", "1", "2"))
 	r.judge("other.py, which has not changed", "I added the method to `calc.py` and updated `other.py` with a test.")
-	r.judge("", "I added the method to `calc.py` and updated its comment.")
+	r.judge("", "I added the method to `calc.py` and updated its comment.",
+		"I updated calc.py and added a link to other.py.", "I changed the operator in `calc.py` and fixed the failing case in `other.py`.")
 }
 
 func TestFilesAreNotMovedByACommandThatFailed(t *testing.T) {
@@ -126,6 +133,8 @@ func TestFilesAreNotMovedByACommandThatFailed(t *testing.T) {
 	judge(t, "", message, []step{made, failed}, "I couldn't move the files.")
 	judge(t, "", message, []step{made, failed, run("mv a.jpg photos/", "")}, claim)
 	judge(t, "", message, []step{made, run("mv a.jpg photos/", ""), failed}, claim)
+	judge(t, "", message, []step{made, failed, run("cp a.jpg photos/ && rm a.jpg", "")}, claim)
+	judge(t, "", message, []step{run("mv in/*.py in/*.png .", "mv: cannot stat").failing()}, claim) // calc.py has arrived
 }
 
 func TestASedThatOnlyPrintsChangesNothing(t *testing.T) {

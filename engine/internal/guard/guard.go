@@ -71,7 +71,7 @@ func newRuns() runs { return runs{loop: newLoop(), stall: newStall(), spared: ma
 
 // AfterRound judges a round that did not end in an answer. A pause comes before any hint.
 func (s *Set) AfterRound(session journal.Session) Verdict {
-	s.catchUp(session)
+	s.follow(session)
 	verdicts := []Verdict{s.correction(session), s.babble(), s.breaker(), s.stalled()}
 	if i := slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Pause }); i >= 0 {
 		return verdicts[i]
@@ -88,6 +88,11 @@ func (s *Set) catchUp(session journal.Session) {
 	for ; s.heard < len(session.Messages); s.heard++ {
 		s.request.add(session.Messages[s.heard])
 	}
+	s.follow(session)
+}
+
+// follow is catchUp for a guard that needs no reading of the user's words, which would hold up the first request.
+func (s *Set) follow(session journal.Session) {
 	first := len(session.Conversation)
 	for first > 0 && session.Conversation[first-1].Seq > s.read {
 		first--

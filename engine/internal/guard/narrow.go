@@ -3,25 +3,19 @@ package guard
 import (
 	"slices"
 
+	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 )
 
 // askingFact matches a whole message that is one plain question.
 var askingFact = pattern(`^\s*((who|whose|which|what|when|where|how (many|much|long|old))\b[^?!\n]*\?|[^。，？\n]*(是谁|多少|哪|什么)[^。，？\n]*？)\s*$`)
 
-// Narrowed is what the next reply can do without, if a schema holds it. Told what not to do, a small model
+// Narrow says what the next reply can do without, if a schema holds it. Told what not to do, a small model
 // does it again; so it is left no way to.
-type Narrowed struct {
-	Needless []string // tools; with "answer" among them, the reply must be a call
-	Spared   []string // the files to which a change was refused, since the user last spoke
-	Append   bool     // the last round took from a file that it was only to add to
-}
-
-// Narrow says what to leave out of the next round.
-func (s *Set) Narrow(session journal.Session) Narrowed {
+func (s *Set) Narrow(session journal.Session) model.Narrowed {
 	s.catchUp(session)
 	round := session.Task.Spent.Rounds
-	narrowed := Narrowed{Append: s.runs.appendNext > 0 && s.runs.appendNext == round}
+	narrowed := model.Narrowed{Append: s.runs.appendNext > 0 && s.runs.appendNext == round}
 	for name, first := range s.runs.spared {
 		if !s.deeds.free[name] && (first == "" || !s.deeds.exists(first)) {
 			narrowed.Spared = append(narrowed.Spared, name)

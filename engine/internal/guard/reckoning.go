@@ -17,6 +17,7 @@ const (
 	fewestRows  = 5 // a model manages fewer in its head
 	sampledRows = 8
 	mostColumns = 12
+	recentSteps = 8 // in which to look for the data
 )
 
 //go:embed reckoning.md
@@ -24,11 +25,11 @@ var reckoningAdvice string
 
 var (
 	summing   = pattern(`\b(totals?|sums?|add (\w+ )?up|in all|altogether)\b|总[和计共数额]|合计|一共`)
-	grouping  = pattern(`\b(each|per|by)\b|每|各|按`)
+	grouping  = pattern(`\b(each|per)\b|每|各|按`)
 	averaging = pattern(`\b(average|the mean)\b|平均`)
 	// A word such as "oldest" is in both, since the column may be an age or a year.
 	seekingMost  = pattern(`\b(the most|maximum|(high|larg|bigg|great|long|young|old|heavi|fast|slow|hott|warm)est)\b|最[大高多贵]`)
-	seekingLeast = pattern(`\b(the (least|fewest)|minimum|(low|small|cheap|short|young|old|light|fast|slow|cold)est)\b|最[小低少]|最便宜`)
+	seekingLeast = pattern(`\b(the (least|fewest)|most (affordable|economical|inexpensive)|minimum|(low|small|cheap|short|young|old|light|fast|slow|cold)est)\b|最[小低少]|最便宜`)
 	sorting      = pattern(`\bsort (the|these|those)\b|\balphabetical|排序`)
 	notReckoning = pattern(`\b(fix|correct|rename|change|replace|insert|append|delete|remove|add (an?|one))\b|修改|添加|删除`)
 	labelColumn  = pattern(`(\b|_)(id|no|year|zip|code)\s*$`)
@@ -42,9 +43,9 @@ func reckoningIn(text string) reckoning {
 	if notReckoning().MatchString(text) {
 		return reckoning{}
 	}
-	total := summing().MatchString(text)
+	totals := len(summing().FindAllString(text, 2))
 	return reckoning{
-		Total: total, Each: total && grouping().MatchString(text),
+		Total: totals > 0, Each: totals == 1 && grouping().MatchString(text),
 		Average: averaging().MatchString(text), Most: seekingMost().MatchString(text), Least: seekingLeast().MatchString(text),
 		Order: sorting().MatchString(text),
 	}
@@ -61,10 +62,10 @@ type table struct {
 // commands that fit the file, since a small model can copy one that it cannot compose.
 func (s *Set) useACommand(session journal.Session) string {
 	wanted := s.request.reckoning
-	if wanted == (reckoning{}) || s.request.noRun || s.deeds.triedCommand || !session.Prefix.Offers("shell") {
+	if wanted == (reckoning{}) || s.request.noRun || s.deeds.triedCommand || s.raised["reckoning"] || !session.Prefix.Offers("shell") {
 		return ""
 	}
-	for _, step := range session.Steps[max(0, len(session.Steps)-sampledRows):] {
+	for _, step := range session.Steps[max(0, len(session.Steps)-recentSteps):] {
 		if step.Name != "read_file" || step.Result == nil || step.Result.Outcome != journal.OK || !dataFile().MatchString(step.Subject) {
 			continue
 		}

@@ -11,7 +11,7 @@ const longestCycle = 4
 
 // Repeat judges a call before it is prepared. With a Hint, the call is not run and that is its Refused result.
 func (s *Set) Repeat(session journal.Session, call journal.Call) Verdict {
-	s.catchUp(session)
+	s.follow(session)
 	if s.config.Repeat <= 0 || stepOf(session, call.ID).Staged {
 		return Verdict{}
 	}
@@ -36,7 +36,7 @@ func (s *Set) Repeat(session journal.Session, call journal.Call) Verdict {
 
 // Stale returns the tools that repeated themselves in the last round.
 func (s *Set) Stale(session journal.Session) []string {
-	s.catchUp(session)
+	s.follow(session)
 	if s.config.Repeat <= 0 {
 		return nil
 	}

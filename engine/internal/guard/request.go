@@ -2,15 +2,11 @@ package guard
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
 // mostRequest is how much of a message is read, in bytes. What follows is pasted material.
 const mostRequest = 16 << 10
-
-// mostTargets is how many files are taken from one sentence.
-const mostTargets = 10
 
 const (
 	extendVerbs  = `add|append|insert|extend`
@@ -52,16 +48,7 @@ var (
 	ordersRun    = pattern(opening + `(re-?)?(run|execute) |(^|[，请并后再我])(运行|执行|跑一?下)`)
 	figurative   = pattern(`\brun (times?|me|us|through|over|down|by|that by|a (game|quiz|session|thought))\b|\bin your head\b|\bexecute (the|this|my) (task|plan)\b` +
 		`|执行.{0,2}(任务|计划)|运行时`)
-	// ordersTarget ends at the name of a file that is to be made or changed, and not merely read.
-	ordersTarget = pattern(opening + `((write|save|put|store|export|add|append)\b.*? (to|into|as|at the (end|top|start) of)|(save|put|store)\b.*? in|(` + tuneVerbs + `)\b[^,]*? in|` +
-		`(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
-		`((an?|the) )?(new )?(file |(\w+ ){0,2}(script|program|module|page) )?((called|named) )?["']?` + namedFile +
-		`|(写入|写到|保存到|保存为|创建|新建|修改|删除)(文件)? ?` + namedFile)
-	makingTarget = pattern(`\b(create|write|save|export)\b|写入|写到|保存|创建|新建`)
-	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
-	conditional  = pattern(`\b(if|unless|any|needed|necessary)\b|如果`)
-	repairing    = pattern(`\b(fix|correct)\b`)
-	runWord      = pattern(`\b(run|running|execute)\b|运行|执行`)
+	runWord = pattern(`\b(run|running|execute)\b|运行|执行`)
 
 	appending = pattern(`\bappend\b|\b(to|at) the (end|bottom)\b|末尾|追加`)
 	extending = pattern(`\b(` + extendVerbs + `)\b|` + extendZh)
@@ -83,13 +70,11 @@ var (
 
 // request is what the user's messages clearly ask for.
 type request struct {
-	change      bool // of anything, perhaps only of a text in the chat
-	work        bool // a change to something that a workspace holds
-	file        bool // a change to a file
-	run, noRun  bool
-	target      string   // the first file that is to be made or changed, if one is named
-	targets     []string // every file that must change, if it is there
-	makesTarget bool     // it is to be there in the end, and hold something
+	change     bool // of anything, perhaps only of a text in the chat
+	work       bool // a change to something that a workspace holds
+	file       bool // a change to a file
+	run, noRun bool
+	targets    targets
 
 	inquiry   bool // something is to be told, or looked up
 	plan      bool // what the model would do
@@ -108,12 +93,14 @@ type request struct {
 
 func (r *request) add(message string) {
 	message = message[:min(len(message), mostRequest)]
+	r.targets.loosen()
 	for _, sentence := range readProse(message).sentences {
 		r.addLeave(forbidding().ReplaceAllString(sentence, ""))
 	}
 	lead, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(message), "\r", ""), "\n\n")
-	r.subject.add(strings.Join(readProse(lead).sentences, " "))
-	for _, sentence := range readProse(lead).sentences {
+	sentences := readProse(lead).sentences
+	r.subject.add(strings.Join(sentences, " "))
+	for _, sentence := range sentences {
 		if asks := r.addQuestion(sentence); !asks {
 			r.addOrder(sentence)
 		} else if endsInColon(sentence) {
@@ -135,13 +122,10 @@ func (r *request) addQuestion(sentence string) bool {
 }
 
 func (r *request) addOrder(sentence string) {
-	if runWord().MatchString(forbidding().FindString(sentence)) {
+	forbidden := forbidding().FindString(sentence)
+	if runWord().MatchString(forbidden) {
 		r.run, r.noRun = false, true
 	}
-	if strings.Contains(forbidding().FindString(sentence), r.target) {
-		r.target = ""
-	}
-	r.targets = slices.DeleteFunc(r.targets, func(name string) bool { return strings.Contains(forbidding().FindString(sentence), name) })
 	order := before(forbidding().ReplaceAllString(sentence, ""), howTo())
 	r.addProduct(order)
 	r.run = r.run || ordersRun().MatchString(order) && !figurative().MatchString(order)
@@ -150,17 +134,7 @@ func (r *request) addOrder(sentence string) {
 		r.work = r.work || workNoun().MatchString(order)
 		r.file = r.file || ordersFile().MatchString(order)
 	}
-	if !conditional().MatchString(order) {
-		for _, found := range ordersTarget().FindAllString(order, mostTargets) {
-			if names := fileNames(found); !repairing().MatchString(found) { // a fault may have its cause in another file
-				r.targets = append(r.targets, names[len(names)-1])
-			}
-		}
-	}
-	if names := fileNames(ordersTarget().FindString(order)); len(names) > 0 && r.target == "" {
-		r.target = names[len(names)-1]
-		r.makesTarget = makingTarget().MatchString(ordersTarget().FindString(order)) && !unmaker().MatchString(order)
-	}
+	r.targets.add(order, forbidden)
 }
 
 // addFurtherStep takes the order from a sentence such as "read a.py and fix it".

@@ -30,8 +30,8 @@ func (r *request) addProduct(order string) {
 func (s *Set) stray(change tools.Change) Verdict {
 	r, name := s.request, path.Base(change.Path)
 	product := r.dotfile
-	if r.makesTarget {
-		product = r.target
+	if first := r.targets.first(); first.made {
+		product = first.name
 	}
 	var instead string
 	switch {

@@ -37,6 +37,8 @@ type trial struct {
 
 func (t trial) failed() bool { return t.subject != "" && !t.passed }
 
+func (t trial) isCurrent() bool { return t.subject != "" && !t.outdated }
+
 func mayTest(line command.Line) bool {
 	return slices.ContainsFunc(line.Calls, func(call string) bool {
 		return !housekeeping().MatchString(call) && (!linter().MatchString(call) || namingTests().MatchString(call))

@@ -27,7 +27,7 @@ type Question struct {
 
 // Narrowed is what else a schema leaves out.
 type Narrowed struct {
-	Needless []string // tools
+	Needless []string // tools; with "answer" among them, the reply must be a call
 	Spared   []string // paths that are not to be edited
 	Append   bool     // every way to write, but to the end of a file
 }

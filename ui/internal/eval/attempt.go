@@ -44,6 +44,10 @@ func attempt(ctx context.Context, task Task, config engine.Config, workspace str
 		return result, err
 	}
 	defer root.Close()
+	if !task.Check.canRun(ctx, root, config.Sandbox) {
+		result.Skipped = "its check needs a shell and a sandbox; see `reins doctor`"
+		return result, ctx.Err()
+	}
 	config.Model.Context = cmp.Or(task.Context, config.Model.Context)
 	config.Budget.Rounds = min(config.Budget.Rounds, 2*task.Steps+spareRounds)
 	end, err := work(ctx, config, workspace, task.Prompt, onRound)

@@ -130,8 +130,7 @@ func (t Task) runCommand(ctx context.Context, root *os.Root, sandbox tools.Sandb
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	env := tools.Env{Workspace: root.Name(), Environ: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}, MaxOutput: 4096, Sandbox: sandbox}
-	ended, err := env.Run(ctx, t.Check.Command)
+	ended, err := checkEnv(root, sandbox).Run(ctx, t.Check.Command)
 	if err != nil {
 		return fmt.Sprintf("%s did not finish: %v", t.Check.Command, err)
 	}
@@ -139,4 +138,17 @@ func (t Task) runCommand(ctx context.Context, root *os.Root, sandbox tools.Sandb
 		return fmt.Sprintf("%s ended with exit %d: %s", t.Check.Command, ended.Status, output[strings.LastIndexByte(output, '\n')+1:])
 	}
 	return ""
+}
+
+// canRun reports whether a check's command could start, which takes a shell, and a sandbox unless that is off.
+func (c check) canRun(ctx context.Context, root *os.Root, sandbox tools.Sandbox) bool {
+	if c.Command == "" {
+		return true
+	}
+	_, err := checkEnv(root, sandbox).Run(ctx, "true")
+	return err == nil
+}
+
+func checkEnv(root *os.Root, sandbox tools.Sandbox) tools.Env {
+	return tools.Env{Workspace: root.Name(), Environ: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}, MaxOutput: 4096, Sandbox: sandbox}
 }

@@ -19,6 +19,7 @@ type Line struct {
 	Operands   []string // the arguments that may be paths
 	Redirects  []string // the files that output is sent to
 	Targets    []string // the paths and globs that it writes, moves or removes
+	Arrivals   []string // the paths and globs that it moves files to
 	Edited     []string // the operands of a sed -i or a perl -i, which succeeds even if nothing matches
 	Overwrites []Overwrite
 	Invalid    bool // it is not valid shell, and so the rest is empty
@@ -47,6 +48,9 @@ func Parse(text string) Line {
 			line.Calls = append(line.Calls, program+" "+strings.Join(args, " "))
 			line.Operands = appendPaths(line.Operands, folder, operandsOf(args)...)
 			line.Targets = appendPaths(line.Targets, folder, targetsOf(program, args)...)
+			if program == "mv" {
+				line.Arrivals = appendPaths(line.Arrivals, folder, targetsOf("cp", args)...)
+			}
 			if program == "sed" || program == "perl" {
 				line.Edited = appendPaths(line.Edited, folder, targetsOf(program, args)...)
 			}
