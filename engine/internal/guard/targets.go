@@ -10,16 +10,19 @@ import (
 // mostTargets is how many files are taken from one sentence.
 const mostTargets = 10
 
+const documentsIn = `((describe|explain) (it|them)|(document|mention|note|record) (it|them|this|that|the changes?)) in`
+
 var (
 	// ordersTarget ends at the name of a file that is to be made or changed, and not merely read.
 	ordersTarget = pattern(opening + `(update|edit|modify|fix|(write|save|put|store|export|add|append)\b.*? (to|into|as|at the (end|top|start) of)|(save|put|store)\b.*? in|(` + tuneVerbs + `)\b[^,]*? in|` +
-		`(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
+		documentsIn + `|(` + amendVerbs + `)\b[^,]*? (in|from)|` + amendVerbs + `|create|write|save) ` +
 		`((an?|the) )?(new )?(file |(\w+ ){0,2}(script|program|module|page) )?((called|named) )?["']?` + namedFile +
 		`|(写入|写到|保存到|保存为|创建|新建|修改|删除)(文件)? ?` + namedFile)
 	makingTarget = pattern(`\b(create|write|save|export)\b|写入|写到|保存|创建|新建`)
 	unmaker      = pattern(`\b(empty|blank|delete|remove|rename|move|if|unless)\b|空|删除|如果`)
 	conditional  = pattern(`\b(if|unless|any|needed|necessary)\b|如果`)
 	repairing    = pattern(`\b(fix|correct)\b`)
+	documenting  = pattern(documentsIn)
 )
 
 // target is a file that the user wants made or changed.
@@ -41,7 +44,7 @@ func (t *targets) add(order, forbidden string) {
 			*t = append(*t, target{
 				name:       names[len(names)-1],
 				made:       len(*t) == 0 && makingTarget().MatchString(found) && !unmaker().MatchString(order),
-				mustChange: certain && !repairing().MatchString(found),
+				mustChange: certain && (!repairing().MatchString(found) || documenting().MatchString(found)),
 			})
 		}
 	}
