@@ -57,5 +57,8 @@ func (s *Score) add(result Result) {
 	const z = 1.96
 	passed, n := float64(s.Passed), float64(s.Tasks)
 	middle, reach := passed+z*z/2, z*math.Sqrt(passed*(n-passed)/n+z*z/4)
-	s.Low, s.High = max(0, (middle-reach)/(n+z*z)), min(1, (middle+reach)/(n+z*z))
+	s.Low, s.High = sixPlaces((middle-reach)/(n+z*z)), sixPlaces((middle+reach)/(n+z*z))
 }
+
+// sixPlaces lets an interval end at exactly 0 or 1.
+func sixPlaces(share float64) float64 { return math.Round(max(0, share)*1e6) / 1e6 }

@@ -155,4 +155,12 @@ func TestTheIntervalIsWilsons(t *testing.T) {
 	if math.Abs(score.Low-0.4902) > 1e-4 || math.Abs(score.High-0.9433) > 1e-4 {
 		t.Errorf("8 of 10 gave %v to %v", score.Low, score.High)
 	}
+	var none, all Score
+	for range 100 {
+		none.add(Result{})
+		all.add(Result{Passed: true})
+		if none.Low != 0 || all.High != 1 {
+			t.Fatalf("of %d, none gave %v at least, and all %v at most", all.Tasks, none.Low, all.High)
+		}
+	}
 }
