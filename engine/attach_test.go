@@ -57,6 +57,19 @@ func TestAnAtSignThatNamesNoFileReadsNothing(t *testing.T) {
 	equal(r, r.outcomes(), "")
 }
 
+func TestAPlainWordDoesNotNameAFileInAFolder(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Model.ToolCalls = "guided" })
+	r.must(os.Mkdir(filepath.Join(r.workspace, "scripts"), 0o755))
+	isRead := map[string]bool{"run": false, "test": false, "build": true, "Makefile": true, "a.txt": true}
+	for name := range isRead {
+		r.put("scripts/"+name, "content of "+name)
+	}
+	r.run("Does the test run longer than scripts/build, Makefile and a.txt say?", journal.Completed)
+	for name, read := range isRead {
+		equal(r, strings.Contains(r.server.Requests()[0].Text(), "content of "+name), read)
+	}
+}
+
 func TestANamedSecretOrOutsideFileIsAskedAbout(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk), func(c *engine.Config) { c.Unattended = true })
 	outside := filepath.Join(t.TempDir(), "shot.png")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -23,7 +24,7 @@ func namedFiles(message, workspace string, listed []string) (named []string) {
 	for _, word := range pathLike().FindAllString(message, -1) {
 		if info, err := os.Stat(inWorkspace(workspace, word)); err == nil && info.Mode().IsRegular() {
 			named = append(named, path.Clean(word))
-		} else {
+		} else if !isPlainWord(word) {
 			named = append(named, called(word, listed)...)
 		}
 	}
@@ -33,6 +34,11 @@ func namedFiles(message, workspace string, listed []string) (named []string) {
 		}
 	}
 	return distinct(named)
+}
+
+// isPlainWord keeps "run" or "test" in a sentence from naming a script in some folder.
+func isPlainWord(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
 }
 
 // underTest returns the listed files that the named tests are named after.
