@@ -45,7 +45,7 @@ func startChild(ctx context.Context, config Config, workspace string, log *log) 
 	go func() {
 		defer close(c.gone)
 		defer printed.Close()
-		exit, err := process.Run(ctx, cmd, func(cmd *exec.Cmd) error { return startFed(cmd, fromClient) })
+		exit, err := process.RunServer(ctx, cmd, func(cmd *exec.Cmd) error { return startFed(cmd, fromClient) })
 		if ctx.Err() == nil {
 			c.failure.CompareAndSwap(nil, ending(cmd, exit, err))
 		}

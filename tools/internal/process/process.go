@@ -16,32 +16,54 @@ type Exit struct {
 	Stragglers bool // it left processes behind, which were ended
 }
 
-// Run starts cmd by calling start, with no terminal, and waits for it. When it exits or ctx ends, so does all that
-// it started. The error is ctx's, or says why it did not start.
+// tree is a started program and the processes that it has started.
+type tree interface {
+	askToStop()
+	forceToStop()
+	// wait returns once the program has exited, and its output has closed or had its grace.
+	wait() (status int)
+	// endAll reports whether there was anything left to end. In a hurry, it may finish a slow search after it returns.
+	endAll(hurry bool) bool
+}
+
+// Run runs cmd with no terminal, and waits for it. When it exits or ctx ends, so does all that it started; on Linux
+// that includes daemons. The error is ctx's, or says why it did not start.
+//
+// start may be given another Cmd, with the same Dir and Env, whose process then starts the program.
 func Run(ctx context.Context, cmd *exec.Cmd, start func(*exec.Cmd) error) (Exit, error) {
+	return run(ctx, func() (tree, error) { return startCommand(cmd, start) })
+}
+
+// RunServer is Run for a plugin's server. It spares a process that the server has put in a session of its own,
+// such as the user's browser, and start is given cmd itself.
+func RunServer(ctx context.Context, cmd *exec.Cmd, start func(*exec.Cmd) error) (Exit, error) {
+	return run(ctx, func() (tree, error) { return startApart(cmd, start) })
+}
+
+func run(ctx context.Context, start func() (tree, error)) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
-	cmd.WaitDelay = grace
 	began := time.Now()
-	if err := startApart(cmd, start); err != nil {
+	processes, err := start()
+	if err != nil {
 		return Exit{}, err
 	}
 	exited := make(chan struct{})
 	undisturbed := context.AfterFunc(ctx, func() {
-		askToStop(cmd.Process)
+		processes.askToStop()
 		select {
 		case <-exited:
 		case <-time.After(grace):
-			forceToStop(cmd.Process)
+			processes.forceToStop()
 		}
 	})
-	_ = cmd.Wait() // ProcessState says all that matters
+	status := processes.wait()
 	close(exited)
 	var interrupted error
 	if !undisturbed() {
 		interrupted = ctx.Err()
 	}
 	hurry := interrupted == nil && time.Since(began) < grace
-	return Exit{Status: status(cmd.ProcessState), Stragglers: endAll(cmd.Process, hurry)}, interrupted
+	return Exit{Status: status, Stragglers: processes.endAll(hurry)}, interrupted
 }

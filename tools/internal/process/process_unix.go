@@ -3,58 +3,57 @@
 package process
 
 import (
-	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// startApart gives the command a session of its own, which has no terminal.
-func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+// session is a program that leads a session. A process that starts another session is beyond its reach.
+type session struct{ cmd *exec.Cmd }
+
+// startApart gives the program a session of its own, which has no terminal.
+func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, grace
 	if err := watcher.ready(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := start(cmd); err != nil {
-		return err
+		return nil, err
 	}
 	watcher.add(cmd.Process.Pid)
-	return nil
+	return session{cmd}, nil
 }
 
-func askToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGTERM) }
+func (s session) askToStop() { signalSession(s.cmd.Process.Pid, unix.SIGTERM) }
 
-func forceToStop(leader *os.Process) { signalSession(leader.Pid, unix.SIGKILL) }
+func (s session) forceToStop() { signalSession(s.cmd.Process.Pid, unix.SIGKILL) }
 
-// endAll reports whether there was anything left to end. In a hurry it waits only for the leader's own group,
-// since the search for others can take longer than a quick command.
-func endAll(leader *os.Process, hurry bool) bool {
+func (s session) wait() int {
+	_ = s.cmd.Wait() // ProcessState says all that matters
+	status, _ := s.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	return shellStatus(status)
+}
+
+// endAll in a hurry waits only for the leader's own group, since the search for others can take longer than a quick command.
+func (s session) endAll(hurry bool) bool {
+	leader := s.cmd.Process.Pid
 	sweep := func() bool {
-		defer watcher.remove(leader.Pid)
-		return signalSession(leader.Pid, unix.SIGKILL)
+		defer watcher.remove(leader)
+		return signalSession(leader, unix.SIGKILL)
 	}
 	if !hurry {
 		return sweep()
 	}
-	left := unix.Kill(-leader.Pid, unix.SIGKILL) == nil
+	left := unix.Kill(-leader, unix.SIGKILL) == nil
 	go sweep()
 	return left
 }
 
-// signalSession reaches the session's first group and, where /proc lists them, the groups that programs
-// such as timeout make for themselves.
+// signalSession reaches the session's first group and the groups that programs such as timeout make for themselves.
 func signalSession(session int, signal syscall.Signal) (reached bool) {
 	groups := map[int]bool{session: true}
-	proc, _ := os.Open("/proc")
-	defer proc.Close()
-	processes, _ := proc.Readdirnames(0) // none, where there is no /proc
-	for _, process := range processes {
-		pid, err := strconv.Atoi(process)
-		if err != nil {
-			continue
-		}
+	for _, pid := range listProcesses() {
 		if its, _ := unix.Getsid(pid); its != session {
 			continue
 		}
@@ -68,9 +67,9 @@ func signalSession(session int, signal syscall.Signal) (reached bool) {
 	return reached
 }
 
-func status(state *os.ProcessState) int {
-	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return 128 + int(wait.Signal())
+func shellStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
 	}
-	return state.ExitCode()
+	return status.ExitStatus()
 }

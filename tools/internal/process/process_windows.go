@@ -1,7 +1,6 @@
 package process
 
 import (
-	"os"
 	"os/exec"
 	"strconv"
 	"sync"
@@ -24,30 +23,37 @@ var lifetime = sync.OnceValues(func() (windows.Handle, error) {
 	return job, err
 })
 
+// jobMember is a program in the lifetime job.
+type jobMember struct{ cmd *exec.Cmd }
+
 // startApart keeps the command away from the console.
-func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
+func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
+	cmd.WaitDelay = grace
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 	job, err := lifetime()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := start(cmd); err != nil {
-		return err
+		return nil, err
 	}
 	_ = cmd.Process.WithHandle(func(process uintptr) {
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(process)) // it may have ended already
 	})
-	return nil
+	return jobMember{cmd}, nil
 }
 
 // askToStop ends the whole tree at once, as Windows has no gentler way.
-func askToStop(leader *os.Process) {
-	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
+func (m jobMember) askToStop() {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(m.cmd.Process.Pid)).Run()
 }
 
-func forceToStop(leader *os.Process) { _ = leader.Kill() }
+func (m jobMember) forceToStop() { _ = m.cmd.Process.Kill() }
+
+func (m jobMember) wait() int {
+	_ = m.cmd.Wait() // ProcessState says all that matters
+	return m.cmd.ProcessState.ExitCode()
+}
 
 // endAll finds nothing: Windows cannot trace the children of a process that has gone.
-func endAll(*os.Process, bool) bool { return false }
-
-func status(state *os.ProcessState) int { return state.ExitCode() }
+func (jobMember) endAll(bool) bool { return false }
