@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -140,6 +141,18 @@ func TestAQuietChildInAGroupOfItsOwnIsEnded(t *testing.T) {
 	w := newJobWorkspace(t)
 	_, ended := lifeline(w)
 	w.succeeds("shell", run(ownGroups()+"exec 3>alive >/dev/null 2>&1; sleep 100 & true"))
+	ended()
+}
+
+func TestADaemonEndsWithItsJob(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can follow a daemon")
+	}
+	w := newJobWorkspace(t)
+	started, ended := lifeline(w)
+	w.succeeds("shell", background(`(setsid sh -c 'exec 3>alive; echo >&3; echo up; exec sleep 100' &); sleep 100`))
+	started()
+	w.succeeds("shell", run("kill %1"), "Stopped")
 	ended()
 }
 

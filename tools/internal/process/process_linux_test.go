@@ -38,6 +38,9 @@ var escapes = map[string]string{
 // leave begins a script, which goes on once the daemon runs.
 func leave(escape string) string { return escapes[escape] + " read line <ready; " }
 
+// hold keeps a script running until the test ends.
+const hold = "read line <hold"
+
 // daemon is the test's side of daemonScript.
 type daemon struct {
 	*testing.T
@@ -51,13 +54,11 @@ func newDaemon(t *testing.T) *daemon {
 	t.Helper()
 	d := &daemon{T: t, dir: t.TempDir(), lines: make(chan string, 8)}
 	d.must(os.WriteFile(d.path("daemon"), []byte(daemonScript), 0o600))
-	for _, name := range []string{"alive", "ask", "ready"} {
+	for _, name := range []string{"alive", "ask", "ready", "hold"} {
 		d.must(syscall.Mkfifo(d.path(name), 0o600))
 	}
-	var err error
-	d.ask, err = os.OpenFile(d.path("ask"), os.O_RDWR, 0)
-	d.must(err)
-	t.Cleanup(func() { d.ask.Close() })
+	d.ask = d.keepOpen("ask")
+	d.keepOpen("hold")
 	go func() {
 		defer close(d.lines)
 		alive, _ := os.Open(d.path("alive"))
@@ -67,6 +68,13 @@ func newDaemon(t *testing.T) *daemon {
 		}
 	}()
 	return d
+}
+
+func (d *daemon) keepOpen(name string) *os.File {
+	pipe, err := os.OpenFile(d.path(name), os.O_RDWR, 0)
+	d.must(err)
+	d.Cleanup(func() { pipe.Close() })
+	return pipe
 }
 
 func (d *daemon) path(name string) string { return filepath.Join(d.dir, name) }
@@ -157,7 +165,7 @@ func TestADaemonEndsWithItsSandboxedCommand(t *testing.T) {
 func TestADaemonLivesUntilItsOwnCommandIsStopped(t *testing.T) {
 	t.Parallel()
 	d, other := newDaemon(t), newDaemon(t)
-	stop := inBackground(d, leave("ignored signals")+`trap "" TERM; read line <ready`)
+	stop := inBackground(d, leave("ignored signals")+`trap "" TERM; `+hold)
 	d.started()
 	_, err := run(t.Context(), shell(other.dir, leave("setsid")))
 	d.must(err)
@@ -188,7 +196,7 @@ func TestWhatNoCommandStartedIsSpared(t *testing.T) {
 func TestADaemonMayCleanUp(t *testing.T) {
 	d := newDaemon(t)
 	d.must(os.WriteFile(d.path("daemon"), []byte(`trap "echo cleaned; exit" TERM; `+daemonScript), 0o600))
-	stop := inBackground(d, `trap "read line <ready" TERM; `+leave("a double fork")+"echo waiting >alive; read line <ready")
+	stop := inBackground(d, `trap "`+hold+`" TERM; `+leave("a double fork")+"echo waiting >alive; "+hold)
 	d.started()
 	d.expect("waiting", "the command did not go on")
 	_ = stop()
@@ -198,11 +206,11 @@ func TestADaemonMayCleanUp(t *testing.T) {
 func TestADaemonEndsWhenReinsIsKilled(t *testing.T) {
 	const variable = "REINS_TEST_DOOMED"
 	if dir := os.Getenv(variable); dir != "" { // this process plays reins
-		_, _ = run(t.Context(), shell(dir, `trap "" TERM HUP; `+leave("no environment")+"read line <ask"))
+		_, _ = run(t.Context(), shell(dir, `trap "" TERM HUP; `+leave("no environment")+hold))
 		return
 	}
 	d, anothers := newDaemon(t), newDaemon(t)
-	stop := inBackground(anothers, leave("setsid")+"read line <ready")
+	stop := inBackground(anothers, leave("setsid")+hold)
 	reins := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 	reins.Env, reins.SysProcAttr = append(os.Environ(), variable+"="+d.dir), &syscall.SysProcAttr{Setpgid: true}
 	d.must(reins.Start())
@@ -219,7 +227,7 @@ func TestACommandThatSignalsItsParentOrGroupLeavesNothing(t *testing.T) {
 	for signal, escape := range map[string]string{"kill -9 0": "setsid", "kill $PPID": "setsid", "kill -9 $PPID": "an ampersand"} {
 		t.Run(signal, func(t *testing.T) {
 			d := newDaemon(t)
-			if exit, err := run(t.Context(), shell(d.dir, leave(escape)+signal+"; read line <ask")); err != nil || exit.Status != 137 {
+			if exit, err := run(t.Context(), shell(d.dir, leave(escape)+signal+"; "+hold)); err != nil || exit.Status != 137 {
 				t.Errorf("got %+v, %v", exit, err)
 			}
 			d.started()

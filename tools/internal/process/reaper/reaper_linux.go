@@ -124,9 +124,9 @@ func reap(leader int, exited, empty chan<- struct{}) {
 		case errors.Is(err, syscall.ECHILD):
 			return
 		case pid == leader:
-			leader = 0 // a later descendant may get the same number
+			leader = 0    // a later descendant may get the same number
+			close(exited) // before reins can answer the report
 			report(int(status))
-			close(exited)
 		}
 	}
 }
