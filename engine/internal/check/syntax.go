@@ -98,6 +98,8 @@ func languageOf(file snapshot) string {
 			return "jsonc"
 		}
 		return "json"
+	case ".ipynb":
+		return "json"
 	case ".py", ".pyi":
 		return "python"
 	case ".js", ".mjs", ".cjs":

@@ -63,6 +63,8 @@ func TestSyntaxInProcess(t *testing.T) {
 		sample{"tsconfig.app.json", "{ // why\n\"a\": \"http://x/*,]\\\"\", /* and\nso */ \"b\": [1,],\n}", sound},
 		sample{".vscode/settings.json", "/* one\ntwo */ {\"a\" 1}", "line 2:"},
 		sample{"a.jsonc", "{}\n/* open", "line 2:"},
+		sample{"a.ipynb", `{"cells": [{"source": ["print(\"x\")"]}]}`, sound},
+		sample{"b.ipynb", "{\"cells\": [\n{\"source\": [\"print(\"x\")\"]}]}", "line 2:"},
 		sample{"a.toml", "[a]\nb = 1\n", sound},
 		sample{"b.toml", "[a]\nb = \n", "line 2:"},
 		sample{"a.yml", "a: !Ref b\n---\n- &x c\n- *x\n", sound},
