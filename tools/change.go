@@ -35,11 +35,15 @@ type original struct {
 type revision struct {
 	textfile.File
 	remark string // ends the output, once it is written
+	whole  bool   // the call gave all of the content, and not a change to a part
 }
+
+// rewriter makes a call's revision of a file, or refuses in words for the model.
+type rewriter func(original) (revision, error)
 
 // prepareChange makes the action that replaces a file by what rewrite makes of it.
 // If rewrite probes, its outcome tells the model what the file holds.
-func prepareChange(ctx context.Context, env Env, path string, probes bool, rewrite func(original) (revision, error)) (Action, error) {
+func prepareChange(ctx context.Context, env Env, path string, probes bool, rewrite rewriter) (Action, error) {
 	at, err := env.locate(path)
 	if err := cmp.Or(namesAFile(path), err); err != nil {
 		return Action{}, err
@@ -54,13 +58,10 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		action.Effect = Risky
 	}
 	old, err := env.load(ctx, at)
-	var next revision
+	var planned plannedWrite
 	if err == nil {
 		old.secret = secret
-		next, err = rewrite(old)
-	}
-	if err == nil {
-		err = cmp.Or(old.keptWhole(next), old.keptKeys(next, env.Keys))
+		planned, err = planWrite(env, old, rewrite)
 	}
 	switch {
 	case err != nil && at.Inside && !readsSecret:
@@ -69,11 +70,29 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		// Even a refusal tells something about a file, so it too waits for approval.
 		action.Run = func(context.Context) Result { return failure("not changed", "%v", err) }
 	default:
-		change := compare(old, next.File)
-		action.Change = &change
-		action.Run = func(ctx context.Context) Result { return commit(ctx, env, old, next, change) }
+		action.Change = &planned.change
+		action.Run = func(ctx context.Context) Result { return commit(ctx, env, planned) }
 	}
 	return action, nil
+}
+
+// plannedWrite is a revision that has passed the checks on its content.
+type plannedWrite struct {
+	old     original
+	next    revision
+	change  Change
+	rewrite rewriter
+}
+
+func planWrite(env Env, old original, rewrite rewriter) (plannedWrite, error) {
+	next, err := rewrite(old)
+	if err != nil {
+		return plannedWrite{}, err
+	}
+	if err := cmp.Or(old.keptWhole(next), old.keptKeys(next, env.Keys)); err != nil {
+		return plannedWrite{}, err
+	}
+	return plannedWrite{old: old, next: next, change: compare(old, next.File), rewrite: rewrite}, nil
 }
 
 func (e Env) load(ctx context.Context, at place.Place) (original, error) {
@@ -144,36 +163,4 @@ func tooLarge(at place.Place) error {
 
 func changedSinceRead(at place.Place) error {
 	return fmt.Errorf("%s has changed since you last read it. Read it again, then make your change.", at.Name)
-}
-
-func commit(ctx context.Context, env Env, old original, next revision, change Change) Result {
-	now, err := env.load(ctx, old.at)
-	switch {
-	case err != nil:
-		return failure("not changed", "%v", err)
-	case now.hash != old.hash:
-		return failure("changed meanwhile", "Nothing was written. %v", changedSinceRead(old.at))
-	case ctx.Err() != nil:
-		return failure("interrupted", "Interrupted. Nothing was written.")
-	case change.Before == change.After:
-		return Result{Output: change.Path + " already has this content. Nothing changed.", Note: "no change"}
-	}
-	if err := old.at.Write(next.Bytes()); err != nil {
-		return env.explain(ctx, old.at, err)
-	}
-	env.encodings.set(change.After, next.Encoding())
-	result := Result{
-		Output: fmt.Sprintf("Changed %s: %s added, %d removed.", change.Path, counted(change.Added, "line", "lines"), change.Removed),
-		Note:   fmt.Sprintf("+%d −%d", change.Added, change.Removed),
-		Seen:   map[string]string{change.Path: change.After},
-	}
-	if old.hash == "" {
-		result.Output = fmt.Sprintf("Created %s with %s.", change.Path, counted(change.Added, "line", "lines"))
-	}
-	if old.stale {
-		result.Output += " Other parts of it have changed since you last read it."
-		result.Seen = nil // they are still unseen, and a later write must not drop them
-	}
-	result.Output += next.remark
-	return result
 }

@@ -17,6 +17,8 @@ func edit(from, to string) args  { return args{"path": "a.txt", "old_string": fr
 func write(content string) args  { return args{"path": "a.txt", "content": content} }
 func hash(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
 
+func appending(content string) args { return args{"path": "a.txt", "content": content, "append": true} }
+
 func TestAChangeIsDescribedBeforeItIsMade(t *testing.T) {
 	w := newWorkspace(t)
 	before, after := forms["UTF-16LE"]("a\nb\n"), forms["UTF-16LE"]("a\nc\nd\n")

@@ -23,25 +23,33 @@ type writeArguments struct {
 
 func prepareWrite(ctx context.Context, env Env, args writeArguments) (Action, error) {
 	return prepareChange(ctx, env, args.Path, false, func(old original) (revision, error) {
-		switch {
-		case len(args.Content) > maxChangeSize, args.Append && len(old.Text)+len(args.Content) > maxChangeSize:
-			return revision{}, tooLarge(old.at)
-		case args.Append && args.Content == "":
-			return revision{}, errors.New("content is empty, so nothing was added. Put the text to add in content.")
-		case old.stale && !args.Append: // adding to the end loses nothing
-			return revision{}, changedSinceRead(old.at)
-		case len(old.Bytes()) == 0:
-			return revision{File: textfile.New(args.Content)}, nil
+		next, err := written(old, args)
+		next.whole = !args.Append
+		if err == nil && next.whole && old.stale {
+			err = changedSinceRead(old.at)
 		}
-		content := textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF"))
-		if err := old.admits(content); err != nil {
-			return revision{}, err
-		}
-		if args.Append {
-			return old.apply(slices.Values([]udiff.Edit{addition(old.Text, content)}))
-		}
-		return old.apply(slices.Values(udiff.Lines(old.Text, content)))
+		return next, err
 	})
+}
+
+// written is the file with the call's content in it, in the form that the file is saved in.
+func written(old original, args writeArguments) (revision, error) {
+	switch {
+	case len(args.Content) > maxChangeSize, args.Append && len(old.Text)+len(args.Content) > maxChangeSize:
+		return revision{}, tooLarge(old.at)
+	case args.Append && args.Content == "":
+		return revision{}, errors.New("content is empty, so nothing was added. Put the text to add in content.")
+	case len(old.Bytes()) == 0:
+		return revision{File: textfile.New(args.Content)}, nil
+	}
+	content := textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF"))
+	if err := old.admits(content); err != nil {
+		return revision{}, err
+	}
+	if args.Append {
+		return old.apply(slices.Values([]udiff.Edit{addition(old.Text, content)}))
+	}
+	return old.apply(slices.Values(udiff.Lines(old.Text, content)))
 }
 
 // addition puts content after text on a line of its own. A text that ended its last line still does.
