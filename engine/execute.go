@@ -64,6 +64,7 @@ func startOfDiff(diff string) string {
 
 func resultOf(ran tools.Result) journal.Result {
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
+	result.Shown = (*journal.Shown)(ran.Shown)
 	if ran.Failed {
 		result.Outcome = journal.Errored
 	}

@@ -124,6 +124,10 @@ func (t *task) observe(call journal.Call, result journal.Result) {
 
 // fitted makes a result fit for the journal and the model.
 func (t *task) fitted(result journal.Result) journal.Result {
-	result.Output = tools.Cap(t.keys.hide(result.Output), t.outputLimit())
+	output, limit := t.keys.hide(result.Output), t.outputLimit()
+	if len(output) > limit && result.Shown != nil && isRead(tools.Shown(*result.Shown)) {
+		result.Shown = nil // some of its lines are cut here
+	}
+	result.Output = tools.Cap(output, limit)
 	return result
 }

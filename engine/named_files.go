@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"os"
 	"path"
@@ -61,7 +62,8 @@ func called(base string, listed []string) []string {
 }
 
 // openablePaths returns what the model may read or edit in a small workspace, and nil in a large one.
-// Files that are ignored or lie outside count if the user has named them or the task has seen them.
+// Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
+// a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
 	paths, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if !all {
@@ -70,12 +72,23 @@ func openablePaths(ctx context.Context, session journal.Session) []string {
 	for _, message := range session.Messages {
 		paths = append(paths, namedFiles(message, session.Task.Workspace, nil)...)
 	}
-	for _, seen := range slices.Sorted(maps.Keys(session.Seen)) {
-		if _, err := os.Stat(inWorkspace(session.Task.Workspace, seen)); err == nil {
-			paths = append(paths, seen)
+	for _, name := range append(slices.Sorted(maps.Keys(session.Seen)), refusedPaths(session)...) {
+		if info, err := os.Stat(inWorkspace(session.Task.Workspace, name)); err == nil && !info.IsDir() {
+			paths = append(paths, name)
 		}
 	}
 	return distinct(paths)
+}
+
+// refusedPaths returns the paths in the task's calls of write_file that ended in an error.
+func refusedPaths(session journal.Session) (paths []string) {
+	for _, step := range session.Steps {
+		var arguments struct{ Path string }
+		if step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && json.Unmarshal([]byte(step.Arguments), &arguments) == nil {
+			paths = append(paths, arguments.Path)
+		}
+	}
+	return paths
 }
 
 func isSmallAndInside(workspace, name string) bool {

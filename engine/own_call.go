@@ -55,7 +55,9 @@ func (c *ownCall) title() string {
 func (c *ownCall) make(ctx context.Context, t *task) *ending {
 	t.log.record(journal.Hint{Text: "The user made the next call themselves. It needs no reply."})
 	t.log.record(journal.Reply{Staged: true, Calls: []journal.Call{c.call}})
-	action, err := t.ownRegistry(ctx, c.call.Name).Prepare(ctx, t.env(), c.call.Name, c.call.Arguments)
+	env := t.env()
+	env.Shown = nil // the user may replace a file that no model has read
+	action, err := t.ownRegistry(ctx, c.call.Name).Prepare(ctx, env, c.call.Name, c.call.Arguments)
 	if err != nil {
 		t.observe(c.call, unusable(err))
 	} else if err = t.pass(ctx, proposal{call: c.call, action: action, typed: "typed"}); err != nil || ctx.Err() != nil {

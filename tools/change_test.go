@@ -137,14 +137,14 @@ func TestARefusedChangeSaysWhyAndChangesNothing(t *testing.T) {
 }
 
 func TestSomeoneElsesChangeIsNeverLost(t *testing.T) {
-	w := newWorkspace(t)
+	w := newModelsWorkspace(t)
 	w.put("a.txt", "one\n")
 	w.succeeds("read_file", args{"path": "a.txt"})
 	w.put("a.txt", "one\ntheirs\n")
-	w.fails("write_file", write("two\n"), "Read it again")
+	w.fails("write_file", write("two\n"), "read it again")
 	w.fails("edit_file", args{"path": "a.txt", "old_string": "e", "new_string": "E", "replace_all": true}, "Read it again")
 	w.succeeds("edit_file", edit("one", "two"), "Other parts")
-	w.fails("write_file", write("three\n"), "Read it again")
+	w.fails("write_file", write("three\n"), "read it")
 	w.holds("a.txt", "two\ntheirs\n")
 
 	w.succeeds("read_file", args{"path": "a.txt"})

@@ -58,13 +58,18 @@ func (p plannedWrite) onto(env Env, now original) (plannedWrite, error) {
 
 func (p plannedWrite) result() Result {
 	change := p.change
+	shown := &Shown{Path: change.Path, Hash: change.After}
+	if !p.next.whole && p.old.Text != "" {
+		shown.From = change.Before
+	}
 	if change.Before == change.After {
-		return Result{Output: change.Path + " already has this content. Nothing changed.", Note: "no change"}
+		return Result{Output: change.Path + " already has this content. Nothing changed.", Note: "no change", Shown: shown}
 	}
 	result := Result{
 		Output: fmt.Sprintf("Changed %s: %s added, %d removed.", change.Path, counted(change.Added, "line", "lines"), change.Removed),
 		Note:   fmt.Sprintf("+%d −%d", change.Added, change.Removed),
 		Seen:   map[string]string{change.Path: change.After},
+		Shown:  shown,
 	}
 	switch {
 	case change.Before == "":

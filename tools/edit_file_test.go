@@ -74,13 +74,13 @@ func TestAppendingStartsANewLineAndKeepsTheForm(t *testing.T) {
 		}
 	}
 
-	w := newWorkspace(t)
+	w := newModelsWorkspace(t)
 	w.succeeds("write_file", add("mine\n"), "Created")
 	w.put("a.txt", "mine\n"+gbkOrder+"\n")
 	w.fails("write_file", add("é"), "not UTF-8")
 	w.succeeds("write_file", add("more\n"), "Other parts")
 	w.holds("a.txt", "mine\n"+gbkOrder+"\nmore\n")
-	w.fails("write_file", write("all new\n"), "Read it again")
+	w.fails("write_file", write("all new\n"), "Nothing was written")
 }
 
 func TestAFileStaysInTheEncodingThatItWasReadIn(t *testing.T) {

@@ -60,12 +60,19 @@ func (e *excerpt) complete() bool {
 	return e.shown.full && e.ended >= e.first || e.limit > 0 && len(e.shown.lines) == e.limit
 }
 
+// last is the number of the last line that is shown whole. It is less than first if there is none.
+func (e *excerpt) last() int { return e.first + len(e.shown.lines) - 1 }
+
+func (e *excerpt) total() int {
+	if e.open {
+		return e.ended + 1
+	}
+	return e.ended
+}
+
 // result shows the lines and says how to go on. A command would name the text as file.
 func (e *excerpt) result(file string) Result {
-	first, last, total := e.first, e.first+len(e.shown.lines)-1, e.ended
-	if e.open {
-		total++
-	}
+	first, last, total := e.first, e.last(), e.total()
 	all, more, text := strconv.Itoa(total), last < total || e.uncounted, e.shown.String()
 	if e.uncounted {
 		all = "a very large file"

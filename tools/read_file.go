@@ -66,12 +66,16 @@ func read(ctx context.Context, env Env, from source, named encoding.Encoding, pa
 		return part.result(from.Abs())
 	}
 	result := part.result("FILE")
-	if part.invalid && strings.Contains(result.Output, "\uFFFD") {
+	garbled := part.invalid && strings.Contains(result.Output, "\uFFFD")
+	if garbled {
 		result.Output = footed(result.Output, "This file is not valid UTF-8. Read it again with encoding, such as gbk or windows-1252.")
 	}
 	if !result.Failed && !huge {
 		result.Seen = map[string]string{from.Name: hash}
 		env.encodings.learn(from.Place, named)
+		if last := part.last(); last >= part.first && !garbled && !from.isPDF() {
+			result.Shown = &Shown{Path: from.Name, Hash: hash, First: part.first, Last: last, Lines: part.total()}
+		}
 	}
 	return result
 }

@@ -91,6 +91,16 @@ func (s source) scan(ctx context.Context, named encoding.Encoding, visit func(bl
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
+// isPDF reports whether scan gives extracted text, and not the file's own.
+func (s source) isPDF() bool {
+	file, err := s.Open()
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return isPDF(file)
+}
+
 func isPDF(file *os.File) bool {
 	var start [8]byte
 	n, _ := file.ReadAt(start[:], 0) // a lasting error comes again when it is read

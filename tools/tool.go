@@ -27,6 +27,7 @@ type Env struct {
 	Timeout   time.Duration     // for a command that names none
 	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
 	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
+	Shown     func() []Shown    // what the session has let the model know of files, oldest first; nil if the user makes the call
 	Keys      []string          // the servers', which must reach no file of reins'
 
 	Sandbox Sandbox
@@ -86,6 +87,7 @@ type Result struct {
 	Note   string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
 	Failed bool
 	Seen   map[string]string // what to add to Env.Seen
+	Shown  *Shown            // what to add to Env.Shown
 	Plan   []PlanItem        // the task's whole plan, if the call sets it
 	Kept   string            // the path at which read_file finds all of an output that was cut
 	Image  *Image            // for a model that sees

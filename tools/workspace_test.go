@@ -21,6 +21,7 @@ type workspace struct {
 	testing.TB
 	env      tools.Env
 	registry *tools.Registry
+	shown    []tools.Shown
 }
 
 func newWorkspace(t testing.TB) *workspace {
@@ -34,6 +35,13 @@ func newWorkspace(t testing.TB) *workspace {
 	w.must(err)
 	w.must(os.Mkdir(w.path("."), 0o755))
 	w.must(os.Mkdir(w.path("../outside"), 0o755))
+	return w
+}
+
+// newModelsWorkspace makes its calls as a model, which may replace only what it has seen.
+func newModelsWorkspace(t testing.TB) *workspace {
+	w := newWorkspace(t)
+	w.env.Shown = func() []tools.Shown { return w.shown }
 	return w
 }
 
@@ -96,6 +104,9 @@ func (w *workspace) call(tool string, arguments args) tools.Result {
 		w.Errorf("%s broke the contract, with %d bytes: %+v", tool, len(result.Output), result)
 	}
 	maps.Copy(w.env.Seen, result.Seen)
+	if result.Shown != nil {
+		w.shown = append(w.shown, *result.Shown)
+	}
 	return result
 }
 

@@ -25,8 +25,8 @@ func prepareWrite(ctx context.Context, env Env, args writeArguments) (Action, er
 	return prepareChange(ctx, env, args.Path, false, func(old original) (revision, error) {
 		next, err := written(old, args)
 		next.whole = !args.Append
-		if err == nil && next.whole && old.stale {
-			err = changedSinceRead(old.at)
+		if err == nil && next.whole {
+			err = old.keptUnseen(env, next)
 		}
 		return next, err
 	})
