@@ -18,7 +18,7 @@ func (p Place) Lock(ctx context.Context) (unlock func(), err error) {
 	if err := acquire(ctx, folder); err != nil {
 		return nil, err
 	}
-	if info, err := p.Stat(); err != nil || !info.Mode().IsRegular() || Names(info) == 1 {
+	if !p.hasHardLinks() {
 		return func() { _ = folder.Close() }, nil
 	}
 	file := lockOn(p.abs) // its hard links may lie in other folders, and it is written in place
@@ -27,6 +27,11 @@ func (p Place) Lock(ctx context.Context) (unlock func(), err error) {
 		return nil, err
 	}
 	return func() { _, _ = file.Close(), folder.Close() }, nil
+}
+
+func (p Place) hasHardLinks() bool {
+	info, err := p.Stat()
+	return err == nil && info.Mode().IsRegular() && Names(info) > 1
 }
 
 func acquire(ctx context.Context, lock *flock.Flock) error {
