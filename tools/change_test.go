@@ -17,6 +17,8 @@ func edit(from, to string) args  { return args{"path": "a.txt", "old_string": fr
 func write(content string) args  { return args{"path": "a.txt", "content": content} }
 func hash(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
 
+func appending(content string) args { return args{"path": "a.txt", "content": content, "append": true} }
+
 func TestAChangeIsDescribedBeforeItIsMade(t *testing.T) {
 	w := newWorkspace(t)
 	before, after := forms["UTF-16LE"]("a\nb\n"), forms["UTF-16LE"]("a\nc\nd\n")
@@ -135,14 +137,14 @@ func TestARefusedChangeSaysWhyAndChangesNothing(t *testing.T) {
 }
 
 func TestSomeoneElsesChangeIsNeverLost(t *testing.T) {
-	w := newWorkspace(t)
+	w := newModelsWorkspace(t)
 	w.put("a.txt", "one\n")
 	w.succeeds("read_file", args{"path": "a.txt"})
 	w.put("a.txt", "one\ntheirs\n")
-	w.fails("write_file", write("two\n"), "Read it again")
+	w.fails("write_file", write("two\n"), "read it again")
 	w.fails("edit_file", args{"path": "a.txt", "old_string": "e", "new_string": "E", "replace_all": true}, "Read it again")
 	w.succeeds("edit_file", edit("one", "two"), "Other parts")
-	w.fails("write_file", write("three\n"), "Read it again")
+	w.fails("write_file", write("three\n"), "read it")
 	w.holds("a.txt", "two\ntheirs\n")
 
 	w.succeeds("read_file", args{"path": "a.txt"})
