@@ -52,6 +52,8 @@ func (t *task) askUser(ctx context.Context, p proposal, always []string) (answer
 	asked := journal.Asked{Action: p.describe(), Always: always, Earlier: p.earlier}
 	if change := p.action.Change; change != nil {
 		asked.Diff = t.keys.hide(change.Diff)
+	} else if mayChangeAnything(p.action) {
+		asked.Uncovered = t.uncovered(ctx)
 	}
 	t.log.move(journal.Waiting)
 	t.log.recordFor(p.call.ID, asked)

@@ -60,10 +60,10 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 	if err := t.vouchForChecks(); err != nil {
 		return false, err
 	}
-	if err := t.commitBefore(t.log.session().Required); err != nil {
+	checks, err := t.runChecks(ctx, answer)
+	if err != nil {
 		return false, err
 	}
-	checks := check.Run(ctx, t.log.session(), answer, t.env(), t.config.Guards.Syntax)
 	if !slices.ContainsFunc(checks, failed) {
 		checks = append(checks, t.judgeCompletion(ctx, checks)...)
 	}
@@ -86,12 +86,26 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 	return false, nil
 }
 
-// commitBefore saves the answer if a command is to check it, which may take minutes.
-func (t *task) commitBefore(required journal.Required) error {
-	if len(required.Commands)+len(required.Outputs) == 0 {
-		return nil
+// runChecks treats those that are commands as a call: they may take minutes, and may change files.
+func (t *task) runChecks(ctx context.Context, answer string) (checks []journal.Check, err error) {
+	t.session.settle(ctx)
+	var watch watch
+	if required := t.log.session().Required; len(required.Commands)+len(required.Outputs) > 0 {
+		if err := t.commit(); err != nil {
+			return nil, err
+		}
+		if watch, err = t.watchAll(ctx, ""); err != nil {
+			return nil, err
+		}
+		defer watch.abandon()
 	}
-	return t.commit()
+	var copies check.Copies
+	if t.config.Guards.Syntax {
+		copies = t.session.files()
+	}
+	checks = check.Run(ctx, t.log.session(), answer, t.env(), copies)
+	_, err = watch.end(ctx, nil)
+	return checks, err
 }
 
 func failed(c journal.Check) bool {
@@ -109,11 +123,4 @@ func failures(checks []journal.Check) string {
 		return "this check still fails: " + names[0]
 	}
 	return "these checks still fail: " + strings.Join(names, "; ")
-}
-
-// evidence adds to the journal's own the files that commands have changed.
-func evidence(session journal.Session) *journal.Evidence {
-	found := session.Evidence()
-	found.Files = distinct(append(found.Files, check.Changed(session)...))
-	return &found
 }

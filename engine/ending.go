@@ -34,6 +34,15 @@ var (
 	}
 )
 
+// cutShort is the result of a call that was interrupted after it had made some changes.
+func cutShort(changes []journal.Change) journal.Result {
+	result := outcomeUnknown
+	if names := namesOf(changes); names != "" {
+		result.Output += " It had changed: " + names + "."
+	}
+	return result
+}
+
 func (l *log) stop(end *ending) {
 	l.stopAt(time.Now(), end)
 }
@@ -44,12 +53,12 @@ func (l *log) stopAt(at time.Time, end *ending) {
 		switch {
 		case step.Result != nil:
 		case step.Intent != nil && step.Intent.Effect != string(tools.Read):
-			l.add(journal.Event{Time: at, Call: step.ID, Body: outcomeUnknown})
+			l.add(journal.Event{Time: at, Call: step.ID, Body: cutShort(step.Changes)})
 		default:
 			l.add(journal.Event{Time: at, Call: step.ID, Body: notRun})
 		}
 	}
-	moved := journal.Moved{To: end.state, Reason: end.reason, Detail: end.detail, Evidence: evidence(l.session())}
+	moved := journal.Moved{To: end.state, Reason: end.reason, Detail: end.detail, Evidence: new(l.session().Evidence())}
 	moved.Report = report(l.session(), moved)
 	l.add(journal.Event{Time: at, Body: moved})
 }

@@ -73,13 +73,14 @@ func DefaultGuards() Guards {
 
 // Engine runs any number of sessions. It is safe for concurrent use.
 type Engine struct {
-	config  Config
-	store   *store.Store
-	tools   *tools.Registry // the built-in ones
-	plugins pluginSets
-	links   map[string]*link // by profile
-	keys    serverKeys
-	tracer  *tracer
+	config    Config
+	store     *store.Store
+	snapshots *snapshots
+	tools     *tools.Registry // the built-in ones
+	plugins   pluginSets
+	links     map[string]*link // by profile
+	keys      serverKeys
+	tracer    *tracer
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -104,7 +105,8 @@ func New(config Config) (*Engine, error) {
 	config.Profiles = config.allProfiles()
 	keys := keysOf(config)
 	return &Engine{
-		config: config, store: sessions, tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keys,
+		config: config, store: sessions, snapshots: newSnapshots(config.DataDir, sessions),
+		tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keys,
 		tracer: newTracer(config, keys), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
 	}, nil
 }
@@ -147,6 +149,7 @@ func (e *Engine) Close() error {
 	for _, session := range sessions {
 		faults = append(faults, session.close())
 	}
+	e.snapshots.close()
 	e.plugins.close()
 	e.tracer.close()
 	return errors.Join(faults...)

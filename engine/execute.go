@@ -1,15 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"agent/reins/engine/internal/check"
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
@@ -20,16 +16,11 @@ const slowRead = 250 * time.Millisecond
 
 // execute records the intent and runs the action. It returns a result even with an error, and any further step.
 func (t *task) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
-	watched := action.Change == nil && action.Effect != tools.Read && (action.Command || action.Source.Name != "")
-	switch {
-	case action.Change != nil:
-		intent.Change = t.beforeWrite(ctx, action.Change)
-		intent.Diff = startOfDiff(t.keys.hide(action.Change.Diff))
-	case watched && action.Command:
-		t.beforeCommand(ctx, action.Subject)
-	case watched:
-		t.beforeCommand(ctx, asOperands(action.Subject))
+	watch, err := t.watchCall(ctx, call, action, &intent)
+	if err != nil {
+		return notRun, nil, err
 	}
+	defer watch.abandon()
 	t.log.move(journal.Executing)
 	t.log.recordFor(call, intent)
 	if action.Effect == tools.Read {
@@ -39,18 +30,21 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	}
 
 	ran := action.Run(ctx)
+	changes, err := watch.end(ctx, ran.Job)
 	result := resultOf(ran)
-	if watched && !t.afterCommand(call) && action.Command && !ran.Failed {
-		t.pointOutIdleEdit(action.Subject, &result)
-	}
 	switch {
 	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
 		return result, nil, &ending{journal.Paused, journal.StoreFault, "the disk is full, so " + action.Change.Path + " could not be written; make room, and go on"}
 	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
-		result = outcomeUnknown
+		result = cutShort(changes)
 		result.Output = ran.Output + "\n" + result.Output
+	case ran.Silent && action.Effect != tools.Read && err == nil && !slices.ContainsFunc(changes, isWork):
+		result.Output += "\n[No file in the workspace has changed.]" // a sed -i that matches nothing exits with 0, and a model takes that for success
+		if len(intent.Uncovered) > 0 {
+			result.Output = strings.TrimSuffix(result.Output, ".]") + ", as far as can be seen.]"
+		}
 	}
-	return result, ran.Next, nil
+	return result, ran.Next, err
 }
 
 // startOfDiff keeps the journal small: the whole of a change is in the copies.
@@ -75,63 +69,4 @@ func resultOf(ran tools.Result) journal.Result {
 		}
 	}
 	return result
-}
-
-// beforeWrite keeps both contents: the old for undo, and the new to finish the write after a crash.
-func (t *task) beforeWrite(ctx context.Context, c *tools.Change) *journal.Change {
-	t.recordBaselines(ctx, []string{c.Path})
-	copies := t.copier()
-	return &journal.Change{
-		Path: c.Path, Before: c.Before, After: c.After, Added: c.Added, Removed: c.Removed,
-		Folder:   missingFolder(t.log.task().Workspace, c.Path),
-		Uncopied: cmp.Or(copies.keep(c.Before, c.Old), copies.keep(c.After, c.New)),
-	}
-}
-
-// asOperands writes a call's arguments as a command on them, so that any file among them is watched as a command's is.
-func asOperands(arguments string) string {
-	const longestPath = 1000
-	var values map[string]any
-	_ = json.Unmarshal([]byte(arguments), &values) // they have passed the schema
-	command := []string{"cat"}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if text, isText := values[name].(string); isText && len(text) <= longestPath && !strings.ContainsAny(text, "'\n") {
-			command = append(command, "'"+text+"'")
-		}
-	}
-	return strings.Join(command, " ")
-}
-
-func (t *task) beforeCommand(ctx context.Context, command string) {
-	session := t.log.session()
-	t.recordBaselines(ctx, t.log.watch.follow(session, check.Named(command, session.Task.Workspace)))
-	t.log.watch.look(session.Task.Workspace, t.copier()) // what has changed until now is not this command's doing
-}
-
-func (t *task) afterCommand(call string) (changed bool) {
-	var changes []journal.Change
-	copies := t.copier()
-	for _, altered := range t.log.watch.look(t.log.task().Workspace, copies) {
-		changes = append(changes, altered.keep(copies))
-	}
-	if changes != nil {
-		t.log.recordFor(call, journal.Altered{Changes: changes})
-	}
-	return changes != nil
-}
-
-// pointOutIdleEdit tells of a sed -i that changed nothing: it exits with 0, and a model takes that for success.
-func (t *task) pointOutIdleEdit(command string, result *journal.Result) {
-	edited := check.Edited(command, t.log.task().Workspace)
-	unwatched := func(path string) bool { _, known := t.log.watch.files[path]; return !known }
-	if len(edited) > 0 && !slices.ContainsFunc(edited, unwatched) {
-		result.Output += "\n[Nothing has changed in " + strings.Join(distinct(edited), " or ") + ". Read it to see why.]"
-		result.Note += ", nothing changed"
-	}
-}
-
-func (t *task) recordBaselines(ctx context.Context, paths []string) {
-	for _, baseline := range check.Baselines(ctx, t.log.session(), paths, t.env()) {
-		t.log.record(baseline)
-	}
 }

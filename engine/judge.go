@@ -77,7 +77,7 @@ func record(session journal.Session, passed []journal.Check) string {
 	for _, step := range session.Steps[max(0, len(session.Steps)-judgedSteps):] {
 		fmt.Fprintf(&text, "- %s %s → %s: %q\n", step.Name, tools.Cap(step.Arguments, judgedBytes), step.Result.Outcome, tools.Cap(step.Result.Output, judgedBytes))
 	}
-	fmt.Fprintf(&text, "Files changed: %s\n", cmp.Or(strings.Join(evidence(session).Files, ", "), "none"))
+	fmt.Fprintf(&text, "Files changed: %s\n", cmp.Or(strings.Join(session.Evidence().Files, ", "), "none"))
 	for _, c := range passed {
 		fmt.Fprintf(&text, "Check passed: %s %s\n", c.Kind, c.Subject)
 	}

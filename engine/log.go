@@ -14,13 +14,11 @@ import (
 type log struct {
 	store  *store.Store
 	saving sync.Mutex // held across the disk, which mu never is
-	watch  watch      // only the running task touches it
 	trail  trail
 
 	mu        sync.Mutex
 	events    []journal.Event
-	saved     int               // how many of them are on disk
-	copies    map[string][]byte // of files, by hash, until they are on disk
+	saved     int // how many of them are on disk
 	state     journal.Session
 	draft     Draft
 	output    string
@@ -32,7 +30,7 @@ type log struct {
 }
 
 func newLog(sessions *store.Store, id string) *log {
-	return &log{store: sessions, copies: map[string][]byte{}, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
+	return &log{store: sessions, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
 }
 
 func (l *log) record(body journal.Body) {

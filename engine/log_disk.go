@@ -2,46 +2,25 @@ package engine
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"agent/reins/store"
 )
 
-// keep has a file's content stored with the next commit.
-func (l *log) keep(hash string, content []byte) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.copies[hash] = content
-}
-
-// copyOf returns the content that was kept under a hash. The empty hash stands for no file, which needs no copy.
-func (l *log) copyOf(hash string) (content []byte, found bool, err error) {
-	l.mu.Lock()
-	content, found = l.copies[hash]
-	l.mu.Unlock()
-	if found || hash == "" {
-		return content, true, nil
-	}
-	content, err = l.store.Copy(hash)
-	return content, content != nil, err
-}
-
-// save commits the events and copies that are not yet on disk. If it fails they are kept, for the next try.
+// save commits the events that are not yet on disk. If it fails they are kept, for the next try.
 func (l *log) save() error {
 	l.saving.Lock()
 	defer l.saving.Unlock()
 	l.mu.Lock()
-	task, saved, unsaved, copies := l.state.Task, l.events[:l.saved], slices.Clip(l.events[l.saved:]), maps.Clone(l.copies)
+	task, saved, unsaved := l.state.Task, l.events[:l.saved], slices.Clip(l.events[l.saved:])
 	l.mu.Unlock()
 	if len(unsaved) == 0 {
 		return nil
 	}
-	contents := slices.Collect(maps.Values(copies))
-	err := l.store.Append(task, unsaved, contents...)
+	err := l.store.Append(task, unsaved)
 	if errors.Is(err, store.ErrStale) { // damage may have taken events that are still known here
 		if err = l.store.Restore(task.Session, saved); err == nil {
-			err = l.store.Append(task, unsaved, contents...)
+			err = l.store.Append(task, unsaved)
 		}
 	}
 	if err != nil {
@@ -50,9 +29,6 @@ func (l *log) save() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.saved += len(unsaved)
-	for hash := range copies {
-		delete(l.copies, hash)
-	}
 	return nil
 }
 

@@ -33,6 +33,7 @@ func (s *Session) own() error {
 	if s.log.task().State.Active() {
 		s.recoverTask()
 	}
+	s.collect(s.log.task().Updated)
 	return nil
 }
 
@@ -59,8 +60,8 @@ func (s *Session) start(text string) error {
 
 // launch starts a task in a session that is already owned.
 func (s *Session) launch(text string, own *ownCall) error {
-	if undo, wasCutShort := s.log.pendingUndo(); wasCutShort {
-		s.finishUndo(undo)
+	if err := s.finishAnyUndo(); err != nil {
+		return cmp.Or(s.release(), err)
 	}
 	if err := s.enter(text, own != nil); err != nil {
 		return cmp.Or(s.release(), err)
@@ -115,12 +116,11 @@ func (s *Session) enter(text string, isOwnCall bool) error {
 // finish journals how the task ended. A message that came too late to join it starts the next one.
 func (s *Session) finish(end *ending) {
 	s.running.Store(nil)
-	s.log.watch = watch{}
 	s.tellOfRepairs()
 	if end != nil {
 		s.log.stop(end)
 	} else {
-		s.log.record(journal.Moved{To: journal.Completed, Evidence: evidence(s.log.session())})
+		s.log.record(journal.Moved{To: journal.Completed, Evidence: new(s.log.session().Evidence())})
 		if len(s.log.session().Queued) > 0 && !s.engine.isClosed() && s.start("") == nil {
 			return
 		}
@@ -160,6 +160,7 @@ func (s *Session) close() error {
 	s.lockSettled()
 	defer s.control.Unlock()
 	s.shells.Close()
+	s.jobs.Wait()
 	if s.claim == nil {
 		return nil
 	}

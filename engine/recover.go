@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,10 @@ import (
 
 // recoverTask closes what a dead owner left open. A write is settled by looking at its file; no command is run again.
 func (s *Session) recoverTask() {
+	at := s.log.task().Updated // the last moment at which it is known to have run
+	s.scanIfBusy()
+	s.collect(at)
 	session := s.log.session()
-	at := session.Task.Updated // the last moment at which it is known to have run
 	for _, step := range session.Steps {
 		if step.Result != nil || step.Intent == nil {
 			continue
@@ -20,7 +23,9 @@ func (s *Session) recoverTask() {
 		if earlier := s.log.resultSoFar(step.ID); earlier != nil {
 			s.log.add(journal.Event{Time: at, Call: step.ID, Body: *earlier})
 		} else if change := step.Intent.Change; change != nil {
-			s.log.add(journal.Event{Time: at, Call: step.ID, Body: s.recoverWrite(*change, session.Seen)})
+			result := s.recoverWrite(step.ID, *change)
+			s.collect(at)
+			s.log.add(journal.Event{Time: at, Call: step.ID, Body: result})
 		}
 	}
 	s.log.stopAt(at, crashed)
@@ -42,23 +47,30 @@ func (l *log) resultSoFar(call string) *journal.Result {
 	return nil
 }
 
-func (s *Session) recoverWrite(change journal.Change, seen map[string]string) journal.Result {
-	wasDone, err := s.carryOut(change)
-	if err != nil && holds(s.log.task().Workspace, change.Path, change.Before) {
-		return notRun
-	}
-	if err != nil {
+func (s *Session) recoverWrite(call string, change journal.Change) journal.Result {
+	ctx, cancel := context.WithTimeout(context.Background(), filesPatience)
+	defer cancel()
+	step, wasMade, err := s.files().FinishWrite(ctx, s.caller(call), change)
+	switch {
+	case step.Overtaken:
 		return journal.Result{
 			Outcome: journal.Unknown, Note: "overtaken",
 			Output: fmt.Sprintf("This call was interrupted, and something else has changed %s since. Read it before you change it.", change.Path),
 		}
+	case !step.Made && err != nil:
+		return outcomeUnknown
+	case !step.Made:
+		return notRun
 	}
-	result := journal.Result{Outcome: journal.OK, Output: fmt.Sprintf("Wrote %s.", change.Path), Note: fmt.Sprintf("+%d −%d", change.Added, change.Removed)}
-	if !wasDone {
+	result := journal.Result{
+		Outcome: journal.OK, Output: fmt.Sprintf("Wrote %s.", change.Path), Note: fmt.Sprintf("+%d −%d", change.Added, change.Removed),
+		Shown: &journal.Shown{Path: change.Path, Hash: change.After.Hash, From: change.Before.Hash},
+	}
+	if !wasMade {
 		result.Note += ", finished after a crash"
 	}
-	if last := seen[change.Path]; last == "" || last == change.Before { // else parts of it are still unseen
-		result.Seen = map[string]string{change.Path: change.After}
+	if last := s.log.session().Seen[change.Path]; last == "" || last == change.Before.Hash { // else parts of it are still unseen
+		result.Seen = map[string]string{change.Path: change.After.Hash}
 	}
 	return result
 }

@@ -18,7 +18,7 @@ const (
 // report says, in Markdown and from the journal alone, why a task stopped, what it did, what remains and how to go on.
 func report(session journal.Session, end journal.Moved) string {
 	task := session.Task
-	var changed, ran, undone, planned, failing []string
+	var ran, undone, planned, failing []string
 	for _, step := range session.Steps {
 		switch outcome := step.Result.Outcome; {
 		case outcome == journal.Skipped, outcome == journal.Denied, outcome == journal.Refused, outcome == journal.Unknown:
@@ -28,9 +28,6 @@ func report(session journal.Session, end journal.Moved) string {
 		case step.Intent != nil && step.Intent.Command:
 			ran = append(ran, fmt.Sprintf("%s (%s)", quote(step.Subject), cmp.Or(step.Result.Note, string(outcome))))
 		}
-	}
-	for _, file := range end.Evidence.Files {
-		changed = append(changed, quote(file))
 	}
 	for _, item := range session.Plan {
 		if !item.Done {
@@ -48,7 +45,9 @@ func report(session journal.Session, end journal.Moved) string {
 	fmt.Fprintf(&text, "%s%s: %s\n\n", strings.ToUpper(state[:1]), state[1:], end.Detail)
 	fmt.Fprintf(&text, "- Unfinished: %s\n", quote(task.Goal))
 	fmt.Fprintf(&text, "- Spent: %s, %s, %s\n", plural(task.Spent.Rounds, "round"), plural(task.Spent.Calls, "tool call"), plural(task.Spent.Tokens, "token"))
-	list(&text, "Files changed", changed)
+	list(&text, "Files changed", quoteEach(end.Evidence.Files))
+	list(&text, "Changed, perhaps by something else", quoteEach(end.Evidence.Unsure))
+	list(&text, "Not covered by undo", quoteEach(end.Evidence.Uncovered))
 	list(&text, "Commands run", ran)
 	list(&text, "Calls left undone", undone)
 	list(&text, "Still in the plan", planned)
@@ -67,6 +66,13 @@ func list(text *strings.Builder, label string, items []string) {
 	if len(items) > 0 {
 		fmt.Fprintf(text, "- %s: %s\n", label, strings.Join(items, ", "))
 	}
+}
+
+func quoteEach(texts []string) (quoted []string) {
+	for _, text := range texts {
+		quoted = append(quoted, quote(text))
+	}
+	return quoted
 }
 
 // quote makes a code span that nothing in the text can end early.

@@ -29,6 +29,9 @@ type Session struct {
 	choice   atomic.Pointer[choice]
 	running  atomic.Pointer[task] // changed under control
 
+	jobs     sync.WaitGroup // the spans of its commands in the background
+	jobsOpen atomic.Int32   // how many
+
 	compactNext     atomic.Bool // the user has asked for it
 	failedSummaries int         // in a row; only the owner touches it
 	told            sync.Map    // how each plugin stood when the user last heard, by its name

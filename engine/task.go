@@ -40,7 +40,11 @@ func newTask(s *Session) *task {
 
 func (t *task) run() {
 	defer close(t.done)
+	if t.own == nil && t.session.Approval() != ApproveRead {
+		t.session.engine.snapshots.warmUp(t.session.files())
+	}
 	end := t.work()
+	t.session.settle(t.ctx)
 	t.budget.stopClock()
 	t.session.control.Lock()
 	defer t.session.control.Unlock()

@@ -2,150 +2,159 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 
+	"agent/reins/engine/internal/workspace"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 )
 
+// UndoOptions says what to take back.
+type UndoOptions struct {
+	Task string // as for Changes
+
+	// Unsure takes back the changes that are in doubt too. For a task that is undone already, it takes back only those.
+	Unsure bool
+}
+
+// PreviewUndo says what Undo would do, and changes nothing.
+func (s *Session) PreviewUndo(options UndoOptions) (Changes, error) {
+	changes, r, err := s.reviewUndo(s.settledPast(), options)
+	changes.Files = s.describe(r)
+	return changes, err
+}
+
+func (s *Session) reviewUndo(events []journal.Event, options UndoOptions) (Changes, review, error) {
+	l, changes, err := findLedger(events, options.Task)
+	if err != nil {
+		return changes, review{}, err
+	}
+	undone := l.undone
+	if options.Unsure {
+		undone, changes.Undone = nil, false
+	}
+	r, err := s.reviewOf(l.changes, undone, options.Unsure)
+	return changes, r, err
+}
+
 // Undo puts back the files that still hold what a task left in them. If the task is undone already, it takes that back.
-// The ID is as for Changes. The result is how things then stand: each file with an empty Left has been rewritten.
-func (s *Session) Undo(task string) (changes Changes, err error) {
+// The result is how things then stand: each file with an empty Left has been rewritten.
+func (s *Session) Undo(options UndoOptions) (changes Changes, err error) {
+	err = s.whileIdle(func() error {
+		pending, wasCutShort := s.log.pendingUndo()
+		finishing := wasCutShort && pending.Rewind == 0 && (options.Task == "" || options.Task == pending.Task)
+		if finishing {
+			options = UndoOptions{Task: pending.Task}
+		} else if err := s.finishAnyUndo(); err != nil {
+			return err
+		}
+		var r review
+		if changes, r, err = s.reviewUndo(s.log.past(), options); err != nil {
+			return err
+		}
+		made := 0
+		if finishing {
+			made, err = s.carryOn(pending, &r)
+		} else {
+			made, err = s.carryOut(journal.Undone{Task: changes.Task, Redo: r.redo}, &r)
+		}
+		if changes.Files = s.describe(r); made > 0 {
+			changes.Undone = !r.redo
+		}
+		return err
+	})
+	return changes, err
+}
+
+// whileIdle owns the session for some work on its files.
+func (s *Session) whileIdle(work func() error) error {
 	s.lockSettled()
 	defer s.control.Unlock()
 	if s.running.Load() != nil {
-		return changes, errors.New("a task is running in this session; pause it first")
+		return errors.New("a task is running in this session; pause it first")
 	}
 	if err := s.own(); err != nil {
-		return changes, err
+		return err
 	}
-	defer func() { err = cmp.Or(err, s.release()) }()
-
-	undo, wasCutShort := s.log.pendingUndo()
-	if wasCutShort && task != "" && task != undo.Task {
-		s.finishUndo(undo)
-		wasCutShort = false
-	}
-	changes, plan, err := s.review(task)
-	if err != nil || len(plan) == 0 && !wasCutShort {
-		return changes, err
-	}
-	if !wasCutShort {
-		undo = journal.Undone{Task: changes.Task, Changes: plan, Redo: changes.Undone, Pending: true}
-		if err := s.beginUndo(undo); err != nil {
-			return changes, err
-		}
-	}
-	changes.takeIn(undo, s.finishUndo(undo))
-	return changes, nil
+	s.scanIfBusy()
+	s.collect(s.log.task().Updated)
+	return cmp.Or(work(), s.release())
 }
 
-// beginUndo commits the intent, so that a kill leaves an undo that can be finished. The copies are kept anew, to outlast it.
-func (s *Session) beginUndo(undo journal.Undone) error {
-	for _, change := range undo.Changes {
-		content, found, err := s.log.copyOf(change.Before)
-		if err != nil {
-			return err
-		}
-		if found && change.Before != "" {
-			s.log.keep(change.Before, content)
-		}
+// carryOut commits the intent, so that a kill leaves an undo that can be finished, and then makes the review's due steps.
+func (s *Session) carryOut(undo journal.Undone, r *review) (made int, err error) {
+	if undo.Changes, undo.Pending = r.due(), true; len(undo.Changes) == 0 {
+		return 0, nil
 	}
 	s.log.record(undo)
 	if err := s.log.save(); err != nil {
 		s.log.record(journal.Undone{Task: undo.Task, Redo: undo.Redo}) // so that it does not happen later, unasked
-		return fmt.Errorf("nothing was undone: %w", err)
+		return 0, fmt.Errorf("nothing was undone: %w", err)
 	}
-	return nil
+	return s.carryOn(undo, r)
 }
 
-// finishUndo makes the changes that are still to be made, tells the model, and returns why any file was left, by path.
-func (s *Session) finishUndo(undo journal.Undone) (left map[string]string) {
-	done, left := journal.Undone{Task: undo.Task, Redo: undo.Redo}, map[string]string{}
-	for _, change := range undo.Changes {
-		if _, err := s.carryOut(change); errors.Is(err, tools.ErrChanged) {
-			left[change.Path] = changedSince
-		} else if err != nil {
-			left[change.Path] = err.Error()
-		} else {
-			done.Changes = append(done.Changes, change)
+// carryOn finishes an undo whose intent is on disk, and brings the review up to date with it.
+func (s *Session) carryOn(undo journal.Undone, r *review) (made int, err error) {
+	steps, err := s.finishUndo(undo)
+	for _, step := range steps {
+		if i, planned := r.find(step.Path); planned {
+			step.Already = false // a killed try may have made it
+			r.steps[i] = step
+		}
+		if step.Made {
+			made++
 		}
 	}
-	removeFolders(s.log.task().Workspace, done.Changes)
+	return made, err
+}
+
+// finishAnyUndo finishes the one that a kill cut short, if there is one.
+func (s *Session) finishAnyUndo() (err error) {
+	if undo, wasCutShort := s.log.pendingUndo(); wasCutShort {
+		_, err = s.finishUndo(undo)
+	}
+	return err
+}
+
+// finishUndo makes the changes that are still to be made, and tells the model.
+func (s *Session) finishUndo(undo journal.Undone) ([]workspace.Step, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), filesPatience)
+	defer cancel()
+	steps, err := s.files().Apply(ctx, s.ID(), undo.Changes)
+	if steps == nil {
+		return nil, fmt.Errorf("the undo is not finished, and will be at the next try: %w", err)
+	}
+	done := journal.Undone{Task: undo.Task, Redo: undo.Redo, Rewind: undo.Rewind}
+	for _, step := range steps {
+		if step.Made {
+			done.Changes = append(done.Changes, step.Change)
+		}
+	}
 	s.log.record(done)
-	if len(done.Changes) > 0 {
-		s.log.record(undoHint(done))
+	if news := s.newsOf(done); news != "" {
+		s.log.record(journal.Hint{Text: news})
 	}
-	return left
+	return steps, err
 }
 
-// carryOut makes a journalled change from its copy, unless the file shows that it has been made.
-func (s *Session) carryOut(change journal.Change) (wasDone bool, err error) {
-	workspace := s.log.task().Workspace
-	if wasDone = holds(workspace, change.Path, change.After); !wasDone {
-		content, found, err := s.log.copyOf(change.After)
-		if !found {
-			return false, cmp.Or(err, errors.New("there is no copy of it"))
-		}
-		if err := tools.Replace(workspace, change.Path, change.Before, content, change.After == ""); err != nil {
-			return false, err
-		}
+// newsOf is what the model is told of an undo.
+func (s *Session) newsOf(done journal.Undone) string {
+	names := namesOf(done.Changes)
+	l, _, _ := findLedger(s.log.past(), done.Task)
+	switch {
+	case names == "", done.Rewind > 0 && s.log.task().Task == "": // a new fork's history ends where the files now do
+		return ""
+	case done.Rewind > 0:
+		return fmt.Sprintf("The user has put these files back as they were earlier in this conversation: %s. Read them before you change them.", names)
+	case l != nil && l.rewind > 0:
+		return fmt.Sprintf("The user has changed these files: %s. Read them before you change them.", names)
+	case done.Redo:
+		return fmt.Sprintf("The user has taken back the undo, so these files hold your changes again: %s.", names)
 	}
-	if change.Before == "" && change.Mode != 0 {
-		_ = os.Chmod(inWorkspace(workspace, change.Path), fs.FileMode(change.Mode)) // not every file system has modes
-	}
-	return wasDone, nil
-}
-
-// removeFolders removes those that were made for files that have now gone, if they are empty.
-func removeFolders(workspace string, changes []journal.Change) {
-	innermostFirst := func(a, b journal.Change) int { return len(b.Folder) - len(a.Folder) }
-	for _, change := range slices.SortedFunc(slices.Values(changes), innermostFirst) {
-		if change.After != "" || change.Folder == "" {
-			continue
-		}
-		for folder := filepath.Dir(change.Path); len(folder) >= len(change.Folder) && folder != "."; folder = filepath.Dir(folder) {
-			_ = syscall.Rmdir(inWorkspace(workspace, folder)) // it refuses one that holds anything
-		}
-	}
-}
-
-func undoHint(done journal.Undone) journal.Hint {
-	var paths []string
-	for _, change := range done.Changes[:min(len(done.Changes), mostListed)] {
-		paths = append(paths, change.Path)
-	}
-	if more := len(done.Changes) - mostListed; more > 0 {
-		paths = append(paths, fmt.Sprintf("and %d more", more))
-	}
-	news := "The user has undone your changes to these files, which are back as they were: %s. Do not make those changes again unless asked."
-	if done.Redo {
-		news = "The user has taken back the undo, so these files hold your changes again: %s."
-	}
-	return journal.Hint{Text: fmt.Sprintf(news, strings.Join(paths, ", "))}
-}
-
-// takeIn brings a review up to date with an undo.
-func (c *Changes) takeIn(undo journal.Undone, left map[string]string) {
-	tried, state := byPath(undo.Changes), FilePutBack
-	if undo.Redo {
-		state = FileChanged
-	}
-	for i := range c.Files {
-		file := &c.Files[i]
-		if _, wasTried := tried[file.Path]; !wasTried {
-			file.Left = cmp.Or(file.Left, changedSince)
-		} else if file.Left = left[file.Path]; file.Left == "" {
-			file.State, c.Undone = state, !undo.Redo
-		}
-	}
+	return fmt.Sprintf("The user has undone your changes to these files, which are back as they were: %s. Do not make those changes again unless asked.", names)
 }
 
 // pendingUndo returns the undo that a kill cut short, if there is one.

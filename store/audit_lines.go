@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -105,7 +106,12 @@ func undoLines(undone journal.Undone) (lines []auditLine) {
 	if undone.Redo {
 		action.Tool = "redo"
 	}
-	for _, change := range undone.Changes {
+	nets := journal.Net(undone.Changes)
+	changes := journal.Visible(nets)
+	if slices.ContainsFunc(nets, func(net journal.NetChange) bool { return net.Git }) {
+		changes = append(changes, journal.NetChange{Change: journal.Change{Path: ".git"}})
+	}
+	for _, change := range changes {
 		action.Subject = change.Path
 		entry := decision(action, journal.Authority{By: "user"}, true)
 		entry.Task, entry.Outcome = undone.Task, string(journal.OK)

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-
-	"agent/reins/store/journal"
 )
 
-// CopyLife is how long a copy of a file is kept, from the last time that Append was given it.
+// This file reads and expires the copies of files that format 1 kept in the database. None is added now.
+
+// CopyLife is how long such a copy is kept, from the last time that a task needed it.
 const CopyLife = 30 * 24 * time.Hour
 
 // Copy returns the content with this SHA-256, in hex, or nil if none was kept or it has expired.
@@ -23,22 +23,6 @@ func (s *Store) Copy(hash string) (content []byte, err error) {
 		return nil
 	})
 	return content, err
-}
-
-func putCopies(tx *bolt.Tx, task journal.Summary, copies [][]byte) error {
-	for _, content := range copies {
-		if content == nil {
-			content = []byte{}
-		}
-		hash, err := putBlob(tx.Bucket(copiesBucket), copyKey, content)
-		if err != nil {
-			return err
-		}
-		if err := tx.Bucket(keptBucket).Put(append([]byte(task.Session), hash...), timeKey(task.Updated)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func expireDaily(tx *bolt.Tx, now time.Time) error {

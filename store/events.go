@@ -21,15 +21,14 @@ var (
 
 const numberSize = 8
 
-// Append adds events to a task's session, and stores its summary, their tallies, their audit and copies of files, all or nothing.
+// Append adds events to a task's session, and stores its summary, their tallies and their audit, all or nothing.
 // The first event's Seq must follow the journal's last.
-func (s *Store) Append(task journal.Summary, events []journal.Event, copies ...[]byte) error {
+func (s *Store) Append(task journal.Summary, events []journal.Event) error {
 	return s.update(func(tx *bolt.Tx) error {
 		if err := putEvents(tx, task.Session, events); err != nil {
 			return err
 		}
-		return errors.Join(putSummary(tx, task), tallyMore(tx, task.Session, events), putAudit(tx, task, events),
-			putCopies(tx, task, copies), expireDaily(tx, task.Updated))
+		return errors.Join(putSummary(tx, task), tallyMore(tx, task.Session, events), putAudit(tx, task, events), expireDaily(tx, task.Updated))
 	})
 }
 

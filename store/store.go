@@ -3,10 +3,11 @@
 // bbolt locks its whole file, so a Store opens it for each transaction and closes it again.
 // A folder holds:
 //
-//	reins.db            the journals, their summary rows and tallies, blobs, undo copies, the audit and the memory
+//	reins.db            the journals, their summary rows and tallies, blobs, the audit and the memory
 //	reins.lock          held for the length of a transaction
 //	locks/ID.lock       held by the process that runs session ID's task
 //	output/ID/          session ID's long outputs
+//	snapshots/          the engine's copies of files
 //	reins.db.damaged-*  a damaged database, set aside
 //	tail-ID-*           the end of a journal that could not be read, set aside
 //	reins.log*          the engine's log, its older half and its lock
@@ -28,7 +29,8 @@ import (
 )
 
 // formatVersion rises when an older reins could no longer use the file safely.
-const formatVersion = 1
+// Format 2 has the layout of 1, and new events for changes to files.
+const formatVersion = 2
 
 const (
 	ownerOnlyFile   = 0o600
@@ -39,7 +41,7 @@ var (
 	metaBucket     = []byte("meta")     // "version", "expired"; its sequence counts the commits
 	journalsBucket = []byte("journals") // a bucket for each session: sequence number → record
 	blobsBucket    = []byte("blobs")    // a bucket for each SHA-256: "data" → a large event body
-	copiesBucket   = []byte("copies")   // a bucket for each SHA-256: "copy" → a file's content
+	copiesBucket   = []byte("copies")   // a bucket for each SHA-256: "copy" → a file's content, from format 1
 	keptBucket     = []byte("kept")     // session ID, SHA-256 → when the session last kept that copy
 	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
 	recentBucket   = []byte("recent")   // time of the last event, session ID → workspace
@@ -128,6 +130,9 @@ func (s *Store) change(tx *bolt.Tx, write func(*bolt.Tx) error) error {
 	if _, err := tx.Bucket(metaBucket).NextSequence(); err != nil {
 		return err
 	}
+	if err := putVersion(tx); err != nil { // an older file is of this format from its first change on
+		return err
+	}
 	return write(tx)
 }
 
@@ -142,6 +147,10 @@ func layOut(tx *bolt.Tx) error {
 			return err
 		}
 	}
+	return putVersion(tx)
+}
+
+func putVersion(tx *bolt.Tx) error {
 	return tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(formatVersion)))
 }
 

@@ -50,7 +50,7 @@ func commit(ctx context.Context, env Env, planned plannedWrite) Result {
 // Only an append, or an edit with one exact match, still adds and removes the text that was approved.
 func (p plannedWrite) onto(env Env, now original) (plannedWrite, error) {
 	if p.next.whole {
-		return plannedWrite{}, ErrChanged
+		return plannedWrite{}, errChanged
 	}
 	now.secret, now.stale = p.old.secret, true
 	return planWrite(env, now, p.rewrite)
@@ -81,3 +81,5 @@ func (p plannedWrite) result() Result {
 	result.Output += p.next.remark
 	return result
 }
+
+var errChanged = errors.New("it has changed")

@@ -1,7 +1,12 @@
 package tools
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"sync"
 	"unicode/utf8"
 
@@ -56,4 +61,19 @@ func (e *encodings) of(at place.Place) encoding.Encoding {
 		}
 	}
 	return encoding.Nop
+}
+
+// hashAt is empty if there is no file.
+func hashAt(at place.Place) (string, error) {
+	file, err := at.Open()
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)), err
 }

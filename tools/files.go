@@ -19,3 +19,6 @@ func Files(ctx context.Context, workspace string, limit int) (names []string, al
 	})
 	return names, all && err == nil
 }
+
+// DraftMark starts the name of a file that is being written, and will take another's place. It is not the user's.
+const DraftMark = place.DraftMark

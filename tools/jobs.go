@@ -48,7 +48,7 @@ func (c shellCall) runInBackground(ctx context.Context) Result {
 	default:
 	}
 	text, kept := output.soFar()
-	return Result{Note: fmt.Sprintf("running as %%%d", j.number), Kept: kept, Output: footed(text,
+	return Result{Note: fmt.Sprintf("running as %%%d", j.number), Kept: kept, Job: j.done, Output: footed(text,
 		"Running in the background. For its output, use read_file with path %s. To stop it, run: kill %%%d", kept, j.number)}
 }
 

@@ -40,7 +40,7 @@ func prepareRead(_ context.Context, env Env, args readArguments) (Action, error)
 		return read(ctx, env, from, named, newExcerpt(max(args.Offset, 1), args.Limit, env.room()))
 	})
 	if from.kept {
-		action.Run = env.polling(from.Name, action.Run)
+		action.Run, action.OnJob = env.polling(from.Name, action.Run), true
 	}
 	return action, nil
 }

@@ -28,3 +28,8 @@ func (e Env) limits(readOnly bool) (*sandbox.Limits, error) {
 	}
 	return nil, nil
 }
+
+// GitFolder finds the git folder that a command in the workspace may write to, which may lie outside it. It is empty if there is none.
+func GitFolder(workspace string) string {
+	return sandbox.GitFolder(workspace)
+}

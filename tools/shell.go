@@ -129,7 +129,7 @@ func (outcome Outcome) result() Result {
 	case result.Failed:
 		result.Output = footed(result.Output, "Exit status %d.", outcome.Status)
 	case strings.TrimSpace(result.Output) == "":
-		result.Output = footed("", "Done, with no output.")
+		result.Output, result.Silent = footed("", "Done, with no output."), true
 	}
 	if outcome.Blocked {
 		result.Output = footed(result.Output, blockedNote)

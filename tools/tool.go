@@ -57,6 +57,7 @@ type Action struct {
 	Host      string // the one that it contacts, with its port
 	Sandboxed bool
 	Escapes   bool    // it repeats a command outside the sandbox, so only the user can allow it
+	OnJob     bool    // it reads the output of a command in the background, and may wait for more
 	Change    *Change // what Run will write, if that is known
 	Source    Source  // zero for a built-in tool
 
@@ -86,6 +87,8 @@ type Result struct {
 	Output string // for the model: valid UTF-8, never empty
 	Note   string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
 	Failed bool
+	Silent bool              // a command succeeded, and printed nothing
+	Job    <-chan struct{}   // set if the command runs on in the background, and closed when it ends
 	Seen   map[string]string // what to add to Env.Seen
 	Shown  *Shown            // what to add to Env.Shown
 	Plan   []PlanItem        // the task's whole plan, if the call sets it

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -67,16 +68,22 @@ and then shrink the database. Sessions go only with --older-than. Running tasks 
 					return err
 				}
 			}
-			return withStore(func(stored *store.Store) error {
-				pruned, err := stored.Prune(before)
-				if err == nil || pruned != (store.Pruned{}) {
-					fmt.Printf("Freed %.1f MB. Sessions removed: %d. Undo copies removed: %d. Folders of kept output removed: %d.\n",
-						float64(pruned.Bytes)/1e6, pruned.Sessions, pruned.Copies, pruned.Outputs)
-				}
-				return err
-			})
+			return withStore(func(*store.Store) error { return prune(cmd.Context(), before) })
 		},
 	}
 	cmd.Flags().StringVar(&olderThan, "older-than", "", "also delete the sessions last active before `AGE`, such as 90d, 12h or 2026-01-31")
 	return cmd
+}
+
+func prune(ctx context.Context, before time.Time) error {
+	e, err := idleEngine()
+	if err != nil {
+		return err
+	}
+	pruned, err := e.Prune(ctx, before)
+	if err == nil || pruned != (store.Pruned{}) {
+		fmt.Printf("Freed %.1f MB. Sessions removed: %d. Undo copies removed: %d. Folders of kept output removed: %d.\n",
+			float64(pruned.Bytes)/1e6, pruned.Sessions, pruned.Copies, pruned.Outputs)
+	}
+	return errors.Join(err, e.Close())
 }

@@ -49,14 +49,14 @@ func listOutcome(changes engine.Changes, undid, redid string, redo bool) string 
 			fmt.Fprintln(&text, verb, file.Path)
 		}
 	}
-	if changes.Commands > 0 && !redo {
-		fmt.Fprintf(&text, "The task ran %s. What commands did to other files, or anywhere else, is not undone.\n", label.Plural(changes.Commands, "command"))
+	if changes.Unconfined > 0 && !redo {
+		fmt.Fprintf(&text, "The task ran %s. What commands did to other files, or anywhere else, is not undone.\n", label.Plural(changes.Unconfined, "command"))
 	}
 	return text.String()
 }
 
 func carryOutUndo(session *engine.Session, before engine.Changes) error {
-	after, err := session.Undo(before.Task)
+	after, err := session.Undo(engine.UndoOptions{Task: before.Task})
 	if !slices.ContainsFunc(after.Files, func(file engine.FileChange) bool { return file.Left == "" }) && err == nil {
 		err = errors.New("no file was changed")
 	} else if after.Undone == before.Undone && err != nil {

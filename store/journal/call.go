@@ -10,6 +10,8 @@ type Action struct {
 	Sandboxed bool   `json:"sandboxed,omitempty"`
 	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
 
+	Uncovered []string `json:"uncovered,omitempty"` // what it could change that has no copy, each as "path (why)"
+
 	Source  string `json:"source,omitempty"`  // "skill NAME" or "plugin NAME", unless the tool is built in
 	Version string `json:"version,omitempty"` // of that skill
 	Hash    string `json:"hash,omitempty"`    // of all of its files
@@ -47,21 +49,10 @@ type Allowed struct {
 type Intent struct {
 	Action
 	Authority
-	Change *Change `json:"change,omitempty"`
-	Diff   string  `json:"diff,omitempty"` // unified: the start of that change, for the user to see
-}
+	Change *Change `json:"write,omitempty"` // what a file tool means to do; a Changed tells what it did
+	Diff   string  `json:"diff,omitempty"`  // unified: the start of that change, for the user to see
 
-// Change is new content for one file.
-type Change struct {
-	Path    string `json:"path"`             // relative to the workspace if it lies inside; else absolute
-	Before  string `json:"before,omitempty"` // the SHA-256 of the old content; empty for a new file
-	After   string `json:"after"`
-	Added   int    `json:"added"` // lines
-	Removed int    `json:"removed"`
-
-	Mode     uint32 `json:"mode,omitempty"`     // the old file's permissions, in case it has to be made again
-	Folder   string `json:"folder,omitempty"`   // the outermost one that a new file needs made
-	Uncopied string `json:"uncopied,omitempty"` // why no copy of the old or the new content is kept
+	Assumed []Change `json:"assumed,omitempty"` // from store format 1, which had no Changed for a write: made if the call succeeds
 }
 
 // Result ends a call. Every call gets exactly one.

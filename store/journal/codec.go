@@ -25,13 +25,12 @@ func (Hint) kind() string       { return "hint" }
 func (Escalated) kind() string  { return "escalated" }
 func (Aside) kind() string      { return "aside" }
 func (Required) kind() string   { return "required" }
-func (Baseline) kind() string   { return "baseline" }
 func (Checked) kind() string    { return "checked" }
 func (Compacted) kind() string  { return "compacted" }
 func (Remembered) kind() string { return "remembered" }
 func (Allowed) kind() string    { return "allowed" }
-func (Altered) kind() string    { return "altered" }
-func (Undone) kind() string     { return "undone" }
+func (Changed) kind() string    { return "changed" }
+func (Undone) kind() string     { return "restored" }
 func (Forked) kind() string     { return "forked" }
 func (Loaded) kind() string     { return "loaded" }
 func (Renamed) kind() string    { return "renamed" }
@@ -48,23 +47,25 @@ var decoders = map[string]func([]byte) (Body, error){
 	Reply{}.kind():      decode[Reply],
 	Asked{}.kind():      decode[Asked],
 	Decided{}.kind():    decode[Decided],
-	Intent{}.kind():     decode[Intent],
+	Intent{}.kind():     decodeIntent,
 	Result{}.kind():     decode[Result],
 	Notice{}.kind():     decode[Notice],
 	Hint{}.kind():       decode[Hint],
 	Escalated{}.kind():  decode[Escalated],
 	Aside{}.kind():      decode[Aside],
 	Required{}.kind():   decode[Required],
-	Baseline{}.kind():   decode[Baseline],
 	Checked{}.kind():    decode[Checked],
 	Compacted{}.kind():  decode[Compacted],
 	Remembered{}.kind(): decode[Remembered],
 	Allowed{}.kind():    decode[Allowed],
-	Altered{}.kind():    decode[Altered],
+	Changed{}.kind():    decode[Changed],
 	Undone{}.kind():     decode[Undone],
 	Forked{}.kind():     decode[Forked],
 	Loaded{}.kind():     decode[Loaded],
 	Renamed{}.kind():    decode[Renamed],
+
+	"altered": decodeAltered,
+	"undone":  decodeUndone,
 }
 
 // Encode returns the name of the body's type, and its JSON.
@@ -73,7 +74,7 @@ func Encode(body Body) (kind string, data []byte, err error) {
 	return body.kind(), data, err
 }
 
-// Decode undoes Encode. An unknown kind gives a nil Body and no error: a later reins wrote it.
+// Decode undoes Encode. An unknown kind gives a nil Body and no error: a later reins wrote it, or none needs it now.
 func Decode(kind string, data []byte) (Body, error) {
 	if decode, known := decoders[kind]; known {
 		return decode(data)

@@ -17,7 +17,7 @@ type Event struct {
 	Time  time.Time
 	Task  string
 	Round int    // the task's model requests so far
-	Call  string // the ID of the call that an Asked, Decided, Intent or Result is about
+	Call  string // the ID of the call that an Asked, Decided, Intent, Changed or Result is about
 	Body  Body   // nil if this version of reins does not know the event's type
 }
 

@@ -13,13 +13,6 @@ type Required struct {
 	Schema   json.RawMessage `json:"schema,omitempty"`   // the answer is JSON that fits it
 }
 
-// Baseline is a file as it was before the task could change it, so that old damage is not held against the task.
-type Baseline struct {
-	Path   string `json:"path"`
-	Hash   string `json:"hash,omitempty"`   // empty if there was no file
-	Broken bool   `json:"broken,omitempty"` // its syntax
-}
-
 // Checked is one run of the completion checks.
 type Checked struct {
 	Checks []Check `json:"checks"`
@@ -35,29 +28,44 @@ type Check struct {
 
 // Evidence is what the journal shows of a task, whatever the model says of it.
 type Evidence struct {
-	Files   []string `json:"files,omitempty"`   // changed by file tools, or seen and then changed by a command
-	Command string   `json:"command,omitempty"` // the last one that ran
-	Status  string   `json:"status,omitempty"`  // how that ended: "exit 0", "timed out"
-	Checks  []Check  `json:"checks,omitempty"`  // none means not checked
+	Files     []string `json:"files,omitempty"`     // those that it left different; a folder's name ends in a slash
+	Unsure    []string `json:"unsure,omitempty"`    // those that someone else may have changed
+	Git       bool     `json:"git,omitempty"`       // it changed git's own files: the index, refs, stashes, config or hooks
+	Uncovered []string `json:"uncovered,omitempty"` // what its commands could change with no copy kept, each as "path (why)"
+	Command   string   `json:"command,omitempty"`   // the last one that ran
+	Status    string   `json:"status,omitempty"`    // how that ended: "exit 0", "timed out"
+	Checks    []Check  `json:"checks,omitempty"`    // none means not checked
 }
 
-// Evidence gathers the evidence that the steps and checks hold.
+// Evidence gathers the evidence that the steps, changes and checks hold.
 func (w Work) Evidence() Evidence {
 	evidence := Evidence{Checks: w.Checks}
 	for _, step := range w.Steps {
-		switch {
-		case step.Intent == nil || step.Result == nil || step.Result.Outcome == Skipped:
-		case step.Intent.Command:
+		if step.Intent == nil || step.Result == nil || step.Result.Outcome == Skipped {
+			continue
+		}
+		if step.Intent.Command {
 			evidence.Command, evidence.Status = step.Subject, step.Result.Note
-		case step.Changed() && !slices.Contains(evidence.Files, step.Intent.Change.Path):
-			evidence.Files = append(evidence.Files, step.Intent.Change.Path)
+		}
+		for _, gap := range step.Intent.Uncovered {
+			if !slices.Contains(evidence.Uncovered, gap) {
+				evidence.Uncovered = append(evidence.Uncovered, gap)
+			}
+		}
+	}
+	nets := Net(w.Changes)
+	evidence.Git = slices.ContainsFunc(nets, func(net NetChange) bool { return net.Git })
+	for _, net := range Visible(nets) {
+		if net.Doubt == "" {
+			evidence.Files = append(evidence.Files, net.Name())
+		} else {
+			evidence.Unsure = append(evidence.Unsure, net.Name())
 		}
 	}
 	return evidence
 }
 
-// Changed reports whether the step was a file tool's, and gave its file other content.
+// Changed reports whether the step changed anything but by-products.
 func (s Step) Changed() bool {
-	return s.Intent != nil && s.Intent.Change != nil && s.Intent.Change.Before != s.Intent.Change.After &&
-		s.Result != nil && s.Result.Outcome == OK
+	return slices.ContainsFunc(s.Changes, func(change Change) bool { return !change.ByProduct })
 }

@@ -23,6 +23,7 @@ type Session struct {
 	Allowed      []string // the rules that the user has saved for this session
 	Skills       []Skill  // those loaded, the latest last
 	LoadedTools  []string // likewise
+	LastChanged  string   // the ID of the latest Changed
 
 	requests int // the user's messages, less those that stood for a call of their own
 }
@@ -34,8 +35,8 @@ type Work struct {
 	Seen      map[string]string // each file's hash when it was last read or written
 	Plan      []PlanItem
 	Required  Required
-	Baselines map[string]Baseline // by path
-	Checks    []Check             // as they last ran
+	Changes   []Change // in the order in which they were made, with any undo of them
+	Checks    []Check  // as they last ran
 	Escalated bool
 }
 
@@ -48,12 +49,13 @@ type Step struct {
 	Source  string  // see Action
 	Intent  *Intent // nil until it starts
 	Result  *Result // nil until it ends
+	Changes []Change
 }
 
 // Apply folds the next event in.
 func (s *Session) Apply(event Event) {
 	if s.Seen == nil {
-		s.Seen, s.Baselines = map[string]string{}, map[string]Baseline{}
+		s.Seen = map[string]string{}
 	}
 	task := &s.Task
 	if renamed, isRename := event.Body.(Renamed); isRename { // no activity, so the session keeps its place in a list
@@ -70,7 +72,7 @@ func (s *Session) Apply(event Event) {
 		s.start(event, body)
 	case Forked:
 		s.start(event, Started{})
-		task.Title = body.Title
+		task.Title, s.LastChanged = body.Title, ""
 	case Granted:
 		task.Limit, task.Earlier = body.Limit, task.Spent
 	case Moved:
@@ -117,8 +119,14 @@ func (s *Session) Apply(event Event) {
 		task.Spent.Cost += body.Usage.Cost
 	case Required:
 		s.Required = body
-	case Baseline:
-		s.Baselines[body.Path] = body
+	case Changed:
+		if s.LastChanged = body.ID; body.Task == "" {
+			s.changed(event.Call, body.Changes)
+		}
+	case Undone:
+		if !body.Pending && (body.Task == task.Task || body.Rewind > 0) {
+			s.changed("", body.Changes)
+		}
 	case Checked:
 		s.Checks = body.Checks
 	case Compacted:
@@ -139,9 +147,9 @@ func (s *Session) start(event Event, body Started) {
 		Model: last.Model, Mode: last.Mode, Context: last.Context, Window: last.Window,
 		Task: event.Task, Goal: body.Goal, State: Idle, Started: event.Time,
 	}
-	work := Work{Seen: map[string]string{}, Baselines: map[string]Baseline{}}
+	work := Work{Seen: map[string]string{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
-		work.Messages, work.Required, work.Baselines, work.Plan = s.Messages, s.Required, s.Baselines, s.Plan
+		work.Messages, work.Required, work.Changes, work.Plan = s.Messages, s.Required, s.Changes, s.Plan
 	}
 	s.Work = work
 }
@@ -178,6 +186,9 @@ func (s *Session) result(call string, body Result) {
 	if body.Outcome == Skipped {
 		return
 	}
+	if body.Outcome == OK && step.Intent != nil {
+		s.changed(call, step.Intent.Assumed)
+	}
 	s.Task.Spent.Calls++
 	s.Task.LastTool = brief(step.Name + " " + step.Subject)
 	if body.Outcome == Errored || body.Outcome == Invalid || body.Outcome == Refused {
@@ -187,6 +198,11 @@ func (s *Session) result(call string, body Result) {
 		s.Plan = body.Plan
 	}
 	maps.Copy(s.Seen, body.Seen)
+}
+
+func (s *Session) changed(call string, changes []Change) {
+	step := s.step(call)
+	step.Changes, s.Changes = append(step.Changes, changes...), append(s.Changes, changes...)
 }
 
 // step finds a call. One made in an event of an unknown type gets a step that leads nowhere.

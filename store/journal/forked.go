@@ -6,6 +6,8 @@ type Forked struct {
 	Session string `json:"session"`
 	Title   string `json:"title"`
 	Draft   string `json:"draft,omitempty"` // the message that came next there, to be changed and sent here
+
+	Later []Change `json:"later,omitempty"` // what that session did to files after this history, which a rewind here takes back too
 }
 
 // Renamed is the user's own title for the session.

@@ -20,7 +20,8 @@ const (
 
 // Run makes every check that applies, and leaves out those that cannot be made here.
 // If ctx has ended by the time it returns, the list proves nothing.
-func Run(ctx context.Context, session journal.Session, answer string, env tools.Env, syntax bool) []journal.Check {
+// Without copies, syntax is not checked.
+func Run(ctx context.Context, session journal.Session, answer string, env tools.Env, copies Copies) []journal.Check {
 	var checks []journal.Check
 	for _, command := range session.Required.Commands {
 		checks = append(checks, succeeds(ctx, command, env))
@@ -34,8 +35,8 @@ func Run(ctx context.Context, session journal.Session, answer string, env tools.
 	if schema := session.Required.Schema; len(schema) > 0 {
 		checks = append(checks, fits(answer, schema))
 	}
-	if syntax {
-		checks = append(checks, stillParse(ctx, session, env)...)
+	if copies != nil {
+		checks = append(checks, stillParse(ctx, session, env, copies)...)
 	}
 	if len(session.Plan) > 0 {
 		checks = append(checks, finished(session.Plan))

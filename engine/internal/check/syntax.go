@@ -6,32 +6,21 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
-// stillParse checks each changed file that parsed before the task, or is new.
-func stillParse(ctx context.Context, session journal.Session, env tools.Env) []journal.Check {
-	var files []snapshot
-	for _, name := range slices.Sorted(maps.Keys(session.Baselines)) {
-		if before := session.Baselines[name]; !before.Broken {
-			if file, err := snap(env.Workspace, name); err == nil && file.hash != before.Hash {
-				files = append(files, file)
-			}
-		}
-	}
-	faults := parseAll(ctx, files, env)
-	var checks []journal.Check
-	for _, name := range slices.Sorted(maps.Keys(faults)) {
-		checks = append(checks, outcome("syntax", name, faults[name]))
-	}
-	return checks
+// maxParsed is the size of the largest file whose syntax is checked, in bytes.
+const maxParsed = 1 << 20
+
+// source is a file to parse.
+type source struct {
+	path    string
+	content []byte
 }
 
 // Breaks returns the syntax error that a change would put into a new file or one that parses now, or "".
@@ -39,23 +28,23 @@ func Breaks(ctx context.Context, change tools.Change, env tools.Env) string {
 	if len(change.New) == 0 || max(len(change.Old), len(change.New)) > maxParsed {
 		return ""
 	}
-	fault := parseAll(ctx, []snapshot{{path: change.Path, content: change.New}}, env)[change.Path]
+	fault := parseAll(ctx, []source{{path: change.Path, content: change.New}}, env)[change.Path]
 	if fault == "" || len(change.Old) == 0 {
 		return fault
 	}
-	if before, parsed := parseAll(ctx, []snapshot{{path: change.Path, content: change.Old}}, env)[change.Path]; !parsed || before != "" {
+	if before, parsed := parseAll(ctx, []source{{path: change.Path, content: change.Old}}, env)[change.Path]; !parsed || before != "" {
 		return ""
 	}
 	return fault
 }
 
 // parseAll returns each file's first syntax error, or "", by path. A file that cannot be judged has no entry.
-func parseAll(ctx context.Context, files []snapshot, env tools.Env) map[string]string {
+func parseAll(ctx context.Context, files []source, env tools.Env) map[string]string {
 	faults := map[string]string{}
 	batches := map[string]map[string]string{} // texts by language and path, as a program is slow to start
 	for _, file := range files {
 		language, text := languageOf(file), file.text()
-		if language == "" || file.content == nil || strings.Contains(text, "\x00") {
+		if language == "" || strings.Contains(text, "\x00") {
 			continue
 		}
 		if parse := parserFor(language); parse == nil {
@@ -75,13 +64,13 @@ func parseAll(ctx context.Context, files []snapshot, env tools.Env) map[string]s
 	return faults
 }
 
-func (s snapshot) text() string {
+func (s source) text() string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), s.content) // it replaces bad input, and never fails
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 // languageOf is "" for a file whose syntax is not checked.
-func languageOf(file snapshot) string {
+func languageOf(file source) string {
 	name := strings.ToLower(filepath.ToSlash(file.path))
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
 		if folder == "testdata" || strings.Trim(folder, "_") == "fixtures" { // these are often broken on purpose

@@ -3,7 +3,6 @@ package guard
 import (
 	"fmt"
 
-	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
 )
 
@@ -30,11 +29,7 @@ func (f *failures) add(seen sighting, isNew bool) {
 
 // editedThenRan reports whether one command held both an edit and the test of it.
 func editedThenRan(step journal.Step) bool {
-	if !hasHiddenEffect(step) || !step.Intent.Command {
-		return false
-	}
-	line := command.Parse(step.Intent.Subject)
-	return len(line.Targets) > 0 && len(line.Calls) > 1
+	return hasHiddenEffect(step) && step.Intent.Command && step.Changed()
 }
 
 func (s *Set) breaker() Verdict {

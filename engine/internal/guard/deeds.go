@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -9,29 +10,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"agent/reins/engine/internal/guard/command"
 	"agent/reins/store/journal"
 )
 
-// How far a file's modification time may lag behind the clock.
-const (
-	tickLag   = 10 * time.Millisecond
-	secondLag = 2 * time.Second // where whole seconds are stored
-)
-
 // deeds is what the model has really done in the whole task.
 type deeds struct {
 	workspace   string
-	started     time.Time
 	earlierWork bool // another task of this session made calls
 
 	contents map[version]bool
 	free     map[string]bool // paths that the task created, or that the user let it change
 	written  map[digest]bool // the writes that succeeded
 	failed   map[string]bool // by base name, the files at which the last try failed
-	touched  map[string]bool // by base name, the files that it wrote, or that a command plainly dealt with
+	touched  map[string]bool // by base name, the files that it has changed
 	printing map[string]bool // by base name, the programs that it created and that have something to print
 	lastTry  string          // the base name of the last file that it tried to write
 
@@ -39,24 +32,24 @@ type deeds struct {
 	denied               bool // some call was
 	ranRisky             bool
 	triedChange          bool // by a write or a risky command, whatever came of it
-	changed              bool // anything, as far as can be told
-	changedCode          bool // by a file tool
+	changed              bool // a file or the repository, or else something that no snapshot shows
+	changedCode          bool
 	moved, moveFailed    bool // some command has moved files; some mv has failed
 	misspoke             bool // the last command was not valid shell
 	run                  trial
 	jobs                 jobs
 }
 
-var (
-	printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
-	moving    = pattern(`\b(mv|move|rename|cp|rsync)\b`)
-)
+var printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
 
-type version struct{ path, hash string }
+type version struct {
+	path string
+	file journal.File
+}
 
 func newDeeds(session journal.Session) deeds {
 	return deeds{
-		workspace: session.Task.Workspace, started: session.Task.Started,
+		workspace: session.Task.Workspace,
 		earlierWork: slices.ContainsFunc(session.Conversation, func(event journal.Event) bool {
 			return event.Call != "" && event.Task != session.Task.Task
 		}),
@@ -72,16 +65,15 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 	d.triedCommand = d.triedCommand || step.Name == "shell" || step.Source != ""
 	d.ranRisky = d.ranRisky || hasHiddenEffect(step)
 	d.triedChange = d.triedChange || triesChange(step)
-	if hasHiddenEffect(step) && !onlyPrints(step) && (step.Result.Outcome != journal.Errored || editedThenRan(step)) {
-		d.changed = true
-	}
+	d.changed = d.changed || actedOutOfSight(step)
+	changed = d.addChanges(step)
 	switch intent := step.Intent; {
 	case intent != nil && intent.Command:
 		d.addCommand(step)
 	case intent != nil && step.Source != "":
 		d.addExtension(step)
 	case intent != nil && intent.Change != nil && step.Result.Outcome == journal.OK:
-		return d.addWrite(step)
+		d.addWrite(step)
 	case step.Name == "write_file" || step.Name == "edit_file":
 		d.addFailedWrite(step)
 	case step.Name == "read_file":
@@ -89,16 +81,33 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 			d.run.add(job)
 		}
 	}
-	return false
+	return changed
 }
 
-// onlyPrints tells a lone sed that has shown the changed text and not saved it, for want of -i.
-func onlyPrints(step journal.Step) bool {
-	if !step.Intent.Command || !strings.HasPrefix(step.Intent.Subject, "sed ") || step.Result.Output == saidNothing {
-		return false
+// addChanges reports whether any of a step's left a path as it had not been.
+func (d *deeds) addChanges(step journal.Step) (isNew bool) {
+	for _, change := range step.Changes {
+		if change.ByProduct && !change.Git {
+			continue
+		}
+		d.contents[versionOf(change.Path, change.Before)] = true
+		isNew = isNew || !d.contents[versionOf(change.Path, change.After)]
+		d.contents[versionOf(change.Path, change.After)], d.changed = true, true
+		if change.Git {
+			continue
+		}
+		d.touched[path.Base(change.Path)] = true
+		delete(d.failed, path.Base(change.Path))
+		d.changedCode = d.changedCode || step.Intent.Change != nil && sourceFile().MatchString(change.Path)
+		d.run.outdated = d.run.outdated || outdates(change)
+		d.free[change.Path] = d.free[change.Path] || !change.Before.Exists() && step.Intent.Change != nil
 	}
-	line := command.Parse(step.Intent.Subject)
-	return len(line.Calls) == 1 && len(line.Targets) == 0
+	d.moved = d.moved || len(journal.Moves(journal.Net(step.Changes))) > 0
+	return isNew
+}
+
+func versionOf(name string, file journal.File) version {
+	return version{name, journal.File{Kind: file.Kind, Mode: file.Mode, Hash: cmp.Or(file.Staged, file.Hash)}}
 }
 
 func triesChange(step journal.Step) bool {
@@ -108,25 +117,16 @@ func triesChange(step journal.Step) bool {
 	return step.Intent.Change != nil || hasHiddenEffect(step)
 }
 
-func (d *deeds) addWrite(step journal.Step) (changed bool) {
+func (d *deeds) addWrite(step journal.Step) {
 	change := step.Intent.Change
 	d.lastTry, d.written[digestOf(step.Call)] = path.Base(change.Path), true
 	delete(d.failed, d.lastTry)
-	if change.Before == "" || step.Intent.Objection != "" {
+	if step.Intent.Objection != "" {
 		d.free[change.Path] = true
 	}
-	if change.Before == "" {
+	if !change.Before.Exists() {
 		d.printing[d.lastTry] = printCall().MatchString(step.Arguments)
 	}
-	if step.Changed() {
-		d.changed, d.touched[d.lastTry] = true, true
-		d.changedCode = d.changedCode || sourceFile().MatchString(change.Path)
-		d.run.outdated = d.run.outdated || outdates(*change)
-	}
-	d.contents[version{change.Path, change.Before}] = true
-	changed = !d.contents[version{change.Path, change.After}]
-	d.contents[version{change.Path, change.After}] = true
-	return changed
 }
 
 func (d *deeds) addFailedWrite(step journal.Step) {
@@ -147,42 +147,20 @@ func (d *deeds) addCommand(step journal.Step) {
 	line := command.Parse(step.Intent.Subject)
 	d.misspoke = line.Invalid
 	d.moveFailed = d.moveFailed || step.Result.Outcome != journal.OK && strings.Contains(step.Result.Output, "mv: ")
-	d.moved = d.moved || step.Result.Outcome == journal.OK && moving().MatchString(step.Intent.Subject) ||
-		slices.ContainsFunc(d.expand(line.Arrivals), d.exists) // mv fails if one file of many does
-	for _, name := range d.expand(line.Targets) {
-		d.touched[path.Base(name)] = true
-		d.free[name] = d.free[name] || step.Intent.Objection != ""
-	}
-	tests := mayTest(line)
-	if tests && !d.jobs.begin(step) {
-		d.run.add(step)
-	}
-	if step.Result.Outcome == journal.OK {
-		for _, name := range fileNames(step.Intent.Subject) {
-			name = path.Base(name)
-			delete(d.failed, name)
-			d.touched[name] = d.touched[name] || !tests // git add and chmod leave its time alone
+	if step.Intent.Objection != "" {
+		for _, change := range step.Changes {
+			d.free[change.Path] = true
 		}
+	}
+	if mayTest(line) && !d.jobs.begin(step) {
+		d.run.add(step)
 	}
 }
 
-// leftAlone reports whether a file is there, and surely as it was when the task began.
+// leftAlone reports whether a file is there, and the task has changed none of that name.
 func (d *deeds) leftAlone(name string) bool {
 	name, inside := d.local(name)
-	if !inside || d.touched[path.Base(name)] {
-		return false
-	}
-	info, err := os.Stat(filepath.Join(d.workspace, name))
-	if err != nil {
-		return false
-	}
-	modified := info.ModTime()
-	if d.ranRisky && modified.Nanosecond() == 0 {
-		modified = modified.Add(secondLag)
-	} else if d.ranRisky {
-		modified = modified.Add(tickLag)
-	}
-	return modified.Before(d.started)
+	return inside && !d.touched[path.Base(name)] && d.exists(name)
 }
 
 // expand gives the paths in the workspace that targets stand for, spelt as a Change spells them.

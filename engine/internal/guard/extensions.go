@@ -14,15 +14,10 @@ func onlyLoads(step journal.Step) bool {
 	return step.Name == skill.LoadSkill || step.Name == skill.LoadTool
 }
 
-// addExtension takes in a skill's script or a plugin's tool. What it did is unknown, as for a command.
+// addExtension takes in a skill's script or a plugin's tool.
 func (d *deeds) addExtension(step journal.Step) {
 	if !hasHiddenEffect(step) && !namingTests().MatchString(step.Name) {
 		return
-	}
-	if step.Result.Outcome == journal.OK { // it may have made the change at which a file tool failed
-		for _, name := range fileNames(step.Subject) {
-			delete(d.failed, path.Base(name))
-		}
 	}
 	if namingTests().MatchString(step.Name) || namingTests().MatchString(step.Result.Output) && testsPassed().MatchString(step.Result.Output) {
 		step.Intent = &journal.Intent{Action: journal.Action{Subject: step.Name}}

@@ -19,7 +19,7 @@ var countdown = pattern(`\b(remaining|left|eta)\b[ :=~]{1,4}([a-z]+:? )?\d[\w:.]
 // foundNothing is all that a reader such as grep says when it has no match.
 const foundNothing = "[Exit status 1.]"
 
-// saidNothing is the output of a command that succeeds in silence.
+// saidNothing starts the output of a command that succeeds in silence.
 const saidNothing = "[Done, with no output.]"
 
 type digest [sha256.Size]byte
@@ -71,6 +71,11 @@ func (s sighting) wrote() bool { return s.succeeded() && s.Intent != nil && s.In
 
 // acted reports whether a call succeeded that may have changed things out of the journal's sight.
 func (s sighting) acted() bool { return s.succeeded() && hasHiddenEffect(s.Step) }
+
+// actedOutOfSight tells a call whose work no snapshot would show, such as a plugin's tool or a fetch that writes.
+func actedOutOfSight(step journal.Step) bool {
+	return hasHiddenEffect(step) && step.Result.Outcome == journal.OK && !step.Intent.Command && !step.Intent.Sandboxed
+}
 
 func isRead(step journal.Step) bool {
 	return step.Intent != nil && step.Intent.Effect == string(tools.Read)

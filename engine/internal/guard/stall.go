@@ -32,7 +32,7 @@ func (s *stall) regain(seen sighting, seq, compactedUpTo int) {
 func (s *stall) add(seen sighting) {
 	firstTime := seen.succeeded() && !s.calls[seen.call]
 	learnt := seen.succeeded() && !seen.wrote() && (s.isNew(seen) || firstTime && !s.results[seen.verbatim])
-	if learnt || seen.changed || firstTime && seen.acted() {
+	if learnt || seen.changed || firstTime && actedOutOfSight(seen.Step) {
 		s.rounds, s.hinted = 0, false
 	}
 	s.results[seen.result], s.results[seen.verbatim] = true, true

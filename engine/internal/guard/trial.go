@@ -55,7 +55,7 @@ func (t *trial) add(step journal.Step) {
 	}
 	if sure || !t.sure || subject == t.subject {
 		passed := step.Result.Outcome == journal.OK && !failed
-		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, silent: output == saidNothing, anyPass: passed || t.anyPass && !t.outdated}
+		*t = trial{subject: subject, sure: sure || t.sure, passed: passed, silent: strings.HasPrefix(output, saidNothing), anyPass: passed || t.anyPass && !t.outdated}
 	}
 }
 
@@ -88,5 +88,5 @@ func (j jobs) end(read journal.Step) (job journal.Step, ended bool) {
 
 // outdates reports whether a change may alter what the tests show. A new file of data is more likely a report.
 func outdates(change journal.Change) bool {
-	return sourceFile().MatchString(change.Path) || change.Before != "" && configFile().MatchString(change.Path)
+	return sourceFile().MatchString(change.Path) || change.Before.Exists() && configFile().MatchString(change.Path)
 }

@@ -27,11 +27,12 @@ func record(session journal.Session, open []journal.Step, window int) string {
 			ran = append(ran, fmt.Sprintf("`%s` (%s)", item(step.Subject), step.Result.Note))
 		case step.Source != "":
 			ran = append(ran, fmt.Sprintf("`%s` (%s)", item(step.Name+" "+step.Subject), cmp.Or(step.Result.Note, string(step.Result.Outcome))))
-		case step.Changed():
-			changed = append(changed, item(step.Subject))
-		case len(step.Result.Seen) > 0:
+		case step.Intent.Change == nil && len(step.Result.Seen) > 0:
 			read = append(read, item(step.Subject))
 		}
+	}
+	for _, name := range session.Evidence().Files {
+		changed = append(changed, item(name))
 	}
 	room := min(window/40, mostOfAList)
 	lines := slices.Concat(list("Files read", read, room), list("Files changed", changed, room), list("Commands run", ran, room))

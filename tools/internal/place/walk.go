@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"agent/reins/tools/ignore"
 )
 
 // Entry is something met on a walk.
@@ -34,7 +36,7 @@ type walk struct {
 // folder has the ignore rules from above it.
 type folder struct {
 	below string
-	rules rules
+	rules ignore.Rules
 }
 
 // Walk visits what is under p, shallowest first, until visit returns false or ctx ends. If p is not a folder,
@@ -53,7 +55,11 @@ func (p Place) Walk(ctx context.Context, visit func(Entry) bool) error {
 		visit(Entry{p.Name, info.Name(), info.Mode().Type(), root, start})
 		return nil
 	}
-	w := walk{start: p, waiting: []folder{{rules: p.rulesAbove()}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
+	top := p.abs
+	if p.Inside {
+		top = p.workspace
+	}
+	w := walk{start: p, waiting: []folder{{rules: ignore.Above(top, p.abs)}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
 	for len(w.waiting) > 0 {
 		at := w.waiting[0]
 		w.waiting = w.waiting[1:]
@@ -73,11 +79,11 @@ func (w *walk) enter(root *os.Root, name string, at folder) error {
 	abs := filepath.Join(w.start.abs, at.below)
 	children, err := list(dir, abs)
 	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == ".gitignore" }) {
-		at.rules = at.rules.with(abs, ".gitignore")
+		at.rules = at.rules.Within(abs)
 	}
 	for _, child := range children {
 		base := child.Name()
-		if base == ".git" || strings.HasPrefix(base, draftMark) || at.rules.ignore(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
+		if base == ".git" || strings.HasPrefix(base, DraftMark) || at.rules.Ignore(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
 			continue
 		}
 		below := path.Join(at.below, base)

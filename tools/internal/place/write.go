@@ -13,10 +13,11 @@ import (
 	"time"
 )
 
-const (
-	draftMark = ".reins-draft-"
-	draftLife = time.Minute // no write takes this long
-)
+// DraftMark starts the name of a file that is being written, and will take another's place.
+const DraftMark = ".reins-draft-"
+
+// draftLife is longer than any write takes.
+const draftLife = time.Minute
 
 // Write puts data at p in one step, making folders as needed. A file that was there keeps its mode and owner.
 // One with hard links is written over instead, since a new file would part from its other names.
@@ -105,7 +106,7 @@ func create(root *os.Root, name string, data []byte, like fs.FileInfo) error {
 
 // draftsOf is how the names of one file's drafts start.
 func draftsOf(name string) string {
-	return fmt.Sprintf("%s%08x-", draftMark, crc32.ChecksumIEEE([]byte(filepath.Base(name))))
+	return fmt.Sprintf("%s%08x-", DraftMark, crc32.ChecksumIEEE([]byte(filepath.Base(name))))
 }
 
 // sweep removes what killed writers left beside a file: its own drafts, and old ones of its neighbours.
@@ -118,7 +119,7 @@ func sweep(root *os.Root, name string) {
 	defer dir.Close()
 	neighbours, _ := dir.Readdirnames(-1)
 	for _, base := range neighbours {
-		if !strings.HasPrefix(base, draftMark) {
+		if !strings.HasPrefix(base, DraftMark) {
 			continue
 		}
 		draft := filepath.Join(filepath.Dir(name), base)

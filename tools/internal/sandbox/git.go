@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// gitFolder finds the git folder of the repository that holds dir, if there is one.
+// GitFolder finds the git folder of the repository that holds dir, if there is one.
 //
 // A .git file may name any folder, and a command can write that file. So it is believed only when the folder
 // is a repository's that names the file in return, as for a worktree, or lies in an enclosing one's, as for a submodule.
-func gitFolder(dir string) string {
+func GitFolder(dir string) string {
 	parent := filepath.Dir(dir)
 	marker := filepath.Join(dir, ".git")
 	info, err := os.Lstat(marker)
@@ -18,7 +18,7 @@ func gitFolder(dir string) string {
 	case err != nil && parent == dir:
 		return ""
 	case err != nil:
-		return gitFolder(parent)
+		return GitFolder(parent)
 	case info.IsDir():
 		return marker
 	}
@@ -31,7 +31,7 @@ func gitFolder(dir string) string {
 	if filepath.Base(worktrees) == "worktrees" && isRepository(common) && pointer(filepath.Join(named, "gitdir"), "") == marker {
 		return common
 	}
-	if parent != dir && holds(gitFolder(parent), named) {
+	if parent != dir && holds(GitFolder(parent), named) {
 		return named
 	}
 	return ""

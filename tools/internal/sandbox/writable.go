@@ -16,7 +16,7 @@ var (
 
 // writable lists the paths at and below which a command may write. They exist, and have no links in them.
 func (l Limits) writable(environ []string) []string {
-	wanted := slices.Concat([]string{l.Workspace, gitFolder(l.Workspace), lookup(environ, "TMPDIR")},
+	wanted := slices.Concat([]string{l.Workspace, GitFolder(l.Workspace), lookup(environ, "TMPDIR")},
 		tempFolders, devices, caches(environ), l.Writable)
 	private := slices.Clone(l.Private)
 	for _, path := range l.Private {

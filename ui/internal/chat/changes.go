@@ -93,7 +93,7 @@ func (m *Model) undo() tea.Cmd {
 		default:
 			view.Remark, view.Question = commandsStand(changes), fmt.Sprintf("Undo this, and put back %s?", label.Plural(files, "file"))
 		}
-		view.Yes = screen.After(func() (engine.Changes, error) { return m.Session.Undo(changes.Task) }, m.afterUndo)
+		view.Yes = screen.After(func() (engine.Changes, error) { return m.Session.Undo(engine.UndoOptions{Task: changes.Task}) }, m.afterUndo)
 	})
 }
 
@@ -120,8 +120,8 @@ func leftFiles(changes engine.Changes) (lines []string) {
 }
 
 func commandsStand(changes engine.Changes) string {
-	if changes.Commands == 0 {
+	if changes.Unconfined == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The task ran %s. What commands did to other files, or anywhere else, is not undone.", label.Plural(changes.Commands, "command"))
+	return fmt.Sprintf("The task ran %s. What commands did to other files, or anywhere else, is not undone.", label.Plural(changes.Unconfined, "command"))
 }

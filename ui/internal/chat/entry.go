@@ -104,7 +104,7 @@ func foldedEntry(mark, line, more string) *entry {
 	}}
 }
 
-func alteredEntry(altered journal.Altered) *entry {
+func alteredEntry(altered journal.Changed) *entry {
 	return filesEntry("±", "the command changed ", altered.Changes)
 }
 

@@ -37,7 +37,7 @@ func (s *story) apply(event journal.Event) {
 				s.add(failedCheckEntry(check))
 			}
 		}
-	case journal.Altered:
+	case journal.Changed:
 		s.filesChanged = true
 		s.add(alteredEntry(body))
 	case journal.Undone:

@@ -16,11 +16,8 @@ var inPlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // Line is a command line. Its paths allow for a cd earlier in the line.
 type Line struct {
 	Calls      []string // each program, without its folder, and then its arguments
-	Operands   []string // the arguments that may be paths
 	Redirects  []string // the files that output is sent to
 	Targets    []string // the paths and globs that it writes, moves or removes
-	Arrivals   []string // the paths and globs that it moves files to
-	Edited     []string // the operands of a sed -i or a perl -i, which succeeds even if nothing matches
 	Overwrites []Overwrite
 	Invalid    bool // it is not valid shell, and so the rest is empty
 }
@@ -46,14 +43,7 @@ func Parse(text string) Line {
 			folder = within(folder, args[0])
 		} else if program != "" {
 			line.Calls = append(line.Calls, program+" "+strings.Join(args, " "))
-			line.Operands = appendPaths(line.Operands, folder, operandsOf(args)...)
 			line.Targets = appendPaths(line.Targets, folder, targetsOf(program, args)...)
-			if program == "mv" {
-				line.Arrivals = appendPaths(line.Arrivals, folder, targetsOf("cp", args)...)
-			}
-			if program == "sed" || program == "perl" {
-				line.Edited = appendPaths(line.Edited, folder, targetsOf(program, args)...)
-			}
 		}
 	}
 	line.Targets = append(line.Targets, line.Redirects...)

@@ -1,4 +1,5 @@
-package place
+// Package ignore tells which paths git ignores, with no need of git.
+package ignore
 
 import (
 	"os"
@@ -6,9 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding"
+
+	"agent/reins/tools/internal/textfile"
 )
 
 // rule is one line of a .gitignore. It speaks of a path itself, and a walk stays out of a folder that is ignored.
@@ -21,10 +25,11 @@ type rule struct {
 	keeps       bool
 }
 
-type rules []rule
+// Rules is the rules that reach a folder, the weakest first.
+type Rules []rule
 
-// ignore takes an absolute path with slashes, which lies below the folder of each rule.
-func (all rules) ignore(abs string, isFolder bool) bool {
+// Ignore takes an absolute path with slashes, which lies below the folder of each rule.
+func (all Rules) Ignore(abs string, isFolder bool) bool {
 	base := path.Base(abs)
 	for i := range slices.Backward(all) {
 		r, name := &all[i], base
@@ -38,14 +43,27 @@ func (all rules) ignore(abs string, isFolder bool) bool {
 	return false
 }
 
+// Within adds the rules of a folder's own .gitignore.
+func (all Rules) Within(folder string) Rules {
+	return all.with(folder, ".gitignore")
+}
+
 // with adds the rules in a file of a folder, if it can be read.
-func (all rules) with(folder, name string) rules {
+func (all Rules) with(folder, name string) Rules {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return all
 	}
 	defer root.Close()
-	file, _ := read(root, name, encoding.Nop)
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return all
+	}
+	opened, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may just have taken its place
+	if err != nil {
+		return all
+	}
+	defer opened.Close()
+	file, _ := textfile.Read(opened, encoding.Nop)
 	all = slices.Clip(all)
 	for line := range strings.SplitSeq(file.Text, "\n") {
 		if r := parseRule(folder, line); r.glob != "" && line[0] != '#' && doublestar.ValidatePattern(r.glob) {
@@ -77,23 +95,19 @@ func parseRule(folder, line string) rule {
 	return r
 }
 
-// rulesAbove gathers the rules that reach down to a folder from the top of its repository, or else of the workspace.
+// Above gathers the rules that reach down to a folder from the top of its repository, or else from top, which holds it.
 // An ignored folder that is asked for by name has none.
-func (p Place) rulesAbove() rules {
-	top := p.abs
-	if p.Inside {
-		top = p.workspace
-	}
+func Above(top, folder string) Rules {
 	for dir := top; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			top = dir
 			break
 		}
 	}
-	all := rules{}.with(top, ".git/info/exclude")
-	for part := range strings.FieldsFuncSeq(p.abs[len(top):], func(c rune) bool { return c == filepath.Separator }) {
-		all, top = all.with(top, ".gitignore"), filepath.Join(top, part)
-		if all.ignore(filepath.ToSlash(top), true) {
+	all := Rules{}.with(top, ".git/info/exclude")
+	for part := range strings.FieldsFuncSeq(folder[len(top):], func(c rune) bool { return c == filepath.Separator }) {
+		all, top = all.Within(top), filepath.Join(top, part)
+		if all.Ignore(filepath.ToSlash(top), true) {
 			all = nil
 		}
 	}

@@ -1,0 +1,177 @@
+package workspace
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"agent/reins/engine/internal/workspace/patch"
+	"agent/reins/engine/internal/workspace/snapshot"
+	"agent/reins/store/journal"
+)
+
+// Shown is a change as a person reads it. A move is one.
+type Shown struct {
+	journal.NetChange        // its line counts are those of Diff
+	From              string // the path that the file had, if it was moved
+	Diff              string // unified; what no line can show is a remark that starts with a backslash
+}
+
+// joined leaves out by-products, and makes each move one change.
+func joined(nets []journal.NetChange) (shown []Shown) {
+	nets = journal.Visible(nets)
+	moves, sources := journal.Moves(nets), map[string]journal.File{}
+	for _, from := range moves {
+		sources[from] = journal.File{}
+	}
+	for _, net := range nets {
+		if _, moved := sources[net.Path]; moved {
+			sources[net.Path] = net.Before
+		}
+	}
+	for _, net := range nets {
+		if _, moved := sources[net.Path]; moved {
+			continue
+		}
+		if from := moves[net.Path]; from != "" {
+			net.Before = sources[from]
+		}
+		shown = append(shown, Shown{NetChange: net, From: moves[net.Path]})
+	}
+	return shown
+}
+
+// Show compares the contents of some changes, as far as there are copies of them and they are not too long.
+func (w *Workspace) Show(nets []journal.NetChange) []Shown {
+	shown, room := joined(nets), int64(mostCompared)
+	for i := range shown {
+		s := &shown[i]
+		from, to := s.oldPath(), s.Name()
+		if !s.Before.Exists() {
+			from = "/dev/null"
+		}
+		if !s.After.Exists() {
+			to = "/dev/null"
+		}
+		hunks, remark := "", ""
+		if size := s.Before.Size + s.After.Size; s.Before.Hash != s.After.Hash || s.Before.Kind != s.After.Kind {
+			if hunks, remark = w.compare(s, size <= room); hunks != "" {
+				room -= size
+			}
+		} else {
+			s.Added, s.Removed = 0, 0
+		}
+		s.Diff = fmt.Sprintf("--- %s\n+++ %s\n%s%s", from, to, remarks(s, remark), hunks)
+	}
+	return shown
+}
+
+func (s Shown) oldPath() string {
+	if s.From != "" {
+		return s.From + s.Name()[len(s.Path):]
+	}
+	return s.Name()
+}
+
+// compare returns the hunks, or else why there are none.
+func (w *Workspace) compare(s *Shown, hasRoom bool) (hunks, remark string) {
+	sizes := fmt.Sprintf("%d bytes, then %d", s.Before.Size, s.After.Size)
+	switch {
+	case !w.canMake(s.Before) || !w.canMake(s.After):
+		return "", "Not compared, as " + noCopy(s.Before, s.After)
+	case !hasContent(s.Before) && !hasContent(s.After):
+		return "", ""
+	case !hasRoom || max(s.Before.Size, s.After.Size) > largestText:
+		return "", "Too long to compare here: " + sizes
+	}
+	before, fault := w.Read(s.Before)
+	after, err := w.Read(s.After)
+	if fault != nil || err != nil {
+		return "", "Not compared, as a copy is damaged"
+	}
+	old, next := text(before, s.Before), text(after, s.After)
+	if s.Added, s.Removed = 0, 0; !strings.Contains(old, "\x00") && !strings.Contains(next, "\x00") {
+		s.Added, s.Removed = patch.Count([]byte(old), []byte(next))
+		_, hunks, _ = strings.Cut(udiff.Unified("", "", old, next), "+++ \n")
+	}
+	if hunks == "" {
+		remark = fmt.Sprintf("No text to compare: %d bytes, then %d", len(before), len(after))
+	}
+	return hunks, remark
+}
+
+func text(content []byte, of journal.File) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // it replaces bad input, and never fails
+	if of.Kind == journal.Link {
+		return "a link to " + string(decoded) + "\n"
+	}
+	return string(decoded)
+}
+
+// remarks says what changed beside the content.
+func remarks(s *Shown, onContent string) string {
+	var said strings.Builder
+	remark := func(applies bool, text string) {
+		if applies {
+			said.WriteString(`\ ` + text + "\n")
+		}
+	}
+	before, after := s.Before, s.After
+	remark(s.From != "", "Moved")
+	remark(before.Exists() && after.Exists() && before.Kind != after.Kind, fmt.Sprintf("A %s, then a %s", before.Kind, after.Kind))
+	remark(s.IsFolder() && !before.Exists(), "A new folder")
+	remark(s.IsFolder() && !after.Exists() && before.Uncopied == "", "An empty folder, removed")
+	remark(before.Kind == after.Kind && before.Mode != after.Mode && !before.AnyMode && !after.AnyMode,
+		fmt.Sprintf("Mode %o, then %o", before.Mode.Perm(), after.Mode.Perm()))
+	remark(onContent != "", onContent)
+	return said.String()
+}
+
+// Omitted is a change that a patch does not have.
+type Omitted struct{ Path, Why string }
+
+// Patch writes changes as `git apply` takes them in the workspace. It leaves out by-products and what git has no form for,
+// such as an empty folder, and returns what else it had to.
+func (w *Workspace) Patch(out io.Writer, nets []journal.NetChange) (omitted []Omitted, err error) {
+	for _, s := range joined(nets) {
+		switch {
+		case !hasContent(s.Before) && !hasContent(s.After) && s.Before.Uncopied+s.After.Uncopied == "":
+		case filepath.IsAbs(s.Path) || filepath.IsAbs(s.From):
+			omitted = append(omitted, Omitted{s.Name(), "it lies outside the workspace"})
+		case !w.canMake(s.Before) || !w.canMake(s.After):
+			omitted = append(omitted, Omitted{s.Name(), noCopy(s.Before, s.After)})
+		default:
+			if err := patch.Write(out, w.side(s.oldPath(), s.Before), w.side(s.Path, s.After)); err != nil {
+				return omitted, fmt.Errorf("%s: %w", s.Path, err)
+			}
+		}
+	}
+	return omitted, nil
+}
+
+func (w *Workspace) side(name string, file journal.File) patch.Side {
+	if !hasContent(file) {
+		return patch.Side{}
+	}
+	side := patch.Side{Path: name, Mode: file.Mode, Size: file.Size, Open: func() (io.ReadCloser, error) { return w.open(file) }}
+	if file.Kind == journal.Link {
+		side.Mode = fs.ModeSymlink
+	}
+	if file.AnyMode { // nor was its size
+		content, _ := w.Read(file) // Open meets the same fault
+		side.Size = int64(len(content))
+	}
+	return side
+}
+
+// InGit splits a path at the end of the git folder that holds it. The folder is empty if none does.
+func (w *Workspace) InGit(name string) (folder, rest string, isObject bool) {
+	folder, rest = w.scanner.InGit(name)
+	return folder, rest, snapshot.IsObjects(rest)
+}

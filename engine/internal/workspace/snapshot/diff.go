@@ -1,0 +1,151 @@
+package snapshot
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agent/reins/engine/internal/workspace/pack"
+	"agent/reins/store/journal"
+)
+
+// Difference is a path that two snapshots do not agree on.
+type Difference struct {
+	journal.Change
+	At      time.Time // when it last changed; zero if it was removed, or is one of git's objects
+	Renamed bool      // it is new, and is the same file as one that was removed
+}
+
+// Diff compares two snapshots. Each folder comes before what is in it.
+func (sc *Scanner) Diff(before, after *Snapshot) []Difference {
+	d := differ{Scanner: sc, removed: map[uint64]bool{}}
+	for i := range after.roots.entries {
+		now := &after.roots.entries[i]
+		if old := before.top().find(now.name); old != nil { // a root that has come or gone tells of no change
+			d.entry(now.name, old, now, false)
+		}
+	}
+	for i, inode := range d.inodes {
+		d.found[i].Renamed = d.removed[inode]
+	}
+	return d.found
+}
+
+type differ struct {
+	*Scanner
+	found   []Difference
+	inodes  []uint64        // of each, as it is now
+	removed map[uint64]bool // the inodes that have left their paths
+}
+
+// entry takes nil for a side on which the path is not there.
+// onlyKnown is for what lies below a gap, where a name that is new to the list may not be new to its folder.
+func (d *differ) entry(name string, old, now *entry, onlyKnown bool) {
+	if old != nil && (now == nil || old.inode != now.inode) {
+		d.removed[old.inode] = true
+	}
+	if change, differs := d.compare(name, old, now); differs {
+		difference, inode := Difference{Change: change}, uint64(0)
+		if now != nil {
+			if inode = now.inode; !now.isObject() {
+				difference.At = time.Unix(0, now.ctime)
+			}
+		}
+		d.found, d.inodes = append(d.found, difference), append(d.inodes, inode)
+	}
+	before, after := old.below(), now.below()
+	if before == after || before != nil && after != nil && before.hash == after.hash && before.hash != (pack.Hash{}) {
+		return
+	}
+	d.listing(name, before.all(), after.all(), before != nil && (onlyKnown || old.gap != covered))
+}
+
+func (d *differ) listing(folder string, olds, nows []entry, onlyKnown bool) {
+	for len(olds)+len(nows) > 0 {
+		switch {
+		case len(nows) == 0 || len(olds) > 0 && olds[0].name < nows[0].name:
+			d.entry(join(folder, olds[0].name), &olds[0], nil, false)
+			olds = olds[1:]
+		case len(olds) == 0 || nows[0].name < olds[0].name:
+			if !onlyKnown {
+				d.entry(join(folder, nows[0].name), nil, &nows[0], false)
+			}
+			nows = nows[1:]
+		default:
+			if olds[0] != nows[0] {
+				d.entry(join(folder, olds[0].name), &olds[0], &nows[0], onlyKnown)
+			}
+			olds, nows = olds[1:], nows[1:]
+		}
+	}
+}
+
+// compare describes the change to a path itself, and not to what lies below it.
+func (sc *Scanner) compare(name string, old, now *entry) (change journal.Change, differs bool) {
+	if old != nil && now != nil && old.mode == now.mode {
+		if old.gap == covered && now.gap == covered && old.hash == now.hash || (old.gap != covered || now.gap != covered) && old.identity() == now.identity() {
+			return change, false
+		}
+	}
+	change = sc.Change(name, sc.file(name, old), sc.file(name, now))
+	return change, !change.Before.Same(change.After)
+}
+
+// Change describes a change to a path, with whether it is a by-product.
+func (sc *Scanner) Change(name string, before, after journal.File) journal.Change {
+	gitFolder, _ := sc.InGit(name)
+	change := journal.Change{Path: name, Before: before, After: after, Git: gitFolder != ""}
+	change.ByProduct = change.Git || slices.ContainsFunc(strings.Split(name, "/"), isCache)
+	if after.Staged != "" {
+		change.Reflog = sc.Reflog(name)
+	}
+	return change
+}
+
+// isCache tells the files and folders that tools make for themselves as they run.
+func isCache(name string) bool {
+	switch name {
+	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".ipynb_checkpoints", ".coverage",
+		".cache", ".eslintcache", ".stylelintcache", ".parcel-cache", ".turbo", ".nyc_output", ".sass-cache", ".gradle", ".DS_Store":
+		return true
+	}
+	return strings.HasSuffix(name, ".pyc") || strings.HasSuffix(name, ".tsbuildinfo")
+}
+
+// file takes nil for a path that is not there.
+func (sc *Scanner) file(name string, e *entry) (file journal.File) {
+	if e == nil {
+		return file
+	}
+	file = journal.File{Kind: journal.Special, Mode: e.mode & permissions, Size: e.size, Hash: e.hash.String(), Uncopied: e.gap.String()}
+	switch e.mode.Type() {
+	case 0:
+		file.Kind = journal.Regular
+	case fs.ModeSymlink:
+		file.Kind, file.Mode = journal.Link, 0
+	case fs.ModeDir:
+		file.Kind, file.Size, file.Hash = journal.Folder, 0, ""
+	}
+	if e.gap != covered {
+		file.Hash = e.identity().String()
+	}
+	if e.linked {
+		file.Inode = e.inode
+	}
+	if _, rest := sc.InGit(name); path.Base(rest) == "index" && file.Kind == journal.Regular && e.gap == covered {
+		index, _ := sc.Copies.Read(e.hash) // with no copy, its bytes are compared
+		file.Staged = staged(index)
+	}
+	return file
+}
+
+// Abs is where the system finds a path that a journal.Change names.
+func (sc *Scanner) Abs(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.FromSlash(name)
+	}
+	return filepath.Join(sc.Root, name)
+}

@@ -1,0 +1,285 @@
+package snapshot
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"agent/reins/tools"
+	"agent/reins/tools/ignore"
+)
+
+const defaultFolderMode = fs.ModeDir | 0o755
+
+// visit is a folder during a scan.
+type visit struct {
+	path  string
+	index int                 // of its entry in the parent's
+	self  entry               // with no listing yet
+	old   *entry              // in the last snapshot; nil unless it was a folder there
+	rules func() ignore.Rules // those from above it
+
+	gone      bool
+	closed    bool // only the names that the last snapshot had are looked at
+	inGit     bool
+	inObjects bool
+	allowance *allowance // of the optional folder that it is, or lies in
+
+	entries  []entry // the last snapshot's own slice, until one differs
+	own      bool
+	unread   []int // the entries whose content is yet to be read
+	children []*visit
+}
+
+// allowance counts what an optional folder holds.
+type allowance struct {
+	top                      *visit
+	entries, bytes, admitted atomic.Int64
+}
+
+func (a *allowance) isSpent(limits Limits) bool {
+	return a.entries.Load() > int64(limits.OptionalEntries) || a.bytes.Load() > limits.OptionalBytes
+}
+
+func (v *visit) restartClosed(why Reason) {
+	v.self.gap, v.closed, v.allowance = why, true, nil
+	v.entries, v.own, v.unread, v.children = nil, false, nil, nil
+}
+
+// list finds a folder's entries, and the visits to its own folders.
+func (s *scan) list(v *visit, w *worker) {
+	known := v.old.below().all()
+	isAsItWas := v.old != nil && v.old.stat == v.self.stat && !v.old.racy && v.old.gap == covered
+	v.entries, v.self.racy = known, s.isRacy(v.self.stat) || v.closed && v.self.gap == covered
+	switch {
+	case v.gone:
+		v.entries, v.own = nil, true
+		return
+	case v.allowance != nil && v.allowance.isSpent(s.Limits), v.closed && len(known) == 0:
+		return
+	case isAsItWas && v.inObjects && len(v.self.name) == 2 && v.old.listing.total.gaps == 0: // an object is never written to
+		return
+	}
+	folder, err := open(v.path)
+	if err != nil {
+		v.failed(err)
+		return
+	}
+	defer folder.close()
+	var names []string
+	if relist := !isAsItWas && !v.closed; relist {
+		if names, err = s.namesIn(v, folder, w); err != nil {
+			v.failed(err)
+			return
+		}
+	}
+	if names == nil {
+		names = make([]string, len(known))
+		for i := range known {
+			names[i] = known[i].name
+		}
+	}
+	if err := s.describe(v, folder, names); err != nil {
+		v.failed(err)
+	}
+	s.count(v, len(v.entries)-len(known))
+}
+
+// failed takes a folder that cannot be read to hold what it did.
+func (v *visit) failed(err error) {
+	v.entries, v.own, v.unread, v.children, v.self.racy = v.old.below().all(), false, nil, nil, true
+	if isAbsent(err) { // it has gone since its parent was listed
+		v.entries, v.own = nil, true
+	} else {
+		v.self.gap = unreadable
+	}
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
+}
+
+// namesIn returns them sorted, or nil if there are too many, which closes the folder.
+func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
+	most := s.Limits.Entries
+	if v.allowance != nil {
+		most = s.Limits.OptionalEntries
+	}
+	names, err := folder.names(most, w.room(32<<10))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(names) > most && v.allowance != nil:
+		v.allowance.entries.Add(int64(len(names)))
+		return nil, nil
+	case len(names) > most, s.isFull() && !v.inObjects && v.path != s.Root && (v.old == nil || v.old.gap != covered):
+		v.self.gap, v.closed = tooManyEntries, true
+		return nil, nil
+	}
+	skipped := ""
+	if filepath.Dir(s.Skip) == v.path {
+		skipped = filepath.Base(s.Skip)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == skipped || strings.HasPrefix(name, tools.DraftMark) })
+	slices.Sort(names)
+	return append([]string{}, names...), nil
+}
+
+func (s *scan) isFull() bool {
+	most := s.Limits.Entries
+	if s.Watching {
+		most += most / 5
+	}
+	return s.entries.Load() >= int64(most)
+}
+
+// describe stats each name, and keeps the last snapshot's entry for each that is as it was.
+func (s *scan) describe(v *visit, folder handle, names []string) error {
+	known, count := v.old.below().all(), 0
+	var rules func() ignore.Rules
+	for _, name := range names {
+		now, err := folder.statOf(name)
+		if isAbsent(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		for len(known) > 0 && known[0].name < name {
+			known = known[1:]
+		}
+		var old *entry
+		if len(known) > 0 && known[0].name == name {
+			old = &known[0]
+		}
+		if v.inObjects && isObject(name, now) {
+			now = asObject(now)
+		}
+		switch {
+		case now.mode.IsDir():
+			if rules == nil {
+				rules = sync.OnceValue(func() ignore.Rules { return v.rules().Within(v.path) })
+			}
+			child := s.enter(v, entry{name: name, stat: now}, old, rules)
+			child.index, v.children = count, append(v.children, child)
+			if child.old == nil {
+				old = &child.self
+			}
+			v.put(count, old, len(names))
+		case s.isCurrent(old, now):
+			v.put(count, old, len(names))
+		default:
+			v.put(count, &entry{name: name, stat: now, racy: true}, len(names))
+			v.unread = append(v.unread, count)
+		}
+		count++
+	}
+	if count != len(v.entries) {
+		v.ownEntries(count, count)
+	}
+	return nil
+}
+
+func (s *scan) isCurrent(old *entry, now stat) bool {
+	return old != nil && old.stat == now && !old.racy && (old.gap == covered || !s.Retry)
+}
+
+// put sets the next entry, with no copying for as long as each is the last snapshot's.
+func (v *visit) put(i int, e *entry, room int) {
+	if v.own || i >= len(v.entries) || &v.entries[i] != e {
+		v.ownEntries(i, room)
+		v.entries = append(v.entries, *e)
+	}
+}
+
+// ownEntries makes the first count entries the visit's own, to change as it likes.
+func (v *visit) ownEntries(count, room int) {
+	if !v.own {
+		v.entries, v.own = append(make([]entry, 0, room), v.entries[:count]...), true
+	}
+}
+
+// enter decides how far a folder is covered. It goes by the last snapshot unless the folder is new or has changed.
+func (s *scan) enter(parent *visit, self entry, old *entry, rules func() ignore.Rules) *visit {
+	v := &visit{
+		path: parent.path + string(filepath.Separator) + self.name, self: self, rules: rules, closed: parent.closed, allowance: parent.allowance,
+		inGit: parent.inGit || self.name == ".git", inObjects: parent.inObjects || parent.inGit && self.name == "objects",
+	}
+	if filepath.Dir(parent.path) == parent.path {
+		v.path = parent.path + self.name
+	}
+	if old.below() != nil {
+		v.old = old
+	}
+	isSettled := v.old != nil && !s.Retry && v.old.stat == self.stat
+	switch {
+	case v.closed:
+	case isSettled && (old.gap == largeOptional || old.gap == tooManyEntries):
+		v.self.gap, v.closed = old.gap, true
+	case v.old == nil && len(s.uncovered) > 0 && s.uncovered[self.identity()] != covered:
+		v.self.gap, v.closed = s.uncovered[self.identity()], true
+	case v.allowance != nil:
+	case isSettled && old.optional, !isSettled && s.isOptional(parent, v):
+		v.self.optional, v.allowance = true, &allowance{top: v}
+	}
+	return v
+}
+
+// isOptional reports whether a folder can probably be made again, or is not what the user is working on.
+func (s *scan) isOptional(parent, v *visit) bool {
+	name := v.self.name
+	if v.inGit {
+		return false
+	}
+	return isCache(name) || name == "node_modules" || v.self.device != parent.self.device ||
+		parent.path == s.Home && (strings.HasPrefix(name, ".") || name == "Library" || name == "AppData") ||
+		v.rules().Ignore(filepath.ToSlash(v.path), true)
+}
+
+func (s *scan) count(v *visit, admitted int) {
+	if v.inObjects {
+		return
+	}
+	s.entries.Add(int64(admitted))
+	if a := v.allowance; a != nil {
+		a.admitted.Add(int64(admitted))
+		a.entries.Add(int64(len(v.entries)))
+		for i := range v.entries {
+			if e := &v.entries[i]; !e.mode.IsDir() {
+				a.bytes.Add(e.size)
+			}
+		}
+	}
+}
+
+// finish returns the folder's listing: the last snapshot's own, if nothing below it differs.
+func (v *visit) finish() *listing {
+	for _, child := range v.children {
+		if child.self.listing = child.finish(); child.self != v.entries[child.index] {
+			v.ownEntries(len(v.entries), len(v.entries))
+			v.entries[child.index] = child.self
+		}
+	}
+	old := v.old.below()
+	if !v.own && old != nil {
+		return old
+	}
+	l := &listing{entries: v.entries, total: totalOf(v.entries, v.inObjects)}
+	if old != nil && slices.EqualFunc(old.entries, l.entries, onlySettled) { // it need not be saved again
+		l.hash = old.hash
+	}
+	return l
+}
+
+// onlySettled reports whether an entry differs, if at all, only in being racy no more.
+func onlySettled(old, now entry) bool {
+	if old.listing != nil && now.listing != nil && old.listing.hash == now.listing.hash && old.listing.hash != [32]byte{} {
+		now.listing = old.listing
+	}
+	now.racy = now.racy || old.racy
+	return old == now
+}

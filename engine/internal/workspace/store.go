@@ -1,0 +1,106 @@
+// Package workspace finds what a call changed by comparing snapshots of the files, and can put that back.
+//
+// A call runs inside a Span. Each scan of a workspace, by any process, gives what has changed since the last one to the spans
+// that are open: surely to one, doubtfully to each of several, and to none if the user did it between calls. That becomes a
+// Record, which the session copies into its journal. Plan and Apply take changes back, leaving whatever has changed since.
+//
+// Each workspace has a folder below snapshots/, named by a hash of its path:
+//
+//	lock               held to scan, to write a file for a tool, to restore, or to prune
+//	state              the last snapshot's hash, and the open spans
+//	running/ID         locked by the process in which span ID is open; its time is when that was last seen alive
+//	changes/SESSION/   the records, which also say which copies are still wanted
+//	copies/            a pack, of files' contents and of the last snapshot
+package workspace
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"agent/reins/engine/internal/workspace/pack"
+	"agent/reins/engine/internal/workspace/snapshot"
+)
+
+const (
+	ownerOnlyFile   = 0o600
+	ownerOnlyFolder = 0o700
+)
+
+// Store is the snapshots of every workspace. It is safe for concurrent use.
+type Store struct {
+	Limits snapshot.Limits
+	Cap    int64 // bytes, for all of the copies
+
+	// Older returns a content that store format 1 kept in its database, or nil.
+	Older func(hash string) ([]byte, error)
+
+	// Exists reports whether a session is still stored. If it is not, a prune deletes its copies.
+	Exists func(session string) bool
+
+	dataDir string
+	mu      sync.Mutex
+	open    map[string]*Workspace // by folder
+}
+
+// NewStore returns the store in reins' data folder. It makes nothing until it is needed.
+func NewStore(dataDir string) *Store {
+	if abs, err := filepath.Abs(dataDir); err == nil {
+		dataDir = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(dataDir); err == nil { // a scan must know it when it meets it
+		dataDir = resolved
+	}
+	return &Store{
+		Limits: snapshot.DefaultLimits, Cap: 10 << 30, Older: func(string) ([]byte, error) { return nil, nil },
+		Exists: func(string) bool { return true }, dataDir: dataDir, open: map[string]*Workspace{},
+	}
+}
+
+func (s *Store) dir() string { return filepath.Join(s.dataDir, "snapshots") }
+
+// folders lists those of all workspaces.
+func (s *Store) folders() (dirs []string) {
+	found, _ := os.ReadDir(s.dir()) // there may be none
+	for _, entry := range found {
+		if entry.IsDir() {
+			dirs = append(dirs, filepath.Join(s.dir(), entry.Name()))
+		}
+	}
+	return dirs
+}
+
+// Workspace returns the one in a folder, whose path is absolute and has no links in it.
+func (s *Store) Workspace(root string) *Workspace {
+	name := sha256.Sum256([]byte(root))
+	dir := filepath.Join(s.dir(), hex.EncodeToString(name[:12]))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open[dir] == nil {
+		s.open[dir] = s.workspaceIn(dir, root)
+	}
+	return s.open[dir]
+}
+
+func (s *Store) workspaceIn(dir, root string) *Workspace {
+	home, _ := os.UserHomeDir() // without one, no folder is taken for it
+	if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		home = resolved
+	}
+	copies := pack.In(filepath.Join(dir, "copies"))
+	return &Workspace{
+		store: s, dir: dir, copies: copies, turn: make(chan struct{}, 1),
+		scanner: snapshot.Scanner{Root: root, Git: gitFolderOutside(root), Skip: s.dataDir, Home: home, Copies: copies, Limits: s.Limits},
+	}
+}
+
+// Close frees the files that the store holds open. Every span must have ended.
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, w := range s.open {
+		w.copies.Close()
+	}
+}

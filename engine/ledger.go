@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// ledger is what one task, or one rewind, has done to files, by the journal.
+type ledger struct {
+	task, goal string
+	rewind     int
+	changes    []journal.Change
+	undone     []journal.Change // by the user, if that is the last thing that happened to them
+	uncovered  []string
+	unconfined int // its calls that could write outside the workspace
+	updated    time.Time
+}
+
+// ledgers returns one for each task of the session's own that may have changed files, the latest last.
+func ledgers(events []journal.Event) []*ledger {
+	var all []*ledger
+	byTask := map[string]*ledger{}
+	of := func(task string) *ledger {
+		if byTask[task] == nil {
+			byTask[task] = &ledger{task: task}
+			all = append(all, byTask[task])
+		}
+		return byTask[task]
+	}
+	var assumed assumedChanges
+	for _, event := range sinceFork(events) {
+		switch body := event.Body.(type) {
+		case journal.Started:
+			of(event.Task).goal = body.Goal
+		case journal.Intent:
+			of(event.Task).begin(event.Time, body)
+		case journal.Changed:
+			of(cmp.Or(body.Task, event.Task)).add(cmp.Or(body.Began, event.Time), body.Changes)
+		case journal.Undone:
+			of(body.Task).undo(event.Time, body)
+		}
+		if changes := assumed.madeBy(event); changes != nil {
+			of(event.Task).add(event.Time, changes)
+		}
+	}
+	all = slices.DeleteFunc(all, func(l *ledger) bool { return !l.counts() })
+	slices.SortStableFunc(all, func(a, b *ledger) int { return a.updated.Compare(b.updated) })
+	return all
+}
+
+// sinceFork leaves out the history that a fork took from its parent.
+func sinceFork(events []journal.Event) []journal.Event {
+	for i, event := range slices.Backward(events) {
+		if _, isFork := event.Body.(journal.Forked); isFork {
+			return events[i+1:]
+		}
+	}
+	return events
+}
+
+// begin notes a call that could change what no snapshot shows.
+func (l *ledger) begin(at time.Time, intent journal.Intent) {
+	unconfined := intent.Effect != string(tools.Read) && (intent.Command || intent.Source != "") && !intent.Sandboxed
+	if unconfined {
+		l.unconfined++
+	}
+	if l.uncovered = distinct(append(l.uncovered, intent.Uncovered...)); unconfined || len(intent.Uncovered) > 0 {
+		l.updated = at
+	}
+}
+
+// add takes in changes by the task. If it was undone and has surely gone on, the undo is now part of its past.
+func (l *ledger) add(at time.Time, changes []journal.Change) {
+	if at.Before(l.updated) && l.undone != nil { // by a command that it left in the background
+		return
+	}
+	l.changes, l.undone = append(append(l.changes, l.undone...), changes...), nil
+	if at.After(l.updated) && slices.ContainsFunc(changes, isWork) {
+		l.updated = at
+	}
+}
+
+func (l *ledger) undo(at time.Time, body journal.Undone) {
+	if body.Rewind > 0 {
+		l.rewind, l.goal = body.Rewind, rewindGoal(body.Rewind)
+	}
+	switch l.updated = at; {
+	case body.Pending || len(body.Changes) == 0:
+	case body.Rewind > 0:
+		l.changes = body.Changes
+	case body.Redo:
+		l.undone = nil
+	default:
+		l.undone = append(slices.Clip(l.undone), body.Changes...)
+	}
+}
+
+// counts is false only if the task has surely left every file as it was. An undo must not pass over one that may not have.
+func (l *ledger) counts() bool {
+	return l.unconfined > 0 || len(l.uncovered) > 0 || l.rewind > 0 ||
+		slices.ContainsFunc(journal.Net(l.changes), func(net journal.NetChange) bool { return isWork(net.Change) })
+}
+
+func isWork(change journal.Change) bool {
+	return !change.ByProduct || change.Git
+}
+
+// assumedChanges follows the writes of store format 1, which have no Changed of their own.
+type assumedChanges struct {
+	call    string
+	changes []journal.Change
+}
+
+func (a *assumedChanges) madeBy(event journal.Event) []journal.Change {
+	switch body := event.Body.(type) {
+	case journal.Intent:
+		a.call, a.changes = event.Call, body.Assumed
+	case journal.Result:
+		if event.Call == a.call && body.Outcome == journal.OK {
+			return a.changes
+		}
+	}
+	return nil
+}
+
+// changesIn returns all that some events tell of, in order: by tasks, by undos and rewinds, and by a fork's parent.
+func changesIn(events []journal.Event) (changes []journal.Change) {
+	var assumed assumedChanges
+	for _, event := range events {
+		switch body := event.Body.(type) {
+		case journal.Changed:
+			changes = append(changes, body.Changes...)
+		case journal.Forked:
+			changes = append(changes, body.Later...)
+		case journal.Undone:
+			if !body.Pending {
+				changes = append(changes, body.Changes...)
+			}
+		}
+		changes = append(changes, assumed.madeBy(event)...)
+	}
+	return changes
+}
+
+func plainChanges(nets []journal.NetChange) (changes []journal.Change) {
+	for _, net := range nets {
+		changes = append(changes, net.Change)
+	}
+	return changes
+}
+
+// namesOf lists the first few files among changes, for the model.
+func namesOf(changes []journal.Change) string {
+	nets := journal.Net(changes)
+	visible := journal.Visible(nets)
+	var names []string
+	for _, net := range visible[:min(len(visible), mostListed)] {
+		names = append(names, net.Name())
+	}
+	if more := len(visible) - mostListed; more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	if slices.ContainsFunc(nets, func(net journal.NetChange) bool { return net.Git }) {
+		names = append(names, "git's own files")
+	}
+	return strings.ToValidUTF8(strings.Join(names, ", "), "\uFFFD")
+}
