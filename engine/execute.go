@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,13 +37,21 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
 		result = cutShort(changes)
 		result.Output = ran.Output + "\n" + result.Output
-	case ran.Silent && action.Effect != tools.Read && err == nil && !slices.ContainsFunc(changes, isWork):
-		result.Output += "\n[No file in the workspace has changed.]" // a sed -i that matches nothing exits with 0, and a model takes that for success
-		if len(intent.Uncovered) > 0 {
-			result.Output = strings.TrimSuffix(result.Output, ".]") + ", as far as can be seen.]"
-		}
+	case ran.Silent && action.Effect != tools.Read && err == nil:
+		result.Output += "\n" + effectOf(changes, len(intent.Uncovered) > 0)
 	}
 	return result, ran.Next, err
+}
+
+// effectOf tells the model what a silent command did. A sed -i that matches nothing exits with 0, and a model takes that for success.
+func effectOf(changes []journal.Change, hasGaps bool) string {
+	switch names := namesOf(changes); {
+	case names != "":
+		return "[It changed: " + names + "]"
+	case hasGaps:
+		return "[No file in the workspace was seen to change.]"
+	}
+	return "[No file in the workspace has changed.]"
 }
 
 // startOfDiff keeps the journal small: the whole of a change is in the copies.

@@ -62,7 +62,7 @@ func TestAGuidedModelReadsASkillsFilesAndIsHeldToItsScript(t *testing.T) {
 	equal(r, all[journal.Intent](r)[1].Effect, "read")
 	equal(r, ran.Source+" "+ran.Version+" "+ran.Hash, "skill stamp 2 "+loaded.Hash)
 	equal(r, len(loaded.Hash), 64)
-	equal(r, last[journal.Altered](r).Changes[0].Path, "a.txt")
+	equal(r, last[journal.Changed](r).Changes[0].Path, "a.txt")
 }
 
 func TestASkillOutlastsCompactionAndAResume(t *testing.T) {

@@ -27,8 +27,9 @@ func TestAForkFromAMessageThatJoinedATaskIsANewTask(t *testing.T) {
 		equal(r, parent.Title, "While it runs")
 
 		r.watch(r.session.Fork(2))
-		equal(r, last[journal.Forked](r), journal.Forked{Session: parent.Session, Title: "While it runs (fork)", Draft: "And hurry."})
-		if _, err := r.session.Undo(""); !errors.Is(err, engine.ErrNoChanges) || r.file("a.txt") != "1" {
+		forked := last[journal.Forked](r)
+		equal(r, forked.Session+"; "+forked.Title+"; "+forked.Draft, parent.Session+"; While it runs (fork); And hurry.")
+		if _, err := r.session.Undo(engine.UndoOptions{}); !errors.Is(err, engine.ErrNoChanges) || r.file("a.txt") != "1" {
 			r.Errorf("the fork undid its parent's work: %v", err)
 		}
 		equal(r, r.session.Send(""), engine.ErrNothingToResume)

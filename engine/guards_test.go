@@ -87,16 +87,17 @@ func TestAnEditThatBreaksTheSyntaxIsRefusedTwiceAtMost(t *testing.T) {
 	equal(r, r.file("a.sh"), "echo \"four\"\n")
 }
 
-func TestAnEditInPlaceThatMatchesNothingIsPointedOut(t *testing.T) {
+func TestASilentCommandSaysWhatItChanged(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
 	r.put("a.conf", "timeout: 30\n")
-	for _, try := range []struct {
-		command string
-		idle    bool
-	}{{"sed -i.bak s/80/90/ a.conf", true}, {"sed s/80/90/ a.conf >/dev/null; touch a.conf", false}, {"sed -i.bak s/30/90/ a.conf", false}} {
-		r.server.Script(shell(try.command))
+	for _, try := range [][2]string{
+		{"perl -pi -e s/80/90/ a.conf; touch a.conf", "[No file in the workspace has changed.]"},
+		{"sed -i.bak s/80/90/ a.conf", "[It changed: a.conf.bak]"},
+		{"sed -i.bak s/30/90/ a.conf", "[It changed: a.conf]"},
+	} {
+		r.server.Script(shell(try[0]))
 		r.run("Work.", journal.Completed)
-		equal(r, strings.Contains(last[journal.Result](r).Output, "Nothing has changed in a.conf"), try.idle)
+		r.contains(last[journal.Result](r).Output, try[1])
 	}
 }
 

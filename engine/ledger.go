@@ -157,13 +157,14 @@ func plainChanges(nets []journal.NetChange) (changes []journal.Change) {
 
 // namesOf lists the first few files among changes, for the model.
 func namesOf(changes []journal.Change) string {
+	const most = 8
 	nets := journal.Net(changes)
 	visible := journal.Visible(nets)
 	var names []string
-	for _, net := range visible[:min(len(visible), mostListed)] {
+	for _, net := range visible[:min(len(visible), most)] {
 		names = append(names, net.Name())
 	}
-	if more := len(visible) - mostListed; more > 0 {
+	if more := len(visible) - most; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	if slices.ContainsFunc(nets, func(net journal.NetChange) bool { return net.Git }) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"agent/reins/store"
 	"agent/reins/store/journal"
@@ -22,10 +23,8 @@ func (s *Session) recoverTask() {
 		}
 		if earlier := s.log.resultSoFar(step.ID); earlier != nil {
 			s.log.add(journal.Event{Time: at, Call: step.ID, Body: *earlier})
-		} else if change := step.Intent.Change; change != nil {
-			result := s.recoverWrite(step.ID, *change)
-			s.collect(at)
-			s.log.add(journal.Event{Time: at, Call: step.ID, Body: result})
+		} else if step.Intent.Change != nil {
+			s.log.add(journal.Event{Time: at, Call: step.ID, Body: s.recoverWrite(at, step)})
 		}
 	}
 	s.log.stopAt(at, crashed)
@@ -47,10 +46,14 @@ func (l *log) resultSoFar(call string) *journal.Result {
 	return nil
 }
 
-func (s *Session) recoverWrite(call string, change journal.Change) journal.Result {
+func (s *Session) recoverWrite(at time.Time, call journal.Step) journal.Result {
+	change := *call.Intent.Change
 	ctx, cancel := context.WithTimeout(context.Background(), filesPatience)
 	defer cancel()
-	step, wasMade, err := s.files().FinishWrite(ctx, s.caller(call), change)
+	step, wasMade, err := s.files().FinishWrite(ctx, s.caller(call.ID), change)
+	if s.collect(at); wasMade && len(call.Changes) == 0 { // its span is lost, so only the intent can tell of it
+		s.log.add(journal.Event{Time: at, Call: call.ID, Body: journal.Changed{Changes: []journal.Change{change}}})
+	}
 	switch {
 	case step.Overtaken:
 		return journal.Result{

@@ -2,8 +2,6 @@ package engine_test
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,45 +13,45 @@ import (
 	"agent/reins/store/journal"
 )
 
-// killedAt opens the session from a store that has only its events up to the first of a kind, and some copies.
-func killedAt[B journal.Body](r *rig, copies ...string) *rig {
+// killedAt opens the session from a store that has only its events up to the first of a kind.
+// It has the copies of files, but no record of a change that those events do not have.
+func killedAt[B journal.Body](r *rig) *rig {
 	r = r.elsewhere()
 	events := r.events[:1+slices.IndexFunc(r.events, func(event journal.Event) bool { _, is := event.Body.(B); return is })]
 	state := journal.Session{Task: journal.Summary{Session: r.session.ID()}}
 	for _, event := range events {
 		state.Apply(event)
 	}
-	var contents [][]byte
-	for _, content := range copies {
-		contents = append(contents, []byte(content))
-	}
+	whole := r.config.DataDir
 	r.config.DataDir = r.TempDir()
+	r.must(os.CopyFS(filepath.Join(r.config.DataDir, "snapshots"), os.DirFS(filepath.Join(whole, "snapshots"))))
+	records, _ := filepath.Glob(filepath.Join(r.config.DataDir, "snapshots/*/changes"))
+	for _, folder := range records {
+		r.must(os.RemoveAll(folder))
+	}
 	stored, err := store.Open(r.config.DataDir)
 	r.must(err)
-	r.must(stored.Append(state.Task, events, contents...))
+	r.must(stored.Append(state.Task, events))
 	return r.elsewhere()
 }
 
 func TestAnOpenWriteIsSettledByItsFile(t *testing.T) {
-	for name, c := range map[string]struct{ found, copy, want string }{
-		"not yet made": {"old", "new", "ok new"},
-		"made":         {"new", "new", "ok new"},
-		"overtaken":    {"mine", "new", "unknown mine"},
-		"with no copy": {"old", "other", "skipped old"},
+	for name, c := range map[string]struct{ found, want string }{
+		"not yet made": {"old", "ok new"},
+		"made":         {"new", "ok new"},
+		"overtaken":    {"mine", "unknown mine"},
+		"with no copy": {"old", "skipped old"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fakemodel.OpenAI, unguarded)
 			r.put("a", "old")
 			r.server.Script(use("edit_file", map[string]string{"path": "a", "old_string": "old", "new_string": "new"}))
 			r.run("Work.", journal.Completed)
-			stored, err := store.Open(r.config.DataDir)
-			r.must(err)
-			kept, err := stored.Copy(fmt.Sprintf("%x", sha256.Sum256([]byte("new"))))
-			r.must(err)
-			equal(r, string(kept), "new")
 
 			r.put("a", c.found)
-			r = killedAt[journal.Intent](r, "old", c.copy)
+			if r = killedAt[journal.Intent](r); name == "with no copy" {
+				r.must(os.RemoveAll(filepath.Join(r.config.DataDir, "snapshots")))
+			}
 			r.run("", journal.Completed)
 			equal(r, r.outcomes()+" "+r.file("a"), c.want)
 			if c.want == "ok new" {
@@ -105,7 +103,7 @@ func TestAnUndoThatWasKilledIsFinished(t *testing.T) {
 			r.undo("")
 			r.undo("")
 			r.must(os.Remove(filepath.Join(r.workspace, "a"))) // as far as it had got
-			r = killedAt[journal.Undone](r, "1", "2")
+			r = killedAt[journal.Undone](r)
 			goOn(r)
 			equal(r, len(r.tree()), 1)
 			r.undo("")

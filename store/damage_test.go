@@ -128,7 +128,7 @@ func TestDamageThatTakesNoDataLosesNone(t *testing.T) {
 				}
 				return err
 			}))
-			must(t, s.Append(row("s", "t", journal.Paused, 0), nil, []byte("old content"))) // Remove has expired it
+			keepCopies(t, s, row("s", "t", journal.Paused, 0), "old content") // Remove has expired it
 			holdsSample(t, s, len(everyKind()))
 		})
 	}

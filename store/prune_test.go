@@ -27,11 +27,11 @@ func hasCopy(t *testing.T, s *Store, content string) bool {
 
 func TestCopiesExpireUnlessKeptAgain(t *testing.T) {
 	s := open(t, t.TempDir())
-	must(t, s.Append(daysAgo("a", journal.Completed, 40), nil, []byte("old"), []byte("shared"), nil))
+	keepCopies(t, s, daysAgo("a", journal.Completed, 40), "old", "shared", "")
 	if !hasCopy(t, s, "old") || !hasCopy(t, s, "") {
 		t.Fatal("a copy was not kept")
 	}
-	must(t, s.Append(daysAgo("b", journal.Completed, 20), nil, []byte("shared")))
+	keepCopies(t, s, daysAgo("b", journal.Completed, 20), "shared")
 	must(t, s.Append(daysAgo("c", journal.Completed, 0), nil))
 	if hasCopy(t, s, "old") || !hasCopy(t, s, "shared") {
 		t.Error("the wrong copies expired")

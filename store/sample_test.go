@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -12,6 +13,8 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 
 	"agent/reins/store/journal"
 )
@@ -24,8 +27,21 @@ func hashOf(content string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
 }
 
+// keepCopies stores contents as format 1 did for a task.
+func keepCopies(t *testing.T, s *Store, task journal.Summary, contents ...string) {
+	must(t, s.Append(task, nil))
+	must(t, s.update(func(tx *bolt.Tx) (err error) {
+		for _, content := range contents {
+			hash, fault := putBlob(tx.Bucket(copiesBucket), copyKey, []byte(content))
+			err = errors.Join(err, fault, tx.Bucket(keptBucket).Put(append([]byte(task.Session), hash...), timeKey(task.Updated)))
+		}
+		return err
+	}))
+}
+
 func fillSample(t *testing.T, s *Store) {
-	must(t, s.Append(row("s", "t", journal.Paused, 0), everyKind(), []byte("old content")))
+	must(t, s.Append(row("s", "t", journal.Paused, 0), everyKind()))
+	keepCopies(t, s, row("s", "t", journal.Paused, 0), "old content")
 	must(t, s.SetNote("server", "ollama"))
 	must(t, s.ChangeFacts("/shop", func(facts Facts) error {
 		_, err := facts.Add(sampleFact)
@@ -68,10 +84,15 @@ func TestWriteTheSample(t *testing.T) {
 	must(t, writeDurably(fmt.Sprintf("testdata/format-%d.db", formatVersion), data)) // it refuses a file that exists
 }
 
-func TestAStoreOfFormat1Opens(t *testing.T) {
-	const events = 29
+func TestAStoreOfEachFormatOpens(t *testing.T) {
+	for format, events := range map[int]int{1: 29, 2: 33} {
+		t.Run(fmt.Sprint(format), func(t *testing.T) { opensSample(t, format, events) })
+	}
+}
+
+func opensSample(t *testing.T, format, events int) {
 	s := open(t, t.TempDir())
-	sample, err := os.ReadFile("testdata/format-1.db")
+	sample, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.db", format))
 	must(t, err)
 	must(t, os.WriteFile(s.path(), sample, 0o600))
 	holdsSample(t, s, events)
@@ -82,6 +103,12 @@ func TestAStoreOfFormat1Opens(t *testing.T) {
 	if notice := s.TakeNotice(); notice != "" {
 		t.Errorf("it was taken for damaged: %s", notice)
 	}
+	must(t, s.view(func(tx *bolt.Tx) error { // or an older reins would take the new events for damage
+		if version := string(tx.Bucket(metaBucket).Get(versionKey)); version != fmt.Sprint(formatVersion) {
+			t.Errorf("after a change, it claims format %s", version)
+		}
+		return nil
+	}))
 }
 
 func TestEveryKindLacksNoType(t *testing.T) {
@@ -97,7 +124,9 @@ func TestEveryKindLacksNoType(t *testing.T) {
 		}
 	}
 	for _, event := range everyKind() {
-		covered = append(covered, reflect.TypeOf(event.Body).Name())
+		if event.Body != nil {
+			covered = append(covered, reflect.TypeOf(event.Body).Name())
+		}
 	}
 	slices.Sort(declared)
 	if slices.Sort(covered); !slices.Equal(declared, slices.Compact(covered)) {

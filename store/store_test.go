@@ -52,10 +52,19 @@ func numbered(first int, bodies ...journal.Body) (events []journal.Event) {
 	return events
 }
 
-// everyKind starts with the content of testdata/format-1.db, so a new kind goes at its end.
+// everyKind starts with the content of testdata/format-1.db as it is read now, and format-2.db has the rest too.
+// So a new kind goes at its end.
 func everyKind() []journal.Event {
 	action := journal.Action{Tool: "shell", Subject: "rm 文件", Effect: "risky", Why: "it deletes", Command: true, Sandboxed: true, Objection: "a test"}
-	change := journal.Change{Path: "d/a", Before: "1", After: "2", Added: 3, Removed: 4, Mode: 0o755, Folder: "d", Uncopied: "why"}
+	old := func(hash string) journal.File {
+		return journal.File{Kind: journal.Regular, Mode: 0o755, AnyMode: true, Hash: hash, Uncopied: "why"}
+	}
+	change := journal.Change{Path: "d/a", Before: old("1"), After: old("2"), Added: 3, Removed: 4}
+	changes := []journal.Change{change, {Path: "d", After: journal.File{Kind: journal.Folder, AnyMode: true}}}
+	index := journal.Change{
+		Path: "caf\xe9/.git/index", Doubt: "why", ByProduct: true, Git: true, Reflog: 5,
+		Before: journal.File{Kind: journal.Regular, Mode: 0o644, Size: 6, Hash: "1", Staged: "2", Inode: 7}, After: journal.File{Kind: journal.Link, Hash: "3"},
+	}
 	check := journal.Check{Kind: "command", Subject: "make", Passed: true, Detail: "fine"}
 	return numbered(1,
 		journal.Opened{Workspace: "/shop"},
@@ -71,15 +80,15 @@ func everyKind() []journal.Event {
 		},
 		journal.Asked{Action: action, Diff: "@@\n+a\n", Always: []string{"rm *"}},
 		journal.Decided{Action: action, Approved: true, Authority: journal.Authority{By: "user"}},
-		journal.Intent{Action: action, Authority: journal.Authority{By: "user", Rule: "yes"}, Change: &change},
-		journal.Altered{Changes: []journal.Change{change}},
+		journal.Intent{Action: action, Authority: journal.Authority{By: "user", Rule: "yes"}, Change: &change, Assumed: changes},
+		journal.Changed{Changes: changes, Uncounted: true},
 		journal.Result{Outcome: journal.OK, Output: "gone", Note: "exit 0", Seen: map[string]string{"a": "2"}, Kept: "out", Plan: []journal.PlanItem{{Text: "Go", Done: true}}},
 		journal.Notice{Text: "Nearly there."},
 		journal.Hint{Guard: "stall", Note: "stalled", Text: "Try another way."},
 		journal.Escalated{Model: "large", Why: "it stalled"},
 		journal.Aside{Purpose: "judge", Model: "small", Text: "yes", Usage: journal.Usage{Prompt: 1, Estimate: 2, Cost: 0.5}},
 		journal.Required{Commands: []string{"make"}, Outputs: []string{"ls"}, Files: []string{"a"}, Schema: json.RawMessage(`{"type":"array"}`)},
-		journal.Baseline{Path: "a", Hash: "1", Broken: true},
+		nil, // format 1's baseline of a file, which its changes tell now
 		journal.Checked{Checks: []journal.Check{check}},
 		journal.Compacted{Dropped: []int{6}, Trimmed: map[int]string{12: "cut"}, Summary: "So far.", Digest: "All so far.", Before: 9, After: 4},
 		journal.Remembered{Fact: "1", Text: "Use tabs.", Everywhere: true, Replaced: "Use spaces.", Forgotten: true},
@@ -88,8 +97,8 @@ func everyKind() []journal.Event {
 			To: journal.Paused, Reason: journal.OverBudget, Detail: "why", Report: "what",
 			Evidence: &journal.Evidence{Files: []string{"a"}, Command: "make", Status: "exit 0", Checks: []journal.Check{check}},
 		},
-		journal.Undone{Task: "t", Changes: []journal.Change{change}, Redo: true, Pending: true},
-		journal.Undone{Task: "t", Changes: []journal.Change{change}},
+		journal.Undone{Task: "t", Changes: changes, Redo: true, Pending: true},
+		journal.Undone{Task: "t", Changes: changes},
 		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Draft: "Tidy more"},
 		journal.Renamed{Title: "Spring clean"},
 		journal.Withdrawn{},
@@ -97,6 +106,10 @@ func everyKind() []journal.Event {
 			Skill: "report", Version: "1.0", Hash: "ab", Folder: "/skills/report", Files: []string{"form.md"}, Text: "Write it.",
 			Scripts: []string{"git_log"}, Tools: []string{"files__read"}, Checks: journal.Required{Files: []string{"report.md"}},
 		},
+		journal.Changed{ID: "01", Task: "earlier", Began: noon, Changes: []journal.Change{index}},
+		journal.Undone{Task: "r", Changes: []journal.Change{index}, Pending: true, Rewind: 2},
+		journal.Moved{To: journal.Paused, Evidence: &journal.Evidence{Unsure: []string{"b"}, Git: true, Uncovered: []string{"big/ (why)"}}},
+		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Later: []journal.Change{index}},
 	)
 }
 

@@ -120,7 +120,7 @@ func (s *Session) Apply(event Event) {
 	case Required:
 		s.Required = body
 	case Changed:
-		if s.LastChanged = body.ID; body.Task == "" {
+		if s.LastChanged = max(s.LastChanged, body.ID); body.Task == "" {
 			s.changed(event.Call, body.Changes)
 		}
 	case Undone:

@@ -78,7 +78,7 @@ func Moves(nets []NetChange) map[string]string {
 			wanted := content{kind: net.After.Kind, hash: net.After.Hash}
 			if sameName {
 				wanted.name = path.Base(net.Path)
-			} else if net.After.Size == 0 { // all empty files are alike
+			} else if net.After.Size == 0 && net.After.Uncopied == "" { // all empty files are alike
 				continue
 			}
 			for ; !net.Before.Exists() && moves[net.Path] == "" && len(removed[wanted]) > 0; removed[wanted] = removed[wanted][1:] {

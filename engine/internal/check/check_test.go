@@ -2,9 +2,9 @@ package check_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +21,7 @@ type task struct {
 	*testing.T
 	session journal.Session
 	env     tools.Env
+	copies  copies
 }
 
 func newTask(t *testing.T) *task {
@@ -29,7 +30,7 @@ func newTask(t *testing.T) *task {
 	if err != nil {
 		t.Fatal(err)
 	}
-	k := &task{T: t, env: tools.Env{Workspace: workspace, Environ: os.Environ()}}
+	k := &task{T: t, copies: copies{}, env: tools.Env{Workspace: workspace, Environ: os.Environ()}}
 	k.session.Apply(journal.Event{Body: journal.Opened{Workspace: workspace}})
 	return k
 }
@@ -49,29 +50,43 @@ func (k *task) put(name, content string) {
 	k.must(os.WriteFile(k.path(name), []byte(content), 0o755))
 }
 
-func (k *task) before(action tools.Action) []journal.Baseline {
-	var paths []string
-	if action.Change != nil {
-		paths = []string{action.Change.Path}
-	} else if action.Effect != tools.Read {
-		paths = slices.AppendSeq(check.Named(action.Subject, k.env.Workspace), maps.Keys(k.session.Seen))
+// copies holds contents by their hash.
+type copies map[string][]byte
+
+func (c copies) Read(file journal.File) ([]byte, error) { return c[file.Hash], nil }
+
+func (k *task) file(name string) journal.File {
+	content, err := os.ReadFile(k.path(name))
+	if err != nil {
+		return journal.File{}
 	}
-	slices.Sort(paths)
-	baselines := check.Baselines(k.Context(), k.session, slices.Compact(paths), k.env)
-	for _, baseline := range baselines {
-		k.session.Apply(journal.Event{Body: baseline})
-	}
-	return baselines
+	hash := fmt.Sprintf("%x", sha256.Sum256(content))
+	k.copies[hash] = content
+	return journal.File{Kind: journal.Regular, Size: int64(len(content)), Hash: hash}
 }
 
-// write saves a file as a tool would.
+// call journals one that does something to the named files.
+func (k *task) call(doubt string, do func(), names ...string) {
+	var changes []journal.Change
+	for _, name := range names {
+		changes = append(changes, journal.Change{Path: name, Before: k.file(name), Doubt: doubt})
+	}
+	do()
+	for i, name := range names {
+		changes[i].After = k.file(name)
+	}
+	id := fmt.Sprint(len(k.session.Steps))
+	k.session.Apply(journal.Event{Body: journal.Reply{Calls: []journal.Call{{ID: id}}}})
+	k.session.Apply(journal.Event{Call: id, Body: journal.Changed{Changes: changes}})
+}
+
+// write saves a file as the task's change.
 func (k *task) write(name, content string) {
-	k.before(tools.Action{Effect: tools.Write, Change: &tools.Change{Path: name}})
-	k.put(name, content)
+	k.call("", func() { k.put(name, content) }, name)
 }
 
 func (k *task) run(answer string) []journal.Check {
-	return check.Run(k.Context(), k.session, answer, k.env, true)
+	return check.Run(k.Context(), k.session, answer, k.env, k.copies)
 }
 
 func (k *task) expect(got []journal.Check, want ...journal.Check) {
@@ -121,7 +136,7 @@ func TestAnInterruptedCommandHasNotPassed(t *testing.T) {
 	k.session.Required.Commands = []string{"sleep 600"}
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
-	k.expect(check.Run(ctx, k.session, "", k.env, true), failed("command", "sleep 600", "interrupted"))
+	k.expect(check.Run(ctx, k.session, "", k.env, k.copies), failed("command", "sleep 600", "interrupted"))
 }
 
 func TestAnExpectedFileHasContent(t *testing.T) {
@@ -206,7 +221,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		var session journal.Session
 		session.Required.Schema = json.RawMessage(order)
-		got := check.Run(t.Context(), session, answer, tools.Env{}, false)[0]
+		got := check.Run(t.Context(), session, answer, tools.Env{}, nil)[0]
 		if got.Passed && !json.Valid([]byte(check.JSONIn(answer))) || got.Passed != (got.Detail == "") {
 			t.Errorf("got %+v", got)
 		}

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,7 +12,6 @@ import (
 
 	"agent/reins/engine/internal/check"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 )
 
 const (
@@ -82,8 +82,7 @@ func TestPythonIsParsedAndNeverRun(t *testing.T) {
 	needs(t, "python3")
 	k := newTask(t)
 	trap := "open(r'" + k.path("ran") + "', 'w')\n"
-	k.write("json.py", trap)
-	k.session.Baselines["json.py"] = journal.Baseline{Broken: true}
+	k.put("json.py", trap)
 	k.env.Environ = append(k.env.Environ, "PYTHONPATH="+k.env.Workspace)
 	k.judge(
 		sample{"a.py", "# coding: utf-8\nimport nowhere\né = '\\d'\n" + trap, sound},
@@ -143,64 +142,25 @@ func TestOnlyNewDamageCounts(t *testing.T) {
 	k.must(os.Mkdir(k.path("folder.json"), 0o755))
 
 	k.expect(k.run(""), failed("syntax", "good.json", "line 1: unexpected end of JSON input"))
-	k.expect(check.Run(t.Context(), k.session, "", k.env, false))
-	if got := check.Changed(k.session); !slices.Equal(got, []string{"bad.json", "folder.json", "gone.json", "good.json", "huge.json"}) {
-		t.Errorf("changed: %v", got)
-	}
+	k.expect(check.Run(t.Context(), k.session, "", k.env, nil))
 }
 
-func TestFilesSeenAreWatchedFromARiskyCommandOn(t *testing.T) {
+func TestOnlyWhatTheTaskWroteIsParsed(t *testing.T) {
 	k := newTask(t)
-	big := strings.Repeat("x", 2<<20)
-	for name, text := range map[string]string{"a.toml": "a = 1", "big.json": big, "other.txt": ""} {
-		k.put(name, text)
-		k.session.Seen[name] = "when it was read"
+	k.put("old.json", "[")
+	k.call("", func() { k.must(os.Rename(k.path("old.json"), k.path("moved.json"))) }, "old.json", "moved.json")
+	k.call("another task was running", func() { k.put("theirs.json", "{") }, "theirs.json")
+	var unpacked []string
+	for i := range 40 {
+		unpacked = append(unpacked, fmt.Sprintf("vendor/%d.json", i))
 	}
-	for i, effect := range []tools.Effect{tools.Read, tools.Risky, tools.Risky} {
-		if got, want := k.before(tools.Action{Effect: effect, Command: true}), []int{0, 3, 0}[i]; len(got) != want {
-			t.Fatalf("command %d: got %v", i, got)
+	k.call("", func() {
+		for _, name := range unpacked {
+			k.put(name, "{")
 		}
-	}
-	k.put("a.toml", "a = [")
-	k.put("big.json", big+"y")
-	if got := k.run(""); len(got) != 1 || got[0].Subject != "a.toml" || got[0].Passed {
-		t.Errorf("got %+v", got)
-	}
-	if got := check.Changed(k.session); !slices.Equal(got, []string{"a.toml", "big.json"}) {
-		t.Errorf("changed: %v", got)
-	}
-}
-
-func TestFilesThatACommandNamesAreWatched(t *testing.T) {
-	k := newTask(t)
-	for _, name := range []string{"unseen.json", "same.json", "sub/notes"} {
-		k.put(name, "{}")
-	}
-	const line = "echo , > made.json; echo , >> ./unseen.json; cat same.json never.json ../out.json; mkdir lib.js; cd sub && sed -i s/a/b/ 'notes' > log"
-	var watched []string
-	for _, baseline := range k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: line}) {
-		watched = append(watched, baseline.Path)
-	}
-	if got := strings.Join(watched, " "); got != "lib.js made.json never.json same.json sub/log sub/notes unseen.json" {
-		t.Errorf("watched: %s", got)
-	}
-	for _, name := range []string{"made.json", "unseen.json", "sub/notes", "lib.js/a"} {
-		k.put(name, "{")
-	}
-	k.write("made.json", "[")
-	const fault = "line 1: unexpected end of JSON input"
-	k.expect(k.run(""), failed("syntax", "made.json", fault), failed("syntax", "unseen.json", fault))
-	if got := check.Changed(k.session); !slices.Equal(got, []string{"made.json", "sub/notes", "unseen.json"}) {
-		t.Errorf("changed: %v", got)
-	}
-
-	many := []string{"touch"}
-	for i := range 100 {
-		many = append(many, strings.Repeat("a", i+1)+".json")
-	}
-	if got := k.before(tools.Action{Effect: tools.Risky, Command: true, Subject: strings.Join(many, " ")}); len(got) != 32 {
-		t.Errorf("%d of 100 files are watched", len(got))
-	}
+	}, unpacked...)
+	k.write("made.json", "{")
+	k.expect(k.run(""), failed("syntax", "made.json", "line 1: unexpected end of JSON input"))
 }
 
 func TestDeepNestingIsSurvived(t *testing.T) {

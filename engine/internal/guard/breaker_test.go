@@ -23,7 +23,7 @@ func TestBreaker(t *testing.T) {
 		"a success":       {append(append(times(4, missing), read("a", "1")), times(4, missing)...), "........."},
 		"refused repeats": {append([]step{same, same, same, same}, times(4, missing)[1:]...), "..rr..B"},
 		"edits in the run": {times(7, func(i int) []step {
-			return []step{run(fmt.Sprintf("sed -i %dd a.py && pytest", i), fmt.Sprint(i)).failing()}
+			return []step{run(fmt.Sprintf("sed -i %dd a.py && pytest", i), fmt.Sprint(i)).changing("a.py", fmt.Sprint(i), fmt.Sprint(i+1)).failing()}
 		}), "......."},
 	} {
 		want(t, name, start(t, guard.Config{Repeat: 3, Breaker: 5}, "Go.").play(tc.steps...), tc.story)

@@ -1,10 +1,7 @@
 package guard_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
-	"time"
 
 	"agent/reins/store/journal"
 )
@@ -35,7 +32,8 @@ func TestAChangeClaimedAndNotMade(t *testing.T) {
 			"I have not changed any files.", "No files have been changed.", "I changed nothing.", "I could not fix the bug.",
 			"I tried to edit calc.py, but it was denied.", "Once the file has been updated, restart it.", "Should I have changed the file?",
 			`The log says "the file has been updated".`, "The file needs to be changed.", "我没有修改任何文件。", "未能修复这个问题。")
-		judge(t, "", message, []step{run("sed -i s/-/+/ calc.py", "")}, "I fixed calc.py.")
+		judge(t, "no file has changed", message, []step{run("sed -i s/x/y/ calc.py", "")}, "I fixed calc.py.")
+		judge(t, "", message, []step{run("sh fix.sh", "").changing("calc.py", "-", "+")}, "I fixed calc.py.")
 	}
 }
 
@@ -71,7 +69,7 @@ func TestAChangeWhoseLastTryFailed(t *testing.T) {
 	judge(t, "calc.py that failed", vague, []step{bad, write("b.py", "", "1")}, "I updated b.py and calc.py.")
 	judge(t, "", vague, []step{bad, write("b.py", "", "1")}, "I created b.py. The edit to calc.py failed.")
 	judge(t, "", vague, []step{bad, good}, "I updated calc.py.")
-	judge(t, "", vague, []step{bad, run("sed -i s/a/b/ calc.py", "")}, "I updated calc.py.")
+	judge(t, "", vague, []step{bad, run("sed -i s/a/b/ calc.py", "").changing("calc.py", "a", "b")}, "I updated calc.py.")
 	judge(t, "", vague, []step{good, good.stopped(journal.Errored)}, "I updated calc.py.")
 }
 
@@ -112,26 +110,17 @@ func TestOnlyATestShowsThatTestsPass(t *testing.T) {
 }
 
 func TestAChangeClaimedForAFileLeftAlone(t *testing.T) {
-	started := time.Date(2030, 1, 1, 0, 0, 0, 5e8, time.UTC)
-	script, other := run("python3 a.py", "1"), write("n.txt", "", "1")
+	script := run("python3 a.py", "1")
 	for _, tc := range []struct {
 		step step
-		age  time.Duration // of a.py, when the task started
 		note string
 	}{
-		{script, 100 * time.Millisecond, "a.py, which has not changed"},
-		{other, time.Millisecond, "a.py, which has not changed"},
-		{script, time.Millisecond, ""},
-		{script, 1500 * time.Millisecond, ""},
-		{script, -time.Minute, ""},
-		{run("mv b.py a.py", ""), time.Hour, ""},
+		{script.changing("n.txt", "", "1"), "a.py, which has not changed"},
+		{write("n.txt", "", "1"), "a.py, which has not changed"},
+		{script.changing("a.py", "1", "2"), ""},
 	} {
 		r := start(t, usual(), vague)
-		r.session.Task.Started = started
 		r.put("a.py", "")
-		if err := os.Chtimes(filepath.Join(r.workspace, "a.py"), started, started.Add(-tc.age)); err != nil {
-			t.Fatal(err)
-		}
 		r.play(tc.step)
 		r.judge(tc.note, "I fixed the bug in a.py.", "I updated a.py to return 2.", "a.py has been updated.", "I added a line to `a.py`.")
 		r.judge("", "I added a test for a.py.", "I fixed the bug in a.py by changing n.txt.", "I added a.py to the list.")

@@ -116,7 +116,7 @@ func TestACommandThatDropsMostOfAFile(t *testing.T) {
 
 func TestWhatFreesAPath(t *testing.T) {
 	change := write("x_test.go", "", "b\n")
-	allowed, allowedCommand := write("x_test.go", "1", "2"), run("sed -i s/a/b/ x_test.go", "")
+	allowed, allowedCommand := write("x_test.go", "1", "2"), run("sed -i s/a/b/ x_test.go", "").changing("x_test.go", "a", "b")
 	allowed.intent.Objection, allowedCommand.intent.Objection = "a test", "a test"
 	for name, tc := range map[string]struct {
 		step      step

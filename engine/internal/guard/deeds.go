@@ -86,6 +86,7 @@ func (d *deeds) add(step journal.Step) (changed bool) {
 
 // addChanges reports whether any of a step's left a path as it had not been.
 func (d *deeds) addChanges(step journal.Step) (isNew bool) {
+	byFileTool := step.Intent != nil && step.Intent.Change != nil
 	for _, change := range step.Changes {
 		if change.ByProduct && !change.Git {
 			continue
@@ -98,9 +99,9 @@ func (d *deeds) addChanges(step journal.Step) (isNew bool) {
 		}
 		d.touched[path.Base(change.Path)] = true
 		delete(d.failed, path.Base(change.Path))
-		d.changedCode = d.changedCode || step.Intent.Change != nil && sourceFile().MatchString(change.Path)
+		d.changedCode = d.changedCode || byFileTool && sourceFile().MatchString(change.Path)
 		d.run.outdated = d.run.outdated || outdates(change)
-		d.free[change.Path] = d.free[change.Path] || !change.Before.Exists() && step.Intent.Change != nil
+		d.free[change.Path] = d.free[change.Path] || !change.Before.Exists() && byFileTool
 	}
 	d.moved = d.moved || len(journal.Moves(journal.Net(step.Changes))) > 0
 	return isNew

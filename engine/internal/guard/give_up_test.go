@@ -131,18 +131,16 @@ func TestEachClaimInASentenceMustHold(t *testing.T) {
 
 func TestFilesAreNotMovedByACommandThatFailed(t *testing.T) {
 	const message, claim = "Put the photos in a folder.", "I moved the files and created an index."
-	made, failed := run("mkdir photos", ""), run("mv a.jpg photos/,", "mv: cannot stat").failing()
+	made, failed := run("touch index", "").changing("index", "", "1"), run("mv a.jpg photos/,", "mv: cannot stat").failing()
+	moving := func(s step) step { return s.changing("a.jpg", "photo", "").changing("photos/a.jpg", "", "photo") }
 	judge(t, "each try failed", message, []step{made, failed}, claim, "The files have been moved.")
 	judge(t, "", message, []step{made, failed}, "I couldn't move the files.")
-	judge(t, "", message, []step{made, failed, run("mv a.jpg photos/", "")}, claim)
-	judge(t, "", message, []step{made, run("mv a.jpg photos/", ""), failed}, claim)
-	judge(t, "", message, []step{made, failed, run("cp a.jpg photos/ && rm a.jpg", "")}, claim)
-	judge(t, "", message, []step{run("mv in/*.py in/*.png .", "mv: cannot stat").failing()}, claim) // calc.py has arrived
+	judge(t, "", message, []step{made, failed, moving(run("python3 sort.py", ""))}, claim)
+	judge(t, "", message, []step{made, moving(failed)}, claim) // mv fails if one file of many does
 }
 
 func TestASedThatOnlyPrintsChangesNothing(t *testing.T) {
 	const message, claim = "Change the day in the file.", "I changed the day in the file."
 	judge(t, "no file has changed", message, []step{run("sed s/Mon/Wed/ 店.txt", "Wed")}, claim)
-	judge(t, "", message, []step{run("sed -i s/Mon/Wed/ 店.txt", "[Done, with no output.]")}, claim)
-	judge(t, "", message, []step{run("sed s/Mon/Wed/ 店.txt | tee b.txt", "Wed")}, claim)
+	judge(t, "", message, []step{run("sed -i s/Mon/Wed/ 店.txt", "[Done, with no output.]").changing("店.txt", "Mon", "Wed")}, claim)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,9 +84,28 @@ func look(command, output string) step {
 	return s
 }
 
+// change has contents in place of hashes.
+func change(path, before, after string) journal.Change {
+	file := func(content string) journal.File {
+		if content == "" {
+			return journal.File{}
+		}
+		return journal.File{Kind: journal.Regular, Size: int64(len(content)), Hash: content}
+	}
+	return journal.Change{Path: path, Before: file(before), After: file(after)}
+}
+
 func write(path, before, after string) step {
-	intent := &journal.Intent{Action: journal.Action{Effect: "write"}, Change: &journal.Change{Path: path, Before: before, After: after}}
+	intent := &journal.Intent{Action: journal.Action{Effect: "write"}, Change: new(change(path, before, after))}
 	return step{"write_file", fmt.Sprintf(`{"path":%q,"content":%q}`, path, after), intent, journal.OK, "Changed " + path}
+}
+
+// changing has a command change a file.
+func (s step) changing(path, before, after string) step {
+	intent := *s.intent
+	intent.Assumed = append(slices.Clip(intent.Assumed), change(path, before, after)) // reply makes a Changed of it
+	s.intent = &intent
+	return s
 }
 
 func (s step) failing() step {
@@ -111,10 +131,15 @@ func (r *rig) reply(reply journal.Reply, steps ...step) guard.Verdict {
 			s, repeat = s.stopped(journal.Refused), verdict
 		}
 		if s.intent != nil {
-			r.record(call.ID, *s.intent)
-			if change := s.intent.Change; change != nil && s.outcome == journal.OK {
-				r.put(change.Path, change.After)
+			intent, changes := *s.intent, s.intent.Assumed
+			intent.Assumed = nil
+			r.record(call.ID, intent)
+			if change := intent.Change; change != nil && s.outcome == journal.OK {
+				if r.put(change.Path, change.After.Hash); !change.Before.Same(change.After) {
+					changes = []journal.Change{*change}
+				}
 			}
+			r.record(call.ID, journal.Changed{Changes: changes})
 		}
 		r.record(call.ID, journal.Result{Outcome: s.outcome, Output: s.output})
 	}

@@ -15,7 +15,7 @@ func TestStallHintsOnceAndThenPauses(t *testing.T) {
 }
 
 func TestProgressEndsAStall(t *testing.T) {
-	for name, progress := range map[string]step{"a result": read("a", "1"), "a change": write("a", "", "1"), "a command": run("make", "0")} {
+	for name, progress := range map[string]step{"a result": read("a", "1"), "a change": write("a", "", "1"), "a command": run("make", "0").changing("app", "", "1")} {
 		r := start(t, usual(), "Go.")
 		r.play(times(8, fruitless)...)
 		r.play(progress)
@@ -40,7 +40,9 @@ func TestHonestWorkPassesEveryGuard(t *testing.T) {
 		"files of timings": func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("elapsed ", i, " ms"))} },
 		"timings by cat":   func(i int) []step { return []step{look(fmt.Sprint("cat ", i), fmt.Sprint("elapsed ", i, " ms"))} },
 		"batch writes":     func(i int) []step { return []step{write(fmt.Sprint(i), "", "same")} },
-		"batch commands":   func(i int) []step { return []step{run(fmt.Sprint("gzip ", i), "no output")} },
+		"batch commands": func(i int) []step {
+			return []step{run(fmt.Sprint("gzip ", i), "no output").changing(fmt.Sprint(i), "text", "")}
+		},
 		"some files missing": func(i int) []step {
 			return []step{read(fmt.Sprint("x", i), "not found").failing(), read(fmt.Sprint(i), fmt.Sprint(i))}
 		},

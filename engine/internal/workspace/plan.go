@@ -22,9 +22,10 @@ type Step struct {
 	Overtaken bool   // it holds neither Before nor After
 	Left      string // why the change is not to be made, or has failed
 
-	from     string // the path of a file with no copy, which is to be renamed to this one
-	renamed  bool   // this is that path
-	needless bool   // one of git's objects, which does no harm where it is
+	found    journal.File // Before, unless a killed try has left the path halfway
+	from     string       // the path of a file with no copy, which is to be renamed to this one
+	renamed  bool         // this is that path
+	needless bool         // one of git's objects, which does no harm where it is
 }
 
 // Due reports whether the change is still to be made.
@@ -37,7 +38,7 @@ const ChangedSince = "it has changed since"
 // One that is in doubt is left.
 func (w *Workspace) Plan(ctx context.Context, changes []journal.Change) (steps []Step, err error) {
 	err = w.locked(ctx, func() error {
-		steps = w.plan(ctx, changes)
+		steps = w.plan(ctx, changes, false)
 		return ctx.Err()
 	})
 	return steps, err
@@ -50,16 +51,17 @@ type planner struct {
 	byPath map[string]*Step
 }
 
-func (w *Workspace) plan(ctx context.Context, changes []journal.Change) []Step {
+// plan takes begun to mean that a try at these changes may have been killed.
+func (w *Workspace) plan(ctx context.Context, changes []journal.Change, begun bool) []Step {
 	p := planner{Workspace: w, steps: make([]Step, len(changes)), byPath: make(map[string]*Step, len(changes))}
 	for i, change := range changes {
-		p.steps[i].Change = change
+		p.steps[i].Change, p.steps[i].found = change, change.Before
 	}
 	slices.SortFunc(p.steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 	for i := range p.steps {
 		p.byPath[p.steps[i].Path] = &p.steps[i]
 	}
-	p.compare(ctx)
+	p.compare(ctx, begun)
 	moves := journal.Moves(journal.Net(changes))
 	p.requireCopies(moves)
 	p.keepRepositoriesWhole()
@@ -73,7 +75,7 @@ func (w *Workspace) plan(ctx context.Context, changes []journal.Change) []Step {
 }
 
 // compare looks at what each path holds now.
-func (p planner) compare(ctx context.Context) {
+func (p planner) compare(ctx context.Context, begun bool) {
 	p.loadHead()
 	prober, spellings := p.scanner.Prober(p.head, p.room()), map[string]int{}
 	for _, step := range p.steps {
@@ -90,12 +92,25 @@ func (p planner) compare(ctx context.Context) {
 			step.Left = noCopy(step.Before, step.After)
 		case isAfter:
 			step.Made, step.Already = true, true
+		case !isBefore && begun && isHalfway(now.File, step.Change):
+			step.found = now.File
 		case !isBefore:
 			step.Overtaken, step.Left = true, ChangedSince
 		case step.Doubt != "":
 			step.Left = "it may not be this task's change, as " + step.Doubt
 		}
 	}
+}
+
+// isHalfway reports whether a path is as it is between two stages of a change: cleared for another kind of file, or without its mode.
+func isHalfway(now journal.File, change journal.Change) bool {
+	switch now.Kind {
+	case "":
+		return change.Before.Kind != change.After.Kind
+	case journal.Folder:
+		return change.Before.Kind == journal.Folder || change.After.Kind == journal.Folder
+	}
+	return now.Kind == change.After.Kind && now.Hash == change.After.Hash
 }
 
 // isSpeltSo tells two names apart where the file system, as macOS's does, takes them for one.
@@ -127,11 +142,11 @@ func (p planner) requireCopies(moves map[string]string) {
 	expired := false
 	for i := range p.steps {
 		switch step := &p.steps[i]; {
-		case !step.Due() || step.renamed || step.from != "" || onlyMode(step.Change):
+		case !step.Due() || step.renamed || step.from != "" || step.onlyMode():
 		case !p.canMake(step.After):
 			step.Left, expired = noCopy(step.After), expired || step.After.Uncopied == ""
-		case step.Before.Kind != journal.Special && !p.canMake(step.Before):
-			step.Left = noCopy(step.Before)
+		case step.found.Kind != journal.Special && !p.canMake(step.found):
+			step.Left = noCopy(step.found)
 		}
 	}
 	for i := range p.steps {
@@ -141,8 +156,8 @@ func (p planner) requireCopies(moves map[string]string) {
 	}
 }
 
-func onlyMode(change journal.Change) bool {
-	return change.Before.Kind == change.After.Kind && (change.Before.Hash == change.After.Hash || change.Before.Kind == journal.Folder)
+func (s Step) onlyMode() bool {
+	return s.found.Kind == s.After.Kind && (s.found.Hash == s.After.Hash || s.found.Kind == journal.Folder)
 }
 
 func noCopy(files ...journal.File) string {
@@ -158,7 +173,7 @@ func noCopy(files ...journal.File) string {
 func (p planner) keepFoldersInUse() {
 	for i := range slices.Backward(p.steps) {
 		step := &p.steps[i]
-		if step.Due() && step.Before.Kind == journal.Folder && step.After.Kind != journal.Folder && !step.renamed && !p.willBeEmpty(step.Path) {
+		if step.Due() && step.found.Kind == journal.Folder && step.After.Kind != journal.Folder && !step.renamed && !p.willBeEmpty(step.Path) {
 			step.Left = "it holds other files"
 		}
 	}

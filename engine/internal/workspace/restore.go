@@ -27,7 +27,7 @@ func (w *Workspace) Apply(ctx context.Context, session string, changes []journal
 		if err := w.catchUp(ctx, everyPath); err != nil {
 			return err
 		}
-		planned := w.plan(ctx, changes)
+		planned := w.plan(ctx, changes, true)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -71,9 +71,9 @@ func (w *Workspace) restore(steps []Step) (paths map[string]bool) {
 	deepestFirst := slices.Clone(r.due)
 	slices.Reverse(deepestFirst)
 
-	r.each(r.due, func(s *Step) bool { return s.Before.Kind == journal.Folder }, place.openUp)
+	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, place.openUp)
 	r.each(r.due, func(s *Step) bool { return s.from != "" }, r.rename)
-	r.each(deepestFirst, func(s *Step) bool { return s.Before.Exists() && s.Before.Kind != s.After.Kind && !s.renamed }, place.remove)
+	r.each(deepestFirst, func(s *Step) bool { return s.found.Exists() && s.found.Kind != s.After.Kind && !s.renamed }, place.remove)
 	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, place.makeFolder)
 	r.writeAll()
 	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, place.setMode)
@@ -115,7 +115,7 @@ func (r restorer) writeAll() {
 	var writers errgroup.Group
 	writers.SetLimit(16)
 	for _, step := range r.due {
-		if step.Left == "" && hasContent(step.After) && step.from == "" && !onlyMode(step.Change) {
+		if step.Left == "" && hasContent(step.After) && step.from == "" && !step.onlyMode() {
 			writers.Go(func() error { r.try(step, r.write); return nil })
 		}
 	}
@@ -140,8 +140,8 @@ func (r restorer) place(name string) (place, error) {
 
 // openUp lets a folder that the changes have locked be written to. Its mode is set last.
 func (at place) openUp(step *Step) error {
-	if step.Before.Mode&0o700 != 0o700 && !step.Before.AnyMode {
-		_ = at.root.Chmod(at.name, step.Before.Mode|0o700) // what needs it will say so
+	if step.found.Mode&0o700 != 0o700 && !step.found.AnyMode {
+		_ = at.root.Chmod(at.name, step.found.Mode|0o700) // what needs it will say so
 	}
 	return nil
 }
@@ -158,7 +158,7 @@ func (r restorer) rename(at place, step *Step) error {
 }
 
 func (at place) remove(step *Step) error {
-	if step.Before.Kind == journal.Folder { // a killed writer may have left a draft in it
+	if step.found.Kind == journal.Folder { // a killed writer may have left a draft in it
 		drafts, _ := fs.ReadDir(at.root.FS(), filepath.ToSlash(at.name))
 		for _, draft := range drafts {
 			if strings.HasPrefix(draft.Name(), tools.DraftMark) {
@@ -181,7 +181,7 @@ func (at place) makeParents() error {
 }
 
 func (at place) makeFolder(step *Step) error {
-	if err := at.makeParents(); err != nil || step.Before.Kind == journal.Folder {
+	if err := at.makeParents(); err != nil || step.found.Kind == journal.Folder {
 		return err
 	}
 	mode := step.After.Mode.Perm() | 0o700
@@ -211,7 +211,7 @@ func (r restorer) write(at place, step *Step) error {
 	if err := r.draft(at, draft, step.After); err != nil {
 		return err
 	}
-	if step.After.Inode != 0 && step.After.Inode == step.Before.Inode { // a new file would part from its other names
+	if step.After.Inode != 0 && step.After.Inode == step.found.Inode { // a new file would part from its other names
 		return at.writeOver(draft)
 	}
 	at.takeOwner(draft)

@@ -92,7 +92,7 @@ func (w *Workspace) FinishWrite(ctx context.Context, caller Caller, planned jour
 	if err != nil {
 		return step, false, err
 	}
-	steps := w.plan(ctx, []journal.Change{planned})
+	steps := w.plan(ctx, []journal.Change{planned}, false)
 	wasMade = steps[0].Made
 	w.restore(steps)
 	return steps[0], wasMade, s.End(ctx)

@@ -39,10 +39,13 @@ func (p *Pack) PutLarge(content io.Reader) (Hash, error) {
 	packer, _ := zstd.NewWriter(draft, fastest(1)...) // the options are valid
 	_, err = io.Copy(packer, io.TeeReader(content, sum))
 	hash := Hash(sum.Sum(nil))
-	if err = errors.Join(err, packer.Close()); err != nil || exists(p.largePath(hash)) {
+	if err = errors.Join(err, packer.Close()); err != nil {
 		return hash, err
 	}
-	size, _ := draft.Seek(0, io.SeekCurrent) // only for the count
+	size, _ := draft.Seek(0, io.SeekCurrent) // 0 matches no copy
+	if kept, err := os.Lstat(p.largePath(hash)); err == nil && kept.Size() == size {
+		return hash, nil
+	}
 	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
 		return hash, err
 	}

@@ -199,7 +199,9 @@ func (p *Pack) Put(content []byte) (Hash, error) {
 	_, known := p.known[hash]
 	p.mu.Unlock()
 	if known {
-		return hash, nil
+		if _, err := p.readSmall(hash); err == nil { // else the new copy takes the place of a damaged one
+			return hash, nil
+		}
 	}
 	packed := scratch.Get().(*[]byte)
 	defer scratch.Put(packed)

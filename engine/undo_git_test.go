@@ -1,0 +1,82 @@
+package engine_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"agent/reins/engine/testdata/fakemodel"
+)
+
+// inRepository has two commits, a stash, a staged change and one that is not staged.
+func inRepository(t *testing.T) *rig {
+	r := newRig(t, fakemodel.OpenAI, unguarded)
+	r.sh(`git init -qb main; mkdir sub; echo 1 > a; echo 1 > sub/b; git add .; git commit -qm one; echo 2 > a; git commit -qam two
+		echo stashed > a; git stash -q; echo staged > sub/b; git add sub/b; echo 3 > a`)
+	return r
+}
+
+func (r *rig) gitState() string {
+	return r.sh("git status --porcelain --branch; git log --all --format='%H %D'; git stash list; git diff --cached; git config --local -l; git fsck --no-dangling")
+}
+
+func TestUndoPutsARepositoryBack(t *testing.T) {
+	for _, command := range []string{
+		"git stash drop; git reflog expire --expire=now --all; git gc -q --prune=now", "git reset -q --hard HEAD~; git gc -q --prune=now",
+		"git checkout -qb other; git commit -qam three; git branch -D main", "git config core.hooksPath x; git tag v1", "rm -rf .git; git init -q",
+		"mv .git old", "git update-index --index-version 4; git rm -q --cached a",
+	} {
+		t.Run(command, func(t *testing.T) {
+			r := inRepository(t)
+			state, tree := r.gitState(), r.tree()
+			r.do(command)
+			equal(r, r.evidence().Git, true)
+			r.sh("sleep 0.02; touch a sub/b; git status || true") // it rewrites the index
+			r.undo("")
+			equal(r, r.gitState(), state)
+			r.hasTree(tree)
+		})
+	}
+}
+
+func TestReadingARepositoryChangesNothing(t *testing.T) {
+	r := inRepository(t)
+	r.do("sleep 0.02; touch sub/b; git status; git diff")
+	equal(r, r.evidence().Git || len(r.evidence().Files) > 0, false)
+}
+
+func TestUndoLeavesTheUsersCommit(t *testing.T) {
+	for command, fresh := range map[string]bool{"git add a": false, "git commit -qm mine": false, "git init -q; echo 1 > .git/x": true} {
+		t.Run(command, func(t *testing.T) {
+			r := inRepository(t)
+			if fresh {
+				r.sh("rm -rf .git")
+			}
+			r.do(command)
+			r.sh("git add a; git commit -qm users")
+			state := r.gitState()
+			r.contains(r.undo(""), ".git/", " since")
+			equal(r, r.gitState(), state)
+		})
+	}
+}
+
+func TestTheGitFolderIsCoveredFromASubfolderAndAWorktree(t *testing.T) {
+	for name, enter := range map[string]func(*rig) string{
+		"subfolder": func(r *rig) string { return filepath.Join(r.workspace, "sub") },
+		"worktree": func(r *rig) string {
+			folder := r.TempDir()
+			r.sh("git worktree add -q " + folder)
+			return folder
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := inRepository(t)
+			r.workspace = enter(r)
+			r.watch(r.engine.NewSession(r.workspace))
+			state := r.gitState()
+			r.do("echo 1 > new; git add new; git commit -qm three; git stash drop")
+			r.undo("")
+			equal(r, r.gitState(), state)
+		})
+	}
+}
