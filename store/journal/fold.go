@@ -202,7 +202,15 @@ func (s *Session) result(call string, body Result) {
 
 func (s *Session) changed(call string, changes []Change) {
 	step := s.step(call)
-	step.Changes, s.Changes = append(step.Changes, changes...), append(s.Changes, changes...)
+	step.Changes, s.Changes = joined(step.Changes, changes), joined(s.Changes, changes)
+}
+
+// joined shares the later changes if they are the first, as one command may make a hundred thousand.
+func joined(earlier, later []Change) []Change {
+	if len(earlier) == 0 {
+		return slices.Clip(later)
+	}
+	return append(earlier, later...)
 }
 
 // step finds a call. One made in an event of an unknown type gets a step that leads nowhere.

@@ -14,7 +14,7 @@ type NetChange struct {
 
 // Net adds up changes that were made in this order. It returns the paths that they left different, sorted.
 func Net(changes []Change) []NetChange {
-	var nets []NetChange
+	nets := make([]NetChange, 0, len(changes))
 	places := make(map[string]int, len(changes))
 	for _, change := range changes {
 		if i, known := places[change.Path]; known {
@@ -64,6 +64,9 @@ func Moves(nets []NetChange) map[string]string {
 	type content struct {
 		kind       FileKind
 		hash, name string
+	}
+	if !slices.ContainsFunc(nets, func(net NetChange) bool { return !net.Before.Exists() }) {
+		return nil
 	}
 	removed, moves, taken := map[content][]string{}, map[string]string{}, map[string]bool{}
 	for _, net := range nets {

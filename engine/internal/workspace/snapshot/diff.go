@@ -132,7 +132,7 @@ func (sc *Scanner) file(name string, e *entry) (file journal.File) {
 	if e.gap != covered {
 		file.Hash = e.identity().String()
 	}
-	if e.linked {
+	if e.mode&linked != 0 {
 		file.Inode = e.inode
 	}
 	if _, rest := sc.InGit(name); path.Base(rest) == "index" && file.Kind == journal.Regular && e.gap == covered {

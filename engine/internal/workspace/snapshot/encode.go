@@ -25,7 +25,6 @@ const (
 const (
 	racyFlag = 1 << iota
 	optionalFlag
-	linkedFlag
 )
 
 // Save puts in the pack those of the snapshot's folders that are not there yet, and returns the hash by which Load finds it.
@@ -49,7 +48,7 @@ func (l *listing) save(copies *pack.Pack) error {
 		fields := [fieldCount]int64{
 			sizeField: e.size, mtimeField: e.mtime, ctimeField: e.ctime, inodeField: int64(e.inode), deviceField: int64(e.device),
 			modeField: int64(e.mode), gapField: int64(e.gap),
-			flagsField: flag(e.racy, racyFlag) | flag(e.optional, optionalFlag) | flag(e.linked, linkedFlag),
+			flagsField: flag(e.racy, racyFlag) | flag(e.optional, optionalFlag),
 		}
 		data = append(appendNumbers(append(append(data, e.name...), 0), fields[:]...), e.hash[:]...)
 	}
@@ -123,7 +122,7 @@ func decode(data []byte) (l *listing, sound bool) {
 			name: string(name), hash: pack.Hash(rest), gap: Reason(f[gapField]), racy: flags&racyFlag != 0, optional: flags&optionalFlag != 0,
 			stat: stat{
 				size: f[sizeField], mtime: f[mtimeField], ctime: f[ctimeField], inode: uint64(f[inodeField]), device: uint32(f[deviceField]),
-				mode: fs.FileMode(f[modeField]), linked: flags&linkedFlag != 0,
+				mode: fs.FileMode(f[modeField]),
 			},
 		})
 		data = rest[len(pack.Hash{}):]

@@ -18,7 +18,7 @@ func isObject(name string, now stat) bool {
 
 // asObject drops what changes while an object stays the same: our hard link alters its ctime, and git touches its mtime.
 func asObject(now stat) stat {
-	now.mtime, now.ctime, now.linked = 0, objectTime, false
+	now.mtime, now.ctime, now.mode = 0, objectTime, now.mode&^linked
 	return now
 }
 

@@ -23,7 +23,7 @@ type unread struct {
 
 // readAll copies the files that are new or have changed, the smallest first, as far as the limits allow.
 func (s *scan) readAll(ctx context.Context, top *visit, last *Snapshot) {
-	var files []unread
+	files := make([]unread, 0, top.countUnread())
 	var copied int64 // the bytes of those that need no reading
 	var gather func(*visit)
 	gather = func(v *visit) {
@@ -65,6 +65,14 @@ func (s *scan) readAll(ctx context.Context, top *visit, last *Snapshot) {
 		f := files[i]
 		s.read(ctx, filepath.Join(f.in.path, f.name), f.entry, f.old(), &room, w)
 	})
+}
+
+func (v *visit) countUnread() int {
+	count := len(v.unread)
+	for _, child := range v.children {
+		count += child.countUnread()
+	}
+	return count
 }
 
 func (f unread) old() *entry { return f.in.old.below().find(f.name) }

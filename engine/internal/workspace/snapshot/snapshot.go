@@ -53,8 +53,10 @@ type stat struct {
 	inode        uint64
 	device       uint32
 	mode         fs.FileMode
-	linked       bool // it is a file with several names
 }
+
+// linked is in the mode of a file that has several names. It takes the place of a bit that no scan sets.
+const linked = fs.ModeTemporary
 
 const permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 

@@ -69,7 +69,9 @@ func statOf(raw *unix.Stat_t) stat {
 	s := stat{size: raw.Size, mtime: raw.Mtim.Nano(), ctime: raw.Ctim.Nano(), inode: raw.Ino, device: uint32(raw.Dev), mode: fs.FileMode(raw.Mode & 0o777)}
 	switch raw.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
-		s.linked = raw.Nlink > 1
+		if raw.Nlink > 1 {
+			s.mode |= linked
+		}
 	case unix.S_IFDIR:
 		s.mode |= fs.ModeDir
 	case unix.S_IFLNK:
