@@ -37,8 +37,8 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), undoCommand(), auditCommand(), memoryCommand(), toolsCommand(),
-		skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
+	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), diffCommand(), undoCommand(), auditCommand(), memoryCommand(),
+		toolsCommand(), skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
 		initCommand(exampleConfig), keysCommand(), trustCommand(), demoCommand(), completionCommand(), versionCommand())
 	return root
 }

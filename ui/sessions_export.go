@@ -19,8 +19,8 @@ const documentHelp = `The JSON is one object: format (1), id, title, workspace, 
 Each entry has kind, time, task and text, and by its kind:
   user        number, which "reins sessions fork" takes
   assistant   model, reasoning
-  tool        tool, arguments, subject, outcome, note; its text is the result
-  note        nothing more: it is something that reins itself said`
+  tool        tool, arguments, subject, outcome, note, changed; its text is the result
+  note        something that reins itself said; with changed, if the checks or a background job changed files`
 
 func showSessionCommand() *cobra.Command {
 	var asJSON bool

@@ -17,7 +17,7 @@ import (
 )
 
 func forkSessionCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, withFiles bool
 	cmd := &cobra.Command{
 		Use:   "fork [flags] ID [MESSAGE]",
 		Short: "Start a new session from an earlier message of another",
@@ -25,9 +25,12 @@ func forkSessionCommand() *cobra.Command {
 "reins sessions show" numbers the messages; with no number, the fork has the whole history.
 "reins resume" opens the fork with that message in the input, and "reins run --session" gives it another.
 
-No file is put back. The fork cannot undo what came before it, and asks again about what you had always allowed.`,
+With --files, the files too go back to how they were before that message, and stderr lists them. One that you have changed since is left.
+"reins undo" takes that back. Without it, no file is put back.
+The fork cannot undo the tasks that came before it, and asks again about what you had always allowed.`,
 		Example: `  reins resume $(reins sessions fork 3f9a 2)
-  reins run --session $(reins sessions fork 3f9a 2) "use a map instead"`,
+  reins run --session $(reins sessions fork 3f9a 2) "use a map instead"
+  reins sessions fork 3f9a 2 --files`,
 		Args: takes(1, 2, "a session ID, and perhaps the number of a message"),
 		RunE: func(_ *cobra.Command, words []string) (err error) {
 			message := 0
@@ -36,17 +39,44 @@ No file is put back. The fork cannot undo what came before it, and asks again ab
 					return usagef("%q is not the number of a message; `reins sessions show %s` numbers them, from 1", words[1], words[0])
 				}
 			}
-			fork, err := changeSession(words[0], func(session *engine.Session) (*engine.Session, error) { return session.Fork(message) })
+			if withFiles && message == 0 {
+				return usagef("--files needs the number of a message to go back to; `reins sessions show %s` numbers them", words[0])
+			}
+			var unfinished error // the fork was made, but some files could not be put back
+			fork, err := changeSession(words[0], func(session *engine.Session) (*engine.Session, error) {
+				if !withFiles {
+					return session.Fork(message)
+				}
+				fork, changes, err := session.ForkWithFiles(message)
+				if fork == nil {
+					return nil, err
+				}
+				if unfinished = err; err == nil || changes.Task != "" {
+					fmt.Fprint(os.Stderr, describeRewind(fork.ID(), changes))
+				}
+				return fork, nil
+			})
 			if errors.Is(err, engine.ErrNoSuchMessage) {
 				return usagef("%w; `reins sessions show %s` numbers them", err, words[0])
 			} else if err != nil {
 				return err
 			}
-			return printSession(fork, asJSON, fork.Session)
+			return errors.Join(printSession(fork, asJSON, fork.Session), unfinished)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the new session as JSON")
+	cmd.Flags().BoolVar(&withFiles, "files", false, "also put the files back as they were before MESSAGE")
 	return cmd
+}
+
+func describeRewind(fork string, changes engine.Changes) string {
+	last := "No file was put back."
+	if changes.Task != "" {
+		last = "To take this back: reins undo " + fork
+	} else if len(changes.Files) == 0 {
+		last = "No file had to be put back."
+	}
+	return asLines(append(listOutcome(changes, "Put back"), last)...)
 }
 
 func renameSessionCommand() *cobra.Command {

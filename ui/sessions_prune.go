@@ -15,9 +15,10 @@ func removeSessionsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "rm ID...",
 		Aliases: []string{"remove", "delete"},
-		Short:   "Delete sessions, with their undo copies and kept outputs",
-		Long: `Delete sessions, with their undo copies, kept outputs and stats. Their audit stays.
-The first few characters of an ID are enough. "reins sessions prune" then wipes the space and gives it back.`,
+		Short:   "Delete sessions, with their kept outputs",
+		Long: `Delete sessions, with their kept outputs and stats. Their tasks can no longer be undone. Their audit stays.
+The first few characters of an ID are enough. "reins sessions prune" then deletes the copies of files that only they needed,
+wipes the space and gives it back.`,
 		Example: "  reins sessions rm 3f9a 77c0",
 		Args: func(_ *cobra.Command, words []string) error {
 			if len(words) == 0 {
@@ -56,8 +57,9 @@ func pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Free the space that reins no longer needs",
-		Long: `Delete undo copies older than 30 days, the long outputs kept for finished tasks, and what removed sessions left,
-and then shrink the database. Sessions go only with --older-than. Running tasks and the audit are left alone.`,
+		Long: `Delete the copies of files that no change of the last 30 days needs, the last snapshot of each folder that is not in use,
+the long outputs kept for finished tasks, and what removed sessions left, and then shrink the database.
+The next task in a folder takes its first snapshot again. Sessions go only with --older-than. Running tasks and the audit are left alone.`,
 		Example: `  reins sessions prune
   reins sessions prune --older-than 90d`,
 		Args: noArguments,

@@ -1,73 +1,60 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"agent/reins/engine"
-	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/undotext"
 )
 
-// shownOfTask is how much of a task's ID is printed.
-const shownOfTask = 12
+// mostDiffed is how many files' diffs an undo prints, unless it is a dry run.
+const mostDiffed = 50
 
-func shortTask(id string) string {
-	return id[:min(len(id), shownOfTask)]
-}
-
-func describeChanges(changes engine.Changes, in journal.Summary) string {
+func describeChanges(found foundChanges, whole bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Task %s in %s: %s\n\n", shortTask(changes.Task), label.Folder(in.Workspace), changes.Goal)
-	for _, file := range changes.Files {
-		if file.Diff != "" {
-			text.WriteString(strings.ReplaceAll(file.Diff, "\r\n", "\n") + "\n")
+	id := undotext.ShortID(found.Task)
+	fmt.Fprintf(&text, "Task %s in %s: %s\n\n", id, label.Folder(found.row.Workspace), undotext.Goal(found.Changes))
+	if len(found.Files) > mostDiffed && !whole {
+		fmt.Fprintf(&text, "It changed %s. To see how: reins diff %s\n\n", undotext.Count(found.Files), id)
+	} else {
+		for _, file := range found.Files {
+			text.WriteString(cells.Reveal(strings.ReplaceAll(file.Diff, "\r\n", "\n")) + "\n")
 		}
 	}
-	if changes.Undone {
+	if found.Undone {
 		text.WriteString("This task was undone, so this takes the undo back.\n")
 	}
 	return text.String()
 }
 
-func listOutcome(changes engine.Changes, undid, redid string, redo bool) string {
-	var text strings.Builder
-	verb := undid
-	if redo {
-		verb = redid
+// listOutcome names every file that is left, since nothing else records why. Long lists come first, so that the summary stays in view.
+func listOutcome(changes engine.Changes, verb string) []string {
+	var lines []string
+	if rewritten := undotext.Rewritten(changes); len(rewritten) > undotext.Listed {
+		lines = append(lines, verb+" "+undotext.Count(rewritten))
 	}
-	for _, file := range changes.Files {
-		switch {
-		case file.Left != "":
-			fmt.Fprintf(&text, "Left %s: %s\n", file.Path, file.Left)
-		case file.Midway && !redo:
-			fmt.Fprintf(&text, "%s %s, as far as a change that something else made during the task\n", verb, file.Path)
-		default:
-			fmt.Fprintln(&text, verb, file.Path)
+	summarised := lines != nil
+	for _, file := range undotext.Rewritten(changes) {
+		if file.Midway {
+			lines = append(lines, fmt.Sprintf("%s %s, as far as a change that something else made meanwhile", verb, undotext.Name(file)))
+		} else if !summarised {
+			lines = append(lines, verb+" "+undotext.Name(file))
 		}
 	}
-	if changes.Unconfined > 0 && !redo {
-		fmt.Fprintf(&text, "The task ran %s. What commands did to other files, or anywhere else, is not undone.\n", label.Plural(changes.Unconfined, "command"))
+	summary, names := undotext.Left(changes)
+	if names != nil {
+		names = append(names, "")
 	}
-	return text.String()
+	return slices.Concat(names, lines, summary)
 }
 
-func carryOutUndo(session *engine.Session, before engine.Changes) error {
-	after, err := session.Undo(engine.UndoOptions{Task: before.Task})
-	if !slices.ContainsFunc(after.Files, func(file engine.FileChange) bool { return file.Left == "" }) && err == nil {
-		err = errors.New("no file was changed")
-	} else if after.Undone == before.Undone && err != nil {
-		return err
+func asLines(lines ...string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	fmt.Print(cells.Reveal(listOutcome(after, "Put back", "Changed again", before.Undone)))
-	if err == nil {
-		fmt.Printf("To take this back: reins undo %s\n", shortTask(after.Task))
-	}
-	if after.Earlier != "" && !before.Undone {
-		fmt.Printf("To undo the task before it: reins undo %s\n", shortTask(after.Earlier))
-	}
-	return err
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -145,6 +145,9 @@ func (p *Prompt) layOut(width int) *diffview.Page {
 	if !p.whyFits(width) {
 		reasons = append(reasons, cells.Wrap(p.theme.Muted.Render("Asks because: "+p.why()), width)...)
 	}
+	if gaps := p.asked.Uncovered; len(gaps) > 0 {
+		reasons = append(reasons, p.theme.Muted.Render(label.Uncovered("Undo does not cover ", gaps, width)))
+	}
 	page, subject := diffview.NewPage(p.theme, width), cells.Reveal(cmp.Or(p.subject(), "."))
 	if p.asked.Command { // a long one would push the reasons out of sight
 		page.Add(reasons...)

@@ -28,18 +28,19 @@ const worthTiming = 2 * time.Second
 // call is a tool call's line, which changes as the call goes through the gate.
 type call struct {
 	entry                 *entry
+	index                 int // of the entry
 	action                journal.Action
 	repairs, diff, reason string
 	why                   string // the model's reason for it, under --explain
 	typed                 bool   // the user made it
-	writes                bool
-	outdated              bool // a later call has set another plan
+	outdated              bool   // a later call has set another plan
 
 	started time.Time
 	running bool
 	live    string // the end of what it has printed so far
 	result  *journal.Result
 	took    time.Duration
+	changes *inlineDiff // nil unless it has changed files, and is no file tool
 }
 
 func newCall(action journal.Action) *call {
@@ -67,14 +68,18 @@ func (c *call) draw(l look) []string {
 	if c.typed {
 		tool = "you ran"
 	}
-	title, note := c.mark(l)+" "+l.theme.Muted.Render(tool)+"  ", l.theme.Muted.Render(cells.Cut(c.note(), width/3))
+	title, note := c.mark(l)+" "+l.theme.Muted.Render(tool)+"  ", cells.Cut(c.note(), width/3)
+	if c.changes != nil {
+		note = cells.Cut(label.Beside(c.changes.set.Summary(), note), width*2/3)
+	}
+	note = l.theme.Muted.Render(note)
 	line := label.Spread(title+cells.Line(c.action.Subject), note, width)
 	l = l.narrower()
 	var whole []string
 	if l.detail && (strings.Contains(c.action.Subject, "\n") || !strings.Contains(line, cells.Line(c.action.Subject))) {
 		line, whole = label.Spread(title, note, width), c.wholeSubject(l)
 	}
-	return marked(indent, slices.Concat([]string{line}, marked(indent, slices.Concat(whole, c.remarks(l), c.output(l)))))
+	return marked(indent, slices.Concat([]string{line}, marked(indent, slices.Concat(whole, c.remarks(l), c.output(l), c.changes.rows(l)))))
 }
 
 func (c *call) wholeSubject(l look) []string {

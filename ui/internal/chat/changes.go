@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,119 +8,132 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/store/journal"
+	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/diffview"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/review"
 	"agent/reins/ui/internal/screen"
 )
 
-func (m *Model) latestChanges() (engine.Changes, error) { return m.Session.Changes("") }
+// The most of a diff that opens inside the conversation.
+const (
+	inlineFiles = 100
+	inlineBytes = 64 << 10
+)
 
-// countChanges keeps the list of changed files up to date, with one reading at a time.
-func (m *Model) countChanges() tea.Cmd {
-	if !m.transcript.filesChanged || m.margins.counting {
+// inlineDiff is the diff behind a line that tells of changes. It is read only once that line is opened.
+type inlineDiff struct {
+	set   *changeset.Set
+	entry *entry
+	index int // of the entry
+
+	files  []diffview.File
+	cut    bool // there was more than fits
+	loaded int  // how many of the set's changes the files stand for
+}
+
+func (d *inlineDiff) rows(l look) []string {
+	switch {
+	case d == nil || !l.detail:
+		return nil
+	case d.loaded == 0:
+		return []string{l.theme.Muted.Render(review.Reading)}
+	}
+	page := diffview.NewPage(l.theme, l.width-len(indent))
+	for _, file := range d.files {
+		page.AddFile(file)
+	}
+	if d.cut {
+		page.Add(l.prose("… and more, which /diff shows", l.theme.Muted)...)
+	}
+	return page.Rows(0, page.Len())
+}
+
+// startOfDiffs also reports whether it has left any out.
+func startOfDiffs(all []engine.FileChange) (files []diffview.File, cut bool) {
+	files, room := review.Files(all[:min(len(all), inlineFiles)]), inlineBytes
+	for i, file := range files {
+		if len(file.Diff) > room {
+			files[i].Diff = strings.Clone(file.Diff[:strings.LastIndexByte(file.Diff[:room], '\n')+1])
+			return slices.Clone(files[:i+1]), true
+		}
+		room -= len(file.Diff)
+	}
+	return files, len(all) > len(files)
+}
+
+// loadDiffs reads the diffs of the lines that are open, one at a time and the latest first.
+func (t *transcript) loadDiffs(session *engine.Session) tea.Cmd {
+	if t.loadingDiff {
 		return nil
 	}
-	m.transcript.filesChanged, m.margins.counting = false, true
-	return screen.After(m.latestChanges, func(changes engine.Changes, _ error) tea.Cmd { // /diff says what is wrong
-		m.margins.counting = false
-		m.margins.files = slices.DeleteFunc(changes.Files, func(file engine.FileChange) bool { return file.State == engine.FilePutBack })
-		return m.countChanges()
-	})
-}
-
-// review puts the latest changes on a screen of their own, once prepare has had its say.
-func (m *Model) review(title string, note func(engine.FileChange) string, prepare func(*diffview.Model, engine.Changes)) tea.Cmd {
-	return screen.After(m.latestChanges, func(changes engine.Changes, err error) tea.Cmd {
-		if errors.Is(err, engine.ErrNoChanges) {
-			m.margins.flash = "No task in this session has changed a file"
-			return nil
-		} else if err != nil {
-			m.trouble = err.Error()
-			return nil
+	for _, d := range slices.Backward(t.diffs) {
+		changes := slices.Clip(d.set.Changes)
+		if d.loaded == len(changes) || !t.isOpen(d.index) && !t.search.isAt(d.index) {
+			continue
 		}
-		files := make([]diffview.File, len(changes.Files))
-		for i, file := range changes.Files {
-			files[i] = diffview.File{Path: file.Path, Diff: strings.ReplaceAll(file.Diff, "\r\n", "\n"), Added: file.Added, Removed: file.Removed, Note: note(file)}
-		}
-		view := diffview.New(m.theme, title+": "+changes.Goal, files)
-		prepare(view, changes)
-		return func() tea.Msg { return screen.Show{Screen: view} }
-	})
-}
-
-const midway = "something else changed it during the task, so this starts from there"
-
-func (m *Model) showDiff() tea.Cmd {
-	note := func(file engine.FileChange) string {
-		switch {
-		case file.State != engine.FileChanged:
-			return "it has been " + string(file.State)
-		case file.Diff == "":
-			return file.Left
-		case file.Midway:
-			return midway
-		}
-		return ""
+		t.loadingDiff = true
+		return screen.After(func() ([]engine.FileChange, error) { return session.Diff(changes), nil }, func(all []engine.FileChange, _ error) tea.Cmd {
+			d.files, d.cut = startOfDiffs(all)
+			t.loadingDiff, d.loaded, d.entry.lines = false, len(changes), nil
+			return t.loadDiffs(session)
+		})
 	}
-	return m.review("Changes", note, func(view *diffview.Model, changes engine.Changes) {
-		if changes.Undone {
-			view.Remark = "This task was undone; /undo takes that back."
-		}
-	})
-}
-
-func (m *Model) undo() tea.Cmd {
-	if m.latest.Task.State.Active() {
-		m.trouble = "A task is running; interrupt it before you undo it."
-		return nil
-	}
-	note := func(file engine.FileChange) string {
-		if file.Left != "" {
-			return "it will be left: " + file.Left
-		} else if file.Midway {
-			return midway
-		}
-		return ""
-	}
-	return m.review("Undo", note, func(view *diffview.Model, changes engine.Changes) {
-		files := len(changes.Files) - len(leftFiles(changes))
-		switch {
-		case files == 0:
-			view.Remark = "None of these files can be put back."
-		case changes.Undone:
-			view.Question = fmt.Sprintf("This was undone. Take the undo back, and change %s again?", label.Plural(files, "file"))
-		default:
-			view.Remark, view.Question = commandsStand(changes), fmt.Sprintf("Undo this, and put back %s?", label.Plural(files, "file"))
-		}
-		view.Yes = screen.After(func() (engine.Changes, error) { return m.Session.Undo(engine.UndoOptions{Task: changes.Task}) }, m.afterUndo)
-	})
-}
-
-func (m *Model) afterUndo(changes engine.Changes, err error) tea.Cmd {
-	if err != nil {
-		m.trouble = err.Error()
-	}
-	lines := leftFiles(changes)
-	if changes.Undone {
-		lines = append(lines, strings.TrimSpace(commandsStand(changes)+" /undo again takes this back."))
-	}
-	m.transcript.aftermath = strings.Join(lines, "\n")
-	m.transcript.follow()
 	return nil
 }
 
-func leftFiles(changes engine.Changes) (lines []string) {
-	for _, file := range changes.Files {
-		if file.Left != "" {
-			lines = append(lines, fmt.Sprintf("Left %s: %s.", file.Path, file.Left))
+// noteChanges puts what an event tells of changed files on its call's line, or on one quiet line of its own.
+func (s *story) noteChanges(event journal.Event) {
+	s.changedFiles.Apply(event)
+	set, isNew := s.changes.Apply(event)
+	if set == nil {
+		return
+	}
+	if c := s.calls[event.Call]; isNew && !set.Apart && c != nil {
+		c.changes = &inlineDiff{set: set, entry: c.entry, index: c.index}
+		s.diffs = append(s.diffs, c.changes)
+	} else if isNew {
+		d := &inlineDiff{set: set}
+		d.entry = &entry{kind: foldable, tight: true, draw: func(l look) []string {
+			return append(quietEntry("±", set.Line()).draw(l), marked(indent+indent, d.rows(l.narrower()))...)
+		}}
+		s.add(d.entry)
+		d.index, s.diffs = len(s.entries)-1, append(s.diffs, d)
+	}
+	for _, d := range slices.Backward(s.diffs) {
+		if d.set == set {
+			if d.entry.lines = nil; set.Apart {
+				d.entry.text, d.entry.haystack = set.Line(), ""
+			}
+			return
 		}
 	}
-	return lines
 }
 
-func commandsStand(changes engine.Changes) string {
-	if changes.Unconfined == 0 {
-		return ""
+func undoneEntry(undone journal.Undone) *entry {
+	const named = 3
+	mark, what := "↶", "undone: put back "
+	if undone.Redo {
+		mark, what = "↷", "took the undo back: changed "
+	} else if undone.Rewind > 0 {
+		what = fmt.Sprintf("rewound to before message %d: put back ", undone.Rewind)
 	}
-	return fmt.Sprintf("The task ran %s. What commands did to other files, or anywhere else, is not undone.", label.Plural(changes.Unconfined, "command"))
+	var names []string
+	for _, file := range changeset.Files(undone.Changes) {
+		names = append(names, label.Path(file.Name()))
+	}
+	var all string
+	if len(names) > named {
+		all, names = strings.Join(names, "\n"), []string{label.Plural(len(names), "file")}
+	}
+	if slices.ContainsFunc(undone.Changes, func(change journal.Change) bool { return change.Git }) {
+		names = append(names, "git's own files")
+	} else if names == nil {
+		names = []string{"files that tools had made"}
+	}
+	if all != "" {
+		return foldedEntry(mark, what+strings.Join(names, ", "), all)
+	}
+	return quietEntry(mark, what+strings.Join(names, ", "))
 }

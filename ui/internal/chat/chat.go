@@ -14,6 +14,7 @@ import (
 	"agent/reins/ui/internal/approval"
 	"agent/reins/ui/internal/filenames"
 	"agent/reins/ui/internal/input"
+	"agent/reins/ui/internal/review"
 	"agent/reins/ui/internal/screen"
 )
 
@@ -45,6 +46,8 @@ type Model struct {
 	Session *engine.Session
 	// Deleted, if set, reports whether the store has no such session. It is called outside Update.
 	Deleted func() bool
+	// Review opens the screens of /diff, /undo and /rewind.
+	Review review.Host
 
 	ctx    context.Context
 	theme  *themes.Theme
@@ -88,7 +91,7 @@ func (m *Model) Task() journal.Summary {
 
 // Follow reads what the chat needs from the store, and then takes each update as it comes. Call it once.
 func (m *Model) Follow() tea.Cmd {
-	return tea.Batch(m.countChanges(), m.recallEarlier(), m.nextUpdate())
+	return tea.Batch(m.recallEarlier(), m.nextUpdate())
 }
 
 func (m *Model) nextUpdate() tea.Cmd {
@@ -104,7 +107,7 @@ func (m *Model) nextUpdate() tea.Cmd {
 			} else {
 				m.take(update)
 			}
-			return tea.Batch(m.countChanges(), m.nextUpdate())
+			return tea.Batch(m.transcript.loadDiffs(m.Session), m.nextUpdate())
 		}}
 	}
 }
@@ -127,6 +130,7 @@ func (m *Model) take(update engine.Update) {
 			m.prompt = nil
 		}
 	}
+	m.transcript.addReports()
 	if update.Task.State != journal.Waiting {
 		m.prompt = nil
 	}

@@ -104,29 +104,6 @@ func foldedEntry(mark, line, more string) *entry {
 	}}
 }
 
-func alteredEntry(altered journal.Changed) *entry {
-	return filesEntry("±", "the command changed ", altered.Changes)
-}
-
-func undoneEntry(undone journal.Undone) *entry {
-	if undone.Redo {
-		return filesEntry("↷", "took the undo back: changed ", undone.Changes)
-	}
-	return filesEntry("↶", "undone: put back ", undone.Changes)
-}
-
-func filesEntry(mark, what string, changes []journal.Change) *entry {
-	const named = 3
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	if len(paths) > named {
-		return foldedEntry(mark, what+label.Plural(len(paths), "file"), strings.Join(paths, "\n"))
-	}
-	return quietEntry(mark, what+strings.Join(paths, ", "))
-}
-
 func failedCheckEntry(check journal.Check) *entry {
 	c := newCall(journal.Action{Tool: "check", Subject: label.Check(check), Command: check.Kind == "command"})
 	c.result = &journal.Result{Outcome: journal.Errored, Note: "failed", Output: check.Detail}

@@ -30,7 +30,7 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 	}
 	if cmd, taken := m.viewKey(key); taken {
 		m.closeList()
-		return cmd
+		return tea.Batch(cmd, m.transcript.loadDiffs(m.Session))
 	}
 	if modeKey.Matches(key) {
 		return m.nextMode()

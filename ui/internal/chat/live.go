@@ -42,9 +42,6 @@ func (m *Model) tail() []string {
 	if !t.spoken && !m.Busy() {
 		paragraph(m.welcome())
 	}
-	if t.aftermath != "" {
-		lines = append(lines, marked(indent+indent, l.narrower().prose(t.aftermath, l.theme.Muted))...)
-	}
 	if doing := m.activity(); doing != "" {
 		paragraph(marked(l.spinner(t.since)+" ", l.prose(doing, l.theme.Muted)))
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 
-	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
@@ -21,9 +21,7 @@ const (
 
 // margins is what stays in view around the conversation.
 type margins struct {
-	files    []engine.FileChange
-	counting bool   // they are being read
-	unfolded bool   // a narrow window shows all of them, and all of the plan
+	unfolded bool   // a narrow window shows all of the changed files, and all of the plan
 	flash    string // news, until the next key
 }
 
@@ -54,15 +52,16 @@ func (m *Model) overview(width, height int) (lines []string) {
 	if plan := m.transcript.plan; len(plan) > 0 {
 		lines = slices.Concat([]string{bold.Render("Plan " + progress(plan))}, checklist(l, plan))
 	}
-	if len(m.margins.files) > 0 {
+	files := m.transcript.changedFiles.Files()
+	if len(files) > 0 {
 		if lines != nil {
 			lines = append(lines, "")
 		}
 		lines = append(lines, bold.Render("Changed")+m.theme.Muted.Render("  /diff  /undo"))
 	}
-	for _, file := range m.margins.files[:min(len(m.margins.files), height)] {
+	for _, file := range files[:min(len(files), height)] {
 		counts := label.Lines(m.theme, file.Added, file.Removed)
-		lines = append(lines, label.End(cells.Line(file.Path), width-cells.Width(counts)-2)+"  "+counts)
+		lines = append(lines, label.End(label.Path(file.Name()), width-cells.Width(counts)-2)+"  "+counts)
 	}
 	if len(lines) > height && height > 0 {
 		return append(lines[:height-1], m.theme.Muted.Render("…"))
@@ -92,10 +91,11 @@ func (m *Model) digest(width int) (step, files string) {
 }
 
 func (m *Model) fileList(width int) (list string) {
-	files := m.margins.files
+	files := m.transcript.changedFiles.Files()
 	var named []string
 	for i, file := range files {
-		named = append(named, m.theme.Muted.Render(cells.Line(path.Base(file.Path))+" ")+label.Lines(m.theme, file.Added, file.Removed))
+		name := m.theme.Muted.Render(label.Path(path.Base(file.Path) + file.Name()[len(file.Path):]))
+		named = append(named, strings.TrimSuffix(name+" "+label.Lines(m.theme, file.Added, file.Removed), " "))
 		longer := label.Join(m.theme, named...)
 		if rest := len(files) - i - 1; rest > 0 {
 			longer = label.Join(m.theme, longer, m.theme.Muted.Render(fmt.Sprintf("%d more", rest)))

@@ -8,6 +8,8 @@ import (
 )
 
 func (s *story) apply(event journal.Event) {
+	s.seq = event.Seq
+	s.noteChanges(event)
 	switch body := event.Body.(type) {
 	case journal.Started, journal.Forked:
 		s.plan, s.planner, s.byHand = nil, nil, false
@@ -28,7 +30,7 @@ func (s *story) apply(event journal.Event) {
 			s.advance(c, event)
 		}
 	case journal.Moved:
-		if s.since, s.aftermath = event.Time, ""; !body.To.Active() {
+		if s.since = event.Time; !body.To.Active() {
 			s.stop(body)
 		}
 	case journal.Checked:
@@ -37,11 +39,8 @@ func (s *story) apply(event journal.Event) {
 				s.add(failedCheckEntry(check))
 			}
 		}
-	case journal.Changed:
-		s.filesChanged = true
-		s.add(alteredEntry(body))
 	case journal.Undone:
-		if s.filesChanged = true; !body.Pending && len(body.Changes) > 0 {
+		if !body.Pending && len(body.Changes) > 0 {
 			s.add(undoneEntry(body))
 		}
 	default:
@@ -96,6 +95,7 @@ func (s *story) reply(reply journal.Reply) {
 		c := newCall(journal.Action{Tool: made.Name, Subject: made.Target()})
 		c.why, c.repairs, s.calls[made.ID] = made.Reason, made.Repairs, c
 		s.add(c.entry)
+		c.index = len(s.entries) - 1
 	}
 }
 
@@ -112,11 +112,10 @@ func (s *story) advance(c *call, event journal.Event) {
 		if c.diff == "" {
 			c.diff = body.Diff
 		}
-		c.typed, c.writes = c.typed || body.Rule == "typed", body.Change != nil
+		c.typed = c.typed || body.Rule == "typed"
 		s.byHand = c.typed
 	case journal.Result:
 		c.result, c.took = &body, event.Time.Sub(c.started)
-		s.filesChanged = s.filesChanged || c.writes
 		if body.Plan != nil {
 			s.replan(c)
 		}

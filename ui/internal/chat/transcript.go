@@ -8,7 +8,9 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
+	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/markdown"
+	"agent/reins/ui/internal/review"
 )
 
 const none = -1 // in place of an entry's index
@@ -23,6 +25,7 @@ type transcript struct {
 	opened       map[int]bool // entries that were opened or folded by hand
 	selected     int
 	search       *search // nil while there is none
+	loadingDiff  bool
 
 	tail   []string  // what follows the entries: what the task is doing, and the like
 	height int       // of the last view
@@ -45,8 +48,11 @@ type story struct {
 	spoken  bool
 	byHand  bool // the latest call was the user's own
 
-	filesChanged bool   // since they were last counted
-	aftermath    string // what the last undo left
+	changes      changeset.Tracker
+	changedFiles changeset.Latest
+	diffs        []*inlineDiff
+	reports      []review.Report // that wait for their events
+	seq          int             // of the latest event
 }
 
 func newTranscript(theme *themes.Theme) *transcript {

@@ -10,6 +10,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/chat"
+	"agent/reins/ui/internal/review"
 )
 
 func (m *model) addChat(session *engine.Session, notices []string) *chat.Model {
@@ -19,8 +20,35 @@ func (m *model) addChat(session *engine.Session, notices []string) *chat.Model {
 		_, err := m.options.Store.Find(session.ID())
 		return errors.Is(err, store.ErrNoSession)
 	}
+	c.Review = review.Host{
+		Theme: m.options.Theme, Session: session, Open: m.openByID, Close: m.close,
+		Tell: func(report review.Report) tea.Cmd { return m.tell(c, report) },
+	}
 	m.chats = append(m.chats, c)
 	return c
+}
+
+func (m *model) openByID(session string) (*engine.Session, error) {
+	row, err := m.options.Store.Session(session)
+	if err != nil {
+		return nil, err
+	}
+	return m.options.Open(row)
+}
+
+// tell moves the console only if the user has not gone to another chat meanwhile.
+func (m *model) tell(asker *chat.Model, report review.Report) (cmd tea.Cmd) {
+	if report.MoveTo == nil {
+		asker.Report(report)
+		return nil
+	}
+	if asker == m.chat {
+		cmd = m.show(report.MoveTo)
+	} else {
+		cmd = m.hold(report.MoveTo)
+	}
+	m.chatOf(report.MoveTo.ID()).Report(report)
+	return cmd
 }
 
 // chatOf returns nil for a session that has none.

@@ -37,6 +37,13 @@ func (m *model) keep(n int) {
 	m.chat.Enter()
 }
 
+// close takes a screen down if it is up, and those over it.
+func (m *model) close(s screen.Screen) {
+	if i := slices.Index(m.screens, s); i >= 0 {
+		m.keep(i)
+	}
+}
+
 // dismiss closes the screens, but for a dashboard that was asked for alone.
 func (m *model) dismiss() {
 	if m.options.Dashboard && m.dashboardIsUp() {

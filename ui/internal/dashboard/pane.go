@@ -168,9 +168,10 @@ func (m *Model) moments(all []moment, width, lines int) (rows []string) {
 		case guarded:
 			style = m.theme.Warning
 		}
-		note := cells.Cut(cells.Line(at.note), width/3)
+		text, note := at.words()
+		note = cells.Cut(cells.Line(note), width/2)
 		when := m.theme.Muted.Render(strings.TrimSpace(fmt.Sprintf("%s %5s", note, elapsed(at.at.Sub(m.Selected().Started)))))
-		rows = append(rows, label.Spread(style.Render(string(at.mark))+" "+cells.Line(at.text), when, width))
+		rows = append(rows, label.Spread(style.Render(string(at.mark))+" "+cells.Line(text), when, width))
 	}
 	return rows
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/label"
 )
 
@@ -21,6 +22,7 @@ type story struct {
 	tokens   []int // by round, from 1
 	context  int
 	ending   string
+	changes  changeset.Tracker
 	asked    *journal.Event // the question that is open
 }
 
@@ -30,6 +32,7 @@ type moment struct {
 	mark       mark
 	call       string
 	text, note string
+	changed    *changeset.Set // by its call; or, if it is marked altered, by a job or the checks
 }
 
 type mark string
@@ -41,6 +44,7 @@ const (
 	worked   mark = "✓"
 	wentBad  mark = "✗"
 	guarded  mark = "!"
+	altered  mark = "±"
 )
 
 // longestText is more of a message than a line can show, in bytes.
@@ -49,6 +53,9 @@ const longestText = 1000
 func (s *story) take(events []journal.Event) {
 	s.read += len(events)
 	for _, event := range events {
+		if changed, isNew := s.changes.Apply(event); isNew && event.Task == s.task {
+			s.noteChanges(event.Time, changed)
+		}
 		if event.Task == s.task {
 			s.apply(event)
 		}
@@ -109,6 +116,22 @@ func (s *story) apply(event journal.Event) {
 			s.guards = append(s.guards, now(guarded, "paused: "+body.Detail))
 		}
 	}
+}
+
+func (s *story) noteChanges(at time.Time, set *changeset.Set) {
+	if set.Apart {
+		s.timeline = append(s.timeline, moment{at: at, mark: altered, changed: set})
+	} else {
+		s.step(set.Call).changed = set
+	}
+}
+
+// words returns the moment's text and its note, with what has been changed so far.
+func (m moment) words() (text, note string) {
+	if m.mark == altered {
+		return m.changed.Line(), ""
+	}
+	return m.text, label.Beside(m.note, m.changed.Summary())
 }
 
 // spend counts as the budget does: the completion, and the part of the prompt that was not sent before.

@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/keys"
@@ -23,15 +24,19 @@ var (
 	endKey      = keys.New("diff.end", "to the end", "end")
 	nextKey     = keys.New("diff.next_file", "the next file", "tab", "right")
 	previousKey = keys.New("diff.previous_file", "the file before", "shift+tab", "left")
-	yesKey      = keys.New("diff.yes", "do what the screen offers", "y")
 	closeKey    = keys.New("diff.close", "back", "esc", "q", "n")
 )
 
+// YesKey answers the screen's question.
+var YesKey = keys.New("diff.yes", "do what the screen offers", "y")
+
 // Model is a screen of changed files. Set its fields before it is shown.
 type Model struct {
-	Remark   string  // stands above the files
-	Question string  // if set, the screen asks it
-	Yes      tea.Cmd // runs if the user agrees, as the screen closes
+	Remark   string   // stands above the files; it may have several lines
+	Question string   // if set, the screen asks it
+	Yes      tea.Cmd  // runs if the user agrees, as the screen closes; if nil, the owner takes the answer
+	Hints    []string // of further keys, which the screen's owner takes
+	Status   string   // if set, it stands in place of the hints
 
 	theme *themes.Theme
 	title string
@@ -52,7 +57,7 @@ func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 	switch at, onHeading := slices.BinarySearch(m.starts, m.top); {
 	case closeKey.Matches(key):
 		return nil, true
-	case yesKey.Matches(key) && m.Question != "":
+	case YesKey.Matches(key) && m.asksYesOrNo():
 		return m.Yes, true
 	case upKey.Matches(key):
 		m.top--
@@ -97,36 +102,47 @@ func (m *Model) View(width, height int) []string {
 func (m *Model) layOut(width int) {
 	m.page, m.starts = NewPage(m.theme, width), nil
 	if m.Remark != "" {
-		m.page.Add(append(cells.Wrap(m.theme.Muted.Render(cells.Line(m.Remark)), width), "")...)
+		for line := range strings.Lines(m.Remark) {
+			m.page.Add(cells.Wrap(m.theme.Muted.Render(cells.Line(line)), width)...)
+		}
+		m.page.Add("")
 	}
 	for i, file := range m.files {
 		if i > 0 {
 			m.page.Add("")
 		}
 		m.starts = append(m.starts, m.page.Len())
-		name := m.theme.Accent.Render(strings.ReplaceAll(cells.Reveal(file.Path), "\n", `\n`))
-		m.page.Add(cells.Wrap(name+"  "+label.Lines(m.theme, file.Added, file.Removed), width)...)
-		if file.Note != "" {
-			m.page.Add(cells.Wrap(m.theme.Warning.Render("! "+cells.Line(file.Note)), width)...)
-		}
-		m.page.AddDiff(file.Path, file.Diff)
+		m.page.AddFile(file)
 	}
 }
 
 func (m *Model) heading(width int) string {
-	var added, removed int
+	var files, added, removed int
 	for _, file := range m.files {
-		added, removed = added+file.Added, removed+file.Removed
+		if added, removed = added+file.Added, removed+file.Removed; !file.Git {
+			files++
+		}
 	}
-	total := m.theme.Muted.Render(label.Plural(len(m.files), "file")) + "  " + label.Lines(m.theme, added, removed)
+	total := m.theme.Muted.Render(label.Changed(journal.Tally{Files: files, Git: files < len(m.files)}))
+	if added+removed > 0 {
+		total += "  " + label.Lines(m.theme, added, removed)
+	}
 	return label.Spread(m.theme.Accent.Bold(true).Render(cells.Line(m.title)), total, width)
 }
 
+// hints gives up the last ones, and then the place, to keep those of the screen's own keys whole.
 func (m *Model) hints(width int) string {
-	hints, place := []string{closeKey.Hint("back")}, ""
-	if m.Question != "" {
-		hints = []string{yesKey.Hint("yes"), closeKey.Hint("no")}
+	if m.Status != "" {
+		return cells.Cut(m.theme.Warning.Render(cells.Line(m.Status)), width)
 	}
+	hints, place := append(slices.Clone(m.Hints), closeKey.Hint("back")), ""
+	if m.Question != "" {
+		hints[len(hints)-1] = closeKey.Hint("no")
+	}
+	if m.asksYesOrNo() {
+		hints = slices.Insert(hints, 0, YesKey.Hint("yes"))
+	}
+	needed := len(hints)
 	if m.page.Len() > m.height {
 		hints = append(hints, pageDownKey.Hint("more"))
 		if len(m.files) > 1 {
@@ -134,5 +150,16 @@ func (m *Model) hints(width int) string {
 		}
 		place = m.theme.Muted.Render(fmt.Sprintf("%d–%d of %d", m.top+1, m.top+m.height, m.page.Len()))
 	}
+	for place != "" && cells.Width(label.Hints(m.theme, hints...)+"  "+place) > width {
+		if len(hints) > needed {
+			hints = hints[:len(hints)-1]
+		} else {
+			place = ""
+		}
+	}
 	return label.Spread(label.Hints(m.theme, hints...), place, width)
+}
+
+func (m *Model) asksYesOrNo() bool {
+	return m.Question != "" && m.Yes != nil
 }

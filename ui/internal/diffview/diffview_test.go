@@ -44,8 +44,8 @@ cart.go  +2 −2
    + hat wraps
    ⋮ 
 40 - }
-   · No newline at end of fi
-   · le
+   · No newline at end of
+   · file
 40 + }\u202e
 
 a b.sh

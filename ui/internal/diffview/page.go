@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+	"sync"
 
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/markdown"
 )
 
@@ -58,15 +60,40 @@ func (p *Page) Rows(from, count int) (rows []string) {
 
 // AddDiff appends one file's unified diff, which need not be trusted. It hides nothing: what would not show is escaped.
 func (p *Page) AddDiff(path, unified string) {
-	runs, language := parse(cells.Reveal(unified)), markdown.LanguageOf(path)
+	runs := parse(cells.Reveal(unified))
+	language := sync.OnceValue(func() string { return markdown.LanguageOf(path) }) // too slow to ask for each of thousands of files
 	digits := 0
 	for _, r := range runs {
 		digits = max(digits, len(fmt.Sprint(r.number+len(r.lines)-1)))
 	}
 	for _, r := range runs {
-		rows := len(cells.Break(strings.Join(r.lines, "\n"), p.width-digits-len(" + ")))
-		p.reserve(rows, func() []string { return p.paint(r, digits, language) })
+		rows := len(r.layOut(strings.Join(r.lines, "\n"), p.width-digits-len(" + ")))
+		p.reserve(rows, func() []string { return p.paint(r, digits, language()) })
 	}
+}
+
+// AddFile appends a file's name, its note and its diff.
+func (p *Page) AddFile(file File) {
+	name, after := label.Path(file.Path), label.Lines(p.theme, file.Added, file.Removed)
+	if file.From != "" {
+		name = label.Path(file.From) + " → " + name
+	}
+	if file.Git {
+		after = p.theme.Muted.Render("git's own files")
+	}
+	p.Add(cells.Wrap(p.theme.Accent.Render(name)+"  "+after, p.width)...)
+	if file.Note != "" {
+		p.Add(cells.Wrap(p.theme.Warning.Render("! "+cells.Line(file.Note)), p.width)...)
+	}
+	p.AddDiff(file.Path, file.Diff)
+}
+
+// layOut breaks a remark between its words, and code wherever the row is full.
+func (r run) layOut(text string, width int) []string {
+	if r.sign == '·' {
+		return cells.Wrap(text, width)
+	}
+	return cells.Break(text, width)
 }
 
 // paint gives new code its own colours, and what has gone one colour. A line's sign is repeated on each row
@@ -88,7 +115,7 @@ func (p *Page) paint(r run, digits int, language string) (rows []string) {
 		if r.number > 0 {
 			number = fmt.Sprint(r.number + i)
 		}
-		for _, row := range cells.Break(line, p.width-digits-len(" + ")) {
+		for _, row := range r.layOut(line, p.width-digits-len(" + ")) {
 			if !highlighted {
 				row = style.Render(row)
 			}

@@ -66,6 +66,8 @@ func isHeader(line string) bool {
 // File is what was done to one file.
 type File struct {
 	Path           string
+	From           string // its old path, if it was moved
+	Git            bool   // it stands for git's own files in the folder at Path
 	Diff           string // unified
 	Added, Removed int    // lines
 	Note           string // anything else that the user should know of it

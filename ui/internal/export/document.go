@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/changeset"
+	"agent/reins/ui/internal/label"
 )
 
 // Document is a session as JSON. Scripts rely on it: fields and kinds may be added, and none may change.
@@ -49,21 +51,25 @@ type Entry struct {
 	Outcome   string `json:"outcome,omitempty"`   // ok, error, invalid, refused, denied, skipped or unknown; none while it runs
 	Note      string `json:"note,omitempty"`      // "84 lines", "exit 1"
 
+	Changed *changeset.Counts `json:"changed,omitempty"` // by a call that is not a file tool's; in a note, by a job or the checks
+	changed string            // that in words
+
 	Seq int `json:"-"` // of the event that it begins with
 }
 
-// Ending is how a call ended, in a few words.
+// Ending is how a call ended and what it changed, in a few words.
 func (e Entry) Ending() string {
-	return cmp.Or(e.Note, e.Outcome, "unfinished")
+	return label.Beside(cmp.Or(e.Note, e.Outcome, "unfinished"), e.changed)
 }
 
 // Of returns the document of a session's events.
 func Of(session string, events []journal.Event) Document {
-	r := reader{Document: Document{Format: 1, ID: session, Entries: []Entry{}}, calls: map[string]int{}}
+	r := reader{Document: Document{Format: 1, ID: session, Entries: []Entry{}}, calls: map[string]int{}, apart: map[*changeset.Set]int{}}
 	var state journal.Session
 	for _, event := range events {
 		state.Apply(event)
 		r.take(event)
+		r.takeChanges(event)
 	}
 	if len(events) > 0 {
 		r.Started = events[0].Time
@@ -76,6 +82,8 @@ type reader struct {
 	Document
 	messages int
 	calls    map[string]int // each one's entry
+	changes  changeset.Tracker
+	apart    map[*changeset.Set]int // each one's note
 }
 
 func (r *reader) take(event journal.Event) {
@@ -104,6 +112,20 @@ func (r *reader) take(event journal.Event) {
 		if body.Detail != "" {
 			r.note(event, string(body.To)+": "+body.Detail)
 		}
+	}
+}
+
+func (r *reader) takeChanges(event journal.Event) {
+	set, isNew := r.changes.Apply(event)
+	if set != nil && !set.Apart {
+		call := r.call(event)
+		call.Changed, call.changed = set.Counts(), set.Summary()
+	} else if isNew {
+		r.apart[set] = len(r.Entries)
+		r.add(event, Entry{Kind: Note})
+	}
+	if i, noted := r.apart[set]; noted {
+		r.Entries[i].Text, r.Entries[i].Changed = set.Line(), set.Counts()
 	}
 }
 

@@ -35,7 +35,7 @@ const (
 var places = []place{
 	{"console", "Everywhere"}, {"chat", "Conversation"}, {commands, "Commands"}, {"approval", "An approval"},
 	{"dashboard", "Tasks"}, {"sessions", "Sessions"}, {"input", "Writing a message"}, {"complete", "Suggestions"},
-	{"select", "Selecting"}, {"search", "Searching"}, {"diff", "A diff"}, {"memory", "Memory"},
+	{"select", "Selecting"}, {"search", "Searching"}, {"diff", "A diff"}, {"rewind", "Rewinding"}, {"memory", "Memory"},
 	{"stats", "Stats"}, {"models", "Models"}, {"download", "A download"}, {"themes", "Themes"}, {"help", "This screen"},
 }
 

@@ -15,7 +15,7 @@ var (
 	// together are the pairs of places that take keys at the same time.
 	together = [][2]string{{"chat", "input"}, {"chat", "approval"}, {"approval", "answer"}}
 	// untyped are the places where no text is being typed, so a letter can be a key, and typedBeside the exceptions.
-	untyped     = []string{"approval", "dashboard", "diff", "help", "select", "stats", "themes"}
+	untyped     = []string{"approval", "dashboard", "diff", "help", "rewind", "select", "stats", "themes"}
 	typedBeside = []string{"dashboard.open", "dashboard.details", "dashboard.back"}
 )
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/changeset"
 )
 
 // Event is one line of `run --json`. Scripts rely on it, so it is not the journal's own type: types and
@@ -44,6 +45,9 @@ type Event struct {
 	Output    string          `json:"output,omitempty"` // what the model is told
 	Plan      []PlanItem      `json:"plan,omitempty"`   // all of it, if the call set it
 
+	Changed *changeset.Counts `json:"changed,omitempty"` // by a call that is not a file tool's, a job or the checks
+	changed string            // that in words
+
 	Reason journal.Reason `json:"reason,omitempty"`
 	Detail string         `json:"detail,omitempty"`
 	*Ending
@@ -58,12 +62,13 @@ const (
 	typeReply     Type = "reply"     // the model's Text and Reasoning, and Usage; Garbled or Babbled if it was
 	typeCall      Type = "call"      // Call, Tool, Arguments; Repairs and Staged, here and in its start and outcome
 	typeStart     Type = "start"     // the call runs: Call, Tool, Subject, Effect
-	typeOutcome   Type = "outcome"   // Call, Tool, Outcome, Note, Output; Subject and Effect, or Arguments if it never got that far
+	typeOutcome   Type = "outcome"   // Call, Tool, Outcome, Note, Output, Changed; Subject and Effect, or Arguments if it never got that far
 	typeNotice    Type = "notice"    // Text
 	typeRetry     Type = "retry"     // a request will be made again after Wait; Text says why
 	typeModel     Type = "model"     // the Model and its Mode, when a session starts and when its prompt changes
 	typeHint      Type = "hint"      // reins tells the model Text; with Guard and Note if a guard acted
 	typeChecked   Type = "checked"   // the completion Checks ran
+	typeChanged   Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
 	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
 	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage
 	typeCompacted Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it

@@ -46,6 +46,6 @@ func Run(ctx context.Context, session *engine.Session, prompt string, printer Pr
 		show(s.tell(update)...)
 	}
 	result := s.result()
-	show(result)
+	show(append(s.changedApart(), result)...)
 	return result, unread
 }

@@ -2,10 +2,12 @@ package plain
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/label"
 )
 
@@ -20,6 +22,8 @@ type story struct {
 	folded  journal.Session
 	calls   map[string]Event // what is known of each call that has no result yet
 	retryAt time.Time
+	changes changeset.Tracker
+	apart   []*changeset.Set // told at the end, since each may grow until then
 
 	denied, hinted bool // a call was denied for want of someone to ask; noOneToAsk has been said
 }
@@ -28,7 +32,7 @@ type story struct {
 func newStory(session string, past engine.Update) *story {
 	s := &story{session: session, calls: map[string]Event{}}
 	s.tell(past)
-	s.denied, s.hinted = false, false
+	s.denied, s.hinted, s.apart = false, false, nil
 	return s
 }
 
@@ -37,6 +41,9 @@ func (s *story) tell(update engine.Update) []Event {
 	var events []Event
 	for _, entry := range update.Events {
 		s.folded.Apply(entry)
+		if set, _ := s.changes.Apply(entry); set != nil && set.Apart && !slices.Contains(s.apart, set) {
+			s.apart = append(s.apart, set)
+		}
 		events = append(events, s.translate(entry)...)
 	}
 	if draft := update.Draft; draft.Retry != "" && !draft.RetryAt.Equal(s.retryAt) {
@@ -126,6 +133,7 @@ func (s *story) learn(call Event, action journal.Action) Event {
 func (s *story) ended(e Event, result journal.Result) []Event {
 	delete(s.calls, e.Call)
 	e.Type, e.Outcome, e.Note, e.Output = typeOutcome, result.Outcome, result.Note, result.Output
+	e.Changed, e.changed = s.changes.Of(e.Call).Counts(), s.changes.Of(e.Call).Summary()
 	for _, item := range result.Plan {
 		e.Plan = append(e.Plan, PlanItem{Text: item.Text, Done: item.Done})
 	}
@@ -135,6 +143,16 @@ func (s *story) ended(e Event, result journal.Result) []Event {
 	hint := Event{Type: typeNotice, Session: e.Session, Task: e.Task, Round: e.Round, State: e.State, Time: e.Time, Text: noOneToAsk}
 	s.hinted = true
 	return []Event{e, hint}
+}
+
+func (s *story) changedApart() (events []Event) {
+	for _, set := range s.apart {
+		if e := s.now(typeChanged); set.Summary() != "" {
+			e.Call, e.Changed, e.Text = set.Call, set.Counts(), set.Line()
+			events = append(events, e)
+		}
+	}
+	return events
 }
 
 func (s *story) result() Event {

@@ -54,7 +54,7 @@ func progress(e Event) string {
 		return outcome(e)
 	case e.Type == typeChecked:
 		return failures(e.Checks)
-	case e.Type == typeNotice:
+	case e.Type == typeNotice, e.Type == typeChanged:
 		return "reins: " + e.Text
 	case e.Type == typeRetry:
 		return fmt.Sprintf("reins: trying again in %gs: %s", e.Wait, cells.Line(e.Text))
@@ -107,6 +107,7 @@ func outcome(e Event) string {
 	if e.Outcome == journal.OK {
 		mark, note = "✓", brief(cmp.Or(e.Note, string(e.Outcome)))
 	}
+	note = label.Beside(note, e.changed)
 	if e.Repairs != "" {
 		note += "; repaired: " + brief(e.Repairs)
 	}

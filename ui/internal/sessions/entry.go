@@ -55,7 +55,7 @@ func (p *preview) call(entry export.Entry, width int) []string {
 		mark = p.theme.Accent.Render("…")
 	}
 	subject := p.marked(plain, cells.Cut(cells.Line(p.excerpt(entry.Subject)), width))
-	note := cells.Cut(cells.Line(entry.Ending()), width/3)
+	note := cells.Cut(cells.Line(entry.Ending()), width/2)
 	lines := []string{label.Spread(mark+" "+p.marked(p.theme.Muted, cells.Line(entry.Tool))+"  "+subject, p.theme.Muted.Render(note), width)}
 	text := p.excerpt(entry.Text)
 	if !p.matches(text) && !p.matches(entry.Subject) {

@@ -23,6 +23,11 @@ func IsTerminal() bool {
 	return xterm.IsTerminal(os.Stdin.Fd()) && xterm.IsTerminal(os.Stdout.Fd())
 }
 
+// OutputIsTerminal reports whether stdout is one.
+func OutputIsTerminal() bool {
+	return xterm.IsTerminal(os.Stdout.Fd())
+}
+
 // Run shows model on the alternate screen until it quits, and returns its last state. However it ends, the terminal
 // is restored and no longer read. A panic in the model or in one of its commands becomes an error that holds the stack.
 // Run handles no signal that ends a process: the caller turns those into the end of ctx.
