@@ -300,11 +300,14 @@ func TestPruneOnAFullDiskSaysWhatToDo(t *testing.T) {
 	u := newUser(t, fakemodel.OpenAI)
 	// Unlike a full disk, the limit also refuses a write inside the file. A removed session
 	// leaves free pages below it, so that only the shrinking runs out of room.
-	u.write("spare.txt", strings.Repeat("line\n", 1<<15))
-	u.run("tools", "write_file", "path=spare.txt", "content=short").expect(0)
+	write := func(name string) {
+		u.run("tools", "write_file", "path="+name, "content="+strings.Repeat(name+"\n", 1<<14)).expect(0)
+	}
+	write("spare")
 	spare := u.sessions()[0]["id"].(string)
-	u.write("a.txt", strings.Repeat("line\n", 1<<18))
-	u.run("tools", "write_file", "path=a.txt", "content=short").expect(0)
+	for n := range 8 {
+		write(fmt.Sprint(n, ".txt"))
+	}
 	u.run("sessions", "rm", spare).expect(0)
 	contains(t, u.start(u.cramped("1024", "sessions", "prune"))().expect(1).stderr, "too full to shrink", "--older-than")
 	u.run("undo").expect(0)

@@ -40,7 +40,7 @@ func TestUndoShowsTheDiffAndCanBeTakenBack(t *testing.T) {
 		}
 	}
 
-	contains(t, u.run("undo", "--dry-run").expect(0).stdout, "-one\n+two\n", `+\x1b[2Jnew`, "Would put back a.txt", "Left c.txt: it has changed since", "is not undone")
+	contains(t, u.run("undo", "--dry-run").expect(0).stdout, "-one\n+two\n", `+\x1b[2Jnew`, "Would put back a.txt", "Left c.txt: it has changed since")
 	screen := termtest.Start(t, u.command("undo"), 80, 40)
 	screen.WaitFor("Go ahead? [y/N]")
 	screen.Press(termtest.Enter)

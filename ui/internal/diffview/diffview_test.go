@@ -113,3 +113,13 @@ func BenchmarkOpenALongDiff(b *testing.B) {
 		New(theme, "", files).View(120, 40)
 	}
 }
+
+func BenchmarkOpenTenThousandFiles(b *testing.B) {
+	theme, files := dark(b), make([]File, 10_000)
+	for i := range files {
+		files[i] = File{Path: fmt.Sprintf("pages/%d.go", i), Diff: long(5), Added: 5}
+	}
+	for b.Loop() {
+		New(theme, "", files).View(120, 40)
+	}
+}

@@ -59,10 +59,10 @@ func (r rewind) both() Report {
 
 func (r rewind) report(fork *engine.Session, changes engine.Changes, err error) Report {
 	report := Report{MoveTo: fork, Err: err}
-	if report.Lines, report.More = undotext.Left(changes); fork != nil || changes.Task != "" {
+	if report.Lines, report.More = undotext.Left(changes); fork == nil && changes.Task != "" {
 		report.Lines = append(report.Lines, "/undo takes this rewind back.")
-	}
-	if fork != nil {
+	} else if fork != nil {
+		report.Lines = append(report.Lines, "Your message is in the input. To take this rewind back, clear it and type /undo.")
 		if err := r.handOver(fork); report.Err == nil {
 			report.Err = err
 		}
