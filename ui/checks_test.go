@@ -16,11 +16,11 @@ func TestAFalseClaimStandsBesideTheEvidence(t *testing.T) {
 	u.model.Script(shell("exit 4"), fakemodel.Say("Fine."))
 	o := u.run("run", "--approve", "all", "hi").expect(0)
 	lines := strings.Split(strings.TrimSpace(o.stderr), "\n")
-	contains(t, lines[len(lines)-1], "no files edited", "exit 4", "not checked")
+	contains(t, lines[len(lines)-1], "no files changed", "exit 4", "not checked")
 
 	_, result := u.run("run", "--json", "hi").expect(0).events()
 	has(t, result, object{"checked": false, "mode": "native"})
-	if got := fmt.Sprint(result["evidence"]); got != "map[checks:[] command: files:[] status:]" {
+	if got := fmt.Sprint(result["evidence"]); got != "map[checks:[] command: files:[] git:false status: uncovered:[] unsure:[]]" {
 		t.Errorf("got %s", got)
 	}
 }

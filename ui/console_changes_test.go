@@ -81,8 +81,12 @@ func TestUndoInTheConsoleStopsAtATaskWithNoCopy(t *testing.T) {
 	answer(screen, "touch -c nothing", "y")
 	screen.WaitFor("not covered by undo: huge.db (")
 
-	choose(screen, "/undo", "So there is nothing to put back", "y")
+	choose(screen, "/undo", "e task before", "")
+	contains(t, screen.Screen(), "So there is nothing to put back")
 	_, rest, _ := strings.Cut(screen.Screen(), "To undo the task before it: ")
+	if strings.Contains(screen.Screen(), "y yes") {
+		t.Error("it offers to undo")
+	}
 	screen.Type("e")
 	screen.WaitFor("put back 1 file?")
 	screen.Press(termtest.Esc)
@@ -138,7 +142,7 @@ func TestRewindPutsBackFilesConversationOrBoth(t *testing.T) {
 		screen.WaitFor("Forked from session")
 		waitForLine(screen, `^ › Two\n idle`)
 		screen.Press(termtest.Ctrl('c'))
-		choose(screen, "/undo", question, "y", "The rewind is undone", "")
+		choose(screen, "/undo", question, "y", "Returned from the fork", "")
 		screen.WaitFor("Did: Three")
 		hold("2\n3\n")
 	}

@@ -111,7 +111,7 @@ func TestEscInterruptsAndEnterResumes(t *testing.T) {
 	screen.Press(termtest.Enter)
 	eventually(t, "the command runs", func() bool { return u.read("count") != "" })
 	screen.Press(termtest.Esc)
-	waitForLine(screen, `sleep 600 +interrupted`)
+	waitForLine(screen, `sleep 600 +1 file \+1 · interrupted`)
 	send(screen, "Finish up")
 	screen.WaitFor("All finished.")
 }

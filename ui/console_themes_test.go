@@ -40,9 +40,21 @@ func waitForColour(screen *termtest.Terminal, heading, colour string) {
 func tryTheme(screen *termtest.Terminal, name string) {
 	send(screen, "/theme")
 	screen.WaitFor("enter keep")
-	for shown := screen.Screen(); !strings.Contains(shown, "▸ "+name); shown = screen.Screen() {
+	selected := func(shown string) (theme string) { // a frame may arrive in parts, so it is "" while none or two are marked
+		if marked := regexp.MustCompile(`▸ (\S+)`).FindAllStringSubmatch(shown, -1); len(marked) == 1 {
+			theme = marked[0][1]
+		}
+		return theme
+	}
+	for now, last := "", ""; ; last = now {
+		screen.Until("the next theme", func(shown string) bool {
+			now = selected(shown)
+			return now != "" && now != last
+		})
+		if now == name {
+			return
+		}
 		screen.Press(termtest.Down)
-		screen.Until("the next theme", func(now string) bool { return now != shown })
 	}
 }
 

@@ -46,7 +46,7 @@ func TestStatsAreChartedAndFiltered(t *testing.T) {
 	screen.WaitFor("older:1b")
 
 	screen.Resize(24, 8)
-	screen.WaitGone("older:1b")
+	screen.WaitFor("last 30 days ·…") // drawn at the new size
 	screen.Press(termtest.End)
 	screen.WaitFor("DAY")
 	screen.Resize(80, 24)

@@ -25,7 +25,7 @@ func toolsCommand() *cobra.Command {
 Skills' scripts and plugins' tools are among them; the plugins are started to list or run theirs.
 
 You typed the call, so it needs no approval. Deny rules and the sandbox hold, it is audited,
-and ` + "`reins undo`" + ` puts back what a file tool changed. It is kept as a session, unless -c or --session names one.
+and ` + "`reins undo`" + ` puts back what it changed. It is kept as a session, unless -c or --session names one.
 
 Exit status: 0 done, 1 failed or denied, 2 wrong usage or arguments, 130 interrupted.`,
 		Example: `  reins tools

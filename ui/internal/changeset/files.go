@@ -41,9 +41,10 @@ func (l *Latest) Apply(event journal.Event) {
 		}
 		l.assumed = nil
 	case journal.Changed:
-		if body.Task == "" {
+		switch body.Task {
+		case "":
 			l.add(event.Task, body)
-		} else if body.Task == l.task {
+		case l.task: // a job of a task before that one is left out
 			l.add(l.task, body)
 		}
 	case journal.Undone:

@@ -25,11 +25,11 @@ func (r rewind) page() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	due, remark := undotext.Rewritten(changes), "These changes were made from that message on. Putting the files back removes them."
+	due, remark := undotext.Rewritten(changes), "These changes came after that message. Putting the files back removes them."
 	if len(changes.Files) == 0 {
 		remark = "The files are as they were before that message."
 	} else if len(due) == 0 {
-		remark = "These changes were made from that message on, and none of them can be put back."
+		remark = "These changes came after that message, and none of them can be put back."
 	}
 	p := r.newPage(fmt.Sprintf("Before message %d: %s", r.Message, startOf(r.Text)), leftFirst(changes.Files), leftNote,
 		remark, "The conversation goes back in a fork, with that message in the input.")

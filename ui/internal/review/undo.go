@@ -92,6 +92,9 @@ func (u undo) relevant(changes engine.Changes) engine.Changes {
 
 func (u undo) page(changes engine.Changes) *page {
 	due, remarks := undotext.Rewritten(changes), undotext.NotCovered(changes)
+	if changes.Rewind > 0 {
+		remarks = append(remarks, "The rewind made these changes.")
+	}
 	var question string
 	switch {
 	case len(changes.Files) == 0:
@@ -165,7 +168,7 @@ func (h Host) goBack(session string, report Report) Report {
 		report.Err = fmt.Errorf("cannot return to the session that this one came from: %w", err)
 	} else {
 		report.MoveTo = parent
-		report.Lines = append([]string{"The rewind is undone. Its fork is kept as session " + h.Session.ID() + "."}, report.Lines...)
+		report.Lines = append([]string{"Returned from the fork, which is kept as session " + h.Session.ID() + "."}, report.Lines...)
 	}
 	return h.placed(report)
 }

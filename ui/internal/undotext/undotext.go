@@ -28,7 +28,7 @@ func Name(file engine.FileChange) string {
 	case file.Git:
 		return "git's own files in " + label.Path(file.Path)
 	case file.From != "":
-		return fmt.Sprintf("%s (moved to %s)", label.Path(file.From), label.Path(file.Path))
+		return fmt.Sprintf("%s (which had moved to %s)", label.Path(file.From), label.Path(file.Path))
 	}
 	return label.Path(file.Path)
 }
