@@ -44,8 +44,8 @@ cart.go  +2 −2
    + hat wraps
    ⋮ 
 40 - }
-   · No newline at end of fi
-   · le
+   · No newline at end of
+   · file
 40 + }\u202e
 
 a b.sh
@@ -109,6 +109,16 @@ func FuzzPage(f *testing.F) {
 
 func BenchmarkOpenALongDiff(b *testing.B) {
 	theme, files := dark(b), []File{{Path: "a.go", Diff: long(50_000)}}
+	for b.Loop() {
+		New(theme, "", files).View(120, 40)
+	}
+}
+
+func BenchmarkOpenTenThousandFiles(b *testing.B) {
+	theme, files := dark(b), make([]File, 10_000)
+	for i := range files {
+		files[i] = File{Path: fmt.Sprintf("pages/%d.go", i), Diff: long(5), Added: 5}
+	}
 	for b.Loop() {
 		New(theme, "", files).View(120, 40)
 	}
