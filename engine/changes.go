@@ -39,8 +39,9 @@ type FileChange struct {
 	Doubt          string // why it may be someone else's change
 	Midway         bool   // something else changed it meanwhile, so the diff and the undo start from there
 
-	State FileState
-	Left  string // why Undo leaves it as it is; empty if it does not
+	State  FileState
+	Left   string // why Undo leaves it as it is; empty if it does not
+	Unsure bool   // it is left only out of caution, which UndoOptions.Unsure overrules
 }
 
 // FileState is what a file that a task changed holds now.
@@ -133,13 +134,13 @@ func (s *Session) reviewOf(changes, undone []journal.Change, unsure bool) (r rev
 	}
 	reversals := make([]journal.Change, len(last))
 	for i, net := range last {
-		if reversals[i] = net.Reversed(); unsure {
-			reversals[i].Doubt = ""
+		if reversals[i] = net.Reversed(); net.Git && net.Midway { // each of git's files would go back to a different moment
+			reversals[i].Doubt = "something else used the repository meanwhile"
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), filesPatience)
 	defer cancel()
-	r.steps, err = s.files().Plan(ctx, reversals)
+	r.steps, err = s.files().Plan(ctx, reversals, unsure)
 	return r, err
 }
 
@@ -147,6 +148,7 @@ func (s *Session) reviewOf(changes, undone []journal.Change, unsure bool) (r rev
 func (r review) due() (changes []journal.Change) {
 	for _, step := range r.steps {
 		if step.Due() {
+			step.Doubt = "" // it has been overruled
 			changes = append(changes, step.Change)
 		}
 	}
@@ -157,43 +159,55 @@ func (r review) find(path string) (step int, planned bool) {
 	return slices.BinarySearchFunc(r.steps, path, func(step workspace.Step, path string) int { return strings.Compare(step.Path, path) })
 }
 
-// standing says how a path stands, and why it is left.
-func (r review) standing(path string) (state FileState, left string) {
+// standing has the State, Left and Unsure of a path.
+func (r review) standing(path string) (file FileChange) {
 	i, planned := r.find(path)
 	switch {
 	case r.steps == nil:
-		return "", ""
+		return file
 	case !planned:
-		return FileChanged, "the undo left it too"
+		return FileChange{State: FileChanged, Left: "the undo left it too"}
 	}
 	step := r.steps[i]
-	if state, left = FileChanged, step.Left; step.Made != r.redo {
-		state = FilePutBack
+	if file = (FileChange{State: FileChanged, Left: step.Left, Unsure: step.Unsure}); step.Made != r.redo {
+		file.State = FilePutBack
 	}
 	if step.Overtaken {
-		state = FileOvertaken
+		file.State = FileOvertaken
 	}
 	if step.Already {
-		left = "it is that way already"
+		file.Left = "it is that way already"
 	}
-	return state, left
+	return file
+}
+
+// toShow counts the removal of by-products as work if there is no other, or there would be nothing to see and to undo.
+func (r review) toShow() []journal.NetChange {
+	if r.steps == nil || len(journal.Visible(r.nets)) > 0 {
+		return r.nets
+	}
+	nets := slices.Clone(r.nets)
+	for i := range nets {
+		nets[i].ByProduct = nets[i].Git || nets[i].After.Exists()
+	}
+	return nets
 }
 
 func (s *Session) describe(r review) (files []FileChange) {
-	for _, shown := range s.files().Show(r.nets) {
-		file := FileChange{
-			Path: shown.Name(), From: shown.From, Diff: s.engine.keys.hide(shown.Diff), Added: shown.Added, Removed: shown.Removed,
-			Doubt: shown.Doubt, Midway: shown.Midway,
+	for _, shown := range s.files().Show(r.toShow()) {
+		file := r.standing(shown.Path)
+		file.Path, file.From, file.Diff = shown.Name(), shown.From, s.engine.keys.hide(shown.Diff)
+		file.Added, file.Removed, file.Doubt, file.Midway = shown.Added, shown.Removed, shown.Doubt, shown.Midway
+		if shown.From == "" {
+			files = append(files, file)
+			continue
 		}
-		file.State, file.Left = r.standing(shown.Path)
-		if shown.From != "" {
-			if _, left := r.standing(shown.From); left == "" && file.Left != "" { // its halves go their own ways, so each is listed
-				state, _ := r.standing(shown.From)
-				files = append(files, FileChange{Path: shown.From, Diff: fmt.Sprintf("--- %s\n+++ /dev/null\n\\ Moved to %s\n", shown.From, shown.Path), State: state})
-				file.From = ""
-			} else {
-				file.Left = cmp.Or(file.Left, left)
-			}
+		switch source := r.standing(shown.From); {
+		case (source.Left == "") != (file.Left == ""): // the halves of the move go their own ways, so each is listed
+			source.Path, source.Diff = shown.From, fmt.Sprintf("--- %s\n+++ /dev/null\n\\ Moved to %s\n", workspace.OnOneLine(shown.From), workspace.OnOneLine(shown.Path))
+			file.From, files = "", append(files, source)
+		case source.Left != "" && source.State != FilePutBack:
+			file.Left = source.Left
 		}
 		files = append(files, file)
 	}
@@ -208,11 +222,13 @@ func (s *Session) describeGit(r review) (files []FileChange) {
 		if folder == "" || net.IsFolder() || isObject && !net.Before.Exists() {
 			continue
 		}
-		state, left := r.standing(net.Path)
-		i := slices.IndexFunc(files, func(file FileChange) bool { return file.Path == folder+"/" && file.Left == left })
+		group := r.standing(net.Path)
+		group.Path, group.Git, group.Diff = folder+"/", true, fmt.Sprintf("--- %[1]s/\n+++ %[1]s/\n", workspace.OnOneLine(folder))
+		i := slices.IndexFunc(files, func(file FileChange) bool { return file.Path == group.Path && file.Left == group.Left })
 		if i < 0 {
-			i, files = len(files), append(files, FileChange{Path: folder + "/", Git: true, State: state, Left: left, Diff: fmt.Sprintf("--- %[1]s/\n+++ %[1]s/\n", folder)})
+			i, files = len(files), append(files, group)
 		}
+		rest = workspace.OnOneLine(rest)
 		switch files[i].Doubt = cmp.Or(files[i].Doubt, net.Doubt); {
 		case isObject:
 			objects[i]++

@@ -17,6 +17,7 @@ type ledger struct {
 	rewind     int
 	changes    []journal.Change
 	undone     []journal.Change // by the user, if that is the last thing that happened to them
+	failed     bool             // that undo met a fault, and got somewhere, so it is worth another try
 	uncovered  []string
 	unconfined int // its calls that could write outside the workspace
 	updated    time.Time
@@ -66,11 +67,15 @@ func sinceFork(events []journal.Event) []journal.Event {
 
 // begin notes a call that could change what no snapshot shows.
 func (l *ledger) begin(at time.Time, intent journal.Intent) {
-	unconfined := intent.Effect != string(tools.Read) && (intent.Command || intent.Source != "") && !intent.Sandboxed
+	mayChangeAnything, gaps := intent.Effect != string(tools.Read) && (intent.Command || intent.Source != ""), intent.Uncovered
+	unconfined := mayChangeAnything && !intent.Sandboxed
 	if unconfined {
 		l.unconfined++
 	}
-	if l.uncovered = distinct(append(l.uncovered, intent.Uncovered...)); unconfined || len(intent.Uncovered) > 0 {
+	if mayChangeAnything && !intent.Watched {
+		gaps = []string{"./ (an older reins ran its commands, and saw only the files that they named)"}
+	}
+	if l.uncovered = journal.WithGaps(l.uncovered, gaps); unconfined || len(gaps) > 0 {
 		l.updated = at
 	}
 }
@@ -81,6 +86,11 @@ func (l *ledger) add(at time.Time, changes []journal.Change) {
 		return
 	}
 	l.changes, l.undone = append(append(l.changes, l.undone...), changes...), nil
+	for _, change := range changes {
+		if change.After.Kind == journal.Folder && change.After.Uncopied != "" { // as when it can no longer be read
+			l.uncovered = journal.WithGaps(l.uncovered, []string{change.Name() + " (" + change.After.Uncopied + ")"})
+		}
+	}
 	if at.After(l.updated) && slices.ContainsFunc(changes, isWork) {
 		l.updated = at
 	}
@@ -89,6 +99,9 @@ func (l *ledger) add(at time.Time, changes []journal.Change) {
 func (l *ledger) undo(at time.Time, body journal.Undone) {
 	if body.Rewind > 0 {
 		l.rewind, l.goal = body.Rewind, rewindGoal(body.Rewind)
+	}
+	if !body.Pending {
+		l.failed = body.Failed && !body.Redo && body.Rewind == 0 && len(body.Changes) > 0
 	}
 	switch l.updated = at; {
 	case body.Pending || len(body.Changes) == 0:
@@ -107,8 +120,9 @@ func (l *ledger) counts() bool {
 		slices.ContainsFunc(journal.Net(l.changes), func(net journal.NetChange) bool { return isWork(net.Change) })
 }
 
+// isWork is false for what a run of the tests leaves behind. A by-product's removal may have been the task's whole point.
 func isWork(change journal.Change) bool {
-	return !change.ByProduct || change.Git
+	return !change.ByProduct || change.Git || !change.After.Exists()
 }
 
 // assumedChanges follows the writes of store format 1, which have no Changed of their own.

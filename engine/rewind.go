@@ -12,12 +12,13 @@ type Checkpoint struct {
 	Message int // counted from 1
 	Text    string
 	Time    time.Time
-	Changed journal.Tally // by tasks, between it and the next message
+	Changed journal.Tally // by tasks, between it and the next message; with no lines if not all were counted
 }
 
 // Checkpoints lists the session's messages, oldest first.
 func (s *Session) Checkpoints() (all []Checkpoint) {
 	var changes [][]journal.Change
+	uncounted := map[int]bool{}
 	var assumed assumedChanges
 	for _, event := range s.settledPast() {
 		made := assumed.madeBy(event)
@@ -25,14 +26,16 @@ func (s *Session) Checkpoints() (all []Checkpoint) {
 		case journal.Message:
 			all, changes = append(all, Checkpoint{Message: len(all) + 1, Text: body.Text, Time: event.Time}), append(changes, nil)
 		case journal.Changed:
-			made = body.Changes
+			made, uncounted[len(all)-1] = body.Changes, uncounted[len(all)-1] || body.Uncounted
 		}
 		if last := len(all) - 1; last >= 0 {
 			changes[last] = append(changes[last], made...)
 		}
 	}
 	for i := range all {
-		all[i].Changed = journal.TallyOf(changes[i])
+		if all[i].Changed = journal.TallyOf(changes[i]); uncounted[i] {
+			all[i].Changed.Added, all[i].Changed.Removed = 0, 0
+		}
 	}
 	return all
 }

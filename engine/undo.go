@@ -15,7 +15,7 @@ import (
 type UndoOptions struct {
 	Task string // as for Changes
 
-	// Unsure takes back the changes that are in doubt too. For a task that is undone already, it takes back only those.
+	// Unsure takes back the changes that would be left out of caution too. For a task that is undone already, it takes back only those.
 	Unsure bool
 }
 
@@ -32,7 +32,7 @@ func (s *Session) reviewUndo(events []journal.Event, options UndoOptions) (Chang
 		return changes, review{}, err
 	}
 	undone := l.undone
-	if options.Unsure {
+	if options.Unsure || l.failed {
 		undone, changes.Undone = nil, false
 	}
 	r, err := s.reviewOf(l.changes, undone, options.Unsure)
@@ -132,6 +132,7 @@ func (s *Session) finishUndo(undo journal.Undone) ([]workspace.Step, error) {
 		if step.Made {
 			done.Changes = append(done.Changes, step.Change)
 		}
+		done.Failed = done.Failed || step.Failed
 	}
 	s.log.record(done)
 	if news := s.newsOf(done); news != "" {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/store/journal"
 )
 
 // inRepository has two commits, a stash, a staged change and one that is not staged.
@@ -79,4 +80,65 @@ func TestTheGitFolderIsCoveredFromASubfolderAndAWorktree(t *testing.T) {
 			equal(r, r.gitState(), state)
 		})
 	}
+}
+
+func TestUndoLeavesARepositoryThatItWouldBreak(t *testing.T) {
+	for name, c := range map[string]struct{ task, user string }{
+		"a branch that is checked out": {"git branch feature", "git checkout -q feature"},
+		"a commit that was pruned":     {"git stash drop", "git gc -q --prune=now"},
+		"a stash that was popped":      {"git reset -q --hard; git stash pop", "echo 1 > other; git add other; git stash push -q other"},
+		"another branch's files":       {"git reset -q --hard; git checkout -qb old HEAD~", "git commit -q --allow-empty -m mine"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := inRepository(t)
+			r.sh("git reset -q --hard")
+			r.do(c.task)
+			r.sh(c.user)
+			state, tree := r.gitState(), r.tree()
+			r.undo("")
+			equal(r, r.gitState(), state)
+			r.hasTree(tree)
+		})
+	}
+}
+
+func TestUndoFindsACommitThatHasBeenPacked(t *testing.T) {
+	r := inRepository(t)
+	r.sh("git branch old HEAD~")
+	state := r.gitState()
+	r.do("git branch -D old")
+	r.sh("git repack -qad")
+	r.undo("")
+	equal(r, r.gitState(), state)
+}
+
+func TestACommitBetweenTwoCallsIsNotTakenBack(t *testing.T) {
+	r, more := inRepository(t), make(chan struct{})
+	held := shell(gitAlone + "git commit -q --allow-empty -m later")
+	held.Text, held.Hold = "Next.", more
+	r.server.Script(shell(gitAlone+"git checkout -qb work; git commit -qm early"), held)
+	r.send("Work.")
+	r.until(func() bool { return r.latest.Draft.Text != "" })
+	r.sh("git commit -qam mine")
+	close(more)
+	r.ends(journal.Completed)
+	state := r.gitState()
+	r.contains(r.undo(""), "something else used the repository")
+	equal(r, r.gitState(), state)
+}
+
+func TestAStashOfFilesOutsideTheWorkspaceIsKept(t *testing.T) {
+	r := inRepository(t)
+	r.watch(r.engine.NewSession(filepath.Join(r.workspace, "sub")))
+	r.do("git stash -q")
+	r.contains(r.undo(""), "b put back", "the stash may hold")
+	equal(r, r.sh("git show stash:a"), "3\n")
+}
+
+func TestGitsLockDoesNotComeBack(t *testing.T) {
+	r := inRepository(t)
+	r.sh("touch .git/index.lock")
+	r.do("rm .git/index.lock a")
+	r.undo("")
+	equal(r, r.sh("git add a; cat a"), "3\n")
 }

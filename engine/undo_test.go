@@ -196,6 +196,20 @@ func TestATaskThatLeftOnlyByProductsIsPassedOver(t *testing.T) {
 	equal(r, len(r.evidence().Files), 0)
 }
 
+func TestUndoDoesNotPassOverWorkOnACache(t *testing.T) {
+	for name, step := range map[string]fakemodel.Step{"removed": shell("rm -r .cache"), "written": write(".cache/new", "1")} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI, unguarded)
+			r.do("mkdir .cache; echo 1 > .cache/a; echo 1 > good")
+			before := r.tree()
+			r.server.Script(step)
+			r.run("Work.", journal.Completed)
+			r.contains(r.undo(""), ".cache/", "put back")
+			r.hasTree(before)
+		})
+	}
+}
+
 func TestUndoStopsAtATaskThatMayHaveChangedWhatIsNotCovered(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, unguarded, approving(engine.ApproveEdits))
 	r.sh("mkdir node_modules; cd node_modules; seq 1001 | xargs touch")

@@ -42,6 +42,7 @@ func (t *task) watchCall(ctx context.Context, call string, action tools.Action, 
 	case t.session.jobsOpen.Load() > 0 && (action.Command || action.OnJob): // what a job does while the model waits for it is no one else's
 		w, err = t.watchAll(ctx, call)
 	}
+	intent.Watched = w.span != nil
 	return w, err
 }
 

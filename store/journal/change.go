@@ -26,6 +26,8 @@ type Undone struct {
 	Redo    bool     `json:"redo,omitempty"`
 	Pending bool     `json:"pending,omitempty"` // this is only the intent; another follows, with the changes that were made
 
+	Failed bool `json:"failed,omitempty"` // some changes could not be made just then, so the next undo tries them again
+
 	// Rewind is the number of a message, if the files went back to before it. Task is then a new ID, by which that can be undone.
 	Rewind int `json:"rewind,omitempty"`
 }
@@ -39,6 +41,7 @@ type Change struct {
 	Removed int    `json:"removed,omitempty"`
 
 	Doubt     string `json:"doubt,omitempty"`      // why it may be someone else's change
+	ByTool    bool   `json:"by_tool,omitempty"`    // a file tool made it, so the content is the model's own
 	ByProduct bool   `json:"by_product,omitempty"` // a tool's cache, or one of git's own files
 	Git       bool   `json:"git,omitempty"`        // the latter
 

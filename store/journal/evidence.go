@@ -47,11 +47,7 @@ func (w Work) Evidence() Evidence {
 		if step.Intent.Command {
 			evidence.Command, evidence.Status = step.Subject, step.Result.Note
 		}
-		for _, gap := range step.Intent.Uncovered {
-			if !slices.Contains(evidence.Uncovered, gap) {
-				evidence.Uncovered = append(evidence.Uncovered, gap)
-			}
-		}
+		evidence.Uncovered = WithGaps(evidence.Uncovered, step.Intent.Uncovered)
 	}
 	nets := Net(w.Changes)
 	evidence.Git = slices.ContainsFunc(nets, func(net NetChange) bool { return net.Git })
@@ -63,6 +59,22 @@ func (w Work) Evidence() Evidence {
 		}
 	}
 	return evidence
+}
+
+// MoreGaps ends a list of gaps that is too long to give whole.
+const MoreGaps = "… (more, not listed)"
+
+// WithGaps adds to a list of what is not covered.
+func WithGaps(gaps, more []string) []string {
+	for _, gap := range more {
+		if !slices.Contains(gaps, gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	if i := slices.Index(gaps, MoreGaps); i >= 0 {
+		gaps = append(slices.Delete(gaps, i, i+1), MoreGaps)
+	}
+	return gaps
 }
 
 // Changed reports whether the step changed anything but by-products.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -39,9 +40,7 @@ func (n *NetChange) add(next Change) {
 		*n = NetChange{Change: next, Midway: !n.Before.Same(next.Before)}
 	default:
 		n.After, n.Reflog, n.Added, n.Removed = next.After, next.Reflog, n.Added+next.Added, n.Removed+next.Removed
-		if next.Doubt != "" {
-			n.Doubt = next.Doubt
-		}
+		n.Doubt, n.ByTool, n.ByProduct = cmp.Or(next.Doubt, n.Doubt), n.ByTool && next.ByTool, n.ByProduct && next.ByProduct
 	}
 }
 

@@ -18,7 +18,6 @@ const (
 	afterKill   = "it changed after reins had ended"
 	betweenCall = "it changed between calls, while a background command ran"
 	movedIn     = "it is older than the task, and came from a place that has no copy"
-	mayHoldLost = "it may hold what a file with no copy held"
 )
 
 // attribute records, for each session with an open span, what differs between head and next. It closes the spans of the dead.
@@ -76,11 +75,10 @@ func (w *Workspace) judge(found []snapshot.Difference, s span, died time.Time, s
 	if len(found) == 0 {
 		return nil
 	}
-	neighbours, lost := w.busyNeighbours(), losesAFile(found)
+	neighbours := w.busyNeighbours()
 	changes := make([]journal.Change, len(found))
 	for i, d := range found {
 		path := w.scanner.Abs(d.Path)
-		arrived := d.After.Exists() && !d.Renamed && !d.Git
 		switch {
 		case shared, slices.ContainsFunc(neighbours, func(root string) bool { return holds(root, path) }):
 			d.Doubt = anotherTask
@@ -88,10 +86,8 @@ func (w *Workspace) judge(found []snapshot.Difference, s span, died time.Time, s
 			d.Doubt = betweenCall
 		case !died.IsZero() && d.At.After(died):
 			d.Doubt = afterKill
-		case arrived && !d.Before.Exists() && d.After.Inode == 0 && isOlder(path, s.TaskBegan):
+		case d.Arrived && !d.Git && d.After.Inode == 0 && isOlder(path, s.TaskBegan):
 			d.Doubt = movedIn
-		case arrived && !d.Before.Exists() && lost:
-			d.Doubt = mayHoldLost
 		}
 		changes[i] = d.Change
 	}
@@ -102,20 +98,6 @@ func isOlder(path string, than time.Time) bool {
 	const clockLag = 20 * time.Millisecond // of the file system's clock behind ours
 	born := snapshot.Born(path)
 	return !born.IsZero() && born.Add(clockLag).Before(than)
-}
-
-// losesAFile reports whether a file with no copy has gone, and was not merely renamed, as when a large one is compressed.
-func losesAFile(found []snapshot.Difference) bool {
-	left := map[string]int{}
-	for _, d := range found {
-		if d.Before.Kind == journal.Regular && d.Before.Uncopied != "" && !d.After.Exists() {
-			left[d.Before.Hash]++
-		}
-	}
-	for _, d := range found {
-		delete(left, d.After.Hash)
-	}
-	return len(left) > 0
 }
 
 // busyNeighbours returns the roots of the other workspaces in which a task has been at work since the last scan here.

@@ -21,11 +21,15 @@ type Step struct {
 	Already   bool   // it did so to begin with
 	Overtaken bool   // it holds neither Before nor After
 	Left      string // why the change is not to be made, or has failed
+	Unsure    bool   // it is left only out of caution, and a plan that takes unsure changes would make it
+	Failed    bool   // it was tried, or held back by one that was
 
 	found    journal.File // Before, unless a killed try has left the path halfway
 	from     string       // the path of a file with no copy, which is to be renamed to this one
+	lost     bool         // After has no copy
 	renamed  bool         // this is that path
-	needless bool         // one of git's objects, which does no harm where it is
+	first    bool         // it must go before anything is written, as the file system may take another path for it
+	needless bool         // it does no harm where it is: one of git's objects, or the workspace itself
 }
 
 // Due reports whether the change is still to be made.
@@ -35,47 +39,67 @@ func (s Step) Due() bool { return !s.Made && s.Left == "" && !s.needless }
 const ChangedSince = "it has changed since"
 
 // Plan says which of some changes, each to another path, could be made now. It alters no file.
-// One that is in doubt is left.
-func (w *Workspace) Plan(ctx context.Context, changes []journal.Change) (steps []Step, err error) {
+// One that may be someone else's, or may hold the last of something, is left unless unsure is set.
+func (w *Workspace) Plan(ctx context.Context, changes []journal.Change, unsure bool) (steps []Step, err error) {
+	if err := w.checkRoot(changes); err != nil {
+		return nil, err
+	}
 	err = w.locked(ctx, func() error {
-		steps = w.plan(ctx, changes, false)
+		steps = w.plan(ctx, changes, planOptions{unsure: unsure})
 		return ctx.Err()
 	})
 	return steps, err
 }
 
+// checkRoot fails for a workspace that is gone, unless the changes tell of that.
+func (w *Workspace) checkRoot(changes []journal.Change) error {
+	_, err := os.Lstat(w.scanner.Root)
+	if err == nil || slices.ContainsFunc(changes, func(change journal.Change) bool { return change.Path == "." && !change.Before.Exists() }) {
+		return nil
+	}
+	return fmt.Errorf("the task's folder cannot be found: %w; if it has moved, move it back first", err)
+}
+
+type planOptions struct {
+	unsure bool
+	begun  bool // a try at these changes may have been killed
+}
+
 // planner decides on the steps, of which one may hold back another.
 type planner struct {
 	*Workspace
+	planOptions
 	steps  []Step // by path
 	byPath map[string]*Step
 }
 
-// plan takes begun to mean that a try at these changes may have been killed.
-func (w *Workspace) plan(ctx context.Context, changes []journal.Change, begun bool) []Step {
-	p := planner{Workspace: w, steps: make([]Step, len(changes)), byPath: make(map[string]*Step, len(changes))}
+func (w *Workspace) plan(ctx context.Context, changes []journal.Change, options planOptions) []Step {
+	p := planner{Workspace: w, planOptions: options, steps: make([]Step, len(changes)), byPath: make(map[string]*Step, len(changes))}
 	for i, change := range changes {
-		p.steps[i].Change, p.steps[i].found = change, change.Before
+		p.steps[i] = Step{Change: change, found: change.Before, needless: change.Path == "." && !change.After.Exists()}
 	}
 	slices.SortFunc(p.steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 	for i := range p.steps {
 		p.byPath[p.steps[i].Path] = &p.steps[i]
 	}
-	p.compare(ctx, begun)
-	moves := journal.Moves(journal.Net(changes))
-	p.requireCopies(moves)
+	p.compare(ctx)
+	p.requireCopies()
 	p.keepRepositoriesWhole()
-	for to, from := range moves {
-		if source := p.byPath[from]; p.byPath[to].Left != "" && source.Due() && !source.Git {
-			source.Left, source.renamed = "it cannot go back to "+to, false
-		}
-	}
+	p.keepWhatMayHoldTheLost()
+	p.keepLastCopies()
 	p.keepFoldersInUse()
 	return p.steps
 }
 
+// hold leaves a step out of caution.
+func (p planner) hold(step *Step, why string) {
+	if step.Due() && !p.unsure {
+		step.Left, step.Unsure = why, true
+	}
+}
+
 // compare looks at what each path holds now.
-func (p planner) compare(ctx context.Context, begun bool) {
+func (p planner) compare(ctx context.Context) {
 	p.loadHead()
 	prober, spellings := p.scanner.Prober(p.head, p.room()), map[string]int{}
 	for _, step := range p.steps {
@@ -84,20 +108,20 @@ func (p planner) compare(ctx context.Context, begun bool) {
 	for i := range p.steps {
 		step := &p.steps[i]
 		now := prober.Probe(ctx, step.Path)
-		if spellings[strings.ToLower(step.Path)] > 1 && now.Exists() && !p.isSpeltSo(step.Path) {
+		if step.first = spellings[strings.ToLower(step.Path)] > 1; step.first && now.Exists() && !p.isSpeltSo(step.Path) {
 			now = snapshot.Found{}
 		}
 		switch isAfter, isBefore := now.Is(step.After), now.Is(step.Before); {
 		case isAfter && isBefore: // a folder, in which something changed that was not listed
-			step.Left = noCopy(step.Before, step.After)
+			step.Left, step.lost = noCopy(step.Before, step.After), step.After.Uncopied != ""
 		case isAfter:
 			step.Made, step.Already = true, true
-		case !isBefore && begun && isHalfway(now.File, step.Change):
+		case !isBefore && p.begun && isHalfway(now.File, step.Change):
 			step.found = now.File
 		case !isBefore:
 			step.Overtaken, step.Left = true, ChangedSince
 		case step.Doubt != "":
-			step.Left = "it may not be this task's change, as " + step.Doubt
+			p.hold(step, "it may not be this task's change, as "+step.Doubt)
 		}
 	}
 }
@@ -132,26 +156,67 @@ func namesIn(folder string) ([]string, error) {
 	return dir.Readdirnames(-1)
 }
 
-// requireCopies leaves what could not be made, and what could not be brought back once it was gone.
-func (p planner) requireCopies(moves map[string]string) {
-	for to, from := range moves {
-		if source, target := p.byPath[from], p.byPath[to]; source.Before.Uncopied != "" && source.Due() && target.Due() {
-			source.renamed, target.from = true, from
+// requireCopies leaves what could not be made, and what could not be brought back once it was gone. A move needs no copy.
+func (p planner) requireCopies() {
+	var uncopied []journal.NetChange
+	for _, step := range p.steps {
+		if step.Due() && step.Before.Uncopied+step.After.Uncopied != "" {
+			uncopied = append(uncopied, journal.NetChange{Change: step.Change})
 		}
 	}
-	expired := false
+	for to, from := range journal.Moves(uncopied) {
+		p.byPath[from].renamed, p.byPath[to].from = true, from
+	}
 	for i := range p.steps {
 		switch step := &p.steps[i]; {
 		case !step.Due() || step.renamed || step.from != "" || step.onlyMode():
 		case !p.canMake(step.After):
-			step.Left, expired = noCopy(step.After), expired || step.After.Uncopied == ""
+			step.Left, step.lost = noCopy(step.After), true
 		case step.found.Kind != journal.Special && !p.canMake(step.found):
 			step.Left = noCopy(step.found)
 		}
 	}
+}
+
+// keepWhatMayHoldTheLost holds on to the new files of commands if something cannot come back: one may be its archive or its copy.
+func (p planner) keepWhatMayHoldTheLost() {
+	i := slices.IndexFunc(p.steps, func(s Step) bool {
+		return s.lost && !s.ByProduct && s.After.Kind != journal.Special && path.Base(s.Path) != "node_modules"
+	})
+	if i < 0 {
+		return
+	}
+	why := fmt.Sprintf("it may hold what %s held, which cannot be put back", p.steps[i].Name())
 	for i := range p.steps {
-		if step := &p.steps[i]; expired && step.Due() && !step.After.Exists() && !step.renamed {
-			step.Left = "it may hold what a file whose copy is gone held"
+		if step := &p.steps[i]; step.found.Kind == journal.Regular && !step.After.Exists() && !step.ByTool && !step.ByProduct && !step.renamed {
+			p.hold(step, why)
+		}
+	}
+}
+
+// keepLastCopies leaves a file that has the very content which cannot go back to its own path, as after a move.
+func (p planner) keepLastCopies() {
+	holders, restored := map[string][]*Step{}, map[string]bool{}
+	var left []*Step
+	for i := range p.steps {
+		switch step := &p.steps[i]; {
+		case step.Git:
+		case step.Left != "":
+			left = append(left, step)
+		case step.Due() && step.found.Size > 0 && step.found.Hash != step.After.Hash:
+			holders[step.found.Hash] = append(holders[step.found.Hash], step)
+		}
+		if step := &p.steps[i]; step.Left == "" {
+			restored[step.After.Hash] = true
+		}
+	}
+	for ; len(left) > 0; left = left[1:] {
+		if wanted := left[0]; !restored[wanted.After.Hash] {
+			for _, holder := range holders[wanted.After.Hash] {
+				holder.Left, holder.Unsure = "it cannot go back to "+wanted.Path, wanted.Unsure
+				left, restored[holder.After.Hash] = append(left, holder), false
+			}
+			delete(holders, wanted.After.Hash)
 		}
 	}
 }

@@ -1,13 +1,16 @@
 package workspace
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent/reins/engine/internal/workspace/snapshot"
+	"agent/reins/store/journal"
 )
 
 // keepRepositoriesWhole has each git folder's index, HEAD and refs go back together or not at all: a part would be a state
@@ -20,8 +23,11 @@ func (p planner) keepRepositoriesWhole() {
 		}
 	}
 	for folder, steps := range repositories {
-		why := p.whyLeave(folder, steps)
+		why, unsure := p.whyLeave(folder, steps)
 		goes := p.isToGo(folder) && why == ""
+		if why != "" && p.filesDependOn(steps) {
+			p.holdWorkingFiles(folder, "it goes with git's own files, which are left")
+		}
 		for _, step := range steps {
 			switch _, rest := p.scanner.InGit(step.Path); {
 			case snapshot.IsObjects(rest): // a later commit may use one that the task made
@@ -30,7 +36,9 @@ func (p planner) keepRepositoriesWhole() {
 					step.Left = ""
 				}
 			case why != "" && step.Due() && !isHook(rest) && (rest != "config" || !step.Before.Exists() || !step.After.Exists()):
-				step.Left = why
+				step.Left, step.Unsure = why, unsure
+			case isStash(rest) && p.isPartOfTree(folder) && p.dropsAStash(folder):
+				p.hold(step, "the stash may hold changes to files outside the workspace")
 			}
 		}
 	}
@@ -42,19 +50,93 @@ func (p planner) isToGo(folder string) bool {
 }
 
 // whyLeave is empty if the repository is still as the changes expect it.
-func (p planner) whyLeave(folder string, steps []*Step) string {
+func (p planner) whyLeave(folder string, steps []*Step) (why string, unsure bool) {
 	const usedSince = "the repository has been used since"
 	for _, step := range steps {
 		if _, rest := p.scanner.InGit(step.Path); step.Overtaken && isGitState(rest) {
-			return usedSince
+			return usedSince, false
 		} else if step.Left != "" && isGitState(rest) {
-			return step.Left
+			why, unsure = step.Left, step.Unsure
 		}
 	}
-	if p.isToGo(folder) && p.holdsOthers(folder) || slices.ContainsFunc(steps, p.isOutdated) {
-		return usedSince
+	switch {
+	case why != "":
+	case p.isToGo(folder) && p.holdsOthers(folder), slices.ContainsFunc(steps, p.isOutdated), p.strandsAHead(folder):
+		why = usedSince
+	case p.lacksObjects(folder, steps):
+		why = "git has since deleted a commit that they need"
 	}
-	return ""
+	return why, unsure
+}
+
+// strandsAHead reports whether a branch is to go that has been checked out since.
+func (p planner) strandsAHead(folder string) bool {
+	heads, _ := fs.Glob(os.DirFS(p.scanner.Abs(folder)), "worktrees/*/HEAD") // the pattern is valid
+	return slices.ContainsFunc(append(heads, "HEAD"), func(head string) bool {
+		head = path.Join(folder, head)
+		content, _ := os.ReadFile(p.scanner.Abs(head)) // with none, no branch is checked out
+		branch, packed := p.byPath[path.Join(folder, strings.TrimSpace(strings.TrimPrefix(string(content), "ref:")))], p.byPath[folder+"/packed-refs"]
+		return branch != nil && branch.Due() && !branch.After.Exists() && !branch.IsFolder() && packed == nil &&
+			p.byPath[head] == nil && p.byPath[path.Join(path.Dir(head), "logs/HEAD")] == nil && !p.isPacked(folder, branch.Path)
+	})
+}
+
+func (p planner) isPacked(folder, ref string) bool {
+	packed, _ := os.ReadFile(p.scanner.Abs(folder + "/packed-refs")) // there may be none
+	return bytes.Contains(packed, []byte(" "+ref[len(folder)+1:]+"\n"))
+}
+
+// lacksObjects reports whether a ref would name a commit that is neither there nor about to be.
+func (p planner) lacksObjects(folder string, steps []*Step) bool {
+	var wanted []string
+	for _, step := range steps {
+		switch _, rest := p.scanner.InGit(step.Path); {
+		case !step.Due() || step.After.Kind != journal.Regular:
+		case strings.HasPrefix(rest, "objects/pack/"), rest == "objects/info/alternates":
+			return false // they may be in that
+		case strings.HasPrefix(rest, "refs/"), rest == "HEAD":
+			content, _ := p.Read(step.After) // the step has a copy
+			if id := strings.TrimSpace(string(content)); len(id) >= 40 && !strings.HasPrefix(id, "ref:") {
+				wanted = append(wanted, id)
+			}
+		}
+	}
+	return slices.ContainsFunc(wanted, func(id string) bool {
+		loose := p.byPath[path.Join(folder, "objects", id[:2], id[2:])]
+		return (loose == nil || !loose.Due()) && !snapshot.MayHaveObject(p.scanner.Abs(folder), id)
+	})
+}
+
+// filesDependOn reports whether the working files make sense only with these steps: they change the branch, or bring back a stash.
+func (p planner) filesDependOn(steps []*Step) bool {
+	return slices.ContainsFunc(steps, func(step *Step) bool {
+		_, rest := p.scanner.InGit(step.Path)
+		return path.Base(rest) == "HEAD" && !strings.Contains("/"+rest, "/logs/") && !strings.Contains(rest, "refs/") && !step.Already ||
+			rest == stashLog && step.After.Size > step.Before.Size
+	})
+}
+
+func (p planner) holdWorkingFiles(folder, why string) {
+	for i := range p.steps {
+		if step := &p.steps[i]; !step.Git && (path.Base(folder) != ".git" || filepath.IsAbs(folder) || holds(path.Dir(folder), step.Path)) {
+			p.hold(step, why)
+		}
+	}
+}
+
+const stashLog = "logs/refs/stash"
+
+func isStash(rest string) bool { return rest == stashLog || rest == "refs/stash" }
+
+func (p planner) dropsAStash(folder string) bool {
+	log := p.byPath[folder+"/"+stashLog]
+	return log != nil && log.After.Size < log.Before.Size
+}
+
+// isPartOfTree reports whether the workspace is a subfolder of this repository's working tree.
+func (p planner) isPartOfTree(folder string) bool {
+	_, err := os.Lstat(p.scanner.Abs(".git"))
+	return filepath.IsAbs(folder) && err != nil
 }
 
 // isOutdated reports whether a step is for an index from before a commit or a checkout that no step knows of.

@@ -37,7 +37,7 @@ func (s *Store) Tidy(ctx context.Context) error {
 		return state.Size <= emptySize || time.Since(state.Pruned) < 24*time.Hour
 	})
 	_, err := s.prune(ctx, due, policy{Life, Life})
-	for life := Life / 3; err == nil && life > time.Hour && s.isNearCap(); life /= 3 {
+	for life := Life / 3; err == nil && life > time.Hour && s.size() > s.Cap/4*3; life /= 3 {
 		_, err = s.prune(ctx, s.folders(), policy{life, life})
 	}
 	return err
@@ -46,12 +46,11 @@ func (s *Store) Tidy(ctx context.Context) error {
 // emptySize is that of a pack with nothing in it.
 const emptySize = 8
 
-func (s *Store) isNearCap() bool {
-	var size int64
+func (s *Store) size() (bytes int64) {
 	for _, dir := range s.folders() {
-		size += readState(dir).Size
+		bytes += readState(dir).Size
 	}
-	return size > s.Cap/4*3
+	return bytes
 }
 
 // policy is how long a prune keeps records, and the last snapshot of a workspace that is not in use.
@@ -105,6 +104,7 @@ func (w *Workspace) prune(keep policy) (dropped int, err error) {
 		return 0, err
 	}
 	dropped, err = w.copies.Collect(wanted)
+	w.measured = time.Time{}
 	w.state.Size, w.state.Pruned = sizeOf(filepath.Join(w.dir, "copies")), time.Now()
 	return dropped, err
 }

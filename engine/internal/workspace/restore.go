@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -16,6 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -24,10 +26,10 @@ import (
 // With an error, the steps say how far it came.
 func (w *Workspace) Apply(ctx context.Context, session string, changes []journal.Change) (steps []Step, err error) {
 	err = w.locked(ctx, func() error {
-		if err := w.catchUp(ctx, everyPath); err != nil {
+		if err := cmp.Or(w.checkRoot(changes), w.catchUp(ctx, everyPath)); err != nil {
 			return err
 		}
-		planned := w.plan(ctx, changes, true)
+		planned := w.plan(ctx, changes, planOptions{unsure: true, begun: true})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -68,19 +70,44 @@ func (w *Workspace) restore(steps []Step) (paths map[string]bool) {
 		return paths
 	}
 	defer r.inside.Close()
-	deepestFirst := slices.Clone(r.due)
-	slices.Reverse(deepestFirst)
-
-	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, place.openUp)
-	r.each(r.due, func(s *Step) bool { return s.from != "" }, r.rename)
-	r.each(deepestFirst, func(s *Step) bool { return s.found.Exists() && s.found.Kind != s.After.Kind && !s.renamed }, place.remove)
-	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, place.makeFolder)
-	r.writeAll()
-	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, place.setMode)
+	r.run()
 	for _, step := range r.due {
 		step.Made = step.Left == ""
 	}
 	return paths
+}
+
+// run writes all that it can before it removes anything, and git's state after the rest, so that a full disk loses nothing.
+func (r restorer) run() {
+	deepestFirst := slices.Clone(r.due)
+	slices.Reverse(deepestFirst)
+	isRemoval := func(s *Step) bool { return s.found.Exists() && s.found.Kind != s.After.Kind && !s.renamed }
+	isGitState := func(s *Step) bool {
+		_, rest := r.scanner.InGit(s.Path)
+		return s.Git && !snapshot.IsObjects(rest) && s.After.Kind != journal.Folder
+	}
+	for _, step := range r.due { // a parent comes first
+		parent, found := slices.BinarySearchFunc(r.due, path.Dir(step.Path), func(s *Step, name string) int { return strings.Compare(s.Path, name) })
+		step.first = isRemoval(step) && (step.first || step.After.Exists() || found && r.due[parent].first)
+	}
+
+	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, place.openUp)
+	r.each(r.due, func(s *Step) bool { return s.from != "" }, r.rename)
+	r.each(deepestFirst, func(s *Step) bool { return s.first }, place.remove)
+	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, place.makeFolder)
+	r.writeAll(func(s *Step) bool { return !isGitState(s) })
+	r.holdIfFailed(isGitState)
+	r.writeAll(isGitState)
+	r.holdIfFailed(func(s *Step) bool { return isRemoval(s) && !s.first })
+	r.each(deepestFirst, func(s *Step) bool { return isRemoval(s) && !s.first }, place.remove)
+	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, place.setMode)
+}
+
+func (r restorer) holdIfFailed(applies func(*Step) bool) {
+	if i := slices.IndexFunc(r.due, func(s *Step) bool { return s.Failed && s.After.Exists() }); i >= 0 {
+		failed := fmt.Errorf("%s could not be put back", r.due[i].Name())
+		r.each(r.due, applies, func(place, *Step) error { return failed })
+	}
 }
 
 // each does one stage of the steps that it applies to, unless they have failed.
@@ -107,15 +134,15 @@ func (s *Step) fail(err error) {
 	if fault := (*fs.PathError)(nil); errors.As(err, &fault) {
 		err = fault.Err // the path may be a draft's
 	}
-	s.Left = err.Error()
+	s.Left, s.Failed = err.Error(), true
 }
 
 // writeAll has several files under way at once, since each waits for the disk.
-func (r restorer) writeAll() {
+func (r restorer) writeAll(applies func(*Step) bool) {
 	var writers errgroup.Group
 	writers.SetLimit(16)
 	for _, step := range r.due {
-		if step.Left == "" && hasContent(step.After) && step.from == "" && !step.onlyMode() {
+		if step.Left == "" && applies(step) && hasContent(step.After) && step.from == "" && !step.onlyMode() {
 			writers.Go(func() error { r.try(step, r.write); return nil })
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -52,7 +53,7 @@ func (w *Workspace) Show(nets []journal.NetChange) []Shown {
 	shown, room := joined(nets), int64(mostCompared)
 	for i := range shown {
 		s := &shown[i]
-		from, to := s.oldPath(), s.Name()
+		from, to := OnOneLine(s.oldPath()), OnOneLine(s.Name())
 		if !s.Before.Exists() {
 			from = "/dev/null"
 		}
@@ -70,6 +71,14 @@ func (w *Workspace) Show(nets []journal.NetChange) []Shown {
 		s.Diff = fmt.Sprintf("--- %s\n+++ %s\n%s%s", from, to, remarks(s, remark), hunks)
 	}
 	return shown
+}
+
+// OnOneLine quotes a path that could otherwise pass for lines of a diff.
+func OnOneLine(name string) string {
+	if strings.ContainsAny(name, "\r\n") {
+		return strconv.Quote(name)
+	}
+	return name
 }
 
 func (s Shown) oldPath() string {
@@ -100,7 +109,9 @@ func (w *Workspace) compare(s *Shown, hasRoom bool) (hunks, remark string) {
 		s.Added, s.Removed = patch.Count([]byte(old), []byte(next))
 		_, hunks, _ = strings.Cut(udiff.Unified("", "", old, next), "+++ \n")
 	}
-	if hunks == "" {
+	if len(before)+len(after) == 0 {
+		remark = "An empty file"
+	} else if hunks == "" {
 		remark = fmt.Sprintf("No text to compare: %d bytes, then %d", len(before), len(after))
 	}
 	return hunks, remark

@@ -12,6 +12,7 @@ import (
 
 	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/engine/internal/workspace/snapshot"
+	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
@@ -28,6 +29,8 @@ type Workspace struct {
 	state    state
 	head     *snapshot.Snapshot // the last one that this process has seen
 	headHash pack.Hash
+	others   int64
+	measured time.Time
 	retried  bool // this process has tried to cover the gaps
 }
 
@@ -157,7 +160,15 @@ func (w *Workspace) catchUp(ctx context.Context, theirs func(path string) bool) 
 func (w *Workspace) room() int64 {
 	const spared = 1 << 30
 	free := freeSpace(w.dir)
-	return min(w.store.Cap-w.state.Size, free-min(free/2, spared))
+	return min(w.store.Cap-w.othersSize()-w.state.Size, free-min(free/2, spared))
+}
+
+// othersSize is that of the other workspaces' copies, as it was a minute ago at most.
+func (w *Workspace) othersSize() int64 {
+	if time.Since(w.measured) > time.Minute {
+		w.others, w.measured = w.store.size()-readState(w.dir).Size, time.Now()
+	}
+	return w.others
 }
 
 // Scan takes a snapshot now, so that the next one has little to read. It returns what that does not cover.
@@ -186,7 +197,7 @@ func (w *Workspace) uncovered() (names []string) {
 		names = append(names, fmt.Sprintf("%s (%s)", gap.Path, gap.Why))
 	}
 	if count > most {
-		names = append(names, fmt.Sprintf("%d more", count-most))
+		names = append(names, journal.MoreGaps)
 	}
 	return names
 }

@@ -118,7 +118,7 @@ func reversed(changes []journal.Change) (reversals []journal.Change) {
 // undo returns what it left, and why.
 func (r *rig) undo(changes []journal.Change) string {
 	r.Helper()
-	steps, err := r.files().Plan(r.Context(), reversed(changes))
+	steps, err := r.files().Plan(r.Context(), reversed(changes), false)
 	r.must(err)
 	var due []journal.Change
 	for _, step := range steps {
@@ -201,6 +201,41 @@ func TestAMoveIsNotHalfUndone(t *testing.T) {
 	r.is(r.undo(changes), "a: it has changed since; d/: it holds other files; d/b: it cannot go back to a")
 }
 
+func TestABackupOutlastsAnOriginalThatCannotComeBack(t *testing.T) {
+	r := newRig(t, nil)
+	r.sh("echo only > notes")
+	changes := r.call("mv notes old; echo fresh > notes")
+	r.sh("echo mine >> notes")
+	r.is(r.undo(changes), "notes: it has changed since; old: it cannot go back to notes")
+}
+
+func TestNothingIsRemovedIfAWriteFails(t *testing.T) {
+	r := newRig(t, nil)
+	r.sh("mkdir d; echo only > d/a")
+	changes := r.call("gzip -c d/a > a.gz; rm d/a")
+	r.sh("rmdir d; echo 1 > d")
+	r.is(r.undo(changes), "a.gz: d/a could not be put back; d/a: d is not a folder now")
+	r.sh("rm d")
+	r.is(r.undo(changes)+r.sh("ls; cat d/a"), "d only")
+}
+
+func TestAWorkspaceThatHasMovedIsNotMadeAgain(t *testing.T) {
+	r := newRig(t, nil)
+	r.sh("echo 1 > a")
+	changes := r.call("rm a")
+	r.must(os.Rename(r.root, filepath.Join(t.TempDir(), "moved")))
+	if _, err := r.files().Plan(t.Context(), reversed(changes), false); err == nil || !strings.Contains(err.Error(), "move it back") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheSmallFilesOfAnIgnoredFolderAreCovered(t *testing.T) {
+	r := newRig(t, func(s *workspace.Store) { s.Limits.OptionalBytes = 100 })
+	r.sh("echo data > .gitignore; mkdir data; head -c 99 /dev/zero > data/a; echo notes > data/b")
+	r.is(r.undo(r.call("rm -r data")), "data/a: no copy was kept (large, and ignored, hidden or mounted)")
+	r.is(r.sh("cat data/b"), "notes")
+}
+
 func TestAKilledUndoIsFinishedFromAnyStage(t *testing.T) {
 	for _, stage := range []string{"true", "rm x/a", "rm -r x", "rm -r x y; mkdir y", "rm -r x y; echo 1 > x; mkdir y; echo 2 > y/b"} {
 		t.Run(stage, func(t *testing.T) {
@@ -233,19 +268,22 @@ func TestIgnoredFoldersAreCoveredWhileSmall(t *testing.T) {
 
 func TestWhatHasNoCopyIsNeverDeleted(t *testing.T) {
 	for script, left := range map[string]string{
-		"mv data d2; mv node_modules m": "",
-		"mv node_modules/1 out":         "node_modules/: no copy was kept (large, and ignored, hidden or mounted); out: it may not be this task's change, as it is older than the task, and came from a place that has no copy",
-		"gzip data":                     "data: no copy was kept (over 512 MB); data.gz: it may not be this task's change, as it may hold what a file with no copy held",
-		"cp data more":                  "more: no copy was kept (over 512 MB)",
+		"mv data d2; mv node_modules m":  "",
+		"mv node_modules/1 out":          "node_modules/: no copy was kept (large, and ignored, hidden or mounted); out: it may not be this task's change, as it is older than the task, and came from a place that has no copy",
+		"gzip data":                      "data: no copy was kept (over 512 MB); data.gz: it may hold what data held, which cannot be put back",
+		"gzip < data > z; true > data":   "data: no copy was kept (over 512 MB); z: it may hold what data held, which cannot be put back",
+		"cp -r big b; rm -r big b/[2-6]": "b/: it holds other files; b/1: it may hold what big/ held, which cannot be put back; big/: no copy was kept (large, and ignored, hidden or mounted)",
+		"mv node_modules/2 .gitignore":   ".gitignore: it may not be this task's change, as it is older than the task, and came from a place that has no copy; node_modules/: no copy was kept (large, and ignored, hidden or mounted)",
+		"cp data more":                   "more: no copy was kept (over 512 MB)",
 	} {
 		t.Run(script, func(t *testing.T) {
 			r := newRig(t, small)
-			r.sh("head -c 200 /dev/zero > data; mkdir node_modules; cd node_modules; touch 1 2 3 4 5 6; sleep 0.1")
+			r.sh("head -c 200 /dev/zero > data; mkdir node_modules; (cd node_modules; touch 1 2 3 4 5 6); cp -r node_modules big; echo big > .gitignore; sleep 0.1")
 			if snapshot.Born(r.root).IsZero() {
 				t.Skip("this file system keeps no time of birth")
 			}
 			if r.is(r.undo(r.call(script)), left); left == "" {
-				r.is(r.sh("ls . node_modules"), ".: data node_modules node_modules: 1 2 3 4 5 6")
+				r.is(r.sh("ls . node_modules"), ".: big data node_modules node_modules: 1 2 3 4 5 6")
 			}
 		})
 	}
@@ -370,14 +408,14 @@ func TestAbandon(t *testing.T) {
 
 func TestWhatChangesAfterAKillIsInDoubt(t *testing.T) {
 	r := newRig(t, nil)
-	r.sh("echo 1 > gone")
+	r.sh("echo 1 > gone; mkdir d; echo 2 > d/a")
 	child := exec.Command(os.Args[0], "-test.run=^TestAbandon$")
 	child.Env = append(os.Environ(), "ABANDON="+r.root+"\n"+r.dataDir)
 	r.must(child.Run())
-	r.sh("sleep 0.3; echo 1 > later")
+	r.sh("sleep 0.3; echo 1 > later; mv d e")
 	_, err := r.store.Prune(t.Context())
 	r.must(errors.Join(err, r.files().Settle(t.Context())))
-	r.is(names(r.collect()), "gone; later: it changed after reins had ended; made")
+	r.is(strings.ReplaceAll(names(r.collect()), ": it changed after reins had ended", "?"), "d/?; d/a?; e/?; e/a?; gone; later?; made")
 	r.is(names(r.call("true")), "")
 }
 
@@ -418,7 +456,7 @@ func TestCopiesExpireAndHaveACap(t *testing.T) {
 			}
 			r.must(r.store.Tidy(t.Context()))
 			r.is(r.undo(recent), "")
-			r.is(r.undo(old), "a: its copy is gone; copies expire after 30 days, or sooner if they take too much room; new: it may hold what a file whose copy is gone held")
+			r.is(r.undo(old), "a: its copy is gone; copies expire after 30 days, or sooner if they take too much room; new: it may hold what a held, which cannot be put back")
 		})
 	}
 }

@@ -45,6 +45,9 @@ func (s *Span) beginWrite(ctx context.Context, name string, content []byte) erro
 	for folder := path.Dir(name); folder != path.Dir(folder) && !prober.Probe(ctx, folder).Exists(); folder = path.Dir(folder) {
 		s.Write = append(s.Write, w.scanner.Change(folder, journal.File{}, journal.File{Kind: journal.Folder, AnyMode: true}))
 	}
+	for i := range s.Write {
+		s.Write[i].ByTool, s.Write[i].ByProduct = true, s.Write[i].Git // whatever its name, the model meant it
+	}
 	if before.Uncopied != "" {
 		s.Uncovered = []string{name + " (" + before.Uncopied + ")"}
 	}
@@ -92,7 +95,7 @@ func (w *Workspace) FinishWrite(ctx context.Context, caller Caller, planned jour
 	if err != nil {
 		return step, false, err
 	}
-	steps := w.plan(ctx, []journal.Change{planned}, false)
+	steps := w.plan(ctx, []journal.Change{planned}, planOptions{})
 	wasMade = steps[0].Made
 	w.restore(steps)
 	return steps[0], wasMade, s.End(ctx)

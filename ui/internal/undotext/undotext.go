@@ -50,10 +50,10 @@ func Rewritten(changes engine.Changes) []engine.FileChange {
 	return slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool { return file.Left != "" })
 }
 
-// Unsure returns the files that are in doubt, and that still hold the change.
+// Unsure returns the files that are left only out of caution.
 func Unsure(changes engine.Changes) []engine.FileChange {
 	return slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool {
-		return file.Doubt == "" || file.Left == "" || file.State != engine.FileChanged
+		return !file.Unsure
 	})
 }
 

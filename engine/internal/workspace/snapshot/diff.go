@@ -15,52 +15,75 @@ import (
 // Difference is a path that two snapshots do not agree on.
 type Difference struct {
 	journal.Change
-	At      time.Time // when it last changed; zero if it was removed, or is one of git's objects
-	Renamed bool      // it is new, and is the same file as one that was removed
+	At      time.Time // when it last changed or moved; zero if that is not known, as for what was removed
+	Arrived bool      // it is another file than the path had, and was nowhere else in the first snapshot
 }
 
 // Diff compares two snapshots. Each folder comes before what is in it.
 func (sc *Scanner) Diff(before, after *Snapshot) []Difference {
-	d := differ{Scanner: sc, removed: map[uint64]bool{}}
+	d := differ{Scanner: sc, left: map[uint64]*entry{}}
 	for i := range after.roots.entries {
 		now := &after.roots.entries[i]
 		if old := before.top().find(now.name); old != nil { // a root that has come or gone tells of no change
-			d.entry(now.name, old, now, false)
+			d.entry(now.name, old.unlessGone(), now.unlessGone(), false)
 		}
 	}
-	for i, inode := range d.inodes {
-		d.found[i].Renamed = d.removed[inode]
-	}
+	d.followMoves()
 	return d.found
+}
+
+func (e *entry) unlessGone() *entry {
+	if e.ctime == 0 {
+		return nil
+	}
+	return e
 }
 
 type differ struct {
 	*Scanner
-	found   []Difference
-	inodes  []uint64        // of each, as it is now
-	removed map[uint64]bool // the inodes that have left their paths
+	found []Difference
+	sides [][2]*entry       // of each, before and after
+	left  map[uint64]*entry // what has left its path, by inode
 }
 
 // entry takes nil for a side on which the path is not there.
 // onlyKnown is for what lies below a gap, where a name that is new to the list may not be new to its folder.
 func (d *differ) entry(name string, old, now *entry, onlyKnown bool) {
 	if old != nil && (now == nil || old.inode != now.inode) {
-		d.removed[old.inode] = true
+		d.left[old.inode] = old
 	}
 	if change, differs := d.compare(name, old, now); differs {
-		difference, inode := Difference{Change: change}, uint64(0)
-		if now != nil {
-			if inode = now.inode; !now.isObject() {
-				difference.At = time.Unix(0, now.ctime)
-			}
-		}
-		d.found, d.inodes = append(d.found, difference), append(d.inodes, inode)
+		d.found, d.sides = append(d.found, Difference{Change: change}), append(d.sides, [2]*entry{old, now})
 	}
 	before, after := old.below(), now.below()
 	if before == after || before != nil && after != nil && before.hash == after.hash && before.hash != (pack.Hash{}) {
 		return
 	}
 	d.listing(name, before.all(), after.all(), before != nil && (onlyKnown || old.gap != covered))
+}
+
+// followMoves dates each difference. Both ends of a move have its time, which for a file in a moved folder is the folder's.
+func (d *differ) followMoves() {
+	movedAt, folders := map[*entry]time.Time{}, map[string]time.Time{}
+	for i := range d.found {
+		found, old, now := &d.found[i], d.sides[i][0], d.sides[i][1]
+		if now == nil || now.isObject() {
+			continue
+		}
+		source := d.left[now.inode]
+		found.At, found.Arrived = time.Unix(0, now.ctime), source == nil && (old == nil || old.inode != now.inode)
+		if source != nil && source.identity() == now.identity() {
+			if at := folders[path.Dir(found.Path)]; at.After(found.At) {
+				found.At = at
+			}
+			movedAt[source], folders[found.Path] = found.At, found.At
+		}
+	}
+	for i, sides := range d.sides {
+		if sides[1] == nil {
+			d.found[i].At = movedAt[sides[0]]
+		}
+	}
 }
 
 func (d *differ) listing(folder string, olds, nows []entry, onlyKnown bool) {

@@ -8,13 +8,13 @@ type Limits struct {
 	Bytes   int64 // of all files; the smallest are copied first
 	Entries int   // files and folders; the shallowest are listed first
 
-	// A folder that can probably be made again, such as one that git ignores, is covered only up to these.
-	OptionalEntries int
-	OptionalBytes   int64
+	// A folder that can probably be made again, such as one that git ignores, is covered only in part.
+	OptionalEntries int   // past these, it is not listed
+	OptionalBytes   int64 // past these, its largest files are not copied
 }
 
 // DefaultLimits are the ones that docs/recovery.md states.
-var DefaultLimits = Limits{File: 512 << 20, Bytes: 4 << 30, Entries: 250_000, OptionalEntries: 1000, OptionalBytes: 100 << 20}
+var DefaultLimits = Limits{File: 512 << 20, Bytes: 4 << 30, Entries: 250_000, OptionalEntries: 1000, OptionalBytes: 256 << 20}
 
 // Reason is why a file has no copy, or why a folder's new names are not listed. Its values are stored.
 type Reason uint8

@@ -6,7 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
+	"sort"
 	"strings"
 )
 
@@ -91,4 +95,49 @@ func IsObjects(rest string) bool {
 func (sc *Scanner) Reflog(index string) int64 {
 	log, _ := lstat(filepath.Join(filepath.Dir(sc.Abs(index)), "logs", "HEAD"))
 	return log.size
+}
+
+// isTransient tells what git keeps only while it runs. One that came back would lock the repository.
+func isTransient(name string) bool {
+	return strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ipc") || name == "gc.pid" ||
+		strings.HasPrefix(name, "tmp_obj_") || strings.HasPrefix(name, "tmp_pack_") || strings.HasPrefix(name, "tmp_idx_")
+}
+
+// MayHaveObject is false only if a git folder surely lacks the object with this ID, in hex.
+func MayHaveObject(gitFolder, id string) bool {
+	objects := filepath.Join(gitFolder, "objects")
+	raw, err := hex.DecodeString(id)
+	for _, name := range []string{filepath.Join(id[:2], id[2:]), filepath.Join("info", "alternates")} {
+		if _, missing := lstat(filepath.Join(objects, name)); missing == nil || err != nil {
+			return true
+		}
+	}
+	packs, _ := os.ReadDir(filepath.Join(objects, "pack")) // there may be none
+	return slices.ContainsFunc(packs, func(file fs.DirEntry) bool {
+		return strings.HasSuffix(file.Name(), ".idx") && mayList(filepath.Join(objects, "pack", file.Name()), raw)
+	})
+}
+
+// mayList searches a pack's index of version 2: a header, 256 running counts by first byte, and then the IDs in order.
+func mayList(path string, id []byte) bool {
+	var header struct {
+		Magic, Version uint32
+		Counts         [256]uint32
+	}
+	index, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer index.Close()
+	if binary.Read(index, binary.BigEndian, &header) != nil || header.Version != 2 {
+		return true
+	}
+	listed := make([]byte, len(id))
+	_, found := sort.Find(int(header.Counts[255]), func(i int) int {
+		if _, err := index.ReadAt(listed, int64(binary.Size(header)+i*len(id))); err != nil {
+			return 0
+		}
+		return bytes.Compare(id, listed)
+	})
+	return found
 }

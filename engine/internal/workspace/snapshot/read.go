@@ -49,14 +49,18 @@ func (s *scan) readAll(ctx context.Context, top *visit, last *Snapshot) {
 			copied -= old.size
 		}
 	}
-	if wanted := sumSizes(files); copied+wanted > most || wanted > s.Room { // else the order of the walk is kinder to the disk
+	if wanted := sumSizes(files); copied+wanted > most || wanted > s.Room || slices.ContainsFunc(files, unread.isOptional) {
 		slices.SortStableFunc(files, func(a, b unread) int { return cmp.Compare(a.size, b.size) })
 	}
 	for _, f := range files {
-		if f.gap = s.whyNotCopy(f.stat, f.old()); f.gap == covered && !f.in.inObjects {
-			if copied += f.size; copied > most {
-				f.gap = tooManyBytes
-			}
+		switch f.gap = s.whyNotCopy(f.stat, f.old()); {
+		case f.gap != covered || f.in.inObjects:
+		case f.isOptional() && f.in.allowance.bytes.Add(f.size) > s.Limits.OptionalBytes:
+			f.gap = largeOptional
+		case copied+f.size > most:
+			f.gap = tooManyBytes
+		default:
+			copied += f.size
 		}
 	}
 	var room atomic.Int64
@@ -74,6 +78,8 @@ func (v *visit) countUnread() int {
 	}
 	return count
 }
+
+func (f unread) isOptional() bool { return f.in.allowance != nil }
 
 func (f unread) old() *entry { return f.in.old.below().find(f.name) }
 

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -86,10 +87,7 @@ func (s *scan) top(last *Snapshot) *visit {
 		root.rules = sync.OnceValue(func() ignore.Rules { return ignore.Above(s.Root, s.Root) })
 		var err error
 		if root.self.stat, err = lstat(root.path); err != nil || !root.self.mode.IsDir() { // it counts as empty
-			root.self.stat, root.gone = stat{mode: defaultFolderMode}, true
-			if old != nil {
-				root.self.mode = old.mode
-			}
+			root.self.stat, root.gone = stat{mode: fs.ModeDir}, true
 		}
 		top.children = append(top.children, root)
 	}

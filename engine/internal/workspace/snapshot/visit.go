@@ -10,11 +10,10 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/tools"
 	"agent/reins/tools/ignore"
 )
-
-const defaultFolderMode = fs.ModeDir | 0o755
 
 // visit is a folder during a scan.
 type visit struct {
@@ -38,12 +37,13 @@ type visit struct {
 
 // allowance counts what an optional folder holds.
 type allowance struct {
-	top                      *visit
-	entries, bytes, admitted atomic.Int64
+	top               *visit
+	entries, admitted atomic.Int64
+	bytes             atomic.Int64 // of the files that have a copy
 }
 
 func (a *allowance) isSpent(limits Limits) bool {
-	return a.entries.Load() > int64(limits.OptionalEntries) || a.bytes.Load() > limits.OptionalBytes
+	return a.entries.Load() > int64(limits.OptionalEntries)
 }
 
 func (v *visit) restartClosed(why Reason) {
@@ -125,7 +125,9 @@ func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
 	if filepath.Dir(s.Skip) == v.path {
 		skipped = filepath.Base(s.Skip)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == skipped || strings.HasPrefix(name, tools.DraftMark) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name == skipped || strings.HasPrefix(name, tools.DraftMark) || v.inGit && isTransient(name)
+	})
 	slices.Sort(names)
 	return append([]string{}, names...), nil
 }
@@ -249,7 +251,7 @@ func (s *scan) count(v *visit, admitted int) {
 		a.admitted.Add(int64(admitted))
 		a.entries.Add(int64(len(v.entries)))
 		for i := range v.entries {
-			if e := &v.entries[i]; !e.mode.IsDir() {
+			if e := &v.entries[i]; e.hash != (pack.Hash{}) {
 				a.bytes.Add(e.size)
 			}
 		}
@@ -277,7 +279,7 @@ func (v *visit) finish() *listing {
 
 // onlySettled reports whether an entry differs, if at all, only in being racy no more.
 func onlySettled(old, now entry) bool {
-	if old.listing != nil && now.listing != nil && old.listing.hash == now.listing.hash && old.listing.hash != [32]byte{} {
+	if old.listing != nil && now.listing != nil && old.listing.hash == now.listing.hash && old.listing.hash != (pack.Hash{}) {
 		now.listing = old.listing
 	}
 	now.racy = now.racy || old.racy
