@@ -37,8 +37,8 @@ var (
 // cutShort is the result of a call that was interrupted after it had made some changes.
 func cutShort(changes []journal.Change) journal.Result {
 	result := outcomeUnknown
-	if names := namesOf(changes); names != "" {
-		result.Output += " It had changed: " + names + "."
+	if done := doneIn(changes); done != "" {
+		result.Output += " It had " + done + "."
 	}
 	return result
 }

@@ -43,17 +43,6 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	return result, ran.Next, err
 }
 
-// effectOf tells the model what a silent command did. A sed -i that matches nothing exits with 0, and a model takes that for success.
-func effectOf(changes []journal.Change, hasGaps bool) string {
-	switch names := namesOf(changes); {
-	case names != "":
-		return "[It changed: " + names + "]"
-	case hasGaps:
-		return "[No file in the workspace was seen to change.]"
-	}
-	return "[No file in the workspace has changed.]"
-}
-
 // startOfDiff keeps the journal small: the whole of a change is in the copies.
 func startOfDiff(diff string) string {
 	const most = 8 << 10

@@ -92,8 +92,9 @@ func TestASilentCommandSaysWhatItChanged(t *testing.T) {
 	r.put("a.conf", "timeout: 30\n")
 	for _, try := range [][2]string{
 		{"perl -pi -e s/80/90/ a.conf; touch a.conf", "[No file in the workspace has changed.]"},
-		{"sed -i.bak s/80/90/ a.conf", "[It changed: a.conf.bak]"},
-		{"sed -i.bak s/30/90/ a.conf", "[It changed: a.conf]"},
+		{"sed -i.bak s/80/90/ a.conf", "[It made a.conf.bak.]"},
+		{"sed -i.bak s/30/90/ a.conf", "[It changed a.conf.]"},
+		{"mv a.conf b.conf; touch 1 2 3; rm a.conf.bak", "[It made 1, 2 and 1 more; moved a.conf to b.conf; removed a.conf.bak.]"},
 	} {
 		r.server.Script(shell(try[0]))
 		r.run("Work.", journal.Completed)

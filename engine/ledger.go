@@ -2,9 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"agent/reins/store/journal"
@@ -169,20 +167,21 @@ func plainChanges(nets []journal.NetChange) (changes []journal.Change) {
 	return changes
 }
 
-// namesOf lists the first few files among changes, for the model.
-func namesOf(changes []journal.Change) string {
-	const most = 8
-	nets := journal.Net(changes)
-	visible := journal.Visible(nets)
-	var names []string
-	for _, net := range visible[:min(len(visible), most)] {
-		names = append(names, net.Name())
+func findLedger(events []journal.Event, task string) (found *ledger, summary Changes, err error) {
+	all := ledgers(events)
+	i := len(all) - 1
+	if task != "" {
+		i = slices.IndexFunc(all, func(l *ledger) bool { return l.task == task })
 	}
-	if more := len(visible) - most; more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
+	if i < 0 {
+		return nil, summary, ErrNoChanges
 	}
-	if slices.ContainsFunc(nets, func(net journal.NetChange) bool { return net.Git }) {
-		names = append(names, "git's own files")
+	l := all[i]
+	summary = Changes{Task: l.task, Goal: l.goal, Rewind: l.rewind, Undone: l.undone != nil, Uncovered: l.uncovered, Unconfined: l.unconfined, Updated: l.updated}
+	for _, earlier := range all[:i] {
+		if earlier.undone == nil && len(earlier.changes) > 0 {
+			summary.Earlier = earlier.task
+		}
 	}
-	return strings.ToValidUTF8(strings.Join(names, ", "), "\uFFFD")
+	return l, summary, nil
 }

@@ -255,7 +255,7 @@ func TestAnInterruptedCommandSaysWhatItChanged(t *testing.T) {
 	r.awaitFile("half")
 	r.session.Pause()
 	r.ends(journal.Paused)
-	r.contains(last[journal.Result](r).Output, "It had changed: half.")
+	r.contains(last[journal.Result](r).Output, "It had made half.")
 	r.contains(last[journal.Moved](r).Report, "Files changed: `half`")
 	equal(r, r.undo(""), "half put back")
 }
