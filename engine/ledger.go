@@ -83,7 +83,7 @@ func (l *ledger) add(at time.Time, changes []journal.Change) {
 	if at.Before(l.updated) && l.undone != nil { // by a command that it left in the background
 		return
 	}
-	l.changes, l.undone = append(append(l.changes, l.undone...), changes...), nil
+	l.changes, l.undone = journal.Joined(journal.Joined(l.changes, l.undone), changes), nil
 	for _, change := range changes {
 		if change.After.Kind == journal.Folder && change.After.Uncopied != "" { // as when it can no longer be read
 			l.uncovered = journal.WithGaps(l.uncovered, []string{change.Name() + " (" + change.After.Uncopied + ")"})
@@ -104,11 +104,11 @@ func (l *ledger) undo(at time.Time, body journal.Undone) {
 	switch l.updated = at; {
 	case body.Pending || len(body.Changes) == 0:
 	case body.Rewind > 0:
-		l.changes = body.Changes
+		l.changes = slices.Clip(body.Changes)
 	case body.Redo:
 		l.undone = nil
 	default:
-		l.undone = append(slices.Clip(l.undone), body.Changes...)
+		l.undone = journal.Joined(l.undone, body.Changes)
 	}
 }
 

@@ -39,7 +39,7 @@ func (s *Session) scanIfBusy() {
 func (s *Session) collect(at time.Time) (changes []journal.Change) {
 	for _, event := range s.recordsAfter(s.log.session(), at) {
 		s.log.add(event)
-		changes = append(changes, event.Body.(journal.Changed).Changes...)
+		changes = journal.Joined(changes, event.Body.(journal.Changed).Changes)
 	}
 	return changes
 }

@@ -144,13 +144,16 @@ func (s *Session) finishUndo(undo journal.Undone) ([]workspace.Step, error) {
 // newsOf is what the model is told of an undo.
 func (s *Session) newsOf(done journal.Undone) string {
 	names := namesOf(done.Changes)
-	l, _, _ := findLedger(s.log.past(), done.Task)
+	isOfARewind := slices.ContainsFunc(s.log.past(), func(event journal.Event) bool {
+		undo, isUndo := event.Body.(journal.Undone)
+		return isUndo && undo.Task == done.Task && undo.Rewind > 0
+	})
 	switch {
 	case names == "", done.Rewind > 0 && s.log.task().Task == "": // a new fork's history ends where the files now do
 		return ""
 	case done.Rewind > 0:
 		return fmt.Sprintf("The user has put these files back as they were earlier in this conversation: %s. Read them before you change them.", names)
-	case l != nil && l.rewind > 0:
+	case isOfARewind:
 		return fmt.Sprintf("The user has changed these files: %s. Read them before you change them.", names)
 	case done.Redo:
 		return fmt.Sprintf("The user has taken back the undo, so these files hold your changes again: %s.", names)

@@ -202,11 +202,11 @@ func (s *Session) result(call string, body Result) {
 
 func (s *Session) changed(call string, changes []Change) {
 	step := s.step(call)
-	step.Changes, s.Changes = joined(step.Changes, changes), joined(s.Changes, changes)
+	step.Changes, s.Changes = Joined(step.Changes, changes), Joined(s.Changes, changes)
 }
 
-// joined shares the later changes if they are the first, as one command may make a hundred thousand.
-func joined(earlier, later []Change) []Change {
+// Joined appends changes. It shares them if they are the first, as one command may make a hundred thousand.
+func Joined(earlier, later []Change) []Change {
 	if len(earlier) == 0 {
 		return slices.Clip(later)
 	}

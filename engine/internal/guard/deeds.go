@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"hash/maphash"
 	"io/fs"
 	"os"
 	"path"
@@ -42,10 +43,10 @@ type deeds struct {
 
 var printCall = pattern(`(\b|\\[nt])(print|console\.log)\(`)
 
-type version struct {
-	path string
-	file journal.File
-}
+// version is a hash of a path and what it holds, since one command may change a hundred thousand.
+type version uint64
+
+var versionSeed = maphash.MakeSeed()
 
 func newDeeds(session journal.Session) deeds {
 	return deeds{
@@ -108,7 +109,7 @@ func (d *deeds) addChanges(step journal.Step) (isNew bool) {
 }
 
 func versionOf(name string, file journal.File) version {
-	return version{name, journal.File{Kind: file.Kind, Mode: file.Mode, Hash: cmp.Or(file.Staged, file.Hash)}}
+	return version(maphash.Comparable(versionSeed, [...]string{name, string(file.Kind), file.Mode.String(), cmp.Or(file.Staged, file.Hash)}))
 }
 
 func triesChange(step journal.Step) bool {

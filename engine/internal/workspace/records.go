@@ -88,7 +88,7 @@ func (w *Workspace) Records(session, after string) (records []Record) {
 	return records
 }
 
-// The most text that is compared for one record or one review, and for one file, in bytes.
+// The most text that is compared for one record, and for one file or one Show, in bytes.
 const (
 	mostCompared = 64 << 20
 	largestText  = 16 << 20

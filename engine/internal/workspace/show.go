@@ -50,7 +50,7 @@ func joined(nets []journal.NetChange) (shown []Shown) {
 
 // Show compares the contents of some changes, as far as there are copies of them and they are not too long.
 func (w *Workspace) Show(nets []journal.NetChange) []Shown {
-	shown, room := joined(nets), int64(mostCompared)
+	shown, room := joined(nets), int64(largestText)
 	for i := range shown {
 		s := &shown[i]
 		from, to := OnOneLine(s.oldPath()), OnOneLine(s.Name())
@@ -96,7 +96,7 @@ func (w *Workspace) compare(s *Shown, hasRoom bool) (hunks, remark string) {
 		return "", "Not compared, as " + noCopy(s.Before, s.After)
 	case !hasContent(s.Before) && !hasContent(s.After):
 		return "", ""
-	case !hasRoom || max(s.Before.Size, s.After.Size) > largestText:
+	case !hasRoom:
 		return "", "Too long to compare here: " + sizes
 	}
 	before, fault := w.Read(s.Before)

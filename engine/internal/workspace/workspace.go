@@ -1,8 +1,8 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,7 +100,7 @@ func (w *Workspace) locked(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer w.unlock()
-	return w.explain(ctx, errors.Join(work(), w.commit()))
+	return w.explain(ctx, cmp.Or(work(), w.commit()))
 }
 
 func (w *Workspace) explain(ctx context.Context, err error) error {

@@ -25,7 +25,11 @@ func (p *Pack) Collect(wanted map[Hash]bool) (dropped int, err error) {
 		}
 	}
 	kept := slices.DeleteFunc(slices.Collect(maps.Keys(p.known)), func(hash Hash) bool { return !wanted[hash] })
-	if len(kept) == len(p.known) {
+	var used int64
+	for _, hash := range kept {
+		used += int64(p.known[hash].length)
+	}
+	if len(kept) == len(p.known) && used >= p.end { // else a killed writer has left data that no record names
 		return dropped, err
 	}
 	slices.SortFunc(kept, func(a, b Hash) int { return cmp.Compare(p.known[a].offset, p.known[b].offset) })

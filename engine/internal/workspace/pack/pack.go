@@ -10,6 +10,7 @@ package pack
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -92,6 +93,7 @@ type Pack struct {
 	known       map[Hash]location
 	indexed     int64 // the bytes of the index that known holds
 
+	start     int64  // of what has been added to the pack file since the last Sync
 	end       int64  // of the pack file, were unwritten in it
 	unwritten []byte // the end of the pack file
 	unindexed []byte // records, which are written only once their data is on disk
@@ -137,6 +139,7 @@ func (p *Pack) Prepare() error {
 	}
 	if err == nil && len(p.unindexed) == 0 {
 		p.end, err = p.data.Seek(0, io.SeekEnd)
+		p.start = p.end
 	}
 	return err
 }
@@ -241,13 +244,15 @@ func (p *Pack) Sync() (added int64, err error) {
 	if len(p.unindexed) == 0 {
 		return added, nil
 	}
-	if err = errors.Join(p.flush(), p.data.Sync()); err == nil {
+	if err = cmp.Or(p.flush(), p.data.Sync()); err == nil {
 		_, err = p.index.WriteAt(p.unindexed, p.indexed)
 	}
-	if err = errors.Join(err, p.index.Sync()); err != nil {
+	if err = cmp.Or(err, p.index.Sync()); err != nil {
+		_, _ = p.index.Truncate(p.indexed), p.data.Truncate(p.start) // on a full disk, others need that room
 		p.reset()
-		return added, err
+		return 0, err
 	}
+	p.start = p.end
 	p.indexed, p.unindexed, p.unwritten = p.indexed+int64(len(p.unindexed)), nil, nil
 	return added, nil
 }
