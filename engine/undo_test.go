@@ -159,11 +159,11 @@ func TestWhatIsShownOfACommand(t *testing.T) {
 	equal(r, strings.Join(r.evidence().Files, " "), "b c empty/ lib/a link src/a")
 	changes, err := r.session.Changes("")
 	r.must(err)
-	var diffs string
+	var diffs strings.Builder
 	for _, file := range changes.Files {
-		diffs += file.Diff
+		diffs.WriteString(file.Diff)
 	}
-	equal(r, diffs, `--- b
+	equal(r, diffs.String(), `--- b
 +++ b
 \ Mode 644, then 700
 --- c

@@ -41,6 +41,9 @@ func sightingOf(step journal.Step) sighting {
 		return seen
 	}
 	output := step.Result.Output
+	if strings.HasPrefix(output, saidNothing) { // the rest tells of its changes, which are compared apart
+		output = saidNothing
+	}
 	if kept := step.Result.Kept; kept != "" { // each has a new name
 		output = strings.ReplaceAll(output, kept, "")
 	}

@@ -224,7 +224,7 @@ func (r *reader) Read(buffer []byte) (n int, err error) {
 	if err = r.ctx.Err(); err == nil {
 		n, err = r.file.Read(buffer)
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
 	return n, err

@@ -15,7 +15,7 @@ type handle struct{ fd int }
 
 // open neither follows a link nor waits on a pipe, in case one has just taken the path's place.
 func open(path string) (h handle, err error) {
-	for err = unix.EINTR; err == unix.EINTR; { //nolint:errorlint // it is a bare errno
+	for err = unix.EINTR; err == unix.EINTR; {
 		h.fd, err = unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
 	}
 	return h, err
@@ -24,7 +24,7 @@ func open(path string) (h handle, err error) {
 func (h handle) close() { unix.Close(h.fd) }
 
 func (h handle) Read(buffer []byte) (n int, err error) {
-	for err = unix.EINTR; err == unix.EINTR; { //nolint:errorlint // it is a bare errno
+	for err = unix.EINTR; err == unix.EINTR; {
 		n, err = unix.Read(h.fd, buffer)
 	}
 	if n == 0 && len(buffer) > 0 {
@@ -37,7 +37,7 @@ func (h handle) Read(buffer []byte) (n int, err error) {
 func (h handle) names(most int, buffer []byte) (names []string, err error) {
 	for len(names) <= most {
 		n, err := unix.ReadDirent(h.fd, buffer)
-		if n <= 0 && err != unix.EINTR { //nolint:errorlint // it is a bare errno
+		if n <= 0 && err != unix.EINTR {
 			return names, err
 		}
 		_, _, names = unix.ParseDirent(buffer[:max(n, 0)], -1, names)
