@@ -37,7 +37,7 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
 		result = cutShort(changes)
 		result.Output = ran.Output + "\n" + result.Output
-	case ran.Silent && action.Effect != tools.Read && err == nil:
+	case ran.Silent && !ran.Failed && action.Effect != tools.Read && err == nil:
 		result.Output += "\n" + effectOf(changes, len(intent.Uncovered) > 0)
 	}
 	return result, ran.Next, err
@@ -54,7 +54,7 @@ func startOfDiff(diff string) string {
 
 func resultOf(ran tools.Result) journal.Result {
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
-	result.Shown = (*journal.Shown)(ran.Shown)
+	result.Shown, result.ExitCode, result.Silent = (*journal.Shown)(ran.Shown), ran.ExitCode, ran.Silent
 	if ran.Failed {
 		result.Outcome = journal.Errored
 	}

@@ -124,12 +124,12 @@ func (c shellCall) result(ctx context.Context, outcome Outcome, err error) Resul
 }
 
 func (outcome Outcome) result() Result {
-	result := Result{Output: outcome.Output, Note: fmt.Sprintf("exit %d", outcome.Status), Failed: outcome.Status != 0, Kept: outcome.kept}
-	switch {
+	result := Result{Output: outcome.Output, Note: fmt.Sprintf("exit %d", outcome.Status), Failed: outcome.Status != 0, ExitCode: &outcome.Status, Kept: outcome.kept}
+	switch result.Silent = strings.TrimSpace(result.Output) == ""; {
 	case result.Failed:
 		result.Output = footed(result.Output, "Exit status %d.", outcome.Status)
-	case strings.TrimSpace(result.Output) == "":
-		result.Output, result.Silent = footed("", "Done, with no output."), true
+	case result.Silent:
+		result.Output = footed("", "Done, with no output.")
 	}
 	if outcome.Blocked {
 		result.Output = footed(result.Output, blockedNote)

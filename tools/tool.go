@@ -84,17 +84,18 @@ type Change struct {
 
 // Result is what came of an action.
 type Result struct {
-	Output string // for the model: valid UTF-8, never empty
-	Note   string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
-	Failed bool
-	Silent bool              // a command succeeded, and printed nothing
-	Job    <-chan struct{}   // set if the command runs on in the background, and closed when it ends
-	Seen   map[string]string // what to add to Env.Seen
-	Shown  *Shown            // what to add to Env.Shown
-	Plan   []PlanItem        // the task's whole plan, if the call sets it
-	Kept   string            // the path at which read_file finds all of an output that was cut
-	Image  *Image            // for a model that sees
-	Next   *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
+	Output   string // for the model: valid UTF-8, never empty
+	Note     string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
+	Failed   bool
+	ExitCode *int              // a command's, if it ran to its end
+	Silent   bool              // a command printed nothing
+	Job      <-chan struct{}   // set if the command runs on in the background, and closed when it ends
+	Seen     map[string]string // what to add to Env.Seen
+	Shown    *Shown            // what to add to Env.Shown
+	Plan     []PlanItem        // the task's whole plan, if the call sets it
+	Kept     string            // the path at which read_file finds all of an output that was cut
+	Image    *Image            // for a model that sees
+	Next     *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
 }
 
 // PlanItem is one step of the model's own plan.

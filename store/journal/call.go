@@ -58,14 +58,16 @@ type Intent struct {
 
 // Result ends a call. Every call gets exactly one.
 type Result struct {
-	Outcome Outcome           `json:"outcome"`
-	Output  string            `json:"output"`          // what the model is told
-	Note    string            `json:"note,omitempty"`  // a few words for the user: "84 lines", "exit 1"
-	Seen    map[string]string `json:"seen,omitempty"`  // the SHA-256 of each file read or written, by path
-	Shown   *Shown            `json:"shown,omitempty"` // what it let the model know of a file's content
-	Kept    string            `json:"kept,omitempty"`  // the path at which read_file finds all of an output that was cut
-	Plan    []PlanItem        `json:"plan,omitzero"`   // the task's whole plan, if the call set it
-	Image   *Image            `json:"image,omitempty"` // one that the user named; the model gets it as part of their message
+	Outcome  Outcome           `json:"outcome"`
+	Output   string            `json:"output"`              // what the model is told
+	Note     string            `json:"note,omitempty"`      // a few words for the user: "84 lines", "exit 1"
+	ExitCode *int              `json:"exit_code,omitempty"` // a command's, if it ran to its end
+	Silent   bool              `json:"silent,omitempty"`    // a command printed nothing
+	Seen     map[string]string `json:"seen,omitempty"`      // the SHA-256 of each file read or written, by path
+	Shown    *Shown            `json:"shown,omitempty"`     // what it let the model know of a file's content
+	Kept     string            `json:"kept,omitempty"`      // the path at which read_file finds all of an output that was cut
+	Plan     []PlanItem        `json:"plan,omitzero"`       // the task's whole plan, if the call set it
+	Image    *Image            `json:"image,omitempty"`     // one that the user named; the model gets it as part of their message
 }
 
 // Image is a picture, as its file held it.
