@@ -44,6 +44,9 @@ func (t *task) briefOnMessages(ctx context.Context) error {
 	if len(messages) == 0 {
 		return nil
 	}
+	if session.Prefix.Mode == guidedMode && t.config.Guards.EarlyStop > 0 && t.log.session().Required.IsEmpty() {
+		t.request(ctx) // now, so that the tools can be narrowed
+	}
 	latest, attached := messages[len(messages)-1], mentions(strings.Join(messages, "\n"), session.Task.Workspace)
 	t.recall(ctx, latest)
 	t.loadNamedTools(latest)

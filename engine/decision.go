@@ -32,7 +32,7 @@ func (p proposal) describe() journal.Action {
 	a := p.action
 	return journal.Action{
 		Tool: p.call.Name, Subject: a.Subject, Effect: string(a.Effect), Why: a.Why,
-		Command: a.Command, Sandboxed: a.Sandboxed, Objection: p.objection.Note,
+		Command: a.Command, Sandboxed: a.Sandboxed, Escapes: a.Escapes, Objection: p.objection.Note,
 		Source: a.Source.Name, Version: a.Source.Version, Hash: a.Source.Hash,
 	}
 }

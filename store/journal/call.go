@@ -8,6 +8,7 @@ type Action struct {
 	Why       string `json:"why,omitempty"`
 	Command   bool   `json:"command,omitempty"` // Subject is a shell command
 	Sandboxed bool   `json:"sandboxed,omitempty"`
+	Escapes   bool   `json:"escapes,omitempty"`   // it repeats a command outside the sandbox
 	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
 
 	Uncovered []string `json:"uncovered,omitempty"` // what it could change that has no copy, each as "path (why)"

@@ -175,10 +175,11 @@ type Escalated struct {
 	Why   string `json:"why"`
 }
 
-// Aside is a request outside the conversation, such as the judge's.
+// Aside is a request outside the conversation, such as the form's or the judge's.
 type Aside struct {
 	Purpose string `json:"purpose"`
 	Model   string `json:"model"`
 	Text    string `json:"text"` // the reply
 	Usage   Usage  `json:"usage"`
+	Form    *Form  `json:"form,omitempty"` // what the reply says, if it was to say what the request wants
 }

@@ -13,6 +13,11 @@ type Required struct {
 	Schema   json.RawMessage `json:"schema,omitempty"`   // the answer is JSON that fits it
 }
 
+// IsEmpty reports whether nothing is required.
+func (r Required) IsEmpty() bool {
+	return len(r.Commands)+len(r.Outputs)+len(r.Files)+len(r.Schema) == 0
+}
+
 // Checked is one run of the completion checks.
 type Checked struct {
 	Checks []Check `json:"checks"`
@@ -20,7 +25,7 @@ type Checked struct {
 
 // Check is one test of whether the task is complete.
 type Check struct {
-	Kind    string `json:"kind"`              // command, output, file, schema, syntax, plan or judge
+	Kind    string `json:"kind"`              // command, output, file, schema, syntax, test, plan or judge
 	Subject string `json:"subject,omitempty"` // the command or the path
 	Passed  bool   `json:"passed"`
 	Detail  string `json:"detail,omitempty"` // what was wrong

@@ -31,6 +31,7 @@ type Session struct {
 // Work is what one task was asked, and has done.
 type Work struct {
 	Messages  []string // the user's
+	Request   Request
 	Steps     []Step
 	Seen      map[string]string // each file's hash when it was last read or written
 	Plan      []PlanItem
@@ -77,6 +78,7 @@ func (s *Session) Apply(event Event) {
 		task.Limit, task.Earlier = body.Limit, task.Spent
 	case Moved:
 		task.State, task.Reason = body.To, body.Reason
+		s.Request.stopped = s.Request.stopped || body.To == Paused
 		if body.To == Failed {
 			task.noteError(body.Detail)
 		}
@@ -96,6 +98,7 @@ func (s *Session) Apply(event Event) {
 		if len(s.Queued) > 0 && s.Queued[0] == body.Text {
 			s.Queued = s.Queued[1:]
 		}
+		s.Request.takeMessage()
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
@@ -115,7 +118,11 @@ func (s *Session) Apply(event Event) {
 	case Escalated:
 		s.Escalated = true
 	case Aside:
-		task.Spent.Tokens += body.Usage.Prompt + body.Usage.Completion
+		if task.Spent.Tokens += body.Usage.Completion; body.Form == nil {
+			task.Spent.Tokens += body.Usage.Prompt
+		} else { // its prompt is the conversation's, which is counted once
+			s.Request.takeForm(*body.Form, len(s.Messages))
+		}
 		task.Spent.Cost += body.Usage.Cost
 	case Required:
 		s.Required = body
@@ -150,6 +157,7 @@ func (s *Session) start(event Event, body Started) {
 	work := Work{Seen: map[string]string{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
 		work.Messages, work.Required, work.Changes, work.Plan = s.Messages, s.Required, s.Changes, s.Plan
+		work.Request = s.Request
 	}
 	s.Work = work
 }

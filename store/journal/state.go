@@ -41,8 +41,9 @@ const (
 	Interrupted Reason = "interrupted" // by the user, a signal or a crash
 	OverBudget  Reason = "budget"
 	Guarded     Reason = "guard"
-	Unproven    Reason = "checks" // the completion checks kept failing
-	Crowded     Reason = "window" // what must stay in the window does not fit it
+	Unchanged   Reason = "unchanged" // a change was wanted, and the model has answered without one
+	Unproven    Reason = "checks"    // the completion checks kept failing
+	Crowded     Reason = "window"    // what must stay in the window does not fit it
 	ServerFault Reason = "server"
 	StoreFault  Reason = "store"
 	OwnFault    Reason = "bug"

@@ -19,6 +19,7 @@ type exchange struct {
 	show     func(Draft)
 	drafter  func() func(raw Draft) Draft             // nil shows a reply as it comes
 	babbling func() func(text, reasoning string) bool // may be nil
+	tokens   *[]token                                 // takes those of the reply, if the server gives them; may be nil
 	aside    bool                                     // the task can do without the reply, so a silent server is not waited for twice
 }
 
@@ -31,8 +32,8 @@ func (x exchange) run(ctx context.Context, r request) (reply journal.Reply, err 
 		return err
 	})
 	// A schema that crashes a server looks like any other fault, but for coming every time.
-	if f, ok := asRefusal(err); ok && f.transient && f.refusal.mayBeOurFault() && r.schema != nil && !slices.Contains(x.model.lessons.all(), noSchema) {
-		if plain, again := x.attempt(ctx, r.minding(noSchema)); again == nil || ctx.Err() != nil {
+	if f, ok := asRefusal(err); ok && f.transient && f.refusal.mayBeOurFault() && r.schema != nil && !slices.Contains(x.model.lessons.all(), r.schemaLesson()) {
+		if plain, again := x.attempt(ctx, r.minding(r.schemaLesson())); again == nil || ctx.Err() != nil {
 			return plain, again
 		}
 	}
@@ -88,6 +89,9 @@ func (x exchange) send(ctx context.Context, r request) (journal.Reply, error) {
 	}
 	err := server.wire.chat(ctx, r, out)
 	reply := out.reply(r)
+	if x.tokens != nil {
+		*x.tokens = out.tokens
+	}
 	f, refused := asRefusal(err)
 	switch {
 	case errors.Is(err, errBabbled):

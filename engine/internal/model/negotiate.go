@@ -13,6 +13,14 @@ import (
 // noSchema is the lesson of a server that will not hold a reply to a schema.
 const noSchema = "no schema"
 
+// schemaLesson is what a refusal of the request's schema teaches. A server may refuse one only beside tools.
+func (r request) schemaLesson() string {
+	if len(r.tools) > 0 {
+		return noSchema + " beside tools"
+	}
+	return noSchema
+}
+
 // negotiate sends r, and answers a refusal at once with each change that might mend it.
 // A change that leaves the refusal as it was is dropped; the others are kept if a reply comes in the end.
 func (x exchange) negotiate(ctx context.Context, r request) (journal.Reply, error) {
@@ -58,7 +66,7 @@ func suspects(r request, fields []string, f *fault) (names []string) {
 			names = append(names, name)
 		}
 	}
-	suspect(noSchema, sent.schema != nil && f.aboutShape() && said.matches(`(\b|_)format\b|schema|grammar|guided|structured|sampler`))
+	suspect(r.schemaLesson(), sent.schema != nil && f.aboutShape() && said.matches(`(\b|_)format\b|schema|grammar|guided|structured|sampler`))
 	if !f.objects() {
 		return names
 	}
@@ -70,7 +78,8 @@ func suspects(r request, fields []string, f *fault) (names []string) {
 	}
 	// A plain no is worth a try without the parts that the user did not ask for.
 	if f.cause.pattern == "" && !f.transient {
-		suspect(noSchema, sent.schema != nil)
+		suspect(oddsField, slices.Contains(fields, oddsField))
+		suspect(r.schemaLesson(), sent.schema != nil)
 		unnamed := len(names) == 0 && said.matches(`extra (input|field)|(unknown|unrecogni.ed|unsupported) (field|param|request arg)`)
 		for _, field := range fields {
 			suspect(field, unnamed || isThinkSwitch(field) && r.think == "off")
@@ -98,7 +107,7 @@ func (r request) minding(lessons ...string) request {
 
 // reshaped applies the request's lessons, but for the fields to leave out, which are the wire's business.
 func (r request) reshaped() request {
-	if slices.Contains(r.lessons, noSchema) {
+	if slices.Contains(r.lessons, noSchema) || slices.Contains(r.lessons, r.schemaLesson()) {
 		r.schema = nil
 	}
 	for _, remedy := range remedies {

@@ -17,11 +17,14 @@ import (
 	"agent/reins/store/journal"
 )
 
-func (o *ollama) optional(r request) []string {
+func (o *ollama) optional(r request) (fields []string) {
 	if r.think != "" && r.sends("think") {
-		return []string{"think"}
+		fields = append(fields, "think")
 	}
-	return nil
+	if r.odds && r.sends(oddsField) {
+		fields = append(fields, oddsField)
+	}
+	return fields
 }
 
 func (o *ollama) chat(ctx context.Context, r request, out *stream) error {
@@ -54,6 +57,11 @@ func takeOllamaChunk(chunk api.ChatResponse, line []byte, out *stream) error {
 			call.Index = new(len(out.calls) + i) // each comes whole
 			d.calls = append(d.calls, call)
 		}
+	}
+	if len(chunk.Logprobs) > 0 {
+		var raw struct{ Logprobs json.RawMessage }
+		_ = json.Unmarshal(line, &raw) // the client has read it
+		out.tokens = append(out.tokens, tokensIn(raw.Logprobs)...)
 	}
 	if err := out.add(d); err != nil || !chunk.Done {
 		return err
@@ -104,6 +112,9 @@ func (o *ollama) body(r request) (*api.ChatRequest, error) {
 	}
 	if r.schema != nil { // Ollama's default penalty makes a small model misspell the text that it copies into an edit
 		body.Options["repeat_penalty"] = 1
+	}
+	if r.odds && r.sends(oddsField) {
+		body.Logprobs, body.TopLogprobs = true, rivals
 	}
 	if r.temperature != nil {
 		body.Options["temperature"] = *r.temperature

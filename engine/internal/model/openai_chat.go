@@ -49,9 +49,9 @@ type openAIChunk struct {
 	Object  looseText
 	Error   json.RawMessage
 	Choices []struct {
-		Delta, Message *openAIDelta
-		FinishReason   looseText `json:"finish_reason"`
-		Error          json.RawMessage
+		Delta, Message  *openAIDelta
+		FinishReason    looseText `json:"finish_reason"`
+		Error, Logprobs json.RawMessage
 	}
 	Usage struct {
 		Prompt     count `json:"prompt_tokens"`
@@ -122,6 +122,11 @@ func takeOpenAIEvent(event []byte, out *stream) error {
 	choice := chunk.Choices[0]
 	if present(choice.Error) {
 		return refusalIn(choice.Error)
+	}
+	if present(choice.Logprobs) {
+		var odds struct{ Content json.RawMessage }
+		_ = json.Unmarshal(choice.Logprobs, &odds) // another shape gives no tokens
+		out.tokens = append(out.tokens, tokensIn(odds.Content)...)
 	}
 	// A message is the whole reply, which may follow the same in deltas.
 	whole := choice.Delta == nil && choice.Message != nil && out.size == 0

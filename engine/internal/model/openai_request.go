@@ -23,6 +23,9 @@ func settings(r request) object {
 	} else if r.maxTokens > 0 {
 		fields["max_completion_tokens"] = r.maxTokens
 	}
+	if r.odds {
+		fields[oddsField] = true
+	}
 	if r.progress {
 		fields["return_progress"] = true
 	}
@@ -53,6 +56,9 @@ func (t turn) reasoningName() string {
 func openAIBody(r request) ([]byte, error) {
 	body := settings(r)
 	body["model"], body["stream"] = r.model, true
+	if body[oddsField] != nil {
+		body["top_logprobs"] = rivals
+	}
 	if r.schema != nil {
 		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": r.schema}}
 	}

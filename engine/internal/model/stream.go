@@ -37,6 +37,7 @@ type stream struct {
 	calls           callList
 	calling         string
 	size            int
+	tokens          []token
 
 	finished, cutOff bool
 	reason           string        // for finishing, as the server gave it

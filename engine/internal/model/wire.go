@@ -47,6 +47,7 @@ type request struct {
 	temperature *float64
 	think       string
 	rawPatterns bool     // the server holds a string's JSON spelling to a pattern, and not its value
+	odds        bool     // the server is to give the probabilities of tokens
 	progress    bool     // the server is to report as it reads the prompt
 	lessons     []string // the optional fields to leave out, and the remedies to apply
 }

@@ -1,6 +1,7 @@
 package fakemodel
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ type Request struct {
 	Model    string
 	Messages []Message
 	Tools    []string // the names of those on offer
+	IsForm   bool     // it asks what the user's request wants
 }
 
 // Message is one turn of a Request.
@@ -131,7 +133,7 @@ func (s *Server) read(r *http.Request) (Request, error) {
 	if err := json.Unmarshal(data, &body); err != nil {
 		return Request{}, err
 	}
-	request := Request{Header: r.Header, Body: data, Model: body.Model}
+	request := Request{Header: r.Header, Body: data, Model: body.Model, IsForm: bytes.Contains(data, []byte(`"properties":{"wants":`))}
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Function.Name)
 	}

@@ -49,7 +49,21 @@ func (s *Server) Each(decide func(Request) Step) {
 	s.each = decide
 }
 
-// Requests returns the chat requests so far, refused ones too.
+// Form sets the answer to each request for the form, which takes no step of the script. At first it says that only a reply is wanted.
+func (s *Server) Form(step Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.form = step
+}
+
+// Forms returns the requests for the form so far.
+func (s *Server) Forms() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.forms)
+}
+
+// Requests returns the other chat requests so far, refused ones too.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,7 +74,7 @@ func (s *Server) Requests() []Request {
 func (s *Server) Forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.requests = nil
+	s.requests, s.forms = nil, nil
 }
 
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
@@ -85,6 +99,13 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(request Request) Step {
 	step, refused := s.refusal(request)
 	s.mu.Lock()
+	if request.IsForm {
+		defer s.mu.Unlock()
+		if s.forms = append(s.forms, request); refused {
+			return step
+		}
+		return s.form
+	}
 	s.requests = append(s.requests, request)
 	each, scripted := s.each, !refused && len(s.script) > 0
 	if scripted {

@@ -41,6 +41,8 @@ type Server struct {
 	script   []Step
 	each     func(Request) Step
 	requests []Request
+	form     Step
+	forms    []Request
 	pulls    []Pull
 	pulled   []string
 }
@@ -71,7 +73,7 @@ func WithPage(path, body string) Option {
 // Start runs a server until the test ends.
 func Start(t testing.TB, wire Wire, options ...Option) *Server {
 	t.Helper()
-	s := &Server{wire: wire, window: 131072, models: []string{"m"}, pages: map[string]string{}}
+	s := &Server{wire: wire, window: 131072, models: []string{"m"}, pages: map[string]string{}, form: Say(`{"wants": "answer"}`)}
 	for _, option := range options {
 		option(s)
 	}

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent/reins/engine/internal/model"
+	"agent/reins/store/journal"
+)
+
+const formPurpose = "form"
+
+// request says what the task's messages want. It asks the model if any of them has had no form, and so once for each at most.
+// A form that cannot be had or read is the zero one, which stops nothing.
+func (t *task) request(ctx context.Context) journal.Request {
+	session := t.log.session()
+	if t.model == nil || session.Request.Formed >= len(session.Messages) {
+		return session.Request
+	}
+	defer t.log.busyWith("Reading the request")()
+	_ = t.log.save() // a crash during the wait must not lose an answer; the next save reports a fault
+	question := model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}
+	form, reply, err := t.model.FillForm(ctx, question, strings.Join(session.Messages[session.Request.Formed:], "\n\n"))
+	if ctx.Err() != nil {
+		return session.Request
+	} else if err != nil {
+		t.log.record(journal.Notice{Text: "The model could not be asked what the request wants: " + err.Error()})
+	}
+	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) {
+		form.Check = "" // only the user's own command is their measure
+	}
+	reply.Usage.Cost = t.config.Prices[session.Prefix.Model].of(reply.Usage)
+	t.log.record(journal.Aside{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
+	return t.log.session().Request
+}
+
+// withoutOpenCalls ends the conversation before a reply whose calls are still at the gate, as a server wants a result for each.
+func withoutOpenCalls(session journal.Session) []journal.Event {
+	if steps := session.Steps; len(steps) > 0 && steps[len(steps)-1].Result == nil {
+		for i, event := range slices.Backward(session.Conversation) {
+			if _, isReply := event.Body.(journal.Reply); isReply {
+				return session.Conversation[:i]
+			}
+		}
+	}
+	return session.Conversation
+}
