@@ -28,6 +28,7 @@ type Changes struct {
 type FileChange struct {
 	Path           string // a folder's ends in a slash
 	From           string // its old path, if it was moved
+	New            bool   // there was nothing at its path before
 	Git            bool   // it stands for several of the files in the git folder at Path, which Diff lists
 	Diff           string // unified; what no line can show, such as a mode, is a remark that starts with a backslash
 	Added, Removed int    // lines

@@ -84,11 +84,7 @@ func (l *ledger) add(at time.Time, changes []journal.Change) {
 		return
 	}
 	l.changes, l.undone = journal.Joined(journal.Joined(l.changes, l.undone), changes), nil
-	for _, change := range changes {
-		if change.After.Kind == journal.Folder && change.After.Uncopied != "" { // as when it can no longer be read
-			l.uncovered = journal.WithGaps(l.uncovered, []string{change.Name() + " (" + change.After.Uncopied + ")"})
-		}
-	}
+	l.uncovered = journal.WithGaps(l.uncovered, journal.GapsLeftBy(changes))
 	if at.After(l.updated) && slices.ContainsFunc(changes, isWork) {
 		l.updated = at
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -51,13 +52,13 @@ func (r review) due() (changes []journal.Change) {
 	return changes
 }
 
-func (r review) find(path string) (step int, planned bool) {
-	return slices.BinarySearchFunc(r.steps, path, func(step workspace.Step, path string) int { return strings.Compare(step.Path, path) })
+func (r review) find(name string) (step int, planned bool) {
+	return slices.BinarySearchFunc(r.steps, name, func(step workspace.Step, name string) int { return strings.Compare(step.Path, name) })
 }
 
 // standing has the State, Left and Unsure of a path.
-func (r review) standing(path string) (file FileChange) {
-	i, planned := r.find(path)
+func (r review) standing(name string) (file FileChange) {
+	i, planned := r.find(name)
 	switch {
 	case r.steps == nil:
 		return file
@@ -94,7 +95,7 @@ func (s *Session) describe(r review) (files []FileChange) {
 		file := r.standing(shown.Path)
 		file.Path, file.From, file.Diff = shown.Name(), shown.From, s.engine.keys.hide(shown.Diff)
 		file.Added, file.Removed, file.Doubt, file.Midway = shown.Added, shown.Removed, shown.Doubt, shown.Midway
-		if shown.From == "" {
+		if file.New = !shown.Before.Exists(); shown.From == "" {
 			files = append(files, file)
 			continue
 		}
@@ -107,7 +108,27 @@ func (s *Session) describe(r review) (files []FileChange) {
 		}
 		files = append(files, file)
 	}
-	return append(files, s.describeGit(r)...)
+	return slices.Concat(files, r.foldersLeft(files), s.describeGit(r))
+}
+
+// foldersLeft returns the outermost new folders that stay for what has been put in them since, if no listed file explains that.
+func (r review) foldersLeft(listed []FileChange) (folders []FileChange) {
+	explained := map[string]bool{}
+	for _, file := range listed {
+		for name := strings.TrimSuffix(file.Path, "/"); file.Left != "" && !explained[name]; name = path.Dir(name) {
+			explained[name] = true
+		}
+	}
+	for _, step := range r.steps {
+		if step.IsFolder() && !step.After.Exists() && step.Left != "" && !step.ByProduct && !explained[step.Path] {
+			if parent, planned := r.find(path.Dir(step.Path)); !planned || r.steps[parent].Left == "" {
+				folder := r.standing(step.Path)
+				folder.Path, folder.New = step.Name(), !r.redo
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
 }
 
 // describeGit has one FileChange for the files of a git folder that share a fate. Objects are only counted.

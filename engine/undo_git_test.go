@@ -86,6 +86,7 @@ func TestUndoLeavesARepositoryThatItWouldBreak(t *testing.T) {
 	for name, c := range map[string]struct{ task, user string }{
 		"a branch that is checked out": {"git branch feature", "git checkout -q feature"},
 		"a commit that was pruned":     {"git stash drop", "git gc -q --prune=now"},
+		"a commit that was packed":     {"git gc -q; git checkout -qb new; git commit -q --allow-empty -m new", "git gc -q"},
 		"a stash that was popped":      {"git reset -q --hard; git stash pop", "echo 1 > other; git add other; git stash push -q other"},
 		"another branch's files":       {"git reset -q --hard; git checkout -qb old HEAD~", "git commit -q --allow-empty -m mine"},
 	} {
@@ -141,4 +142,26 @@ func TestGitsLockDoesNotComeBack(t *testing.T) {
 	r.do("rm .git/index.lock a")
 	r.undo("")
 	equal(r, r.sh("git add a; cat a"), "3\n")
+}
+
+func TestAStashOrABranchOutlastsAFileThatCannotComeBack(t *testing.T) {
+	for task, holder := range map[string]string{"git stash -q": "stash", "git checkout -qb wip; git commit -qam wip; git checkout -q main": "wip"} {
+		t.Run(holder, func(t *testing.T) {
+			r := inRepository(t)
+			r.do(task)
+			r.sh("echo mine >> a")
+			r.contains(r.undo(""), "may hold the earlier a")
+			equal(r, r.sh("git show "+holder+":a"), "3\n")
+		})
+	}
+}
+
+func TestTasksAreUndoneBackToBeforeTheRepository(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, unguarded)
+	r.do("git init -q; echo 1 > a; git add a; git commit -qm one")
+	first := r.latest.Task.Task
+	r.do("echo 2 > a; git commit -qam two")
+	r.undo("")
+	r.undo(first)
+	equal(r, r.sh("ls -A"), "")
 }

@@ -361,3 +361,10 @@ func TestATaskOfStoreFormat1IsUndone(t *testing.T) {
 	r.must(err)
 	r.hasTree(map[string]string{".": r.tree()["."], "a.txt": "-rw-r----- one\n", "run.sh": "-rwxr-x--- true\n"})
 }
+
+func TestAFolderThatStaysIsNamed(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, unguarded)
+	r.do("mkdir -p app/in; echo 1 > app/in/m.py")
+	r.put("app/in/mine", "1")
+	equal(r, r.undo(""), "app/in/m.py put back; app/ changed: it holds other files")
+}

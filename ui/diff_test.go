@@ -149,7 +149,7 @@ func TestUndoNeverFallsThroughToAnEarlierSession(t *testing.T) {
 		contains(t, u.run("undo").expect(1, "no file was changed").stdout, "changed no file that undo covers", "Not covered by undo: huge.db (", "reins undo "+good)
 	}
 	contains(t, u.run("diff").expect(0).stdout, "+good")
-	contains(t, u.run("undo", good).expect(0).stdout, "Put back report.md")
+	contains(t, u.run("undo", good).expect(0).stdout, "Removed report.md")
 	if u.read("report.md") != "" {
 		t.Error("report.md is still there")
 	}
@@ -177,11 +177,11 @@ func TestUndoLeavesAChangeInDoubtUntilItIsIncluded(t *testing.T) {
 	u := newUser(t, fakemodel.OpenAI)
 	u.changeInDoubt()
 	u.run("run", "--approve", "all", "go").expect(0, "changed sure.txt · unsure who changed mine.txt", "in the background by sleep 600: 1 file +1 −1, unsure")
-	contains(t, u.run("undo").expect(0).stdout, "Put back sure.txt", "Left mine.txt: it may not be this task's change", "reins undo --include-unsure")
+	contains(t, u.run("undo").expect(0).stdout, "Removed sure.txt", "Left mine.txt: it may not be this task's change", "reins undo --include-unsure")
 	if got := u.read("mine.txt") + u.read("sure.txt"); got != "by hand\n" {
 		t.Fatalf("the files hold %q", got)
 	}
-	if told := u.run("undo", "--include-unsure").expect(0).stdout; !strings.Contains(told, "Put back mine.txt") || strings.Contains(told, "Left") {
+	if told := u.run("undo", "--include-unsure").expect(0).stdout; !strings.Contains(told, "Removed mine.txt") || strings.Contains(told, "Left") {
 		t.Errorf("it said:\n%s", told)
 	}
 	if got := u.read("mine.txt") + u.read("sure.txt"); got != "before\n" {

@@ -42,7 +42,7 @@ func listOutcome(changes engine.Changes, verb string) []string {
 		if file.Midway {
 			lines = append(lines, fmt.Sprintf("%s %s, as far as a change that something else made meanwhile", verb, undotext.Name(file)))
 		} else if !summarised {
-			lines = append(lines, verb+" "+undotext.Name(file))
+			lines = append(lines, verbFor(file, verb)+" "+undotext.Name(file))
 		}
 	}
 	summary, names := undotext.Left(changes)
@@ -50,6 +50,14 @@ func listOutcome(changes engine.Changes, verb string) []string {
 		names = append(names, "")
 	}
 	return slices.Concat(names, lines, summary)
+}
+
+// verbFor says outright that to put back a new file is to remove it.
+func verbFor(file engine.FileChange, verb string) string {
+	if removal := map[string]string{"Put back": "Removed", "Would put back": "Would remove"}[verb]; file.New && removal != "" {
+		return removal
+	}
+	return verb
 }
 
 func asLines(lines ...string) string {

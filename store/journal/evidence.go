@@ -54,6 +54,7 @@ func (w Work) Evidence() Evidence {
 		}
 		evidence.Uncovered = WithGaps(evidence.Uncovered, step.Intent.Uncovered)
 	}
+	evidence.Uncovered = WithGaps(evidence.Uncovered, GapsLeftBy(w.Changes))
 	nets := Net(w.Changes)
 	evidence.Git = slices.ContainsFunc(nets, func(net NetChange) bool { return net.Git })
 	for _, net := range Visible(nets) {
@@ -68,6 +69,17 @@ func (w Work) Evidence() Evidence {
 
 // MoreGaps ends a list of gaps that is too long to give whole.
 const MoreGaps = "… (more, not listed)"
+
+// GapsLeftBy names the first few folders that changes have made too large to cover, or unreadable.
+func GapsLeftBy(changes []Change) (gaps []string) {
+	const most = 5
+	for _, change := range changes {
+		if change.After.Kind == Folder && change.After.Uncopied != "" && len(gaps) < most {
+			gaps = WithGaps(gaps, []string{change.Name() + " (" + change.After.Uncopied + ")"})
+		}
+	}
+	return gaps
+}
 
 // WithGaps adds to a list of what is not covered.
 func WithGaps(gaps, more []string) []string {

@@ -27,6 +27,7 @@ type Step struct {
 	found    journal.File // Before, unless a killed try has left the path halfway
 	from     string       // the path of a file with no copy, which is to be renamed to this one
 	lost     bool         // After has no copy
+	stirred  bool         // it is a folder with no copy, in which something came or went
 	renamed  bool         // this is that path
 	first    bool         // it must go before anything is written, as the file system may take another path for it
 	needless bool         // it does no harm where it is: one of git's objects, or the workspace itself
@@ -113,7 +114,9 @@ func (p planner) compare(ctx context.Context) {
 		}
 		switch isAfter, isBefore := now.Is(step.After), now.Is(step.Before); {
 		case isAfter && isBefore: // a folder, in which something changed that was not listed
-			step.Left, step.lost = noCopy(step.Before, step.After), step.After.Uncopied != ""
+			step.Left, step.stirred = noCopy(step.Before, step.After), step.After.Uncopied != ""
+		case isAfter && step.After.Kind == journal.Folder && step.After.Uncopied != "" && !step.Before.Exists() && now.Identity != step.After.Hash:
+			step.Left, step.lost = noCopy(step.After), true // another has been made in its place
 		case isAfter:
 			step.Made, step.Already = true, true
 		case !isBefore && p.begun && isHalfway(now.File, step.Change):
@@ -178,49 +181,6 @@ func (p planner) requireCopies() {
 	}
 }
 
-// keepWhatMayHoldTheLost holds on to the new files of commands if something cannot come back: one may be its archive or its copy.
-func (p planner) keepWhatMayHoldTheLost() {
-	i := slices.IndexFunc(p.steps, func(s Step) bool {
-		return s.lost && !s.ByProduct && s.After.Kind != journal.Special && path.Base(s.Path) != "node_modules"
-	})
-	if i < 0 {
-		return
-	}
-	why := fmt.Sprintf("it may hold what %s held, which cannot be put back", p.steps[i].Name())
-	for i := range p.steps {
-		if step := &p.steps[i]; step.found.Kind == journal.Regular && !step.After.Exists() && !step.ByTool && !step.ByProduct && !step.renamed {
-			p.hold(step, why)
-		}
-	}
-}
-
-// keepLastCopies leaves a file that has the very content which cannot go back to its own path, as after a move.
-func (p planner) keepLastCopies() {
-	holders, restored := map[string][]*Step{}, map[string]bool{}
-	var left []*Step
-	for i := range p.steps {
-		switch step := &p.steps[i]; {
-		case step.Git:
-		case step.Left != "":
-			left = append(left, step)
-		case step.Due() && step.found.Size > 0 && step.found.Hash != step.After.Hash:
-			holders[step.found.Hash] = append(holders[step.found.Hash], step)
-		}
-		if step := &p.steps[i]; step.Left == "" {
-			restored[step.After.Hash] = true
-		}
-	}
-	for ; len(left) > 0; left = left[1:] {
-		if wanted := left[0]; !restored[wanted.After.Hash] {
-			for _, holder := range holders[wanted.After.Hash] {
-				holder.Left, holder.Unsure = "it cannot go back to "+wanted.Path, wanted.Unsure
-				left, restored[holder.After.Hash] = append(left, holder), false
-			}
-			delete(holders, wanted.After.Hash)
-		}
-	}
-}
-
 func (s Step) onlyMode() bool {
 	return s.found.Kind == s.After.Kind && (s.found.Hash == s.After.Hash || s.found.Kind == journal.Folder)
 }
@@ -252,6 +212,9 @@ func (p planner) keepFoldersInUse() {
 }
 
 func (p planner) willBeEmpty(folder string) bool {
+	if _, _, isObjects := p.InGit(folder); isObjects { // the whole repository is to go
+		return true
+	}
 	names, _ := namesIn(p.scanner.Abs(folder)) // its removal will fail if it must
 	return !slices.ContainsFunc(names, func(name string) bool {
 		step := p.byPath[path.Join(folder, name)]

@@ -22,6 +22,10 @@ func (p planner) keepRepositoriesWhole() {
 			repositories[folder] = append(repositories[folder], &p.steps[i])
 		}
 	}
+	unrestored := ""
+	if i := slices.IndexFunc(p.steps, func(s Step) bool { return !s.ByProduct && s.Left != "" && s.After.Kind == journal.Regular }); i >= 0 {
+		unrestored = p.steps[i].Path
+	}
 	for folder, steps := range repositories {
 		why, unsure := p.whyLeave(folder, steps)
 		goes := p.isToGo(folder) && why == ""
@@ -35,10 +39,12 @@ func (p planner) keepRepositoriesWhole() {
 				if step.needless {
 					step.Left = ""
 				}
-			case why != "" && step.Due() && !isHook(rest) && (rest != "config" || !step.Before.Exists() || !step.After.Exists()):
-				step.Left, step.Unsure = why, unsure
+			case why != "" && (step.Due() || step.Overtaken || step.Already) && !isHook(rest) && (rest != "config" || !step.Before.Exists() || !step.After.Exists()):
+				step.Left, step.Unsure, step.Made, step.Already = why, unsure, false, false
 			case isStash(rest) && p.isPartOfTree(folder) && p.dropsAStash(folder):
 				p.hold(step, "the stash may hold changes to files outside the workspace")
+			case unrestored != "" && (isStash(rest) && p.dropsAStash(folder) || p.isIdleBranch(folder, rest)):
+				p.hold(step, "a stash or a branch may hold the earlier "+unrestored)
 			}
 		}
 	}
@@ -61,7 +67,7 @@ func (p planner) whyLeave(folder string, steps []*Step) (why string, unsure bool
 	}
 	switch {
 	case why != "":
-	case p.isToGo(folder) && p.holdsOthers(folder), slices.ContainsFunc(steps, p.isOutdated), p.strandsAHead(folder):
+	case p.isToGo(folder) && p.holdsOthers(folder), slices.ContainsFunc(steps, p.isOutdated), p.strandsAHead(folder), p.hasBeenPacked(folder, steps):
 		why = usedSince
 	case p.lacksObjects(folder, steps):
 		why = "git has since deleted a commit that they need"
@@ -79,6 +85,24 @@ func (p planner) strandsAHead(folder string) bool {
 		return branch != nil && branch.Due() && !branch.After.Exists() && !branch.IsFolder() && packed == nil &&
 			p.byPath[head] == nil && p.byPath[path.Join(path.Dir(head), "logs/HEAD")] == nil && !p.isPacked(folder, branch.Path)
 	})
+}
+
+// hasBeenPacked reports whether a ref that seems to have gone has only moved into packed-refs.
+func (p planner) hasBeenPacked(folder string, steps []*Step) bool {
+	return p.byPath[folder+"/packed-refs"] == nil && slices.ContainsFunc(steps, func(step *Step) bool {
+		return step.Already && !step.After.Exists() && strings.HasPrefix(step.Path, folder+"/refs/") && p.isPacked(folder, step.Path)
+	})
+}
+
+// isIdleBranch reports whether a path is the ref, or the log, of a branch that is to go and that the task did not end on.
+func (p planner) isIdleBranch(folder, rest string) bool {
+	ref := strings.TrimPrefix(rest, "logs/")
+	step := p.byPath[folder+"/"+ref]
+	if !strings.HasPrefix(ref, "refs/heads/") || step == nil || step.After.Exists() || step.IsFolder() {
+		return false
+	}
+	head, _ := os.ReadFile(p.scanner.Abs(folder + "/HEAD")) // with none, no branch is checked out
+	return strings.TrimSpace(string(head)) != "ref: "+ref
 }
 
 func (p planner) isPacked(folder, ref string) bool {
@@ -148,7 +172,7 @@ func (p planner) isOutdated(step *Step) bool {
 
 func (p planner) holdsOthers(folder string) (found bool) {
 	_ = fs.WalkDir(os.DirFS(p.scanner.Abs(folder)), ".", func(name string, entry fs.DirEntry, err error) error { // it returns no error
-		if step := p.byPath[path.Join(folder, name)]; err != nil || step == nil && !entry.IsDir() && name != "FETCH_HEAD" {
+		if step := p.byPath[path.Join(folder, name)]; err != nil || step == nil && !entry.IsDir() && name != "FETCH_HEAD" && !snapshot.IsObjects(name) {
 			found = true
 			return fs.SkipAll
 		}

@@ -93,13 +93,13 @@ func (r restorer) run() {
 
 	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, place.openUp)
 	r.each(r.due, func(s *Step) bool { return s.from != "" }, r.rename)
-	r.each(deepestFirst, func(s *Step) bool { return s.first }, place.remove)
+	r.each(deepestFirst, func(s *Step) bool { return s.first }, r.remove)
 	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, place.makeFolder)
 	r.writeAll(func(s *Step) bool { return !isGitState(s) })
 	r.holdIfFailed(isGitState)
 	r.writeAll(isGitState)
 	r.holdIfFailed(func(s *Step) bool { return isRemoval(s) && !s.first })
-	r.each(deepestFirst, func(s *Step) bool { return isRemoval(s) && !s.first }, place.remove)
+	r.each(deepestFirst, func(s *Step) bool { return isRemoval(s) && !s.first }, r.remove)
 	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, place.setMode)
 }
 
@@ -184,7 +184,10 @@ func (r restorer) rename(at place, step *Step) error {
 	return err
 }
 
-func (at place) remove(step *Step) error {
+func (r restorer) remove(at place, step *Step) error {
+	if _, _, isObjects := r.InGit(step.Path); isObjects { // with those that the undo of a later task left there
+		return at.root.RemoveAll(at.name)
+	}
 	if step.found.Kind == journal.Folder { // a killed writer may have left a draft in it
 		drafts, _ := fs.ReadDir(at.root.FS(), filepath.ToSlash(at.name))
 		for _, draft := range drafts {

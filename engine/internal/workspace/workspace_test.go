@@ -268,17 +268,19 @@ func TestIgnoredFoldersAreCoveredWhileSmall(t *testing.T) {
 
 func TestWhatHasNoCopyIsNeverDeleted(t *testing.T) {
 	for script, left := range map[string]string{
-		"mv data d2; mv node_modules m":  "",
-		"mv node_modules/1 out":          "node_modules/: no copy was kept (large, and ignored, hidden or mounted); out: it may not be this task's change, as it is older than the task, and came from a place that has no copy",
-		"gzip data":                      "data: no copy was kept (over 512 MB); data.gz: it may hold what data held, which cannot be put back",
-		"gzip < data > z; true > data":   "data: no copy was kept (over 512 MB); z: it may hold what data held, which cannot be put back",
-		"cp -r big b; rm -r big b/[2-6]": "b/: it holds other files; b/1: it may hold what big/ held, which cannot be put back; big/: no copy was kept (large, and ignored, hidden or mounted)",
-		"mv node_modules/2 .gitignore":   ".gitignore: it may not be this task's change, as it is older than the task, and came from a place that has no copy; node_modules/: no copy was kept (large, and ignored, hidden or mounted)",
-		"cp data more":                   "more: no copy was kept (over 512 MB)",
+		"mv data d2; mv node_modules m":                  "",
+		"mv node_modules/1 out":                          "node_modules/: no copy was kept (large, and ignored, hidden or mounted); out: it may not be this task's change, as it is older than the task, and came from a place that has no copy",
+		"gzip data":                                      "data: no copy was kept (over 512 MB); data.gz: it may hold what data held, which cannot be put back",
+		"gzip < data > z; true > data":                   "data: no copy was kept (over 512 MB); z: it may hold what data held, which cannot be put back",
+		"cp -r big b; rm -r big b/[2-6] b/in":            "b/: it holds other files; b/1: it may hold what big/ held, which cannot be put back; big/: no copy was kept (large, and ignored, hidden or mounted)",
+		"mv node_modules/2 .gitignore":                   ".gitignore: it may not be this task's change, as it is older than the task, and came from a place that has no copy; node_modules/: no copy was kept (large, and ignored, hidden or mounted)",
+		"echo 1 > new; touch big/7":                      "big/: no copy was kept (large, and ignored, hidden or mounted)",
+		"gzip < big/in/a > z; rm big/in/a; echo 1 > new": "z: it may hold what big/ held, which cannot be put back",
+		"cp data more":                                   "more: no copy was kept (over 512 MB)",
 	} {
 		t.Run(script, func(t *testing.T) {
 			r := newRig(t, small)
-			r.sh("head -c 200 /dev/zero > data; mkdir node_modules; (cd node_modules; touch 1 2 3 4 5 6); cp -r node_modules big; echo big > .gitignore; sleep 0.1")
+			r.sh("head -c 200 /dev/zero > data; mkdir node_modules; (cd node_modules; touch 1 2 3 4 5 6); cp -r node_modules big; mkdir big/in; touch big/in/a; echo big > .gitignore; sleep 0.1")
 			if snapshot.Born(r.root).IsZero() {
 				t.Skip("this file system keeps no time of birth")
 			}
