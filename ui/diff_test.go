@@ -181,7 +181,7 @@ func TestUndoLeavesAChangeInDoubtUntilItIsIncluded(t *testing.T) {
 	if got := u.read("mine.txt") + u.read("sure.txt"); got != "by hand\n" {
 		t.Fatalf("the files hold %q", got)
 	}
-	if told := u.run("undo", "--include-unsure").expect(0).stdout; !strings.Contains(told, "Removed mine.txt") || strings.Contains(told, "Left") {
+	if told := u.run("undo", "--include-unsure").expect(0).stdout; !strings.Contains(told, "Put back mine.txt") || strings.Contains(told, "Left") {
 		t.Errorf("it said:\n%s", told)
 	}
 	if got := u.read("mine.txt") + u.read("sure.txt"); got != "before\n" {

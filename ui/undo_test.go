@@ -47,7 +47,7 @@ func TestUndoShowsTheDiffAndCanBeTakenBack(t *testing.T) {
 	screen.Wait()
 	holds("two\n\x1b[2Jnew\nmine\n")
 
-	contains(t, u.run("undo").expect(0).stdout, "Put back a.txt", "Put back b.txt", "Left c.txt")
+	contains(t, u.run("undo").expect(0).stdout, "Put back a.txt", "Removed b.txt", "Left c.txt")
 	holds("one\nmine\n")
 	screen = termtest.Start(t, u.command("undo", u.audit("--tool", "undo")[0]["task"].(string)[:12]), 80, 40)
 	screen.WaitFor("Go ahead? [y/N]")
