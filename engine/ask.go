@@ -71,7 +71,7 @@ func (t *task) nextQuestion(ctx context.Context, session journal.Session) model.
 		question.Babbling = nil
 	}
 	if question.Constrain || session.Prefix.Mode == guidedMode {
-		question.Narrowed = t.guards.Narrow(session)
+		question.Needless = t.guards.Needless(session)
 		if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 			question.Paths = append(question.Paths, t.session.shells.Paths()...)
 		}

@@ -27,9 +27,6 @@ func (t *task) brief(ctx context.Context) error {
 	if err := t.briefOnMessages(ctx); err != nil {
 		return err
 	}
-	if advice := t.guards.Advice(t.log.session()); advice != "" {
-		t.log.record(journal.Hint{Text: advice})
-	}
 	err := t.loadInvoked(ctx)
 	t.announceChecks()
 	return err

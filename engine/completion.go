@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 )
 
@@ -64,7 +65,17 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 	if err != nil {
 		return false, err
 	}
-	if !slices.ContainsFunc(checks, failed) {
+	if !slices.ContainsFunc(checks, failed) && ctx.Err() == nil {
+		more, err := t.checkRequest(ctx)
+		if checks = append(checks, more...); err != nil {
+			return false, err
+		}
+	}
+	var unchanged guard.Verdict
+	if !slices.ContainsFunc(checks, failed) && t.log.session().Required.IsEmpty() {
+		unchanged = t.guards.Unchanged(t.log.session())
+	}
+	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
 		checks = append(checks, t.judgeCompletion(ctx, checks)...)
 	}
 	if ctx.Err() != nil {
@@ -77,11 +88,11 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 		t.log.record(journal.Checked{Checks: checks})
 	}
 	if !slices.ContainsFunc(checks, failed) {
-		return true, nil
+		return unchanged.Guard == "", t.heed(ctx, unchanged)
 	}
 	t.log.record(journal.Hint{Guard: "completion", Text: check.Hint(checks)})
 	if t.sentBack++; t.sentBack > t.config.Guards.Completion {
-		return false, &ending{journal.Failed, journal.Unproven, "the model says that it is done, but " + failures(checks)}
+		return false, &ending{journal.Failed, journal.Unproven, "the model has answered, but " + failures(checks)}
 	}
 	return false, nil
 }
@@ -116,7 +127,7 @@ func failures(checks []journal.Check) string {
 	var names []string
 	for _, c := range checks {
 		if failed(c) {
-			names = append(names, strings.TrimSpace(c.Kind+" "+c.Subject))
+			names = append(names, strings.TrimSpace(strings.Replace(c.Kind, "test", "lines are missing from the test", 1)+" "+c.Subject))
 		}
 	}
 	if len(names) == 1 {

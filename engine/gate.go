@@ -51,7 +51,8 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 }
 
 func (t *task) objection(ctx context.Context, call journal.Call, action tools.Action) guard.Verdict {
-	if verdict := t.guards.Damage(t.log.session(), call, action); verdict.Guard != "" {
+	request := func() journal.Request { return t.request(ctx) }
+	if verdict := t.guards.Damage(t.log.session(), call, action.Change, request); verdict.Guard != "" {
 		return verdict
 	}
 	return t.guards.Breakage(t.log.session(), action.Change, func() string { return check.Breaks(ctx, *action.Change, t.env()) })

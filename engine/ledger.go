@@ -85,7 +85,7 @@ func (l *ledger) add(at time.Time, changes []journal.Change) {
 	}
 	l.changes, l.undone = journal.Joined(journal.Joined(l.changes, l.undone), changes), nil
 	l.uncovered = journal.WithGaps(l.uncovered, journal.GapsLeftBy(changes))
-	if at.After(l.updated) && slices.ContainsFunc(changes, isWork) {
+	if at.After(l.updated) && slices.ContainsFunc(changes, journal.Change.IsWork) {
 		l.updated = at
 	}
 }
@@ -111,12 +111,7 @@ func (l *ledger) undo(at time.Time, body journal.Undone) {
 // counts is false only if the task has surely left every file as it was. An undo must not pass over one that may not have.
 func (l *ledger) counts() bool {
 	return l.unconfined > 0 || len(l.uncovered) > 0 || l.rewind > 0 ||
-		slices.ContainsFunc(journal.Net(l.changes), func(net journal.NetChange) bool { return isWork(net.Change) })
-}
-
-// isWork is false for what a run of the tests leaves behind. A by-product's removal may have been the task's whole point.
-func isWork(change journal.Change) bool {
-	return !change.ByProduct || change.Git || !change.After.Exists()
+		slices.ContainsFunc(journal.Net(l.changes), func(net journal.NetChange) bool { return net.IsWork() })
 }
 
 // assumedChanges follows the writes of store format 1, which have no Changed of their own.

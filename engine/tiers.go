@@ -33,6 +33,9 @@ func (t *task) heed(ctx context.Context, verdict guard.Verdict) error {
 		return nil
 	}
 	pause := &ending{journal.Paused, journal.Guarded, fmt.Sprintf("%s (guards.%s)", verdict.Note, verdict.Guard)}
+	if verdict.Reason != "" { // it is no fault to be mended by a setting
+		pause.reason, pause.detail = verdict.Reason, verdict.Note
+	}
 	large, session := t.session.largeFor(t.session.choice.Load()), t.log.session()
 	if large == "" || session.Escalated || large == session.Task.Model {
 		return pause

@@ -97,7 +97,7 @@ func (c *counter) move(round int, moved journal.Moved) Figures {
 	if moved.To.Active() || round == 0 {
 		return Figures{}
 	}
-	guarded := c.Working && (moved.Reason == journal.Guarded || moved.Reason == journal.Unproven || moved.Reason == journal.OverBudget)
+	guarded := c.Working && (moved.Reason == journal.Guarded || moved.Reason == journal.Unchanged || moved.Reason == journal.Unproven || moved.Reason == journal.OverBudget)
 	c.Working = false
 	return Figures{
 		Completed: oneIf(moved.To == journal.Completed), Failed: oneIf(moved.To == journal.Failed),

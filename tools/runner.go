@@ -20,6 +20,9 @@ type Outcome struct {
 	stragglers bool
 }
 
+// Cut reports whether the middle of Output is left out.
+func (o Outcome) Cut() bool { return o.kept != "" }
+
 // Run runs a command that needs no approval, such as the user's own, as the shell tool would.
 // The error is ctx's, or says why it did not start.
 func (e Env) Run(ctx context.Context, text string) (Outcome, error) {

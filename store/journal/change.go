@@ -87,6 +87,11 @@ func (c Change) Reversed() Change {
 	return c
 }
 
+// IsWork is false for what a run of the tests leaves behind. A by-product's removal may have been the task's whole point.
+func (c Change) IsWork() bool {
+	return !c.ByProduct || c.Git || !c.After.Exists()
+}
+
 // IsFolder reports whether the path is a folder, or nothing, on both sides.
 func (c Change) IsFolder() bool {
 	return (c.Before.Kind == Folder || !c.Before.Exists()) && (c.After.Kind == Folder || !c.After.Exists())

@@ -65,6 +65,11 @@ func (p Prefix) Offers(name string) bool {
 	return slices.ContainsFunc(p.Tools, func(tool Tool) bool { return tool.Name == name })
 }
 
+// Explains reports whether the model is asked for its reasons.
+func (p Prefix) Explains() bool {
+	return slices.ContainsFunc(p.Tools, func(tool Tool) bool { return tool.Explained })
+}
+
 // Turn is one message of a worked example.
 type Turn struct {
 	Role string `json:"role"`

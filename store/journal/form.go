@@ -25,6 +25,24 @@ const (
 // Surely reports whether the form says that the request wants this, and can be relied on.
 func (f Form) Surely(wants Wants) bool { return f.Wants == wants && !f.Unsure }
 
+// String says what the form says, in a few words.
+func (f Form) String() string {
+	text, known := map[Wants]string{ChangeFiles: "a change to files", ReplyOnly: "only a reply", Remember: "something remembered", Forget: "something forgotten"}[f.Wants]
+	if !known {
+		return "what is wanted is unknown"
+	}
+	if text = "wants " + text; f.Unsure {
+		text = "perhaps " + text
+	}
+	if f.ChangeTests {
+		text += ", with tests changed"
+	}
+	if f.Check != "" {
+		text += ", checked by " + f.Check
+	}
+	return text
+}
+
 // Request is the forms of a task's messages, as one.
 type Request struct {
 	Form         // of the messages since the task last stopped; a change that one of them wants stays wanted
@@ -32,6 +50,9 @@ type Request struct {
 	Formed  int  // how many of the task's messages have had their form
 	stopped bool // so the next message takes the place of the earlier ones
 }
+
+// KeepsTests reports whether the form is known, and says that existing tests are to stay as they are.
+func (r Request) KeepsTests() bool { return r.Wants != "" && !r.ChangeTests }
 
 func (r *Request) takeMessage() {
 	if r.stopped {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"agent/reins/store/journal"
@@ -27,7 +28,7 @@ func stillParse(ctx context.Context, session journal.Session, env tools.Env, cop
 	changes, room := written(session.Work), int64(mostParsed)
 	var files, originals []source
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		if file, found := current(name, env); found && languageOf(file) != "" {
+		if file, found := current(name, env); found && languageOf(file) != "" && !IsGiven(file.content, session.Messages) {
 			if room -= int64(len(file.content)); room >= 0 {
 				files = append(files, file)
 			}
@@ -87,4 +88,10 @@ func current(name string, env tools.Env) (file source, found bool) {
 	}
 	content, err := io.ReadAll(io.LimitReader(opened, maxParsed))
 	return source{name, content}, err == nil
+}
+
+// IsGiven reports whether one of the user's messages has a file's whole content, word for word. Its syntax is then their choice.
+func IsGiven(content []byte, messages []string) bool {
+	text := strings.TrimSpace(source{content: content}.text())
+	return text != "" && slices.ContainsFunc(messages, func(message string) bool { return strings.Contains(strings.ReplaceAll(message, "\r\n", "\n"), text) })
 }

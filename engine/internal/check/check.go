@@ -80,6 +80,8 @@ func heading(c journal.Check) string {
 		return "Your answer must be JSON that fits the schema"
 	case "syntax":
 		return c.Subject + " now has a syntax error"
+	case "test":
+		return c.Subject + " is a test that the user did not ask you to change. Put it back as it was, and fix the code that it tests"
 	case "plan":
 		return "Finish your plan, or update it with the plan tool"
 	default:

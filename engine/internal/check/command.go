@@ -39,6 +39,8 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	ended, err := env.Run(limited, command)
 	output = strings.TrimSpace(ended.Output)
 	switch {
+	case err == nil && ended.Status == 0 && !ended.Cut() && foundNoTests(output):
+		fault = noTests
 	case err == nil && ended.Status == 0:
 		return output, ""
 	case err == nil && ended.Blocked:
@@ -53,4 +55,15 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 		fault = fmt.Sprintf("it did not start: %v", err)
 	}
 	return output, strings.TrimSpace(fault + "\n" + output)
+}
+
+// OfResult makes a check of a command that has run as a call, whose output the model has seen.
+func OfResult(command string, result journal.Result) journal.Check {
+	switch {
+	case result.Outcome != journal.OK:
+		return outcome("command", command, cmp.Or(result.Note, "it failed"))
+	case result.Kept == "" && foundNoTests(result.Output):
+		return outcome("command", command, noTests)
+	}
+	return outcome("command", command, "")
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 
+	"agent/reins/engine/internal/check"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -13,7 +14,7 @@ const mostBreakages = 2
 // Breakage is the part of the damage guard that refuses a change after which a file would not parse:
 // a small model seldom mends what it has broken. The syntax error is asked for only if it matters.
 func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxError func() string) Verdict {
-	if change == nil || !s.config.Syntax || !s.guardsDamage(session) || s.breakages[change.Path] >= mostBreakages {
+	if change == nil || !s.config.Syntax || !s.guardsDamage(session) || s.breakages[change.Path] >= mostBreakages || check.IsGiven(change.New, session.Messages) {
 		return Verdict{}
 	}
 	fault := syntaxError()
@@ -26,7 +27,7 @@ func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxErro
 		advice = "Call write_file again, with nothing in content but complete, working code."
 	}
 	return Verdict{
-		Guard: "damage", Note: fmt.Sprintf("this would break the syntax of %s", change.Path),
+		Guard: damageKey, Note: fmt.Sprintf("this would break the syntax of %s", change.Path),
 		Hint: fmt.Sprintf("Not written: %s would get a syntax error (%s). %s", change.Path, fault, advice),
 	}
 }

@@ -9,7 +9,7 @@ type Config struct {
 	Breaker     int    // failed calls in a row before a pause
 	Corrections int    // failed corrections of a malformed call before a pause; the last is tried under a schema
 	Babble      bool   // end a reply that repeats itself
-	EarlyStop   int    // hints to a model that stops too soon
+	EarlyStop   int    // hints to a model whose answer is empty, or leaves out a wanted change; at 0 no form is asked for that
 	Damage      string // on, off, or auto: on in guided mode
 	Completion  int    // times that failed checks go back to the model before the task fails; at 0 the first failure ends it
 	Syntax      bool   // changed files must parse

@@ -1,34 +1,35 @@
 // Package guard watches a task for the ways in which a model goes wrong, and says when to hint and when to pause.
 //
 // A guard only reads the journal: the engine acts on its Verdict, and journals that. Each event is read once,
-// so the work for a call or a round does not grow with the task. Where a guard has to read English or Chinese,
-// it keeps quiet when in doubt.
+// so the work for a call or a round does not grow with the task. None reads what the user or the model has said:
+// what a request wants comes from the form.
 package guard
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"sync"
 
 	"agent/reins/store/journal"
 )
 
 // Verdict is what a guard makes of the task. The zero value lets it go on.
 type Verdict struct {
-	Guard string // its config key
-	Note  string // one line for the user; lower case, to follow "Paused: "
-	Hint  string // for the model
-	Pause bool
+	Guard  string // its config key
+	Note   string // one line for the user; lower case, to follow "Paused: "
+	Hint   string // for the model
+	Pause  bool
+	Reason journal.Reason // of a pause, if it is not journal.Guarded
 }
 
 // Set is the guards of one task, from one start or resume. It is for one goroutine.
 type Set struct {
 	config Config
 	read   int // the Seq of the last event taken in
-	heard  int // the user's messages taken in
 
-	request request
-	deeds   deeds
-	runs    runs
+	versions versions
+	runs     runs
 
 	earlyHints int
 	raised     map[string]bool // see firstTime
@@ -43,17 +44,14 @@ type runs struct {
 	malformed malformed
 	babbled   int // replies in a row
 	reply     journal.Reply
-
-	spared      map[string]string // by each file that is not to be edited, any file that must be made first
-	appendNext  int               // the round in which the only way to write is to append
-	commandNext int               // the round in which the only tool is shell
+	sentBack  bool // for having changed nothing, and it has made no call since
 }
 
 // New makes the guards for the session's latest task, which has started.
 // What it has done so far is remembered, but counts towards no loop, stall or run of failures.
 func New(config Config, session journal.Session) *Set {
 	s := &Set{
-		config: config, request: request{rewrites: map[string]bool{}}, deeds: newDeeds(session), runs: newRuns(),
+		config: config, versions: versions{}, runs: newRuns(),
 		raised: map[string]bool{}, breakages: map[string]int{},
 	}
 	if n := len(session.Conversation); n > 0 {
@@ -61,13 +59,13 @@ func New(config Config, session journal.Session) *Set {
 	}
 	for _, step := range session.Steps {
 		if isModels(step) {
-			s.deeds.add(step)
+			s.versions.add(step)
 		}
 	}
 	return s
 }
 
-func newRuns() runs { return runs{loop: newLoop(), stall: newStall(), spared: map[string]string{}} }
+func newRuns() runs { return runs{loop: newLoop(), stall: newStall()} }
 
 // AfterRound judges a round that did not end in an answer. A pause comes before any hint.
 func (s *Set) AfterRound(session journal.Session) Verdict {
@@ -83,15 +81,7 @@ func (s *Set) AfterRound(session journal.Session) Verdict {
 	return verdict
 }
 
-// catchUp takes in what has happened since it was last called.
-func (s *Set) catchUp(session journal.Session) {
-	for ; s.heard < len(session.Messages); s.heard++ {
-		s.request.add(session.Messages[s.heard])
-	}
-	s.follow(session)
-}
-
-// follow is catchUp for a guard that needs no reading of the user's words, which would hold up the first request.
+// follow takes in what has happened since it was last called.
 func (s *Set) follow(session journal.Session) {
 	first := len(session.Conversation)
 	for first > 0 && session.Conversation[first-1].Seq > s.read {
@@ -127,7 +117,8 @@ func (r *runs) begin(reply journal.Reply) {
 
 func (s *Set) observe(step journal.Step, compactedUpTo int) {
 	seen := sightingOf(step)
-	seen.changed = s.deeds.add(step)
+	s.runs.sentBack = false
+	seen.changed = s.versions.add(step)
 	s.runs.loop.add(seen, s.config.Repeat)
 	s.runs.failures.add(seen, s.runs.stall.isNew(seen))
 	s.runs.stall.add(seen)
@@ -147,4 +138,16 @@ func stepOf(session journal.Session, call string) journal.Step {
 // isModels reports whether the model made the call, and it came to something.
 func isModels(step journal.Step) bool {
 	return !step.Staged && step.Result != nil && step.Result.Outcome != journal.Skipped
+}
+
+// firstTime reports whether this is the first time that a thing has come up in the task.
+func (s *Set) firstTime(thing string) bool {
+	first := !s.raised[thing]
+	s.raised[thing] = true
+	return first
+}
+
+// pattern is a regular expression that ignores case, and is compiled when first used.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expression) })
 }

@@ -16,12 +16,6 @@ var timing = pattern(`\b(\d+[hm])*\d+([.,]\d+)? ?([nµμum]?s|secs?|(milli)?seco
 // countdown matches a time that does tell of progress.
 var countdown = pattern(`\b(remaining|left|eta)\b[ :=~]{1,4}([a-z]+:? )?\d[\w:.]*( \d\w*)?|\d[\w:.]*( (m?s|secs?|seconds?))? \(?(remaining|left|to go|eta)\b|剩余?\D{0,4}\d+`)
 
-// foundNothing is all that a reader such as grep says when it has no match.
-const foundNothing = "[Exit status 1.]"
-
-// saidNothing starts the output of a command that succeeds in silence.
-const saidNothing = "[Done, with no output.]"
-
 type digest [sha256.Size]byte
 
 // sighting is a finished step, in the terms in which steps are compared.
@@ -33,16 +27,17 @@ type sighting struct {
 }
 
 func sightingOf(step journal.Step) sighting {
-	if isRead(step) && step.Result.Output == foundNothing {
-		step.Result = &journal.Result{Outcome: journal.OK, Output: foundNothing}
+	if result := *step.Result; isRead(step) && result.Silent && result.ExitCode != nil && *result.ExitCode == 1 { // as when grep has no match
+		result.Outcome = journal.OK
+		step.Result = &result
 	}
 	seen := sighting{Step: step, call: digestOf(step.Call)}
 	if seen.wrote() { // the wording of a write's result tells the model nothing
 		return seen
 	}
 	output := step.Result.Output
-	if strings.HasPrefix(output, saidNothing) { // the rest tells of its changes, which are compared apart
-		output = saidNothing
+	if step.Result.Silent { // the rest tells of its changes, which are compared apart
+		output = step.Result.Note
 	}
 	if kept := step.Result.Kept; kept != "" { // each has a new name
 		output = strings.ReplaceAll(output, kept, "")
@@ -75,9 +70,10 @@ func (s sighting) wrote() bool { return s.succeeded() && s.Intent != nil && s.In
 // acted reports whether a call succeeded that may have changed things out of the journal's sight.
 func (s sighting) acted() bool { return s.succeeded() && hasHiddenEffect(s.Step) }
 
-// actedOutOfSight tells a call whose work no snapshot would show, such as a plugin's tool or a fetch that writes.
+// actedOutOfSight tells a call whose work no snapshot would show, such as a plugin's tool, a fetch that writes,
+// or a command that the user has let out of the sandbox.
 func actedOutOfSight(step journal.Step) bool {
-	return hasHiddenEffect(step) && step.Result.Outcome == journal.OK && !step.Intent.Command && !step.Intent.Sandboxed
+	return hasHiddenEffect(step) && step.Result.Outcome == journal.OK && (step.Intent.Escapes || !step.Intent.Command && !step.Intent.Sandboxed)
 }
 
 func isRead(step journal.Step) bool {

@@ -15,15 +15,12 @@ import (
 func replySchema(q Question, rawPatterns bool) json.RawMessage {
 	var choices []string
 	for _, tool := range q.Prefix.Tools {
-		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.pathsFor(tool.Name)) == 0
-		if !nothingToOpen && (!q.Append || tool.Name != "edit_file") && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
+		nothingToOpen := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
+		if !nothingToOpen && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
 			choices = append(choices, callSchema(tool, q, rawPatterns))
 		}
 	}
-	// A model that is forced to call a tool makes changes that no one asked for, so it may answer unless the next step is known.
-	if len(choices) == 0 || !slices.Contains(q.Needless, answerTool.Name) {
-		choices = append(choices, callSchema(answerBeside(q.Prefix.Tools), q, rawPatterns))
-	}
+	choices = append(choices, callSchema(answerBeside(q.Prefix.Tools), q, rawPatterns)) // forced to call a tool, a model makes changes that no one asked for
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
 }
 
@@ -45,10 +42,6 @@ func opensFile(tool string) bool {
 	return tool == "read_file" || tool == "edit_file"
 }
 
-func (q Question) pathsFor(tool string) []string {
-	return slices.DeleteFunc(slices.Clone(q.Paths), func(path string) bool { return tool == "edit_file" && slices.Contains(q.Spared, path) })
-}
-
 // unbroken is a string that does not stop where a quotation would open: after a space or an opening bracket.
 // A small model forgets to escape that quote, which would end its code there. Barred from that, it escapes it.
 var unbroken = json.RawMessage(`{"type":"string","pattern":` +
@@ -62,9 +55,6 @@ var holdingCode = [][2]string{{"shell", "command"}, {"write_file", "content"}, {
 func callSchema(tool journal.Tool, q Question, rawPatterns bool) string {
 	var arguments []parameter
 	for _, p := range parameters(tool) {
-		if q.Append && tool.Name == "write_file" && p.name == "append" {
-			p.required, p.schema = true, json.RawMessage(`{"const":true}`)
-		}
 		if rawPatterns && slices.Contains(holdingCode, [2]string{tool.Name, p.name}) {
 			p.schema = unbroken
 		}
@@ -82,7 +72,7 @@ func callSchema(tool journal.Tool, q Question, rawPatterns bool) string {
 func narrowed(tool string, p parameter, q Question) json.RawMessage {
 	switch {
 	case p.name == "path" && opensFile(tool) && q.Paths != nil:
-		paths, _ := json.Marshal(q.pathsFor(tool)) // strings always encode
+		paths, _ := json.Marshal(q.Paths) // strings always encode
 		return fmt.Appendf(nil, `{"enum":%s}`, paths)
 	case tool == "edit_file" && p.name == "old_string" && closestText(q.Conversation) != "":
 		return json.RawMessage(`{"const":` + jsonText(closestText(q.Conversation)) + `}`)

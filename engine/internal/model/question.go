@@ -18,18 +18,12 @@ type Question struct {
 	Paths []string
 	// Stale names the tools that have just repeated themselves. Under a schema they are left out.
 	Stale []string
-	Narrowed
+	// Needless names other tools that a schema leaves out.
+	Needless []string
 	// AnswerSchema, if set, is what the final answer must fit.
 	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a watcher for each try. It sees the raw text and reasoning so far, and true ends the reply.
 	Babbling func() func(text, reasoning string) bool
-}
-
-// Narrowed is what else a schema leaves out.
-type Narrowed struct {
-	Needless []string // tools; with "answer" among them, the reply must be a call
-	Spared   []string // paths that are not to be edited
-	Append   bool     // every way to write, but to the end of a file
 }
 
 // Aside is a question outside any conversation.

@@ -187,6 +187,9 @@ func (r *Reader) aside(step Step, body journal.Aside) []Step {
 		*r.open = r.open.until(step.Start)
 	}
 	step.Type, step.Name, step.Subject, step.Usage = Aside, body.Model, body.Purpose, usageOf(body.Usage)
+	if body.Form != nil {
+		step.Note = body.Form.String()
+	}
 	step.content.reply = &journal.Reply{Text: body.Text}
 	return []Step{step.until(end)}
 }

@@ -59,6 +59,12 @@ func (s *story) remark(body journal.Body) {
 		}
 	case journal.Allowed:
 		s.add(quietEntry("·", "allowed from now on: "+body.Rule))
+	case journal.Prefix:
+		s.explains = body.Explains()
+	case journal.Aside:
+		if body.Form != nil && s.explains {
+			s.add(quietEntry("·", "the request: "+body.Form.String()))
+		}
 	case journal.Compacted:
 		s.add(compactedEntry(body))
 	case journal.Remembered:
@@ -69,7 +75,9 @@ func (s *story) remark(body journal.Body) {
 }
 
 func (s *story) stop(moved journal.Moved) {
-	if moved.Detail != "" {
+	if moved.Reason == journal.Unchanged { // the reply may be a fair question, so this is no alarm
+		s.add(quietEntry("└", "not complete: "+moved.Detail+". Reply, or press Enter to have it try again."))
+	} else if moved.Detail != "" {
 		s.add(endingEntry(moved))
 	} else if moved.Evidence != nil && !s.byHand {
 		s.add(evidenceEntry(*moved.Evidence))

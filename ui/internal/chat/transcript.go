@@ -38,15 +38,16 @@ type story struct {
 	drafted int // how many of the last entries are the reply being streamed
 	draft   engine.Draft
 
-	calls   map[string]*call // those without a result yet
-	running *call
-	planner *call // the latest to have set the plan
-	plan    []journal.PlanItem
-	queued  []string
-	since   time.Time     // when the task came to its present state
-	usage   journal.Usage // of the last reply
-	spoken  bool
-	byHand  bool // the latest call was the user's own
+	calls    map[string]*call // those without a result yet
+	running  *call
+	planner  *call // the latest to have set the plan
+	plan     []journal.PlanItem
+	queued   []string
+	since    time.Time     // when the task came to its present state
+	usage    journal.Usage // of the last reply
+	spoken   bool
+	explains bool // the model is asked for its reasons
+	byHand   bool // the latest call was the user's own
 
 	changes      changeset.Tracker
 	changedFiles changeset.Latest

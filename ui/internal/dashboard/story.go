@@ -112,7 +112,7 @@ func (s *story) apply(event journal.Event) {
 	case journal.Escalated:
 		s.guards = append(s.guards, now(guarded, body.Model+" took over: "+body.Why))
 	case journal.Moved:
-		if s.ending = body.Detail; body.Reason == journal.Guarded || body.Reason == journal.OverBudget {
+		if s.ending = body.Detail; body.Reason == journal.Guarded || body.Reason == journal.Unchanged || body.Reason == journal.OverBudget {
 			s.guards = append(s.guards, now(guarded, "paused: "+body.Detail))
 		}
 	}

@@ -100,6 +100,8 @@ func Check(check journal.Check) string {
 	switch {
 	case subject == "":
 		return cells.Line(check.Kind)
+	case check.Kind == "test":
+		return subject + " kept as it was"
 	case check.Kind == "syntax" || check.Kind == "output":
 		return check.Kind + " of " + subject
 	default:

@@ -28,6 +28,7 @@ type Event struct {
 	Mode    string  `json:"mode,omitempty"`  // the calling mode: native, prompt or guided
 	Guard   string  `json:"guard,omitempty"` // by its config key
 	Purpose string  `json:"purpose,omitempty"`
+	Form *journal.Form `json:"form,omitempty"` // what the model said that the request wants
 	Checks  []Check `json:"checks,omitempty"`
 	Before  int     `json:"before,omitempty"`
 	After   int     `json:"after,omitempty"`
@@ -70,7 +71,7 @@ const (
 	typeChecked   Type = "checked"   // the completion Checks ran
 	typeChanged   Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
 	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
-	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage
+	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage; and Form, if it asked for that
 	typeCompacted Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
 	typeMemory    Type = "memory"    // the fact Text was remembered or forgotten; Note says which
 	typeResult    Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
@@ -93,6 +94,7 @@ type PlanItem struct {
 // Ending is what came of the task.
 type Ending struct {
 	Answer string `json:"answer"`           // empty unless it completed
+	Reply string `json:"reply,omitempty"` // the answer that the task did not complete with, if there was one
 	Report string `json:"report,omitempty"` // Markdown, if it did not
 	Spent  Spent  `json:"spent"`
 

@@ -79,6 +79,9 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type, e.Model, e.Detail = typeEscalated, body.Model, body.Why
 	case journal.Aside:
 		e.Type, e.Purpose, e.Model, e.Text, e.Usage = typeAside, body.Purpose, body.Model, body.Text, usageOf(body.Usage)
+		if e.Form = body.Form; e.Form != nil && s.folded.Prefix.Explains() {
+			e.Why = e.Form.String()
+		}
 	case journal.Compacted:
 		e.Type, e.Before, e.After, e.Text = typeCompacted, body.Before, body.After, body.Digest
 	case journal.Remembered:
@@ -101,7 +104,9 @@ func (s *story) translate(entry journal.Event) []Event {
 }
 
 func (s *story) replied(base Event, reply journal.Reply) []Event {
-	s.reply = reply.Text
+	if !reply.Staged {
+		s.reply = reply.Text
+	}
 	e := base
 	e.Type, e.Text, e.Reasoning, e.Why = typeReply, reply.Text, reply.Reasoning, reply.Reason
 	e.Usage, e.Garbled, e.Babbled = usageOf(reply.Usage), reply.Garbled, reply.Babbled
@@ -170,6 +175,11 @@ func (s *story) result() Event {
 	}
 	if e.State == journal.Completed {
 		e.Answer = s.reply
+	} else if e.Reason == journal.Unchanged || e.Reason == journal.Unproven {
+		e.Reply = s.reply
+	}
+	if request := s.folded.Request; request.Formed > 0 {
+		e.Form = &request.Form
 	}
 	return e
 }

@@ -31,6 +31,9 @@ func Text(stdout, stderr io.Writer) Printer {
 				return write(stderr, "✗ a call could not be read ("+brief(e.Garbled)+")")
 			}
 		case typeCall:
+			if e.Staged { // what came before it may yet be the answer
+				return nil
+			}
 			text := aside
 			aside = ""
 			return write(stderr, text)
@@ -50,6 +53,8 @@ func progress(e Event) string {
 		return outcome(e) + "\n  why: " + cells.Line(e.Why)
 	case e.Type == typeReply && e.Why != "":
 		return "reins: the model stops: " + cells.Line(e.Why)
+	case e.Type == typeAside && e.Why != "":
+		return "reins: the request: " + cells.Line(e.Why)
 	case e.Type == typeOutcome:
 		return outcome(e)
 	case e.Type == typeChecked:
@@ -77,7 +82,7 @@ func finish(stdout, stderr io.Writer, e Event) error {
 		if e.shaped { // a program is reading stdout, and expects JSON or nothing
 			stdout = stderr
 		}
-		return cmp.Or(write(stderr, fmt.Sprintf("reins: %s: %s", e.State, e.Detail)), write(stdout, e.Report))
+		return cmp.Or(write(stderr, fmt.Sprintf("reins: %s: %s", e.State, e.Detail)), write(stdout, strings.TrimSpace(e.Reply+"\n\n"+e.Report)))
 	}
 	answer, evidence := e.Answer, "reins: "+e.summary
 	if e.shaped {
