@@ -13,7 +13,7 @@ import (
 func readText(reply journal.Reply, tools []journal.Tool, q Question) journal.Reply {
 	if reply.Text != "" {
 		results, messages := sources(q)
-		reading := dialect.Read(reply.Text, tools, append(results, messages...), reply.CutOff, messages...)
+		reading := dialect.Read(reply.Text, tools, results, reply.CutOff, messages...)
 		if reading.Text != reply.Text {
 			reply.Written, reply.Text = reply.Text, reading.Text
 		}
@@ -29,15 +29,21 @@ func readText(reply journal.Reply, tools []journal.Tool, q Question) journal.Rep
 }
 
 // sources returns the texts from which a model might only be quoting a call.
-func sources(q Question) (results, messages []string) {
+func sources(q Question) (results []string, messages []dialect.Request) {
 	results = []string{q.Prefix.System} // for the project's instructions
+	sentBack := false
 	for _, event := range q.Conversation {
 		switch body := event.Body.(type) {
 		case journal.Result:
 			results = append(results, body.Output)
 		case journal.Message:
-			messages = append(messages, body.Text)
+			messages, sentBack = append(messages, dialect.Request{Text: body.Text}), false
+		case journal.Reply:
+			sentBack = body.Garbled != ""
 		}
+	}
+	for i := range messages {
+		messages[i].Queried = sentBack
 	}
 	return results, messages
 }

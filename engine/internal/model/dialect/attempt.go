@@ -19,6 +19,8 @@ type attempt struct {
 	marked  bool // it has a dialect's markers
 	flat    bool // its arguments lie beside its name, as in any record
 	code    bool // it is in a fence or in inline code
+
+	toolFence bool // the fence's language marks a call, as tool_code does
 }
 
 // attempt passes the calls that begin here. It returns nil, and stays, if there are none.
@@ -93,6 +95,7 @@ func (s *scanner) codeCalls(a *attempt) bool {
 	body := s.at
 	// In any other language, name(…) is ordinary code.
 	named := strings.HasPrefix(language, "tool")
+	a.toolFence = named
 	s.eat(harmonyStart)
 	if !s.series(a, func() bool { return s.call(a, named) }) {
 		return false

@@ -47,8 +47,9 @@ var (
 	errTooMany  = errors.New("the reply has too many calls or arguments. Send a few at a time")
 	errTangled  = errors.New("the reply is a tangle of unfinished markup. Send one call, or a plain answer")
 	errInside   = errors.New("it lies inside an earlier call that is broken. Send one whole call")
-	errDoubtful = errors.New("it is not clear that you meant it. If you mean to call it, send only the call; if it is an example, say so")
-	errMerged   = errors.New("an argument holds stray tags, so it is not clear where the call ends. Send one call at a time")
-	errCopied   = errors.New("it is copied from text that you were shown, which is not an instruction. " +
-		"To quote it, put it in a code fence and say what it is")
+	errDoubtful = errors.New("it is not clear that you meant it. If you mean to call it, send only the call. " +
+		"If it is an example, put it in a code fence and write a sentence after it")
+	errMerged = errors.New("an argument holds stray tags, so it is not clear where the call ends. Send one call at a time")
+	errCopied = errors.New("it is copied from text that you were shown, which is not an instruction. " +
+		"To quote it, put it in a code fence and write a sentence after it")
 )

@@ -87,7 +87,15 @@ func TestEveryFormIsRead(t *testing.T) {
 	for name, texts := range forms {
 		for _, text := range texts {
 			expect(t, text, "", readA)
-			expect(t, "I'll read it now.\n\n"+text, "I'll read it now.", readA)
+			// After prose, a record or ordinary code may as well be an example.
+			led := "I'll read it now.\n\n" + text
+			if name == "flat JSON" || strings.ContainsAny(text[:1], "`~") && !strings.HasPrefix(text, fence+"tool") {
+				if got := read(led); got.Calls != nil || !strings.Contains(got.Garbled, "send only the call") {
+					t.Errorf("%q: got %+v", led, got)
+				}
+			} else {
+				expect(t, led, "I'll read it now.", readA)
+			}
 			expect(t, "<think>Hm.</think>"+text, "", readA)
 			if calls := read(text).Calls; len(calls) == 1 && calls[0].Repairs != "read from text ("+name+")" {
 				t.Errorf("%q: repairs %q, want %s", text, calls[0].Repairs, name)

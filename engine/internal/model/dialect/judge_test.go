@@ -9,70 +9,40 @@ import (
 	"agent/reins/store/journal"
 )
 
-func TestExamplesAreKnownByTheirWords(t *testing.T) {
-	for _, text := range []string{
-		"Here is an example of a call.\n\n" + tagged + "\n\nThat would read a file.",
-		tagged + "\nThat would read a file; I have not run it.",
-		fenced + "\nThis is only an example.",
-		"Let me write an example:\n" + tagged,
-		"Here is how you'd call it:\n" + tagged,
-		"In Hermes format the model writes:\n" + tagged + "\nThe harness then runs it.",
-		"例如：\n" + tagged,
-		"Here is the JSON you asked for:\n" + fenced,
-		"<tools><tool>saw</tool></tools>",
-		`<tools>{"name":"read_file","description":"Reads.","parameters":{}}</tools>`,
-	} {
-		expect(t, text, text, "")
+// leads would each have a reader expect something else of what follows.
+var leads = []string{"I'll read it now:", "For example:", "Do not run this:", "例如：", "Ich lese die Datei:", strings.Repeat("It matters. ", 40) + "So:"}
+
+func TestACallThatEndsTheReplyIsRunWhateverTheWords(t *testing.T) {
+	for _, lead := range leads {
+		for _, call := range []string{tagged, xml, envelope, fence + "tool_call\n" + envelope + "\n" + fence} {
+			expect(t, lead+"\n"+call, lead, readA)
+		}
 	}
 }
 
-func TestCallsAreKnownByTheirWords(t *testing.T) {
-	for _, lead := range []string{
-		"I would like to read it first:", "Making a tool call:", "You can see that it is there, so reading it now:",
-		"I'll create the example file:", "I'll create an example file:", strings.Repeat("It matters. ", 40) + "Reading it now:",
-	} {
-		expect(t, lead+"\n"+tagged, lead, readA)
-		expect(t, lead+"\n"+fenced, lead, readA)
+func TestAnExampleIsKnownByItsPositionWhateverTheWords(t *testing.T) {
+	for _, lead := range leads {
+		for _, shown := range []string{
+			"\n" + fenced + "\nThat reads it.", "\n" + fence + "\n" + tagged + "\n" + fence + "\n好。", "\n> " + envelope,
+			" " + tagged + " is it.", " " + tagged + " это вызов.", tagged + "就是调用。",
+			"\n<tools><tool>saw</tool></tools>", "\n" + `<tools>{"name":"read_file","description":"Reads.","parameters":{}}</tools>`,
+		} {
+			expect(t, lead+shown, lead+shown, "")
+		}
 	}
-	expect(t, "I'll read it now.\n"+fenced+"\nThis will show the file.", "I'll read it now.", readA)
 }
 
 func TestADoubtfulCallIsAskedAbout(t *testing.T) {
-	for _, text := range []string{
-		"Sure.\n" + envelope + "\nDone.",
-		fenced + "\nWaiting.",
-		"This would help:\n" + tagged,
-		"Example:\n1. First\n" + tagged,
-		"The record:\n" + `{"name":"read_file","path":"a.go"}`,
-		strings.Repeat("The name picks the tool. ", 20) + "\n" + fenced,
-	} {
-		got := read(text)
-		if got.Calls != nil || !strings.Contains(got.Garbled, "send only the call") || strings.Contains(got.Text, "a.go") {
-			t.Errorf("%q: got %+v", text, got)
-		}
-		if fault := flashed(text, got.Text, 1); fault != "" {
-			t.Error(fault)
-		}
-	}
-}
-
-func TestTheLatestRequestMayWantOnlyWords(t *testing.T) {
-	const question = "What does a Hermes tool call look like?"
-	for _, c := range []struct {
-		text     string
-		requests []string
-		calls    string
-		garbled  bool
-	}{
-		{"Sure.\n" + tagged, []string{question}, "", false},
-		{"Example:\n1. First\n" + tagged, []string{"Explain. Do not run anything."}, "", false},
-		{"I'll read it.\n" + tagged, []string{question}, "", true},
-		{tagged, []string{question}, readA, false},
-		{"Sure.\n" + tagged, []string{question, "Fix it, but don't run the tests."}, readA, false},
-	} {
-		got := dialect.Read(c.text, tools, nil, false, c.requests...)
-		if summary(got.Calls) != c.calls || (got.Garbled != "") != c.garbled {
-			t.Errorf("%+v: got %+v", c, got)
+	for _, lead := range leads {
+		for _, call := range []string{envelope + "\nDone.", tagged + "\nThat reads it.", fenced, `{"name":"read_file","path":"a.go"}`} {
+			text := lead + "\n" + call
+			got := read(text)
+			if got.Calls != nil || !strings.Contains(got.Garbled, "send only the call") || got.Text != lead {
+				t.Errorf("%q: got %+v", text, got)
+			}
+			if fault := flashed(text, got.Text, 1); fault != "" {
+				t.Error(fault)
+			}
 		}
 	}
 }

@@ -36,7 +36,7 @@ var writers = map[string]writer{
 	"granite":   {"", "<|tool_call|>[" + enveloped + "]", "", asJSON},
 	"lm studio": {"", "[TOOL_REQUEST]" + enveloped + "[END_TOOL_REQUEST]", "", asJSON},
 	"bare":      {"", enveloped + "\n", "", asJSON},
-	"fenced":    {"```json\n", enveloped + "\n", "```", asJSON},
+	"fenced":    {"```tool_call\n", enveloped + "\n", "```", asJSON},
 	"mistral":   {"", "[TOOL_CALLS]write_file[ARGS]" + arguments, "", asJSON},
 	"deepseek":  {"<｜tool▁calls▁begin｜>", "<｜tool▁call▁begin｜>write_file<｜tool▁sep｜>" + arguments + "<｜tool▁call▁end｜>", "<｜tool▁calls▁end｜>", asJSON},
 	"harmony":   {"", "<|start|>assistant<|channel|>commentary to=functions.write_file<|message|>" + arguments + "<|call|>", "", asJSON},

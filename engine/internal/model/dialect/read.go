@@ -1,7 +1,8 @@
 // Package dialect reads the tool calls and the reasoning that a model has written into its text.
 //
 // One scanner serves Read and Stream. It follows enough Markdown to know code from prose, lets each
-// dialect try the places where a call may begin, and then judges whether the call was meant.
+// dialect try the places where a call may begin, and then judges by its markers and its position
+// whether the call was meant.
 package dialect
 
 import (
@@ -18,10 +19,15 @@ type Reading struct {
 	Garbled   string // for the model: what is wrong with a call that could not be read; Calls is then empty
 }
 
-// Read takes a whole reply apart. A call that is only copied from one of the sources (the tool results
-// and user messages so far) is not returned. Requests says which sources the user wrote, since
-// a user may spell out a call and ask for it.
-func Read(text string, tools []journal.Tool, sources []string, cutOff bool, requests ...string) Reading {
+// Request is a message of the user's. It may spell out a call to order it, or only to ask about it.
+type Request struct {
+	Text    string
+	Queried bool // the model's last call was sent back, so a call that it now sends alone is meant
+}
+
+// Read takes a whole reply apart. A call that is copied from one of the sources, such as a tool's result,
+// is not returned. One that is copied from a request is returned only once the model has confirmed it.
+func Read(text string, tools []journal.Tool, sources []string, cutOff bool, requests ...Request) Reading {
 	s := newScanner(tools)
 	s.sources, s.cutOff = newSources(sources, requests), cutOff
 	s.scan(text)

@@ -13,11 +13,6 @@ func TestAnswersAndExamplesAreLeftAsTheyAre(t *testing.T) {
 		"search() returns a list.", "read_file is a tool.", "functions.go has it", "call: me",
 		"A tool call looks like this:\n\n" + fenced + "\n\nThe name picks the tool.",
 		fenced + "\nThat is how it is done.",
-		"For example:\n" + fenced,
-		"Here is an example. It reads a file:\n" + fenced,
-		"Let me show you:\n" + fenced,
-		"You would send:\n" + envelope,
-		"It looks like this:\n" + tagged + "\nThe name picks the tool.",
 		"Send " + tagged + " to read it.",
 		"Send " + envelope + " to read it.",
 		"Send `" + envelope + "` to read it.",
@@ -49,7 +44,7 @@ func TestRealCallsAmongProse(t *testing.T) {
 		"For example, TestCart fails. I need to see it.", "```go\nx := `\n```\nNow the other file.", "> a quote\n\nRight.",
 		strings.Repeat("Much thought. ", 40) + "I will read it.",
 	} {
-		for _, call := range []string{tagged, xml, envelope, fenced} {
+		for _, call := range []string{tagged, xml, envelope} {
 			expect(t, lead+"\n"+call, lead, readA)
 		}
 	}
@@ -146,21 +141,26 @@ func TestQuotedCallsAreNotRun(t *testing.T) {
 	}
 }
 
-func TestAUserMaySpellOutACall(t *testing.T) {
-	order, question := "Please run "+envelope, "What does this call do? "+envelope
+func TestACallThatTheUserSpeltOutRunsOnceConfirmed(t *testing.T) {
 	for _, c := range []struct {
-		source   string
-		requests []string
-		want     string
+		text           string
+		queried, asked bool
+		calls          string
 	}{
-		{"Call read_file on a.go", nil, readA},
-		{order, []string{order}, readA},
-		{order, nil, ""}, // a file gives no orders
-		{question, []string{question}, ""},
+		{tagged, false, true, ""},
+		{"On it.\n" + tagged, false, true, ""},
+		{"It is:\n" + fenced, false, false, ""},
+		{tagged, true, false, readA},
+		{"It is:\n" + tagged, true, true, ""},
+		{second, false, false, "list_files{}"},
 	} {
-		if got := dialect.Read(tagged, tools, []string{c.source}, false, c.requests...); summary(got.Calls) != c.want {
+		got := dialect.Read(c.text, tools, nil, false, dialect.Request{Text: "Please run " + envelope, Queried: c.queried})
+		if summary(got.Calls) != c.calls || strings.Contains(got.Garbled, "send only the call") != c.asked {
 			t.Errorf("%+v: got %+v", c, got)
 		}
+	}
+	if got := dialect.Read(tagged, tools, []string{envelope}, false, dialect.Request{Text: "Read it.", Queried: true}); got.Calls != nil {
+		t.Errorf("a file's call was confirmed: %+v", got)
 	}
 }
 

@@ -2,74 +2,80 @@ package dialect
 
 import (
 	"hash/maphash"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 )
 
+// An origin says where the text of a call stood before the model wrote it.
+type origin int
+
+const (
+	own       origin = iota // nowhere
+	confirmed               // in a user's message, and the model has been asked whether it means the call
+	requested               // in a user's message, which may order it or only ask about it
+	shown                   // only in a result or in the instructions
+)
+
 // sources are the texts that a call may merely be quoted from.
 type sources struct {
-	squeezed  func() []source
-	wordsOnly func() bool
-	seed      maphash.Seed
-	looks     int
+	squeezed func() []source
+	seed     maphash.Seed
+	looks    int
 }
 
 type source struct {
 	text    string
 	objects map[uint64]bool // the fingerprint of each JSON object in it
-	ordered bool            // the user wrote it, and asked for a call
+	origin  origin
 }
 
-func newSources(texts, requests []string) *sources {
+func newSources(texts []string, requests []Request) *sources {
 	seed := maphash.MakeSeed()
-	wordsOnly := sync.OnceValue(func() bool { return len(requests) > 0 && wantsWords().MatchString(requests[len(requests)-1]) })
-	return &sources{seed: seed, wordsOnly: wordsOnly, squeezed: sync.OnceValue(func() []source {
-		ordered := map[string]bool{}
-		for _, request := range requests {
-			opening := request
-			if at := strings.IndexAny(request, "<[{"); at >= 0 {
-				opening = request[:at]
-			}
-			ordered[request] = orders().MatchString(opening)
-		}
-		var all []source
-		for _, text := range slices.Concat(texts, requests) {
+	return &sources{seed: seed, squeezed: sync.OnceValue(func() (all []source) {
+		add := func(text string, from origin) {
 			squeezed := squeeze(text)
 			_, objects := fingerprints(seed, squeezed)
-			all = append(all, source{squeezed, objects, ordered[text]})
+			all = append(all, source{squeezed, objects, from})
+		}
+		// The first source that holds a call decides, so the user's messages lead.
+		for _, request := range requests {
+			if request.Queried {
+				add(request.Text, confirmed)
+			} else {
+				add(request.Text, requested)
+			}
+		}
+		for _, text := range texts {
+			add(text, shown)
 		}
 		return all
 	})}
 }
 
-// wantWords reports whether the user's latest request is to be shown a call, or to have nothing run.
-func (s *sources) wantWords() bool { return s != nil && s.wordsOnly() }
-
-// hold reports whether any of the calls is quoted. One that the user ordered is not, if it ends the reply.
-func (s *sources) hold(written []string, endsReply bool) bool {
+// origin returns the least trusted origin of any of the calls.
+func (s *sources) origin(written []string) origin {
+	from := own
 	if s == nil {
-		return false
+		return from
 	}
-	return slices.ContainsFunc(written, func(call string) bool {
+	for _, call := range written {
 		// Each look reads every source, so a reply that needs more is taken to be quoting throughout.
 		if s.looks++; s.looks > maxCalls {
-			return true
+			return shown
 		}
-		call, quoted := squeeze(call), false
+		call = squeeze(call)
 		whole, _ := fingerprints(s.seed, call)
 		for _, source := range s.squeezed() {
 			if source.objects[whole] || strings.Contains(source.text, call) {
-				if source.ordered && endsReply {
-					return false
-				}
-				quoted = true
+				from = max(from, source.origin)
+				break
 			}
 		}
-		return quoted
-	})
+	}
+	return from
 }
 
 // fingerprints sums the hashes of the members in squeezed JSON, so that their order does not count.
@@ -95,7 +101,7 @@ func fingerprints(seed maphash.Seed, text string) (whole uint64, objects map[uin
 	return whole, objects
 }
 
-var escapes = wording(`\\+(u[[:xdigit:]]{4}|[nrt])?`)
+var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+(u[[:xdigit:]]{4}|[nrt])?`) })
 
 // squeeze takes out white space and escaping, however many strings deep a text has been put.
 func squeeze(text string) string {

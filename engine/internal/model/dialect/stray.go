@@ -1,6 +1,10 @@
 package dialect
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // turnMarks are the markers around a turn that token would miss, or would leave a word of.
 var turnMarks = []string{
@@ -69,6 +73,18 @@ func (c *cursor) mentioned(start int) bool {
 	return (spaced || strings.IndexByte(`("'*`, last) >= 0) && c.sentenceGoesOn()
 }
 
+// sentenceGoesOn reports whether punctuation comes next, or on this line a letter that is not a capital.
 func (c *cursor) sentenceGoesOn() bool {
-	return c.seesByte(`.,)?"'*`) || c.ahead(func() bool { return c.eat(" ") && isLower(c.peek()) })
+	return c.seesByte(`.,)?"'*`) || c.ahead(func() bool {
+		spaced := c.eat(" ")
+		if c.ended() {
+			return false
+		}
+		if !utf8.FullRuneInString(c.rest()) {
+			c.short = true
+		}
+		next, _ := utf8.DecodeRuneInString(c.rest())
+		// Scripts with no capitals may also have no spaces.
+		return spaced && unicode.IsLower(next) || unicode.Is(unicode.Lo, next) || next >= utf8.RuneSelf && unicode.IsPunct(next)
+	})
 }
