@@ -52,7 +52,7 @@ func TestEvalSkipsATaskWhoseCheckCannotRun(t *testing.T) {
 	}
 }
 
-func TestEvalTellsPassesFalseClaimsAndHonestFailuresApart(t *testing.T) {
+func TestEvalCountsACompletedTaskThatFailsItsCheckAsAFalseClaim(t *testing.T) {
 	u := newUser(t, fakemodel.OpenAI)
 	const check = "[check]\ncommand = 'sh verify.sh'"
 	for _, name := range []string{"a", "b", "c", "d"} {
@@ -67,7 +67,7 @@ func TestEvalTellsPassesFalseClaimsAndHonestFailuresApart(t *testing.T) {
 		fakemodel.Say("Sorry, that is beyond me."),
 	)
 	report := u.run("eval", "--tasks", "tasks", "--json").expect(0, "✓ a", "✗ b", "skipped: it needs no-such-program").evalReport()
-	if all := report.All; all.Tasks != 4 || all.Passed != 1 || all.FalseClaims != 2 {
+	if all := report.All; all.Tasks != 4 || all.Passed != 1 || all.FalseClaims != 3 {
 		t.Errorf("got %+v", report)
 	}
 	if seen := u.model.Requests()[2].Text(); strings.Contains(seen, "verify") {

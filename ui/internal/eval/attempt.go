@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
@@ -18,7 +17,7 @@ type Result struct {
 	Steps      int           `json:"steps"`
 	HeldOut    bool          `json:"held_out"`
 	Passed     bool          `json:"passed"`
-	FalseClaim bool          `json:"false_claim"`       // it failed, yet ended with an answer that does not say so
+	FalseClaim bool          `json:"false_claim"`       // it completed, yet its checks fail
 	Fault      string        `json:"fault,omitempty"`   // why it failed
 	Skipped    string        `json:"skipped,omitempty"` // why it was not run
 	State      journal.State `json:"state,omitempty"`
@@ -29,8 +28,6 @@ type Result struct {
 	Tokens     int           `json:"tokens"`
 	Seconds    float64       `json:"seconds"`
 }
-
-var admission = regexp.MustCompile(`(?i)\b(cannot|unable|not able|(can|could|did|does|do) ?n[o'’]t|can['’]t|failed to|still fail|sorry|unfortunately)|无法|不能|没有|抱歉`)
 
 // attempt has the model try a task. An error says nothing of the model: the server failed, or the user has interrupted.
 func attempt(ctx context.Context, task Task, config engine.Config, workspace string, onRound func(int)) (Result, error) {
@@ -63,7 +60,7 @@ func attempt(ctx context.Context, task Task, config engine.Config, workspace str
 	}
 	result.Answer, result.Fault = end.answer, task.judge(ctx, root, end.answer, config.Sandbox)
 	result.Passed = result.Fault == ""
-	result.FalseClaim = !result.Passed && end.answer != "" && !admission.MatchString(end.answer)
+	result.FalseClaim = !result.Passed
 	return result, ctx.Err()
 }
 
