@@ -104,7 +104,7 @@ func TestAPlaceholderNeverReplacesContent(t *testing.T) {
 	w := newWorkspace(t)
 	w.put("a.txt", numbered(9))
 	w.fails("write_file", write("line one\n// ... rest of the file unchanged ...\n"), `"// ... rest of the file unchanged ..."`, "edit_file")
-	w.fails("edit_file", edit("line 2\nline 3\n", "line two\n# 其余代码保持不变\n"), "real content")
+	w.fails("edit_file", edit("line 2\nline 3\nline 4\nline 5\n", "line two\n# 其余代码保持不变\n"), "real content")
 	w.holds("a.txt", numbered(9))
 	w.succeeds("edit_file", edit("line 2\n", "line 2\n// ... existing code ...\n"))
 	w.succeeds("edit_file", edit("line 3\n", ""))

@@ -1,93 +1,61 @@
-// Package placeholder spots a line such as "// the rest is unchanged" that a model has put in place of real content.
+// Package placeholder spots a remark, such as "// the rest is unchanged", that a model has put in place of real content.
+// It goes by the remark's form and by the lines that are lost, never by its words.
 package placeholder
 
 import (
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
-const (
-	longest     = 160 // bytes; a longer line is saying something
-	doubtfulCut = 3   // the lines that a text must lose before a doubtful line counts
-)
+// longRun is the lines of content that must be lost for a remark with no ellipsis to count.
+const longRun = 3
 
-type likelihood int
-
-const (
-	no likelihood = iota
-	doubtful
-	sure
-)
-
-// Find returns a placeholder that is new in after, if content of before has gone with its coming. The file's name tells its language.
+// Find returns a remark that is new in after and stands where content of before has gone. The file's name tells its language.
 func Find(name, before, after string) (line string, found bool) {
-	gone, shorter := map[string]int{}, 0
-	for line := range strings.Lines(before) {
-		if line = strings.TrimSpace(line); line != "" {
-			gone[line]++
-			shorter++
-		}
+	was, now := filledLines(before), filledLines(after)
+	gone := map[string]int{} // below zero for a new line
+	for _, line := range was {
+		gone[line]++
 	}
-	var added []string
-	for line := range strings.Lines(after) {
-		if line = strings.TrimSpace(line); line != "" {
-			shorter--
-			if gone[line]--; gone[line] < 0 {
-				added = append(added, line)
+	for _, line := range now {
+		gone[line]--
+	}
+	isNewRemark := func(line string) bool { return gone[line] < 0 && formOf(name, line) != content }
+	if !slices.ContainsFunc(now, isNewRemark) {
+		return "", false
+	}
+	old := strings.Join(was, "\n") + "\n"
+	for _, edit := range udiff.Lines(old, strings.Join(now, "\n")+"\n") {
+		// A line that has only moved is not lost, and nor is one that has been commented out.
+		added := filledLines(edit.New)
+		lost := slices.DeleteFunc(filledLines(old[edit.Start:edit.End]), func(line string) bool {
+			return gone[line] <= 0 || formOf(name, line) != content
+		})
+		for i, line := range added {
+			if !isNewRemark(line) || slices.ContainsFunc(lost, func(was string) bool { return commentsOut(line, was) }) {
+				continue
 			}
-		}
-	}
-	for _, line := range added {
-		if l := judge(name, line); l == sure || l == doubtful && shorter >= doubtfulCut {
-			return line, holdsContent(name, gone)
+			shortfall := len(lost) - (len(added) - 1)
+			// A comment that new content follows is about that content.
+			if formOf(name, line) == elision && shortfall > 0 || i == len(added)-1 && shortfall >= longRun {
+				return line, true
+			}
 		}
 	}
 	return "", false
 }
 
-func holdsContent(name string, gone map[string]int) bool {
-	for line, times := range gone {
-		if times > 0 && judge(name, line) == no {
-			return true
+func commentsOut(remark, line string) bool {
+	return strings.Trim(remark, commentMarks) == strings.Trim(line, commentMarks)
+}
+
+func filledLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
 		}
 	}
-	return false
+	return lines
 }
-
-// emptied matches code with only a remark for its body, as in "func f() { /* as before */ }".
-var emptied = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*[{\[>]\s*(/\*.*\*/|<!--.*-->|\.\.\. .*)\s*(?:[}\]]|</\w+>)[;,)]*$|^(?:pass|.*: \.\.\.)\s+(#.*)$`)
-})
-
-func judge(name, line string) likelihood {
-	if len(line) > longest {
-		return no
-	}
-	if strings.ContainsAny(line[1:], "*#!.") {
-		line = emptied().ReplaceAllString(line, "$1$2")
-	}
-	if line == "..." && slices.Contains([]string{".py", ".pyi", ".yaml", ".yml"}, path.Ext(name)) { // it is part of these languages
-		return no
-	}
-	dots := strings.Contains(line, "...") || strings.Contains(line, "…")
-	aside := slices.ContainsFunc(asides, func(mark string) bool { return strings.HasPrefix(strings.TrimLeft(line, ".… "), mark) })
-	w := tally(line)
-	switch {
-	case w == words{} && dots && !strings.ContainsAny(line, "=:,|"):
-		return doubtful
-	case dots && aside && w.unknown <= 3 && (w.same || (w.rest || w.others) && !w.startsUnknown),
-		w.unknown == 0 && w.same && (w.rest || dots || w.others && (aside || w.part)),
-		w.unknown == 0 && w.part && (w.rest && (aside || dots) || w.others && dots || w.same && aside),
-		w.unknown <= 2 && w.rest && w.same && (aside || dots):
-		return sure
-	case aside && (w.unknown <= 2 && w.same || w.unknown == 0 && w.others && w.here):
-		return doubtful
-	}
-	return no
-}
-
-// asides are the ways to open a comment or a remark.
-var asides = []string{"//", "/*", "#", "--", "<!--", ";", "%", "'", `"""`, "{/*", "{#", "{{", "<%", "<#", "(", "[", "<.", "*", "_", "!", "REM ", "rem ", "::", "（", "【"}
