@@ -35,7 +35,8 @@ func (c Command) Risk() string { return c.risk }
 
 // Cmd is the process that carries the command out.
 func (c Command) Cmd() *exec.Cmd {
-	cmd := exec.Command(interpreter(), "-c", "--", c.text)
+	shell := interpreter()
+	cmd := exec.Command(shell, withPipefail(shell, c.text)...)
 	cmd.Dir, cmd.Env = c.workspace, c.environ
 	return cmd
 }
