@@ -55,6 +55,7 @@ func startOfDiff(diff string) string {
 func resultOf(ran tools.Result) journal.Result {
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
 	result.Shown, result.ExitCode, result.Silent = (*journal.Shown)(ran.Shown), ran.ExitCode, ran.Silent
+	result.Needs, result.Quotes = ran.Needs, ran.Quotes
 	if ran.Failed {
 		result.Outcome = journal.Errored
 	}

@@ -68,7 +68,11 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		return Action{}, err
 	case err != nil:
 		// Even a refusal tells something about a file, so it too waits for approval.
-		action.Run = func(context.Context) Result { return failure("not changed", "%v", err) }
+		action.Run = func(context.Context) Result {
+			result, refused := failure("not changed", "%v", err), Refused(err)
+			result.Needs, result.Quotes = refused.Needs, refused.Quotes
+			return result
+		}
 	default:
 		action.Change = &planned.change
 		action.Run = func(ctx context.Context) Result { return commit(ctx, env, planned) }
@@ -120,7 +124,8 @@ func (o original) admits(text string) error {
 	if len(text) == utf8.RuneCountInString(text) || utf8.ValidString(o.Text) {
 		return nil
 	}
-	return fmt.Errorf("%s is not UTF-8, so first read it with its encoding, such as gbk or windows-1252. Then make your change again.", o.at.Name)
+	err := fmt.Errorf("%s is not UTF-8, so first read it with its encoding, such as gbk or windows-1252. Then make your change again.", o.at.Name)
+	return refusal{error: err, needs: []string{"encoding"}}
 }
 
 func (o original) apply(edits iter.Seq[udiff.Edit]) (revision, error) {

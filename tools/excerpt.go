@@ -86,9 +86,9 @@ func (e *excerpt) result(file string) Result {
 	case last < first:
 		return e.longLine(file, first < total || e.uncounted)
 	case more && !e.shown.full: // the model chose where to stop
-		return Result{Note: part, Output: footed(text, "Lines %d-%d of %s. For more, use offset %d.", first, last, all, last+1)}
+		return Result{Note: part, Needs: []string{"offset"}, Output: footed(text, "Lines %d-%d of %s. For more, use offset %d.", first, last, all, last+1)}
 	case more:
-		return Result{Note: part, Output: footed(text,
+		return Result{Note: part, Needs: []string{"offset"}, Output: footed(text,
 			"Lines %d-%d of %s. For more, use offset %d. To count or add up, use a command in shell, not these lines.", first, last, all, last+1)}
 	case first > 1:
 		return Result{Note: part, Output: footed(text, "Lines %d-%d, the end of the file.", first, last)}
@@ -99,14 +99,16 @@ func (e *excerpt) result(file string) Result {
 }
 
 func (e *excerpt) longLine(file string, more bool) Result {
-	next := ""
+	next, needs := "", []string(nil)
 	if more {
+		needs = []string{"offset"}
 		next = fmt.Sprintf(" For the next line, use offset %d.", e.first+1)
 	}
 	return Result{
 		Output: footed(e.longStart, "Line %d has %d bytes and was cut. For the rest, use shell: sed -n %dp %s | cut -b %d-%d.%s",
 			e.first, e.longSize, e.first, file, len(e.longStart)+1, 2*len(e.longStart), next),
-		Note: fmt.Sprintf("part of line %d", e.first),
+		Note:  fmt.Sprintf("part of line %d", e.first),
+		Needs: needs,
 	}
 }
 

@@ -107,7 +107,7 @@ func (e Env) firstPage(text string) Result {
 	if kept == "" {
 		return Result{Output: footed(part.shown.String(), "Lines 1-%d of %d. For the rest, use shell with curl.", last, countLines(text))}
 	}
-	return Result{Kept: kept, Output: footed(part.shown.String(),
+	return Result{Kept: kept, Needs: []string{"offset"}, Output: footed(part.shown.String(),
 		"Lines 1-%d of %d. For more, use read_file with path %s and offset %d, or search that path.", last, countLines(text), kept, last+1)}
 }
 

@@ -32,7 +32,9 @@ func nothingToMatch(old original, to string) error {
 
 func noMatch(old original, from, to string, why error) error {
 	problem := fmt.Sprintf("old_string is not in %s.", old.at.Name)
+	var refused refusal
 	if !utf8.ValidString(old.Text) {
+		refused.needs = []string{"encoding"}
 		problem += " The file is not UTF-8, so only its ASCII parts can be matched until you read it with its encoding."
 	}
 	switch {
@@ -40,15 +42,18 @@ func noMatch(old original, from, to string, why error) error {
 		problem += " Its spaces, tabs or line breaks differ, and apart from them it fits several places: add the lines around it."
 	case errors.Is(why, nearmiss.ErrLayout):
 		problem += " Its spaces, tabs or line breaks differ, so it is not clear how to lay out new_string."
+		refused.quotes = true
 	default:
-		problem += shorterEdit(old, from, to)
+		shorter := shorterEdit(old, from, to)
+		problem, refused.quotes = problem+shorter, shorter == ""
 	}
 	first, lines := closest(splitLines(old.Text), splitLines(from))
 	if lines == nil || old.secret {
-		return fmt.Errorf("%s Read the file, and copy the text exactly.", problem)
+		return refusal{error: fmt.Errorf("%s Read the file, and copy the text exactly.", problem), needs: refused.needs}
 	}
 	quoted := clip.Head(clip.Valid(strings.Join(lines[:min(len(lines), maxQuotedLines)], "\n")), maxQuotedBytes)
-	return fmt.Errorf("%s Copy the text exactly. The closest text starts at line %d:\n%s", problem, first, quoted)
+	refused.error = fmt.Errorf("%s Copy the text exactly. The closest text starts at line %d:\n%s", problem, first, quoted)
+	return refused
 }
 
 // shorterEdit offers the words that an edit changes, if they fit one place: it is often the rest that a model gets wrong.

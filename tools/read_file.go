@@ -69,6 +69,7 @@ func read(ctx context.Context, env Env, from source, named encoding.Encoding, pa
 	garbled := part.invalid && strings.Contains(result.Output, "\uFFFD")
 	if garbled {
 		result.Output = footed(result.Output, "This file is not valid UTF-8. Read it again with encoding, such as gbk or windows-1252.")
+		result.Needs = append(result.Needs, "encoding")
 	}
 	if !result.Failed && !huge {
 		result.Seen = map[string]string{from.Name: hash}

@@ -117,6 +117,7 @@ func (c shellCall) result(ctx context.Context, outcome Outcome, err error) Resul
 		result.Note, result.Output = "timed out", footed(outcome.Output,
 			"Timed out after %v and was stopped. If it needs longer, give timeout in seconds, up to %d. For a server, set background to true.",
 			c.timeout(), c.longest())
+		result.Needs = []string{"timeout", "background"}
 	default:
 		return failure("did not start", "The command did not start: %v.", err)
 	}
@@ -145,7 +146,14 @@ func (c shellCall) exited(outcome Outcome) Result {
 	if advice := c.advice(outcome); advice != "" {
 		result.Output = footed(result.Output, "%s", advice)
 	}
+	if c.leftRunning(outcome) {
+		result.Needs = []string{"background"}
+	}
 	return result
+}
+
+func (c shellCall) leftRunning(outcome Outcome) bool {
+	return outcome.stragglers || endsDetached(c.Command) && !c.Background
 }
 
 // advice names the next step after a slip that a small model would not see for itself.
@@ -164,7 +172,7 @@ func (c shellCall) advice(outcome Outcome) string {
 		return "A program does not fit in a command. Put it in a .py file with write_file, and run that."
 	case strings.Contains(c.Command, "kill") && strings.Contains(outcome.Output, ": no such job"):
 		return "To stop a background command, run kill and its number alone, such as: kill %1"
-	case outcome.stragglers || endsDetached(c.Command) && !c.Background:
+	case c.leftRunning(outcome):
 		return "What it left in the background was stopped. To keep a command running, leave out the & and set background to true."
 	}
 	return ""

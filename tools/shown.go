@@ -70,6 +70,7 @@ func (o original) keptUnseen(env Env, next revision) error {
 	if known.whole {
 		return nil
 	}
+	var needs []string
 	problem, way := "you have not read it", "first read it with read_file"
 	switch {
 	case document.IsPDF(o.Bytes()):
@@ -80,13 +81,16 @@ func (o original) keptUnseen(env Env, next revision) error {
 		problem, way = "it has a line too long for read_file to show", "use shell"
 	case !utf8.ValidString(o.Text):
 		problem, way = "it is not UTF-8", "first read it with its encoding, such as gbk or windows-1252"
+		needs = []string{"encoding"}
 	case changed:
 		problem, way = "it has changed since you last read it", "first read it again with read_file"
 	case len(known.reads) > 0:
 		problem, way = "you have read only part of it", fmt.Sprintf("first read the rest with read_file, from offset %d", known.firstUnread())
+		needs = []string{"offset"}
 	}
-	return fmt.Errorf("Nothing was written: this would replace all of %s, and %s. "+
+	err := fmt.Errorf("Nothing was written: this would replace all of %s, and %s. "+
 		"To change a part, use edit_file. To add to the end, use write_file with append set to true. To replace it all, %s.", o.at.Name, problem, way)
+	return refusal{error: err, needs: needs}
 }
 
 // keepsLines reports whether each line of old that is not blank is a line of next, in the same order.

@@ -96,6 +96,9 @@ type Result struct {
 	Kept     string            // the path at which read_file finds all of an output that was cut
 	Image    *Image            // for a model that sees
 	Next     *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
+
+	Needs  []string // the optional arguments that Output tells the model to give, such as offset
+	Quotes bool     // Output, after its first line, is the file's text to use as old_string
 }
 
 // PlanItem is one step of the model's own plan.

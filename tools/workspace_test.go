@@ -97,7 +97,7 @@ func (w *workspace) call(tool string, arguments args) tools.Result {
 	w.Helper()
 	action, err := w.prepare(tool, arguments)
 	if err != nil {
-		return tools.Result{Output: err.Error(), Failed: true}
+		return tools.Refused(err)
 	}
 	result := action.Run(w.Context())
 	if result.Output == "" || result.Note == "" || !utf8.ValidString(result.Output) || len(result.Output) > w.env.MaxOutput {

@@ -68,6 +68,9 @@ type Result struct {
 	Kept     string            `json:"kept,omitempty"`      // the path at which read_file finds all of an output that was cut
 	Plan     []PlanItem        `json:"plan,omitzero"`       // the task's whole plan, if the call set it
 	Image    *Image            `json:"image,omitempty"`     // one that the user named; the model gets it as part of their message
+
+	Needs  []string `json:"needs,omitempty"`  // the optional arguments that Output tells the model to give, such as offset
+	Quotes bool     `json:"quotes,omitempty"` // Output, after its first line, is the file's text to use as old_string
 }
 
 // Image is a picture, as its file held it.

@@ -89,14 +89,13 @@ func oneLine(text string) string {
 
 // openErrors returns the latest failed calls that have not since succeeded, oldest first.
 func openErrors(session journal.Session) (open []journal.Step) {
-	const foundNothing = "[Exit status 1.]" // all that grep says with no match
 	settled := map[string]bool{}
 	for _, step := range slices.Backward(session.Steps) {
 		switch about := cmp.Or(step.Subject, step.Name); {
 		case step.Result == nil:
 		case step.Result.Outcome == journal.OK:
 			settled[about], settled[step.Name] = true, true
-		case step.Result.Outcome == journal.Errored && !settled[about] && (step.Result.Output != foundNothing || step.Intent == nil || step.Intent.Effect != "read"):
+		case step.Result.Outcome == journal.Errored && !settled[about] && !foundNothing(step):
 			settled[about] = true
 			open = append(open, step)
 		}
@@ -106,4 +105,10 @@ func openErrors(session journal.Session) (open []journal.Step) {
 	}
 	slices.Reverse(open)
 	return open
+}
+
+// foundNothing is true of a read that exits with 1 and prints nothing, as grep does with no match.
+func foundNothing(step journal.Step) bool {
+	result := step.Result
+	return step.Intent != nil && step.Intent.Effect == "read" && result.Silent && result.ExitCode != nil && *result.ExitCode == 1
 }
