@@ -13,6 +13,11 @@ type Required struct {
 	Schema   json.RawMessage `json:"schema,omitempty"`   // the answer is JSON that fits it
 }
 
+// IsEmpty reports whether nothing is required.
+func (r Required) IsEmpty() bool {
+	return len(r.Commands)+len(r.Outputs)+len(r.Files)+len(r.Schema) == 0
+}
+
 // Checked is one run of the completion checks.
 type Checked struct {
 	Checks []Check `json:"checks"`
@@ -20,7 +25,7 @@ type Checked struct {
 
 // Check is one test of whether the task is complete.
 type Check struct {
-	Kind    string `json:"kind"`              // command, output, file, schema, syntax, plan or judge
+	Kind    string `json:"kind"`              // command, output, file, schema, syntax, test, plan or judge
 	Subject string `json:"subject,omitempty"` // the command or the path
 	Passed  bool   `json:"passed"`
 	Detail  string `json:"detail,omitempty"` // what was wrong
@@ -49,6 +54,7 @@ func (w Work) Evidence() Evidence {
 		}
 		evidence.Uncovered = WithGaps(evidence.Uncovered, step.Intent.Uncovered)
 	}
+	evidence.Uncovered = WithGaps(evidence.Uncovered, GapsLeftBy(w.Changes))
 	nets := Net(w.Changes)
 	evidence.Git = slices.ContainsFunc(nets, func(net NetChange) bool { return net.Git })
 	for _, net := range Visible(nets) {
@@ -63,6 +69,17 @@ func (w Work) Evidence() Evidence {
 
 // MoreGaps ends a list of gaps that is too long to give whole.
 const MoreGaps = "… (more, not listed)"
+
+// GapsLeftBy names the first few folders that changes have made too large to cover, or unreadable.
+func GapsLeftBy(changes []Change) (gaps []string) {
+	const most = 5
+	for _, change := range changes {
+		if change.After.Kind == Folder && change.After.Uncopied != "" && len(gaps) < most {
+			gaps = WithGaps(gaps, []string{change.Name() + " (" + change.After.Uncopied + ")"})
+		}
+	}
+	return gaps
+}
 
 // WithGaps adds to a list of what is not covered.
 func WithGaps(gaps, more []string) []string {
