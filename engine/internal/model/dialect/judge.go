@@ -30,7 +30,7 @@ type position struct {
 // whole reports whether the attempt is the whole reply.
 func (p position) whole() bool { return !p.preceded && !p.followed }
 
-func (s *scanner) position(a *attempt) position {
+func (s *scanner) position() position {
 	followed := s.ahead(func() bool { s.space(); return !s.ended() && !s.sees("<tool_response>") })
 	before := strings.TrimRight(s.prose.String(), " \t")
 	return position{preceded: before != "", inline: before != "" && !strings.HasSuffix(before, "\n"), followed: followed, midSentence: followed && s.sentenceGoesOn()}
@@ -42,7 +42,7 @@ func (s *scanner) isMeant(a *attempt) bool {
 		return true // it is dropped with all else that follows a call
 	}
 	s.reread += judgingCost
-	at := s.position(a)
+	at := s.position()
 	verdict := s.judge(a, at)
 	switch {
 	case verdict == example:
