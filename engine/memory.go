@@ -11,7 +11,7 @@ import (
 // MemoryConfig says what is remembered between sessions. Its zero value is nothing.
 type MemoryConfig struct {
 	Enabled bool
-	Extract bool   // keep what a completed task has shown, unasked
+	Extract bool   // keep a lasting preference or fact that the user states without asking for that
 	Limit   int    // facts, for the user and for each workspace
 	Embed   string // the model that lets meaning be searched too; "" is none
 }
@@ -56,12 +56,14 @@ func (m Memory) Search(ctx context.Context, query string) (found []Fact, warning
 }
 
 // Add keeps a fact's Text, Key, Tags and Pinned: for this workspace, or for the user everywhere.
+// One that holds everywhere and has no key is a preference.
 func (m Memory) Add(fact Fact, everywhere bool) (Kept, error) {
-	fact = Fact{Text: fact.Text, Key: strings.TrimSpace(fact.Key), Tags: fact.Tags, Pinned: fact.Pinned}
+	fact = Fact{Text: fact.Text, Key: strings.TrimSpace(fact.Key), Tags: fact.Tags, Pinned: fact.Pinned, Source: memory.Added}
+	fact.Standing = everywhere && fact.Key == ""
 	if !everywhere {
 		fact.Workspace = m.workspace
 	}
-	return m.bank(nil).Add(memory.ByHand(fact))
+	return m.bank(nil).Add(fact)
 }
 
 // Pin sets whether a fact goes with every task and is never forgotten.

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strconv"
 
 	"agent/reins/engine/internal/check"
@@ -17,65 +16,86 @@ import (
 //go:embed prompts/memory.md
 var memoryPrompt string
 
-// remember keeps what a completed task has shown. Most show nothing, and cost no request.
+// remember keeps or forgets what the form says that the latest message asks for, unless the memory tool has dealt with it.
 func (t *task) remember(ctx context.Context) {
 	if !t.config.Memory.Enabled {
 		return
 	}
-	session := t.log.session()
-	heard := memory.Hear(t.origin(), session.Messages...)
-	if !hasUsedMemory(session, "forget") {
-		_, err := t.forget(heard.Forget)
-		t.memoryFailed(err)
+	if t.log.session().Required.IsEmpty() { // a task that the user's checks settle costs no form
+		t.request(ctx)
 	}
-	asked := heard.Finding && !hasUsedMemory(session, "remember")
-	statements := t.news(append(heard.Statements, t.outcomeOf(session).Conclusions(lastAnswer(session), asked)...))
-	if len(statements) == 0 {
+	session := t.log.session()
+	own, more := ownWords(session)
+	switch form := latestForm(session); {
+	case form.Surely(journal.Remember) && !hasUsedMemory(session, "remember"):
+		t.keepMessage(ctx, own, more)
+	case form.Surely(journal.Forget) && !hasUsedMemory(session, "forget"):
+		t.forgetDescribed(own)
+	}
+}
+
+// latestForm is the zero form if the latest message has had none.
+func latestForm(session journal.Session) journal.Form {
+	if session.Request.Formed < len(session.Messages) {
+		return journal.Form{}
+	}
+	return session.Request.Latest
+}
+
+// ownWords is the part of the latest message that cannot have been piped in.
+func ownWords(session journal.Session) (own string, more bool) {
+	if len(session.Messages) == 0 {
+		return "", false
+	}
+	return memory.OwnWords(session.Messages[len(session.Messages)-1])
+}
+
+// stated makes a fact of the user's words. It goes with every task, since a preference shares no word with most.
+func (t *task) stated(text string) Fact {
+	return Fact{Text: text, Workspace: t.origin(), Source: memory.Stated, Standing: true}
+}
+
+func (t *task) keepMessage(ctx context.Context, own string, more bool) {
+	fact, err := t.bank().Vet(t.stated(own))
+	if err != nil {
+		t.log.record(journal.Notice{Text: "Memory: " + err.Error()})
 		return
 	}
-	for _, fact := range memory.Sift(statements, t.opinionOf(ctx, statements)) {
-		_, err := t.keep(fact)
-		if errors.Is(err, memory.ErrUnfit) { // its text has passed, so the fault is in the model's labels
-			fact.Key, fact.Tags = "", nil
-			_, err = t.keep(fact)
-		}
-		t.memoryFailed(err)
+	var labels memory.Labels
+	if t.config.Small != "" || !t.config.Memory.Extract { // labels alone are not worth the main model's prompt cache
+		labels = t.labelsOf(ctx, fact)
+	}
+	if !t.config.Memory.Extract && !labels.Asked {
+		t.log.record(journal.Notice{Text: "Nothing was remembered, as memory.extract is false. `reins memory add` keeps a fact."})
+		return
+	}
+	if _, err = t.keep(labels.Apply(fact)); errors.Is(err, memory.ErrUnfit) { // its text has passed, so the fault is in the labels
+		_, err = t.keep(fact)
+	}
+	if t.memoryFailed(err); err == nil && more {
+		t.log.record(journal.Notice{Text: "Only the first paragraph was remembered. `reins memory add` keeps more."})
 	}
 }
 
-// news drops the statements that are unwanted, unfit or known.
-func (t *task) news(statements []memory.Statement) []memory.Statement {
-	bank := t.bank()
-	return slices.DeleteFunc(statements, func(statement memory.Statement) bool {
-		if !t.config.Memory.Extract && !statement.Asked {
-			return true
-		}
-		fact, err := bank.Vet(statement.Fact)
-		if err != nil {
-			if statement.Plain {
-				t.log.noticeOnce("Memory: ", err)
-			}
-			return true
-		}
-		known, err := bank.Knows(fact)
-		t.memoryFailed(err)
-		return known || err != nil
-	})
-}
-
-// opinionOf returns "" if the model cannot be asked. What was plainly stated is kept even so.
-func (t *task) opinionOf(ctx context.Context, statements []memory.Statement) string {
-	const tokensEach = 60
-	inDoubt := slices.ContainsFunc(statements, func(s memory.Statement) bool { return !s.Plain })
-	if !t.config.Memory.Extract || !inDoubt && t.config.Small == "" { // labels alone are not worth the main model's prompt cache
-		return ""
-	}
+// labelsOf returns the zero labels if the model cannot be asked.
+func (t *task) labelsOf(ctx context.Context, fact Fact) memory.Labels {
+	const mostTokens = 120
 	defer t.log.busyWith("Remembering")()
 	_ = t.log.save() // a crash during the wait must not lose the answer; the next save reports a fault
 	reply, _ := t.session.aside(ctx, memoryGuard, model.Aside{
-		System: memoryPrompt, Question: memory.Numbered(statements), Schema: json.RawMessage(memory.SiftSchema), MaxTokens: tokensEach * (len(statements) + 1),
+		System: memoryPrompt, Question: fact.Text, Schema: json.RawMessage(memory.LabelSchema), MaxTokens: mostTokens,
 	})
-	return check.JSONIn(reply.Text)
+	return memory.ReadLabels(check.JSONIn(reply.Text))
+}
+
+func (t *task) forgetDescribed(own string) {
+	fact, err := t.bank().Described(own)
+	if fact.ID != 0 {
+		err = t.forget(fact)
+	} else if err == nil {
+		t.log.record(journal.Notice{Text: "Nothing was forgotten, as no one fact clearly matches. `reins memory` lists them, and `reins memory rm` removes one."})
+	}
+	t.memoryFailed(err)
 }
 
 // keep adds a fact, and journals each change that this makes.
@@ -94,16 +114,12 @@ func (t *task) keep(fact Fact) (Fact, error) {
 	return kept.Fact, nil
 }
 
-func (t *task) forget(descriptions []string) (all []Fact, err error) {
-	for _, description := range descriptions {
-		forgotten, err := t.bank().Forget(description)
-		if err != nil {
-			return all, err
-		}
-		t.recordForgotten(forgotten)
-		all = append(all, forgotten...)
+func (t *task) forget(fact Fact) error {
+	removed, err := t.bank().Remove(fact.ID)
+	if err == nil {
+		t.recordForgotten([]Fact{removed})
 	}
-	return all, nil
+	return err
 }
 
 func (t *task) recordForgotten(facts []Fact) {
@@ -116,23 +132,4 @@ func (t *task) recordForgotten(facts []Fact) {
 
 func remembered(fact Fact) journal.Remembered {
 	return journal.Remembered{Fact: strconv.Itoa(fact.ID), Text: fact.Text, Everywhere: fact.Workspace == ""}
-}
-
-func (t *task) outcomeOf(session journal.Session) memory.Outcome {
-	outcome := memory.Outcome{Workspace: t.origin(), Messages: session.Messages}
-	for _, step := range session.Steps {
-		if step.Result != nil && step.Name != memoryTool {
-			outcome.Read = append(outcome.Read, step.Result.Output)
-		}
-	}
-	return outcome
-}
-
-func lastAnswer(session journal.Session) string {
-	for _, event := range slices.Backward(session.Conversation) {
-		if reply, isReply := event.Body.(journal.Reply); isReply {
-			return reply.Text
-		}
-	}
-	return ""
 }

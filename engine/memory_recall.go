@@ -25,7 +25,7 @@ func (t *task) recall(ctx context.Context, message string) {
 		return
 	}
 	session := t.log.session()
-	facts, err := t.bank().Recall(ctx, memory.Need{Query: message, Room: memoryRoom(session.Prefix.Window), Standing: true, Needless: needless(session, t.origin(), message)})
+	facts, err := t.bank().Recall(ctx, memory.Need{Query: message, Room: memoryRoom(session.Prefix.Window), Standing: true, Needless: needless(session)})
 	t.memoryFailed(err)
 	if len(facts) > 0 {
 		t.log.record(journal.Hint{Guard: memoryGuard, Note: "recalled " + plural(len(facts), "fact"), Text: recollection(facts)})
@@ -54,14 +54,10 @@ func memoryRoom(size int) int {
 	return min(most, cmp.Or(size, unknownWindow)/20*3)
 }
 
-// needless picks out the facts that the model has before it, and those that the message takes back.
-func needless(session journal.Session, workspace, message string) func(Fact) bool {
-	var heard *memory.Heard
+// needless picks out the facts that the model has before it.
+func needless(session journal.Session) func(Fact) bool {
 	return func(fact Fact) bool {
-		if heard == nil { // not before there is a fact to judge
-			heard = new(memory.Hear(workspace, message))
-		}
-		return heard.Overrides(fact) || slices.ContainsFunc(session.Conversation, func(event journal.Event) bool {
+		return slices.ContainsFunc(session.Conversation, func(event journal.Event) bool {
 			switch body := event.Body.(type) {
 			case journal.Hint:
 				return body.Guard == memoryGuard && strings.Contains(body.Text+"\n", "- "+memory.Line(fact)+"\n")

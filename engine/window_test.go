@@ -213,7 +213,7 @@ func TestTheLastRoundIsOnDiskWhileTheSummaryIsWritten(t *testing.T) {
 
 func TestAPreferenceOutlastsTheTaskThatRecalledIt(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, windowOf(4096), withMemory)
-	r.knows("Always answer in French")
+	r.prefers("Always answer in French")
 	r.run(strings.Repeat("Once upon a time. ", 150), journal.Completed)
 	r.reading(15, nil)
 	r.run(longGoal, journal.Completed)

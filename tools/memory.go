@@ -11,36 +11,53 @@ import (
 //go:embed memory.md
 var memoryDescription string
 
-// Memory is what lasts from one session to the next. Each method returns the facts that it found, kept or removed.
-// It is Memory that knows whether the user asked for a change, and its errors are written for the model.
+// Memory is what lasts from one session to the next. It knows whether the user asked for a change,
+// and its errors are written for the model. Remember and Forget only prepare one.
 type Memory interface {
 	Recall(ctx context.Context, query string) ([]string, error)
-	Remember(text string) ([]string, error)
-	Forget() ([]string, error) // what the user said to
+	Remember(ctx context.Context, text string, everywhere bool) (MemoryChange, error)
+	Forget(ctx context.Context, text string) (MemoryChange, error)
+}
+
+// MemoryChange is a fact that is ready to be kept or removed.
+type MemoryChange struct {
+	Text  string
+	Why   string // it needs approval for this reason; "" if the user's own message vouches for it
+	Apply func() error
 }
 
 type memoryArguments struct {
-	Action string `json:"action,omitempty" jsonschema:"recall, remember or forget"`
-	Text   string `json:"text"`
+	Action     string `json:"action,omitempty" jsonschema:"recall, remember or forget"`
+	Text       string `json:"text"`
+	Everywhere bool   `json:"everywhere,omitempty" jsonschema:"in all projects"`
 }
 
-func prepareMemory(_ context.Context, env Env, args memoryArguments) (Action, error) {
+func prepareMemory(ctx context.Context, env Env, args memoryArguments) (Action, error) {
 	if env.Memory == nil {
 		return Action{}, errors.New("Memory is turned off. Go on without it.")
 	}
-	verb := strings.ToLower(strings.TrimSpace(args.Action))
-	var run func(context.Context) Result
-	switch verb {
+	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "recall", "search", "":
-		verb, run = "recall", func(ctx context.Context) Result { return listFacts("Recalled")(env.Memory.Recall(ctx, args.Text)) }
+		run := func(ctx context.Context) Result { return listFacts("Recalled")(env.Memory.Recall(ctx, args.Text)) }
+		return Action{Effect: Read, Subject: fmt.Sprintf("recall %.200s", args.Text), Run: run}, nil
 	case "remember", "save", "add":
-		verb, run = "remember", func(context.Context) Result { return listFacts("Remembered")(env.Memory.Remember(args.Text)) }
+		change, err := env.Memory.Remember(ctx, args.Text, args.Everywhere)
+		return change.action("remember", "Remembered"), err
 	case "forget", "remove", "delete":
-		verb, run = "forget", func(context.Context) Result { return listFacts("Forgotten")(env.Memory.Forget()) }
+		change, err := env.Memory.Forget(ctx, args.Text)
+		return change.action("forget", "Forgotten"), err
 	default:
 		return Action{}, invalidCall{fmt.Errorf("There is no action %.40q. Use recall, remember or forget.", args.Action)}
 	}
-	return Action{Effect: Read, Subject: fmt.Sprintf("%s %.200s", verb, args.Text), Run: run}, nil
+}
+
+func (c MemoryChange) action(verb, heading string) Action {
+	action := Action{Effect: Read, Why: c.Why, Subject: verb + " " + c.Text}
+	action.Run = func(context.Context) Result { return listFacts(heading)([]string{c.Text}, c.Apply()) }
+	if c.Why != "" {
+		action.Effect = Risky
+	}
+	return action
 }
 
 func listFacts(heading string) func(facts []string, err error) Result {

@@ -1,7 +1,6 @@
-// Package memory keeps facts between sessions, finds those that bear on a task, and picks out what is worth keeping.
+// Package memory keeps facts between sessions, and finds those that bear on a task.
 //
-// A fact is a sentence that the user wrote, or a conclusion from a task's answer. A model may choose among
-// such sentences and label them, but what it has read cannot become a preference.
+// It compares the words of texts, and never judges what a sentence means. A model does that.
 package memory
 
 import (
@@ -22,6 +21,13 @@ const (
 	standingTerm = "is standing"
 	keyTerm      = "key "
 	wordingTerm  = "wording "
+)
+
+// Where a fact came from.
+const (
+	Added     = "added"     // by hand
+	Stated    = "stated"    // in the user's message
+	Concluded = "concluded" // in the model's words
 )
 
 // Errors that a caller can act on.
@@ -103,16 +109,6 @@ func (b Bank) makeRoom(facts store.Facts, added store.Fact) (forgotten []store.F
 	return forgotten, nil
 }
 
-// Knows reports whether adding the fact would tell nothing new.
-func (b Bank) Knows(fact store.Fact) (known bool, err error) {
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) error {
-		rivals, err := rivalsOf(facts, fact)
-		known = slices.ContainsFunc(rivals, func(old store.Fact) bool { return repeats(fact, old) })
-		return err
-	})
-	return known, err
-}
-
 // rivalsOf returns the facts about the same thing.
 func rivalsOf(facts store.Facts, fact store.Fact) (rivals []store.Fact, err error) {
 	var ids []int
@@ -121,14 +117,21 @@ func rivalsOf(facts store.Facts, fact store.Fact) (rivals []store.Fact, err erro
 			ids = append(ids, id)
 		}
 	}
+	const mostAlike = 5
+	ids = append(ids, byWords(facts, fact.Text, fact.Workspace).best(mostAlike, 0)...) // an older index has other wording terms
 	slices.Sort(ids)
 	rivals, err = load(facts, slices.Compact(ids))
-	return slices.DeleteFunc(rivals, func(old store.Fact) bool { return old.Key != "" && fact.Key != "" && old.Key != fact.Key }), err
+	return slices.DeleteFunc(rivals, func(old store.Fact) bool {
+		if old.Key != "" && fact.Key != "" {
+			return old.Key != fact.Key
+		}
+		return wording(old.Text) != wording(fact.Text)
+	}), err
 }
 
 // repeats reports whether a fact says nothing that the other does not.
 func repeats(fact, other store.Fact) bool {
-	return wording(fact.Text) == wording(other.Text) && sameClaim(fact.Text, other.Text) && (other.Standing || !fact.Standing) &&
+	return wording(fact.Text) == wording(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
 		(fact.Key == "" || fact.Key == other.Key) && (other.Workspace == "" || other.Workspace == fact.Workspace)
 }
 

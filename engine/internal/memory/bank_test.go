@@ -31,7 +31,7 @@ func newBank(t testing.TB, texts ...string) Bank {
 }
 
 func (b Bank) put(text string) Kept {
-	return must(b.Add(ByHand(store.Fact{Text: text, Workspace: b.Workspace})))
+	return must(b.Add(store.Fact{Text: text, Workspace: b.Workspace}))
 }
 
 func (b Bank) recalled(query string) []store.Fact {
@@ -57,27 +57,61 @@ func TestSearchRanksRareWordsFirstInBothLanguages(t *testing.T) {
 	expect(t, b.recalled("what is the time in Paris?"))
 }
 
-func TestNothingIsKeptTwiceAndANewValueReplaces(t *testing.T) {
-	b := newBank(t, "Always use tabs.", "The staging port is 1", "I prefer tea to coffee", "Always squash commits")
-	if !b.put("always use TABS").Known || !b.put("I prefer tabs").Known {
+func TestFormsOfAWordMeet(t *testing.T) {
+	for _, forms := range []string{
+		"test tests testing tested", "deploy deploys deployed deployment", "library libraries", "run running runs",
+		"cache caches cached caching", "migrate migration migrations", "class classes", "Port ＰＯＲＴ", "format formats formatting",
+	} {
+		if got := set(words(forms)); len(got) != 1 {
+			t.Errorf("%s: %q", forms, got)
+		}
+	}
+}
+
+func TestAFactIndexedWithoutItsCommonWordsIsFoundAndNotKeptTwice(t *testing.T) {
+	const text = "We always use the staging database"
+	b := newBank(t)
+	must(0, b.Store.ChangeFacts("/w", func(facts store.Facts) error {
+		_, err := facts.Add(store.Fact{Text: text, Workspace: "/w", Terms: []string{"databas", "stag", wordingTerm + "0123456789abcdef"}})
+		return err
+	}))
+	expect(t, b.recalled("Which is the database?"), text)
+	if !b.put(text).Known {
 		t.Error("a repeat was taken for news")
 	}
-	must(b.Pin(2, true))
-	if kept := b.put("The staging port is now 2"); !kept.Fact.Pinned {
-		t.Error("the pin was lost")
+}
+
+func TestOnlyAClearMatchIsDescribed(t *testing.T) {
+	b := newBank(t, "Remember that the staging port is 5433", "Remember that the staging host is orion", "Der Bau läuft nachts", "记住生产数据库在上海机房")
+	for text, want := range map[string]int{
+		"Forget that the staging port is 5433": 1, "Forget the staging host": 2, "Vergiss bitte gleich wieder: der Bau läuft nachts.": 3, "忘掉生产数据库在上海机房": 4,
+		"Forget that the production port is 5433": 0, "that the staging": 0, "Forget it": 0, "": 0,
+	} {
+		if got := must(b.Described(text)).ID; got != want {
+			t.Errorf("%q describes fact %d; want %d", text, got, want)
+		}
 	}
+}
+
+func TestNothingIsKeptTwiceAndANewValueReplaces(t *testing.T) {
+	b := newBank(t, "Always use tabs.", "I prefer tea to coffee")
+	if !b.put("always use TABS").Known || b.put("Never use tabs.").Known {
+		t.Error("a repeat was not told from news")
+	}
+	must(b.Add(store.Fact{Text: "The staging port is 1", Key: "staging port", Workspace: "/w", Pinned: true}))
+	must(b.Add(store.Fact{Text: "The staging port is now 2", Key: "staging port", Workspace: "/w"}))
 	expect(t, b.put("I prefer coffee to tea").Replaced, "I prefer tea to coffee")
-	expect(t, b.put("Never squash commits").Replaced, "Always squash commits")
 	must(b.Add(store.Fact{Text: "80", Key: "web port", Workspace: "/w"}))
 	must(b.Add(store.Fact{Text: "80", Key: "proxy port", Workspace: "/w"}))
-	expect(t, must(b.List()), "The staging port is now 2", "80", "80", "Never squash commits", "I prefer coffee to tea", "Always use tabs.")
+	expect(t, must(b.List()), "The staging port is now 2", "80", "80", "I prefer coffee to tea", "Never use tabs.", "Always use tabs.")
 }
 
 func TestAWorkspaceHasItsOwnFactsAndMayOverruleTheUsers(t *testing.T) {
-	here := newBank(t, "Always answer in German")
+	here := newBank(t)
+	must(here.Add(store.Fact{Text: "Always answer in German", Key: "language", Workspace: "/w", Standing: true}))
 	there := here
 	there.Workspace = "/other"
-	must(here.Add(ByHand(store.Fact{Text: "Always answer in French"})))
+	must(here.Add(store.Fact{Text: "Always answer in French", Key: "language", Standing: true}))
 	expect(t, here.recalled("hello"), "Always answer in German")
 	expect(t, there.recalled("hello"), "Always answer in French")
 	for _, id := range []int{1, 0, 1<<32 + 2} {
@@ -107,7 +141,7 @@ func TestTheLeastUsedAndLongestUnusedGoFirst(t *testing.T) {
 func TestManyPreferencesLeaveRoomForAMatch(t *testing.T) {
 	b := newBank(t, "Orion hosts billing")
 	for i := range 30 {
-		b.put(fmt.Sprintf("Always observe house convention number %d", i))
+		must(b.Add(store.Fact{Text: fmt.Sprintf("Always observe house convention number %d", i), Standing: true}))
 	}
 	facts, size := b.recalled("restart billing"), 0
 	for _, fact := range facts {
@@ -124,15 +158,16 @@ func TestUnfitFactsAreRefused(t *testing.T) {
 	for _, fact := range []store.Fact{
 		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
-		{Text: "my wifi password is swordfish"}, {Key: "db password", Text: "hunter2!x"}, {Text: "数据库密码是abc12345"},
-		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"}, {Text: "the password was changed to swordfish"},
-		{Text: "my token is abc123"}, {Text: "the card is 4111 1111 1111 1111"},
+		{Text: "my wifi password is sw0rdfish"}, {Key: "db password", Text: "swordfish"},
+		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"},
+		{Text: "token: abc123"}, {Text: "the card is 4111 1111 1111 1111"},
 	} {
 		if _, err := b.Add(fact); !errors.Is(err, ErrUnfit) {
 			t.Errorf("%.30q: %v", fact.Text, err)
 		}
 	}
 	b.put("The database password is in the vault, and the API key is SHOP_API_KEY.")
+	b.put("Start it with TOKEN=$SHOP_TOKEN")
 }
 
 func TestRecallFromNothingWritesAndEmbedsNothing(t *testing.T) {

@@ -47,25 +47,21 @@ func (b Bank) change(id int, apply func(store.Facts, store.Fact) error) (fact st
 	return fact, err
 }
 
-// Forget removes the one fact that the user's words describe best. If none has most of those words, it returns none.
-func (b Bank) Forget(description string) ([]store.Fact, error) {
-	var best []store.Fact
+// Described returns the one fact that a text clearly describes. If none does, or two do equally, the ID is 0.
+func (b Bank) Described(text string) (store.Fact, error) {
+	const clearLead = 0.05
+	var found []store.Fact
 	err := b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		best, err = load(facts, byWords(facts, description, b.Workspace).best(1, 0))
+		found, err = load(facts, byWords(facts, text, b.Workspace).best(mostMatches, 0))
 		return err
 	})
-	if err != nil || len(best) == 0 || !describes(description, best[0]) {
-		return nil, err
+	covered := func(fact store.Fact) float64 { return share(text, fact.Key+"\n"+fact.Text) }
+	found = slices.DeleteFunc(found, func(fact store.Fact) bool { return covered(fact) < mostWords && !Quotes(fact.Text, text) })
+	slices.SortStableFunc(found, func(a, b store.Fact) int { return cmp.Compare(covered(b), covered(a)) })
+	if len(found) == 0 || len(found) > 1 && covered(found[0])-covered(found[1]) < clearLead {
+		return store.Fact{}, err
 	}
-	if _, err := b.Remove(best[0].ID); err != nil {
-		return nil, err
-	}
-	return best, nil
-}
-
-func describes(description string, fact store.Fact) bool {
-	const enough = 0.75
-	return share(description, fact.Key+"\n"+fact.Text) >= enough
+	return found[0], err
 }
 
 // load skips the facts that have gone.

@@ -19,6 +19,7 @@ type Need struct {
 	Query    string
 	Room     int                   // bytes for all their lines
 	Standing bool                  // preferences and pinned facts too, whatever the query
+	Sought   bool                  // the query is a search and not a message, so any match counts
 	Needless func(store.Fact) bool // may be nil
 }
 
@@ -43,7 +44,7 @@ func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact,
 	)
 	found := byWords(facts, need.Query, b.Workspace)
 	meaning.addTo(found, facts)
-	matches, err := load(facts, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return found[id] < leastScore }))
+	matches, err := load(facts, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < leastScore }))
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,10 @@ package memory
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"agent/reins/engine/internal/secret"
@@ -29,24 +31,24 @@ func (b Bank) Vet(fact store.Fact) (store.Fact, error) {
 		return fact, fmt.Errorf("%w: it has %d characters and the limit is %d; split it into short facts", ErrUnfit, length, longestFact)
 	case len(fact.Tags) > mostTags || tooLong(fact.Key) || slices.ContainsFunc(fact.Tags, tooLong):
 		return fact, fmt.Errorf("%w: a fact takes up to %d tags, and a key or a tag up to %d characters", ErrUnfit, mostTags, longestLabel)
-	case secret.Find(whole) != "" || tellsSecret(whole) || slices.ContainsFunc(b.ServerKeys, func(key string) bool { return strings.Contains(whole, key) }):
+	case secret.Find(whole) != "" || hasSecretForm(whole) || slices.ContainsFunc(b.ServerKeys, func(key string) bool { return strings.Contains(whole, key) }):
 		return fact, fmt.Errorf("%w: it seems to hold a key, token or password; say where the secret is kept instead", ErrUnfit)
 	}
 	return fact, nil
 }
 
-var (
-	namedSecret = pattern(`((\b|_)(pass(word|wd|phrase|code)|pwd|secret|pin( code)?|(api|access|deploy|secret|licen[cs]e)[ _-]?key|(access|auth|api|my|our) token)` +
-		`( (for|to|of)( \S+){1,4})?( (\w+ ){0,2}(changed|set|reset) to | is |['’]s |: | ?= ?)|(密码|口令|密钥|令牌)[是为:：] ?)(\S+)`)
-	// bareSecret needs no verb: a login in an address, a password with a digit, or a card's number.
-	bareSecret  = pattern(`://[^\s:/@]*:[^\s/@$<{]+@|\bpassword [a-z]+\d|\b(\d{4}[ -]){3}\d{4}\b`)
-	whereabouts = pattern(`^(in|at|on|under|kept|stored|saved|set|read|from|not|never|required|optional|rotated|hashed|the|an?)$|^[$在]|^(?-i:[A-Z]+(_[A-Z]+)+)\W*$`)
-)
+// secretForms are those that secret.Find lets pass, as they are common in code: a value of any look that is assigned
+// to a secret's name, a login in an address, and a card's number. The group is the assigned value.
+var secretForms = sync.OnceValue(func() *regexp.Regexp {
+	const name = `(?:\b|_)(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|deploy|secret|licen[cs]e)[ _-]?key)`
+	return regexp.MustCompile(`(?im)` + name + `( ?= ?\S+|: \S+$)|://[^\s:/@]*:[^\s/@$<{]+@|\b(?:\d{4}[ -]){3}\d{4}\b`)
+})
 
-// tellsSecret finds one that a sentence gives away, though it may look like any word.
-func tellsSecret(text string) bool {
-	return bareSecret().MatchString(text) || slices.ContainsFunc(namedSecret().FindAllStringSubmatch(text, -1), func(match []string) bool {
-		return !whereabouts().MatchString(match[len(match)-1])
+func hasSecretForm(text string) bool {
+	return slices.ContainsFunc(secretForms().FindAllStringSubmatch(text, -1), func(match []string) bool {
+		value := strings.TrimLeft(match[1], " =:")
+		isVariable := strings.HasPrefix(value, "$") || strings.Contains(value, "_") && value == strings.ToUpper(value)
+		return !isVariable
 	})
 }
 

@@ -101,9 +101,9 @@ func TestAFactIsAddedPinnedAndRemoved(t *testing.T) {
 func TestARefusedFactStaysToBeMended(t *testing.T) {
 	s := open(t)
 	s.press(tea.KeyCtrlA)
-	s.typed("the password is swordfish")
+	s.typed("password=swordfish")
 	s.press(tea.KeyEnter)
-	s.shows("cannot be remembered", "+ the password is swordfish")
+	s.shows("cannot be remembered", "+ password=swordfish")
 }
 
 func TestTheScreenFitsAnyWindow(t *testing.T) {
