@@ -69,8 +69,8 @@ func (t *task) keepMessage(ctx context.Context, own string, more bool) {
 		t.log.record(journal.Notice{Text: "Nothing was remembered, as memory.extract is false. `reins memory add` keeps a fact."})
 		return
 	}
-	if _, err = t.keep(labels.Apply(fact)); errors.Is(err, memory.ErrUnfit) { // its text has passed, so the fault is in the labels
-		_, err = t.keep(fact)
+	if err = t.keep(labels.Apply(fact)); errors.Is(err, memory.ErrUnfit) { // its text has passed, so the fault is in the labels
+		err = t.keep(fact)
 	}
 	if t.memoryFailed(err); err == nil && more {
 		t.log.record(journal.Notice{Text: "Only the first paragraph was remembered. `reins memory add` keeps more."})
@@ -99,11 +99,11 @@ func (t *task) forgetDescribed(own string) {
 }
 
 // keep adds a fact, and journals each change that this makes.
-func (t *task) keep(fact Fact) (Fact, error) {
+func (t *task) keep(fact Fact) error {
 	fact.Session = t.log.task().Session
 	kept, err := t.bank().Add(fact)
 	if err != nil || kept.Known {
-		return kept.Fact, err
+		return err
 	}
 	event := remembered(kept.Fact)
 	if len(kept.Replaced) > 0 {
@@ -111,7 +111,7 @@ func (t *task) keep(fact Fact) (Fact, error) {
 	}
 	t.log.record(event)
 	t.recordForgotten(kept.Forgotten)
-	return kept.Fact, nil
+	return nil
 }
 
 func (t *task) forget(fact Fact) error {

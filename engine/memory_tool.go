@@ -63,10 +63,7 @@ func (m toolMemory) Remember(ctx context.Context, text string, everywhere bool) 
 		fact.Workspace = ""
 	}
 	fact, err := t.bank().Vet(fact)
-	return tools.MemoryChange{Text: fact.Text, Why: why, Apply: func() error {
-		_, err := t.keep(fact)
-		return err
-	}}, err
+	return tools.MemoryChange{Text: fact.Text, Why: why, Apply: func() error { return t.keep(fact) }}, err
 }
 
 // isOnlySource reports whether the conversation has one message and no result, so that there is nothing else to remember.

@@ -31,10 +31,12 @@ func tokens(text string) (found []string) {
 		for end < len(rest) && (scriptOf(rest[end]) == kind || kind == spaced && (rest[end] == '+' || rest[end] == '#')) {
 			end++
 		}
-		if kind == unspaced {
+		switch kind {
+		case unspaced:
 			found = append(found, pairs(rest[:end])...)
-		} else if kind == spaced {
+		case spaced:
 			found = append(found, string(rest[:min(end, longestWord)]))
+		case gap:
 		}
 		rest = rest[end:]
 	}
