@@ -7,6 +7,7 @@ import (
 
 	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
+	"agent/reins/tools/shell"
 )
 
 const formPurpose = "form"
@@ -27,8 +28,9 @@ func (t *task) request(ctx context.Context) journal.Request {
 	} else if err != nil {
 		t.log.record(journal.Notice{Text: "The model could not be asked what the request wants: " + err.Error()})
 	}
-	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) {
-		form.Check = "" // only the user's own command is their measure
+	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) ||
+		!shell.Starts(form.Check, session.Task.Workspace) {
+		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
 	}
 	reply.Usage.Cost = t.config.Prices[session.Prefix.Model].of(reply.Usage)
 	t.log.record(journal.Aside{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})

@@ -15,6 +15,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
+	lines "agent/reins/tools/shell"
 )
 
 // labelled is a line of testdata/requests.jsonl. The requests and their labels are model-written.
@@ -66,7 +67,7 @@ func TestARealModelFillsInTheForm(t *testing.T) {
 		count(&held, wantsChange && form.Surely(journal.ChangeFiles))
 		count(&replies, !wantsChange)
 		count(&stopped, !wantsChange && form.Surely(journal.ChangeFiles))
-		count(&checks, form.Check == want.Check || want.Check == "" && !strings.Contains(want.Text, form.Check))
+		count(&checks, form.Check == want.Check || want.Check == "" && (!strings.Contains(want.Text, form.Check) || !lines.Starts(form.Check, "/")))
 		count(&tests, form.ChangeTests == want.ChangeTests)
 		t.Logf("%-5v %.1fs %s: %+v", form.Wants == want.Wants, time.Since(began).Seconds(), want.Text, plainForm(form))
 	}

@@ -111,7 +111,7 @@ func unusable(err error) journal.Result {
 	if errors.Is(err, tools.ErrInvalidCall) {
 		return journal.Result{Outcome: journal.Invalid, Output: err.Error()}
 	}
-	return journal.Result{Outcome: journal.Errored, Output: err.Error()}
+	return resultOf(tools.Refused(err))
 }
 
 func refusal(verdict guard.Verdict) journal.Result {

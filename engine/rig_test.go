@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -233,4 +234,18 @@ func onBothWires(t *testing.T, test func(*rig), tweaks ...func(*engine.Config)) 
 	for _, wire := range fakemodel.Wires {
 		t.Run(string(wire), func(t *testing.T) { test(newRig(t, wire, tweaks...)) })
 	}
+}
+
+func newGuidedRig(t *testing.T) *rig {
+	return newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Unattended = true })
+}
+
+// offered names the tools that a request's schema allows.
+func (r *rig) offered(request int) string {
+	schema, _ := r.sent(request)
+	var names []string
+	for _, found := range regexp.MustCompile(`"name":\{"const":"(\w+)"`).FindAllStringSubmatch(schema, -1) {
+		names = append(names, found[1])
+	}
+	return strings.Join(names, " ")
 }

@@ -131,6 +131,13 @@ func TestTheRequestsOwnCheck(t *testing.T) {
 	}
 }
 
+func TestAFilesNameIsNoCheck(t *testing.T) {
+	r := inShop(t, `{"wants": "edit", "check": "cart.sh"}`)
+	r.server.Script(shell("echo total=3 > cart.sh"))
+	r.run("Set the total in cart.sh to 3.", journal.Completed)
+	equal(r, r.outcomes(), "ok")
+}
+
 func TestTheRequestsCheckPassesTheGate(t *testing.T) {
 	r := inShop(t, `{"wants": "fix", "check": "touch ran"}`, approving(engine.ApproveEdits))
 	r.server.Script(write("new", "1"))

@@ -62,6 +62,7 @@ func TestJSONTellsTheWholeTask(t *testing.T) {
 		{"type": "start", "tool": "shell", "subject": "echo hi", "effect": "read", "state": "executing"},
 		{"type": "outcome", "tool": "shell", "subject": "echo hi", "outcome": "ok"},
 		{"type": "reply", "round": 2.0},
+		{"type": "aside", "purpose": "form"},
 		{"type": "result", "round": 2.0, "state": "completed", "answer": "<é\u009b>"},
 	}
 	if len(told) != len(want) {

@@ -29,13 +29,13 @@ func TestATaskAndItsResumeAreOneTraceWithNoContent(t *testing.T) {
 	for _, span := range spans {
 		names = append(names, span.Name)
 	}
-	if got := strings.Join(names, ", "); got != "chat m, execute_tool shell, chat m, execute_tool unknown, invoke_agent reins, chat m, invoke_agent reins" {
+	if got := strings.Join(names, ", "); got != "chat m, execute_tool shell, chat m, execute_tool unknown, invoke_agent reins, chat m, chat m, invoke_agent reins" {
 		t.Fatalf("the spans are %s", got)
 	}
-	root, resumed := spans[4], spans[6]
-	for i, parent := range []collector.Span{root, root, root, root, {}, resumed, root} {
+	root, resumed := spans[4], spans[7]
+	for i, parent := range []collector.Span{root, root, root, root, {}, resumed, resumed, root} {
 		span := spans[i]
-		outside := parent.ID != "" && i != 6 && (span.Start.Before(parent.Start) || span.End.After(parent.End))
+		outside := parent.ID != "" && i != 7 && (span.Start.Before(parent.Start) || span.End.After(parent.End))
 		if span.Trace != step.Task || span.Parent != parent.ID || outside || span.Attributes["gen_ai.conversation.id"] != step.Session {
 			t.Errorf("span %d is %+v, under %+v", i, span, parent)
 		}
@@ -58,7 +58,7 @@ func TestContentIsSentOnRequestWithoutKeys(t *testing.T) {
 	u.model.Script(writeFile("a.txt", strings.Repeat("说", 20_000)), shell(`printf 'forty-two \377'`), fakemodel.Say("It is 42."))
 	u.run("run", "--approve", "all", "Count, with "+collectorKey).expect(0)
 	spans := sink.Spans()
-	if len(spans) != 6 || len(unused.Spans()) > 0 || strings.Contains(sink.Raw(), collectorKey) {
+	if len(spans) != 7 || len(unused.Spans()) > 0 || strings.Contains(sink.Raw(), collectorKey) {
 		t.Fatalf("got %d spans:\n%q", len(spans), sink.Raw())
 	}
 	contains(t, spans[0].Path+spans[0].Header.Get("Authorization"), "/v1/tracesBearer "+collectorKey)
@@ -66,7 +66,7 @@ func TestContentIsSentOnRequestWithoutKeys(t *testing.T) {
 	contains(t, spans[2].Attributes["gen_ai.output.messages"], `"name":"shell","arguments":{"command":"printf`, `"finish_reason":"tool_call"`)
 	contains(t, spans[3].Attributes["gen_ai.tool.call.result"], "forty-two")
 	contains(t, spans[4].Attributes["gen_ai.input.messages"], `"type":"tool_call_response"`, "forty-two")
-	contains(t, spans[5].Attributes["gen_ai.output.messages"]+spans[5].Attributes["gen_ai.system_instructions"], "It is 42.", u.work)
+	contains(t, spans[6].Attributes["gen_ai.output.messages"]+spans[6].Attributes["gen_ai.system_instructions"], "It is 42.", u.work)
 }
 
 func TestTheRootOfAKilledTaskComesWithItsResume(t *testing.T) {
@@ -82,7 +82,7 @@ func TestTheRootOfAKilledTaskComesWithItsResume(t *testing.T) {
 	u.run("run", "-c").expect(0)
 	spans := sink.Spans()
 	root := slices.IndexFunc(spans, func(span collector.Span) bool { return span.Parent == "" })
-	if len(spans) != 6 || root != 3 || spans[0].Parent != spans[root].ID || spans[0].Path != "/spans" {
+	if len(spans) != 7 || root != 3 || spans[0].Parent != spans[root].ID || spans[0].Path != "/spans" {
 		t.Errorf("the spans are %+v", spans)
 	}
 }

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,4 +40,23 @@ func Scripts(text string) (scripts []string) {
 		}
 	}
 	return scripts
+}
+
+// Starts reports whether a text is a command line whose first program can be run from a folder.
+func Starts(text, folder string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
+			program := call.Args[0].Lit()
+			if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+				program = filepath.Join(folder, program)
+			}
+			_, err := exec.LookPath(program)
+			return err == nil || program == "cd"
+		}
+	}
+	return false
 }

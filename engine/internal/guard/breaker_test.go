@@ -40,7 +40,9 @@ func TestNoMatchIsNoFailure(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			s.output = action.Run(t.Context()).Output
+			if ran := action.Run(t.Context()); !ran.Silent {
+				s.output = ran.Output
+			}
 			return []step{s.failing()}
 		}
 	}

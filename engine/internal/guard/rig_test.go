@@ -108,6 +108,16 @@ func (s step) changing(path, before, after string) step {
 	return s
 }
 
+func (s step) exitCode() *int {
+	switch {
+	case s.intent == nil || !s.intent.Command:
+		return nil
+	case s.outcome == journal.OK:
+		return new(0)
+	}
+	return new(1)
+}
+
 func (s step) failing() step {
 	s.outcome = journal.Errored
 	return s
@@ -141,7 +151,7 @@ func (r *rig) reply(reply journal.Reply, steps ...step) guard.Verdict {
 			}
 			r.record(call.ID, journal.Changed{Changes: changes})
 		}
-		r.record(call.ID, journal.Result{Outcome: s.outcome, Output: s.output})
+		r.record(call.ID, journal.Result{Outcome: s.outcome, Output: s.output, Silent: s.output == "", ExitCode: s.exitCode()})
 	}
 	if reply.Staged || repeat.Pause {
 		return repeat

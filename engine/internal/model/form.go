@@ -24,7 +24,7 @@ const (
 
 	mostQuoted = 2000 // bytes of a request that is no longer the conversation's last turn
 	formTokens = 120
-	sureEnough = 0.8 // the probability below which a form stops nothing
+	sureEnough = 0.9 // the probability below which a form stops nothing
 )
 
 // kind is a word that the form offers. A small model chooses better among everyday words than between "change" and "reply".
@@ -56,8 +56,8 @@ func formSchema() json.RawMessage {
 	}
 	return json.RawMessage(objectSchema([]parameter{
 		{name: "wants", required: true, schema: fmt.Appendf(nil, `{"type":"string","enum":[%s]}`, strings.Join(names, ","))},
-		{name: "check", schema: json.RawMessage(`{"type":"string"}`)},
-		{name: "change_tests", schema: json.RawMessage(`{"type":"boolean"}`)},
+		{name: "check", required: true, schema: json.RawMessage(`{"type":"string"}`)},
+		{name: "change_tests", required: true, schema: json.RawMessage(`{"type":"boolean"}`)},
 	}))
 }
 
@@ -72,7 +72,7 @@ func withForm(prefix journal.Prefix) journal.Prefix {
 		turns = append(turns, journal.Turn{Role: roleUser, Text: pair[0] + "\n\n" + formCue}, journal.Turn{Role: roleAssistant, Text: pair[1]})
 	}
 	prefix.System += "\n\n" + strings.TrimSpace(formInstructions)
-	prefix.Examples = append(turns, prefix.Examples...)
+	prefix.Examples = append(prefix.Examples, turns...)
 	return prefix
 }
 

@@ -28,7 +28,7 @@ type guided struct{}
 func (guided) open(plain journal.Prefix) journal.Prefix {
 	plain.System = withTools(plain.System, guidedInstructions, withAnswer(plain.Tools))
 	plain.Examples = examples(plain.Tools)
-	return withForm(plain)
+	return plain
 }
 
 func (guided) request(r request, q Question) request {

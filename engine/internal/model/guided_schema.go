@@ -25,16 +25,16 @@ func replySchema(q Question, rawPatterns bool) json.RawMessage {
 }
 
 // heldBack is the optional arguments that a small model sets to no purpose, reading a file a line at a time, say.
-// Each is allowed once a result has held its cue, and so has shown the need for it.
+// Each is allowed once a result has asked for the argument beside it.
 var heldBack = map[[2]string]string{
 	{"read_file", "offset"}: "offset", {"read_file", "limit"}: "offset", {"read_file", "encoding"}: "encoding",
-	{"shell", "timeout"}: "Timed out", {"shell", "background"}: "background",
+	{"shell", "timeout"}: "timeout", {"shell", "background"}: "background",
 }
 
-func wasTold(conversation []journal.Event, cue string) bool {
+func wasNeeded(conversation []journal.Event, argument string) bool {
 	return slices.ContainsFunc(conversation, func(event journal.Event) bool {
 		result, isResult := event.Body.(journal.Result)
-		return isResult && strings.Contains(result.Output, cue)
+		return isResult && slices.Contains(result.Needs, argument)
 	})
 }
 
@@ -58,7 +58,7 @@ func callSchema(tool journal.Tool, q Question, rawPatterns bool) string {
 		if rawPatterns && slices.Contains(holdingCode, [2]string{tool.Name, p.name}) {
 			p.schema = unbroken
 		}
-		if cue, held := heldBack[[2]string{tool.Name, p.name}]; p.required || !held || wasTold(q.Conversation, cue) {
+		if need, held := heldBack[[2]string{tool.Name, p.name}]; p.required || !held || wasNeeded(q.Conversation, need) {
 			p.schema = narrowed(tool.Name, p, q)
 			arguments = append(arguments, p)
 		}
@@ -90,8 +90,7 @@ func closestText(conversation []journal.Event) string {
 		switch body := event.Body.(type) {
 		case journal.Hint:
 		case journal.Result:
-			if problem, quoted, _ := strings.Cut(body.Output, "\n"); body.Outcome == journal.Errored && strings.Contains(problem, ". Copy the text exactly. The closest text") &&
-				!strings.Contains(problem, "would fit") && !strings.Contains(problem, "several places") {
+			if _, quoted, _ := strings.Cut(body.Output, "\n"); body.Quotes {
 				return quoted
 			}
 			return ""

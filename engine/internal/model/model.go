@@ -44,7 +44,11 @@ func (m *Model) Name() string { return m.name }
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
 	mode, window := m.current()
-	return modes[mode].open(journal.Prefix{Model: m.name, Mode: mode, Window: window, System: system, Tools: tools})
+	prefix := modes[mode].open(journal.Prefix{Model: m.name, Mode: mode, Window: window, System: system, Tools: tools})
+	if _, isGuided := modes[mode].(guided); isGuided {
+		return withForm(prefix)
+	}
+	return prefix
 }
 
 // Ask returns the model's next turn, in the calling mode of the question's prefix.

@@ -31,7 +31,13 @@ func TestRecord(t *testing.T) {
 
 	session := runTask(t, config, d.Workspace)
 	cues, whole := cuesOf(session)
-	made.Turns = turnsIn(t, config.Model.Debug)
+	for _, said := range turnsIn(t, config.Model.Debug) {
+		if strings.Contains(said.Reply, `"wants"`) {
+			made.Form = said
+		} else {
+			made.Turns = append(made.Turns, said)
+		}
+	}
 	if len(made.Turns) == 0 || !whole || len(cues) != len(made.Turns)+1 {
 		t.Fatalf("nothing is recorded: the task is %s after %d requests, and every reply must be whole", session.Task.State, len(made.Turns))
 	}

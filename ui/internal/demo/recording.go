@@ -21,11 +21,12 @@ var recorded []byte
 // recording is one task, as a model did it.
 type recording struct {
 	Model string `json:"model"`
+	Form  turn   `json:"form"` // what it said that the request wants
 	Turns []turn `json:"turns"`
 }
 
 type turn struct {
-	After []cue         `json:"after"`
+	After []cue         `json:"after,omitempty"`
 	Reply string        `json:"reply"` // exactly as the server sent it
 	Usage journal.Usage `json:"usage"`
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -47,6 +48,9 @@ func (r recording) chat(w http.ResponseWriter, request *http.Request) {
 	var asked api.ChatRequest
 	err := json.NewDecoder(request.Body).Decode(&asked)
 	next, found := r.next(asked.Messages)
+	if bytes.Contains(asked.Format, []byte(`"wants"`)) && found {
+		next = r.Form
+	}
 	if err != nil || !found {
 		refuse(w, request)
 		return
