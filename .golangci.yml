@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realmodel, realplugins, record]
+  build-tags: [realmodel, realplugins, realrepos, record]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -51,7 +51,7 @@ func (t *task) askUser(ctx context.Context, p proposal, always []string) (answer
 	t.question.Store(q)
 	asked := journal.Asked{Action: p.describe(), Always: always, Earlier: p.earlier}
 	if change := p.action.Change; change != nil {
-		asked.Diff = t.keys.hide(change.Diff)
+		asked.Diff = change.Diff
 	} else if mayChangeAnything(p.action) {
 		asked.Uncovered = t.uncovered(ctx)
 	}
@@ -89,7 +89,7 @@ func (t *task) follow(ctx context.Context, p *proposal, answer Answer, always []
 		return t.edit(ctx, p, answer.Text)
 	case choice == No && strings.TrimSpace(answer.Text) != "":
 		r := denied(byUser, string(No), "denied", "The user denied this call, so it was not run. Do not repeat it.")
-		r.reason = tools.Cap(t.keys.hide(answer.Text), t.outputLimit()/2)
+		r.reason = tools.Cap(t.log.mask.HideMessage(answer.Text), t.outputLimit()/2)
 		return r
 	}
 	return denied(byUser, string(No), "denied", "The user denied this call, so it was not run. Do not repeat it. Ask what they want instead.")

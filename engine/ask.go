@@ -17,6 +17,7 @@ func (t *task) ask(ctx context.Context) (journal.Reply, error) {
 			return journal.Reply{}, &ending{journal.Cancelled, journal.Interrupted, err.Error()}
 		}
 	}
+	t.announceSecrets()
 	t.log.move(journal.Planning)
 	for {
 		if err := t.makeRoom(ctx); err != nil {
@@ -51,6 +52,10 @@ func (t *task) askOnce(ctx context.Context) (journal.Reply, error) {
 	question := t.nextQuestion(ctx, session)
 	t.log.trail.setProvider(t.model.Provider())
 	reply, err := t.model.Ask(ctx, question, t.log.show)
+	t.log.mask.NoteInvented(reply.Text + "\n" + reply.Reasoning)
+	for _, call := range reply.Calls {
+		t.log.mask.NoteInvented(call.Arguments)
+	}
 	reply.Shape = t.model.Shape(question)
 	if question.AnswerSchema != nil && isAnswer(reply) {
 		reply.Text = check.JSONIn(reply.Text)

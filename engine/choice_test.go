@@ -32,7 +32,7 @@ func TestASwitchMidTaskMovesOneSessionAndNoKey(t *testing.T) {
 	equal(r, r.session.Model()+" "+r.latest.Task.Model, "big big")
 	r.contains(last[journal.Notice](r).Text, "Switched to big (profile far)")
 	equal(r, len(r.server.Requests()), 2)
-	r.contains(second.Requests()[0].Text(), "Begin", "[key hidden] [key hidden]")
+	r.contains(second.Requests()[0].Text(), "Begin", " HIDDEN_SECRET_")
 	stored, err := os.ReadFile(filepath.Join(r.config.DataDir, "reins.db"))
 	r.must(err)
 	for _, c := range []struct{ where, key string }{

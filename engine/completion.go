@@ -15,10 +15,8 @@ import (
 // announceChecks journals what the user requires, if that has changed, and tells the model.
 // A resumed task keeps its own checks beside the config's, until the user sets them outright.
 func (t *task) announceChecks() {
-	old, now := t.log.session().Required, t.config.Checks
-	if set := t.session.checks.Load(); set != nil {
-		now = *set
-	} else {
+	old, now := t.log.session().Required, journal.MapText(t.session.Checks(), t.log.mask.Hide).(journal.Required)
+	if t.session.checks.Load() == nil {
 		now = journal.Required{
 			Commands: distinct(slices.Concat(old.Commands, now.Commands)),
 			Outputs:  distinct(slices.Concat(old.Outputs, now.Outputs)),
@@ -81,9 +79,6 @@ func (t *task) checkCompletion(ctx context.Context, answer string) (complete boo
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	for i := range checks {
-		checks[i].Detail = t.keys.hide(checks[i].Detail)
-	}
 	if len(checks) > 0 || len(t.log.session().Checks) > 0 {
 		t.log.record(journal.Checked{Checks: checks})
 	}
@@ -114,8 +109,13 @@ func (t *task) runChecks(ctx context.Context, answer string) (checks []journal.C
 	if t.config.Guards.Syntax {
 		copies = t.session.files()
 	}
-	checks = check.Run(ctx, t.log.session(), answer, t.env(), copies)
-	_, err = watch.end(ctx, nil)
+	session := t.log.session()
+	session.Required = journal.MapText(session.Required, t.log.mask.Restore).(journal.Required) // they are the user's own
+	checks = check.Run(ctx, session, answer, t.env(), copies)
+	found, err := watch.end(ctx, nil)
+	if found.putBack != "" {
+		t.log.record(journal.Hint{Text: found.putBack})
+	}
 	return checks, err
 }
 

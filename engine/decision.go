@@ -89,8 +89,12 @@ func (t *task) weigh(ctx context.Context, p *proposal) (r ruling, always []strin
 	}
 	mode := t.session.Approval()
 	against, sure := deny.Forbids(p.action)
-	ordinary := against == "" && p.objection.Guard == "" && !p.action.Escapes
+	protected, unguarded := t.protects(p), t.unguarded(ctx, p.action)
+	ordinary := against == "" && unguarded == "" && p.objection.Guard == "" && !p.action.Escapes
 	switch {
+	case protected != "":
+		return denied(byRule, "protect "+protected, "denied: protected",
+			fmt.Sprintf("Denied: the user has protected %s, so it must stay as it is. Do not try another way. Change other files, or say what is left undone.", p.action.Subject)), nil
 	case sure:
 		return denied(byRule, against, "denied by a rule",
 			fmt.Sprintf("Denied: the user's rule %q forbids this. Do not try another way to do it. Say what is left undone.", against)), nil
@@ -109,12 +113,17 @@ func (t *task) weigh(ctx context.Context, p *proposal) (r ruling, always []strin
 		if p.action.Effect == tools.Write {
 			always = []string{string(ApproveEdits)}
 		}
+	case unguarded != "" && t.config.Unattended:
+		return denied(byRule, "protect", "denied: a protected path has no copy",
+			fmt.Sprintf("Denied: the user has protected %s, which could not be put back if this changed it. Use the file tools, and tell the user.", unguarded)), nil
 	case against != "" && t.config.Unattended:
 		return denied(byRule, against, "denied: may break a rule",
 			fmt.Sprintf("Denied: this command cannot be checked against the user's rule that forbids %q. "+
 				"If it does not break the rule, write it plainly: name each program and argument, with no variables or globs.", against)), nil
 	case against != "" && !p.action.Escapes:
 		p.action.Why = fmt.Sprintf("cannot be checked against the deny rule %q", against)
+	case unguarded != "":
+		p.action.Why = "could change a protected path that has no copy: " + unguarded
 	}
 	if t.config.Unattended {
 		return denied(byNoOne, string(mode), "denied: needs approval",

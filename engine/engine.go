@@ -37,6 +37,8 @@ type Config struct {
 	Tools        []string // the tools on offer, where * is any text; nil means all. Scripts come with "skill"
 	Unattended   bool     // there is no one to ask, so a call that would ask is denied
 	Allow, Deny  []string // rules, such as "go test *"
+	Protect      []string // paths that must stay as they are, such as "tests/**"
+	Reveal       []string // the secrets that the model may see, by name or placeholder
 	Sandbox      tools.Sandbox
 	Memory       MemoryConfig
 	Trace        TraceConfig
@@ -79,7 +81,7 @@ type Engine struct {
 	tools     *tools.Registry // the built-in ones
 	plugins   pluginSets
 	links     map[string]*link // by profile
-	keys      serverKeys
+	secrets   secrets
 	tracer    *tracer
 
 	mu       sync.Mutex
@@ -103,11 +105,11 @@ func New(config Config) (*Engine, error) {
 		return tool.Name == "memory" && !config.Memory.Enabled || !config.enables(tool.Name)
 	})
 	config.Profiles = config.allProfiles()
-	keys := keysOf(config)
+	secrets := secretsOf(config)
 	return &Engine{
 		config: config, store: sessions, snapshots: newSnapshots(config.DataDir, sessions),
-		tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), keys: keys,
-		tracer: newTracer(config, keys), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
+		tools: tools.NewRegistry(offered), links: newLinks(config.Profiles, sessions), secrets: secrets,
+		tracer: newTracer(config, secrets), sessions: map[string]*Session{}, plugins: pluginSets{byWorkspace: map[string]*plugins{}},
 	}, nil
 }
 

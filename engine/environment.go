@@ -15,10 +15,10 @@ const (
 func (t *task) env() tools.Env {
 	session := t.log.session()
 	return tools.Env{
-		Workspace: session.Task.Workspace, Environ: t.keys.environ(),
+		Workspace: session.Task.Workspace, Environ: t.session.engine.secrets.environ(),
 		Timeout: t.config.ToolTimeout, MaxOutput: t.outputLimit(), Seen: session.Seen, Shown: t.log.shown,
-		Keys: t.keys.values, Sandbox: t.config.Sandbox, Shells: t.session.shells, Memory: t.memoryForTools(),
-		Live: func(tail string) { t.log.showOutput(t.keys.hide(tail)) },
+		Mask: t.log.mask, Sandbox: t.config.Sandbox, Shells: t.session.shells, Memory: t.memoryForTools(),
+		Live: t.log.showOutput,
 	}
 }
 

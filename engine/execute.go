@@ -29,16 +29,19 @@ func (t *task) execute(ctx context.Context, call string, action tools.Action, in
 	}
 
 	ran := action.Run(ctx)
-	changes, err := watch.end(ctx, ran.Job)
+	found, err := watch.end(ctx, ran.Job)
 	result := resultOf(ran)
 	switch {
 	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
 		return result, nil, &ending{journal.Paused, journal.StoreFault, "the disk is full, so " + action.Change.Path + " could not be written; make room, and go on"}
 	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
-		result = cutShort(changes)
+		result = cutShort(found.changes)
 		result.Output = ran.Output + "\n" + result.Output
+	case found.putBack != "":
+		result.Outcome, result.Note = journal.Errored, "changed a protected path"
+		result.Output, result.ExitCode, ran.Next = strings.TrimSuffix(result.Output, "\n")+"\n"+found.putBack, nil, nil
 	case ran.Silent && !ran.Failed && action.Effect != tools.Read && err == nil:
-		result.Output += "\n" + effectOf(changes, len(intent.Uncovered) > 0)
+		result.Output += "\n" + effectOf(found.changes, len(intent.Uncovered) > 0)
 	}
 	return result, ran.Next, err
 }

@@ -39,7 +39,11 @@ func (t *task) gate(ctx context.Context, call journal.Call, cutOff bool) error {
 		}
 		return nil
 	}
+	t.log.mask.RereadFiles()
 	action, err := t.registry().Prepare(ctx, t.env(), call.Name, call.Arguments)
+	if err == nil {
+		err = t.strayPlaceholder(action)
+	}
 	if errors.Is(err, tools.ErrInvalidCall) && IsPluginTool(call.Name) {
 		t.loadTools(call.Name) // it has guessed at one that it knows only by name
 	}
@@ -125,7 +129,7 @@ func (t *task) observe(call journal.Call, result journal.Result) {
 
 // fitted makes a result fit for the journal and the model.
 func (t *task) fitted(result journal.Result) journal.Result {
-	output, limit := t.keys.hide(result.Output), t.outputLimit()
+	output, limit := t.log.mask.Hide(result.Output), t.outputLimit()
 	if len(output) > limit && result.Shown != nil && isRead(tools.Shown(*result.Shown)) {
 		result.Shown = nil // some of its lines are cut here
 	}

@@ -125,7 +125,7 @@ func TestTheKeyStaysOutOfCommandsAndResults(t *testing.T) {
 	r.run("Work.", journal.Completed)
 
 	r.contains(r.file("env.txt"), "PATH=")
-	r.contains(r.lastRequest().News(), "key=[key hidden]")
+	r.contains(r.lastRequest().News(), "key=HIDDEN_SECRET_")
 	equal(r, strings.Contains(r.file("env.txt")+r.lastRequest().Text(), key), false)
 }
 
@@ -148,5 +148,5 @@ func TestAKeyInAHeaderStaysOutOfResults(t *testing.T) {
 	r.put("notes", key+" "+team)
 	r.server.Script(read("notes"))
 	r.run("Work.", journal.Completed)
-	r.contains(r.lastRequest().News(), "[key hidden] "+team)
+	r.contains(r.lastRequest().News(), "HIDDEN_SECRET_", " "+team)
 }

@@ -7,6 +7,7 @@ import (
 
 	"agent/reins/store"
 	"agent/reins/store/journal"
+	"agent/reins/tools/secret"
 )
 
 // log is a session's journal in memory: its events, their fold, and what watchers see beside them.
@@ -15,6 +16,7 @@ type log struct {
 	store  *store.Store
 	saving sync.Mutex // held across the disk, which mu never is
 	trail  trail
+	mask   *secret.Mask // every event passes it, and so does all that the model is sent
 
 	mu        sync.Mutex
 	events    []journal.Event
@@ -29,8 +31,8 @@ type log struct {
 	changed   chan struct{} // closed and replaced at each change
 }
 
-func newLog(sessions *store.Store, id string) *log {
-	return &log{store: sessions, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
+func newLog(sessions *store.Store, id string, mask *secret.Mask) *log {
+	return &log{store: sessions, mask: mask, state: journal.Session{Task: journal.Summary{Session: id}}, changed: make(chan struct{})}
 }
 
 func (l *log) record(body journal.Body) {
@@ -41,8 +43,9 @@ func (l *log) recordFor(call string, body journal.Body) {
 	l.add(journal.Event{Time: time.Now(), Call: call, Body: body})
 }
 
-// add gives an event its place, task and round, and folds it in.
+// add hides an event's secrets, gives it its place, task and round, and folds it in.
 func (l *log) add(event journal.Event) {
+	event.Body = journal.MapText(event.Body, l.mask.Hide)
 	l.change(func() {
 		task := l.state.Task
 		event.Seq, event.Task, event.Round = len(l.events)+1, task.Task, task.Spent.Rounds

@@ -81,7 +81,7 @@ const wordsOnly = "Memory is searched by words only, as model.embed failed: "
 // bank takes what to do when embedding fails, which only a search needs.
 func (m Memory) bank(embedFailed func(error)) memory.Bank {
 	config := &m.engine.config
-	bank := memory.Bank{Store: m.engine.store, Workspace: m.workspace, Limit: config.Memory.Limit, ServerKeys: m.engine.keys.values}
+	bank := memory.Bank{Store: m.engine.store, Workspace: m.workspace, Limit: config.Memory.Limit, ServerKeys: m.engine.secrets.keys}
 	if name := config.Memory.Embed; name != "" && m.engine.links[""] != nil {
 		bank.Embedder = &memory.Embedder{Model: name, Failed: embedFailed, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
 			server, err := m.engine.links[""].dial(ctx)

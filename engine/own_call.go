@@ -24,6 +24,7 @@ func (s *Session) Call(tool, arguments string) error {
 	if len(tool)+len(arguments) > MaxMessage {
 		return fmt.Errorf("the call is %d bytes and the limit is %d", len(tool)+len(arguments), MaxMessage)
 	}
+	s.findSecretFiles()
 	s.lockSettled()
 	defer s.control.Unlock()
 	switch {
@@ -39,7 +40,7 @@ func (s *Session) Call(tool, arguments string) error {
 	if task := s.log.task(); task.State == journal.Paused {
 		own.then = &ending{journal.Paused, task.Reason, "the task is still paused"}
 	}
-	return s.launch(own.title(), own)
+	return s.launch(s.log.mask.Hide(own.title()), own)
 }
 
 // title is the call as the user might have typed it.
@@ -68,7 +69,7 @@ func (c *ownCall) make(ctx context.Context, t *task) *ending {
 		}
 		return &ending{journal.Cancelled, end.reason, end.detail}
 	}
-	if c.then == nil {
+	if t.announceSecrets(); c.then == nil {
 		t.log.move(journal.Reflecting)
 	}
 	return c.then

@@ -159,8 +159,12 @@ func (s *Session) close() error {
 	s.control.Unlock()
 	s.lockSettled()
 	defer s.control.Unlock()
+	hadJobs := s.jobsOpen.Load() > 0
 	s.shells.Close()
 	s.jobs.Wait()
+	if hadJobs && len(s.engine.config.Protect) > 0 {
+		_ = s.own() // which puts back what they did to protected paths; if another process owns the session, that one will
+	}
 	if s.claim == nil {
 		return nil
 	}

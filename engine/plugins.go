@@ -160,7 +160,7 @@ func (t *task) tellOfPlugins() {
 	for _, status := range running.Statuses() {
 		trouble := PluginTrouble(status)
 		if before, _ := t.session.told.Swap(status.Name, status.Cause+string(status.State)); trouble != "" && before != status.Cause+string(status.State) {
-			t.log.record(journal.Notice{Text: t.keys.hide(trouble)})
+			t.log.record(journal.Notice{Text: trouble})
 		}
 	}
 }

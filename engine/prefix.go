@@ -15,6 +15,7 @@ import (
 	"agent/reins/engine/internal/tokens"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/secret"
 )
 
 // mostInstructions is the most of AGENTS.md that is sent, in tokens. A small window lowers it to a fifth of itself.
@@ -62,12 +63,12 @@ func (s *Session) newPrefix(m *model.Model) (prefix journal.Prefix, notice strin
 		Workspace: s.log.task().Workspace,
 		OS:        strings.Replace(runtime.GOOS, "darwin", "macOS", 1),
 	}
-	place.InstructionsFile, place.Instructions, notice = instructions(place.Workspace, m.Prefix("", nil).Window)
+	place.InstructionsFile, place.Instructions, notice = instructions(place.Workspace, s.log.mask, m.Prefix("", nil).Window)
 	var message strings.Builder
 	if err := template.Must(template.New("place").Parse(placePrompt)).Execute(&message, place); err != nil {
 		panic(err) // the template is embedded
 	}
-	return m.Prefix(strings.TrimSpace(s.engine.keys.hide(message.String())), s.toolsFor(m)), notice
+	return m.Prefix(strings.TrimSpace(s.log.mask.Hide(message.String())), s.toolsFor(m)), notice
 }
 
 // mayFetch reports whether the user has given an address. Until then, a guided model would only make one up.
@@ -78,11 +79,12 @@ func mayFetch(session journal.Session) bool {
 		})
 }
 
-func instructions(workspace string, window int) (file, text, notice string) {
+func instructions(workspace string, mask *secret.Mask, window int) (file, text, notice string) {
 	file, text, err := tools.Instructions(workspace)
 	if err != nil {
 		return "", "", fmt.Sprintf("The project's instructions were left out: %v", err)
 	}
+	text = mask.Hide(text)
 	limit := min(mostInstructions, cmp.Or(window/5, mostInstructions))
 	if size := tokens.Count(text); size > limit {
 		notice = fmt.Sprintf("%s is about %d tokens; only the first %d fit the prompt. Shorten it, or put what matters first.", file, size, limit)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,13 +36,33 @@ func (s *Session) scanIfBusy() {
 	_ = s.files().Settle(ctx) // the next scan finds what this one could not
 }
 
-// collect journals the records that wait for the session, which the caller owns, and returns their changes.
-func (s *Session) collect(at time.Time) (changes []journal.Change) {
-	for _, event := range s.recordsAfter(s.log.session(), at) {
-		s.log.add(event)
-		changes = journal.Joined(changes, event.Body.(journal.Changed).Changes)
+// collected is what has happened to the files since it was last asked.
+type collected struct {
+	changes []journal.Change
+	putBack string // for the model, if protected paths were among them
+}
+
+// collect journals the records that wait for the session, which the caller owns. Every change that a command makes
+// passes here, so this is where protected paths are put back.
+func (s *Session) collect(at time.Time) (found collected) {
+	events := s.recordsAfter(s.log.session(), at)
+	if len(events) == 0 {
+		return found
 	}
-	return changes
+	for _, event := range events {
+		s.log.add(event)
+		found.changes = journal.Joined(found.changes, event.Body.(journal.Changed).Changes)
+	}
+	last := events[len(events)-1]
+	last.Body = journal.Changed{Task: last.Body.(journal.Changed).Task, Changes: found.changes}
+	made, news := s.putBack(last)
+	found = collected{journal.Joined(found.changes, made), news}
+	kept := plainChanges(journal.Net(found.changes))
+	s.pointOut(kept)
+	for _, change := range kept {
+		s.log.mask.ReadFile(filepath.Join(s.log.task().Workspace, change.Path))
+	}
+	return found
 }
 
 func (s *Session) recordsAfter(session journal.Session, at time.Time) (events []journal.Event) {

@@ -93,7 +93,7 @@ func (r review) toShow() []journal.NetChange {
 func (s *Session) describe(r review) (files []FileChange) {
 	for _, shown := range s.files().Show(r.toShow()) {
 		file := r.standing(shown.Path)
-		file.Path, file.From, file.Diff = shown.Name(), shown.From, s.engine.keys.hide(shown.Diff)
+		file.Path, file.From, file.Diff = shown.Name(), shown.From, s.log.mask.Hide(shown.Diff)
 		file.Added, file.Removed, file.Doubt, file.Midway = shown.Added, shown.Removed, shown.Doubt, shown.Midway
 		if file.New = !shown.Before.Exists(); shown.From == "" {
 			files = append(files, file)

@@ -36,13 +36,16 @@ type Session struct {
 	failedSummaries int         // in a row; only the owner touches it
 	told            sync.Map    // how each plugin stood when the user last heard, by its name
 
+	announced map[string]bool // the placeholders that the user has been told of; only the owner touches it
+	revealed  []string        // those whose values the model is yet to be told; under queue
+
 	queue   sync.Mutex // a queued message is either admitted or taken back
 	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
 	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
 }
 
 func newSession(e *Engine, id string) *Session {
-	s := &Session{engine: e, log: newLog(e.store, id), shells: tools.NewShells(e.store.OutputFolder(id))}
+	s := &Session{engine: e, log: newLog(e.store, id, e.secrets.newMask()), announced: map[string]bool{}, shells: tools.NewShells(e.store.OutputFolder(id))}
 	s.approval.Store(&e.config.Approve)
 	s.choice.Store(&choice{profile: e.config.Profile, name: e.config.Model.Name})
 	return s
@@ -64,6 +67,8 @@ func (s *Session) Send(text string) error {
 	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
 		text = ""
 	}
+	s.findSecretFiles()
+	text = s.log.mask.HideMessage(text)
 	if err := s.checkFits(text); err != nil {
 		return err
 	}

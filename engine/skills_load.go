@@ -76,7 +76,7 @@ func (t *task) loadSkill(s skill.Skill, contents skill.Contents, needed []string
 		}
 	}
 	output := fmt.Sprintf("Loaded. Follow the instructions of %s, above.", s.Name)
-	if text := t.keys.hide(s.Text(words)); !t.stillHas(loaded, text) {
+	if text := t.log.mask.Hide(s.Text(words)); !t.stillHas(loaded, text) {
 		loaded.Text = fmt.Sprintf("Instructions of the skill %s:\n\n%s%s", s.Name, t.fitSkill(s, text), skillFiles(loaded, text))
 		output = "Loaded. Follow these instructions, one step at a time."
 	}

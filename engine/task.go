@@ -16,7 +16,6 @@ import (
 type task struct {
 	session  *Session
 	config   *Config
-	keys     serverKeys
 	log      *log
 	choice   *choice // the one that model was found by
 	model    *model.Model
@@ -32,7 +31,7 @@ type task struct {
 }
 
 func newTask(s *Session) *task {
-	t := &task{session: s, config: &s.engine.config, keys: s.engine.keys, log: s.log, done: make(chan struct{})}
+	t := &task{session: s, config: &s.engine.config, log: s.log, done: make(chan struct{})}
 	t.ctx, t.halt = context.WithCancelCause(context.Background())
 	t.budget = newMeter(s.log, t.config.Budget, t.halt)
 	return t

@@ -29,10 +29,10 @@ type tracer struct {
 	exporter *trace.Exporter // may be nil
 }
 
-func newTracer(config Config, keys serverKeys) *tracer {
+func newTracer(config Config, secrets secrets) *tracer {
 	t, c := &tracer{log: trace.NewLog(config.DataDir)}, config.Trace
 	if c.Endpoint != "" {
-		t.exporter = trace.NewExporter(trace.Collector{URL: c.Endpoint, Headers: c.Headers, Content: c.Content, Hide: keys.hide}, t.log)
+		t.exporter = trace.NewExporter(trace.Collector{URL: c.Endpoint, Headers: c.Headers, Content: c.Content, Hide: secrets.newMask().Hide}, t.log)
 	}
 	return t
 }

@@ -141,7 +141,7 @@ func TestAFileWithTheKeyComesBackAndIsNeverShown(t *testing.T) {
 	r.run("Work.", journal.Completed)
 	changes, err := r.session.Changes("")
 	r.must(err)
-	r.contains(changes.Files[0].Diff, "-KEY=[key hidden]")
+	r.contains(changes.Files[0].Diff, "-KEY=HIDDEN_SECRET_")
 	equal(r, r.undo("")+" "+r.file(".env"), ".env put back KEY="+key+"\nPASSWORD=hunter2\n")
 
 	database, err := os.ReadFile(filepath.Join(r.config.DataDir, "reins.db"))

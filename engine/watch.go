@@ -30,7 +30,7 @@ func (t *task) watchCall(ctx context.Context, call string, action tools.Action, 
 			return t.session.files().BeginWrite(ctx, t.session.caller(call), change.Path, change.New)
 		})
 		if err == nil {
-			intent.Change, intent.Diff = new(w.span.Planned()), startOfDiff(t.keys.hide(change.Diff))
+			intent.Change, intent.Diff = new(w.span.Planned()), startOfDiff(t.log.mask.Hide(change.Diff))
 			intent.Change.Added, intent.Change.Removed, intent.Uncovered = change.Added, change.Removed, w.span.Uncovered
 			intent.Change.Before.Hash = change.Before // if the file has changed since, a recovery must not finish this write
 		}
@@ -41,7 +41,9 @@ func (t *task) watchCall(ctx context.Context, call string, action tools.Action, 
 	case t.session.jobsOpen.Load() > 0 && (action.Command || action.OnJob): // what a job does while the model waits for it is no one else's
 		w, err = t.watchAll(ctx, call)
 	}
-	intent.Watched = w.span != nil
+	if intent.Watched = w.span != nil; intent.Watched && action.Change == nil {
+		intent.Protect = t.config.Protect
+	}
 	return w, err
 }
 
@@ -57,10 +59,10 @@ func (t *task) watch(ctx context.Context, begin func() (*workspace.Span, error))
 }
 
 // end journals the changes, and returns those that were not known before. A job that the call has left running stays watched.
-func (w *watch) end(ctx context.Context, job <-chan struct{}) ([]journal.Change, error) {
+func (w *watch) end(ctx context.Context, job <-chan struct{}) (collected, error) {
 	span := w.span
 	if span == nil {
-		return nil, nil
+		return collected{}, nil
 	}
 	w.span = nil
 	defer w.task.explainWait()()

@@ -1,12 +1,12 @@
 package tools
 
 import (
-	"bytes"
 	"sync"
 	"time"
 
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/spool"
+	"agent/reins/tools/secret"
 )
 
 const (
@@ -14,14 +14,13 @@ const (
 	liveInterval = 50 * time.Millisecond
 )
 
-// capture takes a command's output as it comes, in constant memory. It hides the keys, holds the two ends,
+// capture takes a command's output as it comes, in constant memory. It hides secrets, holds the two ends,
 // shows the latest, and keeps the whole in a file once it is too long for a result.
 type capture struct {
 	spoke chan struct{} // holds a token if there has been output since one was last taken
 
 	mu      sync.Mutex
-	keys    [][]byte
-	held    []byte // what may turn out to be the start of a key
+	secrets *secret.Stream
 	ends    clip.Buffer
 	outputs *spool.Folder // nil once a file has been tried, or if there is nowhere to keep one
 	file    *spool.File
@@ -31,10 +30,7 @@ type capture struct {
 }
 
 func (e Env) newCapture() *capture {
-	c := &capture{spoke: make(chan struct{}, 1), ends: clip.Buffer{Limit: e.room()}, live: e.Live}
-	for _, key := range e.Keys {
-		c.keys = append(c.keys, []byte(key))
-	}
+	c := &capture{spoke: make(chan struct{}, 1), ends: clip.Buffer{Limit: e.room()}, live: e.Live, secrets: e.Mask.Stream()}
 	if e.Shells != nil {
 		c.outputs = e.Shells.outputs
 	}
@@ -44,27 +40,7 @@ func (e Env) newCapture() *capture {
 func (c *capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.keys) == 0 {
-		c.take(data)
-		return len(data), nil
-	}
-	c.held = append(c.held, data...)
-	text := c.held
-	for _, key := range c.keys {
-		if bytes.Contains(text, key) { // or it would copy all that passes
-			text = bytes.ReplaceAll(text, key, []byte(hiddenKey))
-		}
-	}
-	safe := len(text)
-	for _, key := range c.keys {
-		start := max(len(text)-len(key)+1, 0)
-		for !bytes.HasPrefix(key, text[start:]) {
-			start++
-		}
-		safe = min(safe, start)
-	}
-	c.take(text[:safe])
-	c.held = text[:copy(text, text[safe:])]
+	c.take([]byte(c.secrets.Next(data)))
 	return len(data), nil
 }
 
@@ -123,7 +99,7 @@ func (c *capture) close(note string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.live = nil
-	c.take(c.held)
+	c.take([]byte(c.secrets.Rest()))
 	if len(clip.Valid(string(c.ends.Start()))) > c.ends.Limit { // marks for bad bytes made it too long
 		_ = c.spill()
 	}

@@ -8,15 +8,14 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"agent/reins/tools/internal/place"
 	"agent/reins/tools/internal/placeholder"
-	"agent/reins/tools/internal/secretfile"
 	"agent/reins/tools/internal/textfile"
+	"agent/reins/tools/secret"
 )
 
 // maxChangeSize bounds a file, in bytes, before and after a change.
@@ -49,10 +48,10 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 		return Action{}, err
 	}
 	action := Action{Effect: Write, Subject: at.Name, Why: riskOfWriting(ctx, env, path, at)}
-	secret := holdsSecrets(path, at)
-	readsSecret := secret && probes
+	isSecret := holdsSecrets(path, at)
+	readsSecret := isSecret && probes
 	if readsSecret {
-		action.Why = cmp.Or(action.Why, secretfile.Why)
+		action.Why = cmp.Or(action.Why, secret.WhyAsk)
 	}
 	if action.Why != "" {
 		action.Effect = Risky
@@ -60,7 +59,7 @@ func prepareChange(ctx context.Context, env Env, path string, probes bool, rewri
 	old, err := env.load(ctx, at)
 	var planned plannedWrite
 	if err == nil {
-		old.secret = secret
+		old.secret = isSecret
 		planned, err = planWrite(env, old, rewrite)
 	}
 	switch {
@@ -89,11 +88,11 @@ type plannedWrite struct {
 }
 
 func planWrite(env Env, old original, rewrite rewriter) (plannedWrite, error) {
-	next, err := rewrite(old)
+	next, err := old.revise(env.Mask, rewrite)
 	if err != nil {
 		return plannedWrite{}, err
 	}
-	if err := cmp.Or(old.keptWhole(next), old.keptKeys(next, env.Keys)); err != nil {
+	if err := old.keptWhole(next); err != nil {
 		return plannedWrite{}, err
 	}
 	return plannedWrite{old: old, next: next, change: compare(old, next.File), rewrite: rewrite}, nil
@@ -152,14 +151,29 @@ func (o original) keptWhole(next revision) error {
 		"Use edit_file on only the lines that change, or give the content in full. If that line is meant, add it in an edit of its own.", line, o.at.Name)
 }
 
-// keptKeys refuses a revision that has the mark which the model was shown, where the file has a key.
-func (o original) keptKeys(next revision, keys []string) error {
-	lost := func(key string) bool { return strings.Count(next.Text, key) < strings.Count(o.Text, key) }
-	if !slices.ContainsFunc(keys, lost) || strings.Count(next.Text, hiddenKey) <= strings.Count(o.Text, hiddenKey) {
-		return nil
+// revise lets a rewriter work on the file as the model sees it, and then puts the secrets back.
+// So no edit can reach into a secret, and no refusal can quote one.
+func (o original) revise(mask *secret.Mask, rewrite rewriter) (revision, error) {
+	view, shown := mask.View(o.at.Name, o.Text), o
+	if view.Text != o.Text {
+		shown.File = textfile.New(view.Text)
 	}
-	return fmt.Errorf("Nothing was written: %s would take the place of the real key in %s, which would be lost. "+
-		"Use edit_file on only the text that changes, and leave the key out of it.", hiddenKey, o.at.Name)
+	next, err := rewrite(shown)
+	if err != nil {
+		return revision{}, err
+	}
+	text, err := view.Restore(next.Text)
+	switch {
+	case err != nil:
+		return revision{}, fmt.Errorf("Nothing was written: %w", err)
+	case text == next.Text && view.Text == o.Text:
+		return next, nil
+	case view.Text == o.Text: // only the new text has a secret, and it is saved as it should be
+		o.File = next.File
+	}
+	restored, err := o.apply(slices.Values(udiff.Lines(o.Text, text)))
+	next.File = restored.File
+	return next, err
 }
 
 func tooLarge(at place.Place) error {

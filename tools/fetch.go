@@ -93,7 +93,7 @@ func fetch(ctx context.Context, env Env, request web.Request) Result {
 
 // firstPage shows the start of a text that does not fit, and keeps it all, in lines that read_file can show.
 func (e Env) firstPage(text string) Result {
-	if len(text) <= e.room() {
+	if text = e.Mask.Hide(text); len(text) <= e.room() {
 		return Result{Output: text}
 	}
 	var spread bytes.Buffer

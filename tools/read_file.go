@@ -51,7 +51,11 @@ func read(ctx context.Context, env Env, from source, named encoding.Encoding, pa
 		return env.explain(ctx, from.Place, err)
 	}
 	huge := info.Size() > textfile.MaxSize && !from.kept // too large to go through only to count its lines
+	secrets := env.Mask.In(from.Abs())
 	hash, err := from.scan(ctx, named, func(block string) bool {
+		if !part.complete() {
+			block = secrets.Hide(block)
+		}
 		part.add(block)
 		return !huge || !part.complete()
 	})

@@ -9,14 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding"
 
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/match"
 	"agent/reins/tools/internal/place"
-	"agent/reins/tools/internal/secretfile"
 	"agent/reins/tools/internal/textfile"
+	"agent/reins/tools/secret"
 )
 
 //go:embed search.md
@@ -46,7 +47,7 @@ func prepareSearch(_ context.Context, env Env, args searchArguments) (Action, er
 		subject += " in " + in.Name
 	}
 	return env.reading(in.why, subject, func(ctx context.Context) Result {
-		s := search{pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), found: page{room: env.room()}}
+		s := search{pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), found: page{room: env.room()}, mask: env.Mask}
 		_, err := in.scan(ctx, encoding.Nop, s.within(ctx, in.Name))
 		if errors.Is(err, place.ErrFolder) {
 			err = in.Walk(ctx, func(entry place.Entry) bool { return s.visit(ctx, in, entry) })
@@ -64,6 +65,7 @@ func prepareSearch(_ context.Context, env Env, args searchArguments) (Action, er
 type search struct {
 	pattern match.Pattern
 	words   match.Words
+	mask    *secret.Mask
 	found   page
 	near    []nearMatch // the nearest first
 	defined []string    // the matches that define what is looked for, as path:line
@@ -79,7 +81,7 @@ type nearMatch struct {
 func (s *search) visit(ctx context.Context, in source, entry place.Entry) bool {
 	switch {
 	case !entry.Type.IsRegular():
-	case secretfile.Is(in.Abs() + "/" + entry.Below):
+	case secret.IsFile(in.Abs() + "/" + entry.Below):
 		s.secret++
 	case strings.EqualFold(path.Ext(entry.Name), ".pdf"):
 		s.pdfs++
@@ -106,11 +108,14 @@ func (s *search) within(ctx context.Context, name string) func(block string) boo
 		if !s.pattern.MayBeIn(lowered) && !s.mayBeNear(lowered) {
 			return ctx.Err() == nil
 		}
+		// The real text is searched, so that a key can be looked for, and the hidden one is quoted.
+		first, hidden := number+1, sync.OnceValue(func() []string { return strings.Split(s.mask.In(name).Hide(block), "\n") })
+		shown := func() string { return hidden()[number-first] }
 		for line := range strings.Lines(block) {
 			var lower string
 			lower, lowered, _ = strings.Cut(lowered, "\n")
 			number++
-			if s.try(name, number, strings.TrimSuffix(line, "\n"), lower); s.found.full || ctx.Err() != nil {
+			if s.try(name, number, strings.TrimSuffix(line, "\n"), lower, shown); s.found.full || ctx.Err() != nil {
 				return false
 			}
 		}
@@ -122,8 +127,9 @@ func (s *search) mayBeNear(lower string) bool {
 	return len(s.found.lines) == 0 && s.words.MayBeIn(lower)
 }
 
-func (s *search) try(name string, number int, line, lower string) {
+func (s *search) try(name string, number int, line, lower string, shown func() string) {
 	quote := func(position int) string {
+		line := shown()
 		return fmt.Sprintf("%s:%d: %s", name, number, around(line, min(position, len(line))))
 	}
 	if s.pattern.MayBeIn(lower) {

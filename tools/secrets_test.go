@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agent/reins/tools"
+	"agent/reins/tools/secret"
 )
 
 const settings = "PORT=80\nTOKEN=hunter2\nCOPY=hunter2\n"
@@ -67,13 +68,14 @@ func TestTheDiffOfASecretFileHasOnlyWhatChanges(t *testing.T) {
 	}
 }
 
-func TestAKeyIsNotOverwrittenByItsMark(t *testing.T) {
-	const key = "sk-0123456789abcdefghij"
+func TestAFileKeepsItsSecretsAndItsForm(t *testing.T) {
+	const key = "sk-q7Zr2Lm9Xv4Tb8Nc1Kd6Wf3H"
 	w := newWorkspace(t)
-	w.env.Keys = []string{key}
-	w.put("app.conf", "key="+key+"\nport=1\n")
-	w.fails("write_file", args{"path": "app.conf", "content": "key=[key hidden]\nport=2\n"}, "real key", "edit_file")
-	w.succeeds("edit_file", args{"path": "app.conf", "old_string": "port=1", "new_string": "# shown as [key hidden]"})
-	w.holds("app.conf", "key="+key+"\n# shown as [key hidden]\n")
+	w.env.Mask = secret.NewMask(func() []byte { return nil })
+	w.put("app.conf", "\uFEFFkey="+key+"\r\nport=7\r\n")
+	shown := w.env.Mask.Hide(key)
+	w.succeeds("edit_file", args{"path": "app.conf", "old_string": "t=7", "new_string": "t=8\nagain=" + shown})
+	w.holds("app.conf", "\uFEFFkey="+key+"\r\nport=8\r\nagain="+key+"\r\n")
+	w.fails("write_file", args{"path": "app.conf", "content": "key=hidden_secret\n"}, "would be lost", shown)
 	w.succeeds("write_file", args{"path": "app.conf", "content": "key=$KEY\n"})
 }

@@ -12,7 +12,6 @@ import (
 const (
 	outputPrefix = "output:" // with a number, a name that the smallest model can copy
 	pathsListed  = 5
-	hiddenKey    = "[key hidden]"
 )
 
 // Shells is what one session's commands leave behind: those in the background, and outputs too long to show.
@@ -67,9 +66,6 @@ func (e Env) keep(text string) string {
 	file, err := e.Shells.outputs.Create()
 	if err != nil {
 		return ""
-	}
-	for _, key := range e.Keys {
-		text = strings.ReplaceAll(text, key, hiddenKey)
 	}
 	_, _ = io.WriteString(file, text) // Close reports it
 	if file.Close("") != nil {

@@ -14,8 +14,8 @@ import (
 
 	"agent/reins/tools/internal/document"
 	"agent/reins/tools/internal/place"
-	"agent/reins/tools/internal/secretfile"
 	"agent/reins/tools/internal/textfile"
+	"agent/reins/tools/secret"
 )
 
 // source is a place whose content a call would show.
@@ -37,14 +37,14 @@ func (e Env) locateSource(name string) (source, error) {
 		why = append(why, whyOutside)
 	}
 	if holdsSecrets(name, at) {
-		why = append(why, secretfile.Why)
+		why = append(why, secret.WhyAsk)
 	}
 	return source{Place: at, why: strings.Join(why, ", and ")}, err
 }
 
 // holdsSecrets goes by the name that was given, and by the one that its links lead to.
 func holdsSecrets(name string, at place.Place) bool {
-	if !secretfile.Is(name) && !secretfile.Is(at.Abs()) {
+	if !secret.IsFile(name) && !secret.IsFile(at.Abs()) {
 		return false
 	}
 	info, err := at.Stat()

@@ -8,6 +8,8 @@ import (
 	"context"
 	"encoding/json"
 	"time"
+
+	"agent/reins/tools/secret"
 )
 
 // Tool is one thing that a model can call.
@@ -28,7 +30,7 @@ type Env struct {
 	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
 	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
 	Shown     func() []Shown    // what the session has let the model know of files, oldest first; nil if the user makes the call
-	Keys      []string          // the servers', which must reach no file of reins'
+	Mask      *secret.Mask      // a tool hides secrets before it cuts or keeps a text; nil hides none
 
 	Sandbox Sandbox
 	Shells  *Shells           // the session's background commands and kept outputs; nil keeps none

@@ -103,21 +103,20 @@ func TestALongReasonForAskingIsShownInFull(t *testing.T) {
 	u.console("Work").WaitFor(`cannot be checked against the deny rule "git push --force *"`)
 }
 
-func TestAMessageWithAKeyInItIsSentOnlyByASecondEnter(t *testing.T) {
+func TestAKeyInAMessageIsHiddenUntilItIsRevealed(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, fakemodel.OpenAI)
-	const message = "Use sk-q7Zr2Lm9Xv4Tb8Nc1Kd6Wf3H"
-	screen := u.console()
-	send(screen, message)
-	screen.WaitFor("seems to hold a secret (API key)")
-	screen.Type("!")
-	screen.WaitGone("seems to hold")
-	screen.Press(termtest.Enter)
-	screen.WaitFor("seems to hold a secret")
-	if len(u.model.Requests()) > 0 {
+	const key = "sk-q7Zr2Lm9Xv4Tb8Nc1Kd6Wf3H"
+	u.model.Script(fakemodel.Say("First."))
+	screen := u.console("Use " + key)
+	screen.WaitFor("Hidden from the model: API key")
+	screen.WaitFor("First.")
+	if strings.Contains(u.lastRequest().Text(), key) {
 		t.Fatal("it was sent")
 	}
-	screen.Press(termtest.Enter)
+	send(screen, "/reveal API key")
+	screen.WaitFor("The model sees API key")
+	send(screen, "Go on")
 	screen.WaitFor("All finished.")
-	contains(t, u.lastRequest().Text(), message+"!")
+	contains(t, u.lastRequest().Text(), key)
 }

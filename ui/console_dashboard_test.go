@@ -238,15 +238,3 @@ func TestTheHelpScrollsToTheCommands(t *testing.T) {
 	screen.Press(termtest.Esc)
 	screen.WaitFor("Send a message")
 }
-
-func TestAnOpeningPromptWithASecretWaits(t *testing.T) {
-	t.Parallel()
-	u := newUser(t, fakemodel.OpenAI)
-	screen := u.console("Use ghp_" + strings.Repeat("a1B2c3", 6))
-	screen.WaitFor("seems to hold a secret")
-	if len(u.model.Requests()) > 0 {
-		t.Fatal("it was sent")
-	}
-	screen.Press(termtest.Enter)
-	screen.WaitFor("All finished.")
-}

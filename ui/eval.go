@@ -36,7 +36,7 @@ func evalCommand() *cobra.Command {
 	var run eval.Run
 	var folder string
 	var asJSON, list bool
-	ofOneTask := []string{"approve", "check", "check-output", "expect", "schema"}
+	ofOneTask := []string{"approve", "protect", "reveal", "check", "check-output", "expect", "schema"}
 	cmd := &cobra.Command{
 		Use:   "eval [flags] [TASK...]",
 		Short: "Measure how many tasks a model finishes on this machine",

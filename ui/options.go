@@ -26,6 +26,8 @@ var settingFlags = []struct {
 	{name: "model", key: "model.name", help: "the model's `NAME` (default: the last one used there)"},
 	{name: "provider", key: "model.provider", help: "the `KIND` of server: auto, ollama or openai"},
 	{name: "approve", key: "policy.approve", help: "what runs unasked; `MODE` is read, ask, edits or all"},
+	{name: "protect", key: "policy.protect", help: "keep the workspace's `PATHS`, such as 'tests/**', as they are; repeatable", list: true},
+	{name: "reveal", key: "policy.reveal", help: "let the model see the secret with this `NAME` or placeholder; repeatable", list: true},
 	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
 	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},
 	{name: "max-time", key: "budget.max_time", help: "pause a task after a `DURATION` such as 20m"},

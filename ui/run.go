@@ -67,9 +67,6 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 			return usagef("%s", doubt)
 		}
 	}
-	if kind := engine.SecretIn(prompt); kind != "" {
-		warn("the prompt seems to hold a secret (" + kind + "); it goes to the model's server, and stays in the session until `reins sessions rm`")
-	}
 	model := &t.Engine.Model
 	if err := settleModel(ctx, model); err != nil {
 		return err

@@ -62,7 +62,7 @@ func TestContentIsSentOnRequestWithoutKeys(t *testing.T) {
 		t.Fatalf("got %d spans:\n%q", len(spans), sink.Raw())
 	}
 	contains(t, spans[0].Path+spans[0].Header.Get("Authorization"), "/v1/tracesBearer "+collectorKey)
-	contains(t, spans[0].Attributes["gen_ai.input.messages"], `[{"role":"user","parts":[{"type":"text","content":"Count, with [key hidden]"}]}`)
+	contains(t, spans[0].Attributes["gen_ai.input.messages"], `[{"role":"user","parts":[{"type":"text","content":"Count, with HIDDEN_SECRET_`)
 	contains(t, spans[2].Attributes["gen_ai.output.messages"], `"name":"shell","arguments":{"command":"printf`, `"finish_reason":"tool_call"`)
 	contains(t, spans[3].Attributes["gen_ai.tool.call.result"], "forty-two")
 	contains(t, spans[4].Attributes["gen_ai.input.messages"], `"type":"tool_call_response"`, "forty-two")

@@ -53,6 +53,8 @@ type Intent struct {
 	Change *Change `json:"write,omitempty"` // what a file tool means to do; a Changed tells what it did
 	Diff   string  `json:"diff,omitempty"`  // unified: the start of that change, for the user to see
 
+	Protect []string `json:"protect,omitempty"` // the paths to put back, should this process end before the call does
+
 	Watched bool     `json:"watched,omitempty"` // snapshots are taken around it, as none were in store format 1
 	Assumed []Change `json:"assumed,omitempty"` // from store format 1, which had no Changed for a write: made if the call succeeds
 }

@@ -28,7 +28,7 @@ func (p *plugin) offer(name string, theirs *mcp.Tool) (tools.Tool, error) {
 		}
 		return tools.Action{Effect: tools.Risky, Why: "runs in the plugin " + p.Name, Subject: arguments, Run: func(ctx context.Context) tools.Result {
 			result := p.call(ctx, &mcp.CallToolParams{Name: theirs.Name, Arguments: json.RawMessage(arguments)})
-			result.Output = clip.Ends(result.Output, cmp.Or(env.MaxOutput, largestOutput))
+			result.Output = clip.Ends(env.Mask.Hide(result.Output), cmp.Or(env.MaxOutput, largestOutput))
 			return result
 		}}, nil
 	}

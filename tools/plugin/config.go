@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/tools/secret"
+
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -65,19 +67,24 @@ func (c Config) environ() []string {
 	return environ
 }
 
-// mask hides the plugin's secrets, which servers like to print when they fail.
-func (c Config) mask(text string) string {
-	const shortest = 8 // anything shorter, such as "Bearer" or "true", is a common word
-	marks := []string{"key", "token", "secret", "pass", "auth", "cookie", "credential"}
+// Settings returns the plugin's variables and headers, as NAME=value.
+func (c Config) Settings() (settings []string) {
 	for _, values := range []map[string]string{c.Env, c.Headers} {
 		for name, value := range values {
-			if !slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.ToLower(name), mark) }) {
-				continue
-			}
-			for word := range strings.FieldsSeq(value) {
-				if len(word) >= shortest {
-					text = strings.ReplaceAll(text, word, "[hidden]")
-				}
+			settings = append(settings, name+"="+value)
+		}
+	}
+	return settings
+}
+
+// mask hides the plugin's secrets in its status, since servers like to print them when they fail.
+func (c Config) mask(text string) string {
+	const shortest = 8 // anything shorter, such as "Bearer" or "true", is a common word
+	for _, setting := range c.Settings() {
+		name, value, _ := strings.Cut(setting, "=")
+		for word := range strings.FieldsSeq(value) {
+			if len(word) >= shortest && secret.IsName(name) {
+				text = strings.ReplaceAll(text, word, "[hidden]")
 			}
 		}
 	}

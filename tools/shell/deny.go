@@ -12,8 +12,9 @@ func (l *Line) Runs(p Pattern) (surely, perhaps bool) {
 	perhaps = l.unknown
 	for _, words := range slices.Concat(l.parts, l.files) {
 		if p.words[0].names(words[0].text) {
-			surely = surely || p.foundIn(words[1:], stencil.isLike)
-			perhaps = perhaps || p.foundIn(words[1:], stencil.mayBeLike)
+			args := withOtherSpellings(words)
+			surely = surely || p.foundIn(args, stencil.isLike)
+			perhaps = perhaps || p.foundIn(args, stencil.mayBeLike)
 		}
 	}
 	return surely, perhaps

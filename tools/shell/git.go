@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"agent/reins/tools/internal/secretfile"
+	"agent/reins/tools/secret"
 )
 
 const (
@@ -77,7 +77,7 @@ func git(ctx context.Context, in invocation) error {
 // secretsInHistory goes by name too, as in HEAD:.env, since the file may be gone.
 func (in invocation) secretsInHistory() error {
 	for _, arg := range in.args {
-		if name := arg.text[strings.LastIndexByte(arg.text, ':')+1:]; secretfile.Is(name) {
+		if name := arg.text[strings.LastIndexByte(arg.text, ':')+1:]; secret.IsFile(name) {
 			return secretError(name)
 		}
 	}

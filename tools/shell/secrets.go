@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"agent/reins/tools/internal/secretfile"
+	"agent/reins/tools/secret"
 )
 
 // maxSearched is how many names are looked through for a secret file, before a recursive search is taken to be risky.
 const maxSearched = 500_000
 
-var errSecret = errors.New(secretfile.Why)
+var errSecret = errors.New(secret.WhyAsk)
 
 func secretError(name string) error {
 	return fmt.Errorf("%.60s %w", filepath.Base(name), errSecret)
@@ -34,7 +34,7 @@ func (j *judge) contents(words ...word) error {
 func (j *judge) secrets(words ...word) error {
 	for _, named := range j.expand(words) {
 		target := j.resolve(j.workspace, named).Abs()
-		if !secretfile.Is(named) && !secretfile.Is(target) {
+		if !secret.IsFile(named) && !secret.IsFile(target) {
 			continue
 		}
 		if info, err := os.Stat(target); err == nil && !info.IsDir() {
@@ -116,7 +116,7 @@ func (j *judge) secretsUnder(ctx context.Context, words []word, r reach) error {
 			case unread != nil || name == root: // the search cannot read it either
 			case r.skips(entry) && entry.IsDir():
 				return fs.SkipDir
-			case entry.Type().IsRegular() && !r.skips(entry) && secretfile.Is(name):
+			case entry.Type().IsRegular() && !r.skips(entry) && secret.IsFile(name):
 				return secretError(name)
 			}
 			return nil //nolint:nilerr // what cannot be read holds no secret for the search

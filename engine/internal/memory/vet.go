@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"agent/reins/engine/internal/secret"
 	"agent/reins/store"
+	"agent/reins/tools/secret"
 )
 
 // Limits on one fact; the lengths are in characters.
@@ -31,7 +31,7 @@ func (b Bank) Vet(fact store.Fact) (store.Fact, error) {
 		return fact, fmt.Errorf("%w: it has %d characters and the limit is %d; split it into short facts", ErrUnfit, length, longestFact)
 	case len(fact.Tags) > mostTags || tooLong(fact.Key) || slices.ContainsFunc(fact.Tags, tooLong):
 		return fact, fmt.Errorf("%w: a fact takes up to %d tags, and a key or a tag up to %d characters", ErrUnfit, mostTags, longestLabel)
-	case secret.Find(whole) != "" || hasSecretForm(whole) || slices.ContainsFunc(b.ServerKeys, func(key string) bool { return strings.Contains(whole, key) }):
+	case secret.Find(whole) != "" || secret.Placeholders(whole) != nil || hasSecretForm(whole) || slices.ContainsFunc(b.ServerKeys, func(key string) bool { return strings.Contains(whole, key) }):
 		return fact, fmt.Errorf("%w: it seems to hold a key, token or password; say where the secret is kept instead", ErrUnfit)
 	}
 	return fact, nil

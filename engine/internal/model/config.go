@@ -30,6 +30,10 @@ type Config struct {
 	APIKeyEnv string // where the key comes from; only named in messages
 	Headers   map[string]string
 
+	// These hold back what may be meant for another server, until this one asks with a 401 or a 403.
+	KeyOnDemand     bool // OpenAI gets the key of OPENAI_API_KEY at once
+	HeadersOnDemand bool // those whose names suggest a secret
+
 	Context         int      // the window in tokens; 0 asks the server
 	MaxOutputTokens int      // 0: half the window on Ollama, else the server's choice
 	ToolCalls       string   // the calling mode: auto (or ""), native, prompt or guided

@@ -5,11 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"agent/reins/tools/secret"
 )
 
 const (
@@ -24,6 +29,7 @@ type link struct {
 	secrets   *strings.Replacer
 	transport *http.Transport
 	sender    http.RoundTripper // the transport, or a recorder in front of it
+	asked     atomic.Bool       // the server has asked for a key
 }
 
 func newLink(config Config, base *url.URL) (l *link, err error) {
@@ -66,7 +72,7 @@ type roundTripper struct {
 }
 
 func (t roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.link.sender.RoundTrip(t.link.signed(request))
+	response, err := t.link.send(request)
 	if err != nil {
 		return nil, err
 	}
@@ -81,14 +87,39 @@ func (t roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// send repeats a request with the key, if that was held back and the server asks for one.
+func (l *link) send(request *http.Request) (*http.Response, error) {
+	signed := l.signed(request)
+	response, err := l.sender.RoundTrip(signed)
+	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+		return response, err
+	}
+	l.asked.Store(true)
+	again := l.signed(request)
+	if maps.EqualFunc(again.Header, signed.Header, slices.Equal) {
+		return response, nil
+	}
+	response.Body.Close()
+	if request.GetBody != nil {
+		if again.Body, err = request.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	return l.sender.RoundTrip(again)
+}
+
 func (l *link) signed(request *http.Request) *http.Request {
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", "reins")
-	if l.config.APIKey != "" && request.URL.User == nil {
-		request.Header.Set("Authorization", "Bearer "+l.config.APIKey)
+	asked, config := l.asked.Load(), l.config
+	isOpenAIs := config.APIKeyEnv == "OPENAI_API_KEY" && request.URL.Scheme == "https" && strings.HasSuffix("."+request.URL.Hostname(), ".api.openai.com")
+	if config.APIKey != "" && request.URL.User == nil && (asked || !config.KeyOnDemand || isOpenAIs) {
+		request.Header.Set("Authorization", "Bearer "+config.APIKey)
 	}
-	for name, value := range l.config.Headers {
-		request.Header.Set(name, strings.TrimSpace(value))
+	for name, value := range config.Headers {
+		if asked || !config.HeadersOnDemand || !secret.IsName(name) {
+			request.Header.Set(name, strings.TrimSpace(value))
+		}
 	}
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host

@@ -51,6 +51,11 @@ func (r *Rules) add(text string) error {
 	if words := strings.Fields(text); len(words) > 0 && words[0] == toolWord {
 		return r.addTool(words[1:])
 	}
+	if words := strings.Fields(text); len(words) > 0 {
+		if err := namesNoProgram(words[0]); err != nil {
+			return err
+		}
+	}
 	pattern, err := shell.ParsePattern(text)
 	if err == nil {
 		r.commands = append(r.commands, pattern)
@@ -58,12 +63,29 @@ func (r *Rules) add(text string) error {
 	return err
 }
 
+// namesNoProgram refuses the start of a rule that no command would have, so that no one relies on it.
+func namesNoProgram(first string) error {
+	const protect = `to keep a path as it is, write protect = ["setup.py"] under [policy]`
+	name, _, hasArgument := strings.Cut(first, "(")
+	switch {
+	case name == "shell", hasArgument && strings.EqualFold(name, "bash"):
+		return errors.New(`can never match, as rules name the command itself; write it as "go test *"`)
+	case slices.Contains([]string{"read_file", "write_file", "edit_file", "list_files"}, name), hasArgument && tools.IsPattern(name):
+		return errors.New("can never match, as rules are for commands and not for file tools; " + protect)
+	case strings.Contains(name, "**") || strings.HasSuffix(name, "/"):
+		return errors.New("names files and not a command; " + protect)
+	case strings.Contains(name, "__") && tools.IsPattern(name) && !strings.HasPrefix(name, "_"):
+		return fmt.Errorf(`can never match a plugin's tool; write "%s %s"`, toolWord, name)
+	}
+	return nil
+}
+
 func (r *Rules) addTool(words []string) error {
 	if len(words) != 1 || !tools.IsPattern(words[0]) {
 		return errors.New(`must name one script or plugin's tool, as in "tool git_log" or "tool files__*"`)
 	}
 	if slices.ContainsFunc(tools.Builtin(), func(tool tools.Tool) bool { return tool.Name == words[0] }) {
-		return errors.New("names a built-in tool, and is only for scripts and plugins' tools; use policy.approve or tools.enabled")
+		return errors.New("names a built-in tool, and is only for scripts and plugins' tools; use policy.approve, policy.protect or tools.enabled")
 	}
 	r.tools = append(r.tools, words[0])
 	return nil

@@ -14,10 +14,10 @@ import (
 
 // Why a change may not be its span's.
 const (
-	anotherTask = "another task was running here at the same time"
-	afterKill   = "it changed after reins had ended"
-	betweenCall = "it changed between calls, while a background command ran"
-	movedIn     = "it is older than the task, and came from a place that has no copy"
+	anotherTask  = "another task was running here at the same time"
+	AfterKill    = "it changed after reins had ended"
+	BetweenCalls = "it changed between calls, while a background command ran"
+	movedIn      = "it is older than the task, and came from a place that has no copy"
 )
 
 // attribute records, for each session with an open span, what differs between head and next. It closes the spans of the dead.
@@ -83,9 +83,9 @@ func (w *Workspace) judge(found []snapshot.Difference, s span, died time.Time, s
 		case shared, slices.ContainsFunc(neighbours, func(root string) bool { return holds(root, path) }):
 			d.Doubt = anotherTask
 		case s.Background:
-			d.Doubt = betweenCall
+			d.Doubt = BetweenCalls
 		case !died.IsZero() && d.At.After(died):
-			d.Doubt = afterKill
+			d.Doubt = AfterKill
 		case d.Arrived && !d.Git && d.After.Inode == 0 && isOlder(path, s.TaskBegan):
 			d.Doubt = movedIn
 		}

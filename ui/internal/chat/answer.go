@@ -114,13 +114,13 @@ func (m *Model) writing() bool {
 	return m.asking() && m.prompt.Box != nil
 }
 
-func (m *Model) boxKey(key tea.KeyMsg, warned bool) tea.Cmd {
+func (m *Model) boxKey(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case approval.BackKey.Matches(key):
 		m.prompt.Box = nil
 	case !approval.ConfirmKey.Matches(key):
 		return m.prompt.Box.Update(key)
-	case warned || !m.warn(secretIn(m.prompt.Box.Value())):
+	default:
 		m.reply(m.prompt.Submit())
 	}
 	return nil

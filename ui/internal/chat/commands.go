@@ -42,6 +42,7 @@ func Commands() []Command {
 		{"/expect", "FILE", "only when FILE exists and is not empty", (*Model).requireFile},
 		{"/schema", "FILE", "only when the answer fits the JSON Schema in FILE", (*Model).requireSchema},
 		{"/uncheck", "", "clear the checks", bare((*Model).uncheck)},
+		{"/reveal", "NAME", "let the model see a secret that is hidden from it", (*Model).reveal},
 		{"/find", "[TEXT]", "search the conversation", (*Model).startSearch},
 		{"/copy", "[code|N]", "copy the latest answer, or a block of its code", (*Model).copyAnswer},
 		{"/export", "[FILE]", "save the session as Markdown, or as .json", (*Model).export},
@@ -115,5 +116,11 @@ func (m *Model) export(name string) tea.Cmd {
 	return m.attempt(func() (*entry, error) {
 		path, err := export.ToFile(m.Session, name)
 		return quietEntry("✓", "Saved as "+label.Folder(path)), err
+	})
+}
+
+func (m *Model) reveal(name string) tea.Cmd {
+	return m.attempt(func() (*entry, error) {
+		return quietEntry("✓", "The model sees "+name+" from now on, and it is saved with the session."), m.Session.Reveal(name)
 	})
 }

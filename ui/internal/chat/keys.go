@@ -1,13 +1,11 @@
 package chat
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agent/reins/engine"
 	"agent/reins/ui/internal/approval"
 	"agent/reins/ui/internal/keys"
 )
@@ -37,7 +35,7 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 	}
 	m.settleMode()
 	if m.writing() {
-		return m.boxKey(key, warned)
+		return m.boxKey(key)
 	}
 	if m.list != nil {
 		if cmd, taken := m.listKey(key); taken {
@@ -81,7 +79,7 @@ func (m *Model) submit(warned bool) tea.Cmd {
 	if command == nil && doubt == "" && !strings.HasPrefix(text, "!") {
 		doubt = misnamedIn(m.input.Typed(), m.Task().Workspace)
 	}
-	if !warned && m.warn(doubt, secretIn(text)) {
+	if !warned && m.warn(doubt) {
 		return nil
 	}
 	m.input.Reset()
@@ -95,20 +93,13 @@ func (m *Model) submit(warned bool) tea.Cmd {
 	return m.Send(text)
 }
 
-// warn holds a text back if there is any doubt of it. The warning, like any trouble, lasts until the next key.
-func (m *Model) warn(doubts ...string) (warned bool) {
-	if all := strings.TrimSpace(strings.Join(doubts, " ")); all != "" {
+// warn holds a text back if there is a doubt of it. The warning, like any trouble, lasts until the next key.
+func (m *Model) warn(doubt string) (warned bool) {
+	if doubt != "" {
 		again := sendKey.Hint("again sends it.")
-		m.trouble, m.warned = all+" "+strings.ToUpper(again[:1])+again[1:], true
+		m.trouble, m.warned = doubt+" "+strings.ToUpper(again[:1])+again[1:], true
 	}
 	return m.warned
-}
-
-func secretIn(text string) (doubt string) {
-	if kind := engine.SecretIn(text); kind != "" {
-		return fmt.Sprintf("This seems to hold a secret (%s). It would go to the model's server and be saved with the session.", kind)
-	}
-	return ""
 }
 
 // Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.

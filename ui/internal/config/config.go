@@ -65,7 +65,7 @@ func defaults() Config {
 		Theme: AutoTheme, Mouse: true, Notify: "auto", Reasoning: true,
 		Engine: engine.Config{
 			Model: engine.ModelConfig{
-				Provider: "auto", APIKeyEnv: "OPENAI_API_KEY", ToolCalls: "auto",
+				Provider: "auto", APIKeyEnv: "OPENAI_API_KEY", KeyOnDemand: true, ToolCalls: "auto",
 				FirstTokenTimeout: 10 * time.Minute, Retries: 3,
 			},
 			Budget:      journal.Budget{Rounds: 50, Tokens: 500_000, Calls: 200, Time: time.Hour},
@@ -91,8 +91,8 @@ func Load(from Sources) (Config, error) {
 		if from.Profile != "" && strings.HasPrefix(flag.Key, "model.") { // it is the profile's
 			continue
 		}
-		if err := c.keys()[flag.Key](flag.Value); err != nil {
-			return Config{}, fmt.Errorf("%s %w", flag.Name, err)
+		if err := c.applyFlag(flag); err != nil {
+			return Config{}, err
 		}
 	}
 	if err := c.loadSchema(from); err != nil {
@@ -113,6 +113,19 @@ func Load(from Sources) (Config, error) {
 		return Config{}, err
 	}
 	return c, nil
+}
+
+// applyFlag keeps the key that the config gives for one server from going unasked to another.
+func (c *Config) applyFlag(flag Flag) error {
+	model := &c.Engine.Model
+	configured := model.BaseURL
+	if err := c.keys()[flag.Key](flag.Value); err != nil {
+		return fmt.Errorf("%s %w", flag.Name, err)
+	}
+	if configured != "" && model.BaseURL != configured {
+		model.KeyOnDemand, model.HeadersOnDemand = true, true
+	}
+	return nil
 }
 
 func withKey(model engine.ModelConfig) engine.ModelConfig {

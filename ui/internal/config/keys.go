@@ -55,6 +55,8 @@ func (c *Config) keys() keys {
 		"policy.approve":        into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
 		"policy.allow":          onto(&c.Engine.Allow, rule),
 		"policy.deny":           onto(&c.Engine.Deny, rule),
+		"policy.protect":        onto(&c.Engine.Protect, protectedPath),
+		"policy.reveal":         onto(&c.Engine.Reveal, nonBlank),
 		"sandbox.mode":          into(&c.Engine.Sandbox.Mode, oneOf(sandboxModes()...)),
 		"sandbox.writable":      onto(&c.Engine.Sandbox.Writable, folder),
 		"memory.enabled":        into(&c.Engine.Memory.Enabled, boolean),
@@ -78,7 +80,7 @@ func modelKeys(model *engine.ModelConfig) keys {
 		"base_url":            into(&model.BaseURL, address),
 		"provider":            into(&model.Provider, oneOf("auto", "ollama", "openai")),
 		"name":                into(&model.Name, text),
-		"api_key_env":         into(&model.APIKeyEnv, variableName),
+		"api_key_env":         namedKey(model),
 		"headers":             into(&model.Headers, headers),
 		"context":             into(&model.Context, whole(0, huge)),
 		"tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
@@ -90,6 +92,14 @@ func modelKeys(model *engine.ModelConfig) keys {
 		"idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
 		"retries":             into(&model.Retries, whole(0, 100)),
 		"max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
+	}
+}
+
+// namedKey sets api_key_env. A key that the config names is meant for its server, and so is sent at once.
+func namedKey(model *engine.ModelConfig) setter {
+	return func(value any) error {
+		model.KeyOnDemand = false
+		return into(&model.APIKeyEnv, variableName)(value)
 	}
 }
 

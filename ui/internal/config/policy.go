@@ -16,6 +16,13 @@ func rule(entry string) (string, error) {
 	return entry, nil
 }
 
+func protectedPath(entry string) (string, error) {
+	if err := engine.CheckProtected(entry); err != nil {
+		return "", partError{entry, "which " + err.Error()}
+	}
+	return entry, nil
+}
+
 func folder(entry string) (string, error) {
 	path := entry
 	if entry == "~" || strings.HasPrefix(filepath.ToSlash(entry), "~/") {

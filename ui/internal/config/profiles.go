@@ -52,6 +52,7 @@ func (c *Config) settleProfiles() {
 		model := c.Engine.Model
 		if _, elsewhere := values["base_url"]; elsewhere {
 			model.APIKeyEnv, model.Headers, model.Provider, model.Name, model.Context = "", nil, "auto", "", 0
+			model.HeadersOnDemand = false
 		}
 		setters := modelKeys(&model)
 		for name, value := range values {

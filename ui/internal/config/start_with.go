@@ -24,8 +24,8 @@ func (c *Config) startWith(profile string, flags []Flag) error {
 	c.Engine.Profiles[""], c.Engine.Model, c.Engine.Profile = main, chosen, profile
 	for _, flag := range flags {
 		if strings.HasPrefix(flag.Key, "model.") {
-			if err := c.keys()[flag.Key](flag.Value); err != nil {
-				return fmt.Errorf("%s %w", flag.Name, err)
+			if err := c.applyFlag(flag); err != nil {
+				return err
 			}
 		}
 	}

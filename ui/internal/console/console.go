@@ -91,7 +91,7 @@ func Run(ctx context.Context, e *engine.Engine, options Options) (err error) {
 func (m *model) Init() tea.Cmd {
 	cmds := []tea.Cmd{m.chat.Follow(), tea.EnableReportFocus}
 	if m.options.Prompt != "" {
-		cmds = append(cmds, m.chat.Begin(m.options.Prompt))
+		cmds = append(cmds, m.chat.Send(m.options.Prompt))
 	}
 	if m.options.Dashboard {
 		cmds = append(cmds, m.showDashboard())

@@ -63,7 +63,6 @@ type Model struct {
 	filter   *input.Model
 	draft    *input.Model
 	isolated bool // the draft is for a worktree
-	warned   bool // of a secret in it, by the last key
 
 	lastKey    time.Time
 	question   *question

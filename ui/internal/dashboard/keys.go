@@ -39,13 +39,13 @@ var errElsewhere = errors.New("this task runs in another terminal, so it is read
 
 // Key takes a key that the console has no use for.
 func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
-	rested, cancelling, warned := m.rested(), m.cancelling, m.warned
-	m.lastKey, m.cancelling, m.warned, m.status, m.wanted = time.Now(), "", false, "", ""
+	rested, cancelling := m.rested(), m.cancelling
+	m.lastKey, m.cancelling, m.status, m.wanted = time.Now(), "", "", ""
 	switch {
 	case m.held != nil:
 		m.settleHeld(key)
 	case m.mode == composing:
-		cmd = m.composeKey(key, warned)
+		cmd = m.composeKey(key)
 	case m.mode == filtering:
 		cmd = m.filterKey(key)
 	case backKey.Matches(key):

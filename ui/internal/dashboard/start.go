@@ -3,7 +3,6 @@ package dashboard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -12,7 +11,7 @@ import (
 	"agent/reins/ui/internal/screen"
 )
 
-func (m *Model) composeKey(key tea.KeyMsg, warned bool) tea.Cmd {
+func (m *Model) composeKey(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case typed(key):
 	case backKey.Matches(key):
@@ -22,19 +21,14 @@ func (m *Model) composeKey(key tea.KeyMsg, warned bool) tea.Cmd {
 		m.isolated = !m.isolated
 		return nil
 	case openKey.Matches(key):
-		return m.submit(warned)
+		return m.submit()
 	}
 	return m.draft.Update(key)
 }
 
-func (m *Model) submit(warned bool) tea.Cmd {
+func (m *Model) submit() tea.Cmd {
 	text, isolated := m.draft.Value(), m.isolated
 	if strings.TrimSpace(text) == "" {
-		return nil
-	}
-	if kind := engine.SecretIn(text); kind != "" && !warned {
-		m.warned = true
-		m.say("", fmt.Errorf("this seems to hold a secret (%s). It would go to the model's server and be saved with the session; %s", kind, openKey.Hint("again sends it")))
 		return nil
 	}
 	m.draft.Remember(text)

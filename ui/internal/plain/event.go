@@ -24,14 +24,14 @@ type Event struct {
 	Garbled   string  `json:"garbled,omitempty"` // what is wrong with a call that could not be read
 	Babbled   bool    `json:"babbled,omitempty"` // the reply was ended for repeating itself
 
-	Model   string  `json:"model,omitempty"`
-	Mode    string  `json:"mode,omitempty"`  // the calling mode: native, prompt or guided
-	Guard   string  `json:"guard,omitempty"` // by its config key
-	Purpose string  `json:"purpose,omitempty"`
-	Form *journal.Form `json:"form,omitempty"` // what the model said that the request wants
-	Checks  []Check `json:"checks,omitempty"`
-	Before  int     `json:"before,omitempty"`
-	After   int     `json:"after,omitempty"`
+	Model   string        `json:"model,omitempty"`
+	Mode    string        `json:"mode,omitempty"`  // the calling mode: native, prompt or guided
+	Guard   string        `json:"guard,omitempty"` // by its config key
+	Purpose string        `json:"purpose,omitempty"`
+	Form    *journal.Form `json:"form,omitempty"` // what the model said that the request wants
+	Checks  []Check       `json:"checks,omitempty"`
+	Before  int           `json:"before,omitempty"`
+	After   int           `json:"after,omitempty"`
 
 	Call      string          `json:"call,omitempty"` // the same in a call, its start and its outcome
 	Tool      string          `json:"tool,omitempty"`
@@ -94,7 +94,7 @@ type PlanItem struct {
 // Ending is what came of the task.
 type Ending struct {
 	Answer string `json:"answer"`           // empty unless it completed
-	Reply string `json:"reply,omitempty"` // the answer that the task did not complete with, if there was one
+	Reply  string `json:"reply,omitempty"`  // the answer that the task did not complete with, if there was one
 	Report string `json:"report,omitempty"` // Markdown, if it did not
 	Spent  Spent  `json:"spent"`
 

@@ -1,10 +1,10 @@
-package secretfile_test
+package secret_test
 
 import (
 	"strings"
 	"testing"
 
-	"agent/reins/tools/internal/secretfile"
+	"agent/reins/tools/secret"
 )
 
 func TestWhichNamesHoldSecrets(t *testing.T) {
@@ -17,7 +17,7 @@ func TestWhichNamesHoldSecrets(t *testing.T) {
 			keyboard.json config config.json .env/bin/activate`,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if secretfile.Is(name) != want {
+			if secret.IsFile(name) != want {
 				t.Errorf("%s: want %v", name, want)
 			}
 		}

@@ -1,5 +1,4 @@
-// Package secretfile knows, by name alone, the files that usually hold keys and passwords.
-package secretfile
+package secret
 
 import (
 	"path"
@@ -8,14 +7,23 @@ import (
 	"strings"
 )
 
-// Why is the reason to give when a call would show such a file.
-const Why = "usually holds secrets"
+// WhyAsk is the reason to give when a call would show a file for which IsFile holds.
+const WhyAsk = "usually holds secrets"
 
-// Is reports whether a path names such a file. It follows no link, so ask about both ends of one.
-func Is(name string) bool {
+// IsFile reports whether a path names a file that usually holds keys or passwords. It follows no link, so ask about both ends of one.
+func IsFile(name string) bool {
 	name = strings.ToLower(filepath.ToSlash(name))
 	folder, base := path.Split(name)
 	return base != "" && !isPublic(base) && holdsSecrets(path.Base(folder), withoutBackup(base))
+}
+
+// hasSecretValues reports whether a file's random-looking values are secrets, whatever they are called.
+// Terraform's variables are among them, though reading them needs no approval. Its state is not, being full of IDs.
+func hasSecretValues(name string) bool {
+	if strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json") {
+		return !isPublic(path.Base(name))
+	}
+	return IsFile(name) && !strings.Contains(path.Base(name), ".tfstate")
 }
 
 func isPublic(base string) bool {
