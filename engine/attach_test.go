@@ -178,7 +178,7 @@ func TestEarlierMessagesAreThoseOfThisWorkspace(t *testing.T) {
 	away.run("elsewhere", journal.Completed)
 	next := r.beside()
 	next.run("its own", journal.Completed)
-	earlier, err := next.session.Earlier()
+	earlier, err := next.session.EarlierMessages()
 	r.must(err)
 	equal(r, strings.Join(earlier, "|"), long+"|one")
 }

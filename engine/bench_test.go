@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/store/journal"
 )
@@ -48,7 +49,7 @@ func BenchmarkLateRounds(b *testing.B) {
 }
 
 func complete(b *testing.B, config engine.Config, workspace string) {
-	e, err := engine.New(config)
+	e, err := host.New(config)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -24,12 +24,12 @@ func TestASwitchMidTaskMovesOneSessionAndNoKey(t *testing.T) {
 	r.server.Script(read("keys.txt"), fakemodel.Step{Text: "Hm.", Hold: hold, Calls: shell("cat keys.txt; echo > keys.txt").Calls})
 	r.send("Begin")
 	r.until(func() bool { return r.latest.Draft.Text != "" })
-	r.contains(fmt.Sprint(r.session.SetModel("near", "big")), `no profile "near"`)
-	r.must(r.session.SetModel("far", "big"))
+	r.contains(fmt.Sprint(r.session.Settings().SetModel("near", "big")), `no profile "near"`)
+	r.must(r.session.Settings().SetModel("far", "big"))
 	close(hold)
 	r.ends(journal.Completed)
 
-	equal(r, r.session.Model()+" "+r.latest.Task.Model, "big big")
+	equal(r, r.session.Settings().Model()+" "+r.latest.Task.Model, "big big")
 	r.contains(last[journal.Notice](r).Text, "Switched to big (profile far)")
 	equal(r, len(r.server.Requests()), 2)
 	r.contains(second.Requests()[0].Text(), "Begin", " HIDDEN_SECRET_")
@@ -53,7 +53,7 @@ func TestAfterASwitchTheFirstServersOtherModelsHearNothing(t *testing.T) {
 		c.Small, c.Large, c.Guards.Judge = "m", "m", true
 		c.Profiles = map[string]engine.ModelConfig{"private": {BaseURL: second.URL}}
 	})
-	r.must(r.session.SetModel("private", "m"))
+	r.must(r.session.Settings().SetModel("private", "m"))
 	second.Script(write("a.txt", "a"))
 	r.run("Write a.txt", journal.Completed)
 	equal(r, last[journal.Aside](r).Purpose, "judge")

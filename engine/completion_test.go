@@ -43,7 +43,7 @@ func TestAResumedTaskKeepsItsChecks(t *testing.T) {
 	r.config.Checks, r.config.Budget.Rounds = journal.Required{}, 50
 	other := r.elsewhere()
 	other.run("", journal.Failed)
-	other.session.SetChecks(journal.Required{})
+	other.session.Settings().SetChecks(journal.Required{})
 	other.run("", journal.Completed)
 }
 

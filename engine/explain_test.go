@@ -64,7 +64,7 @@ func TestNewReasonsDoNotHideARepeat(t *testing.T) {
 
 func TestAnAnswerUnderASchemaKeepsItsOwnReason(t *testing.T) {
 	inEveryMode(t, func(r *rig, _ func(fakemodel.Step) fakemodel.Step) {
-		r.session.SetChecks(journal.Required{Schema: json.RawMessage(`{"type":"object","required":["reason"]}`)})
+		r.session.Settings().SetChecks(journal.Required{Schema: json.RawMessage(`{"type":"object","required":["reason"]}`)})
 		r.server.Script(r.stopping(`{"reason":"rain"}`, "It was asked."))
 		r.run("Why is it wet?", journal.Completed)
 		equal(r, last[journal.Reply](r).Text+last[journal.Reply](r).Reason, `{"reason":"rain"}It was asked.`)

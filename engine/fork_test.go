@@ -29,7 +29,7 @@ func TestAForkFromAMessageThatJoinedATaskIsANewTask(t *testing.T) {
 		r.watch(r.session.Fork(2))
 		forked := last[journal.Forked](r)
 		equal(r, forked.Session+"; "+forked.Title+"; "+forked.Draft, parent.Session+"; While it runs (fork); And hurry.")
-		if _, err := r.session.Undo(engine.UndoOptions{}); !errors.Is(err, engine.ErrNoChanges) || r.file("a.txt") != "1" {
+		if _, err := r.session.Files().Undo(engine.UndoOptions{}); !errors.Is(err, engine.ErrNoChanges) || r.file("a.txt") != "1" {
 			r.Errorf("the fork undid its parent's work: %v", err)
 		}
 		equal(r, r.session.Send(""), engine.ErrNothingToResume)

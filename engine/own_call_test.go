@@ -65,14 +65,14 @@ func TestAPausedTaskOutlivesTheUsersOwnCall(t *testing.T) {
 
 func TestTheUsersOwnCallDoesNotSwallowAWaitingMessage(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Guards.Completion = 0 })
-	r.session.SetChecks(journal.Required{Commands: []string{"echo x > started; until test -e go; do sleep 0.01; done; false"}})
+	r.session.Settings().SetChecks(journal.Required{Commands: []string{"echo x > started; until test -e go; do sleep 0.01; done; false"}})
 	r.send("Begin.")
 	r.awaitFile("started")
 	r.send("Count the plums.")
 	r.put("go", "")
 	r.ends(journal.Failed)
 
-	r.session.SetChecks(journal.Required{})
+	r.session.Settings().SetChecks(journal.Required{})
 	r.ownCall(shell("echo seen-$((6*7))"))
 	r.ends(journal.Completed)
 	equal(r, all[journal.Started](r)[1].Goal, "!echo seen-$((6*7))")

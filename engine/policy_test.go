@@ -122,7 +122,7 @@ func TestAlwaysSavesNothingWhereItIsNotOffered(t *testing.T) {
 	}
 	r.ends(journal.Completed)
 	equal(r, len(all[journal.Allowed](r)), 0)
-	equal(r, r.session.Approval(), engine.ApproveAsk)
+	equal(r, r.session.Settings().Approval(), engine.ApproveAsk)
 }
 
 func TestAnEditedCommandRunsInsteadUnlessARuleForbidsIt(t *testing.T) {

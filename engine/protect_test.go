@@ -56,7 +56,7 @@ func TestWhatACommandDoesToProtectedPathsIsPutBack(t *testing.T) {
 				t.Errorf("the evidence names what was put back: %s", evidence)
 			}
 
-			_, err := r.session.Undo(engine.UndoOptions{})
+			_, err := r.session.Files().Undo(engine.UndoOptions{})
 			r.must(err)
 			r.protectedPathsStand()
 			equal(r, r.file("made")+r.file("src/free"), "echo 1\n")

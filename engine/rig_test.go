@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/store/journal"
 )
@@ -21,9 +22,9 @@ type rig struct {
 	server    *fakemodel.Server
 	config    engine.Config
 	workspace string
-	engine    *engine.Engine
-	session   *engine.Session
-	cursor    *engine.Cursor
+	engine    engine.Client
+	session   engine.Session
+	cursor    engine.Cursor
 	events    []journal.Event
 	latest    engine.Update
 }
@@ -52,13 +53,13 @@ func approving(mode engine.ApprovalMode) func(*engine.Config) {
 }
 
 func (r *rig) start() {
-	e, err := engine.New(r.config)
+	e, err := host.New(r.config)
 	r.must(err)
 	r.engine = e
 	r.Cleanup(func() { r.must(e.Close()) })
 }
 
-func (r *rig) watch(session *engine.Session, err error) {
+func (r *rig) watch(session engine.Session, err error) {
 	r.must(err)
 	r.session, r.cursor, r.events = session, session.Watch(), nil
 	r.until(func() bool { return true })

@@ -109,8 +109,8 @@ func TestWhatTheModelMadeUpIsNotHiddenFromIt(t *testing.T) {
 func TestTheUserCanRevealOneSecret(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
 	shown := r.readBilling()
-	r.contains(fmt.Sprint(r.session.Reveal("STRIPE")), "name one of Stripe key ("+shown+")")
-	r.must(r.session.Reveal(shown))
+	r.contains(fmt.Sprint(r.session.Settings().Reveal("STRIPE")), "name one of Stripe key ("+shown+")")
+	r.must(r.session.Settings().Reveal(shown))
 	r.server.Script(shell("cat billing.py"))
 	r.run("Again.", journal.Completed)
 	r.contains(r.lastRequest().Text(), shown+" is "+stripeKey)

@@ -1,139 +1,170 @@
 package engine
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io"
-	"strings"
-	"sync"
-	"sync/atomic"
+	"time"
 
+	"agent/reins/engine/internal/mention"
+	"agent/reins/engine/internal/prompt/window"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 )
 
 // MaxMessage is the size of the largest message that Send takes, in bytes.
 const MaxMessage = 1 << 20
 
-// ErrNothingToResume means that an empty message was sent to a session with no unfinished work.
-var ErrNothingToResume = errors.New("this session has no unfinished task; give it a message")
+// Errors of Session, to test for with errors.Is.
+var (
+	ErrNothingToResume = errors.New("this session has no unfinished task; give it a message")
+	ErrTooLong         = errors.New("the message is too long") // for the model's window
+	ErrNoSuchMessage   = errors.New("no such message")
+)
 
-// Session is one conversation in one workspace. It is safe for concurrent use.
-type Session struct {
-	engine   *Engine
-	log      *log
-	shells   *tools.Shells
-	approval atomic.Pointer[ApprovalMode]
-	checks   atomic.Pointer[journal.Required] // nil until SetChecks
-	choice   atomic.Pointer[choice]
-	running  atomic.Pointer[task] // changed under control
+// Session is one conversation in one workspace. No method waits for the model, unless it takes a context.
+type Session interface {
+	// ID names the session to Client.Open.
+	ID() string
 
-	jobs     sync.WaitGroup // the spans of its commands in the background
-	jobsOpen atomic.Int32   // how many
+	// Watch returns a cursor at the start of the session.
+	Watch() Cursor
 
-	compactNext     atomic.Bool // the user has asked for it
-	failedSummaries int         // in a row; only the owner touches it
-	told            sync.Map    // how each plugin stood when the user last heard, by its name
+	// Send gives the session a message. It starts a task, or joins the running or paused one at its next round.
+	// A file that it names as @path or @"path" is read for the model first. An empty message resumes a paused task,
+	// or tries a failed one again.
+	Send(text string) error
 
-	announced map[string]bool // the placeholders that the user has been told of; only the owner touches it
-	revealed  []string        // those whose values the model is yet to be told; under queue
+	// TakeBack withdraws the messages that have yet to join the task, and returns them, oldest first.
+	TakeBack() ([]string, error)
 
-	queue   sync.Mutex // a queued message is either admitted or taken back
-	control sync.Mutex // makes a task's start, its end and a message's arrival happen one at a time
-	claim   io.Closer  // held while a task runs, and after it for as long as it has unsaved events
+	// EarlierMessages returns the latest messages of the workspace's other sessions, newest first.
+	EarlierMessages() ([]string, error)
+
+	// Call starts the user's own call of a tool. It needs no approval, but deny rules and the sandbox hold.
+	// It is a task of its own, which completes whatever the result; a paused task takes it in, and stays paused.
+	// The model sees the call and its result with the next message.
+	Call(tool, arguments string) error
+
+	// Answer settles the call that is waiting for approval. An answer to any other call is ignored.
+	Answer(call string, answer Answer)
+
+	// Pause interrupts the running task and its command, if there is one. It does not wait.
+	Pause()
+
+	// Cancel ends the running or paused task for good. What it has done stays done.
+	Cancel() error
+
+	// WindowUse says what fills the model's window.
+	WindowUse() WindowUse
+
+	// Compact makes room in the window now. A running task does it before its next round.
+	Compact(ctx context.Context) error
+
+	// Rename gives a stored session another title. That does not count as activity.
+	Rename(title string) error
+
+	// Fork stores a new session with the history before one of the user's messages, counted from 1, and with that
+	// message as its draft; 0 takes the whole history. No file is put back, and the fork's Undo reaches nothing before it.
+	Fork(message int) (Session, error)
+
+	// ForkWithFiles is Fork and Files.Rewind together. The rewind is the fork's, so that is where it can be undone.
+	ForkWithFiles(message int) (Session, Changes, error)
+
+	Settings() Settings
+	Files() Files
+	Plugins() Plugins
 }
 
-func newSession(e *Engine, id string) *Session {
-	s := &Session{engine: e, log: newLog(e.store, id, e.secrets.newMask()), announced: map[string]bool{}, shells: tools.NewShells(e.store.OutputFolder(id))}
-	s.approval.Store(&e.config.Approve)
-	s.choice.Store(&choice{profile: e.config.Profile, name: e.config.Model.Name})
-	return s
+// Cursor follows one session, for one goroutine. A slow reader misses no event and delays no task.
+type Cursor interface {
+	// Next waits for news. The first call returns at once, with the whole past.
+	Next(ctx context.Context) (Update, error)
 }
 
-// ID names the session to Open.
-func (s *Session) ID() string {
-	return s.log.task().Session
+// Update is the news of a session.
+type Update struct {
+	Events    []journal.Event // every one since the last update
+	Task      journal.Summary // the latest task, after them
+	Draft     Draft           // the reply being streamed: only its latest value
+	Output    string          // the end of what the running command has printed
+	Activity  string          // what reins itself is busy with, such as "Compacting"
+	Since     time.Time       // when the present activity, state or phase of the draft began
+	Running   bool            // this engine is working on the task
+	Elsewhere bool            // another process is, so the session is read-only here
 }
 
-// Send gives the session a message, and returns without waiting for the model.
-// The message starts a task, or joins the running or paused one at its next round.
-// A file that it names as @path or @"path" is read for the model first, through the gate.
-// An empty one resumes a paused task, or tries a failed one again.
-func (s *Session) Send(text string) error {
-	if len(text) > MaxMessage {
-		return fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), MaxMessage)
-	}
-	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
-		text = ""
-	}
-	s.findSecretFiles()
-	text = s.log.mask.HideMessage(text)
-	if err := s.checkFits(text); err != nil {
-		return err
-	}
-	if err := s.checkImages(text); err != nil {
-		return err
-	}
-	s.lockSettled()
-	defer s.control.Unlock()
-	switch {
-	case s.engine.isClosed():
-		return errClosed
-	case s.running.Load() == nil:
-		return s.start(text)
-	case text != "":
-		s.log.record(journal.Queued{Text: text})
-		_ = s.log.save() // the message is kept either way, and the task's own next save reports the fault
-	}
-	return nil
+// Settings is what the user can change in a session while it is open. Each change holds from the next call or round.
+type Settings interface {
+	Approval() ApprovalMode
+	SetApproval(ApprovalMode)
+
+	// Checks is what must hold before a task is complete. SetChecks replaces it, for the unfinished task too.
+	Checks() journal.Required
+	SetChecks(journal.Required)
+
+	// Model and Profile say where the next request goes. Profiles is the servers that SetModel can name.
+	Model() string
+	Profile() string
+	Profiles() map[string]ModelConfig
+
+	// SetModel does not ask the server whether it has the model. Config.Large never takes over from one chosen here.
+	SetModel(profile, name string) error
+
+	// Skills lists those that a message can start with, as /name.
+	Skills() []Skill
+
+	// Reveal lets the model see one secret, by its placeholder or its name.
+	Reveal(name string) error
 }
 
-// Pause interrupts the running task and its command, if there is one. It does not wait.
-func (s *Session) Pause() {
-	if t := s.running.Load(); t != nil {
-		t.halt(interrupted)
-	}
+// Skill is a skill as a front end offers it.
+type Skill struct{ Name, Description string }
+
+// WindowUse is what the model's next request would hold, in tokens.
+type WindowUse struct {
+	Window int // 0 if it is not known
+	Parts  []WindowPart
 }
 
-// Cancel ends the running or paused task for good. What it has done stays done.
-func (s *Session) Cancel() error {
-	if t := s.running.Load(); t != nil {
-		t.halt(cancelled)
-	}
-	s.lockSettled()
-	defer s.control.Unlock()
-	if s.running.Load() != nil { // a message has restarted it since
-		return nil
-	}
-	if err := s.own(); err != nil {
-		return err
-	}
-	if s.log.task().State == journal.Paused {
-		s.log.stop(cancelled)
-	}
-	return s.release()
+// WindowPart is one kind of thing in the window, named for the user.
+type WindowPart = window.Part
+
+// Answer is the user's word on a call. Its zero value denies.
+type Answer struct {
+	Choice Choice
+	Text   string // with No, a reason that the model will hear; with Edited, the command
 }
 
-// Checks returns what must hold before a task of this session is complete.
-func (s *Session) Checks() journal.Required {
-	return *cmp.Or(s.checks.Load(), &s.engine.config.Checks)
+// Choice is what the user answers when a call asks for approval.
+type Choice string
+
+// The choices. Each Always is a Yes that also keeps the question's Always rules, if it has any.
+// For a write in the workspace, either of them sets the session's mode to ApproveEdits.
+const (
+	No                Choice = "no"
+	Yes               Choice = "yes"
+	AlwaysInSession   Choice = "always in this session"
+	AlwaysInWorkspace Choice = "always in this workspace"
+	Edited            Choice = "edited" // run another command in its place, unless a deny rule forbids that one
+)
+
+// ApprovalMode says which calls run unasked.
+type ApprovalMode string
+
+// The approval modes. A read runs in all of them.
+const (
+	ApproveRead  ApprovalMode = "read"  // everything else is denied
+	ApproveAsk   ApprovalMode = "ask"   // everything else asks
+	ApproveEdits ApprovalMode = "edits" // writes in the workspace run too; risky calls ask
+	ApproveAll   ApprovalMode = "all"   // everything runs
+)
+
+// ApprovalModes returns the modes, strictest first.
+func ApprovalModes() []ApprovalMode {
+	return []ApprovalMode{ApproveRead, ApproveAsk, ApproveEdits, ApproveAll}
 }
 
-// SetChecks replaces them, for the unfinished task too.
-func (s *Session) SetChecks(checks journal.Required) {
-	s.checks.Store(&checks)
-}
+// MissingMentions returns the names after an @ in a message for which nothing would be read.
+func MissingMentions(message, workspace string) []string { return mention.Missing(message, workspace) }
 
-// lockSettled takes control, once any task that has been told to stop has done so.
-func (s *Session) lockSettled() {
-	for {
-		s.control.Lock()
-		t := s.running.Load()
-		if t == nil || t.ctx.Err() == nil {
-			return
-		}
-		s.control.Unlock()
-		<-t.done
-	}
-}
+// OpensMention reports whether text[at] is an @ that may name a file: not one inside an address or a path.
+func OpensMention(text string, at int) bool { return mention.Opens(text, at) }

@@ -123,7 +123,7 @@ func TestATaskOrItsUndoIsKilledAtAnyPoint(t *testing.T) {
 			rows, err := stored.Sessions()
 			r.must(err)
 			r.watch(r.engine.Open(rows[0].Session))
-			_, err = r.session.Undo(engine.UndoOptions{Unsure: true}) // on a busy machine, a command may outlast reins
+			_, err = r.session.Files().Undo(engine.UndoOptions{Unsure: true}) // on a busy machine, a command may outlast reins
 			r.must(err)
 			r.hasTree(before)
 		})

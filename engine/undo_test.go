@@ -78,7 +78,7 @@ func (r *rig) evidence() journal.Evidence { return *last[journal.Moved](r).Evide
 // undo returns each file with its state and why it was left.
 func (r *rig) undo(task string) string {
 	r.Helper()
-	changes, err := r.session.Undo(engine.UndoOptions{Task: task})
+	changes, err := r.session.Files().Undo(engine.UndoOptions{Task: task})
 	r.must(err)
 	var files []string
 	for _, file := range changes.Files {
@@ -96,12 +96,12 @@ func TestUndoLeavesWhatOthersWrote(t *testing.T) {
 	r.send("Work.")
 	r.until(func() bool { return r.latest.Draft.Text != "" })
 
-	changes, err := r.session.Changes("")
+	changes, err := r.session.Files().Changes("")
 	r.must(err)
 	equal(r, changes.Files[1].Diff, "--- /dev/null\n+++ later\n@@ -0,0 +1 @@\n+1\n")
-	_, err = r.session.Undo(engine.UndoOptions{})
+	_, err = r.session.Files().Undo(engine.UndoOptions{})
 	r.contains(fmt.Sprint(err), "running")
-	_, err = r.elsewhere().session.Undo(engine.UndoOptions{})
+	_, err = r.elsewhere().session.Files().Undo(engine.UndoOptions{})
 	equal(r, errors.Is(err, store.ErrOwned), true)
 
 	r.put("seen", "mine\n")
@@ -119,14 +119,14 @@ func TestUndoLeavesWhatOthersWrote(t *testing.T) {
 
 func TestTasksAreUndoneOneByOne(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, unguarded)
-	_, err := r.session.Undo(engine.UndoOptions{})
+	_, err := r.session.Files().Undo(engine.UndoOptions{})
 	equal(r, err, engine.ErrNoChanges)
 	for _, content := range []string{"1", "2"} {
 		r.server.Script(write("a", content), fakemodel.Say("Done."))
 		r.run("Write "+content, journal.Completed)
 	}
 	r.run("Just talk.", journal.Completed)
-	changes, err := r.session.Undo(engine.UndoOptions{})
+	changes, err := r.session.Files().Undo(engine.UndoOptions{})
 	r.must(err)
 	equal(r, changes.Goal+" "+r.file("a"), "Write 2 1")
 	r.undo(changes.Earlier)
@@ -139,7 +139,7 @@ func TestAFileWithTheKeyComesBackAndIsNeverShown(t *testing.T) {
 	r.put(".env", "KEY="+key+"\nPASSWORD=hunter2\n")
 	r.server.Script(shell("rm .env"))
 	r.run("Work.", journal.Completed)
-	changes, err := r.session.Changes("")
+	changes, err := r.session.Files().Changes("")
 	r.must(err)
 	r.contains(changes.Files[0].Diff, "-KEY=HIDDEN_SECRET_")
 	equal(r, r.undo("")+" "+r.file(".env"), ".env put back KEY="+key+"\nPASSWORD=hunter2\n")
@@ -157,7 +157,7 @@ func TestWhatIsShownOfACommand(t *testing.T) {
 	r.sh("mkdir src; seq 3 > src/a; echo b > b; echo c > c; ln -s b link")
 	r.do("mv src lib; chmod 700 b; echo more >> c; ln -sfn c link; mkdir -p empty x/__pycache__; echo 1 > x/__pycache__/a.pyc")
 	equal(r, strings.Join(r.evidence().Files, " "), "b c empty/ lib/a link src/a")
-	changes, err := r.session.Changes("")
+	changes, err := r.session.Files().Changes("")
 	r.must(err)
 	var diffs strings.Builder
 	for _, file := range changes.Files {
@@ -226,7 +226,7 @@ func TestUndoStopsAtATaskThatMayHaveChangedWhatIsNotCovered(t *testing.T) {
 	r.ends(journal.Completed)
 	equal(r, strings.Join(r.evidence().Uncovered, "; "), gap)
 
-	changes, err := r.session.Undo(engine.UndoOptions{})
+	changes, err := r.session.Files().Undo(engine.UndoOptions{})
 	r.must(err)
 	equal(r, fmt.Sprint(len(changes.Files), changes.Uncovered, changes.Earlier == good, r.file("report")), "0 ["+gap+"] truegood")
 }
@@ -274,7 +274,7 @@ func TestAJobsChangesAreSureOnlyWhileTheModelWaits(t *testing.T) {
 	equal(r, fmt.Sprint(r.evidence().Files, r.evidence().Unsure), "[built] [whose]")
 	equal(r, r.undo(""), "built put back; whose changed: it may not be this task's change, as it changed between calls, while a background command ran")
 
-	_, err := r.session.Undo(engine.UndoOptions{Unsure: true})
+	_, err := r.session.Files().Undo(engine.UndoOptions{Unsure: true})
 	r.must(err)
 	equal(r, len(r.tree()), 1)
 	r.undo("")
@@ -308,16 +308,16 @@ func TestRewindAndItsUndo(t *testing.T) {
 	second["mine"] = r.tree()["mine"]
 	end := r.tree()
 	var tallies []journal.Tally
-	for _, checkpoint := range r.session.Checkpoints() {
+	for _, checkpoint := range r.session.Files().Checkpoints() {
 		tallies = append(tallies, checkpoint.Changed)
 	}
 	equal(r, fmt.Sprint(tallies), "[{2 2 0 0 false} {2 1 1 0 false} {1 1 0 0 false}]")
 
-	preview, err := r.session.PreviewRewind(2)
+	preview, err := r.session.Files().PreviewRewind(2)
 	r.must(err)
 	equal(r, len(preview.Files), 3)
 	r.hasTree(end)
-	_, err = r.session.Rewind(2)
+	_, err = r.session.Files().Rewind(2)
 	r.must(err)
 	r.hasTree(second)
 	r.undo("")
@@ -329,7 +329,7 @@ func TestRewindAndItsUndo(t *testing.T) {
 	r = r.elsewhere()
 	r.undo("")
 	r.hasTree(end)
-	_, err = r.session.Rewind(1) // with what its parent did later
+	_, err = r.session.Files().Rewind(1) // with what its parent did later
 	r.must(err)
 	equal(r, len(r.tree()), 2)
 }
@@ -354,10 +354,10 @@ func TestATaskOfStoreFormat1IsUndone(t *testing.T) {
 	r.start()
 	r.watch(r.engine.Open(rows[0].Session))
 	var patch strings.Builder
-	_, err = r.session.WriteWholePatch(&patch)
+	_, err = r.session.Files().WriteWholePatch(&patch)
 	r.must(err)
 	r.contains(patch.String(), "-one\n+three\n", "+new\n", "deleted file mode 100755")
-	_, err = r.session.Rewind(1)
+	_, err = r.session.Files().Rewind(1)
 	r.must(err)
 	r.hasTree(map[string]string{".": r.tree()["."], "a.txt": "-rw-r----- one\n", "run.sh": "-rwxr-x--- true\n"})
 }

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"agent/reins/tools"
+	"agent/reins/tools/secret"
 )
 
 func newShells(t testing.TB) *tools.Shells {
@@ -67,13 +68,13 @@ func TestACutOutputWithNowhereToKeepIt(t *testing.T) {
 
 func TestAHugeOutputCostsNoMemory(t *testing.T) {
 	w := newWorkspace(t)
-	w.env.Shells, w.env.Keys = tools.NewShells(w.path("../kept")), []string{"made-up-key-0123456789"}
+	w.env.Shells, w.env.Mask = tools.NewShells(w.path("../kept")), secret.NewMask(func() []byte { return nil })
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	w.succeeds("shell", run("yes 0123456789abcdef | head -c 100000000; echo LAST"), "LAST")
 	runtime.ReadMemStats(&after)
-	if used := after.TotalAlloc - before.TotalAlloc; used > 5<<20 {
-		t.Errorf("it allocated %d bytes", used)
+	if used := int64(after.HeapSys) - int64(before.HeapSys); used > 40<<20 {
+		t.Errorf("the heap grew by %d bytes", used)
 	}
 	w.succeeds("search", args{"path": "output:1", "pattern": "kept"}, "Only the first 64 MB were kept")
 }

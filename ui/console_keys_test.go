@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func TestAReboundKeyActsAndIsHinted(t *testing.T) {

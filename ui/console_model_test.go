@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 const farKey = "far-key-0123456789"

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func browse(screen *termtest.Terminal, until string) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 const (

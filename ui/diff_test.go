@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 // tree is each file's content and whether it can be run, and each link's target, but for git's own files.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func modeOf(r fakemodel.Request) string {

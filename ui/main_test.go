@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "reins.exe") // Windows needs the suffix, and the rest allow it
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags", "-s -X agent/reins/ui.version="+builtVersion, "-o", binary, "..")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags", "-s -X agent/reins/ui/internal/cli.version="+builtVersion, "-o", binary, "..")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))

@@ -9,7 +9,7 @@ import (
 
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/engine/testdata/fakeplugin"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 const brokenPlugin = `

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agent/reins/engine/testdata/fakemodel"
-	"agent/reins/ui/internal/termtest"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func TestStatsAreChartedAndFiltered(t *testing.T) {

@@ -18,6 +18,13 @@ type Action struct {
 	Hash    string `json:"hash,omitempty"`    // of all of its files
 }
 
+// The values of Action.Effect.
+const (
+	Read  = "read"
+	Write = "write"
+	Risky = "risky"
+)
+
 // Asked puts an action before the user.
 type Asked struct {
 	Action

@@ -29,12 +29,12 @@ type link struct {
 	secrets   *strings.Replacer
 	transport *http.Transport
 	sender    http.RoundTripper // the transport, or a recorder in front of it
-	asked     atomic.Bool       // the server has asked for a key
+	asked     *atomic.Bool      // the server has asked for a key
 }
 
 func newLink(config Config, base *url.URL) (l *link, err error) {
 	config.APIKey = strings.TrimSpace(config.APIKey)
-	l = &link{config: config, secrets: secrets(config, base), transport: &http.Transport{
+	l = &link{config: config, asked: new(atomic.Bool), secrets: secrets(config, base), transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: pageTimeout,

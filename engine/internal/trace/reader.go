@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"agent/reins/engine/internal/window"
+	"agent/reins/engine/internal/prompt/window"
 	"agent/reins/store/journal"
 )
 

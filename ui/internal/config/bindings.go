@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	binding "agent/reins/ui/internal/keys"
+	binding "agent/reins/ui/internal/tui/keys"
 )
 
 const bindingsTable = "keys"

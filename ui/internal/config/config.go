@@ -17,7 +17,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 	"agent/reins/tools/skill"
-	binding "agent/reins/ui/internal/keys"
+	binding "agent/reins/ui/internal/tui/keys"
 )
 
 // AutoTheme is the theme setting that follows the terminal's background.

@@ -13,6 +13,7 @@ import (
 	"github.com/ollama/ollama/api"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 )
 
@@ -54,7 +55,7 @@ func TestRecord(t *testing.T) {
 }
 
 func runTask(t *testing.T, config engine.Config, workspace string) (folded journal.Session) {
-	e, err := engine.New(config)
+	e, err := host.New(config)
 	must(t, err)
 	defer e.Close()
 	session, err := e.NewSession(workspace)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/label"
 )
@@ -84,7 +85,7 @@ func (v *visit) runErrand(ctx context.Context, workspace, dataDir string) (a att
 		Approve: engine.ApproveEdits, Unattended: true, ToolTimeout: time.Minute,
 	}
 	settings.Model.ToolCalls = v.exam.Mode // the scratch store has no note of it
-	e, err := engine.New(settings)
+	e, err := host.New(settings)
 	if err != nil {
 		return a, err
 	}
@@ -99,7 +100,7 @@ func (v *visit) runErrand(ctx context.Context, workspace, dataDir string) (a att
 	return v.follow(ctx, session.Watch())
 }
 
-func (v *visit) follow(ctx context.Context, cursor *engine.Cursor) (a attempt, err error) {
+func (v *visit) follow(ctx context.Context, cursor engine.Cursor) (a attempt, err error) {
 	for {
 		update, err := cursor.Next(ctx)
 		if err != nil {

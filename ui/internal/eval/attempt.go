@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 )
 
@@ -89,7 +90,7 @@ type ending struct {
 }
 
 func work(ctx context.Context, config engine.Config, workspace, prompt string, onRound func(int)) (end ending, err error) {
-	e, err := engine.New(config)
+	e, err := host.New(config)
 	if err != nil {
 		return end, err
 	}

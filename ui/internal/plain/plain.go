@@ -13,7 +13,7 @@ type Printer func(Event) error
 
 // Run sends the prompt, prints what follows, and returns the last event once the task has stopped.
 // The task pauses when ctx ends or printing fails. If it never started, the event's Ending is nil.
-func Run(ctx context.Context, session *engine.Session, prompt string, printer Printer) (Event, error) {
+func Run(ctx context.Context, session engine.Session, prompt string, printer Printer) (Event, error) {
 	watching := context.WithoutCancel(ctx) // an interrupted task still has its ending to tell
 	cursor := session.Watch()
 	update, err := cursor.Next(watching)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 )
@@ -47,7 +46,7 @@ func Text(stdout, stderr io.Writer) Printer {
 // progress is "" for an event that a person need not see.
 func progress(e Event) string {
 	switch {
-	case e.Type == typeStart && e.Effect == string(tools.Risky): // it may take minutes
+	case e.Type == typeStart && e.Effect == journal.Risky: // it may take minutes
 		return "… " + describe(e)
 	case e.Type == typeOutcome && e.Why != "":
 		return outcome(e) + "\n  why: " + cells.Line(e.Why)

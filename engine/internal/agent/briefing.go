@@ -1,0 +1,238 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"agent/reins/engine/internal/lists"
+	"agent/reins/engine/internal/mention"
+	"agent/reins/engine/internal/toolset"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+	"agent/reins/tools/skill"
+)
+
+// What a guided model is shown unasked. Each line costs a slow model time, so these are small.
+const (
+	mostListedFiles = 60 // a workspace with no more than this is small
+	mostListedBytes = 1500
+	mostStaged      = 3
+	largestStaged   = 4096 // bytes
+)
+
+// mostAttached is how many of the files that the user names are read before a round.
+const mostAttached = 10
+
+// briefer adds to each new message what the model should know at once.
+type briefer struct {
+	*run
+	gate *gate
+}
+
+// brief comes before each round. A skill that the user has named comes last, where a model follows it best.
+func (b *briefer) brief(ctx context.Context) error {
+	b.updateTools()
+	if err := b.briefOnMessages(ctx); err != nil {
+		return err
+	}
+	err := b.loadInvokedSkills(ctx)
+	b.updateChecks()
+	return err
+}
+
+// briefOnMessages adds to a new message what the model should know at once: the checks, the files that it names with @,
+// and for a guided model, the workspace.
+func (b *briefer) briefOnMessages(ctx context.Context) error {
+	session := b.Log.State()
+	messages := newMessages(session.Conversation)
+	b.updateChecks()
+	if len(messages) == 0 {
+		return nil
+	}
+	if session.Prefix.Mode == toolset.Guided && b.Config.Guards.EarlyStop > 0 && b.Log.State().Required.IsEmpty() {
+		b.form(ctx) // now, so that the tools can be narrowed
+	}
+	latest, attached := messages[len(messages)-1], mention.Attached(strings.Join(messages, "\n"), session.Task.Workspace)
+	b.memory.AddRecalled(ctx, latest)
+	if b.Tools.LoadNamed(latest); b.Tools.TakeLoaded() {
+		b.updateTools()
+	}
+	if session.Prefix.Mode != toolset.Guided {
+		return b.attach(ctx, attached)
+	}
+	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
+		b.Log.Record(journal.Hint{Text: hint})
+	}
+	if err := b.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
+		return err
+	}
+	return b.readNamed(ctx, mention.Named(latest, session.Task.Workspace, files), files, attached)
+}
+
+// newMessages returns the user's messages at the end of the conversation.
+func newMessages(conversation []journal.Event) (texts []string) {
+	for _, event := range slices.Backward(conversation) {
+		message, isMessage := event.Body.(journal.Message)
+		if !isMessage {
+			break
+		}
+		texts = append(texts, message.Text)
+	}
+	slices.Reverse(texts)
+	return texts
+}
+
+// loadInvokedSkills makes the call for each skill that the user has named, unless the task has made it.
+func (b *briefer) loadInvokedSkills(ctx context.Context) error {
+	for _, name := range b.Tools.InvokedSkills() {
+		call := newCall(skill.LoadSkill, "name", name)
+		if slices.ContainsFunc(b.Log.State().Steps, func(step journal.Step) bool {
+			return step.Staged && step.Name == call.Name && step.Arguments == call.Arguments && step.Result != nil && step.Result.Outcome != journal.Skipped
+		}) {
+			continue
+		}
+		if err := b.gate.stage(ctx, call); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attach reads the files that the user has named with @. Images go first, so that they join the message's own turn.
+func (b *briefer) attach(ctx context.Context, names []string) error {
+	if len(names) > mostAttached {
+		b.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(names)))
+		names = names[:mostAttached]
+	}
+	for _, name := range imagesIn(names) {
+		if err := b.gate.stageImage(ctx, name); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if !tools.IsImage(name) && b.Log.State().Prefix.Offers("read_file") {
+			if err := b.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func imagesIn(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !tools.IsImage(name) })
+}
+
+// CheckImages refuses a message with an image that could not reach the model. If the server cannot be asked, the task will say why.
+func (s *Session) CheckImages(ctx context.Context, text string) error {
+	workspace := s.Log.Task().Workspace
+	images := imagesIn(mention.Attached(text, workspace))
+	if len(images) == 0 {
+		return nil
+	}
+	if len(images) > mostAttached {
+		return fmt.Errorf("the message names %d images, and the limit is %d", len(images), mostAttached)
+	}
+	if found, err := s.Router.Main(ctx); err == nil && found.Blind() {
+		return fmt.Errorf("%s cannot see images such as %s; switch to a model that can, or take out the @", found.Name(), images[0])
+	}
+	for _, name := range images {
+		action, err := tools.PrepareImage(tools.Env{Workspace: workspace}, name)
+		if err != nil {
+			return err
+		}
+		if tried := action.Run(ctx); tried.Failed { // only its faults are kept: the gate decides whether it is sent
+			return errors.New(tried.Output)
+		}
+	}
+	return nil
+}
+
+// readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
+func (b *briefer) readNamed(ctx context.Context, named, listed, attached []string) error {
+	session := b.Log.State()
+	wanted := slices.DeleteFunc(lists.Distinct(append(named, mention.UnderTest(named, listed)...)), func(name string) bool {
+		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
+		return tried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
+	})
+	for _, name := range wanted[:min(len(wanted), mostStaged)] {
+		if err := b.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isSmallAndInside(workspace, name string) bool {
+	root, err := os.OpenRoot(workspace)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	info, err := root.Stat(name)
+	return err == nil && info.Size() <= largestStaged
+}
+
+const listingLead = "Files in the workspace: "
+
+func listing(files []string, all bool) string {
+	if len(files) == 0 {
+		return listingLead + "none yet"
+	}
+	text := strings.Join(files, ", ")
+	for len(text) > mostListedBytes {
+		files, all = files[:len(files)-1], false
+		text = strings.Join(files, ", ")
+	}
+	if !all {
+		text += ", and more"
+	}
+	return listingLead + text
+}
+
+func lastListing(conversation []journal.Event) string {
+	for _, event := range slices.Backward(conversation) {
+		if hint, isHint := event.Body.(journal.Hint); isHint && strings.HasPrefix(hint.Text, listingLead) {
+			return hint.Text
+		}
+	}
+	return ""
+}
+
+// openablePaths returns what the model may read or edit in a small workspace, and nil in a large one.
+// Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
+// a write that is refused tells the model to read or edit the file.
+func openablePaths(ctx context.Context, session journal.Session) []string {
+	paths, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	if !all {
+		return nil
+	}
+	for _, message := range session.Messages {
+		paths = append(paths, mention.Named(message, session.Task.Workspace, nil)...)
+	}
+	for _, name := range append(slices.Sorted(maps.Keys(session.Seen)), refusedPaths(session)...) {
+		if info, err := os.Stat(mention.Path(session.Task.Workspace, name)); err == nil && !info.IsDir() {
+			paths = append(paths, name)
+		}
+	}
+	return lists.Distinct(paths)
+}
+
+// refusedPaths returns the paths in the task's calls of write_file that ended in an error.
+func refusedPaths(session journal.Session) (paths []string) {
+	for _, step := range session.Steps {
+		var arguments struct{ Path string }
+		if step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && json.Unmarshal([]byte(step.Arguments), &arguments) == nil {
+			paths = append(paths, arguments.Path)
+		}
+	}
+	return paths
+}

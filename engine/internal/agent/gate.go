@@ -1,0 +1,261 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agent/reins/engine"
+	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// mostSteps bounds one call, with the further steps that it leads to.
+const mostSteps = 10
+
+// slowRead is how long a read may run before other terminals are told of it.
+const slowRead = 250 * time.Millisecond
+
+var cutOffCall = journal.Result{
+	Outcome: journal.Invalid, Note: "cut off",
+	Output: "This call was cut off by the output limit, so it was not run. Make it again, shorter: do the work in several small calls.",
+}
+
+// gate is the one way from a call to its effect: validate, decide, record the intent, run, and record the result.
+// Every call gets exactly one result. An error stops the task, which closes the calls that are left open.
+type gate struct {
+	*run
+	approver *approver
+}
+
+// pass takes one of the model's calls through the gate.
+func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool) error {
+	if err := cmp.Or(context.Cause(ctx), g.budget.beforeCall()); err != nil {
+		return err
+	}
+	if cutOff {
+		g.recordResult(call, cutOffCall)
+		return nil
+	}
+	if verdict := g.guards.Repeat(g.Log.State(), call); verdict.Guard != "" {
+		g.recordResult(call, refusal(verdict))
+		return g.applyGuard(ctx, guard.Verdict{Guard: verdict.Guard, Note: verdict.Note, Pause: verdict.Pause})
+	}
+	defer func() {
+		if g.Tools.TakeLoaded() {
+			g.updateTools()
+		}
+	}()
+	g.Log.Mask.RereadFiles()
+	action, err := g.Tools.ForModel().Prepare(ctx, g.env(), call.Name, call.Arguments)
+	if errors.Is(err, tools.ErrInvalidCall) && engine.IsPluginTool(call.Name) {
+		g.Tools.Load(call.Name) // it has guessed at one that it knows only by name
+	}
+	if err = cmp.Or(err, g.refusePlaceholder(action)); err != nil {
+		g.recordResult(call, unusable(err))
+		return nil
+	}
+	return g.decideAndRun(ctx, proposal{call: call, action: action, objection: g.objection(ctx, call, action)})
+}
+
+// stage makes a call on the model's behalf, such as a read of a file that the user has named.
+func (g *gate) stage(ctx context.Context, call journal.Call) error {
+	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
+	return g.pass(ctx, call, false)
+}
+
+// stageImage is stage for an image, which the model cannot read for itself.
+func (g *gate) stageImage(ctx context.Context, name string) error {
+	if err := cmp.Or(context.Cause(ctx), g.budget.beforeCall()); err != nil {
+		return err
+	}
+	call := newCall("read_file", "path", name)
+	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
+	action, err := tools.PrepareImage(g.env(), name)
+	if err != nil {
+		g.recordResult(call, unusable(err))
+		return nil
+	}
+	return g.decideAndRun(ctx, proposal{call: call, action: action})
+}
+
+// passOwn takes a call that the user has typed through the gate. No guard sees it.
+func (g *gate) passOwn(ctx context.Context, tool, arguments string) error {
+	call := journal.Call{ID: newCallID(), Name: tool, Arguments: arguments}
+	g.Log.Record(journal.Hint{Text: "The user made the next call themselves. It needs no reply."})
+	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
+	env := g.env()
+	env.Shown = nil // the user may replace a file that no model has read
+	action, err := g.Tools.ForUser(ctx, tool).Prepare(ctx, env, tool, arguments)
+	if err != nil {
+		g.recordResult(call, unusable(err))
+		return nil
+	}
+	return g.decideAndRun(ctx, proposal{call: call, action: action, typed: "typed"})
+}
+
+// newCall makes one with a single argument.
+func newCall(tool, argument, value string) journal.Call {
+	encoded, _ := json.Marshal(value) // a string always encodes
+	return journal.Call{ID: newCallID(), Name: tool, Arguments: fmt.Sprintf(`{%q: %s}`, argument, encoded)}
+}
+
+// newCallID has nine characters, as every server takes.
+func newCallID() string {
+	return eventlog.NewID(5)[:9]
+}
+
+// refusePlaceholder refuses a call that would run or send a placeholder. A file tool puts back its own file's.
+func (g *gate) refusePlaceholder(action tools.Action) error {
+	if !action.Command && action.Host == "" && action.Source.Name == "" {
+		return nil
+	}
+	if found := g.Log.Mask.Secrets(action.Subject); found != nil {
+		return fmt.Errorf("Not run: %s only stands for a secret, and the real value is never put into a command or sent away. "+
+			"To change a file that holds it, use edit_file. %s", found[0].Placeholder, found[0].Advice())
+	}
+	return nil
+}
+
+// objection is a guard's reason against a prepared call, if any has one.
+func (g *gate) objection(ctx context.Context, call journal.Call, action tools.Action) guard.Verdict {
+	request := func() journal.Request { return g.form(ctx) }
+	if verdict := g.guards.Damage(g.Log.State(), call, action.Change, request); verdict.Guard != "" {
+		return verdict
+	}
+	return g.guards.Breakage(g.Log.State(), action.Change, func() string { return check.Breaks(ctx, *action.Change, g.env()) })
+}
+
+// decideAndRun decides on a prepared call, runs it and any further steps that are allowed, and records its one result.
+func (g *gate) decideAndRun(ctx context.Context, p proposal) error {
+	decision, err := g.approver.decide(ctx, &p)
+	if err != nil {
+		return err
+	}
+	if decision.denial != nil {
+		g.recordResult(p.call, p.withEdit(*decision.denial))
+		return nil
+	}
+	result, next, err := g.execute(ctx, p.call.ID, p.action, p.intent(decision))
+	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < mostSteps; steps++ {
+		step := proposal{call: p.call, action: *next, earlier: new(g.fitted(p.withEdit(result)))}
+		result, next, err = g.takeStep(ctx, step, result)
+	}
+	g.recordResult(p.call, p.withEdit(result))
+	return err
+}
+
+// takeStep decides on a further step of a call, such as a redirect or a run outside the sandbox. If it does not run, the earlier result stands.
+func (g *gate) takeStep(ctx context.Context, p proposal, earlier journal.Result) (journal.Result, *tools.Action, error) {
+	if p.action.Escapes {
+		if g.Config.Unattended {
+			return earlier, nil, nil
+		}
+		p.action.Why += lastWords(p.earlier.Output)
+	}
+	decision, err := g.approver.decide(ctx, &p)
+	if err != nil || decision.denial != nil {
+		earlier.Output += saying(decision.reason)
+		return earlier, nil, err
+	}
+	result, next, err := g.execute(ctx, p.call.ID, p.action, p.intent(decision))
+	if err != nil {
+		return earlier, nil, err
+	}
+	return p.withEdit(result), next, nil
+}
+
+// lastWords quotes the end of a command's own output, for a user who has not seen it yet. What reins adds is in brackets.
+func lastWords(output string) string {
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "[") {
+			return fmt.Sprintf("; it ended with: %.200s", line)
+		}
+	}
+	return ""
+}
+
+// execute records the intent and runs the action. It returns a result even with an error, and any further step.
+func (g *gate) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
+	watch, err := g.Files.WatchCall(ctx, call, action, &intent)
+	if err != nil {
+		return NotRun, nil, err
+	}
+	defer watch.Abandon(ctx)
+	g.Log.Move(journal.Executing)
+	g.Log.RecordFor(call, intent)
+	if action.Effect == tools.Read {
+		defer time.AfterFunc(slowRead, func() { _ = g.Log.Save() }).Stop()
+	} else if err := g.Log.Commit(); err != nil { // a crash must never hide a side effect
+		return NotRun, nil, err
+	}
+
+	ran := action.Run(ctx)
+	found, err := watch.End(ctx, ran.Job)
+	result := resultOf(ran)
+	switch {
+	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
+		return result, nil, eventlog.Pause(journal.StoreFault, "the disk is full, so "+action.Change.Path+" could not be written; make room, and go on")
+	case ran.Failed && action.Change == nil && ctx.Err() != nil: // a write is made whole or not at all
+		result = cutShort(found.Changes)
+		result.Output = ran.Output + "\n" + result.Output
+	case found.PutBack != "":
+		result.Outcome, result.Note = journal.Errored, "changed a protected path"
+		result.Output, result.ExitCode, ran.Next = strings.TrimSuffix(result.Output, "\n")+"\n"+found.PutBack, nil, nil
+	case ran.Silent && !ran.Failed && action.Effect != tools.Read && err == nil:
+		result.Output += "\n" + changes.Effect(found.Changes, len(intent.Uncovered) > 0)
+	}
+	return result, ran.Next, err
+}
+
+func resultOf(ran tools.Result) journal.Result {
+	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
+	result.Shown, result.ExitCode, result.Silent = (*journal.Shown)(ran.Shown), ran.ExitCode, ran.Silent
+	result.Needs, result.Quotes = ran.Needs, ran.Quotes
+	if ran.Failed {
+		result.Outcome = journal.Errored
+	}
+	if ran.Plan != nil {
+		result.Plan = []journal.PlanItem{}
+		for _, item := range ran.Plan {
+			result.Plan = append(result.Plan, journal.PlanItem(item))
+		}
+	}
+	return result
+}
+
+func unusable(err error) journal.Result {
+	if errors.Is(err, tools.ErrInvalidCall) {
+		return journal.Result{Outcome: journal.Invalid, Output: err.Error()}
+	}
+	return resultOf(tools.Refused(err))
+}
+
+func refusal(verdict guard.Verdict) journal.Result {
+	return journal.Result{Outcome: journal.Refused, Note: verdict.Note, Output: cmp.Or(verdict.Hint, "Not run: "+verdict.Note)}
+}
+
+func (g *gate) recordResult(call journal.Call, result journal.Result) {
+	g.Log.Move(journal.Observing)
+	g.Log.RecordFor(call.ID, g.fitted(result))
+}
+
+// fitted hides the secrets in a result, and then cuts it to its share of the window.
+func (g *gate) fitted(result journal.Result) journal.Result {
+	output, limit := g.Log.Mask.Hide(result.Output), g.outputLimit()
+	if len(output) > limit && result.Shown != nil && isRead(tools.Shown(*result.Shown)) {
+		result.Shown = nil // some of its lines are cut here
+	}
+	result.Output = tools.Cap(output, limit)
+	return result
+}

@@ -1,0 +1,149 @@
+// Package agent runs one task. Start at loop.go.
+//
+//	task.go      Session and Task: what a task works with, and its start and end
+//	loop.go      the rounds: ask the model, then act on its calls or judge its answer
+//	briefing.go  what the model is shown unasked with a new message
+//	gate.go      the one way from a call to its effect
+//	approval.go  whether a call may run, by the rules, the mode or the user
+//	verdict.go   whether an answer completes the task
+//	run.go       the state that all of these share: the model, the guards and the form
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"agent/reins/engine"
+	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/masking"
+	"agent/reins/engine/internal/memory"
+	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/prompt"
+	"agent/reins/engine/internal/router"
+	"agent/reins/engine/internal/taskmemory"
+	"agent/reins/engine/internal/toolset"
+	"agent/reins/store/journal"
+)
+
+// Session is the parts of a session that its tasks work with.
+type Session struct {
+	Config    *engine.Config
+	Log       *eventlog.Log
+	Trace     *eventlog.Trace
+	Settings  *Settings
+	Router    *router.Router
+	Tools     *toolset.Set
+	Prompt    prompt.Builder
+	Compactor *prompt.Compactor
+	Files     *changes.Tracker
+	Secrets   *masking.Announcer
+	Environ   func() []string                           // for commands
+	Origin    func() string                             // the workspace that facts and saved rules belong to
+	Facts     func(embedFailed func(error)) memory.Bank // that workspace's
+}
+
+// Settings is what the user can change while a task runs.
+type Settings struct {
+	config   *engine.Config
+	approval atomic.Pointer[engine.ApprovalMode] // nil until it is set
+	checks   atomic.Pointer[journal.Required]    // likewise
+}
+
+// NewSettings starts with the config's.
+func NewSettings(config *engine.Config) *Settings { return &Settings{config: config} }
+
+// Approval returns what runs unasked.
+func (s *Settings) Approval() engine.ApprovalMode {
+	return *cmp.Or(s.approval.Load(), &s.config.Approve)
+}
+
+// SetApproval holds from the next call on.
+func (s *Settings) SetApproval(mode engine.ApprovalMode) { s.approval.Store(&mode) }
+
+// Checks returns what must hold before a task is complete.
+func (s *Settings) Checks() journal.Required { return *cmp.Or(s.checks.Load(), &s.config.Checks) }
+
+// SetChecks replaces them, for the unfinished task too.
+func (s *Settings) SetChecks(checks journal.Required) { s.checks.Store(&checks) }
+
+// Task is one stretch of work on a task: from its start or a resume until it next stops.
+type Task struct {
+	*run
+	gate     *gate
+	verifier *verifier
+	briefer  *briefer
+	halt     context.CancelCauseFunc
+}
+
+// NewTask starts the task's clock. Run or RunCall must follow.
+func NewTask(session *Session) *Task {
+	ctx, halt := context.WithCancelCause(context.Background())
+	r := &run{Session: session, ctx: ctx, budget: newBudget(session.Log, session.Config.Budget, halt)}
+	r.memory = &taskmemory.Memory{Config: r.Config, Log: r.Log, Router: r.Router, Bank: r.Facts, Request: r.form}
+	g := &gate{run: r, approver: &approver{run: r}}
+	v := &verifier{run: r, gate: g}
+	return &Task{run: r, gate: g, verifier: v, briefer: &briefer{run: r, gate: g}, halt: halt}
+}
+
+// Run works on the task, and says why it stopped; nil means that it is complete.
+func (t *Task) Run() *eventlog.Stop {
+	if t.Settings.Approval() != engine.ApproveRead {
+		t.Files.WarmUp()
+	}
+	return t.guarded(func() (stop *eventlog.Stop) {
+		switch err := t.loop(t.ctx); {
+		case err == nil:
+			return nil
+		case errors.As(context.Cause(t.ctx), &stop), errors.As(err, &stop):
+			return stop
+		case model.Transient(err) && t.model != nil:
+			return eventlog.Pause(journal.ServerFault, err.Error())
+		default:
+			return eventlog.Fail(journal.ServerFault, err.Error())
+		}
+	})
+}
+
+// RunCall makes the user's own call in place of the loop. If the task was paused, it stops as paused says.
+func (t *Task) RunCall(tool, arguments string, paused *eventlog.Stop) *eventlog.Stop {
+	return t.guarded(func() *eventlog.Stop {
+		if err := cmp.Or(t.gate.passOwn(t.ctx, tool, arguments), context.Cause(t.ctx)); err != nil {
+			stop := Interrupted
+			errors.As(cmp.Or(context.Cause(t.ctx), err), &stop)
+			if paused != nil {
+				return stop
+			}
+			return eventlog.Cancel(stop.Reason, stop.Detail) // there is nothing to resume
+		}
+		if t.Secrets.Announce(); paused == nil {
+			t.Log.Move(journal.Reflecting)
+		}
+		return paused
+	})
+}
+
+// guarded turns a panic into the failure of this task, which spares the others.
+func (t *Task) guarded(work func() *eventlog.Stop) (stop *eventlog.Stop) {
+	defer t.budget.stopClock()
+	defer t.Files.Settle(t.ctx)
+	defer func() {
+		if fault := recover(); fault != nil {
+			stop = eventlog.Fail(journal.OwnFault, fmt.Sprintf("reins hit a bug; please report it: %v\n%s", fault, debug.Stack()))
+		}
+	}()
+	return work()
+}
+
+// Halt tells the task to stop for a reason, and does not wait. Only the first reason counts.
+func (t *Task) Halt(stop error) { t.halt(stop) }
+
+// Halted reports whether it has been told to.
+func (t *Task) Halted() bool { return t.ctx.Err() != nil }
+
+// Answer settles the call that is waiting for approval. An answer to any other call is ignored.
+func (t *Task) Answer(call string, answer engine.Answer) { t.gate.approver.answer(call, answer) }

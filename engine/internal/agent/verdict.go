@@ -1,0 +1,168 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/guard"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// verifier decides whether an answer completes the task. It goes by the guards, the checks and the form, and never by the model's word.
+type verifier struct {
+	*run
+	gate *gate
+}
+
+// judgeAnswer reports whether the task is complete. If it is not, the model has been told why, or the error stops the task.
+func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (complete bool, err error) {
+	v.Log.Move(journal.Reflecting)
+	if len(v.Log.State().Queued) > 0 {
+		return false, nil
+	}
+	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
+		return false, v.applyGuard(ctx, verdict)
+	}
+	if complete, err = v.checkCompletion(ctx, answer.Text); complete {
+		v.memory.ApplyForm(ctx)
+	}
+	return complete, err
+}
+
+// checkCompletion runs the checks. Failures go back to the model a few times, and then fail the task.
+func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete bool, err error) {
+	v.updateChecks()
+	if err := v.Tools.CheckTrust(); err != nil {
+		return false, err
+	}
+	checks, err := v.runChecks(ctx, answer)
+	if err != nil {
+		return false, err
+	}
+	if !slices.ContainsFunc(checks, failed) && ctx.Err() == nil {
+		more, err := v.checkRequest(ctx)
+		if checks = append(checks, more...); err != nil {
+			return false, err
+		}
+	}
+	var unchanged guard.Verdict
+	if !slices.ContainsFunc(checks, failed) && v.Log.State().Required.IsEmpty() {
+		unchanged = v.guards.Unchanged(v.Log.State())
+	}
+	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
+		checks = append(checks, v.judgeCompletion(ctx, checks)...)
+	}
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	if len(checks) > 0 || len(v.Log.State().Checks) > 0 {
+		v.Log.Record(journal.Checked{Checks: checks})
+	}
+	if !slices.ContainsFunc(checks, failed) {
+		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
+	}
+	v.Log.Record(journal.Hint{Guard: "completion", Text: check.Hint(checks)})
+	if v.failedChecks++; v.failedChecks > v.Config.Guards.Completion {
+		return false, eventlog.Fail(journal.Unproven, "the model has answered, but "+failures(checks))
+	}
+	return false, nil
+}
+
+// runChecks runs the user's checks and the syntax check. Commands get snapshots around them, as a call does.
+func (v *verifier) runChecks(ctx context.Context, answer string) (checks []journal.Check, err error) {
+	v.Files.Settle(ctx)
+	var watch changes.Watch
+	if required := v.Log.State().Required; len(required.Commands)+len(required.Outputs) > 0 {
+		if err := v.Log.Commit(); err != nil {
+			return nil, err
+		}
+		if watch, err = v.Files.WatchAll(ctx, ""); err != nil {
+			return nil, err
+		}
+		defer watch.Abandon(ctx)
+	}
+	var copies check.Copies
+	if v.Config.Guards.Syntax {
+		copies = v.Files.Workspace()
+	}
+	session := v.Log.State()
+	session.Required = journal.MapText(session.Required, v.Log.Mask.Restore).(journal.Required) // they are the user's own
+	checks = check.Run(ctx, session, answer, v.env(), copies)
+	found, err := watch.End(ctx, nil)
+	if found.PutBack != "" {
+		v.Log.Record(journal.Hint{Text: found.PutBack})
+	}
+	return checks, err
+}
+
+// checkRequest runs the form's check, if the user gave none. It then makes sure that no check has passed by an altered test.
+func (v *verifier) checkRequest(ctx context.Context) (checks []journal.Check, err error) {
+	required := v.Log.State().Required
+	passed := slices.Concat(required.Commands, required.Outputs)
+	if required.IsEmpty() && v.Config.Guards.EarlyStop > 0 {
+		if request := v.form(ctx); request.Surely(journal.ChangeFiles) && request.Check != "" {
+			if checks, err = v.runRequestsCheck(ctx, request.Check); len(checks) > 0 && checks[0].Passed {
+				passed = []string{request.Check}
+			}
+		}
+	}
+	if len(passed) > 0 && err == nil {
+		if altered := check.AlteredTests(ctx, v.Log.State(), passed, v.env(), v.Files.Workspace()); altered != nil && v.form(ctx).KeepsTests() {
+			checks = append(checks, altered...)
+		}
+	}
+	return checks, err
+}
+
+// runRequestsCheck passes the command through the gate, unless it has just run. If it may not run, there is no check.
+func (v *verifier) runRequestsCheck(ctx context.Context, command string) ([]journal.Check, error) {
+	result := standingResult(v.Log.State().Steps, command)
+	if result == nil && v.Log.State().Prefix.Offers("shell") {
+		if err := v.gate.stage(ctx, newCall("shell", "command", command)); err != nil {
+			return nil, err
+		}
+		v.Log.Move(journal.Reflecting)
+		steps := v.Log.State().Steps
+		result = steps[len(steps)-1].Result
+	}
+	if result == nil || result.Outcome != journal.OK && result.Outcome != journal.Errored {
+		return nil, nil
+	}
+	return []journal.Check{check.OfResult(command, *result)}, nil
+}
+
+// standingResult is that of the command's last run if it was denied, or if nothing can have changed since. Else it is nil.
+func standingResult(steps []journal.Step, command string) *journal.Result {
+	outdated := false
+	for _, step := range slices.Backward(steps) {
+		if result := step.Result; step.Name == "shell" && step.Subject == command && result != nil {
+			if result.Outcome == journal.Denied || !outdated && result.ExitCode != nil {
+				return result
+			}
+		}
+		outdated = outdated || step.Intent != nil && step.Intent.Effect != string(tools.Read)
+	}
+	return nil
+}
+
+func failed(c journal.Check) bool {
+	return !c.Passed
+}
+
+func failures(checks []journal.Check) string {
+	var names []string
+	for _, c := range checks {
+		if failed(c) {
+			names = append(names, strings.TrimSpace(strings.Replace(c.Kind, "test", "lines are missing from the test", 1)+" "+c.Subject))
+		}
+	}
+	if len(names) == 1 {
+		return "this check still fails: " + names[0]
+	}
+	return "these checks still fail: " + strings.Join(names, "; ")
+}

@@ -1,0 +1,50 @@
+package eventlog
+
+import (
+	"sync"
+
+	"agent/reins/engine/internal/trace"
+	"agent/reins/store/journal"
+)
+
+// Trace passes a session's finished steps to reins' log file, and to a collector if there is one.
+type Trace struct {
+	Log      *trace.Log
+	Exporter *trace.Exporter // may be nil
+
+	mu       sync.Mutex
+	reader   trace.Reader
+	read     int // events
+	provider string
+}
+
+// SetProvider names the kind of server that the next steps use.
+func (t *Trace) SetProvider(provider string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.provider = provider
+}
+
+// Skip passes over the events of other processes, which have traced them.
+func (t *Trace) Skip(events []journal.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ; t.read < len(events); t.read++ {
+		t.reader.Read(events[t.read])
+	}
+}
+
+// follow never waits for the collector.
+func (t *Trace) follow(session string, events []journal.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ; t.read < len(events); t.read++ {
+		for _, step := range t.reader.Read(events[t.read]) {
+			step.Session = session
+			t.Log.Step(step)
+			if t.Exporter != nil {
+				t.Exporter.Step(step, t.provider)
+			}
+		}
+	}
+}

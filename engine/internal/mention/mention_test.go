@@ -1,0 +1,44 @@
+package mention
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzANamedFileIsFoundWhateverFollows(f *testing.F) {
+	workspace := f.TempDir()
+	if err := os.WriteFile(filepath.Join(workspace, "a b.txt"), nil, 0o600); err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{"", `@"`, `@\`, "@\xff.", "@说明。", strings.Repeat("@. ", 20_000)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, rest string) {
+		for _, start := range []string{`@"a b.txt"`, `@'a b.txt'`, `@a\ b.txt, `} {
+			if found := Attached(start+rest, workspace); slices.Index(found, "a b.txt") != 0 {
+				t.Errorf("%q names %q", start+rest, found)
+			}
+		}
+	})
+}
+
+func FuzzAMentionIsNeverBothReadAndMissing(f *testing.F) {
+	workspace := f.TempDir()
+	if err := os.WriteFile(filepath.Join(workspace, "a b.go"), nil, 0o600); err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{"@", `@"`, `@"a b.go" @a b.go`, `@a\ b.go, @a.go(`, "@文.md的 @\xff. @''"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, message string) {
+		read := Attached(message, workspace)
+		for _, name := range Missing(message, workspace) {
+			if slices.Contains(read, name) {
+				t.Errorf("%q is both", name)
+			}
+		}
+	})
+}

@@ -1,0 +1,89 @@
+// Package prompt decides what each request holds. The Builder keeps the prefix, which is the system message and the
+// tools. The Compactor keeps the conversation within the model's window.
+package prompt
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"agent/reins/engine"
+	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/prompt/system"
+	"agent/reins/engine/internal/prompt/window"
+	"agent/reins/engine/internal/router"
+	"agent/reins/engine/internal/toolset"
+	"agent/reins/store/journal"
+)
+
+// Builder makes the prefix of one session's requests.
+type Builder struct {
+	Config *engine.Config
+	Log    *eventlog.Log
+	Tools  *toolset.Set
+	Router *router.Router
+}
+
+// Update journals the prefix for a model. A session keeps the one that it has unless the model, the mode,
+// the window or the tools have changed, since a new one loses the server's prompt cache.
+func (b Builder) Update(ctx context.Context, m *model.Model) {
+	if b.Tools.AwaitPlugins(ctx); ctx.Err() != nil && len(b.Config.Plugins) > 0 {
+		return // its tools are not all known
+	}
+	old, bare := b.Log.State().Prefix, m.Prefix("", b.Tools.Offered(m.Prefix("", nil)))
+	sameTools := slices.EqualFunc(old.Tools, bare.Tools, sameTool)
+	if sameTools && old.Model == bare.Model && old.Mode == bare.Mode && old.Window == bare.Window {
+		return
+	}
+	prefix, notice := b.build(m)
+	if notice != "" {
+		b.Log.Notice(notice)
+	}
+	b.Log.Record(prefix)
+}
+
+// sameTool compares schemas as the store keeps them, which is without spaces.
+func sameTool(a, b journal.Tool) bool {
+	one, _ := json.Marshal(a) // a schema is valid JSON
+	other, _ := json.Marshal(b)
+	return bytes.Equal(one, other)
+}
+
+func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
+	bare := m.Prefix("", nil)
+	message, notice := system.Message(b.Config.SystemPrompt, b.Log.Task().Workspace, bare.Window, b.Log.Mask)
+	return m.Prefix(message, b.Tools.Offered(bare)), notice
+}
+
+// alwaysFits is the size of a message, in tokens, that is sent without first asking the server for its window.
+const alwaysFits = 500
+
+// CheckFits refuses a message that no compaction could make room for. If the server cannot be asked, the task will say why.
+func (b Builder) CheckFits(ctx context.Context, text string) error {
+	session := b.Log.State()
+	size := window.Text(session, text)
+	if size <= alwaysFits {
+		return nil
+	}
+	if !session.Task.State.Unfinished() {
+		session.Messages, session.Conversation = nil, nil
+	}
+	found, err := b.Router.Main(ctx)
+	if err != nil {
+		return nil
+	}
+	session.Prefix, _ = b.build(found)
+	room := b.Router.Room(session.Prefix.Window)
+	free := room.Most() - window.Pinned(session)
+	for _, queued := range session.Queued {
+		free -= window.Text(session, queued)
+	}
+	if room.Window == 0 || size <= free {
+		return nil
+	}
+	return fmt.Errorf("%w: it is about %d tokens, and the window of %d has room for %d. Put the long part in a file and name the file, or raise model.context",
+		engine.ErrTooLong, size, room.Window, max(free, 0))
+}

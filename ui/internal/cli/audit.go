@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agent/reins/store"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/plain"
+)
+
+// auditedCall is one entry of `audit --json`. Scripts rely on it: fields may be added, and none may change.
+type auditedCall struct {
+	Time      time.Time `json:"time"`
+	User      string    `json:"user"`
+	Model     string    `json:"model"`
+	Workspace string    `json:"workspace"`
+	Session   string    `json:"session"`
+	Task      string    `json:"task"`
+	Call      string    `json:"call"`
+	Tool      string    `json:"tool"`
+	Subject   string    `json:"subject"`
+	Effect    string    `json:"effect"`
+	Decision  string    `json:"decision"`
+	By        string    `json:"by"`
+	Rule      string    `json:"rule"`
+	Reason    string    `json:"reason"`
+	Outcome   string    `json:"outcome"`
+	Note      string    `json:"note"`
+}
+
+// shownCalls is the length of the table, unless --limit says otherwise.
+const shownCalls = 50
+
+func auditCommand() *cobra.Command {
+	var filter auditFilter
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Show every tool call: who allowed it, and what came of it",
+		Long: `Show the tool calls of every folder, oldest first: who made each, who or what decided on it, and its outcome.
+Refused and invalid calls count, and so does undo. The audit stays when a session is removed.
+
+--json prints an array. Each entry has these fields, which are "" where they do not apply:
+  time, user, model, workspace, session, task, call, tool, subject
+  effect     ` + strings.Join(auditEffects, ", ") + `
+  decision   ` + strings.Join(auditDecisions, ", ") + `
+  by, rule   who or what decided, and the rule, mode or key; reason is the user's own
+  outcome    ` + strings.Join(auditOutcomes, ", ") + `; note says more
+A call that took a further step, such as a redirect, has an entry for each.`,
+		Example: `  reins audit --since 2h
+  reins audit --tool shell --decision denied
+  reins audit -C . --json | jq -r '.[] | select(.effect == "risky") | .subject'`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !asJSON && !cmd.Flags().Changed("limit") {
+				filter.limit = shownCalls
+			}
+			if err := filter.settle(cmd); err != nil {
+				return err
+			}
+			return withStore(func(stored *store.Store) error { return showAudit(stored, filter, asJSON) })
+		},
+	}
+	filter.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array, as above")
+	return cmd
+}
+
+func showAudit(stored *store.Store, filter auditFilter, asJSON bool) error {
+	calls, more := []auditedCall{}, false
+	for entry, err := range stored.Audit() {
+		if err != nil {
+			return err
+		}
+		if filter.passes(entry) {
+			if more = filter.limit > 0 && len(calls) == filter.limit; more {
+				break
+			}
+			calls = append(calls, auditedCall(entry))
+		}
+	}
+	slices.Reverse(calls)
+	slices.SortStableFunc(calls, func(a, b auditedCall) int { return a.Time.Compare(b.Time) })
+	switch {
+	case asJSON:
+		return plain.WriteJSON(os.Stdout, calls)
+	case len(calls) == 0:
+		warn("no calls to show")
+		return nil
+	case more:
+		defer warn(fmt.Sprintf("these are the latest %d; --limit 0 shows all", len(calls)))
+	}
+	_, err := io.WriteString(os.Stdout, auditTable(calls))
+	return err
+}
+
+func auditTable(calls []auditedCall) string {
+	const decisionWidth = 40
+	rows := [][]string{{"TIME", "USER", "MODEL", "SESSION", "EFFECT", "DECISION", "OUTCOME", "CALL"}}
+	for _, c := range calls {
+		decision := c.Decision
+		if why := strings.TrimSpace(c.By + " " + c.Rule); why != "" {
+			decision += " (" + cells.Cut(oneLine(why), decisionWidth) + ")"
+		}
+		row := []string{c.Time.Local().Format(time.DateTime), c.User, c.Model, c.Session, c.Effect, decision, c.Outcome, c.Tool + " " + c.Subject}
+		for i, cell := range row {
+			row[i] = cmp.Or(oneLine(strings.TrimSpace(cell)), "-")
+		}
+		rows = append(rows, row)
+	}
+	return aligned(rows)
+}
+
+// oneLine hides nothing of a command, not even where its lines end.
+func oneLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(cells.Reveal(text), "\n", `\n`), "\t", `\t`)
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"agent/reins/ui/internal/config"
+)
+
+// taskOptions holds the flags that say where a task works. Those that stand for a config key are read by settingsOf.
+type taskOptions struct {
+	folder     string
+	configFile string
+	profile    string
+	latest     bool
+	session    string
+	schemaFile string
+	debug      bool
+}
+
+var settingFlags = []struct {
+	name, key, help     string
+	number, list, onOff bool
+}{
+	{name: "base-url", key: "model.base_url", help: "the model server's `URL`"},
+	{name: "model", key: "model.name", help: "the model's `NAME` (default: the last one used there)"},
+	{name: "provider", key: "model.provider", help: "the `KIND` of server: auto, ollama or openai"},
+	{name: "approve", key: "policy.approve", help: "what runs unasked; `MODE` is read, ask, edits or all"},
+	{name: "protect", key: "policy.protect", help: "keep the workspace's `PATHS`, such as 'tests/**', as they are; repeatable", list: true},
+	{name: "reveal", key: "policy.reveal", help: "let the model see the secret with this `NAME` or placeholder; repeatable", list: true},
+	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
+	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},
+	{name: "max-time", key: "budget.max_time", help: "pause a task after a `DURATION` such as 20m"},
+	{name: "check", key: "checks.commands", help: "a task is complete only when `CMD` exits 0; repeatable", list: true},
+	{name: "check-output", key: "checks.outputs", help: "only when `CMD` exits 0 and prints something; repeatable", list: true},
+	{name: "expect", key: "checks.files", help: "only when the workspace's `FILE` exists and is not empty; repeatable", list: true},
+	{name: "explain", key: "trace.explain", help: "have the model give a reason for each call and for stopping", onOff: true},
+}
+
+func (o *taskOptions) addSessionFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.latest, "continue", "c", false, "carry on the workspace's latest session")
+	flags.StringVar(&o.session, "session", "", "carry on the session with this `ID`, in its own workspace")
+	flags.StringVarP(&o.folder, "workspace", "C", "", "work in `DIR`, not the current folder")
+}
+
+func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&o.profile, "profile", "", "use the server and model of the config's [profiles.`NAME`]")
+	for _, flag := range settingFlags {
+		switch {
+		case flag.number:
+			flags.Int64(flag.name, 0, flag.help)
+		case flag.onOff:
+			flags.Bool(flag.name, false, flag.help)
+		case flag.list:
+			flags.StringArray(flag.name, nil, flag.help)
+		default:
+			flags.String(flag.name, "", flag.help)
+		}
+	}
+	flags.StringVar(&o.schemaFile, "schema", "", "only when the answer is JSON that fits the JSON Schema in `FILE`")
+	flags.BoolVar(&o.debug, "debug", false, "keep the raw requests and replies, without the key")
+	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of your own config")
+}
+
+// settingsOf returns the config keys that the command line sets.
+func settingsOf(cmd *cobra.Command) []config.Flag {
+	var given []config.Flag
+	for _, flag := range settingFlags {
+		if !cmd.Flags().Changed(flag.name) {
+			continue
+		}
+		setting := config.Flag{Name: "--" + flag.name, Key: flag.key, Value: cmd.Flag(flag.name).Value.String()}
+		switch {
+		case flag.number:
+			setting.Value, _ = cmd.Flags().GetInt64(flag.name) // it was declared as one
+		case flag.onOff:
+			setting.Value, _ = cmd.Flags().GetBool(flag.name)
+		case flag.list:
+			setting.Value = cmd.Flag(flag.name).Value.(pflag.SliceValue).GetSlice() // GetStringArray loses an empty one
+		}
+		given = append(given, setting)
+	}
+	return given
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agent/reins/ui/internal/spelling"
+)
+
+func rootCommand(exampleConfig string) *cobra.Command {
+	var options taskOptions
+	root := &cobra.Command{
+		Use:   "reins [flags] [PROMPT]",
+		Short: "A terminal console that keeps an AI agent on course",
+		Long: `reins is a terminal console that keeps an AI agent on course.
+
+With no command it opens the console in this folder, and sends PROMPT if there is one.
+It works with Ollama or any OpenAI-compatible server; the first run helps you set one up.`,
+		Example: `  reins                                  open the console here
+  reins "fix the failing cart test"      open it and start at once
+  reins -c                               go back to this folder's latest session
+  reins demo                             try it with no model
+  git diff | reins run "review this"     one task, with no console`,
+		Version: buildVersion(),
+		Args:    notAMistypedCommand,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			return openConsole(cmd, options, strings.Join(words, " "))
+		},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	options.addSessionFlags(root)
+	options.addSettingFlags(root)
+	root.SetVersionTemplate("reins {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), sessionsCommand(), diffCommand(), undoCommand(), auditCommand(), memoryCommand(),
+		toolsCommand(), skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
+		initCommand(exampleConfig), keysCommand(), trustCommand(), demoCommand(), completionCommand(), versionCommand())
+	return root
+}
+
+func notAMistypedCommand(root *cobra.Command, words []string) error {
+	if len(words) != 1 || root.ArgsLenAtDash() == 0 {
+		return nil
+	}
+	var commands []string
+	for _, command := range root.Commands() {
+		commands = append(commands, command.Name())
+	}
+	word := words[0]
+	if near := spelling.Nearest(word, commands); near != "" {
+		return usagef("no command %q; did you mean `reins %s`? To send that word to the model: reins -- %[1]s", word, near)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agent/reins/engine"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/config"
+)
+
+func trustCommand() *cobra.Command {
+	var options taskOptions
+	var revoke, list bool
+	var forget []string
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Let this workspace's config, skills and plugins take effect; list saved rules",
+		Long: `Trust this workspace's .reins/config.toml, .mcp.json and skills as they stand, and show what that allows.
+Read them first.
+
+They came with the project, so until then they cannot run commands, scripts or plugins, choose a server,
+a model or prices, change the guards, or allow more than your own settings do. Any change to one ends its trust.
+
+Rules that you have saved for this workspace at an approval are kept apart from that, in your own data.`,
+		Example: `  reins trust
+  reins trust --revoke
+  reins trust --list
+  reins trust --forget "go test *"`,
+		Args: noArguments,
+		RunE: func(*cobra.Command, []string) error {
+			workspace, err := resolveFolder(options.folder)
+			if err != nil {
+				return usage(err)
+			}
+			switch {
+			case revoke && (list || forget != nil):
+				return usage(errors.New("--revoke is for the config, and --list and --forget are for saved rules; give one at a time"))
+			case revoke:
+				return revokeTrust(workspace)
+			case list || forget != nil:
+				return reviewRules(workspace, forget)
+			}
+			return grantTrust(config.Sources{File: options.configFile, Workspace: workspace})
+		},
+	}
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "take the trust back")
+	cmd.Flags().BoolVar(&list, "list", false, "show the rules that you have saved for this workspace")
+	cmd.Flags().StringArrayVar(&forget, "forget", nil, "remove a saved `RULE`; repeatable")
+	cmd.Flags().StringVarP(&options.folder, "workspace", "C", "", "trust the config in `DIR`, not the current folder")
+	cmd.Flags().StringVar(&options.configFile, "config", "", "read `FILE` in place of your own config")
+	return cmd
+}
+
+func grantTrust(from config.Sources) error {
+	settings, err := config.Trust(from)
+	if err != nil {
+		return usage(err)
+	}
+	message := from.Workspace + " has nothing that needs trust."
+	if len(settings) > 0 {
+		message = fmt.Sprintf("Trusted in %s:\n  %s\nEach lasts until its file or skill changes, or `reins trust --revoke`.", from.Workspace, strings.Join(settings, "\n  "))
+	}
+	_, err = fmt.Println(cells.Reveal(message))
+	return err
+}
+
+func revokeTrust(workspace string) error {
+	if err := config.Distrust(workspace); err != nil {
+		return err
+	}
+	_, err := fmt.Println(cells.Clean(workspace), "is not trusted.")
+	return err
+}
+
+// reviewRules removes some saved rules, and shows those that are left.
+func reviewRules(workspace string, forget []string) error {
+	for _, rule := range forget {
+		if err := engine.ForgetRule(config.DataDir(), workspace, rule); err != nil {
+			return usage(fmt.Errorf("%w; `reins trust --list` shows them, and each must be given in quotes", err))
+		}
+	}
+	rules, err := engine.SavedRules(config.DataDir(), workspace)
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("No rules are saved for %s.", workspace)
+	if len(rules) > 0 {
+		message = fmt.Sprintf("These run unasked in %s:\n  %s\n`reins trust --forget 'RULE'` removes one.", workspace, strings.Join(rules, "\n  "))
+	}
+	_, err = fmt.Println(cells.Reveal(message))
+	return err
+}

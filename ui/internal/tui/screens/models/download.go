@@ -1,0 +1,123 @@
+package models
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agent/reins/engine"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/screens/setup"
+	"agent/reins/ui/internal/tui/widgets/approval"
+)
+
+const redrawEvery = 200 * time.Millisecond
+
+var (
+	yesKey = keys.New("download.yes", "download the model", "y")
+	noKey  = keys.New("download.no", "leave it", "n")
+)
+
+// download asks whether Ollama should fetch a model, shows it doing so, and switches to it.
+type download struct {
+	Chooser
+	ctx           context.Context
+	server        *engine.Server
+	profile, name string
+	suggestion    string
+
+	keys     int  // pressed so far
+	quiet    bool // the keyboard has rested, so a letter is no part of a message
+	stop     context.CancelFunc
+	progress atomic.Pointer[engine.PullProgress]
+	trouble  error
+	done     bool
+}
+
+func offerDownload(ctx context.Context, c Chooser, server *engine.Server, profile, name, suggestion string) *screen.Show {
+	d := &download{Chooser: c, ctx: ctx, server: server, profile: profile, name: name, suggestion: suggestion}
+	return &screen.Show{Screen: d, Load: d.awaitQuiet()}
+}
+
+func later(wait time.Duration, news screen.News) tea.Cmd {
+	return tea.Tick(wait, func(time.Time) tea.Msg { return news })
+}
+
+func (d *download) awaitQuiet() tea.Cmd {
+	pressed := d.keys
+	return later(approval.Quiet, func() tea.Cmd {
+		d.quiet = d.keys == pressed
+		return nil
+	})
+}
+
+func (d *download) running() bool { return d.stop != nil }
+
+// Key leaves a running download only by stopping it.
+func (d *download) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
+	switch {
+	case closeKey.Matches(key), d.done && chooseKey.Matches(key), !d.running() && noKey.Matches(key):
+		if d.running() {
+			d.stop()
+		}
+		return nil, true
+	case d.running() || d.done:
+		return nil, false
+	case d.quiet && yesKey.Matches(key):
+		return d.start(), false
+	default:
+		d.keys, d.quiet = d.keys+1, false
+		return d.awaitQuiet(), false
+	}
+}
+
+func (d *download) start() tea.Cmd {
+	ctx, stop := context.WithCancel(d.ctx)
+	d.stop, d.trouble = stop, nil
+	d.progress.Store(&engine.PullProgress{})
+	return tea.Batch(d.redraw(), func() tea.Msg {
+		defer stop()
+		err := d.server.Pull(ctx, d.name, func(progress engine.PullProgress) { d.progress.Store(&progress) })
+		if err == nil {
+			err = d.set(d.profile, d.name)
+		}
+		return screen.News(func() tea.Cmd {
+			d.stop, d.trouble, d.done = nil, err, err == nil
+			return nil
+		})
+	})
+}
+
+func (d *download) redraw() tea.Cmd {
+	if !d.running() {
+		return nil
+	}
+	return later(redrawEvery, d.redraw)
+}
+
+// View hints at a yes only while one would be taken.
+func (d *download) View(width, height int) []string {
+	name, muted := cells.Line(d.name), d.Theme.Muted.Render
+	title, text := "Download "+name+"?", "Ollama at "+d.server.Shown()+" does not have it. "+d.suggestion+"A model is often several GB."
+	hints := []string{noKey.Hint("no")}
+	var below []string
+	switch {
+	case d.done:
+		title, text, hints = "✓ Downloaded "+name, "This session uses it from its next round.", []string{chooseKey.Hint("back")}
+	case d.running():
+		title, text = "Downloading "+name, "If it is stopped, it carries on from the same place next time."
+		below, hints = setup.Bar(d.Theme, *d.progress.Load(), width), []string{closeKey.Hint("stop")}
+	case d.quiet:
+		hints = append([]string{yesKey.Hint("download it, and switch")}, hints...)
+	}
+	if d.trouble != nil {
+		below = cells.Wrap("\n"+d.Theme.Danger.Render("✗ "+cells.Line(d.trouble.Error())), width)
+	}
+	lines := append([]string{d.Theme.Accent.Bold(true).Render(title), ""}, cells.Wrap(muted(cells.Line(text)), width)...)
+	return frame(append(lines, below...), label.Hints(d.Theme, hints...), height)
+}
