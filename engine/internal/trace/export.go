@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	exitPatience = time.Second // for the last spans
+	closeTimeout = time.Second // for the last spans
 	batchWait    = time.Second
 	batchSize    = 64 // spans; with content, a larger batch is more than many collectors take
 )
@@ -35,11 +35,11 @@ type Collector struct {
 
 // Exporter sends steps as spans, from a queue in the background. A full queue drops them, and a failed batch is not sent again.
 type Exporter struct {
-	collector Collector
-	provider  *sdk.TracerProvider
-	tracer    api.Tracer
-	log       *Log
-	abandon   context.CancelFunc
+	collector   Collector
+	provider    *sdk.TracerProvider
+	tracer      api.Tracer
+	log         *Log
+	cancelSends context.CancelFunc
 }
 
 // NewExporter contacts no one yet. If the collector cannot be used, it logs why and returns nil.
@@ -60,13 +60,13 @@ func NewExporter(collector Collector, log *Log) *Exporter {
 		log.lines.Warn("export", "error", err.Error())
 		return nil
 	}
-	wanted, abandon := context.WithCancel(context.Background())
-	e := &Exporter{collector: collector, log: log, abandon: abandon}
+	alive, cancelSends := context.WithCancel(context.Background())
+	e := &Exporter{collector: collector, log: log, cancelSends: cancelSends}
 	// A fault in OTEL_RESOURCE_ATTRIBUTES leaves the rest.
-	service, _ := resource.New(wanted, resource.WithAttributes(attribute.String("service.name", agentName)), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	service, _ := resource.New(alive, resource.WithAttributes(attribute.String("service.name", agentName)), resource.WithTelemetrySDK(), resource.WithFromEnv())
 	e.provider = sdk.NewTracerProvider(
-		sdk.WithBatcher(sender{client, wanted, e}, sdk.WithBatchTimeout(batchWait), sdk.WithMaxExportBatchSize(batchSize)),
-		sdk.WithResource(service), sdk.WithSampler(sdk.AlwaysSample()), sdk.WithIDGenerator(givenIDs{}))
+		sdk.WithBatcher(sender{client, alive, e}, sdk.WithBatchTimeout(batchWait), sdk.WithMaxExportBatchSize(batchSize)),
+		sdk.WithResource(service), sdk.WithSampler(sdk.AlwaysSample()), sdk.WithIDGenerator(contextIDs{}))
 	e.tracer = e.provider.Tracer(agentName, api.WithSchemaURL(conventions))
 	return e
 }
@@ -74,9 +74,9 @@ func NewExporter(collector Collector, log *Log) *Exporter {
 // Step queues a step's span, if it has one. The task's ID is the trace's. Each run of the task is a span, with its steps
 // beneath it; the first is the root, and its ID follows from the task's, so that any process can continue the trace.
 func (e *Exporter) Step(step Step, provider string) {
-	span, worthOne := spanOf(step, provider)
+	span, ok := spanOf(step, provider)
 	trace, err := api.TraceIDFromHex(step.Task)
-	if !worthOne || err != nil {
+	if !ok || err != nil {
 		return
 	}
 	own, parent, start := ids{trace: trace}, runID(step.Task, step.run.number), step.Start
@@ -85,7 +85,7 @@ func (e *Exporter) Step(step Step, provider string) {
 	} else {
 		_, _ = rand.Read(own.span[:]) // never fails
 	}
-	ctx := context.WithValue(context.Background(), givenIDs{}, own)
+	ctx := context.WithValue(context.Background(), contextIDs{}, own)
 	if parent != own.span {
 		ctx = api.ContextWithSpanContext(ctx, api.NewSpanContext(api.SpanContextConfig{TraceID: trace, SpanID: parent}))
 	}
@@ -100,34 +100,34 @@ func (e *Exporter) Step(step Step, provider string) {
 	started.End(api.WithTimestamp(step.Start.Add(step.Took())))
 }
 
-// Close sends what is queued, and gives up on that after exitPatience.
+// Close sends what is queued, and gives up on that after closeTimeout.
 func (e *Exporter) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	defer e.abandon()
+	defer e.cancelSends()
 	if e.provider.Shutdown(ctx) != nil {
-		e.log.lines.Warn("export", "error", fmt.Sprintf("the collector did not take the last spans within %s", exitPatience))
+		e.log.lines.Warn("export", "error", fmt.Sprintf("the collector did not take the last spans within %s", closeTimeout))
 	}
 }
 
 // sender logs each batch that fails, and lets Close abandon one that hangs.
 type sender struct {
 	sdk.SpanExporter
-	wanted context.Context
-	e      *Exporter
+	alive context.Context
+	e     *Exporter
 }
 
 func (s sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.wanted, cancel)()
+	defer context.AfterFunc(s.alive, cancel)()
 	err := s.SpanExporter.ExportSpans(ctx, spans)
-	if err != nil && s.wanted.Err() == nil {
+	if err != nil && s.alive.Err() == nil {
 		cause, _, _ := strings.Cut(err.Error(), "body:") // which may quote a span or a header
 		if strings.Contains(cause, "partial success") {
 			cause = "the collector refused some of them"
 		}
-		s.e.log.lines.Warn("export", "spans", len(spans), "error", brief(s.e.collector.Hide(strings.TrimRight(cause, " ("))))
+		s.e.log.lines.Warn("export", "spans", len(spans), "error", shortNote(s.e.collector.Hide(strings.TrimRight(cause, " ("))))
 	}
 	return err
 }
@@ -137,15 +137,15 @@ type ids struct {
 	span  api.SpanID
 }
 
-// givenIDs takes a span's IDs from its context, where it is their key too.
-type givenIDs struct{}
+// contextIDs takes a span's IDs from its context, where this type is their key too.
+type contextIDs struct{}
 
-func (givenIDs) NewIDs(ctx context.Context) (api.TraceID, api.SpanID) {
-	given, _ := ctx.Value(givenIDs{}).(ids)
+func (contextIDs) NewIDs(ctx context.Context) (api.TraceID, api.SpanID) {
+	given, _ := ctx.Value(contextIDs{}).(ids)
 	return given.trace, given.span
 }
 
-func (g givenIDs) NewSpanID(ctx context.Context, _ api.TraceID) api.SpanID {
+func (g contextIDs) NewSpanID(ctx context.Context, _ api.TraceID) api.SpanID {
 	_, span := g.NewIDs(ctx)
 	return span
 }

@@ -12,8 +12,8 @@ import (
 	"agent/reins/store/journal"
 )
 
-// mostLog is the size at which the log takes the place of the one before it, in bytes.
-const mostLog = 4 << 20
+// maxLog is the size at which the log is rotated, in bytes.
+const maxLog = 4 << 20
 
 // Log is reins.log in the data folder: a line of JSON for each step, with names and numbers and none of anyone's words.
 // A line that cannot be written is dropped, since the journal holds the same and more.
@@ -23,7 +23,7 @@ type Log struct {
 
 // NewLog touches no file yet.
 func NewLog(folder string) *Log {
-	return &Log{slog.New(slog.NewJSONHandler(logFile{filepath.Join(folder, "reins.log"), mostLog}, nil)).With("pid", os.Getpid())}
+	return &Log{slog.New(slog.NewJSONHandler(logFile{filepath.Join(folder, "reins.log"), maxLog}, nil)).With("pid", os.Getpid())}
 }
 
 // Step logs a step, unless it is a move within a round, which the other steps imply.
@@ -55,16 +55,16 @@ func (l *Log) Step(s Step) {
 	_ = l.lines.Handler().Handle(context.Background(), line)
 }
 
-// logFile is opened for each line, so that any number of processes can append to it and any can set it aside.
+// logFile is opened for each line, so that any number of processes can append to it and any can rotate it.
 type logFile struct {
-	path string
-	most int64
+	path  string
+	limit int64
 }
 
 func (f logFile) Write(line []byte) (int, error) {
-	if f.size() >= f.most {
-		f.setAside()
-		if f.size() >= 2*f.most {
+	if f.size() >= f.limit {
+		f.rotate()
+		if f.size() >= 2*f.limit {
 			return 0, errors.New("the log is full, and cannot be set aside")
 		}
 	}
@@ -84,12 +84,12 @@ func (f logFile) size() int64 {
 	return info.Size()
 }
 
-// setAside looks again under a lock: a second process would put a nearly empty log in the place of the full one.
-func (f logFile) setAside() {
+// rotate checks the size again under a lock, or a second process would replace the full log with a nearly empty one.
+func (f logFile) rotate() {
 	lock := flock.New(f.path + ".lock")
 	if held, _ := lock.TryLock(); held {
 		defer lock.Close()
-		if f.size() >= f.most {
+		if f.size() >= f.limit {
 			_ = os.Rename(f.path, f.path+".1") // the next line tries again
 		}
 	}

@@ -1,9 +1,13 @@
-// Package trace reads a journal as timed steps, and writes those to the log and to an OpenTelemetry collector.
+// Package trace reads a transcript as timed steps, and writes those to the log and to an OpenTelemetry collector.
+//
+// Start at Step, whose JSON is what `reins trace --json` prints. Reader makes steps from events,
+// Log writes them to reins.log, and Exporter sends them as spans.
 package trace
 
 import (
 	"time"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 )
 
@@ -32,9 +36,9 @@ type Step struct {
 	Before int     `json:"before,omitempty"`
 	After  int     `json:"after,omitempty"`
 
-	run     run
-	made    bool    // Name is the model's own invention, and so content
-	content content // for a collector that is to have it
+	run      run
+	invented bool    // the model made up the tool's Name, so that counts as content
+	content  content // for a collector that takes content
 }
 
 // Type says what a Step is, and so which fields it has.
@@ -42,18 +46,18 @@ type Type string
 
 // The types of step.
 const (
-	Message    Type = "message"    // the user's, in Note
-	State      Type = "state"      // the move to Name; if the task stops short, Outcome is the reason and Note the detail
-	Model      Type = "model"      // a round's request to Name in Mode, with its retries: Outcome, Usage, Why it stops
-	Tool       Type = "tool"       // a Call of Name on Subject: Outcome, Note, Why, Repairs, Staged
-	Approval   Type = "approval"   // the wait for the user to decide on a Call
-	Pause      Type = "pause"      // the time from a pause until the task next moved
-	Checks     Type = "checks"     // the completion Checks ran
-	Guard      Type = "guard"      // the guard Name gave the model a hint
-	Aside      Type = "aside"      // a side request to Name, for the purpose Subject
-	Compaction Type = "compaction" // the conversation went from Before tokens to After
-	Escalation Type = "escalation" // the large model Name took over
-	Notice     Type = "notice"     // in Note
+	Message     Type = "message"    // the user's, in Note
+	State       Type = "state"      // the move to Name; if the task stops short, Outcome is the reason and Note the detail
+	Model       Type = "model"      // a round's request to Name in Mode, with its retries: Outcome, Usage, Why it stops
+	Tool        Type = "tool"       // a Call of Name on Subject: Outcome, Note, Why, Repairs, Staged
+	Approval    Type = "approval"   // the wait for the user to decide on a Call
+	Pause       Type = "pause"      // the time from a pause until the task next moved
+	Checks      Type = "checks"     // the completion Checks ran
+	Guard       Type = "guard"      // the guard Name gave the model a hint
+	SideRequest Type = "aside"      // a side request to Name, for the purpose Subject
+	Compaction  Type = "compaction" // the conversation went from Before tokens to After
+	Escalation  Type = "escalation" // the large model Name took over
+	Notice      Type = "notice"     // in Note
 )
 
 // Usage is what one request cost.
@@ -80,10 +84,10 @@ type run struct {
 	model  string
 }
 
-// content is the words of a step.
+// content is the texts of a step, which are exported only if the user asks.
 type content struct {
 	system    string
-	input     []journal.Event // what joined the conversation since the last reply; for a run's end, the user's messages
+	input     []*transcript.Entry // what joined the conversation since the last reply; for a run's end, the user's messages
 	reply     *journal.Reply
 	arguments string
 	output    string
@@ -104,9 +108,9 @@ func (s Step) endsRun() bool {
 	return s.Type == State && !journal.State(s.Name).Active()
 }
 
-// publicName is the name where content may not go.
+// publicName is the name to use where no content may go.
 func (s Step) publicName() string {
-	if s.made {
+	if s.invented {
 		return "unknown"
 	}
 	return s.Name

@@ -1,13 +1,16 @@
 // Package export writes a session for use outside reins: as Markdown for people, or as JSON for programs.
+//
+// Of makes a Document from the session's transcript, and a Format writes or saves it.
 package export
 
 import (
 	"cmp"
 	"time"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/plain"
 )
 
 // Document is a session as JSON. Scripts rely on it: fields and kinds may be added, and none may change.
@@ -23,7 +26,7 @@ type Document struct {
 	Entries    []Entry   `json:"entries"`
 }
 
-// Kind is what an Entry tells of.
+// Kind is what an Entry is.
 type Kind string
 
 // The kinds of entry.
@@ -51,7 +54,7 @@ type Entry struct {
 	Outcome   string `json:"outcome,omitempty"`   // ok, error, invalid, refused, denied, skipped or unknown; none while it runs
 	Note      string `json:"note,omitempty"`      // "84 lines", "exit 1"
 
-	Changed *changeset.Counts `json:"changed,omitempty"` // by a call that is not a file tool's; in a note, by a job or the checks
+	Changed *plain.Counts `json:"changed,omitempty"` // by a call that is not a file tool's; in a note, by a job or the checks
 	changed string            // that in words
 
 	Seq int `json:"-"` // of the event that it begins with
@@ -64,96 +67,56 @@ func (e Entry) Ending() string {
 
 // Of returns the document of a session's events.
 func Of(session string, events []journal.Event) Document {
-	r := reader{Document: Document{Format: 1, ID: session, Entries: []Entry{}}, calls: map[string]int{}, apart: map[*changeset.Set]int{}}
 	var state journal.Session
 	for _, event := range events {
 		state.Apply(event)
-		r.take(event)
-		r.takeChanges(event)
 	}
+	d := Document{Format: 1, ID: session, Title: state.Task.Title, Workspace: state.Task.Workspace, Updated: state.Task.Updated, Entries: []Entry{}}
 	if len(events) > 0 {
-		r.Started = events[0].Time
+		d.Started = events[0].Time
 	}
-	r.Title, r.Workspace, r.Updated = state.Task.Title, state.Task.Workspace, state.Task.Updated
-	return r.Document
-}
-
-type reader struct {
-	Document
-	messages int
-	calls    map[string]int // each one's entry
-	changes  changeset.Tracker
-	apart    map[*changeset.Set]int // each one's note
-}
-
-func (r *reader) take(event journal.Event) {
-	switch body := event.Body.(type) {
-	case journal.Prefix:
-		r.Model = body.Model
-	case journal.Forked:
-		r.ForkedFrom = body.Session
-	case journal.Message:
-		r.messages++
-		r.add(event, Entry{Kind: User, Text: body.Text, Number: r.messages})
-	case journal.Reply:
-		r.reply(event, body)
-	case journal.Decided:
-		r.call(event).Subject = body.Subject
-	case journal.Intent:
-		r.call(event).Subject = body.Subject
-	case journal.Result:
-		call := r.call(event)
-		call.Text, call.Outcome, call.Note = body.Output, string(body.Outcome), body.Note
-	case journal.Notice:
-		r.note(event, body.Text)
-	case journal.Hint:
-		r.note(event, body.Note)
-	case journal.Moved:
-		if body.Detail != "" {
-			r.note(event, string(body.To)+": "+body.Detail)
+	messages := 0
+	for _, from := range transcript.Of(events) {
+		e := Entry{Seq: from.Seq, Time: from.Time, Task: from.Task, Text: from.Text}
+		switch from.Kind {
+		case transcript.ModelChange:
+			d.Model = from.Prefix.Model
+		case transcript.Fork:
+			d.ForkedFrom = from.Forked.Session
+		case transcript.Message:
+			messages++
+			e.Kind, e.Number = User, messages
+		case transcript.Reply:
+			if from.Text != "" || from.Detail != "" {
+				e.Kind, e.Reasoning, e.Model = Assistant, from.Detail, d.Model
+			}
+		case transcript.ToolCall:
+			e.setCall(from.Call)
+		case transcript.FilesChanged:
+			e.Kind, e.Text, e.Changed = Note, label.ChangesLine(from.Changes), plain.CountsOf(from.Changes)
+		case transcript.Guard, transcript.Context:
+			if e.Text = from.Hint.Note; e.Text != "" {
+				e.Kind = Note
+			}
+		case transcript.Notice, transcript.TaskStop:
+			if e.Text != "" {
+				e.Kind = Note
+			}
+		}
+		if e.Kind != "" {
+			d.Entries = append(d.Entries, e)
 		}
 	}
+	return d
 }
 
-func (r *reader) takeChanges(event journal.Event) {
-	set, isNew := r.changes.Apply(event)
-	if set != nil && !set.Apart {
-		call := r.call(event)
-		call.Changed, call.changed = set.Counts(), set.Summary()
-	} else if isNew {
-		r.apart[set] = len(r.Entries)
-		r.add(event, Entry{Kind: Note})
+func (e *Entry) setCall(call *transcript.Call) {
+	e.Kind, e.Tool, e.Arguments = Tool, call.Name, call.Arguments
+	e.Changed, e.changed = plain.CountsOf(call.Changes), label.ChangesSize(call.Changes)
+	if call.Settled != nil {
+		e.Subject = call.Settled.Subject
 	}
-	if i, noted := r.apart[set]; noted {
-		r.Entries[i].Text, r.Entries[i].Changed = set.Line(), set.Counts()
+	if result := call.Result; result != nil {
+		e.Text, e.Outcome, e.Note = result.Output, string(result.Outcome), result.Note
 	}
-}
-
-func (r *reader) add(event journal.Event, entry Entry) {
-	entry.Seq, entry.Time, entry.Task = event.Seq, event.Time, event.Task
-	r.Entries = append(r.Entries, entry)
-}
-
-func (r *reader) note(event journal.Event, text string) {
-	if text != "" {
-		r.add(event, Entry{Kind: Note, Text: text})
-	}
-}
-
-func (r *reader) reply(event journal.Event, reply journal.Reply) {
-	if reply.Text != "" || reply.Reasoning != "" {
-		r.add(event, Entry{Kind: Assistant, Text: reply.Text, Reasoning: reply.Reasoning, Model: r.Model})
-	}
-	for _, call := range reply.Calls {
-		r.calls[call.ID] = len(r.Entries)
-		r.add(event, Entry{Kind: Tool, Tool: call.Name, Arguments: call.Arguments})
-	}
-}
-
-// call finds the entry that an event is about. One made in an event of an unknown type has none.
-func (r *reader) call(event journal.Event) *Entry {
-	if i, known := r.calls[event.Call]; known {
-		return &r.Entries[i]
-	}
-	return &Entry{}
 }

@@ -3,8 +3,8 @@ package plain
 import (
 	"time"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/changeset"
 )
 
 // Event is one line of `run --json`. Scripts rely on it, so it is not the journal's own type: types and
@@ -46,12 +46,13 @@ type Event struct {
 	Output    string          `json:"output,omitempty"` // what the model is told
 	Plan      []PlanItem      `json:"plan,omitempty"`   // all of it, if the call set it
 
-	Changed *changeset.Counts `json:"changed,omitempty"` // by a call that is not a file tool's, a job or the checks
-	changed string            // that in words
+	Changed *Counts `json:"changed,omitempty"` // by a call that is not a file tool's, a job or the checks
 
 	Reason journal.Reason `json:"reason,omitempty"`
 	Detail string         `json:"detail,omitempty"`
 	*Ending
+
+	line string // for Text: the entry's own words; in an outcome what Changed, and in the result the Evidence
 }
 
 // Type says what an Event is about, and so which fields it has.
@@ -71,7 +72,7 @@ const (
 	typeChecked   Type = "checked"   // the completion Checks ran
 	typeChanged   Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
 	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
-	typeAside     Type = "aside"     // a side request: its Purpose, Model, Text and Usage; and Form, if it asked for that
+	typeSideRequest Type = "aside"     // a side request: its Purpose, Model, Text and Usage; and Form, if it asked for that
 	typeCompacted Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
 	typeMemory    Type = "memory"    // the fact Text was remembered or forgotten; Note says which
 	typeResult    Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
@@ -83,6 +84,29 @@ type Usage struct {
 	Cached     int     `json:"cached"`
 	Completion int     `json:"completion"`
 	Cost       float64 `json:"cost,omitempty"` // at the config's prices
+}
+
+func usageOf(usage journal.Usage) *Usage {
+	return &Usage{Prompt: usage.Prompt, Cached: usage.Cached, Completion: usage.Completion, Cost: usage.Cost}
+}
+
+// Counts is the size of some changes to files.
+type Counts struct {
+	Files     int  `json:"files"`
+	Added     int  `json:"added"` // lines
+	Removed   int  `json:"removed"`
+	Unsure    int  `json:"unsure"`              // of the files, those that something else may have changed
+	Git       bool `json:"git"`                 // git's own files changed
+	Uncounted bool `json:"uncounted,omitempty"` // there was too much text to count every line
+}
+
+// CountsOf returns nil if there is nothing to show.
+func CountsOf(changes *transcript.Changes) *Counts {
+	if changes.Empty() {
+		return nil
+	}
+	t := changes.Tally
+	return &Counts{Files: t.Files, Added: t.Added, Removed: t.Removed, Unsure: t.Unsure, Git: t.Git, Uncounted: changes.Uncounted}
 }
 
 // PlanItem is one step of the model's own plan.
@@ -101,8 +125,7 @@ type Ending struct {
 	Checked  bool     `json:"checked"` // some check ran; whether it passed is in the Evidence
 	Evidence Evidence `json:"evidence"`
 
-	summary string // the Evidence on one line
-	shaped  bool   // the answer is held to a schema
+	hasSchema bool // the answer is held to a schema
 }
 
 // Spent is the totals of the whole task, its earlier runs included.
@@ -112,4 +135,38 @@ type Spent struct {
 	Calls   int     `json:"calls"`
 	Seconds float64 `json:"seconds"`
 	Cost    float64 `json:"cost,omitempty"`
+}
+
+// Evidence is what the journal shows of the task, whatever the model says. Every field is always there.
+type Evidence struct {
+	Files     []string `json:"files"`     // those that changed
+	Unsure    []string `json:"unsure"`    // those that something else may have changed
+	Uncovered []string `json:"uncovered"` // what its calls could change that has no copy, each as "path (why)"
+	Git       bool     `json:"git"`       // git's own files changed
+	Command   string   `json:"command"`   // the model's last
+	Status    string   `json:"status"`    // how that ended: "exit 0", "timed out"
+	Checks    []Check  `json:"checks"`    // as they last ran
+}
+
+// Check is one test of whether the task is complete.
+type Check struct {
+	Kind    string `json:"kind"`              // command, output, file, schema, syntax, plan or judge
+	Subject string `json:"subject,omitempty"` // the command or the path
+	Passed  bool   `json:"passed"`
+	Detail  string `json:"detail,omitempty"` // what was wrong
+}
+
+func evidenceOf(e journal.Evidence) Evidence {
+	return Evidence{
+		Files: append([]string{}, e.Files...), Unsure: append([]string{}, e.Unsure...), Uncovered: append([]string{}, e.Uncovered...), Git: e.Git,
+		Command: e.Command, Status: e.Status, Checks: checksOf(e.Checks),
+	}
+}
+
+func checksOf(checks []journal.Check) []Check {
+	converted := make([]Check, len(checks))
+	for i, c := range checks {
+		converted[i] = Check(c)
+	}
+	return converted
 }

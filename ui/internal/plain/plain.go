@@ -1,4 +1,6 @@
 // Package plain runs one task without a terminal, and prints it as text or as JSON.
+//
+// Start at Run. It turns the session's transcript into Events (follow.go), and hands each to a Printer: Text or JSON.
 package plain
 
 import (
@@ -14,25 +16,25 @@ type Printer func(Event) error
 // Run sends the prompt, prints what follows, and returns the last event once the task has stopped.
 // The task pauses when ctx ends or printing fails. If it never started, the event's Ending is nil.
 func Run(ctx context.Context, session engine.Session, prompt string, printer Printer) (Event, error) {
-	watching := context.WithoutCancel(ctx) // an interrupted task still has its ending to tell
+	watching := context.WithoutCancel(ctx) // an interrupted task still has its ending to print
 	cursor := session.Watch()
 	update, err := cursor.Next(watching)
 	if err != nil {
 		return Event{}, err
 	}
-	s := newStory(session.ID(), update)
+	f := newFollower(session.ID(), update)
 	if err := session.Send(prompt); err != nil {
 		return Event{}, err
 	}
 	defer context.AfterFunc(ctx, session.Pause)()
 
-	var unread error
+	var printErr error
 	show := func(events ...Event) {
 		for _, e := range events {
-			if unread != nil {
+			if printErr != nil {
 				return
 			}
-			if unread = printer(e); unread != nil {
+			if printErr = printer(e); printErr != nil {
 				session.Pause()
 			}
 		}
@@ -40,12 +42,12 @@ func Run(ctx context.Context, session engine.Session, prompt string, printer Pri
 	for running := true; running; running = update.Running {
 		if update, err = cursor.Next(watching); err != nil {
 			session.Pause()
-			s.moved = journal.Moved{To: journal.Paused, Reason: journal.StoreFault, Detail: err.Error()}
+			f.moved = journal.Moved{To: journal.Paused, Reason: journal.StoreFault, Detail: err.Error()}
 			break
 		}
-		show(s.tell(update)...)
+		show(f.read(update)...)
 	}
-	result := s.result()
-	show(append(s.changedApart(), result)...)
-	return result, unread
+	result := f.result()
+	show(append(f.backgroundChanges(), result)...)
+	return result, printErr
 }

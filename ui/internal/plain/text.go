@@ -6,16 +6,17 @@ import (
 	"io"
 	"strings"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 )
 
-const briefWidth = 120
+const maxWidth = 120
 
 // Text prints the answer, or the report of an unfinished task, on stdout, and everything else on stderr.
 func Text(stdout, stderr io.Writer) Printer {
-	var aside string // a reply is progress, not the answer, only if a call follows it
+	var held string // a reply is progress, not the answer, only if a call follows it
 	var model string // with its mode: a new prompt for the same is no news
 	return func(e Event) error {
 		switch e.Type {
@@ -25,16 +26,16 @@ func Text(stdout, stderr io.Writer) Printer {
 			}
 			model = e.Model + e.Mode
 		case typeReply:
-			aside = e.Text
+			held = e.Text
 			if e.Garbled != "" {
-				return write(stderr, "✗ a call could not be read ("+brief(e.Garbled)+")")
+				return write(stderr, "✗ a call could not be read ("+short(e.Garbled)+")")
 			}
 		case typeCall:
 			if e.Staged { // what came before it may yet be the answer
 				return nil
 			}
-			text := aside
-			aside = ""
+			text := held
+			held = ""
 			return write(stderr, text)
 		case typeResult:
 			return finish(stdout, stderr, e)
@@ -52,8 +53,8 @@ func progress(e Event) string {
 		return outcome(e) + "\n  why: " + cells.Line(e.Why)
 	case e.Type == typeReply && e.Why != "":
 		return "reins: the model stops: " + cells.Line(e.Why)
-	case e.Type == typeAside && e.Why != "":
-		return "reins: the request: " + cells.Line(e.Why)
+	case e.Type == typeSideRequest && e.Why != "", e.Type == typeCompacted, e.Type == typeMemory, e.Type == typeEscalated:
+		return "reins: " + cells.Line(e.line)
 	case e.Type == typeOutcome:
 		return outcome(e)
 	case e.Type == typeChecked:
@@ -66,25 +67,19 @@ func progress(e Event) string {
 		return "reins: hint: " + cells.Line(e.Note)
 	case e.Type == typeModel && e.Mode != "native":
 		return cells.Line(fmt.Sprintf("reins: %s is in %s mode", e.Model, e.Mode))
-	case e.Type == typeCompacted:
-		return fmt.Sprintf("reins: compacted from %d tokens to %d", e.Before, e.After)
-	case e.Type == typeMemory:
-		return cells.Line(fmt.Sprintf("reins: %s: %s", e.Note, e.Text))
-	case e.Type == typeEscalated:
-		return cells.Line(fmt.Sprintf("reins: moving to %s: %s", e.Model, e.Detail))
 	}
 	return ""
 }
 
 func finish(stdout, stderr io.Writer, e Event) error {
 	if e.State != journal.Completed {
-		if e.shaped { // a program is reading stdout, and expects JSON or nothing
+		if e.hasSchema { // a program is reading stdout, and expects JSON or nothing
 			stdout = stderr
 		}
-		return cmp.Or(write(stderr, fmt.Sprintf("reins: %s: %s", e.State, e.Detail)), write(stdout, strings.TrimSpace(e.Reply+"\n\n"+e.Report)))
+		return cmp.Or(write(stderr, "reins: "+cmp.Or(transcript.StopText(e.State, e.Detail), string(e.State))), write(stdout, strings.TrimSpace(e.Reply+"\n\n"+e.Report)))
 	}
-	answer, evidence := e.Answer, "reins: "+e.summary
-	if e.shaped {
+	answer, evidence := e.Answer, "reins: "+e.line
+	if e.hasSchema {
 		answer = escapeControls(answer) // dropping them would change the data
 	}
 	if e.Spent.Cost > 0 {
@@ -103,17 +98,17 @@ func write(out io.Writer, text string) error {
 }
 
 func describe(e Event) string {
-	return brief(e.Tool + " " + cmp.Or(e.Subject, e.Arguments))
+	return short(e.Tool + " " + cmp.Or(e.Subject, e.Arguments))
 }
 
 func outcome(e Event) string {
-	mark, note := "✗", brief(cmp.Or(e.Note, e.Output))
+	mark, note := "✗", short(cmp.Or(e.Note, e.Output))
 	if e.Outcome == journal.OK {
-		mark, note = "✓", brief(cmp.Or(e.Note, string(e.Outcome)))
+		mark, note = "✓", short(cmp.Or(e.Note, string(e.Outcome)))
 	}
-	note = label.Beside(note, e.changed)
+	note = label.Beside(note, e.line)
 	if e.Repairs != "" {
-		note += "; repaired: " + brief(e.Repairs)
+		note += "; repaired: " + short(e.Repairs)
 	}
 	return fmt.Sprintf("%s %s (%s)", mark, describe(e), note)
 }
@@ -122,12 +117,12 @@ func failures(checks []Check) string {
 	var lines []string
 	for _, check := range checks {
 		if !check.Passed {
-			lines = append(lines, fmt.Sprintf("✗ %s (%s)", brief(check.Kind+" check "+check.Subject), brief(check.Detail)))
+			lines = append(lines, fmt.Sprintf("✗ %s (%s)", short(check.Kind+" check "+check.Subject), short(check.Detail)))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-func brief(text string) string {
-	return cells.Cut(cells.Line(text), briefWidth)
+func short(text string) string {
+	return cells.Cut(cells.Line(text), maxWidth)
 }

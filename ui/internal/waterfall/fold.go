@@ -12,11 +12,11 @@ import (
 	"agent/reins/ui/internal/label"
 )
 
-// A task of more than mostUnfolded rounds shows its first and last few, and the rest in about mostBands rows.
+// A task of more than maxUnfolded rounds shows its first and last few, and the rest in about maxBands rows.
 const (
-	mostUnfolded            = 30
+	maxUnfolded            = 30
 	firstRounds, lastRounds = 3, 5
-	mostBands               = 10
+	maxBands               = 10
 )
 
 // band is a run of steps that are all drawn, or folded into one row.
@@ -27,10 +27,10 @@ type band struct {
 }
 
 func bands(steps []engine.TraceStep, rounds int, all bool) (found []band) {
-	if all || rounds <= mostUnfolded {
+	if all || rounds <= maxUnfolded {
 		return []band{{steps: steps}}
 	}
-	size := (rounds - firstRounds - lastRounds + mostBands - 1) / mostBands
+	size := (rounds - firstRounds - lastRounds + maxBands - 1) / maxBands
 	for _, step := range steps {
 		if step.Type == "state" && journal.State(step.Name).Active() {
 			continue

@@ -54,7 +54,7 @@ func Round(theme *themes.Theme, width int, round engine.Round) string {
 	for _, message := range round.Messages {
 		turn(message.Role, message)
 	}
-	page.WriteString("\n" + theme.Faint.Render(strings.Repeat("─", min(width, mostWidth))) + "\n")
+	page.WriteString("\n" + theme.Faint.Render(strings.Repeat("─", min(width, maxWidth))) + "\n")
 	if round.Reply == nil {
 		heading("no reply")
 	} else {

@@ -1,12 +1,14 @@
 package waterfall
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 
 	"agent/reins/engine"
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
@@ -29,12 +31,12 @@ func (p *page) step(s engine.TraceStep, everyMove bool) {
 		p.line(p.number(s.Round) + theme.Accent.Render("› ") + cells.Cut(cells.Line(s.Note), p.width-p.gutter-3))
 	case "guard":
 		if s.Name != "completion" { // the checks have said it
-			p.event(s, "↺", strings.ReplaceAll(s.Name, "_", " ")+": "+s.Note, theme.Warning)
+			p.event(s, "↺", transcript.GuardText(s.Name, s.Note), theme.Warning)
 		}
 	case "compaction":
-		p.event(s, "≡", fmt.Sprintf("compacted from %s tokens to %s", label.Count(s.Before), label.Count(s.After)), theme.Muted)
+		p.event(s, "≡", transcript.CompactionText(s.Before, s.After), theme.Muted)
 	case "escalation":
-		p.event(s, "↑", s.Name+" takes over: "+s.Note, theme.Warning)
+		p.event(s, "↑", transcript.EscalationText(s.Name, s.Note), theme.Warning)
 	case "notice":
 		p.event(s, "!", s.Note, theme.Muted)
 	case "pause":
@@ -121,11 +123,9 @@ func (p *page) checks(s engine.TraceStep) {
 }
 
 func (p *page) move(s engine.TraceStep, evenWithinARound bool) {
-	text := s.Name
-	if s.Note != "" {
-		text += ": " + s.Note
-	}
-	switch state := journal.State(s.Name); {
+	state := journal.State(s.Name)
+	text := cmp.Or(transcript.StopText(state, s.Note), s.Name)
+	switch {
 	case state == journal.Completed:
 		p.event(s, "→", text, p.theme.Success)
 	case state == journal.Failed:

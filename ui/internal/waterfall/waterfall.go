@@ -1,7 +1,7 @@
 // Package waterfall draws a task's trace, and one of its rounds, as text.
 //
 // Time runs from left to right, and each step begins where the last ended. Every kind of time has a stroke
-// of its own, so nothing depends on colour.
+// of its own, so nothing depends on colour. Start at Draw; Round is apart from the rest.
 package waterfall
 
 import (
@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	leastWidth, mostWidth = 40, 120
+	minWidth, maxWidth = 40, 120
 	timeWidth             = 6
 	// waitShare is the most of the axis that one wait takes, as a part of the work: an approval may wait all night.
 	waitShare = 4
@@ -36,7 +36,7 @@ type page struct {
 
 // Draw returns the whole waterfall. Unless all is set, it folds the middle of a long task and the moves within a round.
 func Draw(theme *themes.Theme, width int, task journal.Summary, steps []engine.TraceStep, all bool) string {
-	p := &page{theme: theme, width: min(max(width, leastWidth), mostWidth), gutter: len(fmt.Sprint(task.Spent.Rounds)) + 1}
+	p := &page{theme: theme, width: min(max(width, minWidth), maxWidth), gutter: len(fmt.Sprint(task.Spent.Rounds)) + 1}
 	p.axis = p.width * 3 / 10
 	p.words = p.width - p.gutter - p.axis - timeWidth - 4
 	total := tallyOf(steps)
