@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
@@ -22,159 +23,172 @@ const (
 	typedOutput  = 40 // of the user's own command
 )
 
-// worthTiming is how long a call must take for its line to say how long.
-const worthTiming = 2 * time.Second
 
-// call is a tool call's line, which changes as the call goes through the gate.
-type call struct {
-	entry                 *entry
-	index                 int // of the entry
-	action                journal.Action
-	repairs, diff, reason string
-	why                   string // the model's reason for it, under --explain
-	typed                 bool   // the user made it
-	outdated              bool   // a later call has set another plan
+// slowCall is how long a call must take for its line to say how long.
+const slowCall = 2 * time.Second
 
-	started time.Time
-	running bool
-	live    string // the end of what it has printed so far
-	result  *journal.Result
-	took    time.Duration
-	changes *inlineDiff // nil unless it has changed files, and is no file tool
+// callBlock draws a tool call, which changes as it goes through the gate.
+type callBlock struct {
+	*transcript.Call
+	block *block
+	index int // of the block
+
+	executing    bool
+	liveOutput   string      // the end of what it has printed so far
+	planOutdated bool        // a later call has set another plan
+	diff         *inlineDiff // nil until its Changes show something
 }
 
-func newCall(action journal.Action) *call {
-	c := &call{action: action}
-	c.entry = &entry{kind: foldable, draw: c.draw, tight: true}
+func newCallBlock(call *transcript.Call) *callBlock {
+	c := &callBlock{Call: call}
+	c.block = &block{kind: foldable, draw: c.draw, tight: true}
 	return c
 }
 
-func (c *call) changed() {
-	e := c.entry
-	e.title, e.text, e.lines, e.haystack = c.action.Subject, "", nil, ""
+// failedCheckBlock draws a check as a call that failed.
+func failedCheckBlock(check journal.Check) *block {
+	c := newCallBlock(&transcript.Call{
+		Action: &journal.Action{Tool: "check", Subject: label.Check(check), Command: check.Kind == "command"},
+		Result: &journal.Result{Outcome: journal.Errored, Note: "failed", Output: check.Detail},
+	})
+	c.refresh()
+	return c.block
+}
+
+// refresh brings the block up to date with the call.
+func (c *callBlock) refresh() {
+	text := ""
 	if c.edited() {
-		e.text = c.diff
-	} else if c.result != nil {
-		e.text = c.result.Output
+		text = c.Diff
+	} else if c.Result != nil {
+		text = c.Result.Output
 	}
+	c.block.setText(c.Subject(), text)
 }
 
-func (c *call) edited() bool {
-	return c.diff != "" && c.result != nil && c.result.Outcome == journal.OK
+func (c *callBlock) isCommand() bool {
+	return c.Action != nil && c.Action.Command
 }
 
-func (c *call) draw(l look) []string {
-	width, tool := l.width-len(indent), cells.Line(c.action.Tool)
-	if c.typed {
+func (c *callBlock) edited() bool {
+	return c.Diff != "" && c.Result != nil && c.Result.Outcome == journal.OK
+}
+
+func (c *callBlock) draw(p painter) []string {
+	width, tool := p.width-len(indent), c.Name
+	if c.Typed {
 		tool = "you ran"
+	} else if c.Action != nil {
+		tool = c.Action.Tool
 	}
-	title, note := c.mark(l)+" "+l.theme.Muted.Render(tool)+"  ", cells.Cut(c.note(), width/3)
-	if c.changes != nil {
-		note = cells.Cut(label.Beside(c.changes.set.Summary(), note), width*2/3)
+	title, note := c.mark(p)+" "+p.theme.Muted.Render(cells.Line(tool))+"  ", cells.Cut(c.note(), width/3)
+	if c.diff != nil {
+		note = cells.Cut(label.Beside(label.ChangesSize(c.Changes), note), width*2/3)
 	}
-	note = l.theme.Muted.Render(note)
-	line := label.Spread(title+cells.Line(c.action.Subject), note, width)
-	l = l.narrower()
+	note = p.theme.Muted.Render(note)
+	line := label.Spread(title+cells.Line(c.Subject()), note, width)
+	p = p.narrower()
 	var whole []string
-	if l.detail && (strings.Contains(c.action.Subject, "\n") || !strings.Contains(line, cells.Line(c.action.Subject))) {
-		line, whole = label.Spread(title, note, width), c.wholeSubject(l)
+	if p.expanded && (strings.Contains(c.Subject(), "\n") || !strings.Contains(line, cells.Line(c.Subject()))) {
+		line, whole = label.Spread(title, note, width), c.wholeSubject(p)
 	}
-	return marked(indent, slices.Concat([]string{line}, marked(indent, slices.Concat(whole, c.remarks(l), c.output(l), c.changes.rows(l)))))
+	return marked(indent, slices.Concat([]string{line}, marked(indent, slices.Concat(whole, c.remarks(p), c.output(p), c.diff.rows(p)))))
 }
 
-func (c *call) wholeSubject(l look) []string {
-	subject := cells.Clean(c.action.Subject)
-	if c.action.Command {
-		subject = markdown.Highlight(l.theme, subject, "bash")
+func (c *callBlock) wholeSubject(p painter) []string {
+	subject := cells.Clean(c.Subject())
+	if c.isCommand() {
+		subject = markdown.Highlight(p.theme, subject, "bash")
 	}
-	return cells.Break(subject, l.width-len(indent))
+	return cells.Break(subject, p.width-len(indent))
 }
 
-func (c *call) mark(l look) string {
+func (c *callBlock) mark(p painter) string {
 	switch {
-	case c.result == nil && c.running:
-		return l.spinner(c.started)
-	case c.result == nil:
-		return l.theme.Accent.Render("○")
-	case c.result.Outcome == journal.OK:
-		return l.theme.Success.Render("✓")
-	case c.result.Outcome == journal.Errored, c.result.Outcome == journal.Invalid:
-		return l.theme.Danger.Render("✗")
+	case c.Result == nil && c.executing:
+		return p.spinner(c.Started)
+	case c.Result == nil:
+		return p.theme.Accent.Render("○")
+	case c.Result.Outcome == journal.OK:
+		return p.theme.Success.Render("✓")
+	case c.Result.Outcome == journal.Errored, c.Result.Outcome == journal.Invalid:
+		return p.theme.Danger.Render("✗")
 	default:
-		return l.theme.Warning.Render("⊘")
+		return p.theme.Warning.Render("⊘")
 	}
 }
 
-func (c *call) note() string {
+func (c *callBlock) note() string {
 	switch {
-	case c.result == nil && c.running:
-		return "running · " + label.Clock(time.Since(c.started))
-	case c.result == nil:
+	case c.Result == nil && c.executing:
+		return "running · " + label.Clock(time.Since(c.Started))
+	case c.Result == nil:
 		return ""
-	case c.result.Outcome == journal.Refused:
+	case c.Result.Outcome == journal.Refused:
 		return "refused"
-	case c.result.Outcome != journal.Unknown && !c.started.IsZero() && c.took >= worthTiming:
-		return strings.TrimPrefix(cells.Line(c.result.Note)+" · "+label.Clock(c.took), " · ")
+	case c.Result.Outcome != journal.Unknown && !c.Started.IsZero() && c.Ended.Sub(c.Started) >= slowCall:
+		return strings.TrimPrefix(cells.Line(c.Result.Note)+" · "+label.Clock(c.Ended.Sub(c.Started)), " · ")
 	default:
-		return cells.Line(c.result.Note)
+		return cells.Line(c.Result.Note)
 	}
 }
 
 // remarks is why the model made the call, and what reins and the user did about it.
-func (c *call) remarks(l look) (lines []string) {
-	if c.why != "" {
-		lines = l.prose("why: "+c.why, l.theme.Muted)
+func (c *callBlock) remarks(p painter) (lines []string) {
+	if c.Reason != "" {
+		lines = p.prose("why: "+c.Reason, p.theme.Muted)
 	}
-	if c.repairs != "" {
-		lines = append(lines, l.prose("mended: "+c.repairs, l.theme.Muted)...)
+	if c.Repairs != "" {
+		lines = append(lines, p.prose("mended: "+c.Repairs, p.theme.Muted)...)
 	}
-	if c.result != nil && c.result.Outcome == journal.Refused {
-		lines = append(lines, l.prose(c.result.Note, l.theme.Warning)...)
+	if c.Result != nil && c.Result.Outcome == journal.Refused {
+		lines = append(lines, p.prose(c.Result.Note, p.theme.Warning)...)
 	}
-	if c.reason != "" {
-		lines = append(lines, l.prose("you said: "+c.reason, l.theme.Muted)...)
+	if c.Decision != nil && c.Decision.Reason != "" {
+		lines = append(lines, p.prose("you said: "+c.Decision.Reason, p.theme.Muted)...)
 	}
 	return lines
 }
 
 // output is what shows under the call: a diff, a plan, or what it printed.
-func (c *call) output(l look) []string {
+func (c *callBlock) output(p painter) []string {
 	switch {
 	case c.edited():
-		page := diffview.NewPage(l.theme, l.width-len(indent))
-		page.AddDiff(c.action.Subject, strings.ReplaceAll(c.diff, "\r\n", "\n"))
-		hidden := l.folds(page.Len(), foldedDiff)
-		return append(page.Rows(0, page.Len()-hidden), l.more(hidden)...)
-	case c.result != nil && len(c.result.Plan) > 0 && (l.detail || !c.outdated):
-		return checklist(l, c.result.Plan)
+		page := diffview.NewPage(p.theme, p.width-len(indent))
+		page.AddDiff(c.Subject(), strings.ReplaceAll(c.Diff, "\r\n", "\n"))
+		hidden := p.hidden(page.Len(), foldedDiff)
+		return append(page.Rows(0, page.Len()-hidden), p.more(hidden)...)
+	case c.Result != nil && len(c.Result.Plan) > 0 && (p.expanded || !c.planOutdated):
+		return checklist(p, c.Result.Plan)
 	}
-	lines := c.printed(l.narrower())
+	lines := c.printed(p.narrower())
 	for i, line := range lines {
-		lines[i] = l.theme.Faint.Render("│ ") + line
+		lines[i] = p.theme.Faint.Render("│ ") + line
 	}
 	return lines
 }
 
 // printed is folded to the end of a command's output, where failures are, to the start of an error, or else to nothing.
-func (c *call) printed(l look) []string {
+func (c *callBlock) printed(p painter) []string {
 	rows := func(text string, layOut func(string, int) []string) []string {
-		return layOut(cells.Clean(strings.TrimRight(text, "\n")), l.width-len(indent))
+		return layOut(cells.Clean(strings.TrimRight(text, "\n")), p.width-len(indent))
 	}
-	if c.result == nil {
-		if strings.TrimSpace(c.live) == "" || !c.running {
+	if c.Result == nil {
+		if strings.TrimSpace(c.liveOutput) == "" || !c.executing {
 			return nil
 		}
-		lines := rows(c.live, cells.Break)
-		return painted(lines[l.folds(len(lines), liveOutput):], l.theme.Muted)
+		lines := rows(c.liveOutput, cells.Break)
+		return painted(lines[p.hidden(len(lines), liveOutput):], p.theme.Muted)
 	}
-	switch outcome, output := c.result.Outcome, c.result.Output; {
-	case c.typed:
-		return l.end(rows(output, cells.Break), typedOutput, lipgloss.NewStyle())
-	case !l.detail && outcome != journal.Errored && outcome != journal.Invalid && (outcome != journal.OK || !c.action.Command):
+	switch outcome, output := c.Result.Outcome, c.Result.Output; {
+	case c.Typed:
+		return p.tail(rows(output, cells.Break), typedOutput, lipgloss.NewStyle())
+	case !p.expanded && outcome != journal.Errored && outcome != journal.Invalid && (outcome != journal.OK || !c.isCommand()):
 		return nil
-	case c.action.Command, outcome == journal.OK:
-		return l.end(rows(output, cells.Break), foldedOutput, l.theme.Muted)
+	case c.isCommand(), outcome == journal.OK:
+		return p.tail(rows(output, cells.Break), foldedOutput, p.theme.Muted)
 	default:
-		return l.head(rows(output, cells.Wrap), foldedOutput, l.theme.Muted)
+		return p.head(rows(output, cells.Wrap), foldedOutput, p.theme.Muted)
 	}
 }
+

@@ -2,17 +2,20 @@ package chat
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/export"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/spelling"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/screens/models"
+	"agent/reins/ui/internal/tui/screens/review"
 )
 
 // Command is a slash command.
@@ -24,33 +27,34 @@ type Command struct {
 }
 
 // Commands lists the slash commands, in the order in which they are offered.
+// A command's function runs inside Update, so any I/O goes through inBackground or screen.After.
 func Commands() []Command {
 	return []Command{
-		{"/help", "", "keys and commands", ask(screen.Help)},
-		{"/new", "", "start a session beside this one", ask(screen.NewSession)},
-		{"/model", "[NAME]", "switch model or profile", (*Model).chooseModel},
-		{"/sessions", "", "search and reopen past sessions", ask(screen.Sessions)},
-		{"/tasks", "", "every task on this machine, live", ask(screen.Tasks)},
-		{"/stats", "", "tasks, tokens and speed by day, model and tool", ask(screen.Stats)},
+		{"/help", "", "keys and commands", askRoot(screen.Help)},
+		{"/new", "", "start a session beside this one", askRoot(screen.NewSession)},
+		{"/model", "[NAME]", "switch model or profile", chooseModel},
+		{"/sessions", "", "search and reopen past sessions", askRoot(screen.Sessions)},
+		{"/tasks", "", "every task on this machine, live", askRoot(screen.Tasks)},
+		{"/stats", "", "tasks, tokens and speed by day, model and tool", askRoot(screen.Stats)},
 		{"/diff", "[all]", "show what the task changed, or the session", showDiff},
 		{"/undo", "[ID]", "take back the latest task or rewind", undo},
-		{"/rewind", "", "go back to before one of your messages", bare(rewind)},
-		{"/context", "", "show what fills the model's window", bare((*Model).showContext)},
-		{"/compact", "", "make room in the window now", bare((*Model).compact)},
-		{"/check", "[CMD]", "a task is complete only when CMD succeeds", (*Model).requireCommand},
-		{"/check-output", "CMD", "only when CMD succeeds and prints something", (*Model).requireOutput},
-		{"/expect", "FILE", "only when FILE exists and is not empty", (*Model).requireFile},
-		{"/schema", "FILE", "only when the answer fits the JSON Schema in FILE", (*Model).requireSchema},
-		{"/uncheck", "", "clear the checks", bare((*Model).uncheck)},
-		{"/reveal", "NAME", "let the model see a secret that is hidden from it", (*Model).reveal},
-		{"/find", "[TEXT]", "search the conversation", (*Model).startSearch},
-		{"/copy", "[code|N]", "copy the latest answer, or a block of its code", (*Model).copyAnswer},
-		{"/export", "[FILE]", "save the session as Markdown, or as .json", (*Model).export},
-		{"/reasoning", "", "show or hide the model's reasoning", bare((*Model).toggleReasoning)},
-		{"/memory", "", "see and change what is remembered", ask(screen.Memory)},
-		{"/plugins", "[NAME]", "show the plugins, or restart one", (*Model).plugins},
-		{"/theme", "", "choose a theme", ask(screen.Themes)},
-		{"/quit", "", "leave; running tasks are paused", ask(screen.Quit)},
+		{"/rewind", "", "go back to before one of your messages", rewind},
+		{"/context", "", "show what fills the model's window", showContext},
+		{"/compact", "", "make room in the window now", compact},
+		{"/check", "[CMD]", "a task is complete only when CMD succeeds", requireCommand},
+		{"/check-output", "CMD", "only when CMD succeeds and prints something", requireOutput},
+		{"/expect", "FILE", "only when FILE exists and is not empty", requireFile},
+		{"/schema", "FILE", "only when the answer fits the JSON Schema in FILE", requireSchema},
+		{"/uncheck", "", "clear the checks", uncheck},
+		{"/reveal", "NAME", "let the model see a secret that is hidden from it", reveal},
+		{"/find", "[TEXT]", "search the conversation", find},
+		{"/copy", "[code|N]", "copy the latest answer, or a block of its code", copyLatest},
+		{"/export", "[FILE]", "save the session as Markdown, or as .json", exportSession},
+		{"/reasoning", "", "show or hide the model's reasoning", toggleReasoning},
+		{"/memory", "", "see and change what is remembered", askRoot(screen.Memory)},
+		{"/plugins", "[NAME]", "show the plugins, or restart one", showPlugins},
+		{"/theme", "", "choose a theme", askRoot(screen.Themes)},
+		{"/quit", "", "leave; running tasks are paused", askRoot(screen.Quit)},
 	}
 }
 
@@ -59,68 +63,259 @@ func (c Command) Usage() string {
 	return strings.TrimSpace(c.Name + " " + c.Argument)
 }
 
-func bare(run func(*Model) tea.Cmd) func(*Model, string) tea.Cmd {
-	return func(m *Model, _ string) tea.Cmd { return run(m) }
-}
-
-// commandIn reads a message as a command. If it only seems to be meant as one, doubt says what is wrong.
-func commandIn(text string, skills []string) (command *Command, argument, doubt string) {
-	name := strings.TrimSpace(text)
-	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
-		name, argument = name[:end], strings.TrimSpace(name[end:])
-	}
-	if !couldBeCommand(name) {
-		return nil, "", ""
-	}
-	all := Commands()
-	switch i := slices.IndexFunc(all, func(c Command) bool { return c.Name == name }); {
-	case i < 0 && slices.Contains(skills, name): // the engine loads it
-		return nil, "", ""
-	case i < 0:
-		return nil, "", unknownCommand(name, all, skills)
-	case all[i].Argument == "" && argument != "":
-		return nil, "", name + " takes nothing after it."
-	default:
-		return &all[i], argument, ""
+// askRoot leaves a request for the root to take. As a tea.Cmd, it would arrive after the keys that were typed behind it.
+func askRoot(request screen.Request) func(*Model, string) tea.Cmd {
+	return func(m *Model, _ string) tea.Cmd {
+		m.request = &request
+		return nil
 	}
 }
 
-func couldBeCommand(word string) bool {
-	const longest = 64
-	name, slashed := strings.CutPrefix(word, "/")
-	return slashed && len(name) <= longest && !strings.ContainsFunc(name, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+
+// addNote shows something that is not in the journal.
+func addNote(m *Model, b *block) {
+	m.conversation.add(b)
+	m.viewport.follow()
+}
+
+// inBackground does I/O outside Update, and then shows its block, if it has one, or its error.
+func inBackground(m *Model, do func() (*block, error)) tea.Cmd {
+	return screen.After(do, func(note *block, err error) tea.Cmd {
+		if err != nil {
+			m.banner.err = err.Error()
+		} else if note != nil {
+			addNote(m, note)
+		}
+		return nil
 	})
 }
 
-func unknownCommand(name string, all []Command, skills []string) string {
-	if _, err := os.Lstat(name); err == nil && name != "/" { // a folder such as /tmp
-		return ""
+func chooseModel(m *Model, name string) tea.Cmd {
+	chooser := models.Chooser{Theme: m.theme, Session: m.Session}
+	chooser.Post = func(do func() (*screen.Show, error)) tea.Cmd { return m.outbox.post("", do) }
+	if name == "" {
+		return func() tea.Msg { return *chooser.List(m.ctx, m.Session.Settings().Profile()) }
 	}
-	names := slices.Clone(skills)
-	for _, c := range all {
-		names = append(names, c.Name)
-	}
-	if near := spelling.Nearest(name, names); near != "" {
-		return fmt.Sprintf("There is no %s. Did you mean %s?", name, near)
-	}
-	return fmt.Sprintf("There is no %s; /help lists the commands.", name)
+	return m.outbox.post("/model "+name, func() (*screen.Show, error) { return chooser.Named(m.ctx, name) })
 }
 
-func (m *Model) showContext() tea.Cmd {
-	m.note(contextEntry(m.Session.WindowUse()))
+func showDiff(m *Model, scope string) tea.Cmd {
+	m.banner.info = review.Reading
+	return m.Review.Diff(scope)
+}
+
+func undo(m *Model, task string) tea.Cmd {
+	if m.latest.Task.State.Active() {
+		m.banner.err = "A task is running; interrupt it before you undo it."
+		return nil
+	}
+	m.banner.info = review.Reading
+	return m.Review.Undo(task)
+}
+
+func rewind(m *Model, _ string) tea.Cmd {
+	if m.latest.Task.State.Active() {
+		m.banner.err = "A task is running; interrupt it before you rewind."
+		return nil
+	}
+	m.banner.info = review.Reading
+	return m.Review.Rewind()
+}
+
+func showContext(m *Model, _ string) tea.Cmd {
+	addNote(m, contextBlock(m.Session.WindowUse()))
 	return nil
 }
 
-func (m *Model) export(name string) tea.Cmd {
-	return m.attempt(func() (*entry, error) {
-		path, err := export.ToFile(m.Session, name)
-		return quietEntry("✓", "Saved as "+label.Folder(path)), err
+// contextBlock says what fills the model's window.
+func contextBlock(use engine.WindowUse) *block {
+	total := 0
+	for _, part := range use.Parts {
+		total += part.Tokens
+	}
+	headline := fmt.Sprintf("About %s tokens; the window's size is not known yet", label.Count(total))
+	if use.Window > 0 {
+		headline = fmt.Sprintf("About %s of the window's %s tokens (%d%%)", label.Count(total), label.Count(use.Window), 100*total/use.Window)
+	}
+	return &block{draw: func(p painter) []string {
+		const nameWidth = 26
+		lines := p.prose(headline, p.theme.Accent)
+		for _, part := range use.Parts {
+			if part.Tokens > 0 {
+				lines = append(lines, p.theme.Muted.Render(cells.Pad(part.Name, nameWidth))+fmt.Sprintf("%6s  ", label.Count(part.Tokens))+label.Meter(p.theme, part.Tokens, total))
+			}
+		}
+		return marked(indent, append(lines, p.prose("/compact makes room now", p.theme.Muted)...))
+	}}
+}
+
+func compact(m *Model, _ string) tea.Cmd {
+	if m.latest.Running {
+		addNote(m, quietBlock("·", "The conversation will be compacted before the next round."))
+	}
+	return inBackground(m, func() (*block, error) { return nil, m.Session.Compact(m.ctx) })
+}
+
+func requireCommand(m *Model, command string) tea.Cmd {
+	return require(m, func(checks *journal.Required) { checks.Commands = with(checks.Commands, command) })
+}
+
+func requireOutput(m *Model, command string) tea.Cmd {
+	return require(m, func(checks *journal.Required) { checks.Outputs = with(checks.Outputs, command) })
+}
+
+func requireFile(m *Model, file string) tea.Cmd {
+	return require(m, func(checks *journal.Required) { checks.Files = with(checks.Files, file) })
+}
+
+func requireSchema(m *Model, file string) tea.Cmd {
+	if file == "" {
+		showChecks(m)
+		return nil
+	}
+	workspace := m.Task().Workspace
+	return screen.After(func() ([]byte, error) { return config.ReadSchema(workspace, file) }, func(schema []byte, err error) tea.Cmd {
+		if err != nil {
+			m.banner.err = err.Error()
+			return nil
+		}
+		return require(m, func(checks *journal.Required) { checks.Schema = schema })
 	})
 }
 
-func (m *Model) reveal(name string) tea.Cmd {
-	return m.attempt(func() (*entry, error) {
-		return quietEntry("✓", "The model sees "+name+" from now on, and it is saved with the session."), m.Session.Settings().Reveal(name)
+func uncheck(m *Model, _ string) tea.Cmd {
+	return require(m, func(checks *journal.Required) { *checks = journal.Required{} })
+}
+
+// with leaves the list as it is for an empty item, so that a bare command only shows the checks.
+func with(list []string, item string) []string {
+	if item == "" {
+		return list
+	}
+	return append(slices.Clip(list), item)
+}
+
+func require(m *Model, change func(*journal.Required)) tea.Cmd {
+	checks := m.Session.Settings().Checks()
+	change(&checks)
+	m.Session.Settings().SetChecks(checks)
+	showChecks(m)
+	return nil
+}
+
+const checksUsage = "/check CMD, /check-output CMD, /expect FILE and /schema FILE add one; /uncheck clears them."
+
+func showChecks(m *Model) {
+	checks := m.Session.Settings().Checks()
+	var lines []string
+	for _, command := range checks.Commands {
+		lines = append(lines, command+" succeeds")
+	}
+	for _, command := range checks.Outputs {
+		lines = append(lines, command+" prints something")
+	}
+	for _, file := range checks.Files {
+		lines = append(lines, file+" exists and is not empty")
+	}
+	if checks.Schema != nil {
+		lines = append(lines, "the answer fits the schema")
+	}
+	text := "No checks are set. "
+	if lines != nil {
+		text = "A task here is complete only when:\n  " + strings.Join(lines, "\n  ") + "\n"
+	}
+	addNote(m, quietBlock("·", text+checksUsage))
+}
+
+func reveal(m *Model, name string) tea.Cmd {
+	return inBackground(m, func() (*block, error) {
+		return quietBlock("✓", "The model sees "+name+" from now on, and it is saved with the session."), m.Session.Settings().Reveal(name)
 	})
 }
+
+func exportSession(m *Model, name string) tea.Cmd {
+	return inBackground(m, func() (*block, error) {
+		path, err := export.ToFile(m.Session, name)
+		return quietBlock("✓", "Saved as "+label.Folder(path)), err
+	})
+}
+
+
+func find(m *Model, query string) tea.Cmd {
+	startSearch(m.viewport, query)
+	return nil
+}
+
+func copyLatest(m *Model, which string) tea.Cmd {
+	return copyAnswer(m.banner, m.conversation.blocks, which)
+}
+
+func toggleReasoning(m *Model, _ string) tea.Cmd {
+	m.ShowReasoning(m.viewport.hideReasoning)
+	if m.banner.info = "Reasoning is shown"; m.viewport.hideReasoning {
+		m.banner.info = "Reasoning is hidden"
+	}
+	return nil
+}
+
+// showPlugins shows how each stands, once none is starting, after restarting any that is named.
+func showPlugins(m *Model, name string) tea.Cmd {
+	if name != "" {
+		addNote(m, quietBlock("↺", "Restarting "+name))
+	} else if m.Session.Plugins().Starting() {
+		addNote(m, quietBlock("○", "Waiting for the plugins to start"))
+	}
+	return inBackground(m, func() (*block, error) {
+		if name != "" {
+			if err := m.Session.Plugins().Restart(name); err != nil {
+				return nil, err
+			}
+		}
+		return pluginsBlock(m.Session.Plugins().Await(m.ctx)), nil
+	})
+}
+
+func pluginsBlock(statuses []engine.PluginStatus) *block {
+	if len(statuses) == 0 {
+		return quietBlock("·", "There are no plugins. Add [plugins.NAME] to the config, or trust a workspace's .mcp.json.")
+	}
+	var parts []*block
+	var text strings.Builder
+	for _, status := range statuses {
+		if problem := engine.PluginTrouble(status); problem != "" {
+			parts = append(parts, noticeBlock(problem))
+		} else {
+			parts = append(parts, quietBlock("✓", fmt.Sprintf("%s is %s, with %s", status.Name, status.State, toolsOf(status))))
+		}
+		for _, note := range status.Notes {
+			parts = append(parts, quietBlock("·", status.Name+" "+note))
+		}
+	}
+	parts = append(parts, quietBlock("·", "/plugins NAME restarts one."))
+	for _, part := range parts {
+		text.WriteString(part.text + "\n")
+	}
+	return &block{text: text.String(), draw: func(p painter) (lines []string) {
+		for _, part := range parts {
+			lines = append(lines, part.draw(p)...)
+		}
+		return lines
+	}}
+}
+
+func toolsOf(status engine.PluginStatus) string {
+	const maxNamed = 20
+	var names []string
+	for _, name := range status.Tools[:min(len(status.Tools), maxNamed)] {
+		_, own, _ := strings.Cut(name, "__")
+		names = append(names, own)
+	}
+	if more := len(status.Tools) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	if names == nil {
+		return "no tools"
+	}
+	return strings.Join(names, ", ")
+}
+

@@ -7,7 +7,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/ui/internal/tui/keys"
-	"agent/reins/ui/internal/tui/widgets/approval"
+)
+
+var (
+	completeKey  = keys.New("complete.accept", "complete the command or the file's name", "tab")
+	previousKey  = keys.New("complete.up", "the suggestion above", "up", "ctrl+p")
+	nextKey      = keys.New("complete.down", "the suggestion below", "down")
+	closeListKey = keys.New("complete.close", "close the suggestions", "esc")
 )
 
 var (
@@ -17,123 +23,167 @@ var (
 	modeKey      = keys.New("chat.mode", "change what runs unasked: read, ask, edits, all", "shift+tab")
 )
 
-// Key handles a key that the console has no use for.
+var (
+	earlierKey   = keys.New("search.earlier", "the match before", "up", "enter")
+	laterKey     = keys.New("search.later", "the match after", "down")
+	endSearchKey = keys.New("search.close", "stop searching, and stay there", "esc")
+)
+
+var (
+	aboveKey     = keys.New("select.up", "the one above", "up")
+	belowKey     = keys.New("select.down", "the one below", "down")
+	openKey      = keys.New("select.open", "open it, or fold it", "enter")
+	copyThisKey  = keys.New("select.copy", "copy it; a digit copies that block of its code", "c")
+	endSelectKey = keys.New("select.close", "back to the input", "esc")
+)
+
+var (
+	pageUpKey    = keys.New("chat.page_up", "scroll up", "pgup")
+	pageDownKey  = keys.New("chat.page_down", "scroll down", "pgdown")
+	topKey       = keys.New("chat.top", "to the start of the conversation", "ctrl+home")
+	bottomKey    = keys.New("chat.bottom", "to its end", "ctrl+end")
+	expandKey    = keys.New("chat.expand", "open or fold all reasoning and results", "ctrl+r")
+	selectKey    = keys.New("chat.select", "select a result or an answer, to open or copy it", "ctrl+s", "shift+up")
+	searchKey    = keys.New("chat.search", "search the conversation", "ctrl+f")
+	copyKey      = keys.New("chat.copy", "copy the latest answer", "ctrl+y")
+	checklistKey = keys.New("chat.plan", "show the whole plan, and every changed file", "ctrl+l")
+)
+
+
+// consoleHint names a key of the root's, whose package imports this one.
+func consoleHint(action, words string) string {
+	for _, binding := range keys.All() {
+		if binding.Name == action {
+			return binding.Hint(words)
+		}
+	}
+	return ""
+}
+
+// Key handles a key that the console has no use for. It offers the key to each part in turn.
 func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
-	// A second Tab, as a shell wants, is still meant for the word.
-	again := m.completed && completeKey.Matches(key) && m.list == nil && time.Since(m.lastKey) < approval.Quiet
-	armed, warned := m.armed(), m.warned
-	m.lastKey, m.trouble, m.warned, m.completed = time.Now(), "", false, again
-	if again || m.settleHeld(key) {
+	idle := time.Since(m.lastKey)
+	armed, warned := m.approver.armed(idle), m.composer.warned
+	m.noteKey()
+	if m.composer.isSecondTab(key, idle) || m.approver.settleHeld(key) {
 		return nil
 	}
 	if cmd, taken := m.viewKey(key); taken {
-		m.closeList()
-		return tea.Batch(cmd, m.transcript.loadDiffs(m.Session))
+		m.composer.closeCompletion()
+		return tea.Batch(cmd, m.viewport.loadDiffs(m.Session))
 	}
 	if modeKey.Matches(key) {
-		return m.nextMode()
+		return m.mode.next()
 	}
-	m.settleMode()
-	if m.writing() {
-		return m.boxKey(key)
+	m.mode.commit()
+	if m.approver.writing() {
+		return m.approver.boxKey(key)
 	}
-	if m.list != nil {
-		if cmd, taken := m.listKey(key); taken {
-			return cmd
-		}
+	if cmd, taken := m.composer.completionKey(key); taken {
+		return cmd
 	}
-	if m.asking() {
-		if cmd, taken := m.promptKey(key, armed); taken {
-			m.closeList()
-			return cmd
-		}
+	if cmd, taken := m.approver.key(key, armed); taken {
+		m.composer.closeCompletion()
+		return cmd
 	}
 	return m.inputKey(key, warned)
 }
 
-// inputKey opens the list only for typing, so that a recalled or pasted message leaves the arrows to the history.
+// noteKey ends what lasts only until the next key.
+func (m *Model) noteKey() {
+	m.lastKey, m.banner.err, m.composer.warned = time.Now(), "", false
+}
+
+// viewKey takes the keys that change what is shown, unless an approval has the focus.
+func (m *Model) viewKey(key tea.KeyMsg) (cmd tea.Cmd, taken bool) {
+	m.banner.info = ""
+	switch {
+	case m.approver.midAnswer() || m.approver.focused():
+		return nil, false
+	case checklistKey.Matches(key):
+		m.overview.unfolded = !m.overview.unfolded
+		return nil, true
+	default:
+		return m.viewport.key(key)
+	}
+}
+
 func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 	switch {
 	case interruptKey.Matches(key):
 		m.Session.Pause()
-		m.transcript.follow()
+		m.viewport.follow()
 	case sendKey.Matches(key):
 		cmd = m.submit(warned)
 	case takeBackKey.Matches(key) && m.mayTakeBack():
-		cmd = m.takeBack()
-	case approval.Types(key) && !key.Paste:
-		return tea.Batch(m.input.Update(key), m.suggest())
-	case completeKey.Matches(key):
-		return m.suggest()
+		cmd = m.outbox.takeBack(m.Session)
 	default:
-		cmd = m.input.Update(key)
+		return m.composer.edit(key)
 	}
-	m.closeList()
+	m.composer.closeCompletion()
 	return cmd
 }
 
-// submit runs what is typed if it is a command, and else sends it.
+func (m *Model) mayTakeBack() bool {
+	return len(m.conversation.reader.Queued) > 0 && m.composer.input.Empty() && !m.latest.Elsewhere
+}
+
+// submit runs what is typed if it is a command, and else sends it. A text that looks mistyped needs a second Enter.
 func (m *Model) submit(warned bool) tea.Cmd {
-	text := m.input.Value()
-	command, argument, doubt := commandIn(text, m.skillCommands())
-	if command == nil && doubt == "" && !strings.HasPrefix(text, "!") {
-		doubt = misnamedIn(m.input.Typed(), m.Task().Workspace)
+	box := m.composer.input
+	text := box.Value()
+	command, argument, warning := parseCommand(text, m.Session.Settings().Skills())
+	if command == nil && warning == "" && !strings.HasPrefix(text, "!") {
+		warning = mentionWarning(box.Typed(), m.Task().Workspace)
 	}
-	if !warned && m.warn(doubt) {
+	if warning != "" && !warned {
+		m.banner.err, m.composer.warned = warning+" "+capitalised(sendKey.Hint("again sends it.")), true
 		return nil
 	}
-	m.input.Reset()
+	box.Reset()
 	if command != nil {
-		m.input.Remember(strings.TrimSpace(text))
+		box.Remember(strings.TrimSpace(text))
 		return command.run(m, argument)
 	}
 	if line, isShell := strings.CutPrefix(text, "!"); isShell && strings.TrimSpace(line) != "" {
-		return m.runCommand(line)
+		return m.runShell(line)
 	}
 	return m.Send(text)
-}
-
-// warn holds a text back if there is a doubt of it. The warning, like any trouble, lasts until the next key.
-func (m *Model) warn(doubt string) (warned bool) {
-	if doubt != "" {
-		again := sendKey.Hint("again sends it.")
-		m.trouble, m.warned = doubt+" "+strings.ToUpper(again[:1])+again[1:], true
-	}
-	return m.warned
 }
 
 // Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
 func (m *Model) Enter() {
 	m.lastKey = time.Now()
-	if m.prompt != nil {
-		m.prompt.Focused = false
+	if prompt := m.approver.prompt; prompt != nil {
+		prompt.Focused = false
 	}
 }
 
 // Scroll moves the conversation, or the approval if it has the focus.
 func (m *Model) Scroll(lines int) {
-	if m.asking() && m.prompt.Focused {
-		m.prompt.Scroll(lines, 0)
+	if m.approver.focused() {
+		m.approver.prompt.Scroll(lines, 0)
 	} else {
-		m.transcript.scroll(lines, 0)
+		m.viewport.scroll(lines, 0)
 	}
 }
 
-// Typing reports whether the input holds anything.
+// Typing reports whether Clear has anything to give up.
 func (m *Model) Typing() bool {
-	return !m.input.Empty() || m.held != nil || m.writing() || m.browsing()
+	return !m.composer.input.Empty() || m.approver.midAnswer() || m.viewport.browsing()
 }
 
-// Clear empties the input, or gives up what was being written at a prompt.
+// Clear ends a search or a selection, or else gives up what was being written at a prompt, or else empties the input.
 func (m *Model) Clear() {
 	switch {
-	case m.browsing():
-		m.stopBrowsing()
-	case m.writing():
-		m.prompt.Box = nil
+	case m.viewport.browsing():
+		m.viewport.stopBrowsing()
+	case m.approver.writing():
+		m.approver.prompt.Box = nil
 	default:
-		m.input.Reset()
+		m.composer.input.Reset()
 	}
-	m.closeList()
-	m.held, m.lastKey, m.trouble, m.warned = nil, time.Now(), "", false
+	m.composer.closeCompletion()
+	m.approver.held = nil
+	m.noteKey()
 }

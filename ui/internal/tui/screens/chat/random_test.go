@@ -44,7 +44,7 @@ func TestAnyNewsAndAnyKeysGiveAViewThatFits(t *testing.T) {
 		for step := range 100 {
 			switch random.IntN(8) {
 			case 0, 1:
-				m.take(randomUpdate(random, fmt.Sprint(step)))
+				m.apply(randomUpdate(random, fmt.Sprint(step)))
 			case 2:
 				width, height = 22+random.IntN(160), 6+random.IntN(40)
 			case 3:
@@ -53,8 +53,8 @@ func TestAnyNewsAndAnyKeysGiveAViewThatFits(t *testing.T) {
 				m.viewKey(tea.KeyMsg{Type: oneOf(random, tea.KeyCtrlF, tea.KeyCtrlS, tea.KeyCtrlR, tea.KeyCtrlL, tea.KeyUp, tea.KeyDown,
 					tea.KeyEnter, tea.KeyEsc, tea.KeyBackspace, tea.KeyPgUp, tea.KeyPgDown, tea.KeyCtrlHome)})
 			}
-			if m.trouble = ""; random.IntN(20) == 0 {
-				m.toggleReasoning()
+			if m.banner.err = ""; random.IntN(20) == 0 {
+				toggleReasoning(m, "")
 			}
 			lines := m.View(width, height)
 			for _, line := range lines {

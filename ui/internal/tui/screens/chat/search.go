@@ -7,35 +7,85 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/term"
 )
 
-const longestQuery = 200 // characters
 
-var (
-	earlierKey   = keys.New("search.earlier", "the match before", "up", "enter")
-	laterKey     = keys.New("search.later", "the match after", "down")
-	endSearchKey = keys.New("search.close", "stop searching, and stay there", "esc")
-)
+const maxQuery = 200 // characters
 
-// search counts matches in what the entries hold, folded or not, and marks them only in those that are drawn.
+// search counts matches in what the blocks hold, folded or not, and marks them only in those that are drawn.
 type search struct {
-	query   []rune
-	pattern *regexp.Regexp // finds the query in wrapped lines
-	from    int            // the last entry in view when it began
-	found   []finding
-	at, nth int // the present match: which finding, and which of its matches
-	line    int // of that match, in its entry
+	viewport *viewport
+	query    []rune
+	pattern  *regexp.Regexp // finds the query in wrapped lines
+	from     int            // the last block in view when it began
+
+	hits    []hit
+	at, nth int // the present match: which hit, and which of its matches
+	line    int // of that match, in its block
 }
 
-type finding struct{ entry, matches int }
+// hit is a block that has matches.
+type hit struct{ block, matches int }
 
-func (s *search) isAt(entry int) bool {
-	return s != nil && len(s.found) > 0 && s.found[s.at].entry == entry
+func startSearch(v *viewport, query string) {
+	v.selected, v.search = none, &search{viewport: v, from: v.lastInView()}
+	v.search.setQuery([]rune(cells.Line(query)))
+}
+
+// isAt reports whether the present match is in a block. The search may be nil.
+func (s *search) isAt(block int) bool {
+	return s != nil && len(s.hits) > 0 && s.hits[s.at].block == block
+}
+
+func (s *search) key(key tea.KeyMsg) {
+	switch query := s.query; {
+	case endSearchKey.Matches(key):
+		s.close()
+	case earlierKey.Matches(key), searchKey.Matches(key):
+		s.nextMatch(-1)
+	case laterKey.Matches(key):
+		s.nextMatch(1)
+	case key.Type == tea.KeyBackspace:
+		s.setQuery(query[:max(0, len(query)-1)])
+	case key.Type == tea.KeyCtrlU, key.Type == tea.KeyCtrlW:
+		s.setQuery(nil)
+	case key.Paste:
+		s.setQuery(append(query, []rune(cells.Line(string(key.Runes)))...))
+	case key.Type == tea.KeyRunes, key.Type == tea.KeySpace:
+		s.setQuery(append(query, []rune(cells.Clean(string(key.Runes)))...))
+	}
+}
+
+func (s *search) setQuery(query []rune) {
+	s.viewport.redraw(func() {
+		s.query = query[:min(len(query), maxQuery)]
+		s.find(s.from)
+	})
+	s.showMatch()
+}
+
+// find counts the matches, and comes to the last one in or before a block, or else to the first block that has any.
+func (s *search) find(from int) {
+	needle := searchable(string(s.query))
+	if s.hits, s.at = nil, 0; strings.TrimSpace(needle) == "" {
+		return
+	}
+	s.pattern = wrappedPattern(needle)
+	for i, b := range s.viewport.conversation.blocks {
+		if b.searchText == "" {
+			b.searchText = searchable(b.title + "\n" + b.text)
+		}
+		if matches := strings.Count(b.searchText, needle); matches > 0 && !s.viewport.hidden(i) {
+			if s.hits = append(s.hits, hit{i, matches}); i <= from || len(s.hits) == 1 {
+				s.at, s.nth = len(s.hits)-1, matches-1
+			}
+		}
+	}
 }
 
 // searchable leaves out what Markdown does not show.
@@ -43,61 +93,8 @@ func searchable(text string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(text, "**", ""), "`", ""))
 }
 
-func (m *Model) startSearch(query string) tea.Cmd {
-	t := m.transcript
-	t.selected, t.search = none, &search{from: t.shift(t.first(), t.height-1).entry}
-	t.setQuery([]rune(cells.Line(query)))
-	return nil
-}
-
-func (t *transcript) searchKey(key tea.KeyMsg) {
-	switch query := t.search.query; {
-	case endSearchKey.Matches(key):
-		t.endSearch()
-	case earlierKey.Matches(key), searchKey.Matches(key):
-		t.nextMatch(-1)
-	case laterKey.Matches(key):
-		t.nextMatch(1)
-	case key.Type == tea.KeyBackspace:
-		t.setQuery(query[:max(0, len(query)-1)])
-	case key.Type == tea.KeyCtrlU, key.Type == tea.KeyCtrlW:
-		t.setQuery(nil)
-	case key.Paste:
-		t.setQuery(append(query, []rune(cells.Line(string(key.Runes)))...))
-	case key.Type == tea.KeyRunes, key.Type == tea.KeySpace:
-		t.setQuery(append(query, []rune(cells.Clean(string(key.Runes)))...))
-	}
-}
-
-func (t *transcript) setQuery(query []rune) {
-	t.redraw(func() {
-		t.search.query = query[:min(len(query), longestQuery)]
-		t.find(t.search.from)
-	})
-	t.showMatch()
-}
-
-// find counts the matches, and comes to the last one in or before an entry, or else to the first entry that has any.
-func (t *transcript) find(from int) {
-	s, needle := t.search, searchable(string(t.search.query))
-	if s.found, s.at = nil, 0; strings.TrimSpace(needle) == "" {
-		return
-	}
-	s.pattern = wrapped(needle)
-	for i, e := range t.entries {
-		if e.haystack == "" {
-			e.haystack = searchable(e.title + "\n" + e.text)
-		}
-		if matches := strings.Count(e.haystack, needle); matches > 0 && !t.hidden(i) {
-			if s.found = append(s.found, finding{i, matches}); i <= from || len(s.found) == 1 {
-				s.at, s.nth = len(s.found)-1, matches-1
-			}
-		}
-	}
-}
-
-// wrapped matches a text wherever its lines were broken: at a space, or anywhere in Chinese or a long word.
-func wrapped(text string) *regexp.Regexp {
+// wrappedPattern matches a text wherever its lines were broken: at a space, or anywhere in Chinese or a long word.
+func wrappedPattern(text string) *regexp.Regexp {
 	var words []string
 	for word := range strings.FieldsSeq(text) {
 		letters := strings.Split(word, "")
@@ -110,49 +107,48 @@ func wrapped(text string) *regexp.Regexp {
 }
 
 // nextMatch moves by one match, and round from either end to the other. It counts again, as more may have been said.
-func (t *transcript) nextMatch(by int) {
-	s := t.search
+func (s *search) nextMatch(by int) {
 	from, nth := s.from, s.nth+by
-	if len(s.found) > 0 {
-		from = s.found[s.at].entry
+	if len(s.hits) > 0 {
+		from = s.hits[s.at].block
 	}
-	t.redraw(func() {
-		if t.find(from); !s.isAt(from) {
+	s.viewport.redraw(func() {
+		if s.find(from); !s.isAt(from) {
 			return
 		}
-		if s.nth = nth; nth < 0 || nth >= s.found[s.at].matches {
-			s.at = (s.at + by + len(s.found)) % len(s.found)
-			s.nth = max(0, -by*(s.found[s.at].matches-1))
+		if s.nth = nth; nth < 0 || nth >= s.hits[s.at].matches {
+			s.at = (s.at + by + len(s.hits)) % len(s.hits)
+			s.nth = max(0, -by*(s.hits[s.at].matches-1))
 		}
 	})
-	t.showMatch()
+	s.showMatch()
 }
 
-func (t *transcript) showMatch() {
-	if s := t.search; len(s.found) > 0 {
-		t.lines(s.found[s.at].entry) // drawing it finds the line
-		t.bringIntoView(position{entry: s.found[s.at].entry, line: s.line})
+func (s *search) showMatch() {
+	if len(s.hits) > 0 {
+		s.viewport.lines(s.hits[s.at].block) // drawing it finds the line
+		s.viewport.bringIntoView(position{block: s.hits[s.at].block, line: s.line})
 	}
 }
 
-// endSearch leaves open the entry that it came to.
-func (t *transcript) endSearch() {
-	t.redraw(func() {
-		if s := t.search; len(s.found) > 0 {
-			t.opened[s.found[s.at].entry] = true
+// close leaves open the block that it came to.
+func (s *search) close() {
+	s.viewport.redraw(func() {
+		if len(s.hits) > 0 {
+			s.viewport.opened[s.hits[s.at].block] = true
 		}
-		t.search = nil
+		s.viewport.search = nil
 	})
 }
 
-// mark shows the matches in an entry's lines in reverse video, which needs no colour, and underlines the present one.
-func (s *search) mark(entry int, lines []string) []string {
-	if _, has := slices.BinarySearchFunc(s.found, entry, func(f finding, entry int) int { return f.entry - entry }); !has {
+// mark shows the matches in a block's lines in reverse video, which needs no colour, and underlines the present one.
+func (s *search) mark(block int, lines []string) []string {
+	if _, has := slices.BinarySearchFunc(s.hits, block, func(h hit, block int) int { return h.block - block }); !has {
 		return lines
 	}
 	text := newStyledText(strings.Join(lines, "\n"))
 	matches, present := s.pattern.FindAllStringIndex(text.plain, -1), none
-	if s.isAt(entry) {
+	if s.isAt(block) {
 		if present, s.line = min(s.nth, len(matches)-1), 0; present != none {
 			s.line = strings.Count(text.plain[:matches[present][0]], "\n")
 		}
@@ -160,13 +156,14 @@ func (s *search) mark(entry int, lines []string) []string {
 	return strings.Split(text.reverse(matches, present), "\n")
 }
 
-func (s *search) view(l look, width int) string {
+func (s *search) view(width int) string {
+	theme := s.viewport.painter.theme
 	place, total := 0, 0
-	for i, f := range s.found {
+	for i, h := range s.hits {
 		if i == s.at {
 			place = total + s.nth + 1
 		}
-		total += f.matches
+		total += h.matches
 	}
 	count := fmt.Sprintf("%d of %d", place, total)
 	if len(s.query) == 0 {
@@ -174,5 +171,49 @@ func (s *search) view(l look, width int) string {
 	} else if total == 0 {
 		count = "no match"
 	}
-	return label.Spread(l.theme.Accent.Render("find ")+label.End(string(s.query), width-len(count)-8)+term.Caret, l.theme.Muted.Render(count), width)
+	return label.Spread(theme.Accent.Render("find ")+label.End(string(s.query), width-len(count)-8)+term.Caret, theme.Muted.Render(count), width)
+}
+
+
+// styledText is text with styles in it, beside what a reader sees of it.
+type styledText struct {
+	styled, plain string
+	offsets       []int // in styled, of each byte of plain
+}
+
+func newStyledText(styled string) styledText {
+	var plain []byte
+	var offsets []int
+	for at := 0; at < len(styled); at++ {
+		if styled[at] == ansi.ESC {
+			_, _, size, _ := ansi.DecodeSequence(styled[at:], ansi.NormalState, nil)
+			at += size - 1
+		} else {
+			plain, offsets = append(plain, styled[at]), append(offsets, at)
+		}
+	}
+	return styledText{styled, string(plain), offsets}
+}
+
+// reverse puts spans of the plain text in reverse video, a line at a time, and underlines one of them.
+func (s styledText) reverse(spans [][]int, underlined int) string {
+	var out strings.Builder
+	done := 0
+	for i, span := range spans {
+		on, at := "\x1b[7m", span[0]
+		if i == underlined {
+			on = "\x1b[7;4m"
+		}
+		afterResets := strings.NewReplacer("\x1b[0m", "\x1b[0m"+on, ansi.ResetStyle, ansi.ResetStyle+on)
+		for line := range strings.Lines(s.plain[span[0]:span[1]]) {
+			if words := strings.TrimSpace(line); words != "" {
+				start := at + strings.Index(line, words)
+				from, to := s.offsets[start], s.offsets[start+len(words)-1]+1
+				out.WriteString(s.styled[done:from] + on + afterResets.Replace(s.styled[from:to]) + "\x1b[27;24m")
+				done = to
+			}
+			at += len(line)
+		}
+	}
+	return out.String() + s.styled[done:]
 }

@@ -45,7 +45,7 @@ func opener(b testing.TB, messages int) func() *Model {
 	}
 	return func() *Model {
 		m := New(b.Context(), theme, session, nil)
-		m.take(past)
+		m.apply(past)
 		m.View(120, 40)
 		return m
 	}
@@ -82,7 +82,7 @@ func BenchmarkStreamTwentyKilobytes(b *testing.B) {
 	for b.Loop() {
 		m := open()
 		for frame := range frames {
-			m.take(engine.Update{Task: journal.Summary{State: journal.Planning}, Draft: engine.Draft{Text: reply[:len(reply)*(frame+1)/frames]}})
+			m.apply(engine.Update{Task: journal.Summary{State: journal.Planning}, Draft: engine.Draft{Text: reply[:len(reply)*(frame+1)/frames]}})
 			m.View(120, 40)
 		}
 	}

@@ -4,36 +4,49 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"agent/reins/engine"
 	"agent/reins/store/journal"
+	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 )
 
-// lowWindow is the height under which no line is spared for comfort.
-const lowWindow = 14
 
-// status is one line in a window that is wide or low, and else two: how the task goes, and then how it is set up.
+// statusLine is what the foot of the chat says in one frame.
+type statusLine struct {
+	theme *themes.Theme
+	task  journal.Summary
+	usage journal.Usage // of the last reply
+	model string        // the one that the next task would use
+	mode  engine.ApprovalMode
+
+	hints     []string // the most needed last
+	keepHints bool     // facts give way to them
+}
+
+// view is one line in a window that is wide or low, and else two: how the task goes, and then how it is set up.
 // A line drops its last facts and its first hints as the window narrows.
-func (m *Model) status(width, height int) []string {
-	work, setting := m.work(), m.setting(width)
+func (s statusLine) view(width, height int) []string {
+	work, setting := s.work(), s.setting(width)
 	switch {
 	case width >= wideWindow:
-		return []string{m.statusLine(slices.Concat(work, setting), m.keyHints(width), width)}
+		return []string{s.line(slices.Concat(work, setting), s.hints, width)}
 	case height < lowWindow:
-		return []string{m.statusLine(slices.Concat(work[:1], setting[1:2], work[1:]), m.keyHints(width), width)}
+		return []string{s.line(slices.Concat(work[:1], setting[1:2], work[1:]), s.hints, width)}
 	default:
-		return []string{m.statusLine(work, nil, width), m.statusLine(setting, m.keyHints(width), width)}
+		return []string{s.line(work, nil, width), s.line(setting, s.hints, width)}
 	}
 }
 
-func (m *Model) statusLine(facts, hints []string, width int) string {
+func (s statusLine) line(facts, hints []string, width int) string {
 	for {
-		left, right := label.Join(m.theme, facts...), label.Hints(m.theme, hints...)
+		left, right := label.Join(s.theme, facts...), label.Hints(s.theme, hints...)
 		switch over := cells.Width(left)+cells.Width(right)+2*min(1, len(hints)) > width; {
-		case over && len(hints) > 1 && (!m.browsing() || len(facts) == 0):
+		case over && len(hints) > 1 && (!s.keepHints || len(facts) == 0):
 			hints = hints[1:]
-		case over && (len(facts) > 1 || len(facts) > 0 && m.browsing()):
+		case over && (len(facts) > 1 || len(facts) > 0 && s.keepHints):
 			facts = facts[:len(facts)-1]
 		default:
 			return label.Spread(left, right, width)
@@ -41,17 +54,17 @@ func (m *Model) statusLine(facts, hints []string, width int) string {
 	}
 }
 
-func (m *Model) work() []string {
-	task, muted := m.latest.Task, m.theme.Muted.Render
+func (s statusLine) work() []string {
+	task, muted := s.task, s.theme.Muted.Render
 	facts := []string{muted(string(journal.Idle))}
 	if task.Task != "" {
-		facts = []string{label.State(m.theme, task.State)}
+		facts = []string{label.State(s.theme, task.State)}
 	}
 	if task.Spent.Rounds > 0 { // a command of the user's own takes none
 		facts = append(facts, muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds)))
 	}
 	if task.Window > 0 && task.Context > 0 {
-		facts = append(facts, muted("context ")+label.Meter(m.theme, task.Context, task.Window)+muted(fmt.Sprintf(" %d%%", 100*task.Context/task.Window)))
+		facts = append(facts, muted("context ")+label.Meter(s.theme, task.Context, task.Window)+muted(fmt.Sprintf(" %d%%", 100*task.Context/task.Window)))
 	}
 	if task.Spent.Tokens > 0 {
 		facts = append(facts, muted(label.Count(task.Spent.Tokens)+" tokens"))
@@ -59,7 +72,7 @@ func (m *Model) work() []string {
 	if task.Spent.Cost > 0 {
 		facts = append(facts, muted("cost "+label.Cost(task.Spent.Cost)))
 	}
-	if usage := m.transcript.usage; usage.Writing > 0 {
+	if usage := s.usage; usage.Writing > 0 {
 		facts = append(facts, muted(speed(float64(usage.Completion)/usage.Writing.Seconds())+" tok/s"))
 	}
 	return facts
@@ -72,31 +85,66 @@ func speed(rate float64) string {
 	return label.Count(int(rate))
 }
 
-func (m *Model) setting(width int) []string {
-	task, model := m.latest.Task, m.Session.Settings().Model()
-	if task.State.Active() { // the large one may have taken over
-		model = cmp.Or(task.Model, model)
+
+func (s statusLine) setting(width int) []string {
+	model, modeStyle := s.model, s.theme.Muted
+	if s.task.State.Active() { // the large one may have taken over
+		model = cmp.Or(s.task.Model, model)
 	}
-	facts := []string{m.theme.Muted.Render(cells.Cut(cells.Line(cmp.Or(model, "no model")), width/3)), m.Mode()}
-	if task.Mode != "" && task.Model == model {
-		facts = append(facts, m.theme.Muted.Render(cells.Line(task.Mode)+" calls"))
+	if s.mode == engine.ApproveAll {
+		modeStyle = s.theme.Danger
+	}
+	facts := []string{s.theme.Muted.Render(cells.Cut(cells.Line(cmp.Or(model, "no model")), width/3)), modeStyle.Render("approve: " + string(s.mode))}
+	if s.task.Mode != "" && s.task.Model == model {
+		facts = append(facts, s.theme.Muted.Render(cells.Line(s.task.Mode)+" calls"))
 	}
 	return facts
 }
 
-// keyHints names the keys in force, the most needed last.
-func (m *Model) keyHints(width int) []string {
-	t, help := m.transcript, hint("console.help", "help")
-	switch {
-	case t.search != nil:
-		return []string{earlierKey.Hint("earlier"), laterKey.Hint("later"), endSearchKey.Hint("back")}
-	case t.selection() != nil:
-		return t.selectionHints(t.selection())
-	case len(t.plan) > 0 && width < wideWindow:
-		return []string{searchKey.Hint("find"), checklistKey.Hint("plan"), selectKey.Hint("select"), help}
-	case t.spoken:
-		return []string{copyKey.Hint("copy"), searchKey.Hint("find"), selectKey.Hint("select"), help}
+// activity says what the task is busy with, and for how long. A running call says so on its own line.
+func activity(latest engine.Update, since time.Time, callRunning bool) string {
+	if latest.Since.After(since) {
+		since = latest.Since
+	}
+	clock := " · " + label.Clock(time.Since(since))
+	switch state, draft := latest.Task.State, latest.Draft; {
+	case latest.Activity != "":
+		return latest.Activity + clock
+	case !state.Active(), state == journal.Waiting, state == journal.Executing && callRunning:
+		return ""
+	case state == journal.Parsing:
+		return "Connecting to the server" + clock
+	case state == journal.Reflecting:
+		return "Checking the work" + clock
+	case state != journal.Planning:
+		return "Working" + clock
+	case draft.Retry != "":
+		return fmt.Sprintf("Trying again in %s (%s): %s", label.Clock(time.Until(draft.RetryAt)+time.Second), interruptKey.Hint("stops"), draft.Retry)
 	default:
-		return []string{help}
+		return drafting(draft) + clock
 	}
 }
+
+func drafting(draft engine.Draft) string {
+	switch {
+	case draft.Queued:
+		return "Queued behind another task"
+	case draft.Calling != "":
+		return "Writing a call to " + cells.Line(draft.Calling)
+	case draft.Text != "":
+		return "Writing"
+	case draft.Reasoning != "":
+		return "Thinking"
+	case draft.Loading:
+		return "Loading the model"
+	case draft.Reading == 0:
+		return "Waiting for the model"
+	case draft.Read > 0:
+		return fmt.Sprintf("Reading %s tokens: %d%%", label.Count(draft.Reading), 100*draft.Read/draft.Reading)
+	case draft.Mute:
+		return fmt.Sprintf("Reading about %s tokens, or writing a call", label.Count(draft.Reading))
+	default:
+		return fmt.Sprintf("Reading about %s tokens", label.Count(draft.Reading))
+	}
+}
+
