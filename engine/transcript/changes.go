@@ -8,9 +8,9 @@ import (
 
 // changeSorter puts each change to files on the entry of what made it.
 type changeSorter struct {
-	ran     map[string]ranCall // every call that has run, since any may have left a job in the background
-	apart map[string]*Entry // the present task's FilesChanged entries, by call
-	shown   map[*Entry]bool    // which of those have been added to the transcript
+	ran   map[string]ranCall // every call that has run, since any may have left a job in the background
+	apart map[string]*Entry  // the present task's FilesChanged entries, by call
+	shown map[*Entry]bool    // which of those have been added to the transcript
 }
 
 type ranCall struct {

@@ -55,7 +55,7 @@ type Entry struct {
 	Note      string `json:"note,omitempty"`      // "84 lines", "exit 1"
 
 	Changed *plain.Counts `json:"changed,omitempty"` // by a call that is not a file tool's; in a note, by a job or the checks
-	changed string            // that in words
+	changed string        // that in words
 
 	Seq int `json:"-"` // of the event that it begins with
 }

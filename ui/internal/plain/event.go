@@ -59,23 +59,23 @@ type Event struct {
 type Type string
 
 const (
-	typeMessage   Type = "message"   // the user's Text
-	typeState     Type = "state"     // a new State; with Reason and Detail if the task stops short
-	typeReply     Type = "reply"     // the model's Text and Reasoning, and Usage; Garbled or Babbled if it was
-	typeCall      Type = "call"      // Call, Tool, Arguments; Repairs and Staged, here and in its start and outcome
-	typeStart     Type = "start"     // the call runs: Call, Tool, Subject, Effect
-	typeOutcome   Type = "outcome"   // Call, Tool, Outcome, Note, Output, Changed; Subject and Effect, or Arguments if it never got that far
-	typeNotice    Type = "notice"    // Text
-	typeRetry     Type = "retry"     // a request will be made again after Wait; Text says why
-	typeModel     Type = "model"     // the Model and its Mode, when a session starts and when its prompt changes
-	typeHint      Type = "hint"      // reins tells the model Text; with Guard and Note if a guard acted
-	typeChecked   Type = "checked"   // the completion Checks ran
-	typeChanged   Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
-	typeEscalated Type = "escalated" // the task moves to the large Model; Detail says why
+	typeMessage     Type = "message"   // the user's Text
+	typeState       Type = "state"     // a new State; with Reason and Detail if the task stops short
+	typeReply       Type = "reply"     // the model's Text and Reasoning, and Usage; Garbled or Babbled if it was
+	typeCall        Type = "call"      // Call, Tool, Arguments; Repairs and Staged, here and in its start and outcome
+	typeStart       Type = "start"     // the call runs: Call, Tool, Subject, Effect
+	typeOutcome     Type = "outcome"   // Call, Tool, Outcome, Note, Output, Changed; Subject and Effect, or Arguments if it never got that far
+	typeNotice      Type = "notice"    // Text
+	typeRetry       Type = "retry"     // a request will be made again after Wait; Text says why
+	typeModel       Type = "model"     // the Model and its Mode, when a session starts and when its prompt changes
+	typeHint        Type = "hint"      // reins tells the model Text; with Guard and Note if a guard acted
+	typeChecked     Type = "checked"   // the completion Checks ran
+	typeChanged     Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
+	typeEscalated   Type = "escalated" // the task moves to the large Model; Detail says why
 	typeSideRequest Type = "aside"     // a side request: its Purpose, Model, Text and Usage; and Form, if it asked for that
-	typeCompacted Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
-	typeMemory    Type = "memory"    // the fact Text was remembered or forgotten; Note says which
-	typeResult    Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
+	typeCompacted   Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
+	typeMemory      Type = "memory"    // the fact Text was remembered or forgotten; Note says which
+	typeResult      Type = "result"    // always the last: the Ending, Model and Mode; with Reason and Detail if the task stopped short
 )
 
 // Usage is the tokens of one request.

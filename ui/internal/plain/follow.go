@@ -23,8 +23,8 @@ type follower struct {
 	reply   string        // the model's latest
 	retryAt time.Time     // of the last retry that was reported
 
-	background  []*transcript.Changes // reported at the end, since each may grow until then
-	explained bool                  // noOneToAsk has been printed
+	background []*transcript.Changes // reported at the end, since each may grow until then
+	explained  bool                  // noOneToAsk has been printed
 }
 
 // newFollower reads a session's past without reporting it. It may hold calls whose outcomes are still to come.

@@ -16,7 +16,7 @@ const maxWidth = 120
 
 // Text prints the answer, or the report of an unfinished task, on stdout, and everything else on stderr.
 func Text(stdout, stderr io.Writer) Printer {
-	var held string // a reply is progress, not the answer, only if a call follows it
+	var held string  // a reply is progress, not the answer, only if a call follows it
 	var model string // with its mode: a new prompt for the same is no news
 	return func(e Event) error {
 		switch e.Type {

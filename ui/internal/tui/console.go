@@ -115,8 +115,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.mouse(msg.Button)
 	case tea.FocusMsg, tea.BlurMsg:
 		m.focus = msg
-	case chat.Msg:
-		cmd = msg.Deliver()
 	case screen.News:
 		cmd = msg()
 	case screen.Show:

@@ -14,9 +14,9 @@ import (
 
 // A task of more than maxUnfolded rounds shows its first and last few, and the rest in about maxBands rows.
 const (
-	maxUnfolded            = 30
+	maxUnfolded             = 30
 	firstRounds, lastRounds = 3, 5
-	maxBands               = 10
+	maxBands                = 10
 )
 
 // band is a run of steps that are all drawn, or folded into one row.

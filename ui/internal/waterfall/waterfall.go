@@ -20,7 +20,7 @@ import (
 
 const (
 	minWidth, maxWidth = 40, 120
-	timeWidth             = 6
+	timeWidth          = 6
 	// waitShare is the most of the axis that one wait takes, as a part of the work: an approval may wait all night.
 	waitShare = 4
 )

@@ -1,7 +1,11 @@
 // Package screen is what the console's root and its screens know of each other.
 package screen
 
-import tea "github.com/charmbracelet/bubbletea"
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+)
 
 // Screen fills the window in place of the chat, until it closes.
 type Screen interface {
@@ -26,6 +30,11 @@ func After[T any](do func() (T, error), apply func(T, error) tea.Cmd) tea.Cmd {
 		result, err := do()
 		return News(func() tea.Cmd { return apply(result, err) })
 	}
+}
+
+// Later runs then in Update, after a wait.
+func Later(wait time.Duration, then News) tea.Cmd {
+	return tea.Tick(wait, func(time.Time) tea.Msg { return then })
 }
 
 // Request asks the root for something that only it can do.

@@ -15,7 +15,6 @@ import (
 	"agent/reins/ui/internal/tui/widgets/input"
 )
 
-
 // approver is the call that waits for the user, if there is one. It tells an answer from typing.
 type approver struct {
 	theme    *themes.Theme
@@ -36,7 +35,6 @@ type heldKey struct {
 	option approval.Option
 	prompt *approval.Prompt
 }
-
 
 func (a *approver) update(question *transcript.Question, latest engine.Update) {
 	switch {
@@ -184,7 +182,6 @@ func (a *approver) boxKey(key tea.KeyMsg) tea.Cmd {
 	}
 	return nil
 }
-
 
 // modeDelay is how long Shift+Tab must rest on a looser mode before it holds. The way from ask to read leads through all.
 const modeDelay = 1500 * time.Millisecond

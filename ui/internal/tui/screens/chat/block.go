@@ -14,7 +14,6 @@ import (
 	"agent/reins/ui/internal/tui/screens/review"
 )
 
-
 // foldedMessage is how many lines of a long message show until it is opened.
 const foldedMessage = 12
 
@@ -51,7 +50,6 @@ func messageBlock(text string) *block {
 		return marked(p.theme.Accent.Bold(true).Render("› "), lines)
 	}}
 }
-
 
 func replyBlocks(thoughts, text string, thinking bool) (blocks []*block) {
 	if strings.TrimSpace(thoughts) != "" {
@@ -108,7 +106,6 @@ func foldedBlock(mark, line, more string) *block {
 	}}
 }
 
-
 // noteBlock shows something that reins did. It returns nil for an entry that the chat leaves out.
 func noteBlock(e *transcript.Entry) *block {
 	if e.Kind == transcript.Undo {
@@ -159,7 +156,6 @@ func undoBlock(undone *journal.Undone) *block {
 	}
 	return quietBlock(mark, what+strings.Join(names, ", "))
 }
-
 
 func stopBlocks(stop *transcript.Move) (blocks []*block) {
 	switch {
@@ -217,4 +213,3 @@ func reportBlock(report review.Report) *block {
 	}
 	return b
 }
-

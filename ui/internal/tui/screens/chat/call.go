@@ -23,7 +23,6 @@ const (
 	typedOutput  = 40 // of the user's own command
 )
 
-
 // slowCall is how long a call must take for its line to say how long.
 const slowCall = 2 * time.Second
 
@@ -191,4 +190,3 @@ func (c *callBlock) printed(p painter) []string {
 		return p.head(rows(output, cells.Wrap), foldedOutput, p.theme.Muted)
 	}
 }
-

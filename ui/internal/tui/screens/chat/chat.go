@@ -28,7 +28,6 @@ import (
 	"agent/reins/ui/internal/tui/screens/review"
 )
 
-
 // updateInterval is the least time between two updates from one session; what happens meanwhile arrives together.
 const updateInterval = time.Second / 20
 
@@ -187,4 +186,3 @@ func (m *Model) TakeRequest() *screen.Request {
 	m.request = nil
 	return request
 }
-

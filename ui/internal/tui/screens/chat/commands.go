@@ -71,7 +71,6 @@ func askRoot(request screen.Request) func(*Model, string) tea.Cmd {
 	}
 }
 
-
 // addNote shows something that is not in the journal.
 func addNote(m *Model, b *block) {
 	m.conversation.add(b)
@@ -240,7 +239,6 @@ func exportSession(m *Model, name string) tea.Cmd {
 	})
 }
 
-
 func find(m *Model, query string) tea.Cmd {
 	startSearch(m.viewport, query)
 	return nil
@@ -318,4 +316,3 @@ func toolsOf(status engine.PluginStatus) string {
 	}
 	return strings.Join(names, ", ")
 }
-

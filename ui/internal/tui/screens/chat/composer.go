@@ -21,7 +21,6 @@ import (
 	"agent/reins/ui/internal/tui/widgets/input"
 )
 
-
 // composer is the input, with the completion of commands and file names.
 type composer struct {
 	ctx     context.Context
@@ -188,7 +187,7 @@ type suggestion struct {
 	text        string // in place of the word
 	label, note string
 	runs        bool // Enter may run it as it is
-	isFolder bool // so the name goes on
+	isFolder    bool // so the name goes on
 }
 
 func (c *completion) isFiles() bool { return c.word[0] == '@' }
@@ -240,4 +239,3 @@ func (c *completion) hints(theme *themes.Theme) string {
 	}
 	return label.Hints(theme, append(hints, closes)...)
 }
-

@@ -11,7 +11,6 @@ import (
 	"agent/reins/ui/internal/tui/screens/review"
 )
 
-
 // conversation is a session's transcript as blocks, with the chat's own notes among them.
 type conversation struct {
 	reader transcript.Reader

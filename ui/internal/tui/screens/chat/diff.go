@@ -20,7 +20,6 @@ const (
 	inlineBytes = 64 << 10
 )
 
-
 // inlineDiff is the diff behind a block that reports changed files. It is loaded only once that block is opened.
 type inlineDiff struct {
 	changes *transcript.Changes
@@ -58,7 +57,6 @@ func (d *inlineDiff) rows(p painter) []string {
 	return page.Rows(0, page.Len())
 }
 
-
 // stale reports whether there are changes that the diff does not show yet.
 func (d *inlineDiff) stale() bool {
 	return d.loaded < len(d.changes.Files)
@@ -87,4 +85,3 @@ func startOfDiffs(all []engine.FileChange) (files []diffview.File, cut bool) {
 	}
 	return files, len(all) > len(files)
 }
-

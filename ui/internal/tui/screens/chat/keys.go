@@ -49,7 +49,6 @@ var (
 	checklistKey = keys.New("chat.plan", "show the whole plan, and every changed file", "ctrl+l")
 )
 
-
 // consoleHint names a key of the root's, whose package imports this one.
 func consoleHint(action, words string) string {
 	for _, binding := range keys.All() {

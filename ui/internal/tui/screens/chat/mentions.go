@@ -45,13 +45,12 @@ func fileSuggestions(names []string) (items []suggestion) {
 	return items
 }
 
-
 const (
 	maxExtension = len(".swift")
-	maxNameWidth     = 60 // cells
+	maxNameWidth = 60 // cells
 
 	// These bound the work, which is done between two keys.
-	maxMissing   = 20
+	maxMissing       = 20
 	maxFolderEntries = 2000
 )
 

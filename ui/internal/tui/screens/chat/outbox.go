@@ -11,7 +11,6 @@ import (
 	"agent/reins/ui/internal/tui/screen"
 )
 
-
 // outbox passes what the user types to the engine, outside Update and in the order in which it was typed.
 type outbox struct {
 	composer *composer

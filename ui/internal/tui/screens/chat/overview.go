@@ -15,7 +15,6 @@ import (
 	"agent/reins/ui/internal/label"
 )
 
-
 // overview is the task's plan and the files that it has changed.
 type overview struct {
 	reader   *transcript.Reader
@@ -50,13 +49,13 @@ func (o *overview) view(p painter, width, height int) (lines []string) {
 func (o *overview) summary(theme *themes.Theme, width int) (step, files string) {
 	plan := o.reader.Plan
 	if len(plan) == 0 {
-		return "", o.fileList(theme, width * 3 / 4)
+		return "", o.fileList(theme, width*3/4)
 	}
 	step = theme.Muted.Render("plan " + progress(plan))
 	if next := slices.IndexFunc(plan, isOpenItem); next >= 0 {
 		step += "  " + cells.Line(plan[next].Text)
 	}
-	return step, o.fileList(theme, width / 2)
+	return step, o.fileList(theme, width/2)
 }
 
 func (o *overview) fileList(theme *themes.Theme, width int) (list string) {
@@ -99,4 +98,3 @@ func progress(plan []journal.PlanItem) string {
 }
 
 func isOpenItem(item journal.PlanItem) bool { return !item.Done }
-

@@ -14,7 +14,6 @@ import (
 	"agent/reins/ui/internal/tui/widgets/markdown"
 )
 
-
 const indent = "  "
 
 // painter is what a block needs to draw itself.
@@ -87,4 +86,3 @@ func (p painter) spinner(since time.Time) string {
 	frames := []string{"⠋", "⠙", "⠸", "⠴", "⠦", "⠇"}
 	return p.theme.Accent.Render(frames[int(max(0, time.Since(since))/Pulse)%len(frames)])
 }
-

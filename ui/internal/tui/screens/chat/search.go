@@ -14,7 +14,6 @@ import (
 	"agent/reins/ui/internal/tui/term"
 )
 
-
 const maxQuery = 200 // characters
 
 // search counts matches in what the blocks hold, folded or not, and marks them only in those that are drawn.
@@ -173,7 +172,6 @@ func (s *search) view(width int) string {
 	}
 	return label.Spread(theme.Accent.Render("find ")+label.End(string(s.query), width-len(count)-8)+term.Caret, theme.Muted.Render(count), width)
 }
-
 
 // styledText is text with styles in it, beside what a reader sees of it.
 type styledText struct {

@@ -125,4 +125,3 @@ func copyText(feedback *banner, text, what string) tea.Cmd {
 	feedback.info = fmt.Sprintf("Copied %s: %s", what, label.Plural(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line"))
 	return term.Copy(text)
 }
-

@@ -12,7 +12,6 @@ import (
 	"agent/reins/ui/internal/spelling"
 )
 
-
 // parseCommand reads a message as a slash command. If it only seems to be meant as one, warning says what is wrong.
 func parseCommand(text string, skills []engine.Skill) (command *Command, argument, warning string) {
 	name := strings.TrimSpace(text)
@@ -39,7 +38,6 @@ func couldBeCommand(word string) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 	})
 }
-
 
 func commandNamed(name string) *Command {
 	for _, command := range Commands() {

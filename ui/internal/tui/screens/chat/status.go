@@ -13,7 +13,6 @@ import (
 	"agent/reins/ui/internal/label"
 )
 
-
 // statusLine is what the foot of the chat says in one frame.
 type statusLine struct {
 	theme *themes.Theme
@@ -85,7 +84,6 @@ func speed(rate float64) string {
 	return label.Count(int(rate))
 }
 
-
 func (s statusLine) setting(width int) []string {
 	model, modeStyle := s.model, s.theme.Muted
 	if s.task.State.Active() { // the large one may have taken over
@@ -147,4 +145,3 @@ func drafting(draft engine.Draft) string {
 		return fmt.Sprintf("Reading about %s tokens", label.Count(draft.Reading))
 	}
 }
-

@@ -12,7 +12,6 @@ import (
 	"agent/reins/ui/internal/tui/widgets/approval"
 )
 
-
 const (
 	wideWindow = 150 // from this width, the overview stands beside the conversation
 	sideWidth  = 44
@@ -99,7 +98,6 @@ func (m *Model) divider(width int) string {
 	return left + m.theme.Faint.Render(strings.Repeat("─", max(0, width-cells.Width(left+right)))) + right
 }
 
-
 // footer is the input, with what stands above it and the status beneath.
 func (m *Model) footer(width, height int) []string {
 	box, p, prompt := m.composer.input, m.viewport.painter, m.approver.prompt
@@ -150,7 +148,6 @@ func (m *Model) placeholder() string {
 		return "Send a message"
 	}
 }
-
 
 func capitalised(hint string) string {
 	return strings.ToUpper(hint[:1]) + hint[1:]

@@ -12,7 +12,6 @@ import (
 	"agent/reins/ui/internal/tui/widgets/markdown"
 )
 
-
 const none = -1 // in place of a block's index
 
 // viewport shows a part of the conversation, and keeps what the user has scrolled to, opened, selected and searched for.
@@ -46,7 +45,6 @@ type position struct {
 func (p position) before(other position) bool {
 	return p.block < other.block || p.block == other.block && p.line < other.line
 }
-
 
 func newViewport(theme *themes.Theme, c *conversation, b *banner) *viewport {
 	return &viewport{conversation: c, banner: b, painter: painter{theme: theme, markdown: markdown.New(theme)}, opened: map[int]bool{}, selected: none}
@@ -165,7 +163,6 @@ func (v *viewport) isOpen(i int) bool {
 	return v.painter.expanded
 }
 
-
 // loadDiffs reads the diffs of the blocks that are open, one at a time and the latest first.
 func (v *viewport) loadDiffs(session engine.Session) tea.Cmd {
 	if v.loadingDiff {
@@ -261,7 +258,6 @@ func textSize(lines ...string) (size int) {
 	}
 	return size
 }
-
 
 // lastInView is the index of the block at the foot of the view.
 func (v *viewport) lastInView() int {

@@ -33,7 +33,7 @@ func (m *Model) settleQuestion() {
 	case asked == nil || task.State != journal.Waiting:
 		m.question = nil
 	case m.question == nil || m.question.task.Task != task.Task || m.question.seq != asked.Seq:
-		body := asked.Body.(journal.Asked)
+		body := asked.Asked
 		body.Always = nil // only the chat offers it
 		m.question = &question{prompt: approval.New(m.theme, asked.Call, body), task: task, seq: asked.Seq, since: time.Now()}
 	}

@@ -2,15 +2,14 @@ package dashboard
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
-	"agent/reins/ui/internal/changeset"
 	"agent/reins/ui/internal/label"
 )
 
-// story is what one task's events say, beyond its summary.
+// story is what the transcript says of one task, beyond its summary.
 type story struct {
 	task string
 	read int       // how many of its session's events
@@ -20,19 +19,19 @@ type story struct {
 	timeline []moment
 	guards   []moment
 	tokens   []int // by round, from 1
-	context  int
 	ending   string
-	changes  changeset.Tracker
-	asked    *journal.Event // the question that is open
+	asked    *transcript.Question // nil once it is answered
+
+	reader  transcript.Reader
+	rows    map[*transcript.Entry]int // the place in the timeline of each entry that may change
+	context int                       // the tokens in the window
 }
 
 // moment is one line of the past. Its texts are not yet cleaned.
 type moment struct {
 	at         time.Time
 	mark       mark
-	call       string
 	text, note string
-	changed    *changeset.Set // by its call; or, if it is marked altered, by a job or the checks
 }
 
 type mark string
@@ -50,118 +49,112 @@ const (
 // longestText is more of a message than a line can show, in bytes.
 const longestText = 1000
 
+func clip(text string) string {
+	return text[:min(len(text), longestText)]
+}
+
+func (m moment) words() (text, note string) {
+	return m.text, m.note
+}
+
 func (s *story) take(events []journal.Event) {
+	if s.rows == nil {
+		s.rows = map[*transcript.Entry]int{}
+	}
 	s.read += len(events)
 	for _, event := range events {
-		if changed, isNew := s.changes.Apply(event); isNew && event.Task == s.task {
-			s.noteChanges(event.Time, changed)
+		question := s.reader.Question
+		added, changed := s.reader.Read(event)
+		if event.Task == s.task && s.reader.Question != question {
+			s.asked = s.reader.Question
 		}
-		if event.Task == s.task {
-			s.apply(event)
-		}
-		switch body := event.Body.(type) { // earlier tasks leave their tokens in the window
-		case journal.Prefix:
-			s.context = 0
-		case journal.Reply:
-			if body.Usage.Prompt > 0 {
-				s.context = body.Usage.Prompt + body.Usage.Completion
+		for _, entry := range added {
+			if s.countTokens(entry); entry.Task == s.task {
+				s.add(entry)
 			}
+		}
+		if row, shown := s.rows[changed]; shown {
+			s.update(&s.timeline[row], changed)
 		}
 	}
 }
 
-func (s *story) apply(event journal.Event) {
-	now := func(mark mark, text string) moment {
-		return moment{at: event.Time, mark: mark, text: text[:min(len(text), longestText)]}
+// countTokens counts as the budget does: the completion, and the part of the prompt that was not sent before,
+// even by an earlier task.
+func (s *story) countTokens(e *transcript.Entry) {
+	if e.Kind == transcript.ModelChange {
+		s.context = 0
 	}
-	switch body := event.Body.(type) {
-	case journal.Message:
-		s.timeline = append(s.timeline, now(said, body.Text))
-	case journal.Reply:
-		s.spend(event.Round, body.Usage)
-		if len(body.Calls) == 0 && body.Text != "" {
-			s.timeline = append(s.timeline, now(answered, body.Text))
+	if e.Kind != transcript.Reply {
+		return
+	}
+	usage := e.Reply.Usage
+	if e.Task == s.task && e.Round > 0 {
+		s.tokens = append(s.tokens, make([]int, max(0, e.Round-len(s.tokens)))...)
+		s.tokens[e.Round-1] += max(0, usage.Prompt-s.context) + usage.Completion
+	}
+	if usage.Prompt > 0 {
+		s.context = usage.Prompt + usage.Completion
+	}
+}
+
+func (s *story) add(e *transcript.Entry) {
+	switch e.Kind {
+	case transcript.Message:
+		s.timeline = append(s.timeline, moment{at: e.Time, mark: said, text: clip(e.Text)})
+	case transcript.Reply:
+		if len(e.Reply.Calls) == 0 && e.Text != "" {
+			s.timeline = append(s.timeline, moment{at: e.Time, mark: answered, text: clip(e.Text)})
 		}
-		for _, call := range body.Calls {
-			step := now(underWay, call.Name)
-			step.call = call.ID
-			s.timeline = append(s.timeline, step)
-		}
-	case journal.Asked:
-		s.asked = &event
-		s.describe(event.Call, body.Action)
-	case journal.Decided:
-		s.asked = nil
-		s.describe(event.Call, body.Action)
-	case journal.Intent:
-		s.describe(event.Call, body.Action)
-	case journal.Result:
-		if s.end(event.Call, body); body.Outcome == journal.Refused {
-			s.guards = append(s.guards, now(guarded, "refused: "+body.Note))
-		}
-	case journal.Hint:
-		if body.Guard != "" && body.Guard != "memory" && body.Note != "" {
-			s.guards = append(s.guards, now(guarded, body.Guard+": "+body.Note))
-		}
-	case journal.Checked:
-		for _, check := range body.Checks {
+	case transcript.ToolCall, transcript.FilesChanged:
+		s.rows[e] = len(s.timeline)
+		s.timeline = append(s.timeline, moment{at: e.Time})
+		s.update(&s.timeline[s.rows[e]], e)
+	case transcript.Guard, transcript.Escalation:
+		s.addGuard(e.Time, e.Text)
+	case transcript.Checks:
+		for _, check := range e.Checks {
 			if !check.Passed {
-				s.guards = append(s.guards, now(guarded, "check failed: "+label.Check(check)))
+				s.addGuard(e.Time, "check failed: "+label.Check(check))
 			}
 		}
-	case journal.Escalated:
-		s.guards = append(s.guards, now(guarded, body.Model+" took over: "+body.Why))
-	case journal.Moved:
-		if s.ending = body.Detail; body.Reason == journal.Guarded || body.Reason == journal.Unchanged || body.Reason == journal.OverBudget {
-			s.guards = append(s.guards, now(guarded, "paused: "+body.Detail))
+	case transcript.StateChange, transcript.TaskStop:
+		s.ending = e.Move.Detail
+		if reason := e.Move.Reason; reason == journal.Guarded || reason == journal.Unchanged || reason == journal.OverBudget {
+			s.addGuard(e.Time, e.Text)
 		}
 	}
 }
 
-func (s *story) noteChanges(at time.Time, set *changeset.Set) {
-	if set.Apart {
-		s.timeline = append(s.timeline, moment{at: at, mark: altered, changed: set})
-	} else {
-		s.step(set.Call).changed = set
+func (s *story) addGuard(at time.Time, text string) {
+	if text != "" {
+		s.guards = append(s.guards, moment{at: at, mark: guarded, text: clip(text)})
 	}
 }
 
-// words returns the moment's text and its note, with what has been changed so far.
-func (m moment) words() (text, note string) {
-	if m.mark == altered {
-		return m.changed.Line(), ""
+// update writes the line of an entry that is new or has changed.
+func (s *story) update(line *moment, e *transcript.Entry) {
+	if e.Kind == transcript.FilesChanged {
+		line.mark, line.text = altered, label.ChangesLine(e.Changes)
+		return
 	}
-	return m.text, label.Beside(m.note, m.changed.Summary())
-}
-
-// spend counts as the budget does: the completion, and the part of the prompt that was not sent before.
-func (s *story) spend(round int, usage journal.Usage) {
-	if round > 0 {
-		s.tokens = append(s.tokens, make([]int, max(0, round-len(s.tokens)))...)
-		s.tokens[round-1] += max(0, usage.Prompt-s.context) + usage.Completion
+	call, note := e.Call, ""
+	line.mark, line.text = underWay, clip(call.Name)
+	if call.Action != nil {
+		line.text = call.Action.Tool + " " + clip(call.Action.Subject)
 	}
-}
-
-func (s *story) describe(call string, action journal.Action) {
-	s.step(call).text = action.Tool + " " + action.Subject[:min(len(action.Subject), longestText)]
-}
-
-func (s *story) end(call string, result journal.Result) {
-	step := s.step(call)
-	s.asked, step.mark, step.note = nil, worked, result.Note
-	if result.Outcome != journal.OK {
-		step.mark, step.note = wentBad, cmp.Or(result.Note, string(result.Outcome))
-	}
-	if result.Plan != nil {
-		s.plan = result.Plan
-	}
-}
-
-func (s *story) step(call string) *moment {
-	for i := range slices.Backward(s.timeline) {
-		if s.timeline[i].call == call {
-			return &s.timeline[i]
+	if result := call.Result; result != nil {
+		delete(s.rows, e)
+		line.mark, note = worked, result.Note
+		if result.Outcome != journal.OK {
+			line.mark, note = wentBad, cmp.Or(result.Note, string(result.Outcome))
+		}
+		if result.Outcome == journal.Refused {
+			s.addGuard(call.Ended, "refused: "+result.Note)
+		}
+		if result.Plan != nil {
+			s.plan = result.Plan
 		}
 	}
-	return &moment{}
+	line.note = label.Beside(note, label.ChangesSize(call.Changes))
 }
