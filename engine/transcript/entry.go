@@ -41,7 +41,7 @@ type Entry struct {
 	Move        *Move
 	Hint        *journal.Hint
 	Prefix      *journal.Prefix
-	SideRequest *journal.SideRequest
+	SideRequest *journal.Aside
 	Compacted   *journal.Compacted
 	Escalated   *journal.Escalated
 	Remembered  *journal.Remembered

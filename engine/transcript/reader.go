@@ -168,7 +168,7 @@ func (r *Reader) simpleEntry(body journal.Body) *Entry {
 		return hintEntry(body)
 	case journal.Prefix:
 		return &Entry{Kind: ModelChange, Prefix: &body}
-	case journal.SideRequest:
+	case journal.Aside:
 		entry := &Entry{Kind: SideRequest, SideRequest: &body}
 		if body.Form != nil && r.Prefix.Explains() {
 			entry.Text = "the request: " + body.Form.String()

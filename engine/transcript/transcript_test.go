@@ -55,7 +55,7 @@ func TestACallIsOneEntryFromItsApprovalToItsResult(t *testing.T) {
 }
 
 func TestWhatReinsDidIsPutInWords(t *testing.T) {
-	form := journal.SideRequest{Form: &journal.Form{Wants: journal.ReplyOnly}}
+	form := journal.Aside{Form: &journal.Form{Wants: journal.ReplyOnly}}
 	for _, c := range []struct {
 		bodies []journal.Body
 		kind   transcript.Kind

@@ -244,7 +244,7 @@ func (r *Reader) checked(step Step, checks []journal.Check) Step {
 }
 
 // sideRequest works out when the request began, since only its end is in the journal.
-func (r *Reader) sideRequest(step Step, request *journal.SideRequest) Step {
+func (r *Reader) sideRequest(step Step, request *journal.Aside) Step {
 	end := step.Start
 	if step.Start = end.Add(-request.Usage.FirstToken - request.Usage.Writing); step.Start.Before(r.lastTime) {
 		step.Start = r.lastTime

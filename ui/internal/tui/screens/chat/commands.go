@@ -256,7 +256,7 @@ func toggleReasoning(m *Model, _ string) tea.Cmd {
 	return nil
 }
 
-// showPlugins shows how each stands, once none is starting, after restarting any that is named.
+// showPlugins shows how each plugin stands, once none is starting, after restarting any that is named.
 func showPlugins(m *Model, name string) tea.Cmd {
 	if name != "" {
 		addNote(m, quietBlock("↺", "Restarting "+name))

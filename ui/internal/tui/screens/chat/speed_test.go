@@ -5,13 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"agent/reins/engine/host"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 )
@@ -55,6 +54,17 @@ func BenchmarkOpenTenThousandMessages(b *testing.B) {
 	open := opener(b, 10_000)
 	for b.Loop() {
 		open()
+	}
+}
+
+// BenchmarkDrawAllOfTenThousandMessages is what opening would cost with a viewport that needs every line.
+func BenchmarkDrawAllOfTenThousandMessages(b *testing.B) {
+	open := opener(b, 10_000)
+	for b.Loop() {
+		m := open()
+		for i := range m.conversation.blocks {
+			m.viewport.lines(i)
+		}
 	}
 }
 
