@@ -1,11 +1,17 @@
-// Package check decides whether a task is complete, from evidence that the model cannot argue with.
-// Each kind of check has a file.
+// Package check decides from evidence whether a task is complete: commands, files, the answer's schema, syntax and the plan.
+//
+// Start at Run, which makes the checks when the model answers, and Hint, which tells the model what failed.
+// AlteredTests finds a check that passes only because its test was changed.
 package check
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,29 +30,64 @@ const (
 func Run(ctx context.Context, session journal.Session, answer string, env tools.Env, copies Copies) []journal.Check {
 	var checks []journal.Check
 	for _, command := range session.Required.Commands {
-		checks = append(checks, succeeds(ctx, command, env))
+		checks = append(checks, checkCommand(ctx, command, env))
 	}
 	for _, command := range session.Required.Outputs {
-		checks = append(checks, prints(ctx, command, env))
+		checks = append(checks, checkOutput(ctx, command, env))
 	}
 	for _, path := range session.Required.Files { // after the commands, which may make them
-		checks = append(checks, exists(path, env))
+		checks = append(checks, checkFile(path, env))
 	}
 	if schema := session.Required.Schema; len(schema) > 0 {
-		checks = append(checks, fits(answer, schema))
+		checks = append(checks, checkAnswer(answer, schema))
 	}
 	if copies != nil {
-		checks = append(checks, stillParse(ctx, session, env, copies)...)
+		checks = append(checks, checkSyntax(ctx, session, env, copies)...)
 	}
 	if len(session.Plan) > 0 {
-		checks = append(checks, finished(session.Plan))
+		checks = append(checks, checkPlan(session.Plan))
 	}
 	return checks
 }
 
-// outcome is a check that has passed unless there is a fault.
-func outcome(kind, subject, fault string) journal.Check {
+// newCheck returns a check that has passed if fault is empty.
+func newCheck(kind, subject, fault string) journal.Check {
 	return journal.Check{Kind: kind, Subject: subject, Passed: fault == "", Detail: tools.Cap(fault, maxDetail)}
+}
+
+func checkFile(path string, env tools.Env) journal.Check {
+	var fault string
+	switch info, err := os.Stat(absolute(env.Workspace, path)); {
+	case errors.Is(err, fs.ErrNotExist):
+		fault = "it does not exist"
+	case err != nil:
+		fault = errors.Unwrap(err).Error()
+	case info.IsDir():
+		fault = "it is a folder"
+	case info.Size() == 0:
+		fault = "it is empty"
+	}
+	return newCheck("file", path, fault)
+}
+
+func absolute(workspace, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(workspace, path)
+}
+
+func checkPlan(plan []journal.PlanItem) journal.Check {
+	var open []string
+	for _, item := range plan {
+		if !item.Done {
+			open = append(open, "\n- "+item.Text)
+		}
+	}
+	if len(open) == 0 {
+		return newCheck("plan", "", "")
+	}
+	return newCheck("plan", "", fmt.Sprintf("%d of %d still open%s", len(open), len(plan), strings.Join(open, "")))
 }
 
 // Hint tells the model which checks failed, and how. It is empty if none did.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"agent/reins/store/journal"
@@ -13,26 +15,26 @@ import (
 )
 
 const (
-	leastTimeout = 10 * time.Minute // a whole test suite takes longer than one of the model's commands
-	blockedNote  = ", perhaps because the sandbox keeps it from writing outside the workspace; if so, the user can add the folder to [sandbox] writable"
+	minTimeout  = 10 * time.Minute // a whole test suite takes longer than one of the model's commands
+	blockedNote = ", perhaps because the sandbox keeps it from writing outside the workspace; if so, the user can add the folder to [sandbox] writable"
 )
 
-func succeeds(ctx context.Context, command string, env tools.Env) journal.Check {
+func checkCommand(ctx context.Context, command string, env tools.Env) journal.Check {
 	_, fault := execute(ctx, command, env)
-	return outcome("command", command, fault)
+	return newCheck("command", command, fault)
 }
 
-func prints(ctx context.Context, command string, env tools.Env) journal.Check {
+func checkOutput(ctx context.Context, command string, env tools.Env) journal.Check {
 	output, fault := execute(ctx, command, env)
 	if fault == "" && output == "" {
 		fault = "it printed nothing"
 	}
-	return outcome("output", command, fault)
+	return newCheck("output", command, fault)
 }
 
-// execute asks no one first, since the command is the user's own. The fault's first line says how it ended.
+// execute runs a command without approval, since it is the user's own. The fault's first line says how it ended.
 func execute(ctx context.Context, command string, env tools.Env) (output, fault string) {
-	timeout := max(env.Timeout, leastTimeout)
+	timeout := max(env.Timeout, minTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	env.MaxOutput = min(cmp.Or(env.MaxOutput, maxDetail), maxDetail)
@@ -61,9 +63,42 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 func OfResult(command string, result journal.Result) journal.Check {
 	switch {
 	case result.Outcome != journal.OK:
-		return outcome("command", command, cmp.Or(result.Note, "it failed"))
+		return newCheck("command", command, cmp.Or(result.Note, "it failed"))
 	case result.Kept == "" && foundNoTests(result.Output):
-		return outcome("command", command, noTests)
+		return newCheck("command", command, noTests)
 	}
-	return outcome("command", command, "")
+	return newCheck("command", command, "")
 }
+
+// runner is how one test runner reports a run, or a part of one, in which it had no tests, and one in which it had some.
+type runner struct{ none, some *regexp.Regexp }
+
+var runners = sync.OnceValue(func() (all []runner) {
+	for _, reports := range [][2]string{
+		{`^(\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\])$`, `^ok\s.*[^\]]$|^--- PASS`}, // go
+		{`^Ran 0 tests in `, `^Ran [1-9]\d* tests? in `},                                          // unittest
+		{`^(=+ )?no tests ran in `, `\b[1-9]\d* passed\b`},                                        // pytest
+		{`^running 0 tests$`, `^running [1-9]`},                                                   // cargo
+		{`^No test(s| files) found`, `\b[1-9]\d* passed\b`},                                       // jest, vitest
+		{`^(#|ℹ) tests 0$`, `^(#|ℹ) tests [1-9]`},                                                 // node
+		{`^\s*0 passing\b`, `^\s*[1-9]\d* passing\b`},                                             // mocha
+		{`^0 (examples|runs), `, `^[1-9]\d* (examples?|runs?), `},                                 // rspec, minitest
+		{`^No tests were found!!!$|^No tests executed!$`, `tests passed, |^OK \(`},                // ctest, phpunit
+	} {
+		all = append(all, runner{regexp.MustCompile("(?m)" + reports[0]), regexp.MustCompile("(?m)" + reports[1])})
+	}
+	return all
+})
+
+// foundNoTests reports whether a whole output shows that a test runner had none to run, and that no other had any.
+func foundNoTests(output string) (none bool) {
+	for _, r := range runners() {
+		if r.some.MatchString(output) {
+			return false
+		}
+		none = none || r.none.MatchString(output)
+	}
+	return none
+}
+
+const noTests = "it found no tests to run"

@@ -17,20 +17,20 @@ import (
 	"agent/reins/store/journal"
 )
 
-func fits(answer string, schema json.RawMessage) journal.Check {
+func checkAnswer(answer string, schema json.RawMessage) journal.Check {
 	compiled, err := compile(schema)
 	if err != nil {
-		return outcome("schema", "", "the schema "+err.Error())
+		return newCheck("schema", "", "the schema "+err.Error())
 	}
 	text := JSONIn(answer)
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
 	if err != nil {
-		return outcome("schema", "", fmt.Sprintf("it is not JSON (%v)", parseJSON(text)))
+		return newCheck("schema", "", fmt.Sprintf("it is not JSON (%v)", parseJSON(text)))
 	}
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(value)); ok {
-		return outcome("schema", "", listFaults(failure))
+		return newCheck("schema", "", listFaults(failure))
 	}
-	return outcome("schema", "", "")
+	return newCheck("schema", "", "")
 }
 
 // JSONIn returns an answer's JSON without the code fence around it, or the prose around that.
@@ -43,7 +43,7 @@ func JSONIn(answer string) string {
 	return strings.TrimSpace(answer)
 }
 
-// CheckSchema says why answers cannot be held to a JSON Schema. Its error reads on from the schema's name.
+// CheckSchema says why answers cannot be held to a JSON Schema. Its error is worded to follow the schema's name.
 func CheckSchema(schema json.RawMessage) error { //nolint:revive // Schema would read as the check itself
 	_, err := compile(schema)
 	return err

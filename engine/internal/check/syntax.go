@@ -3,24 +3,118 @@ package check
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
+	"net"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
 // maxParsed is the size of the largest file whose syntax is checked, in bytes.
 const maxParsed = 1 << 20
 
+const (
+	maxParsedTotal = 64 << 20 // bytes, of all the files together
+	maxWritten     = 32       // new files from one call; more than that were unpacked, installed or cloned
+)
+
+// Copies gives the earlier content of a changed file.
+type Copies interface {
+	Read(journal.File) ([]byte, error)
+}
+
 // source is a file to parse.
 type source struct {
 	path    string
 	content []byte
+}
+
+func (s source) text() string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), s.content) // it replaces bad input, and never fails
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// checkSyntax checks each file that the task has changed, if it is new or parsed before. Old damage is not held against the task.
+func checkSyntax(ctx context.Context, session journal.Session, env tools.Env, copies Copies) []journal.Check {
+	changes, room := writtenFiles(session.Work), int64(maxParsedTotal)
+	var files, originals []source
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if file, found := readCurrent(name, env); found && languageOf(file) != "" && !IsGiven(file.content, session.Messages) {
+			if room -= int64(len(file.content)); room >= 0 {
+				files = append(files, file)
+			}
+		}
+	}
+	faults := parseAll(ctx, files, env)
+	for name, fault := range faults {
+		if before := changes[name].Before; fault != "" && before.Kind == journal.Regular && before.Size <= maxParsed {
+			if content, err := copies.Read(before); err == nil {
+				originals = append(originals, source{name, content})
+			}
+		}
+	}
+	earlier := parseAll(ctx, originals, env)
+	var checks []journal.Check
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		if fault, parsed := earlier[name]; faults[name] == "" || changes[name].Before.Kind != journal.Regular || parsed && fault == "" {
+			checks = append(checks, newCheck("syntax", name, faults[name]))
+		}
+	}
+	return checks
+}
+
+// writtenFiles returns, by path, the changes in which the task surely wrote a file's text. A file that it only moved or unpacked is left out.
+func writtenFiles(work journal.Work) map[string]journal.Change {
+	unpacked := map[string]bool{}
+	for _, step := range work.Steps {
+		made := slices.DeleteFunc(slices.Clone(step.Changes), func(c journal.Change) bool {
+			return c.ByProduct || c.Before.Exists() || c.After.Kind != journal.Regular
+		})
+		for _, change := range made {
+			unpacked[change.Path] = len(made) > maxWritten
+		}
+		if step.Intent != nil && step.Intent.Change != nil {
+			delete(unpacked, step.Intent.Change.Path)
+		}
+	}
+	nets := journal.Visible(journal.Net(work.Changes))
+	moves, changes := journal.Moves(nets), map[string]journal.Change{}
+	for _, net := range nets {
+		if net.After.Kind == journal.Regular && net.After.Hash != net.Before.Hash && net.Doubt == "" && moves[net.Path] == "" && !unpacked[net.Path] {
+			changes[net.Path] = net.Change
+		}
+	}
+	return changes
+}
+
+// readCurrent reads a file as it is now, since the user may have mended it.
+func readCurrent(name string, env tools.Env) (file source, found bool) {
+	opened, err := os.OpenFile(absolute(env.Workspace, name), os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe would be waited on
+	if err != nil {
+		return file, false
+	}
+	defer opened.Close()
+	if info, err := opened.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxParsed {
+		return file, false
+	}
+	content, err := io.ReadAll(io.LimitReader(opened, maxParsed))
+	return source{name, content}, err == nil
+}
+
+// IsGiven reports whether one of the user's messages has a file's whole content, word for word. Its syntax is then their choice.
+func IsGiven(content []byte, messages []string) bool {
+	text := strings.TrimSpace(source{content: content}.text())
+	return text != "" && slices.ContainsFunc(messages, func(message string) bool { return strings.Contains(strings.ReplaceAll(message, "\r\n", "\n"), text) })
 }
 
 // Breaks returns the syntax error that a change would put into a new file or one that parses now, or "".
@@ -62,11 +156,6 @@ func parseAll(ctx context.Context, files []source, env tools.Env) map[string]str
 		maps.Copy(faults, interpreterFor(language).parse(ctx, texts, env))
 	}
 	return faults
-}
-
-func (s source) text() string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), s.content) // it replaces bad input, and never fails
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 // languageOf is "" for a file whose syntax is not checked.

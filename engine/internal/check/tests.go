@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -72,20 +73,20 @@ func AlteredTests(ctx context.Context, session journal.Session, commands []strin
 			continue
 		}
 		before, err := copies.Read(net.Before)
-		now, _ := current(net.Path, env)
+		now, _ := readCurrent(net.Path, env)
 		lost := LostLines(before, now.content)
-		if err == nil && len(lost) > 0 && patch.IsText(before) && (IsTest(net.Path) || testsOthers(ctx, session, net.Path, before, env)) {
-			checks = append(checks, outcome("test", net.Path, fmt.Sprintf("these lines of it were changed or removed:\n%s", strings.Join(lost, "\n"))))
+		if err == nil && len(lost) > 0 && patch.IsText(before) && (IsTest(net.Path) || checksOtherFiles(ctx, session, net.Path, before, env)) {
+			checks = append(checks, newCheck("test", net.Path, fmt.Sprintf("these lines of it were changed or removed:\n%s", strings.Join(lost, "\n"))))
 		}
 	}
 	return checks
 }
 
-// testsOthers tells a script that checks other files from one that is itself the work. The first refers to another file,
-// and is not the only file that the user has named.
-func testsOthers(ctx context.Context, session journal.Session, script string, content []byte, env tools.Env) bool {
-	const mostFiles = 5000
-	files, _ := tools.Files(ctx, env.Workspace, mostFiles)
+// checksOtherFiles reports whether a script is a test of other files, and not itself the thing to be changed.
+// Such a script refers to another file, and is not the only file that the user has named.
+func checksOtherFiles(ctx context.Context, session journal.Session, script string, content []byte, env tools.Env) bool {
+	const maxFiles = 5000
+	files, _ := tools.Files(ctx, env.Workspace, maxFiles)
 	request := strings.Join(session.Messages, "\n")
 	words := map[string]bool{}
 	for _, word := range regexp.MustCompile(`[\pL\d_-]+`).FindAll(content, -1) {

@@ -6,24 +6,25 @@ import (
 	"agent/reins/store/journal"
 )
 
-// failures is a run of failed calls. A call that a guard refused neither adds to it nor ends it.
+// failures is the breaker guard, which pauses a task after a run of failed calls.
+// A call that a guard refused neither adds to the run nor ends it.
 type failures struct {
 	calls       int
 	first, last int // rounds
 }
 
-func (f *failures) add(seen sighting, isNew bool) {
-	switch seen.Result.Outcome {
+func (f *failures) add(result toolResult, isNew bool) {
+	switch result.Result.Outcome {
 	case journal.OK:
 		*f = failures{}
 	case journal.Errored, journal.Invalid, journal.Denied:
-		if isNew && editedThenRan(seen.Step) {
+		if isNew && editedThenRan(result.Step) {
 			*f = failures{}
 		}
 		if f.calls == 0 {
-			f.first = seen.Round
+			f.first = result.Round
 		}
-		f.calls, f.last = f.calls+1, seen.Round
+		f.calls, f.last = f.calls+1, result.Round
 	}
 }
 
@@ -32,12 +33,11 @@ func editedThenRan(step journal.Step) bool {
 	return hasHiddenEffect(step) && step.Intent.Command && step.Changed()
 }
 
-func (s *Set) breaker() Verdict {
-	run := s.runs.failures
-	unheard := run.first == run.last
-	beingCorrected := s.config.Corrections > 0 && s.runs.malformed.rounds > 0
-	if s.config.Breaker <= 0 || run.calls < s.config.Breaker || unheard || beingCorrected {
+func (f *failures) judge(config Config, malformed malformed) Verdict {
+	oneRound := f.first == f.last // so the model has not seen the errors yet
+	beingCorrected := config.Corrections > 0 && malformed.rounds > 0
+	if config.Breaker <= 0 || f.calls < config.Breaker || oneRound || beingCorrected {
 		return Verdict{}
 	}
-	return Verdict{Guard: "breaker", Note: fmt.Sprintf("%d calls in a row failed", run.calls), Pause: true}
+	return Verdict{Guard: "breaker", Note: fmt.Sprintf("%d calls in a row failed", f.calls), Pause: true}
 }

@@ -12,10 +12,24 @@ import (
 
 const damageKey = "damage"
 
-// Damage judges a file tool's change once it is prepared. With a Hint, that is its Refused result, unless the user lets it through.
-// It objects once for each file, so a model that means it can go on. The form is asked for only if it matters.
-func (s *Set) Damage(session journal.Session, call journal.Call, change *tools.Change, request func() journal.Request) Verdict {
-	if change == nil || change.Removed == 0 || !s.guardsDamage(session) || s.raised["damage "+change.Path] || isTasksOwn(session, change.Path) {
+// maxBreakages is how often a change to one file is refused for its syntax. Some changes take several edits, and do not parse in between.
+const maxBreakages = 2
+
+// damage is the guard that refuses a file tool's change that would lose work or break the file. A small model seldom mends either.
+type damage struct {
+	objected  map[string]bool // by path
+	breakages map[string]int
+}
+
+func newDamage() damage { return damage{objected: map[string]bool{}, breakages: map[string]int{}} }
+
+func guardsDamage(config Config, session journal.Session) bool {
+	return config.Damage == "on" || config.Damage == "auto" && session.Task.Mode == "guided"
+}
+
+// judgeLoss objects to changing a test, or to dropping most of a file. It objects once for each file, so a model that means it can go on.
+func (d *damage) judgeLoss(session journal.Session, call journal.Call, change tools.Change, request func() journal.Request) Verdict {
+	if change.Removed == 0 || d.objected[change.Path] || belongsToTask(session, change.Path) {
 		return Verdict{}
 	}
 	verdict := Verdict{Guard: damageKey}
@@ -27,23 +41,19 @@ func (s *Set) Damage(session journal.Session, call journal.Call, change *tools.C
 		verdict.Note = fmt.Sprintf("this would change the test %s, which you did not ask for", change.Path)
 		verdict.Hint = fmt.Sprintf("Not done: %s is a test, and the user did not ask you to change it. "+
 			"Leave it as it is. Fix the code that it tests, with edit_file.", change.Path)
-	case call.Name != "edit_file" && dropsMost(*change): // an edit spells out what it removes
+	case call.Name != "edit_file" && dropsMost(change): // an edit spells out what it removes
 		verdict.Note = fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path)
 		verdict.Hint = fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. To change a part, use edit_file. "+
 			"To add to the end, use write_file with append set to true. If those lines should go, make this call again.", change.Removed, change.Had, change.Path)
 	default:
 		return Verdict{}
 	}
-	s.raised["damage "+change.Path] = true
+	d.objected[change.Path] = true
 	return verdict
 }
 
-func (s *Set) guardsDamage(session journal.Session) bool {
-	return s.config.Damage == "on" || s.config.Damage == "auto" && session.Task.Mode == "guided"
-}
-
-// isTasksOwn reports whether the task made a file, or has a skill that is there to write it.
-func isTasksOwn(session journal.Session, name string) bool {
+// belongsToTask reports whether the task made a file, or has a skill that is there to write it.
+func belongsToTask(session journal.Session, name string) bool {
 	first := slices.IndexFunc(session.Changes, func(change journal.Change) bool { return change.Path == name })
 	return first >= 0 && !session.Changes[first].Before.Exists() || slices.ContainsFunc(session.TaskSkills(), func(loaded journal.Skill) bool {
 		return slices.ContainsFunc(loaded.Checks.Files, func(file string) bool { return path.Clean(file) == name })
@@ -53,4 +63,35 @@ func isTasksOwn(session journal.Session, name string) bool {
 // dropsMost reports whether most of a file would go, with too little in its place.
 func dropsMost(change tools.Change) bool {
 	return 2*change.Removed > change.Had && 2*(change.Had-change.Removed+change.Added) <= change.Had
+}
+
+// judgeSyntax objects to a change after which the file would not parse, unless the user gave that very content.
+func (d *damage) judgeSyntax(session journal.Session, change tools.Change, syntaxError func() string) Verdict {
+	if d.breakages[change.Path] >= maxBreakages || check.IsGiven(change.New, session.Messages) {
+		return Verdict{}
+	}
+	fault := syntaxError()
+	if fault == "" {
+		return Verdict{}
+	}
+	d.breakages[change.Path]++
+	advice := "The file is as it was. Make the change again, in as few lines as it takes, and mind the quotes, brackets and indentation."
+	if len(change.Old) == 0 {
+		advice = "Call write_file again, with nothing in content but complete, working code."
+	}
+	return Verdict{
+		Guard: damageKey, Note: fmt.Sprintf("this would break the syntax of %s", change.Path),
+		Hint: fmt.Sprintf("Not written: %s would get a syntax error (%s). %s", change.Path, fault, advice),
+	}
+}
+
+// needlessTools names the file tools, if the request wants no change: a small model edits whatever it has just read.
+// The form may be wrong, so shell stays, and they come back once the model has used it for more than reading.
+func needlessTools(session journal.Session) []string {
+	request := session.Request
+	if request.Wants == "" || request.Wants == journal.ChangeFiles || request.Unsure || request.Formed < len(session.Messages) ||
+		!session.Required.IsEmpty() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, hasHiddenEffect) {
+		return nil
+	}
+	return []string{"edit_file", "write_file"}
 }

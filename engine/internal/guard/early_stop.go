@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 
@@ -12,63 +13,66 @@ import (
 
 const earlyStopKey = "early_stop"
 
-// Answer judges a reply that has no calls, by all but its words. With a Hint, the model is asked again.
-func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
+// earlyStop is the guard that sends back a model that has answered too soon.
+type earlyStop struct {
+	hints        int  // given in this task
+	hintedUnused bool // see judgeUnused, which hints only once
+}
+
+func (e *earlyStop) judge(config Config, session journal.Session, reply journal.Reply) Verdict {
 	verdict := noAnswer(reply)
 	switch {
-	case s.config.EarlyStop <= 0:
+	case config.EarlyStop <= 0:
 		return Verdict{}
-	case s.earlyHints >= s.config.EarlyStop:
+	case e.hints >= config.EarlyStop:
 		verdict.Hint, verdict.Pause = "", verdict.Guard != ""
 		return verdict
 	case verdict.Guard == "":
-		verdict = s.loadedAndLeft(session)
+		verdict = e.judgeUnused(session)
 	}
 	if verdict.Guard != "" {
-		s.earlyHints++
+		e.hints++
 	}
 	return verdict
 }
 
-func tooSoon(note, hint string) Verdict { return Verdict{Guard: earlyStopKey, Note: note, Hint: hint} }
+func earlyStopHint(note, hint string) Verdict {
+	return Verdict{Guard: earlyStopKey, Note: note, Hint: hint}
+}
 
 func noAnswer(reply journal.Reply) Verdict {
 	switch {
 	case reply.CutOff:
-		return tooSoon("the reply was cut off by the output limit or the context window",
+		return earlyStopHint("the reply was cut off by the output limit or the context window",
 			"Your reply was too long, and was cut off. Make your next tool call, or give the whole answer in fewer words.")
 	case strings.TrimSpace(reply.Text) == "":
-		return tooSoon("the model's reply was empty", "Your reply was empty. Make your next tool call, or give your answer.")
+		return earlyStopHint("the model's reply was empty", "Your reply was empty. Make your next tool call, or give your answer.")
 	}
 	return Verdict{}
 }
 
-// Unchanged judges an answer to a request that wants files changed. The model is sent back for as long as it tries anything
-// new. If it stands by its answer, the task pauses: that answer may be a reason, or a fair question.
-func (s *Set) Unchanged(session journal.Session) Verdict {
-	if s.config.EarlyStop <= 0 || !session.Request.Surely(journal.ChangeFiles) || mayHaveChanged(session.Work) {
-		return Verdict{}
-	}
+// judgeUnchanged sends the model back for as long as it tries anything new. If it stands by its answer,
+// the task pauses: that answer may be a reason, or a fair question.
+func (e *earlyStop) judgeUnchanged(config Config, standsBy bool) Verdict {
 	const note = "a change was wanted, and no file has changed"
-	s.follow(session)
-	if s.earlyHints >= s.config.EarlyStop || s.runs.sentBack {
+	if e.hints >= config.EarlyStop || standsBy {
 		return Verdict{Guard: earlyStopKey, Note: note, Pause: true, Reason: journal.Unchanged}
 	}
-	s.earlyHints, s.runs.sentBack = s.earlyHints+1, true
-	return tooSoon(note, "No file has changed: text in a reply is not saved. If the request needs a change, make it now with your tools. "+
+	e.hints++
+	return earlyStopHint(note, "No file has changed: text in a reply is not saved. If the request needs a change, make it now with your tools. "+
 		"If it needs none, or you cannot go on, give your answer again.")
 }
 
 // mayHaveChanged is false only if the task has surely left everything as it was.
 func mayHaveChanged(work journal.Work) bool {
 	return slices.ContainsFunc(journal.Net(work.Changes), func(net journal.NetChange) bool { return net.IsWork() }) ||
-		slices.ContainsFunc(work.Steps, func(step journal.Step) bool { return step.Result != nil && actedOutOfSight(step) })
+		slices.ContainsFunc(work.Steps, func(step journal.Step) bool { return step.Result != nil && actedUnseen(step) })
 }
 
-// loadedAndLeft sees a model that has got a skill's script or a tool ready and then answered, as if loading were doing.
-func (s *Set) loadedAndLeft(session journal.Session) Verdict {
+// judgeUnused sends back a model that has loaded a skill's script or a tool, and then answered without calling it.
+func (e *earlyStop) judgeUnused(session journal.Session) Verdict {
 	onlyLoads := func(step journal.Step) bool { return step.Name == skill.LoadSkill || step.Name == skill.LoadTool }
-	if slices.ContainsFunc(session.Steps, func(step journal.Step) bool { return isModels(step) && !onlyLoads(step) }) {
+	if slices.ContainsFunc(session.Steps, func(step journal.Step) bool { return isModelCall(step) && !onlyLoads(step) }) {
 		return Verdict{}
 	}
 	for _, step := range slices.Backward(session.Steps) {
@@ -79,8 +83,9 @@ func (s *Set) loadedAndLeft(session journal.Session) Verdict {
 		if step.Name == skill.LoadSkill {
 			name = firstScript(session, step.Subject)
 		}
-		if name != "" && s.firstTime("loaded") {
-			return tooSoon(fmt.Sprintf("the model loaded %s and did not use it", step.Subject),
+		if name != "" && !e.hintedUnused {
+			e.hintedUnused = true
+			return earlyStopHint(fmt.Sprintf("the model loaded %s and did not use it", step.Subject),
 				fmt.Sprintf("You loaded %s, but that does none of the work. If the task needs it, call %s now.", step.Subject, name))
 		}
 	}

@@ -1,20 +1,42 @@
 // Package guard watches a task for the ways in which a model goes wrong, and says when to hint and when to pause.
 //
-// A guard only reads the journal: the engine acts on its Verdict, and journals that. Each event is read once,
-// so the work for a call or a round does not grow with the task. None reads what the user or the model has said:
-// what a request wants comes from the form.
+// A guard only reads the journal and returns a Verdict, which the engine acts on. It decides on facts such as calls,
+// results and changed files, never on what the user's or the model's words mean: what a request wants comes from the form.
+//
+// Each guard has a file, named after its config key. (The checks of a finished task are in package check.) To add one:
+//
+//  1. Write a file like breaker.go: a type that holds the guard's state, and a judge method that returns a Verdict.
+//  2. Put that state in recent, if a user's message should reset it, or else in Set. Feed it from Set.addReply or Set.addResult.
+//  3. Call judge from the Set method for its moment: Repeat before a call, Damage before a file is written,
+//     AfterRound after a round's calls, or Answer when the model answers. The engine already calls these.
+//  4. Give it a key in Config, a default in engine.DefaultGuards, and an entry in the config package and config.example.toml.
 package guard
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"sync"
 
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
-// Verdict is what a guard makes of the task. The zero value lets it go on.
+// Config says when each guard acts. Zero, false or "off" turns one off.
+type Config struct {
+	Repeat      int    // the nth identical call is not run, and gets a hint
+	RepeatPause int    // the nth pauses the task
+	Stall       int    // rounds without progress before a hint
+	StallPause  int    // and before a pause
+	Breaker     int    // failed calls in a row before a pause
+	Corrections int    // failed corrections of a malformed call before a pause; the last is tried under a schema
+	Babble      bool   // end a reply that repeats itself
+	EarlyStop   int    // hints to a model whose answer is empty, or leaves out a wanted change; at 0 no form is asked for that
+	Damage      string // on, off, or auto: on in guided mode
+	Completion  int    // times that failed checks go back to the model before the task fails; at 0 the first failure ends it
+	Syntax      bool   // changed files must parse
+	Judge       bool   // a model reads the goal and the evidence
+}
+
+// Verdict is a guard's decision. The zero value lets the task go on.
 type Verdict struct {
 	Guard  string // its config key
 	Note   string // one line for the user; lower case, to follow "Paused: "
@@ -24,65 +46,136 @@ type Verdict struct {
 }
 
 // Set is the guards of one task, from one start or resume. It is for one goroutine.
+// It reads each event once, so the work for a call or a round does not grow with the task.
 type Set struct {
 	config Config
 	read   int // the Seq of the last event taken in
 
-	versions versions
-	runs     runs
-
-	earlyHints int
-	raised     map[string]bool // see firstTime
-	breakages  map[string]int  // see Breakage
+	versions  fileVersions
+	earlyStop earlyStop
+	damage    damage
+	recent    recent
 }
 
-// runs is what has been going on lately. A message from the user ends it all.
-type runs struct {
+// recent is the state that a message from the user resets.
+type recent struct {
 	loop      loop
 	stall     stall
 	failures  failures
 	malformed malformed
-	babbled   int // replies in a row
-	reply     journal.Reply
-	sentBack  bool // for having changed nothing, and it has made no call since
+	babble    babble
+	sentBack  bool // the model was sent back for changing nothing, and has made no call since
 }
+
+func newRecent() recent { return recent{loop: newLoop(), stall: newStall()} }
 
 // New makes the guards for the session's latest task, which has started.
 // What it has done so far is remembered, but counts towards no loop, stall or run of failures.
 func New(config Config, session journal.Session) *Set {
-	s := &Set{
-		config: config, versions: versions{}, runs: newRuns(),
-		raised: map[string]bool{}, breakages: map[string]int{},
-	}
+	s := &Set{config: config, versions: fileVersions{}, damage: newDamage(), recent: newRecent()}
 	if n := len(session.Conversation); n > 0 {
 		s.read = session.Conversation[n-1].Seq
 	}
 	for _, step := range session.Steps {
-		if isModels(step) {
+		if isModelCall(step) {
 			s.versions.add(step)
 		}
 	}
 	return s
 }
 
-func newRuns() runs { return runs{loop: newLoop(), stall: newStall()} }
+// Constrain reports whether the next reply should be held to a schema, as the last correction of malformed calls.
+func (s *Set) Constrain(session journal.Session) bool {
+	s.catchUp(session)
+	return s.config.Corrections > 0 && s.recent.malformed.rounds >= s.config.Corrections
+}
+
+// Stale returns the tools that repeated themselves in the last round. The next reply's schema leaves them out.
+func (s *Set) Stale(session journal.Session) []string {
+	s.catchUp(session)
+	if s.config.Repeat <= 0 {
+		return nil
+	}
+	return slices.Clone(s.recent.loop.stale)
+}
+
+// Needless names the tools that the next reply's schema leaves out, because the request wants no file changed.
+func (s *Set) Needless(session journal.Session) []string { return needlessTools(session) }
+
+// Babbling returns a detector for one streamed reply, or nil if the guard is off.
+// It is called with all the text and reasoning so far, and reports whether either ends in repetition.
+func (s *Set) Babbling() func(text, reasoning string) bool {
+	if !s.config.Babble {
+		return nil
+	}
+	var inText, inReasoning detector
+	return func(text, reasoning string) bool { return inText.babbles(text) || inReasoning.babbles(reasoning) }
+}
+
+// Repeat judges a call before it is prepared. If there is a Hint, the call is not run, and the hint is its result.
+func (s *Set) Repeat(session journal.Session, call journal.Call) Verdict {
+	s.catchUp(session)
+	if s.config.Repeat <= 0 || stepOf(session, call.ID).Staged {
+		return Verdict{}
+	}
+	return s.recent.loop.judge(s.config, call)
+}
+
+// Damage judges a file tool's prepared change. If there is a Hint, that is the call's result, unless the user lets it through.
+// It calls request, which may cost a model request, only if the form matters.
+func (s *Set) Damage(session journal.Session, call journal.Call, change *tools.Change, request func() journal.Request) Verdict {
+	if change == nil || !guardsDamage(s.config, session) {
+		return Verdict{}
+	}
+	return s.damage.judgeLoss(session, call, *change, request)
+}
+
+// Breakage is like Damage, for a change after which the file would not parse. It calls syntaxError only if that matters.
+func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxError func() string) Verdict {
+	if change == nil || !s.config.Syntax || !guardsDamage(s.config, session) {
+		return Verdict{}
+	}
+	return s.damage.judgeSyntax(session, *change, syntaxError)
+}
 
 // AfterRound judges a round that did not end in an answer. A pause comes before any hint.
 func (s *Set) AfterRound(session journal.Session) Verdict {
-	s.follow(session)
-	verdicts := []Verdict{s.correction(session), s.babble(), s.breaker(), s.stalled()}
+	s.catchUp(session)
+	r := &s.recent
+	verdicts := []Verdict{
+		r.malformed.judge(s.config, session.Task.Mode),
+		r.babble.judge(),
+		r.failures.judge(s.config, r.malformed),
+		r.stall.judge(s.config),
+	}
 	if i := slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Pause }); i >= 0 {
 		return verdicts[i]
 	}
 	verdict := cmp.Or(verdicts...)
 	if verdict.Guard == stallKey {
-		s.runs.stall.hinted = true
+		r.stall.hinted = true
 	}
 	return verdict
 }
 
-// follow takes in what has happened since it was last called.
-func (s *Set) follow(session journal.Session) {
+// Answer judges a reply that has no calls. If there is a Hint, the model is asked again.
+func (s *Set) Answer(session journal.Session, reply journal.Reply) Verdict {
+	return s.earlyStop.judge(s.config, session, reply)
+}
+
+// Unchanged judges an answer to a request that wants files changed, when none has been.
+func (s *Set) Unchanged(session journal.Session) Verdict {
+	if s.config.EarlyStop <= 0 || !session.Request.Surely(journal.ChangeFiles) || mayHaveChanged(session.Work) {
+		return Verdict{}
+	}
+	s.catchUp(session)
+	verdict := s.earlyStop.judgeUnchanged(s.config, s.recent.sentBack)
+	s.recent.sentBack = s.recent.sentBack || !verdict.Pause
+	return verdict
+}
+
+// catchUp takes in the events since it was last called.
+func (s *Set) catchUp(session journal.Session) {
 	first := len(session.Conversation)
 	for first > 0 && session.Conversation[first-1].Seq > s.read {
 		first--
@@ -91,63 +184,35 @@ func (s *Set) follow(session journal.Session) {
 		s.read = event.Seq
 		switch body := event.Body.(type) {
 		case journal.Message:
-			s.runs = newRuns()
+			s.recent = newRecent()
 		case journal.Reply:
 			if !body.Staged && !body.Interrupted {
-				s.runs.begin(body)
+				s.addReply(body)
 			}
 		case journal.Result:
-			if step := stepOf(session, event.Call); isModels(step) {
-				s.observe(step, session.Digest)
+			if step := stepOf(session, event.Call); isModelCall(step) {
+				s.addResult(step, session.Digest)
 			}
 		}
 	}
 }
 
-func (r *runs) begin(reply journal.Reply) {
-	r.reply, r.loop.stale = reply, nil
-	r.malformed.begin(reply)
-	if r.babbled++; !reply.Babbled {
-		r.babbled = 0
-	}
-	if len(reply.Calls) > 0 || reply.Garbled != "" || reply.Babbled {
-		r.stall.rounds++
-	}
+func (s *Set) addReply(reply journal.Reply) {
+	r := &s.recent
+	r.loop.stale = nil
+	r.malformed.addReply(reply)
+	r.babble.addReply(reply)
+	r.stall.addReply(reply)
 }
 
-func (s *Set) observe(step journal.Step, compactedUpTo int) {
-	seen := sightingOf(step)
-	s.runs.sentBack = false
-	seen.changed = s.versions.add(step)
-	s.runs.loop.add(seen, s.config.Repeat)
-	s.runs.failures.add(seen, s.runs.stall.isNew(seen))
-	s.runs.stall.add(seen)
-	s.runs.stall.regain(seen, s.read, compactedUpTo)
-	s.runs.malformed.add(seen)
-}
-
-func stepOf(session journal.Session, call string) journal.Step {
-	for _, step := range slices.Backward(session.Steps) {
-		if step.ID == call {
-			return step
-		}
-	}
-	return journal.Step{}
-}
-
-// isModels reports whether the model made the call, and it came to something.
-func isModels(step journal.Step) bool {
-	return !step.Staged && step.Result != nil && step.Result.Outcome != journal.Skipped
-}
-
-// firstTime reports whether this is the first time that a thing has come up in the task.
-func (s *Set) firstTime(thing string) bool {
-	first := !s.raised[thing]
-	s.raised[thing] = true
-	return first
-}
-
-// pattern is a regular expression that ignores case, and is compiled when first used.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expression) })
+func (s *Set) addResult(step journal.Step, compactedUpTo int) {
+	result := toolResultOf(step)
+	result.changed = s.versions.add(step)
+	r := &s.recent
+	r.sentBack = false
+	r.loop.add(result, s.config.Repeat)
+	r.failures.add(result, r.stall.isNew(result))
+	r.stall.add(result)
+	r.stall.addRefetch(result, s.read, compactedUpTo)
+	r.malformed.add(result)
 }

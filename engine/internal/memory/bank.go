@@ -1,6 +1,8 @@
 // Package memory keeps facts between sessions, and finds those that bear on a task.
 //
-// It compares the words of texts, and never judges what a sentence means. A model does that.
+// Start at Bank. Add keeps a fact once Vet has passed it, and Recall picks facts for a message: by their words
+// (words.go, and BM25 in recall.go), and by embeddings if a model is set for those (embed.go).
+// The package compares the words of texts, and never judges what a sentence means. A model does that, in Labels.
 package memory
 
 import (
@@ -15,7 +17,7 @@ import (
 	"agent/reins/store"
 )
 
-// Beside its words, a fact is indexed by these. No word has a space.
+// A fact is indexed by its words, and by these terms. Each has a space, so it cannot collide with a word.
 const (
 	pinnedTerm   = "is pinned"
 	standingTerm = "is standing"
@@ -40,12 +42,12 @@ var (
 type Bank struct {
 	Store      *store.Store
 	Workspace  string
-	Limit      int       // for each of the two; 0 is none
-	ServerKeys []string  // never kept
+	Limit      int       // on the facts of each of the two; 0 is no limit
+	ServerKeys []string  // a fact that holds one is refused
 	Embedder   *Embedder // nil searches by words alone
 }
 
-// Kept is what came of adding a fact.
+// Kept is the result of adding a fact.
 type Kept struct {
 	Fact      store.Fact
 	Known     bool         // it was there already
@@ -66,17 +68,17 @@ func (b Bank) Add(fact store.Fact) (kept Kept, err error) {
 }
 
 func (b Bank) add(facts store.Facts, fact store.Fact) (kept Kept, err error) {
-	rivals, err := rivalsOf(facts, fact)
+	similar, err := sameSubject(facts, fact)
 	if err != nil {
 		return kept, err
 	}
-	if i := slices.IndexFunc(rivals, func(old store.Fact) bool { return repeats(fact, old) }); i >= 0 {
-		known := used(rivals[i])
+	if i := slices.IndexFunc(similar, func(old store.Fact) bool { return repeats(fact, old) }); i >= 0 {
+		known := markUsed(similar[i])
 		known.Pinned, known.Tags = known.Pinned || fact.Pinned, labels(slices.Concat(known.Tags, fact.Tags))
-		known = indexed(known)
-		return Kept{Fact: known, Known: true}, facts.Update(rivals[i], known)
+		known = withTerms(known)
+		return Kept{Fact: known, Known: true}, facts.Update(similar[i], known)
 	}
-	for _, old := range rivals {
+	for _, old := range similar {
 		if old.Workspace != fact.Workspace && !repeats(old, fact) { // a workspace may differ from the user's rule
 			continue
 		}
@@ -88,13 +90,14 @@ func (b Bank) add(facts store.Facts, fact store.Fact) (kept Kept, err error) {
 	}
 	fact.Added = cmp.Or(fact.Added, time.Now())
 	fact.Used = fact.Added
-	if kept.Fact, err = facts.Add(indexed(fact)); err != nil {
+	if kept.Fact, err = facts.Add(withTerms(fact)); err != nil {
 		return kept, err
 	}
 	kept.Forgotten, err = b.makeRoom(facts, kept.Fact)
 	return kept, err
 }
 
+// makeRoom forgets the weakest facts until the limit is kept.
 func (b Bank) makeRoom(facts store.Facts, added store.Fact) (forgotten []store.Fact, err error) {
 	for b.Limit > 0 && facts.Count(added.Workspace) > b.Limit {
 		weakest, err := facts.Get(facts.Weakest(added.Workspace, added.ID))
@@ -109,40 +112,41 @@ func (b Bank) makeRoom(facts store.Facts, added store.Fact) (forgotten []store.F
 	return forgotten, nil
 }
 
-// rivalsOf returns the facts about the same thing.
-func rivalsOf(facts store.Facts, fact store.Fact) (rivals []store.Fact, err error) {
+// sameSubject returns the facts about the same thing.
+func sameSubject(facts store.Facts, fact store.Fact) (similar []store.Fact, err error) {
 	var ids []int
-	for _, term := range []string{wording(fact.Text), keyTerm + fact.Key} {
+	for _, term := range []string{wordingTermOf(fact.Text), keyTerm + fact.Key} {
 		for id := range facts.Holding(term) {
 			ids = append(ids, id)
 		}
 	}
-	const mostAlike = 5
-	ids = append(ids, byWords(facts, fact.Text, fact.Workspace).best(mostAlike, 0)...) // an older index has other wording terms
+	const maxSimilar = 5
+	ids = append(ids, byWords(facts, fact.Text, fact.Workspace).best(maxSimilar, 0)...) // an older index has other wording terms
 	slices.Sort(ids)
-	rivals, err = load(facts, slices.Compact(ids))
-	return slices.DeleteFunc(rivals, func(old store.Fact) bool {
+	similar, err = load(facts, slices.Compact(ids))
+	return slices.DeleteFunc(similar, func(old store.Fact) bool {
 		if old.Key != "" && fact.Key != "" {
 			return old.Key != fact.Key
 		}
-		return wording(old.Text) != wording(fact.Text)
+		return wordingTermOf(old.Text) != wordingTermOf(fact.Text)
 	}), err
 }
 
 // repeats reports whether a fact says nothing that the other does not.
 func repeats(fact, other store.Fact) bool {
-	return wording(fact.Text) == wording(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
+	return wordingTermOf(fact.Text) == wordingTermOf(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
 		(fact.Key == "" || fact.Key == other.Key) && (other.Workspace == "" || other.Workspace == fact.Workspace)
 }
 
-// wording is the same for texts with the same words in any order, so that "spaces, not tabs" replaces "tabs, not spaces".
-func wording(text string) string {
+// wordingTermOf is the same for texts with the same words in any order, so that "spaces, not tabs" replaces "tabs, not spaces".
+func wordingTermOf(text string) string {
 	sum := sha256.Sum256([]byte(cmp.Or(strings.Join(set(words(text)), " "), strings.ToLower(text))))
 	return fmt.Sprintf("%s%x", wordingTerm, sum[:8])
 }
 
-func indexed(fact store.Fact) store.Fact {
-	fact.Terms = append(set(words(fact.Text+"\n"+fact.Key+"\n"+strings.Join(fact.Tags, "\n"))), wording(fact.Text))
+// withTerms sets the terms by which the store indexes a fact.
+func withTerms(fact store.Fact) store.Fact {
+	fact.Terms = append(set(words(fact.Text+"\n"+fact.Key+"\n"+strings.Join(fact.Tags, "\n"))), wordingTermOf(fact.Text))
 	if fact.Key != "" {
 		fact.Terms = append(fact.Terms, keyTerm+fact.Key)
 	}
@@ -155,7 +159,71 @@ func indexed(fact store.Fact) store.Fact {
 	return fact
 }
 
-func used(fact store.Fact) store.Fact {
+func markUsed(fact store.Fact) store.Fact {
 	fact.Used, fact.Uses = time.Now(), fact.Uses+1
 	return fact
+}
+
+// List returns every fact: the pinned first, and then the newest.
+func (b Bank) List() (all []store.Fact, err error) {
+	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
+		all, err = load(facts, slices.Collect(facts.IDs()))
+		return err
+	})
+	slices.SortFunc(all, func(a, b store.Fact) int { return cmp.Or(trueFirst(a.Pinned, b.Pinned), b.ID-a.ID) })
+	return all, err
+}
+
+// Pin sets whether a fact is spared from forgetting, and bears on every task.
+func (b Bank) Pin(id int, pinned bool) (after store.Fact, err error) {
+	_, err = b.change(id, func(facts store.Facts, before store.Fact) error {
+		after = before
+		after.Pinned = pinned
+		return facts.Update(before, withTerms(after))
+	})
+	return after, err
+}
+
+// Remove forgets a fact.
+func (b Bank) Remove(id int) (store.Fact, error) {
+	return b.change(id, store.Facts.Delete)
+}
+
+// change runs apply on one fact in a transaction, and returns the fact as it was before.
+func (b Bank) change(id int, apply func(store.Facts, store.Fact) error) (fact store.Fact, err error) {
+	err = b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) (err error) {
+		if fact, err = facts.Get(id); err != nil {
+			return err
+		}
+		if fact.ID == 0 || fact.ID != id {
+			return fmt.Errorf("%w: %d; `reins memory` lists yours and this folder's", ErrNoFact, id)
+		}
+		return apply(facts, fact)
+	})
+	return fact, err
+}
+
+// load reads facts by ID, and skips those that have been deleted.
+func load(facts store.Facts, ids []int) (loaded []store.Fact, err error) {
+	for _, id := range ids {
+		fact, err := facts.Get(id)
+		if err != nil {
+			return nil, fmt.Errorf("fact %d is damaged: %w", id, err)
+		}
+		if fact.ID != 0 {
+			loaded = append(loaded, fact)
+		}
+	}
+	return loaded, nil
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
 }

@@ -156,7 +156,7 @@ func TestUnfitFactsAreRefused(t *testing.T) {
 	b := newBank(t)
 	b.ServerKeys = []string{"plainwordsthatareakey"}
 	for _, fact := range []store.Fact{
-		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
+		{Text: " \n"}, {Text: strings.Repeat("长", maxFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
 		{Text: "my wifi password is sw0rdfish"}, {Key: "db password", Text: "swordfish"},
 		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"},
@@ -248,7 +248,7 @@ func BenchmarkRecall(b *testing.B) {
 				for range 10 {
 					text = fmt.Append(text, " w", zipf.Uint64())
 				}
-				must(facts.Add(indexed(store.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
+				must(facts.Add(withTerms(store.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
 			}
 			return nil
 		}))

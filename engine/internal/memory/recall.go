@@ -1,17 +1,20 @@
 package memory
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agent/reins/store"
 )
 
 const (
-	mostMatches  = 5  // that are recalled at once
-	mostStanding = 24 // that are considered
-	mostFound    = 50 // by a search
+	maxMatches  = 5  // that are recalled at once
+	maxStanding = 24 // that are considered
+	maxFound    = 50 // by a search
 )
 
 // Need is what facts are wanted for.
@@ -25,9 +28,9 @@ type Need struct {
 
 // Recall returns the few facts that bear on a need, oldest first, and counts that as a use of each.
 func (b Bank) Recall(ctx context.Context, need Need) (chosen []store.Fact, err error) {
-	meaning := b.senseOf(ctx, need.Query, 1)
+	vector := b.embedQuery(ctx, need.Query, 1)
 	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		chosen, err = b.choose(facts, need, meaning)
+		chosen, err = b.choose(facts, need, vector)
 		return err
 	})
 	if err != nil || len(chosen) == 0 {
@@ -37,14 +40,14 @@ func (b Bank) Recall(ctx context.Context, need Need) (chosen []store.Fact, err e
 	return chosen, b.countUse(chosen)
 }
 
-func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact, error) {
+func (b Bank) choose(facts store.Facts, need Need, vector queryVector) ([]store.Fact, error) {
 	const (
-		leastScore = 1.0 // less than this is only a word that a third of all facts have
+		minScore   = 1.0 // less than this is only a word that a third of all facts have
 		shareOfTop = 0.4
 	)
 	found := byWords(facts, need.Query, b.Workspace)
-	meaning.addTo(found, facts)
-	matches, err := load(facts, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < leastScore }))
+	vector.addTo(found, facts)
+	matches, err := load(facts, slices.DeleteFunc(found.best(maxMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < minScore }))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,7 @@ func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact,
 			return nil, err
 		}
 	}
-	picked := basket{need: need, facts: facts}
+	picked := selection{need: need, facts: facts}
 	picked.fill(standing, need.Room*2/3) // many preferences must not crowd out the one fact that the task turns on
 	picked.fill(matches, need.Room)
 	picked.fill(standing, need.Room)
@@ -71,17 +74,18 @@ func standingFacts(facts store.Facts, found scores) []int {
 	for id := range facts.Holding(pinnedTerm) {
 		standing[id] = found[id] + pinnedScore
 	}
-	return standing.best(mostStanding, 0)
+	return standing.best(maxStanding, 0)
 }
 
-type basket struct {
+// selection gathers the facts that fit the room of a Need.
+type selection struct {
 	need   Need
 	facts  store.Facts
 	chosen []store.Fact
 	bytes  int
 }
 
-func (b *basket) fill(candidates []store.Fact, room int) {
+func (b *selection) fill(candidates []store.Fact, room int) {
 	for _, fact := range candidates {
 		size := len("\n- " + Line(fact))
 		taken := slices.ContainsFunc(b.chosen, func(other store.Fact) bool { return other.ID == fact.ID })
@@ -92,7 +96,7 @@ func (b *basket) fill(candidates []store.Fact, room int) {
 }
 
 // isOverruled reports whether the fact is the user's, and the workspace has its own value for that key.
-func (b *basket) isOverruled(fact store.Fact) bool {
+func (b *selection) isOverruled(fact store.Fact) bool {
 	for id := range b.facts.Holding(keyTerm + fact.Key) {
 		if id != fact.ID && fact.Workspace == "" {
 			return true
@@ -106,7 +110,7 @@ func (b Bank) countUse(chosen []store.Fact) error {
 		for _, fact := range chosen {
 			now, err := facts.Get(fact.ID) // another process may have changed it since
 			if err == nil && now.ID != 0 {
-				err = facts.Update(now, used(now))
+				err = facts.Update(now, markUsed(now))
 			}
 			if err != nil {
 				return err
@@ -120,21 +124,21 @@ func (b Bank) countUse(chosen []store.Fact) error {
 // It is for a person who is looking, so it counts as no use, and waits until every fact has a vector.
 func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err error) {
 	const everyBatch = 1 << 20
-	meaning := b.senseOf(ctx, query, everyBatch)
+	vector := b.embedQuery(ctx, query, everyBatch)
 	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
 		ranked := byWords(facts, query, b.Workspace)
-		meaning.addTo(ranked, facts)
-		found, err = load(facts, ranked.best(mostFound, 0))
+		vector.addTo(ranked, facts)
+		found, err = load(facts, ranked.best(maxFound, 0))
 		return err
 	})
-	if err != nil || len(found) == mostFound {
+	if err != nil || len(found) == maxFound {
 		return found, err
 	}
 	all, err := b.List()
 	query = label(query)
 	for _, fact := range all {
 		holds := strings.Contains(strings.ToLower(fact.Key+" "+fact.Text+" "+strings.Join(fact.Tags, " ")), query)
-		if holds && len(found) < mostFound && !slices.ContainsFunc(found, func(other store.Fact) bool { return other.ID == fact.ID }) {
+		if holds && len(found) < maxFound && !slices.ContainsFunc(found, func(other store.Fact) bool { return other.ID == fact.ID }) {
 			found = append(found, fact)
 		}
 	}
@@ -146,9 +150,96 @@ func Line(fact store.Fact) string {
 	switch {
 	case fact.Source == Concluded:
 		return "(your own earlier finding) " + fact.Text
-	case fact.Source == Added && fact.Key != "" && share(fact.Key, fact.Text) < 1:
+	case fact.Source == Added && fact.Key != "" && sharedWords(fact.Key, fact.Text) < 1:
 		return fact.Key + ": " + fact.Text
 	default:
 		return fact.Text
 	}
+}
+
+// Described returns the one fact that a text clearly describes. If none does, or two do equally, the ID is 0.
+func (b Bank) Described(text string) (store.Fact, error) {
+	const clearLead = 0.05
+	var found []store.Fact
+	err := b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
+		found, err = load(facts, byWords(facts, text, b.Workspace).best(maxMatches, 0))
+		return err
+	})
+	covered := func(fact store.Fact) float64 { return sharedWords(text, fact.Key+"\n"+fact.Text) }
+	found = slices.DeleteFunc(found, func(fact store.Fact) bool { return covered(fact) < minShare && !Quotes(fact.Text, text) })
+	slices.SortStableFunc(found, func(a, b store.Fact) int { return cmp.Compare(covered(b), covered(a)) })
+	if len(found) == 0 || len(found) > 1 && covered(found[0])-covered(found[1]) < clearLead {
+		return store.Fact{}, err
+	}
+	return found[0], err
+}
+
+// maxQuery is how much of a message is searched for, in bytes. What follows is pasted material.
+const maxQuery = 2048
+
+// priorFacts is a number of imagined facts that is added to the real ones, so that a word in a store's only fact does not count as common.
+const priorFacts = 20
+
+// scores is how well each fact, by its ID, fits a query; 0 is not at all. A map would take a fifth of a search's time.
+type scores []float64
+
+// byWords scores facts with BM25. It ignores how often a word occurs, which means nothing in one sentence.
+func byWords(facts store.Facts, query, workspace string) scores {
+	const (
+		k1, b      = 1.2, 0.75
+		usualTerms = 10
+	)
+	total, found := float64(facts.Count("")+facts.Count(workspace)+priorFacts), make(scores, facts.LastID()+1)
+	type posting struct{ id, terms int }
+	var postings []posting
+	searched := map[string]bool{}
+	for _, token := range set(tokens(head(query, maxQuery))) {
+		word := stem(token)
+		if searched[word] {
+			continue
+		}
+		searched[word] = true
+		postings = postings[:0]
+		for id, terms := range facts.Holding(word) {
+			postings = append(postings, posting{id, terms})
+		}
+		rarity := math.Log(total / float64(len(postings)+priorHolding(token)))
+		for _, p := range postings {
+			found[p.id] += rarity * (k1 + 1) / (1 + k1*(1-b+b*float64(p.terms)/usualTerms))
+		}
+	}
+	return found
+}
+
+// priorHolding is how many of the imagined facts have a word. A few real facts cannot show which words are common,
+// but in any language the commonest are short.
+func priorHolding(token string) int {
+	const maxCommon = 3
+	letters := []rune(token)
+	if len(letters) > maxCommon || slices.ContainsFunc(letters, func(r rune) bool { return scriptOf(r) != spaced || !unicode.IsLetter(r) }) {
+		return 0
+	}
+	return priorFacts - len(letters)
+}
+
+// best returns the IDs of the highest scores that reach a share of the top one. Of equals, the newer comes first.
+func (s scores) best(limit int, shareOfTop float64) (ids []int) {
+	type entry struct {
+		id    int
+		score float64
+	}
+	order := func(a, b entry) int { return cmp.Or(cmp.Compare(b.score, a.score), b.id-a.id) }
+	var top []entry
+	for id, score := range slices.Backward(s) {
+		if e := (entry{id, score}); score > 0 && (len(top) < limit || score > top[limit-1].score) {
+			at, _ := slices.BinarySearchFunc(top, e, order)
+			top = slices.Insert(top[:min(len(top), limit-1)], at, e)
+		}
+	}
+	for _, e := range top {
+		if e.score >= top[0].score*shareOfTop {
+			ids = append(ids, e.id)
+		}
+	}
+	return ids
 }

@@ -9,10 +9,35 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-const longestWord = 40 // characters; the rest of a longer one is not compared
+const maxWord = 40 // characters; the rest of a longer one is not compared
 
-// mostWords is the share of a text that another must have, to be about the same thing.
-const mostWords = 0.65
+// minShare is the share of a text that another must have, to be about the same thing.
+const minShare = 0.65
+
+// OwnWords returns a message's first paragraph, and whether more follows. Piped input comes after a blank line.
+func OwnWords(message string) (own string, more bool) {
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(message)) {
+		if strings.TrimSpace(line) == "" {
+			more = true
+			break
+		}
+		lines = append(lines, line)
+	}
+	return oneLine(strings.Join(lines, "")), more
+}
+
+// Quotes reports whether a text stands in another word for word, apart from case and punctuation.
+func Quotes(text, other string) bool {
+	quoted := tokens(text)
+	spelled := func(tokens []string) string { return " " + strings.Join(tokens, " ") + " " }
+	return len(quoted) > 1 && strings.Contains(spelled(tokens(other)), spelled(quoted))
+}
+
+// Retells reports whether most of a text's wording is taken from another.
+func Retells(text, other string) bool {
+	return sharedWords(text, other) >= minShare
+}
 
 // words returns what a text is searched by, in order.
 func words(text string) []string {
@@ -35,7 +60,7 @@ func tokens(text string) (found []string) {
 		case unspaced:
 			found = append(found, pairs(rest[:end])...)
 		case spaced:
-			found = append(found, string(rest[:min(end, longestWord)]))
+			found = append(found, string(rest[:min(end, maxWord)]))
 		case gap:
 		}
 		rest = rest[end:]
@@ -77,15 +102,15 @@ func stem(word string) string {
 	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
 		word = strings.TrimSuffix(word, "s")
 	}
-	word = shorn(shorn(word, "ing", "ed", "ment"), "ation", "ate", "at", "e")
+	word = trimEndings(trimEndings(word, "ing", "ed", "ment"), "ation", "ate", "at", "e")
 	if root, found := strings.CutSuffix(word, "y"); found {
 		return root + "i"
 	}
 	return word
 }
 
-// shorn takes off each ending that leaves a syllable, and then a doubled last letter.
-func shorn(word string, endings ...string) string {
+// trimEndings takes off each ending that leaves a syllable, and then a doubled last letter.
+func trimEndings(word string, endings ...string) string {
 	for _, ending := range endings {
 		if root, found := strings.CutSuffix(word, ending); found && len(root) >= 3 && strings.ContainsAny(root, "aeiouy") {
 			word = root
@@ -101,8 +126,8 @@ func set(words []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
-// share is how much of a text's wording is found in another, from 0 to 1. A longer word counts for more.
-func share(text, other string) float64 {
+// sharedWords is how much of a text's wording is found in another, from 0 to 1. A longer word counts for more.
+func sharedWords(text, other string) float64 {
 	known, found, total := set(words(other)), 0, 0
 	for _, token := range set(tokens(text)) {
 		length := utf8.RuneCountInString(token)
@@ -118,7 +143,7 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "\uFFFD")), " ")
 }
 
-// head returns up to so many bytes, in whole characters.
-func head(text string, most int) string {
-	return strings.ToValidUTF8(text[:min(len(text), most)], "")
+// head returns up to limit bytes, in whole characters.
+func head(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }

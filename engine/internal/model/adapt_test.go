@@ -136,11 +136,11 @@ func TestOllamaStepsItsWindowDown(t *testing.T) {
 	wantWords(t, askInVain(t, load(t, model.Config{BaseURL: fake.URL, Context: 16384})), "window of 16384 tokens: lower model.context")
 }
 
-func TestAnAsideIsShortAndKeepsTheModelLoaded(t *testing.T) {
+func TestASideRequestIsShortAndKeepsTheModelLoaded(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.Ollama)
 	fake.Script(fakemodel.Step{Status: 500, Error: "out of memory"}, fakemodel.Say("<think>Hm.</think>true"))
 	m := load(t, model.Config{BaseURL: fake.URL, Think: "on"})
-	reply, err := m.Aside(t.Context(), model.Aside{System: "Judge.", Question: "Is it done?", Schema: []byte(`{"type":"boolean"}`)})
+	reply, err := m.SideRequest(t.Context(), model.SideRequest{System: "Judge.", Question: "Is it done?", Schema: []byte(`{"type":"boolean"}`)})
 	if request := fake.Requests()[1]; err != nil || reply.Text != "true" || reply.Usage.Prompt == 0 || request.Tools != nil || request.Text() != "Judge.\nIs it done?" {
 		t.Errorf("got %q, %v for %s", reply.Text, err, request.Body)
 	}
@@ -153,11 +153,11 @@ func TestASideRequestIsBounded(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.OpenAI)
 	never := make(chan struct{})
 	fake.Script(fakemodel.Step{Text: strings.Repeat("and so on, ", 4000), Hold: never}, fakemodel.Step{Hold: never})
-	if reply, err := load(t, model.Config{BaseURL: fake.URL}).Aside(t.Context(), model.Aside{Question: "Sum up."}); err != nil || reply.Text == "" {
+	if reply, err := load(t, model.Config{BaseURL: fake.URL}).SideRequest(t.Context(), model.SideRequest{Question: "Sum up."}); err != nil || reply.Text == "" {
 		t.Errorf("an endless reply gave %d bytes and %v", len(reply.Text), err)
 	}
 	impatient := load(t, model.Config{BaseURL: fake.URL, Retries: 3, FirstTokenTimeout: 300 * time.Millisecond})
-	if _, err := impatient.Aside(t.Context(), model.Aside{Question: "Sum up."}); err == nil || len(fake.Requests()) > 2 {
+	if _, err := impatient.SideRequest(t.Context(), model.SideRequest{Question: "Sum up."}); err == nil || len(fake.Requests()) > 2 {
 		t.Errorf("a silent server gave %v after %d requests", err, len(fake.Requests()))
 	}
 }

@@ -1,12 +1,3 @@
-// Package model asks a model server for the next turn of a conversation.
-//
-// A request passes through three layers, and its reply comes back through them:
-//
-//   - a mode turns journal events into a request that suits any server;
-//   - an exchange queues it, times it, and tries it again, reshaped if the server refused its shape;
-//   - a wire, Ollama's or OpenAI's, sends it and gathers the reply as it streams.
-//
-// Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model
 
 import (
@@ -17,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/transport"
 )
 
 // Config says where a model is and how to ask it. The zero value is Ollama on this machine.
@@ -30,9 +23,9 @@ type Config struct {
 	APIKeyEnv string // where the key comes from; only named in messages
 	Headers   map[string]string
 
-	// These hold back what may be meant for another server, until this one asks with a 401 or a 403.
-	KeyOnDemand     bool // OpenAI gets the key of OPENAI_API_KEY at once
-	HeadersOnDemand bool // those whose names suggest a secret
+	// These hold back credentials that may be meant for another server, until this one answers 401 or 403.
+	KeyOnDemand     bool // but OpenAI itself gets OPENAI_API_KEY at once
+	HeadersOnDemand bool // only the headers whose names suggest a secret
 
 	Context         int      // the window in tokens; 0 asks the server
 	MaxOutputTokens int      // 0: half the window on Ollama, else the server's choice
@@ -50,43 +43,24 @@ type Config struct {
 	Debug string // a folder for the raw traffic; "" keeps none
 }
 
-// Limits on what a server may send.
-const (
-	maxLine      = 8 << 20 // one event of a stream
-	maxReply     = 8 << 20 // text, reasoning and calls together
-	maxCalls     = 256     // in one reply
-	maxPage      = 32 << 20
-	maxErrorBody = 64 << 10
-)
-
 func (c Config) check() error {
 	if !slices.Contains([]string{"", "auto", "ollama", "openai"}, c.Provider) {
 		return fmt.Errorf("there is no provider %q: use auto, ollama or openai", c.Provider)
 	}
-	if !c.autoMode() && modes[c.ToolCalls] == nil {
-		known := strings.Join(slices.Sorted(maps.Keys(modes)), ", ")
+	if !c.autoMode() && mode.ByName[c.ToolCalls] == nil {
+		known := strings.Join(slices.Sorted(maps.Keys(mode.ByName)), ", ")
 		return fmt.Errorf("there is no calling mode %q: set model.tool_calls to one of auto, %s", c.ToolCalls, known)
 	}
-	if !fitsHeader(c.APIKey) {
-		return fmt.Errorf("the key in %s holds a line break or another control character: set it again", c.keySource())
-	}
-	for name, value := range c.Headers {
-		if name == "" || strings.ContainsAny(name, " :") || !fitsHeader(name) || !fitsHeader(value) {
-			return fmt.Errorf("the header %q cannot be sent: in model.headers, give it a one-word name and a one-line value", name)
-		}
-	}
-	_, err := c.keepAlive()
-	return err
+	return c.transportOptions().Check()
 }
 
 func (c Config) autoMode() bool { return c.ToolCalls == "" || c.ToolCalls == "auto" }
 
-func fitsHeader(value string) bool {
-	return !strings.ContainsFunc(strings.TrimSpace(value), unicode.IsControl)
-}
-
-func (c Config) keySource() string {
-	return cmp.Or(c.APIKeyEnv, "the variable named by model.api_key_env")
+func (c Config) transportOptions() transport.Options {
+	return transport.Options{
+		APIKey: c.APIKey, APIKeyEnv: c.APIKeyEnv, Headers: c.Headers,
+		KeyOnDemand: c.KeyOnDemand, HeadersOnDemand: c.HeadersOnDemand, Debug: c.Debug,
+	}
 }
 
 // keepAlive is long by default, since Ollama's own 5 minutes would lose the prompt cache during a slow approval.

@@ -5,35 +5,37 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
 // Hurry shortens the pauses between tries.
 func (s *Server) Hurry() { s.retrier.firstPause = time.Millisecond }
 
-// Shouting names a calling mode that uses every part of the seam.
+// Shouting names a calling mode that uses every method of mode.Mode.
 const Shouting = "shouting"
 
-func init() { modes[Shouting] = shouting{} }
+func init() { mode.ByName[Shouting] = shouting{} }
 
 type shouting struct{}
 
-func (shouting) open(plain journal.Prefix) journal.Prefix {
+func (shouting) Prefix(plain journal.Prefix) journal.Prefix {
 	plain.System = strings.ToUpper(plain.System)
 	return plain
 }
 
-func (shouting) request(r request, q Question) request {
-	r.schema = json.RawMessage(`{"type":"string"}`)
-	r.turns = []turn{{role: roleSystem, text: q.Prefix.System}, {role: roleUser, text: "HELLO."}}
+func (shouting) Request(r wire.Request, q Question) wire.Request {
+	r.Schema = json.RawMessage(`{"type":"string"}`)
+	r.Turns = []wire.Turn{{Role: wire.RoleSystem, Text: q.Prefix.System}, {Role: wire.RoleUser, Text: "HELLO."}}
 	return r
 }
 
-func (shouting) drafter(Question) func(Draft) Draft {
+func (shouting) Drafter(Question) func(Draft) Draft {
 	return func(raw Draft) Draft { return Draft{Text: strings.ToUpper(raw.Text)} }
 }
 
-func (shouting) reply(raw journal.Reply, _ Question) journal.Reply {
+func (shouting) Reply(raw journal.Reply, _ Question) journal.Reply {
 	raw.Text = strings.ToUpper(raw.Text)
 	return raw
 }

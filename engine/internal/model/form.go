@@ -6,9 +6,13 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/rawjson"
+	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
@@ -22,9 +26,9 @@ var (
 const (
 	formCue = "Form?"
 
-	mostQuoted = 2000 // bytes of a request that is no longer the conversation's last turn
+	maxQuoted  = 2000 // bytes of a request that is no longer the conversation's last turn
 	formTokens = 120
-	sureEnough = 0.9 // the probability below which a form stops nothing
+	minOdds    = 0.9 // the probability below which a form stops nothing
 )
 
 // kind is a word that the form offers. A small model chooses better among everyday words than between "change" and "reply".
@@ -52,13 +56,10 @@ func wantsOf(name string) journal.Wants {
 func formSchema() json.RawMessage {
 	var names []string
 	for _, k := range kinds {
-		names = append(names, jsonText(k.name))
+		names = append(names, rawjson.Quote(k.name))
 	}
-	return json.RawMessage(objectSchema([]parameter{
-		{name: "wants", required: true, schema: fmt.Appendf(nil, `{"type":"string","enum":[%s]}`, strings.Join(names, ","))},
-		{name: "check", required: true, schema: json.RawMessage(`{"type":"string"}`)},
-		{name: "change_tests", required: true, schema: json.RawMessage(`{"type":"boolean"}`)},
-	}))
+	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},`+
+		`"change_tests":{"type":"boolean"}},"required":["wants","check","change_tests"],"additionalProperties":false}`, strings.Join(names, ","))
 }
 
 // withForm teaches the form in a prefix, where the server keeps it cached. Each form then costs only a few tokens.
@@ -69,7 +70,7 @@ func withForm(prefix journal.Prefix) journal.Prefix {
 	}
 	var turns []journal.Turn
 	for _, pair := range pairs {
-		turns = append(turns, journal.Turn{Role: roleUser, Text: pair[0] + "\n\n" + formCue}, journal.Turn{Role: roleAssistant, Text: pair[1]})
+		turns = append(turns, journal.Turn{Role: wire.RoleUser, Text: pair[0] + "\n\n" + formCue}, journal.Turn{Role: wire.RoleAssistant, Text: pair[1]})
 	}
 	prefix.System += "\n\n" + strings.TrimSpace(formInstructions)
 	prefix.Examples = append(prefix.Examples, turns...)
@@ -79,30 +80,31 @@ func withForm(prefix journal.Prefix) journal.Prefix {
 // FillForm asks what a request wants. It adds one turn to the conversation as Ask would send it, so the server keeps its cache.
 // The reply is as the model wrote it. If that cannot be read, the form is the zero one.
 func (m *Model) FillForm(ctx context.Context, q Question, request string) (journal.Form, journal.Reply, error) {
-	mode := modes[q.Prefix.Mode]
-	if mode == nil {
+	calling := mode.ByName[q.Prefix.Mode]
+	if calling == nil {
 		return journal.Form{}, journal.Reply{}, fmt.Errorf("there is no calling mode %q", q.Prefix.Mode)
 	}
 	q.Conversation = append(slices.Clip(q.Conversation), journal.Event{Body: journal.Message{Text: formQuestion(q, request)}})
-	r := mode.request(m.request(q.Prefix.Window), q)
-	if r.schema, r.odds, r.maxTokens = formSchema(), true, cmp.Or(r.maxTokens, maxAside); r.think == "off" {
-		r.maxTokens, r.temperature = min(r.maxTokens, formTokens), new(0.0)
+	r := calling.Request(m.newRequest(q.Prefix.Window), q)
+	r.Schema, r.Logprobs, r.MaxTokens = formSchema(), true, cmp.Or(r.MaxTokens, maxSideTokens)
+	if r.Think == "off" {
+		r.MaxTokens, r.Temperature = min(r.MaxTokens, formTokens), new(0.0)
 	}
-	r = r.sized(0)
-	m.leaveOutUnseen(r.turns)
-	returnDetails(r.turns, q.Conversation)
+	r = withSize(r, 0)
+	m.images.apply(r.Turns)
 
-	var written []token
-	tooLong := func(text, reasoning string) bool { return len(text)+len(reasoning) > maxAsideBytes }
-	x := exchange{model: m, show: func(Draft) {}, aside: true, tokens: &written, babbling: func() func(string, string) bool { return tooLong }}
+	var written []wire.Token
+	x := sideExchange(m)
+	x.tokens = &written
 	raw, err := x.run(ctx, r)
 	if err != nil {
 		return journal.Form{}, journal.Reply{}, err
 	}
-	raw = readText(raw, nil, Question{}) // for think tags
+	raw = mode.WithoutMarkup(raw)
 	return readForm(raw.Text, written), journal.Reply{Text: raw.Text, Usage: raw.Usage}, nil
 }
 
+// formQuestion is the turn that asks for the form. It repeats the instructions and the request only where they are not already in place.
 func formQuestion(q Question, request string) string {
 	var parts []string
 	instructions := strings.TrimSpace(formInstructions)
@@ -114,8 +116,8 @@ func formQuestion(q Question, request string) string {
 		last, _ = q.Conversation[len(q.Conversation)-1].Body.(journal.Message)
 	}
 	if parts != nil || last.Text != request {
-		if len(request) > mostQuoted {
-			request = strings.ToValidUTF8(request[:mostQuoted/2]+"\n…\n"+request[len(request)-mostQuoted/2:], "")
+		if len(request) > maxQuoted {
+			request = strings.ToValidUTF8(request[:maxQuoted/2]+"\n…\n"+request[len(request)-maxQuoted/2:], "")
 		}
 		parts = append(parts, request)
 	}
@@ -123,9 +125,9 @@ func formQuestion(q Question, request string) string {
 }
 
 // readForm takes the first object in a text, since a server may ignore the schema.
-func readForm(text string, written []token) journal.Form {
+func readForm(text string, written []wire.Token) journal.Form {
 	var said struct {
-		Wants, Check looseText
+		Wants, Check rawjson.Text
 		ChangeTests  json.RawMessage `json:"change_tests"`
 	}
 	_, object, _ := strings.Cut(text, "{")
@@ -141,6 +143,46 @@ func readForm(text string, written []token) journal.Form {
 		form.Check = strings.TrimSpace(string(said.Check))
 	}
 	form.Odds = oddsOf(form.Wants, written)
-	form.Unsure = form.Odds > 0 && form.Odds < sureEnough
+	form.Unsure = form.Odds > 0 && form.Odds < minOdds
 	return form
+}
+
+// oddsOf is the probability that the model gave to the kinds that mean wants, as a share of all kinds. It is 0 if that is not known.
+func oddsOf(wants journal.Wants, written []wire.Token) float64 {
+	const longestLead = 40
+	lead := "" // the end of what came before, without white space
+	var odds float64
+	for _, t := range written {
+		if chosen := kindAfter(lead, t.Text); chosen != "" {
+			var own, all float64
+			for _, rival := range t.Alternatives {
+				if other := kindAfter(lead, rival.Text); other != "" {
+					if all += math.Exp(rival.Logprob); other == wants {
+						own += math.Exp(rival.Logprob)
+					}
+				}
+			}
+			if odds = 0; all > 0 { // the last such place counts, as reasoning may hold a draft
+				odds = max(own/all, 0.001)
+			}
+		}
+		lead += strings.Join(strings.Fields(t.Text), "")
+		lead = lead[max(0, len(lead)-longestLead):]
+	}
+	return math.Round(odds*1000) / 1000
+}
+
+// kindAfter returns what the form would want if text came after lead, or "" unless text begins the value of "wants".
+func kindAfter(lead, text string) journal.Wants {
+	const key = `"wants":"`
+	whole := lead + strings.TrimSpace(text)
+	at := strings.LastIndex(whole, key)
+	if at < 0 || at+len(key) < len(lead) {
+		return ""
+	}
+	start := strings.TrimRight(whole[at+len(key):], `",}`)
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return start != "" && strings.HasPrefix(k.name, start) }); i >= 0 {
+		return kinds[i].wants
+	}
+	return ""
 }

@@ -1,55 +1,53 @@
 package model
 
 import (
-	"encoding/base64"
-	"fmt"
 	"slices"
+	"sync"
 
+	"agent/reins/engine/internal/model/transport"
+	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
-// unseen follows a turn whose images are left out, or the model would make up what they show.
-const unseen = "\n\n[You cannot see the image here. Say so if it matters.]"
+// unseenNote follows a turn whose images are left out, or the model would make up what they show.
+const unseenNote = "\n\n[You cannot see the image here. Say so if it matters.]"
 
-// Blind reports whether the server has said that the model takes no images.
-func (m *Model) Blind() bool { return m.traits.blind }
+// imageFilter keeps out of requests the images that a model cannot take. It is safe for concurrent use.
+type imageFilter struct {
+	blind bool // the model takes none
 
-// leaveOutUnseen drops the images that the model cannot see, and those that its server has refused.
-func (m *Model) leaveOutUnseen(turns []turn) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	mu      sync.Mutex
+	refused []*journal.Image
+}
+
+func (f *imageFilter) drops(image *journal.Image) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.blind || slices.Contains(f.refused, image)
+}
+
+func (f *imageFilter) apply(turns []wire.Turn) {
 	for i, t := range turns {
-		turns[i].images = slices.DeleteFunc(t.images, func(image *journal.Image) bool { return m.traits.blind || slices.Contains(m.refused, image) })
-		if len(turns[i].images) < len(t.images) {
-			turns[i].text += unseen
+		turns[i].Images = slices.DeleteFunc(t.Images, f.drops)
+		if len(turns[i].Images) < len(t.Images) {
+			turns[i].Text += unseenNote
 		}
 	}
 }
 
-func refusesImages(r request, f *fault) bool {
-	hasImages := slices.ContainsFunc(r.turns, func(t turn) bool { return len(t.images) > 0 })
-	return hasImages && f.refusal != nil && f.refusal.mayBeOurFault() &&
-		f.refusal.matches(`image|vision|multi.?modal|mmproj|content\b.{0,60}\bstring`)
-}
-
-// dropImages gives up a refused request's latest images, which would otherwise fail every later one too.
-func (m *Model) dropImages(r request, f *fault) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, t := range slices.Backward(r.turns) {
-		if m.refused = append(m.refused, t.images...); len(t.images) > 0 {
+// dropLatest gives up the latest images of a refused request, which would otherwise fail every later one too.
+func (f *imageFilter) dropLatest(turns []wire.Turn) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, t := range slices.Backward(turns) {
+		if f.refused = append(f.refused, t.Images...); len(t.Images) > 0 {
 			break
 		}
 	}
-	return &Adapted{fmt.Sprintf("%q was not shown an image, and goes on without it: %s", m.name, f.what)}
 }
 
-// openAIParts is the content of a turn that has images.
-func openAIParts(t turn) []object {
-	parts := []object{{"type": "text", "text": t.text}}
-	for _, image := range t.images {
-		url := "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-		parts = append(parts, object{"type": "image_url", "image_url": object{"url": url}})
-	}
-	return parts
+func refusesImages(r wire.Request, f *transport.Error) bool {
+	hasImages := slices.ContainsFunc(r.Turns, func(t wire.Turn) bool { return len(t.Images) > 0 })
+	return hasImages && f.Refusal != nil && f.Refusal.MayBlameRequest() &&
+		f.Refusal.Matches(`image|vision|multi.?modal|mmproj|content\b.{0,60}\bstring`)
 }

@@ -1,51 +1,140 @@
+// Package model asks a model server for the next turn of a conversation.
+//
+// Dial finds a Server, Server.Load gives a Model, and Model.Ask makes one round's request. Start at Ask.
+// The request passes through these layers, and its reply comes back through them:
+//
+//   - package mode turns journal events into a wire.Request, and reads calls out of the reply with dialect and repair;
+//   - exchange.go queues it, retries it, and tries the workarounds in workarounds.go if the server refuses its format;
+//   - package ollama or openai sends it, through package transport, and gathers the reply in a wire.Stream.
+//
+// What a model turns out to need is kept in limits.go (its window), images.go and notes.go (from run to run).
+// form.go asks what a user's request wants, exam.go serves the doctor, and replay.go rebuilds a past request.
+//
+// Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync"
+	"slices"
+	"sync/atomic"
 
+	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/transport"
+	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
-// The bounds on the reply to a side request.
-const (
-	maxAside      = 2048          // tokens
-	maxAsideBytes = 16 * maxAside // for a server that ignores that
+type (
+	// Question is one round's request, in the journal's terms.
+	Question = mode.Question
+	// Draft is the whole of a reply so far, or the reason why there is none yet.
+	Draft = wire.Draft
 )
+
+// Explained returns the tools with one more argument, in which the model gives its reason for a call.
+func Explained(tools []journal.Tool) []journal.Tool { return mode.Explained(tools) }
+
+// Adapted is the error of a question whose prefix no longer suits the model: its calling mode or its window has changed.
+type Adapted struct {
+	What string // one sentence for the user
+}
+
+func (a *Adapted) Error() string { return a.What }
 
 // Model is one model on a Server. It is safe for concurrent use.
 type Model struct {
-	server  *Server
-	name    string
-	traits  traits
-	lessons lessons
-	asked   lastAsked
+	server *Server
+	name   string
+	traits wire.Traits
 
-	mu        sync.Mutex
-	mode      string
-	window    int
-	served    int // see request
-	maxOutput int // 0 if the user has set no limit
-	refused   []*journal.Image
+	firstMode string      // the calling mode that Load chose
+	fellBack  atomic.Bool // that mode has been refused, so the prompt mode is used
+
+	limits   limits
+	images   imageFilter
+	notes    *notes
+	previous lastRequest
 }
 
-func (m *Model) current() (mode string, window int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.mode, m.window
+// Load learns a model's window and what it can do. It does not load its weights.
+// With a nil notebook, what is learned of the model later lasts only as long as the Model.
+func (s *Server) Load(ctx context.Context, name string, notebook Notebook) (*Model, error) {
+	var traits wire.Traits
+	err := s.retrier.whileBusy(ctx, func() (err error) {
+		traits, err = s.wire.Describe(ctx, name)
+		return err
+	})
+	if errors.Is(err, ErrUnknownModel) {
+		return nil, s.withModelList(ctx, name, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(s, name, traits, openNotes(notebook, "model "+s.Shown()+" "+name))
+	m.firstMode = chooseMode(s.config, traits, m.notes)
+	return m, nil
+}
+
+func newModel(s *Server, name string, traits wire.Traits, notes *notes) *Model {
+	return &Model{
+		server: s, name: name, traits: traits, notes: notes,
+		limits: limits{window: traits.Window, serverWindow: traits.Window, maxOutput: s.config.MaxOutputTokens},
+		images: imageFilter{blind: traits.NoImages},
+	}
+}
+
+// chooseMode resolves the config's tool_calls. Under auto, a mode that an Exam measured comes before the guess.
+func chooseMode(config Config, traits wire.Traits, notes *notes) string {
+	if !config.autoMode() {
+		return config.ToolCalls
+	}
+	guess := guessMode(traits)
+	chosen := cmp.Or(notes.measuredMode(guess), guess)
+	if chosen == mode.Native && notes.has(needsPromptMode) {
+		return mode.Prompt
+	}
+	return chosen
+}
+
+func guessMode(traits wire.Traits) string {
+	const smallModel = 5e9 // parameters
+	switch {
+	case traits.Parameters > 0 && traits.Parameters < smallModel:
+		return mode.Guided
+	case traits.NoTools != "" || traits.GarblesTools:
+		return mode.Prompt
+	default:
+		return mode.Native
+	}
 }
 
 // Name is the model's name on its server.
 func (m *Model) Name() string { return m.name }
 
+// Provider names the model's kind of server.
+func (m *Model) Provider() string {
+	if m.server.IsOllama() {
+		return "ollama"
+	}
+	return "openai"
+}
+
+// Blind reports whether the server has said that the model takes no images.
+func (m *Model) Blind() bool { return m.traits.NoImages }
+
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
-	mode, window := m.current()
-	prefix := modes[mode].open(journal.Prefix{Model: m.name, Mode: mode, Window: window, System: system, Tools: tools})
-	if _, isGuided := modes[mode].(guided); isGuided {
+	name := m.firstMode
+	if m.fellBack.Load() {
+		name = mode.Prompt
+	}
+	prefix := mode.ByName[name].Prefix(journal.Prefix{Model: m.name, Mode: name, Window: m.limits.currentWindow(), System: system, Tools: tools})
+	if name == mode.Guided {
 		return withForm(prefix)
 	}
 	return prefix
@@ -57,23 +146,22 @@ func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {
 // If ctx ends, the error is ctx's and the reply holds the text and reasoning that had come.
 // After an *Adapted error, make a new Prefix and ask again; after an *Overflow, compact the conversation too.
 func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.Reply, error) {
-	mode := modes[q.Prefix.Mode]
-	if mode == nil {
+	calling := mode.ByName[q.Prefix.Mode]
+	if calling == nil {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("This version of reins has no calling mode %q, so it uses another.", q.Prefix.Mode)}
 	}
-	if m.server.link.config.Bare && q.Prefix.Mode == "native" {
-		mode = bare{}
+	if m.server.config.Bare && q.Prefix.Mode == mode.Native {
+		calling = mode.Bare{}
 	}
-	x := exchange{model: m, show: show, babbling: q.Babbling, drafter: func() func(Draft) Draft { return mode.drafter(q) }}
-	r := mode.request(m.request(q.Prefix.Window), q).sized(q.Size)
-	m.leaveOutUnseen(r.turns)
-	returnDetails(r.turns, q.Conversation)
+	r := withSize(calling.Request(m.newRequest(q.Prefix.Window), q), q.Size)
+	m.images.apply(r.Turns)
+	x := exchange{model: m, show: show, newDetector: q.Babbling, newDrafter: func() func(Draft) Draft { return calling.Drafter(q) }}
 	raw, err := x.run(ctx, r)
 	if err != nil && ctx.Err() == nil {
 		return journal.Reply{}, err
 	}
 	raw.Interrupted = err != nil
-	reply := mode.reply(raw, q)
+	reply := calling.Reply(raw, q)
 	switch {
 	case err != nil:
 		reply.Calls, reply.Garbled, reply.CutOff = nil, "", false
@@ -84,51 +172,7 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	for i := range reply.Calls {
 		reply.Calls[i].ID = newCallID()
 	}
-	return reply, m.crowdedOut(r, reply)
-}
-
-// Aside puts one question outside any conversation: with no tools and no thinking, for a short reply.
-func (m *Model) Aside(ctx context.Context, q Aside) (journal.Reply, error) {
-	tooLong := func(text, reasoning string) bool { return len(text)+len(reasoning) > maxAsideBytes }
-	x := exchange{model: m, show: func(Draft) {}, aside: true, babbling: func() func(string, string) bool { return tooLong }}
-	turns := []turn{{role: roleSystem, text: q.System}, {role: roleUser, text: q.Question}}
-	if q.System == "" {
-		turns = turns[1:]
-	}
-	for {
-		_, window := m.current()
-		r := m.request(window)
-		r.turns, r.schema, r.think = turns, q.Schema, "off"
-		r.maxTokens = min(cmp.Or(q.MaxTokens, maxAside), cmp.Or(r.maxTokens, window/4, maxAside))
-		reply, err := x.run(ctx, r.sized(0))
-		// Each task hears of a smaller window when it next asks.
-		if !is[*Adapted](err) {
-			reply = readText(reply, nil, Question{}) // for the think tags of a model that thinks regardless
-			return journal.Reply{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, CutOff: reply.CutOff}, err
-		}
-	}
-}
-
-// request returns the user's settings, for a mode to complete.
-func (m *Model) request(window int) request {
-	config := m.server.link.config
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return request{
-		model: m.name, window: window, served: m.served, maxTokens: m.maxOutput,
-		temperature: config.Temperature, think: config.Think, rawPatterns: m.server.IsOllama(),
-	}
-}
-
-// sized notes the prompt's size, and lowers a limit on the reply that would not fit beside it: some servers refuse that.
-func (r request) sized(size int) request {
-	if r.size = size; size == 0 {
-		r.size = estimate(r.turns, r.tools)
-	}
-	if r.window > 0 {
-		r.maxTokens = min(r.maxTokens, max(r.window-r.size*11/10, r.window/8))
-	}
-	return r
+	return reply, m.limits.checkCutOff(r, reply)
 }
 
 // newCallID returns nine letters and digits, the form that most servers take.
@@ -139,4 +183,112 @@ func newCallID() string {
 		id[i] = alphabet[rand.N(len(alphabet))]
 	}
 	return string(id)
+}
+
+// SideRequest is a question outside any conversation, such as the request for a summary.
+type SideRequest struct {
+	System, Question string
+	Schema           json.RawMessage // may be nil; a server may ignore it, so check the reply
+	MaxTokens        int             // of the reply; 0 is a quarter of the window, up to maxSideTokens
+}
+
+// The bounds on the reply to a side request.
+const (
+	maxSideTokens = 2048
+	maxSideBytes  = 16 * maxSideTokens // for a server that ignores the limit in tokens
+)
+
+// SideRequest asks with no tools and no thinking, for a short reply.
+func (m *Model) SideRequest(ctx context.Context, q SideRequest) (journal.Reply, error) {
+	turns := []wire.Turn{{Role: wire.RoleSystem, Text: q.System}, {Role: wire.RoleUser, Text: q.Question}}
+	if q.System == "" {
+		turns = turns[1:]
+	}
+	for {
+		r := m.newRequest(m.limits.currentWindow())
+		r.Turns, r.Schema, r.Think = turns, q.Schema, "off"
+		r.MaxTokens = min(cmp.Or(q.MaxTokens, maxSideTokens), cmp.Or(r.MaxTokens, r.Window/4, maxSideTokens))
+		reply, err := sideExchange(m).run(ctx, withSize(r, 0))
+		// A smaller window need not be reported here: each task learns of it from its next Ask.
+		if !transport.Is[*Adapted](err) {
+			reply = mode.WithoutMarkup(reply) // some models think even when told not to
+			return journal.Reply{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, CutOff: reply.CutOff}, err
+		}
+	}
+}
+
+// newRequest returns the user's settings, for a mode to complete.
+func (m *Model) newRequest(window int) wire.Request {
+	config := m.server.config
+	serverWindow, maxOutput := m.limits.forRequest()
+	return wire.Request{
+		Model: m.name, Window: window, ServerWindow: serverWindow, MaxTokens: maxOutput,
+		Temperature: config.Temperature, Think: config.Think, RawPatterns: m.server.IsOllama(),
+	}
+}
+
+// withSize sets the prompt's size, or estimates it if size is 0. It lowers a limit on the reply
+// that would not fit beside the prompt, since some servers refuse that.
+func withSize(r wire.Request, size int) wire.Request {
+	if r.Size = size; size == 0 {
+		r.Size = wire.Estimate(r.Turns, r.Tools)
+	}
+	if r.Window > 0 {
+		r.MaxTokens = min(r.MaxTokens, max(r.Window-r.Size*11/10, r.Window/8))
+	}
+	return r
+}
+
+// adapt returns *Adapted if a smaller window, fewer images or another mode may mend the failure of r. Else it returns err.
+func (m *Model) adapt(r wire.Request, err error) error {
+	f, ok := errors.AsType[*transport.Error](err)
+	auto := m.server.config.autoMode()
+	switch {
+	case !ok:
+		return err
+	case errors.Is(f, transport.ErrNoMemory):
+		return m.shrinkWindow(r.ServerWindow, f)
+	case refusesImages(r, f):
+		m.images.dropLatest(r.Turns)
+		return &Adapted{fmt.Sprintf("%q was not shown an image, and goes on without it: %s", m.name, f.What)}
+	case auto && len(r.Tools) > 0 && errors.Is(f, transport.ErrNoTools):
+		adapted := m.usePromptMode("cannot call tools on this server", f.Flag)
+		m.notes.save()
+		return adapted
+	case auto && refusesResults(r, f):
+		return m.usePromptMode("has a template with no place for a tool's result", "") // saved once it has worked
+	default:
+		return err
+	}
+}
+
+// refusesResults reports whether a template has refused the roles that calls and their results bring.
+func refusesResults(r wire.Request, f *transport.Error) bool {
+	const roles = `alternat(e|ing)\b|(unexpected|unknown|invalid|unsupported)\W+(\w+ )?role|\btool\W+role|\brole\W+(\w+\W+)?tool|` +
+		`\d\W+role\b|only .{0,30}\broles?\b|roles?\b.{0,30} (not supported|must be)|(not support|unsupported) tool (message|result|response)`
+	hasResults := slices.ContainsFunc(r.Turns, func(t wire.Turn) bool { return t.Role == wire.RoleTool })
+	return hasResults && f.Refusal != nil && f.BlamesRequest() && f.MayBeAboutFormat() && f.Refusal.Matches(roles)
+}
+
+func (m *Model) usePromptMode(why, flag string) error {
+	m.fellBack.Store(true)
+	m.notes.add(needsPromptMode)
+	if flag != "" {
+		flag = "; for native calls, start " + flag + ` and set model.tool_calls to "native"`
+	}
+	return &Adapted{fmt.Sprintf("%q %s, so tools are now described in the prompt%s.", m.name, why, flag)}
+}
+
+// shrinkWindow halves a window that did not fit in memory, if reins chose it. Only Ollama is told the window.
+func (m *Model) shrinkWindow(tried int, f *transport.Error) error {
+	if !m.server.IsOllama() {
+		f.Advice = "The model does not fit in memory: start the server with a smaller context, or choose a smaller model."
+		return f
+	}
+	if m.server.config.Context != 0 || tried <= minWindow {
+		f.Advice = fmt.Sprintf("The model does not fit in memory with a window of %d tokens: lower model.context, or choose a smaller model.", tried)
+		return f
+	}
+	window := m.limits.halve(tried)
+	return &Adapted{fmt.Sprintf("Ollama ran out of memory with a window of %d tokens, so the window of %q is now %d.", tried, m.name, window)}
 }

@@ -3,36 +3,28 @@ package model
 import (
 	"slices"
 
+	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
-// Provider names the model's kind of server.
-func (m *Model) Provider() string {
-	if m.server.IsOllama() {
-		return "ollama"
-	}
-	return "openai"
-}
-
-// Shape returns what, beside the journal, has decided the turns of the question that was just asked.
+// Shape returns what, beside the journal, decided the turns of the question that was just asked. Replay needs it.
 func (m *Model) Shape(q Question) journal.Shape {
 	shape := journal.Shape{Constrained: q.Constrain}
-	for _, lesson := range m.lessons.all() {
-		if slices.ContainsFunc(remedies, func(r remedy) bool { return r.name == lesson }) {
-			shape.Remedies = append(shape.Remedies, lesson)
+	for _, name := range m.notes.all() {
+		if isRewrite(name) {
+			shape.Remedies = append(shape.Remedies, name)
 		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	for _, event := range q.Conversation {
-		if result, _ := event.Body.(journal.Result); result.Image != nil && (m.Blind() || slices.Contains(m.refused, result.Image)) {
+		if result, _ := event.Body.(journal.Result); result.Image != nil && m.images.drops(result.Image) {
 			shape.Unseen = append(shape.Unseen, event.Call)
 		}
 	}
 	return shape
 }
 
-// Turn is one message of a request or a reply, in no wire's terms.
+// Turn is one message of a request or a reply, as a trace shows it.
 type Turn struct {
 	Role      string   `json:"role"`
 	Text      string   `json:"text"`
@@ -42,46 +34,46 @@ type Turn struct {
 	Images    []string `json:"images,omitempty"`  // their types
 }
 
-// Call is a call in the server's own field for those.
+// Call is a call that travelled in the server's own field for calls.
 type Call struct {
 	ID        string `json:"id,omitempty"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 }
 
-// Replay makes a past request again, by the steps that Ask takes. It fails only for a mode that this version lacks.
+// Replay rebuilds a past request, by the steps that Ask takes. known is false for a mode that this version lacks.
 func Replay(session journal.Session, shape journal.Shape) (turns []Turn, tools []journal.Tool, known bool) {
-	mode := modes[session.Prefix.Mode]
-	if mode == nil {
+	calling := mode.ByName[session.Prefix.Mode]
+	if calling == nil {
 		return nil, nil, false
 	}
-	m := new(Model)
+	var images imageFilter
 	for _, event := range session.Conversation {
 		if result, isResult := event.Body.(journal.Result); isResult && slices.Contains(shape.Unseen, event.Call) {
-			m.refused = append(m.refused, result.Image)
+			images.refused = append(images.refused, result.Image)
 		}
 	}
-	r := mode.request(request{}, Question{Prefix: session.Prefix, Conversation: session.Conversation, Constrain: shape.Constrained})
-	m.leaveOutUnseen(r.turns)
-	for _, t := range r.minding(shape.Remedies...).reshaped().turns {
-		shown := Turn{Role: t.role, Text: t.text, Reasoning: t.reasoning, Calls: callsOf(t.calls), Answers: t.answers.ID}
-		for _, image := range t.images {
+	r := calling.Request(wire.Request{Workarounds: shape.Remedies}, Question{Prefix: session.Prefix, Conversation: session.Conversation, Constrain: shape.Constrained})
+	images.apply(r.Turns)
+	for _, t := range applyWorkarounds(r).Turns {
+		shown := Turn{Role: t.Role, Text: t.Text, Reasoning: t.Reasoning, Calls: callsOf(t.Calls), Answers: t.Answers.ID}
+		for _, image := range t.Images {
 			shown.Images = append(shown.Images, image.Type)
 		}
 		turns = append(turns, shown)
 	}
-	return turns, r.tools, true
+	return turns, r.Tools, true
 }
 
 // Said returns a reply as the model wrote it, before reins read calls out of it or mended them.
 func Said(reply journal.Reply) Turn {
-	said := Turn{Role: roleAssistant, Text: reply.Text, Reasoning: reply.Reasoning, Calls: callsOf(reply.Unmended)}
+	said := Turn{Role: wire.RoleAssistant, Text: reply.Text, Reasoning: reply.Reasoning, Calls: callsOf(reply.Unmended)}
 	if reply.Written != "" {
 		said.Text = reply.Written
 	}
 	if reply.Unmended == nil && !reply.InText {
 		for _, call := range reply.Calls {
-			said.Calls = append(said.Calls, Call{call.ID, call.Name, withReason(call.Arguments, call.Reason)})
+			said.Calls = append(said.Calls, Call{call.ID, call.Name, mode.WithReason(call.Arguments, call.Reason)})
 		}
 	}
 	return said

@@ -3,32 +3,43 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"agent/reins/engine/internal/model/ollama"
+	"agent/reins/engine/internal/model/openai"
+	"agent/reins/engine/internal/model/transport"
+	"agent/reins/engine/internal/model/wire"
+)
+
+// Kinds of error that a caller can act on. Test for them with errors.Is.
+var (
+	ErrUnreachable  = transport.ErrUnreachable
+	ErrUnauthorized = transport.ErrUnauthorized
+	ErrUnknownModel = transport.ErrUnknownModel
+)
+
+type (
+	// Info is a model as its server lists it.
+	Info = wire.Info
+	// PullProgress is how far a download has come.
+	PullProgress = ollama.PullProgress
 )
 
 // Server is a model server that has answered. It is safe for concurrent use.
 type Server struct {
-	link     *link
-	wire     wire
-	queue    queue
-	patience patience
+	config   Config
+	http     *transport.Client
+	wire     wire.Wire
+	ollama   *ollama.Client // the same as wire, or nil if the server is not Ollama
+	queue    *queue
+	timeouts transport.Timeouts
 	retrier  retrier
-}
-
-// Info is a model as its server lists it.
-type Info struct {
-	Name       string
-	Size       int64  // in bytes; 0 if the server does not say
-	Parameters string // such as "8.2B"; empty if the server does not say
-}
-
-type listed struct {
-	Info
-	cannotChat bool
 }
 
 // Dial finds out what kind of server the config names. It fails at once if nothing answers.
@@ -36,57 +47,128 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	address, err := parseAddress(config.BaseURL)
+	keepAlive, err := config.keepAlive()
 	if err != nil {
 		return nil, err
 	}
-	link, err := newLink(config, address.root())
+	address, err := transport.ParseAddress(config.BaseURL)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{link: link, retrier: retrier{config.Retries, time.Second}}
+	client, err := transport.New(config.transportOptions(), address.Root())
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, http: client, retrier: retrier{config.Retries, time.Second}}
 	err = s.retrier.whileBusy(ctx, func() (err error) {
-		s.wire, err = detect(ctx, s.link, address)
+		s.wire, err = s.detect(ctx, address, keepAlive)
 		return err
 	})
 	if err != nil {
-		s.link.transport.CloseIdleConnections()
+		client.Close()
 		return nil, err
 	}
+	s.ollama, _ = s.wire.(*ollama.Client)
 	idle, concurrent := 2*time.Minute, 4
 	if s.IsOllama() {
 		idle, concurrent = 10*time.Minute, 1
 	}
-	s.patience = patience{cmp.Or(config.FirstTokenTimeout, 10*time.Minute), cmp.Or(config.IdleTimeout, idle), 2 * time.Second}
-	s.queue.free = cmp.Or(max(config.MaxConcurrent, 0), concurrent)
+	s.timeouts = transport.Timeouts{
+		FirstToken: cmp.Or(config.FirstTokenTimeout, 10*time.Minute), Idle: cmp.Or(config.IdleTimeout, idle), Closing: 2 * time.Second,
+	}
+	s.queue = &queue{free: cmp.Or(max(config.MaxConcurrent, 0), concurrent)}
 	return s, nil
 }
 
-// URL returns the server's address, in a form that Dial accepts again.
-func (s *Server) URL() string { return s.wire.url().String() }
-
-// Shown returns the server's address for display: without a password or a query.
-func (s *Server) Shown() string { return shown(s.wire.url()) }
-
-// IsOllama reports whether the server is asked through Ollama's own API.
-func (s *Server) IsOllama() bool {
-	_, ok := s.wire.(*ollama)
-	return ok
+// detect finds the wire to use at an address. Ollama speaks both, and its own is preferred, since only that can set the window.
+func (s *Server) detect(ctx context.Context, address transport.Address, keepAlive time.Duration) (wire.Wire, error) {
+	native := ollama.New(s.http, address.Root(), s.config.Context, keepAlive)
+	if s.config.Provider == "ollama" {
+		return native, native.Ping(ctx)
+	}
+	compatible, imitatesOllama, listErr := openai.Find(ctx, s.http, address, s.config.Context)
+	if s.config.Provider == "openai" || errors.Is(listErr, ErrUnreachable) || imitatesOllama {
+		return compatible, transport.IgnorePageError(listErr)
+	}
+	ollamaErr := native.Identify(ctx)
+	switch {
+	case ollamaErr == nil:
+		return native, nil
+	case listErr == nil:
+		return compatible, ctx.Err()
+	default:
+		return compatible, cmp.Or(transport.IgnorePageError(listErr), transport.IgnorePageError(ollamaErr))
+	}
 }
 
-// Models lists the server's models, but for those known not to chat. A server that keeps no list has none.
+// Locate is Dial, but also fails for an address with a wrong path, which Dial takes for a server that keeps no list.
+// Its advice names the right address, if the same host has one.
+func Locate(ctx context.Context, config Config) (*Server, error) {
+	s, err := Dial(ctx, config)
+	if err == nil {
+		err = s.checkPath(ctx)
+	}
+	if err == nil {
+		return s, nil
+	}
+	f, isFault := errors.AsType[*transport.Error](err)
+	if !isFault || !errors.Is(f, transport.ErrNoPage) {
+		return nil, err
+	}
+	wrong := &transport.Error{What: "there is no model API at this path: " + f.What, Advice: transport.AdviceCheckAddress + " Most end in /v1; Ollama's has no path.", Kind: transport.ErrNoPage}
+	if right := apiOnSameHost(ctx, config); right != "" {
+		wrong.Advice = fmt.Sprintf("The same host has one at %s: put that in --base-url or model.base_url.", right)
+	}
+	return nil, wrong
+}
+
+func (s *Server) checkPath(ctx context.Context) error {
+	_, err := s.wire.Models(ctx)
+	if compatible, isOpenAI := s.wire.(*openai.Client); isOpenAI && err != nil {
+		return compatible.CheckChat(ctx)
+	}
+	return err
+}
+
+// apiOnSameHost returns the address of the API at the top of the config's host, or "".
+func apiOnSameHost(ctx context.Context, config Config) string {
+	typed, err := transport.ParseAddress(config.BaseURL)
+	if err != nil {
+		return ""
+	}
+	config.BaseURL, config.Retries, config.Debug = typed.At("").String(), 0, ""
+	s, err := Dial(ctx, config)
+	if err != nil {
+		return ""
+	}
+	if _, err := s.wire.Models(ctx); err != nil {
+		return ""
+	}
+	return s.Shown()
+}
+
+// URL returns the server's address, in a form that Dial accepts again.
+func (s *Server) URL() string { return s.wire.URL().String() }
+
+// Shown returns the server's address for display: without a password or a query.
+func (s *Server) Shown() string { return transport.Display(s.wire.URL()) }
+
+// IsOllama reports whether the server is asked through Ollama's own API.
+func (s *Server) IsOllama() bool { return s.ollama != nil }
+
+// Models lists the server's models, except those known not to chat. A server that keeps no list has none.
 func (s *Server) Models(ctx context.Context) ([]Info, error) {
-	all, err := s.wire.models(ctx)
-	if err != nil && !errors.Is(err, errNoPage) {
+	all, err := s.wire.Models(ctx)
+	if err != nil && !errors.Is(err, transport.ErrNoPage) {
 		return nil, err
 	}
 	return chatModels(all), nil
 }
 
-func chatModels(all []listed) []Info {
+func chatModels(all []wire.Listed) []Info {
 	var models []Info
 	for _, m := range all {
-		if !m.cannotChat {
+		if !m.CannotChat {
 			models = append(models, m.Info)
 		}
 	}
@@ -95,40 +177,40 @@ func chatModels(all []listed) []Info {
 
 // Check returns ErrUnknownModel if the server lists its models and name is not among them.
 func (s *Server) Check(ctx context.Context, name string) error {
-	all, err := s.wire.models(ctx)
+	all, err := s.wire.Models(ctx)
 	if err != nil {
-		return blocking(err)
+		return transport.IgnorePageError(err)
 	}
-	named := func(m listed) bool {
-		return m.Name == name || s.IsOllama() && strings.EqualFold(m.Name, untagged(name))
+	named := func(m wire.Listed) bool {
+		return m.Name == name || s.IsOllama() && strings.EqualFold(m.Name, ollama.Untagged(name))
 	}
 	if slices.ContainsFunc(all, named) {
 		return nil
 	}
 	advice := "Name another with --model."
 	if s.IsOllama() {
-		advice = fmt.Sprintf("Download it with `ollama pull %s`, or name another with --model.", s.link.quote(name))
+		advice = fmt.Sprintf("Download it with `ollama pull %s`, or name another with --model.", s.http.Excerpt(name))
 	}
-	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.Shown(), s.link.quote(inWords(chatModels(all))))
-	return &fault{what: what, advice: advice, kind: ErrUnknownModel}
+	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.Shown(), s.http.Excerpt(listNames(chatModels(all))))
+	return &transport.Error{What: what, Advice: advice, Kind: ErrUnknownModel}
 }
 
-// listInstead improves on a server's word that it has no such model, by saying which it has.
-func (s *Server) listInstead(ctx context.Context, name string, unknown error) error {
+// withModelList replaces a server's "no such model" with an error that lists the models that it has.
+func (s *Server) withModelList(ctx context.Context, name string, unknown error) error {
 	if err := s.Check(ctx, name); errors.Is(err, ErrUnknownModel) {
 		return err
 	}
 	return unknown
 }
 
-func inWords(models []Info) string {
-	const most = 10
+func listNames(models []Info) string {
+	const maxNamed = 10
 	var names []string
-	for _, m := range models[:min(len(models), most)] {
+	for _, m := range models[:min(len(models), maxNamed)] {
 		names = append(names, m.Name)
 	}
-	if len(models) > most {
-		names = append(names, fmt.Sprintf("%d more", len(models)-most))
+	if len(models) > maxNamed {
+		names = append(names, fmt.Sprintf("%d more", len(models)-maxNamed))
 	}
 	switch last := len(names) - 1; last {
 	case -1:
@@ -140,22 +222,59 @@ func inWords(models []Info) string {
 	}
 }
 
-// Load learns a model's window and what it can do. It does not load its weights.
-// With nil notes, what is learned of the model later lasts only as long as the Model.
-func (s *Server) Load(ctx context.Context, name string, notes Notebook) (*Model, error) {
-	var found traits
-	err := s.retrier.whileBusy(ctx, func() (err error) {
-		found, err = s.wire.describe(ctx, name)
-		return err
-	})
-	if errors.Is(err, ErrUnknownModel) {
-		return nil, s.listInstead(ctx, name, err)
+// Pull has Ollama download a model. It calls progress from the caller's goroutine.
+func (s *Server) Pull(ctx context.Context, name string, progress func(PullProgress)) error {
+	if !s.IsOllama() {
+		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.Shown(), name)
 	}
+	return s.ollama.Pull(ctx, name, s.timeouts, progress)
+}
+
+// embedTimeout allows for loading the model. A task waits this long at worst, and then searches by words.
+const embedTimeout = 30 * time.Second
+
+// Embed returns a vector for each text, all of one width. It is not queued behind chats, and is not tried again.
+func (s *Server) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+	at := s.wire.EmbedURL()
+	body, _ := json.Marshal(struct { // strings always encode
+		Model string   `json:"model"`
+		Input []string `json:"input"`
+	}{name, texts})
+	client := s.http.PageClient()
+	client.Timeout = embedTimeout
+	response, err := transport.Post(ctx, client, at, body)
 	if err != nil {
-		return nil, err
+		return nil, s.http.Explain(at, err)
 	}
-	m := &Model{server: s, name: name, traits: found, window: found.window, served: found.window, maxOutput: s.link.config.MaxOutputTokens}
-	m.lessons.open(notes, "model "+s.Shown()+" "+name)
-	m.mode = chooseMode(s.link.config, found, m.measuredMode(), m.lessons.all())
-	return m, nil
+	defer response.Body.Close()
+	vectors, err := readVectors(response.Body, len(texts))
+	return vectors, s.http.Explain(at, err)
+}
+
+// readVectors reads the answer of either wire.
+func readVectors(body io.Reader, wanted int) ([][]float32, error) {
+	var page struct {
+		Embeddings [][]float32 // Ollama's
+		Data       []struct {  // OpenAI's, in any order
+			Index     *int
+			Embedding []float32
+		}
+	}
+	if err := json.NewDecoder(body).Decode(&page); err != nil || len(page.Embeddings)+len(page.Data) != wanted {
+		return nil, transport.ErrForeign
+	}
+	vectors := make([][]float32, wanted)
+	copy(vectors, page.Embeddings)
+	for i, item := range page.Data {
+		if item.Index != nil && *item.Index >= 0 && *item.Index < wanted {
+			i = *item.Index
+		}
+		vectors[i] = item.Embedding
+	}
+	for _, vector := range vectors {
+		if len(vector) == 0 || len(vector) != len(vectors[0]) {
+			return nil, transport.ErrForeign
+		}
+	}
+	return vectors, nil
 }

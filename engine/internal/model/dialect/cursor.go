@@ -1,21 +1,16 @@
 package dialect
 
 import (
+	"fmt"
 	"strings"
-
-	"agent/reins/store/journal"
 )
 
-// A cursor is a place in a text that may still be growing.
+// A cursor is a position in a text that may still be growing. A method that "passes" something moves over it.
 type cursor struct {
 	text   string
 	at     int
-	short  bool // something was decided by the text's end, so more text may change it
-	reread int  // bytes that were passed and then given back
-	tools  *toolbox
-
-	found   []journal.Call // what the dialect now reading has found
-	writing string         // the name in the latest call, known before the call is whole
+	short  bool // a test has met the text's end, so more text may change its result
+	reread int  // bytes that were passed and then rewound
 }
 
 func (c *cursor) rest() string { return c.text[c.at:] }
@@ -36,6 +31,7 @@ func (c *cursor) peek() byte {
 	return c.text[c.at]
 }
 
+// seesByte reports whether the next byte is in a set.
 func (c *cursor) seesByte(set string) bool { return strings.IndexByte(set, c.peek()) >= 0 }
 
 // match returns the first of the markers that comes next, or "".
@@ -52,8 +48,10 @@ func (c *cursor) match(markers ...string) string {
 	return ""
 }
 
+// sees reports whether one of the markers comes next.
 func (c *cursor) sees(markers ...string) bool { return c.match(markers...) != "" }
 
+// eat passes one of the markers, if it comes next.
 func (c *cursor) eat(markers ...string) bool {
 	marker := c.match(markers...)
 	c.at += len(marker)
@@ -103,12 +101,13 @@ func (c *cursor) advance(by int) bool {
 	return true
 }
 
-// rewind is the only way back, so that exhausted can hold all work to a multiple of the text's length.
+// rewind is the only way back, so that reread counts all repeated work.
 func (c *cursor) rewind(to int) {
 	c.reread += c.at - to
 	c.at = to
 }
 
+// exhausted reports whether the text has cost far more work than its length explains.
 func (c *cursor) exhausted() bool { return c.reread > 16*len(c.text)+4<<20 }
 
 // ahead runs a test and goes back to where it began.
@@ -127,28 +126,21 @@ func (c *cursor) try(test func() bool) bool {
 	return false
 }
 
-// name passes the name of the tool that is being called.
-func (c *cursor) name() string {
-	name := strings.TrimPrefix(c.word(), "functions.")
-	if name != "" && !c.ended() {
-		c.writing = name
-	}
-	return name
+// excerpt quotes what comes next, for an error.
+func (c *cursor) excerpt() string {
+	const length = 30
+	rest := c.rest()
+	return fmt.Sprintf("%q", strings.ToValidUTF8(rest[:min(len(rest), length)], ""))
 }
 
-func (c *cursor) add(name, arguments string) error {
-	switch {
-	case name == "":
-		return errNoName
-	case len(c.found) == maxCalls:
-		return errTooMany
+// expected is the error of finding something else in a call.
+func (c *cursor) expected(what string) error {
+	if c.ended() {
+		return errUnclosed
 	}
-	c.found = append(c.found, journal.Call{Name: name, Arguments: arguments})
-	return nil
+	return fmt.Errorf("expected %s, but found %s", what, c.excerpt())
 }
-
-func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 
 func isWord(b byte) bool {
-	return isLower(b) || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '-' || b == '.'
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '-' || b == '.'
 }

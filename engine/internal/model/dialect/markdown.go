@@ -11,12 +11,12 @@ type markdown struct {
 	inString bool
 }
 
-// notable are the bytes at which something other than more words may happen.
+// notable are the bytes that may begin or end a marker, code or JSON. All others are plain prose.
 const notable = "\n`~<>[]{}\"\\"
 
-func (m *markdown) sheltered() bool { return m.fence != "" || m.quote || m.depth > 0 }
+func (m *markdown) isVerbatim() bool { return m.fence != "" || m.quote || m.depth > 0 }
 
-// follow passes some words, keeping track of where they lead.
+// follow passes some prose, and notes where code, a quote or JSON data begins or ends.
 func (m *markdown) follow(c *cursor) {
 	switch next := c.peek(); {
 	case m.quote:
@@ -30,19 +30,19 @@ func (m *markdown) follow(c *cursor) {
 		return
 	case m.fence != "":
 	case next == '>':
-		m.quote = c.startsLine()
-	case c.seesData():
+		m.quote = startsLine(c)
+	case seesData(c):
 		m.depth = 1
 	}
-	c.passWords()
+	passWords(c)
 }
 
 func (m *markdown) followRun(c *cursor) {
-	first := c.startsLine()
+	first := startsLine(c)
 	run := c.while(string(c.peek()))
 	switch {
 	case m.fence != "":
-		if first && strings.HasPrefix(run, m.fence) && c.ahead(func() bool { return c.endsLine() || c.sees("<|", "</") }) {
+		if first && strings.HasPrefix(run, m.fence) && c.ahead(func() bool { return endsLine(c) || c.sees("<|", "</") }) {
 			m.fence = ""
 		}
 	case len(run) >= 3 && c.ahead(func() bool { return opensFence(c, first) }):
@@ -55,7 +55,7 @@ func (m *markdown) followRun(c *cursor) {
 // opensFence also accepts a fence that follows words on its line, if it names a language.
 func opensFence(c *cursor, first bool) bool {
 	if !first {
-		return c.word() != "" && c.endsLine()
+		return c.word() != "" && endsLine(c)
 	}
 	c.seekByte("`\n")
 	return c.peek() != '`'
@@ -79,7 +79,7 @@ func (m *markdown) followSpan(c *cursor) {
 		c.try(func() bool { return closeSpan(c, m.span, stops) })
 		m.span = 0
 	default:
-		c.passWords()
+		passWords(c)
 	}
 }
 
@@ -113,15 +113,15 @@ func (m *markdown) followData(c *cursor) {
 		m.depth = 0
 		return
 	}
-	c.passWords()
+	passWords(c)
 }
 
-func (c *cursor) seesData() bool {
+func seesData(c *cursor) bool {
 	return c.seesByte("{[") && c.ahead(func() bool { c.at++; c.space(); return c.seesByte(`"{`) })
 }
 
 // passWords passes one byte, and then those that cannot matter. It stops at the start of a line.
-func (c *cursor) passWords() {
+func passWords(c *cursor) {
 	c.at++
 	if c.text[c.at-1] == '\n' {
 		return
@@ -132,12 +132,12 @@ func (c *cursor) passWords() {
 }
 
 // startsLine allows for an indent.
-func (c *cursor) startsLine() bool {
+func startsLine(c *cursor) bool {
 	before := strings.TrimRight(c.text[:c.at], " \t")
 	return before == "" || before[len(before)-1] == '\n'
 }
 
-func (c *cursor) endsLine() bool {
+func endsLine(c *cursor) bool {
 	c.while(" \t\r")
 	return c.ended() || c.peek() == '\n'
 }

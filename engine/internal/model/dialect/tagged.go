@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/repair"
 )
 
@@ -17,7 +18,7 @@ type tags struct {
 	key func(c *cursor) (key string, isText, ok bool)
 }
 
-// A taggedCall is one being read.
+// A taggedCall is the state of reading one call's tagged arguments.
 type taggedCall struct {
 	*cursor
 	*tags
@@ -26,18 +27,18 @@ type taggedCall struct {
 }
 
 // taggedArguments reads what follows a tool's name, to the end of the call.
-func (c *cursor) taggedArguments(name string, t *tags) error {
-	call := taggedCall{cursor: c, tags: t, given: map[string]bool{}}
-	call.properties, _ = c.tools.properties(name)
+func (r *reader) taggedArguments(name string, t *tags) error {
+	call := taggedCall{cursor: r.cursor, tags: t, given: map[string]bool{}}
+	call.properties, _ = r.tools.properties(name)
 	var arguments object
-	for c.pass(t.opens) {
-		key, isText, ok := t.key(c)
+	for r.pass(t.opens) {
+		key, isText, ok := readKey(t.cursor, c)
 		switch {
 		case !ok:
-			return c.expected("an argument's name and the end of its tag")
+			return r.expected("an argument's name and the end of its tag")
 		case call.given[key]:
 			return fmt.Errorf("the argument %q is given twice", key)
-		case len(arguments) == maxArguments || c.exhausted():
+		case len(arguments) == maxArguments || r.exhausted():
 			return errTooMany
 		}
 		call.given[key] = true
@@ -48,15 +49,25 @@ func (c *cursor) taggedArguments(name string, t *tags) error {
 		arguments.set(key, typed(value, isText || call.properties[key].isText()))
 	}
 	// A server may take the last tag for the end of the turn, and keep it.
-	if !c.eat(t.ends...) && (!c.ended() || len(arguments) == 0) {
-		return c.expected(t.opens + " or " + t.ends[0])
+	if !r.eat(t.ends...) && (!r.ended() || len(arguments) == 0) {
+		return r.expected(t.opens + " or " + t.ends[0])
 	}
-	return c.add(name, arguments.String())
+	return r.add(name, arguments.String())
 }
 
+// inTag reads a word, quoted or not, that ends a tag.
+func inTag(c *cursor, read func() string) string {
+	c.eat(`"`)
+	if word := read(); c.eat(`">`, ">") {
+		return word
+	}
+	return ""
+}
+
+// typed turns an argument's bare text into JSON: a string if isText, else whatever it spells.
 func typed(value string, isText bool) string {
 	if isText {
-		return quote(value)
+		return rawjson.Quote(value)
 	}
 	trimmed := strings.TrimSpace(value)
 	if text, ok := scalar(trimmed); ok {
@@ -67,10 +78,10 @@ func typed(value string, isText bool) string {
 			return text
 		}
 	}
-	return quote(value)
+	return rawjson.Quote(value)
 }
 
-// How well what follows a tag fits its being the end of a value.
+// A fit says how well the text after a closing tag fits that tag being the end of a value.
 type fit int
 
 const (
@@ -122,10 +133,11 @@ func (t taggedCall) swallowsCall(value string) bool {
 		return false
 	}
 	inside := cursor{text: value, at: last + len(t.closes)}
-	return inside.endsCall(t.ends) && inside.at == own
+	return endsCall(&inside, t.ends) && inside.at == own
 }
 
-func (c *cursor) endsCall(ends []string) bool {
+// endsCall passes the tags that close a call, and reports whether there were any.
+func endsCall(c *cursor, ends []string) bool {
 	closed := false
 	for range ends {
 		closed = c.pass(ends...) || closed
@@ -133,13 +145,13 @@ func (c *cursor) endsCall(ends []string) bool {
 	return closed
 }
 
-// findEnding prefers the closing tag that leaves fewest tags open, and then the last that may be one.
+// findEnding finds the end of a value. It prefers the closing tag that leaves fewest tags open, and then the last that may fit.
 func (t taggedCall) findEnding() ending {
-	var best, lapse ending // lapse is where it ends if its closing tag was left out
+	var best, unclosed ending // unclosed is where the value ends if its closing tag was left out
 	for depth := 0; t.seek("<"); {
 		at := t.at
 		if t.eat(t.closes) {
-			here := ending{at, t.at, depth, t.follower(depth)}
+			here := ending{at, t.at, depth, t.fitOfWhatFollows(depth)}
 			if here.fit != unfit && (best.fit == unfit || depth < best.depth || depth == best.depth && best.fit != firm) {
 				best = here
 			}
@@ -153,15 +165,15 @@ func (t taggedCall) findEnding() ending {
 		}
 		opens := t.sees(t.opens)
 		movesOn := opens && t.text[at-1] == '\n' || t.sees(t.ends...)
-		if movesOn && depth == 0 && lapse.fit == unfit && best.fit != firm && t.follower(1) == firm {
-			lapse = ending{at: at, after: at, fit: firm}
+		if movesOn && depth == 0 && unclosed.fit == unfit && best.fit != firm && t.fitOfWhatFollows(1) == firm {
+			unclosed = ending{at: at, after: at, fit: firm}
 		}
 		if t.at++; opens && !inSentence(t.text[:at]) {
 			depth++
 		}
 	}
-	if lapse.fit != unfit && (best.fit == unfit || best.depth > 0) {
-		return lapse
+	if unclosed.fit != unfit && (best.fit == unfit || best.depth > 0) {
+		return unclosed
 	}
 	return best
 }
@@ -172,7 +184,7 @@ func inSentence(before string) bool {
 	return trimmed != before && !strings.HasSuffix(trimmed, ">") && !strings.HasSuffix(trimmed, "\n")
 }
 
-func (t taggedCall) follower(depth int) fit {
+func (t taggedCall) fitOfWhatFollows(depth int) fit {
 	defer t.rewind(t.at)
 	if t.pass(t.opens) {
 		key, _, ok := t.tags.key(t.cursor)
@@ -185,7 +197,7 @@ func (t taggedCall) follower(depth int) fit {
 		}
 		return possible
 	}
-	closed := t.endsCall(t.ends)
+	closed := endsCall(t.cursor, t.ends)
 	switch {
 	case t.ended() || closed && t.sees(t.next...):
 		return firm

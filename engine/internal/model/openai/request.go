@@ -1,0 +1,128 @@
+package openai
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"agent/reins/engine/internal/model/wire"
+)
+
+// The names under which reasoning comes, and must go back.
+const (
+	reasoningContent = "reasoning_content"
+	reasoningPlain   = "reasoning"
+)
+
+// object is a JSON object whose fields vary by server. Its keys are encoded sorted, so equal requests give equal bytes.
+type object = map[string]any
+
+// OptionalFields implements wire.Wire.
+func (c *Client) OptionalFields(r wire.Request) []string {
+	return slices.Sorted(maps.Keys(c.settings(r)))
+}
+
+// settings returns the optional fields of a request, without those that the server has refused.
+func (c *Client) settings(r wire.Request) object {
+	fields := object{"stream_options": object{"include_usage": true}}
+	if r.MaxTokens > 0 && r.Sends("max_tokens") {
+		fields["max_tokens"] = r.MaxTokens
+	} else if r.MaxTokens > 0 {
+		fields["max_completion_tokens"] = r.MaxTokens
+	}
+	if r.Logprobs {
+		fields[wire.LogprobsField] = true
+	}
+	if c.isLlama.Load() { // only llama-server reports as it reads the prompt
+		fields["return_progress"] = true
+	}
+	if r.Temperature != nil {
+		fields["temperature"] = *r.Temperature
+	}
+	if r.Think == "on" || r.Think == "off" {
+		fields["chat_template_kwargs"] = object{"enable_thinking": r.Think == "on"}
+	} else if r.Think != "" {
+		fields["reasoning_effort"] = r.Think
+	}
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return !r.Sends(name) })
+	return fields
+}
+
+func (c *Client) body(r wire.Request) ([]byte, error) {
+	body := c.settings(r)
+	body["model"], body["stream"] = r.Model, true
+	if body[wire.LogprobsField] != nil {
+		body["top_logprobs"] = wire.TopLogprobs
+	}
+	if r.Schema != nil {
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": r.Schema}}
+	}
+	var messages, tools []object
+	for _, t := range r.Turns {
+		messages = append(messages, encodeTurn(t))
+	}
+	body["messages"] = messages
+	for _, tool := range r.Tools {
+		tools = append(tools, object{"type": "function", "function": function{tool.Name, tool.Description, tool.Schema}})
+	}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	return json.Marshal(body)
+}
+
+// function is a struct so that its fields keep the order that models were trained on: a template may print them as they come.
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+func encodeTurn(t wire.Turn) object {
+	message := object{"role": t.Role, "content": t.Text}
+	if len(t.Images) > 0 {
+		message["content"] = encodeParts(t)
+	}
+	if t.Role == wire.RoleTool {
+		message["tool_call_id"] = t.Answers.ID
+	}
+	if t.Named {
+		message["name"] = t.Answers.Name
+	}
+	if t.NullText {
+		message["content"] = nil
+	}
+	if t.Reasoning != "" {
+		message[reasoningName(t)] = t.Reasoning
+	}
+	if t.Details != nil {
+		message["reasoning_details"] = t.Details
+	}
+	var calls []object
+	for _, call := range t.Calls {
+		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}})
+	}
+	if calls != nil {
+		message["tool_calls"] = calls
+	}
+	return message
+}
+
+// reasoningName is the field in which a turn's reasoning goes back. The turn may have come from Ollama, earlier in the session.
+func reasoningName(t wire.Turn) string {
+	if t.ReasoningField == reasoningPlain {
+		return reasoningPlain
+	}
+	return reasoningContent
+}
+
+// encodeParts is the content of a turn that has images.
+func encodeParts(t wire.Turn) []object {
+	parts := []object{{"type": "text", "text": t.Text}}
+	for _, image := range t.Images {
+		url := "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		parts = append(parts, object{"type": "image_url", "image_url": object{"url": url}})
+	}
+	return parts
+}
