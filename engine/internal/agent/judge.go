@@ -57,7 +57,7 @@ func (v *verifier) judgeProgress(ctx context.Context, verdict guard.Verdict) gua
 
 // askJudge never stops a task by failing: with no verdict, the task goes on as if there were no judge.
 func (v *verifier) askJudge(ctx context.Context, passed []journal.Check, question string) (yes bool, reason string, heard bool) {
-	reply, err := v.Router.SideRequest(ctx, "judge", model.Aside{System: judgePrompt, Question: recordForJudge(v.Log.State(), passed) + question, Schema: json.RawMessage(judgeSchema)})
+	reply, err := v.Router.SideRequest(ctx, "judge", model.SideRequest{System: judgePrompt, Question: recordForJudge(v.Log.State(), passed) + question, Schema: json.RawMessage(judgeSchema)})
 	if err != nil {
 		if ctx.Err() == nil {
 			v.Log.Notice("The judge could not be asked: " + err.Error())

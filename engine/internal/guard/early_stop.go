@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 

@@ -121,7 +121,7 @@ func (c *Compactor) summarise(ctx context.Context, compaction *window.Compaction
 		if !needed {
 			return ""
 		}
-		reply, err = c.router.SideRequest(ctx, "summary", model.Aside{System: request.System, Question: request.Question, MaxTokens: request.MaxTokens})
+		reply, err = c.router.SideRequest(ctx, "summary", model.SideRequest{System: request.System, Question: request.Question, MaxTokens: request.MaxTokens})
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -89,12 +89,12 @@ func (r *Router) Small(ctx context.Context) (*model.Model, error) {
 }
 
 // SideRequest asks the small model something outside the conversation, and journals the reply and its cost.
-func (r *Router) SideRequest(ctx context.Context, purpose string, request model.Aside) (journal.Reply, error) {
+func (r *Router) SideRequest(ctx context.Context, purpose string, request model.SideRequest) (journal.Reply, error) {
 	small, err := r.Small(ctx)
 	if err != nil {
 		return journal.Reply{}, err
 	}
-	reply, err := small.Aside(ctx, request)
+	reply, err := small.SideRequest(ctx, request)
 	if err == nil {
 		reply.Usage.Cost = r.Cost(small.Name(), reply.Usage)
 		r.log.Record(journal.Aside{Purpose: purpose, Model: small.Name(), Text: reply.Text, Usage: reply.Usage})

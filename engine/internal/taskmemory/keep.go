@@ -111,7 +111,7 @@ func (m *Memory) labelsOf(ctx context.Context, fact engine.Fact) memory.Labels {
 	const mostTokens = 120
 	defer m.Log.Busy("Remembering")()
 	_ = m.Log.Save() // a crash during the wait must not lose the answer; the next save reports a fault
-	reply, _ := m.Router.SideRequest(ctx, memoryGuard, model.Aside{
+	reply, _ := m.Router.SideRequest(ctx, memoryGuard, model.SideRequest{
 		System: labelsPrompt, Question: fact.Text, Schema: json.RawMessage(memory.LabelSchema), MaxTokens: mostTokens,
 	})
 	return memory.ReadLabels(check.JSONIn(reply.Text))

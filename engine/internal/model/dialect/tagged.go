@@ -32,7 +32,7 @@ func (r *reader) taggedArguments(name string, t *tags) error {
 	call.properties, _ = r.tools.properties(name)
 	var arguments object
 	for r.pass(t.opens) {
-		key, isText, ok := readKey(t.cursor, c)
+		key, isText, ok := t.key(r.cursor)
 		switch {
 		case !ok:
 			return r.expected("an argument's name and the end of its tag")

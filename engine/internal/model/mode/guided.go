@@ -95,7 +95,7 @@ func withAnswer(tools []journal.Tool) []journal.Tool {
 }
 
 func answerToolFor(tools []journal.Tool) journal.Tool {
-	if Explains(tools) {
+	if explains(tools) {
 		return explainedAnswer
 	}
 	return answerTool
@@ -133,7 +133,7 @@ func examples(tools []journal.Tool) (turns []journal.Turn) {
 		return !slices.ContainsFunc(tools, func(tool journal.Tool) bool { return tool.Name == step.Name })
 	}
 	ifAsked := func(reason string) string {
-		if Explains(tools) {
+		if explains(tools) {
 			return reason
 		}
 		return ""

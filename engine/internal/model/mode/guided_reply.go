@@ -91,7 +91,7 @@ func answerText(arguments string, q Question) string {
 	if json.Unmarshal([]byte(arguments), &object) != nil || len(object) == 0 {
 		return ""
 	}
-	if Explains(q.Prefix.Tools) && q.AnswerSchema == nil && len(object) > 1 {
+	if explains(q.Prefix.Tools) && q.AnswerSchema == nil && len(object) > 1 {
 		delete(object, reasonName)
 	}
 	value, named := object["text"]

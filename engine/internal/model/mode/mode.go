@@ -118,9 +118,9 @@ func quotable(q Question) (results []string, messages []dialect.Request) {
 
 // draftText hides calls and markup from a reply that is still being written.
 func draftText(tools []journal.Tool) func(wire.Draft) wire.Draft {
-	wire.Stream := dialect.NewStream(tools)
+	stream := dialect.NewStream(tools)
 	return func(draft wire.Draft) wire.Draft {
-		text, reasoning, calling := wire.Stream.Show(draft.Text)
+		text, reasoning, calling := stream.Show(draft.Text)
 		draft.Text = text
 		if strings.TrimSpace(draft.Reasoning) == "" {
 			draft.Reasoning = reasoning

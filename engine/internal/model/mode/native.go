@@ -25,7 +25,7 @@ func (native) Drafter(q Question) func(wire.Draft) wire.Draft {
 	if q.Constrain {
 		return guided{}.Drafter(q)
 	}
-	if Explains(q.Prefix.Tools) {
+	if explains(q.Prefix.Tools) {
 		return hideStopLine(draftText(reasonOptional(q.Prefix.Tools)))
 	}
 	return draftText(q.Prefix.Tools)

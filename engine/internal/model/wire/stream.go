@@ -152,7 +152,7 @@ func (s *Stream) FalseFinish(holdsCall func(text string) bool) string {
 		return ""
 	case s.finishReason == "error", s.finishReason == "abort":
 		return "ended the reply with an error"
-	case slices.ContainsFunc(s.calls, (*partialCall).brokeOff):
+	case slices.ContainsFunc(s.calls, (*partialCall).truncated):
 		return "ended the reply in the middle of a call"
 	case s.finishReason == "tool_calls" && len(s.calls.calls(false)) == 0 && !holdsCall(s.text.String()):
 		return "announced a call and sent none"
