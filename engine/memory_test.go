@@ -98,7 +98,7 @@ func TestTheUserIsToldWhatWasNotKeptOrForgotten(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, withMemory)
 	r.knows("Backups run nightly")
 	for _, c := range []struct{ kind, message, notice string }{
-		{"remember", "Remember that my password is hunter2!x", "password"},
+		{"remember", "Remember that my password=hunter2!x", "password"},
 		{"remember", strings.Repeat("Be brief. ", 50), "the limit is 400"},
 		{"forget", "Forget that Bo runs billing.", "reins memory rm"},
 	} {

@@ -195,25 +195,15 @@ func TestAGuidedModelCanFetchOnceItIsGivenAnAddress(t *testing.T) {
 	}
 }
 
-func TestAGuidedModelThatOverwritesWhatItShouldAddToCanOnlyAppend(t *testing.T) {
-	const old, added, mustAppend = "def shout(s):\n    return s.upper()\n", "def whisper(s):\n    return s.lower()\n", `"append":{"const":true}`
-	for tool, slip := range map[string]fakemodel.Step{
-		"write_file": write("words.py", added),
-		"edit_file":  use("edit_file", map[string]string{"path": "words.py", "old_string": "def shout(s):", "new_string": added}),
-	} {
-		t.Run(tool, func(t *testing.T) {
-			r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Unattended = true })
-			r.put("words.py", old)
-			r.server.Script(asJSON(slip), asJSON(read("words.py")))
-			r.run("Add a function whisper to words.py.", journal.Completed)
-			for round, narrowed := range []bool{false, true, false} {
-				schema, _ := r.sent(round)
-				equal(r, strings.Contains(schema, mustAppend), narrowed)
-				equal(r, strings.Contains(schema, `"const":"edit_file"`), !narrowed)
-			}
-			equal(r, r.file("words.py"), old)
-		})
-	}
+func TestAGuidedModelThatWouldDropMostOfAFileIsToldToAppend(t *testing.T) {
+	const old, added = "import sys\n\ndef shout(s):\n    return s.upper()\n", "whisper = str.lower\n"
+	r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Unattended = true })
+	r.put("words.py", old)
+	r.server.Form(fakemodel.Say(wantsAChange))
+	r.server.Script(asJSON(write("words.py", added)), guidedStep("write_file", `{"path": "words.py", "content": "whisper = str.lower\n", "append": true}`))
+	r.run("Add a function whisper to words.py.", journal.Completed)
+	r.contains(r.server.Requests()[1].News(), "would delete 4 of the 4 lines", "append set to true")
+	equal(r, r.file("words.py"), old+added)
 }
 
 func TestAGuidedModelThatMisquotesAFileMustThenQuoteItRightly(t *testing.T) {
@@ -223,7 +213,8 @@ func TestAGuidedModelThatMisquotesAFileMustThenQuoteItRightly(t *testing.T) {
 			r := newRig(t, fakemodel.Ollama, inMode("guided"))
 			r.put("cart.py", "def total(prices, discount):\n    return sum(prices)\n\n\nprint(total([10, 20], 5))\n")
 			r.server.Script(asJSON(use("edit_file", map[string]string{"path": "cart.py", "old_string": misquoted, "new_string": wanted})), asJSON(shell("ls")))
-			r.run("Look at cart.py.", journal.Completed)
+			r.server.Form(fakemodel.Say(wantsAChange))
+			r.run("Fix cart.py.", journal.Paused)
 			for round, narrowed := range []bool{false, true, false} {
 				schema, _ := r.sent(round)
 				equal(r, strings.Contains(schema, `"old_string":{"const":"def total(prices, discount):\n    return sum(prices)"}`), narrowed)

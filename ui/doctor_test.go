@@ -117,7 +117,8 @@ func TestDoctorNamesABadKeyAndNeverShowsIt(t *testing.T) {
 
 	open := newUser(t, fakemodel.OpenAI) // llama-server lists its models for anyone
 	open.env = append(open.env, "OPENAI_API_KEY=a-wrong-key-0123456789")
-	open.model.Script(fakemodel.Step{Status: http.StatusUnauthorized, Error: "Invalid API Key a-wrong-key-0123456789"})
+	refusal := fakemodel.Step{Status: http.StatusUnauthorized, Error: "Invalid API Key a-wrong-key-0123456789"}
+	open.model.Script(refusal, refusal) // without the key, and then with it
 	d := open.doctor(1)
 	if d.found("key", "failed", "Invalid API Key"); strings.Contains(d.stdout+d.stderr, "0123456789") {
 		t.Errorf("the key is shown: %s", d.stdout)

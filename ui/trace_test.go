@@ -95,7 +95,7 @@ func TestTheLogHoldsFiguresAndNoWords(t *testing.T) {
 	u.env = append(u.env, "OPENAI_API_KEY=private-key-of-some-length")
 	u.model.Script(
 		fakemodel.Use("shell", `{"reason": "private reason", "command": "echo private output"}`), fakemodel.Use("private_tool", "{}"),
-		fakemodel.Step{Status: 401, Error: "private refusal"})
+		fakemodel.Step{Status: 401, Error: "private refusal"}, fakemodel.Step{Status: 401, Error: "private refusal"})
 	u.run("run", "--explain", "private message").expect(1)
 	path := filepath.Join(u.home, "reins.log")
 	log := u.read(path)

@@ -34,10 +34,7 @@ func (d *damage) judgeLoss(session journal.Session, call journal.Call, change to
 	}
 	verdict := Verdict{Guard: damageKey}
 	switch {
-	case check.IsTest(change.Path) && len(check.LostLines(change.Old, change.New)) > 0:
-		if !request().KeepsTests() {
-			return Verdict{}
-		}
+	case check.IsTest(change.Path) && len(check.LostLines(change.Old, change.New)) > 0 && request().KeepsTests():
 		verdict.Note = fmt.Sprintf("this would change the test %s, which you did not ask for", change.Path)
 		verdict.Hint = fmt.Sprintf("Not done: %s is a test, and the user did not ask you to change it. "+
 			"Leave it as it is. Fix the code that it tests, with edit_file.", change.Path)

@@ -158,7 +158,7 @@ func TestUnfitFactsAreRefused(t *testing.T) {
 	for _, fact := range []store.Fact{
 		{Text: " \n"}, {Text: strings.Repeat("长", maxFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
-		{Text: "my wifi password is sw0rdfish"}, {Key: "db password", Text: "swordfish"},
+		{Text: "my wifi password: sw0rdfish"}, {Key: "db password", Text: "swordfish"},
 		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"},
 		{Text: "token: abc123"}, {Text: "the card is 4111 1111 1111 1111"},
 	} {

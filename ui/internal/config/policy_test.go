@@ -33,7 +33,7 @@ func TestAKeyThatNoOneHasWeighedNeedsTrust(t *testing.T) {
 
 func TestABadRuleOrFolderIsAnErrorWithItsLine(t *testing.T) {
 	for _, c := range []struct{ key, entry, want string }{
-		{"policy.deny", "curl * | sh", "one command"}, {"policy.deny", "Bash(rm:*)", "one command"}, {"policy.allow", `echo "x`, "quotes"},
+		{"policy.deny", "curl * | sh", "one command"}, {"policy.deny", "Bash(rm:*)", "can never match"}, {"policy.allow", `echo "x`, "quotes"},
 		{"policy.allow", "cat $HOME/x", "plain words"}, {"policy.allow", " ", "blank"}, {"policy.allow", "CI=1 make", "variable"},
 		{"policy.allow", "fetch https://example.com/a", "one host"}, {"policy.deny", "fetch", "one host"},
 		{"policy.deny", strings.Repeat("x", 1001), "over 1000"}, {"sandbox.writable", "build", "whole path"},
