@@ -9,6 +9,7 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 // mostAttached is how many of the files that the user names are read before a round.
@@ -26,7 +27,7 @@ func (t *task) attach(ctx context.Context, names []string) error {
 		}
 	}
 	for _, name := range names {
-		if !tools.IsImage(name) && t.log.session().Prefix.Offers("read_file") {
+		if !builtin.IsImage(name) && t.log.session().Prefix.Offers("read_file") {
 			if err := t.gate(ctx, t.stageRead(name), false); err != nil {
 				return err
 			}
@@ -40,7 +41,7 @@ func (t *task) showImage(ctx context.Context, name string) error {
 		return err
 	}
 	call := t.stageRead(name)
-	action, err := tools.PrepareImage(t.env(), name)
+	action, err := builtin.PrepareImage(t.env(), name)
 	if err != nil {
 		t.observe(call, unusable(err))
 		return nil
@@ -72,7 +73,7 @@ func (s *Session) checkImages(text string) error {
 		return fmt.Errorf("%s cannot see images such as %s; switch to a model that can, or take out the @", found.Name(), images[0])
 	}
 	for _, name := range images {
-		action, err := tools.PrepareImage(tools.Env{Workspace: workspace}, name)
+		action, err := builtin.PrepareImage(tools.Env{Workspace: workspace}, name)
 		if err != nil {
 			return err
 		}
@@ -84,5 +85,5 @@ func (s *Session) checkImages(text string) error {
 }
 
 func imagesIn(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !tools.IsImage(name) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !builtin.IsImage(name) })
 }

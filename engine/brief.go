@@ -8,6 +8,7 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 const guidedMode = "guided"
@@ -50,7 +51,7 @@ func (t *task) briefOnMessages(ctx context.Context) error {
 	if session.Prefix.Mode != guidedMode {
 		return t.attach(ctx, attached)
 	}
-	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	files, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		t.log.record(journal.Hint{Text: hint})
 	}

@@ -20,6 +20,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/plugin"
 	"agent/reins/tools/skill"
 )
@@ -101,7 +102,7 @@ func New(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	offered := slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
+	offered := slices.DeleteFunc(builtin.Tools(), func(tool tools.Tool) bool {
 		return tool.Name == "memory" && !config.Memory.Enabled || !config.enables(tool.Name)
 	})
 	config.Profiles = config.allProfiles()

@@ -17,7 +17,7 @@ func (t *task) env() tools.Env {
 	return tools.Env{
 		Workspace: session.Task.Workspace, Environ: t.session.engine.secrets.environ(),
 		Timeout: t.config.ToolTimeout, MaxOutput: t.outputLimit(), Seen: session.Seen, Shown: t.log.shown,
-		Mask: t.log.mask, Sandbox: t.config.Sandbox, Shells: t.session.shells, Memory: t.memoryForTools(),
+		Mask: t.log.mask, Sandbox: t.config.Sandbox, Session: t.session.shells, Memory: t.memoryForTools(),
 		Live: t.log.showOutput,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 // ErrModeRefused means that a server or a template takes no request in the mode that an Exam asked in.
@@ -39,7 +40,7 @@ func (s *Server) Examine(ctx context.Context, name string, stored *store.Store, 
 // Ask returns the model's next turn in a calling mode. It offers the tools that read, write and edit, in a workspace of these files.
 func (e *Exam) Ask(ctx context.Context, mode string, files []string, conversation []journal.Event, show func(Draft)) (journal.Reply, error) {
 	prefix := journal.Prefix{Mode: mode, System: strings.TrimSpace(basePrompt)}
-	for _, tool := range tools.Builtin() {
+	for _, tool := range builtin.Tools() {
 		if slices.Contains([]string{"read_file", "write_file", "edit_file"}, tool.Name) {
 			prefix.Tools = append(prefix.Tools, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 		}

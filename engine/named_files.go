@@ -15,6 +15,7 @@ import (
 
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 var pathLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]*\w`) })
@@ -65,7 +66,7 @@ func called(base string, listed []string) []string {
 // Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
 // a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	paths, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if !all {
 		return nil
 	}

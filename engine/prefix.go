@@ -15,6 +15,7 @@ import (
 	"agent/reins/engine/internal/tokens"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/secret"
 )
 
@@ -80,7 +81,7 @@ func mayFetch(session journal.Session) bool {
 }
 
 func instructions(workspace string, mask *secret.Mask, window int) (file, text, notice string) {
-	file, text, err := tools.Instructions(workspace)
+	file, text, err := builtin.Instructions(workspace)
 	if err != nil {
 		return "", "", fmt.Sprintf("The project's instructions were left out: %v", err)
 	}

@@ -23,7 +23,7 @@ var ErrNothingToResume = errors.New("this session has no unfinished task; give i
 type Session struct {
 	engine   *Engine
 	log      *log
-	shells   *tools.Shells
+	shells   *tools.SessionState
 	approval atomic.Pointer[ApprovalMode]
 	checks   atomic.Pointer[journal.Required] // nil until SetChecks
 	choice   atomic.Pointer[choice]
@@ -45,7 +45,7 @@ type Session struct {
 }
 
 func newSession(e *Engine, id string) *Session {
-	s := &Session{engine: e, log: newLog(e.store, id, e.secrets.newMask()), announced: map[string]bool{}, shells: tools.NewShells(e.store.OutputFolder(id))}
+	s := &Session{engine: e, log: newLog(e.store, id, e.secrets.newMask()), announced: map[string]bool{}, shells: tools.NewSessionState(e.store.OutputFolder(id))}
 	s.approval.Store(&e.config.Approve)
 	s.choice.Store(&choice{profile: e.config.Profile, name: e.config.Model.Name})
 	return s

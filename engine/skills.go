@@ -36,7 +36,7 @@ func (c *Config) skill(name string) (skill.Skill, bool) {
 }
 
 func (c *Config) scriptsOf(s skill.Skill) (scripts []tools.Tool) {
-	if s.Withheld() {
+	if s.NeedsTrust() {
 		return nil
 	}
 	for _, script := range s.Scripts {
@@ -140,8 +140,8 @@ func (t *task) vouchForChecks() error {
 			continue
 		}
 		s, found := t.config.skill(loaded.Skill)
-		err := s.Vouch()
-		if !found || s.Folder != loaded.Folder || s.Foreign && !s.Runs() {
+		err := s.Verify()
+		if !found || s.Folder != loaded.Folder || s.FromWorkspace && !s.Runs() {
 			err = fmt.Errorf("the skill %s is no longer there as it was", loaded.Skill)
 		}
 		if err != nil {

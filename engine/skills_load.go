@@ -64,7 +64,7 @@ func (t *task) loadSkill(s skill.Skill, contents skill.Contents, needed []string
 		Files: contents.Files[:min(len(contents.Files), mostSkillFiles)], Checks: journal.Required{Files: s.Checks.Files},
 	}
 	note, caveat := strings.TrimSpace(s.Version+" loaded"), ""
-	if err := s.Vouch(); err != nil {
+	if err := s.Verify(); err != nil {
 		note, caveat = "loaded, but not trusted", fmt.Sprintf("\nIts tools are off: %v.", err)
 	} else {
 		loaded.Scripts = s.ScriptsInOrder()

@@ -99,7 +99,7 @@ func (t *task) equip() {
 			folders = append(folders, tools.Folder{Path: s.Folder, Files: loaded.Files})
 		}
 	}
-	t.session.shells.Lend(folders)
+	t.session.shells.SetFolders(folders)
 	t.tellOfPlugins()
 	if t.model != nil {
 		t.settlePrefix()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -12,41 +13,24 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// ErrInvalidCall matches Prepare's error for a call that is wrong in form: an unknown tool, or arguments
-// that are not JSON or miss the schema. A tool's own refusal of a well-formed call does not match.
-var ErrInvalidCall = errors.New("invalid call")
-
-// invalidCall is an ErrInvalidCall in words for the model.
-type invalidCall struct{ error }
-
-func (invalidCall) Is(target error) bool { return target == ErrInvalidCall }
-
 // Registry is the set of tools on offer. It is safe for concurrent use.
 type Registry struct {
 	tools   []Tool
 	schemas []func() (*jsonschema.Schema, error) // one for each tool, compiled on first use
-
-	encodings *encodings
 }
 
 // NewRegistry offers the given tools, in that order.
 func NewRegistry(tools []Tool) *Registry {
-	return (&Registry{encodings: &encodings{}}).With(tools)
+	return new(Registry).With(tools)
 }
 
-// With returns a registry that offers more tools after these. What either learns of a file, both know.
+// With returns a registry that offers more tools after these.
 func (r *Registry) With(more []Tool) *Registry {
-	next := &Registry{tools: slices.Concat(r.tools, more), schemas: slices.Clone(r.schemas), encodings: r.encodings}
+	next := &Registry{tools: slices.Concat(r.tools, more), schemas: slices.Clone(r.schemas)}
 	for _, tool := range more {
 		next.schemas = append(next.schemas, sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(tool.Schema) }))
 	}
 	return next
-}
-
-// CheckSchema says why a schema cannot be a tool's.
-func CheckSchema(schema json.RawMessage) error {
-	_, err := compile(schema)
-	return err
 }
 
 // Tools lists the tools on offer.
@@ -66,7 +50,6 @@ func (r *Registry) Prepare(ctx context.Context, env Env, name, arguments string)
 	if err != nil {
 		return Action{}, invalidCall{fmt.Errorf("Wrong arguments: %w.\n%s takes a JSON object with: %s.", err, name, usage(schema))}
 	}
-	env.encodings = r.encodings
 	return r.tools[i].Prepare(ctx, env, checked)
 }
 
@@ -76,4 +59,17 @@ func (r *Registry) names() string {
 		names = append(names, tool.Name)
 	}
 	return strings.Join(names, ", ")
+}
+
+// IsPattern reports whether text is a tool's name, in which * may stand for any text.
+func IsPattern(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return !strings.ContainsRune("*_-", r) && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+	})
+}
+
+// Matches reports whether a tool's name matches a pattern that IsPattern accepts.
+func Matches(pattern, name string) bool {
+	matches, _ := path.Match(pattern, name) // a bad pattern matches nothing
+	return matches
 }

@@ -1,7 +1,10 @@
-// Package tools holds what a model can do, and the contract that the engine's gate holds each tool to.
+// Package tools is the contract between the engine and anything that a model can call.
 //
-// A call has two steps. Prepare works out what it would do and changes nothing; the gate then decides,
-// asks, records the intent and only then runs the Action. No tool asks for permission itself.
+// A call has two steps. [Tool].Prepare works out what the call would do, changes nothing, and returns an [Action]. The
+// engine's gate then decides, asks the user if it must, and calls Action.Run, which returns a [Result]. No tool asks for
+// permission itself. A [Registry] finds the tool for a call and checks its arguments.
+//
+// Start in tool.go. The tools themselves are in builtin, skill and plugin.
 package tools
 
 import (
@@ -9,6 +12,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/secret"
 )
 
@@ -20,24 +25,6 @@ type Tool struct {
 
 	// Prepare gets arguments that fit Schema. Its error is written for the model: what was wrong, and what to try.
 	Prepare func(ctx context.Context, env Env, arguments json.RawMessage) (Action, error)
-}
-
-// Env is the world of one call.
-type Env struct {
-	Workspace string            // absolute, with links resolved
-	Environ   []string          // for commands
-	Timeout   time.Duration     // for a command that names none
-	MaxOutput int               // in bytes; the gate cuts what is longer, so a tool that can stop at a better place does
-	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
-	Shown     func() []Shown    // what the session has let the model know of files, oldest first; nil if the user makes the call
-	Mask      *secret.Mask      // a tool hides secrets before it cuts or keeps a text; nil hides none
-
-	Sandbox Sandbox
-	Shells  *Shells           // the session's background commands and kept outputs; nil keeps none
-	Live    func(tail string) // takes the end of a running command's output, from any goroutine; may be nil
-	Memory  Memory            // nil if it is off
-
-	encodings *encodings // the registry's
 }
 
 // Effect is how much harm a call could do.
@@ -84,7 +71,7 @@ type Change struct {
 	Old, New       []byte // the contents that Before and After are of
 }
 
-// Result is what came of an action.
+// Result is the outcome of an Action. Output is for the model alone: the engine reads the other fields, never the text.
 type Result struct {
 	Output   string // for the model: valid UTF-8, never empty
 	Note     string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
@@ -96,8 +83,8 @@ type Result struct {
 	Shown    *Shown            // what to add to Env.Shown
 	Plan     []PlanItem        // the task's whole plan, if the call sets it
 	Kept     string            // the path at which read_file finds all of an output that was cut
-	Image    *Image            // for a model that sees
-	Next     *Action           // a further step that needs a decision of its own; if it is not taken, this result stands
+	Image    *Image            // for a model that accepts images
+	Next     *Action           // a follow-up that needs its own approval; if it is denied, this result is used
 
 	Needs  []string // the optional arguments that Output tells the model to give, such as offset
 	Quotes bool     // Output, after its first line, is the file's text to use as old_string
@@ -108,3 +95,28 @@ type PlanItem struct {
 	Text string
 	Done bool
 }
+
+// Shown records what one call showed the model of a file: some lines that it read, a change that it made, or the whole file.
+// write_file uses these to refuse to replace content that the model has not seen.
+type Shown struct {
+	Path  string // as in Change.Path
+	Hash  string // of the content
+	From  string // for a change to a part, the hash before it; the model knows the new content only if it knew that one
+	First int    // for a read, the first and the last line that came whole; else 0
+	Last  int
+	Lines int // for a read, all that the file has
+}
+
+// Image is a picture for a model that accepts images.
+type Image struct {
+	Type string // such as image/png
+	Data []byte
+}
+
+// Cap keeps the head and tail of text within limit bytes, saying how much was cut and how to get the rest.
+// The result is valid UTF-8.
+func Cap(text string, limit int) string { return clip.Ends(text, limit) }
+
+// TempFilePrefix starts the name of a file that is written first and then renamed over its target.
+// Listings and snapshots leave such files out.
+const TempFilePrefix = fspath.TempFilePrefix

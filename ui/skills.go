@@ -62,7 +62,7 @@ func listSkills(t target, asJSON bool) error {
 	for _, s := range t.Engine.Skills {
 		fmt.Fprintln(&text, cells.Line(strings.TrimSpace(s.Name+" "+s.Version))+"  "+cells.Line(label.Folder(s.Folder)))
 		about := s.Description
-		if s.Withheld() {
+		if s.NeedsTrust() {
 			about += " (Its scripts and check commands wait for `reins trust`.)"
 		}
 		for _, line := range cells.Wrap(cells.Line(about), 76) {
@@ -102,7 +102,7 @@ type listedFault struct {
 func skillsAsJSON(t target) listedSkills {
 	all := listedSkills{[]listedSkill{}, []listedFault{}}
 	for _, s := range t.Engine.Skills {
-		all.Skills = append(all.Skills, listedSkill{s.Name, s.Description, s.Version, s.Folder, append([]string{}, s.ScriptsInOrder()...), s.Withheld()})
+		all.Skills = append(all.Skills, listedSkill{s.Name, s.Description, s.Version, s.Folder, append([]string{}, s.ScriptsInOrder()...), s.NeedsTrust()})
 	}
 	for _, fault := range t.SkillFaults {
 		all.Faults = append(all.Faults, listedFault(fault))
@@ -199,7 +199,7 @@ func showSkill(s skill.Skill) error {
 	rows("must succeed", s.Checks.Commands...)
 	rows("must print", s.Checks.Outputs...)
 	rows("must exist", s.Checks.Files...)
-	if s.Withheld() {
+	if s.NeedsTrust() {
 		rows("trust", "its scripts and check commands wait for `reins trust`")
 	}
 	_, err = fmt.Println(cells.Reveal(text.String() + "\n" + s.Instructions))

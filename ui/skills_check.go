@@ -71,7 +71,7 @@ func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []ski
 		}
 		s, found := skill.Read(folder)
 		if len(found) > 0 && !exists(found[0].Path) { // it may be a folder of skills
-			if shelf := skill.Find([]skill.Shelf{{Path: folder}}); len(shelf.Skills)+len(shelf.Faults) > 0 {
+			if shelf := skill.Find([]skill.SearchDir{{Path: folder}}); len(shelf.Skills)+len(shelf.Faults) > 0 {
 				skills, faults = slices.Concat(skills, shelf.Skills, shelf.Hidden), append(faults, shelf.Faults...)
 				continue
 			}

@@ -13,6 +13,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/skill"
 )
 
@@ -22,7 +23,7 @@ func faultsInUse(s skill.Skill) (faults []skill.Fault) {
 		faults = append(faults, skill.Fault{Path: s.Folder, Problem: err.Error()})
 	}
 	known := s.ScriptsInOrder()
-	for _, tool := range tools.Builtin() {
+	for _, tool := range builtin.Tools() {
 		known = append(known, tool.Name)
 	}
 	for _, need := range s.Needs {

@@ -32,7 +32,7 @@ type Config struct {
 
 func (c Config) timeout() time.Duration { return cmp.Or(max(c.Timeout, 0), time.Minute) }
 
-// check finds what rules out a start.
+// check returns what is wrong with the config, or nil.
 func (c Config) check() *fault {
 	switch address, err := url.Parse(c.URL); {
 	case c.Command == "" && c.URL == "":
@@ -50,7 +50,7 @@ func (c Config) check() *fault {
 	return nil
 }
 
-// environ is what programs need to find their files, on Unix and on Windows, and then the plugin's own.
+// environ returns the plugin's environment: the few variables that programs need on Unix and on Windows, and then its own.
 func (c Config) environ() []string {
 	environ := []string{} // nil would pass on all of reins'
 	for name := range strings.FieldsSeq(`PATH HOME USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDIR

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"math/big"
@@ -11,13 +12,13 @@ import (
 )
 
 const (
-	mostParts   = 500 // of a schema that are followed, since references can multiply without end
-	deepest     = 16
-	mostChoices = 100
+	maxParts   = 500 // of a schema that are followed, since references can multiply without end
+	maxDepth     = 16
+	maxChoices = 100
 )
 
-// flatten keeps to the keywords that Ollama passes on, and puts what it can of the rest into words.
-// The result allows all that the whole schema does.
+// flatten reduces a schema to the keywords that Ollama passes on, and moves what it can of the rest into descriptions. The
+// result allows everything that the whole schema does.
 func flatten(whole *jsonschema.Schema) json.RawMessage {
 	root := (&flattener{}).shape(whole)
 	flat := shape{types: []string{"object"}, properties: root.properties, required: root.required}.flat()
@@ -30,14 +31,14 @@ type flattener struct {
 }
 
 func (f *flattener) shape(schema *jsonschema.Schema) shape {
-	if f.parts++; f.parts > mostParts || len(f.path) >= deepest || slices.Contains(f.path, schema) {
+	if f.parts++; f.parts > maxParts || len(f.path) >= maxDepth || slices.Contains(f.path, schema) {
 		return shape{}
 	}
 	f.path = append(f.path, schema)
 	defer func() { f.path = f.path[:len(f.path)-1] }()
 
 	s := shape{description: schema.Description}
-	if schema.Ref != nil && schema.DraftVersion < 2019 { // then its neighbours do not count
+	if schema.Ref != nil && schema.DraftVersion < 2019 { // older drafts ignore the keywords beside a $ref
 		return s.and(f.shape(schema.Ref))
 	}
 	s.required, s.notes = schema.Required, notes(schema)
@@ -86,7 +87,7 @@ func notes(schema *jsonschema.Schema) []string {
 		if bound == nil {
 			return
 		}
-		if value, _ := bound.Float64(); value > -1e15 && value < 1e15 { // beyond that it only says what a number is
+		if value, _ := bound.Float64(); value > -1e15 && value < 1e15 { // a larger bound is only that of the number's type
 			found = append(found, words+" "+encode(value))
 		}
 	}
@@ -112,7 +113,157 @@ func notes(schema *jsonschema.Schema) []string {
 		found = append(found, "matching "+schema.Pattern.String())
 	}
 	if schema.Default != nil && *schema.Default != nil {
-		found = append(found, "default "+brief(encode(*schema.Default), 60))
+		found = append(found, "default "+oneLine(encode(*schema.Default), 60))
 	}
 	return found
+}
+
+// shape is the part of a schema that survives flattening. Its zero value allows anything, as does the zero value of each
+// field.
+type shape struct {
+	types      []string
+	choices    []string // each as JSON
+	items      *shape
+	properties map[string]shape
+	required   []string
+	closed     bool // an object has no other properties
+
+	description string
+	notes       []string
+}
+
+func (s shape) allows(kind string) bool {
+	return s.types == nil || slices.Contains(s.types, kind) || kind == "integer" && slices.Contains(s.types, "number")
+}
+
+// and allows at least what both allow.
+func (s shape) and(t shape) shape {
+	both := shape{
+		choices: s.choices, items: cmp.Or(s.items, t.items), properties: map[string]shape{},
+		required: union(s.required, t.required), closed: s.closed || t.closed,
+		description: cmp.Or(s.description, t.description), notes: union(s.notes, t.notes),
+	}
+	for _, kind := range union(s.types, t.types) {
+		if s.allows(kind) && t.allows(kind) {
+			both.types = append(both.types, kind)
+		}
+	}
+	if both.choices == nil {
+		both.choices = t.choices
+	}
+	if s.items != nil && t.items != nil {
+		both.items = new(s.items.and(*t.items))
+	}
+	maps.Copy(both.properties, s.properties)
+	for name, property := range t.properties {
+		both.properties[name] = both.properties[name].and(property)
+	}
+	return both
+}
+
+// or allows at least what either allows.
+func (s shape) or(t shape) shape {
+	either := shape{description: cmp.Or(s.description, t.description), notes: union(s.notes, t.notes)}
+	if s.types != nil && t.types != nil {
+		either.types = union(s.types, t.types)
+	}
+	if ours, theirs := s.values(), t.values(); ours != nil && theirs != nil {
+		either.choices = union(ours, theirs)
+	} else if choices := union(s.choices, t.choices); choices != nil {
+		either.notes = union(either.notes, []string{"such as " + strings.Join(choices, " or ")})
+	}
+	switch {
+	case !t.allows("array"):
+		either.items = s.items
+	case !s.allows("array"):
+		either.items = t.items
+	case s.items != nil && t.items != nil:
+		either.items = new(s.items.or(*t.items))
+	}
+	switch {
+	case !t.allows("object"):
+		either.properties, either.required, either.closed = s.properties, s.required, s.closed
+	case !s.allows("object"):
+		either.properties, either.required, either.closed = t.properties, t.required, t.closed
+	default:
+		either.properties, either.closed = eitherProperties(s, t), s.closed && t.closed
+		either.required = slices.DeleteFunc(slices.Clone(s.required), func(name string) bool { return !slices.Contains(t.required, name) })
+	}
+	return either
+}
+
+func eitherProperties(s, t shape) map[string]shape {
+	properties := map[string]shape{}
+	for _, pair := range [][2]shape{{s, t}, {t, s}} {
+		for name, property := range pair[0].properties {
+			if _, done := properties[name]; done {
+				continue
+			}
+			if other, shared := pair[1].properties[name]; shared {
+				property = property.or(other)
+			} else if !pair[1].closed { // the other form allows anything there, so the type can only be advice
+				property = property.or(shape{notes: property.types})
+			}
+			properties[name] = property
+		}
+	}
+	return properties
+}
+
+// values lists all that s allows, if they are few.
+func (s shape) values() []string {
+	if slices.Equal(s.types, []string{"null"}) {
+		return []string{"null"}
+	}
+	return s.choices
+}
+
+func union(a, b []string) []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, item := range slices.Concat(a, b) {
+		if !seen[item] {
+			all, seen[item] = append(all, item), true
+		}
+	}
+	return all
+}
+
+type flatSchema struct {
+	Type        json.RawMessage       `json:"type,omitempty"` // one name, or a list
+	Description string                `json:"description,omitempty"`
+	Enum        []json.RawMessage     `json:"enum,omitempty"`
+	Items       *flatSchema           `json:"items,omitempty"`
+	Properties  map[string]flatSchema `json:"properties,omitzero"`
+	Required    []string              `json:"required,omitempty"`
+}
+
+func (s shape) flat() flatSchema {
+	flat := flatSchema{Description: oneLine(s.description, 300), Required: s.required}
+	if len(s.notes) > 0 {
+		flat.Description = strings.TrimSpace(flat.Description + " (" + oneLine(strings.Join(s.notes, ", "), 200) + ")")
+	}
+	if len(s.types) == 1 {
+		flat.Type = json.RawMessage(encode(s.types[0]))
+	} else if s.types != nil { // null goes last, since some templates show only the first
+		flat.Type = json.RawMessage(encode(slices.SortedStableFunc(slices.Values(s.types), func(a, b string) int {
+			return strings.Count(a, "null") - strings.Count(b, "null")
+		})))
+	}
+	if len(s.choices) <= maxChoices {
+		for _, choice := range s.choices {
+			flat.Enum = append(flat.Enum, json.RawMessage(choice))
+		}
+	}
+	// Hosted servers refuse an array with no items, and an object with no properties.
+	if s.items != nil || slices.Contains(s.types, "array") {
+		flat.Items = new(cmp.Or(s.items, &shape{}).flat())
+	}
+	if len(s.properties) > 0 || slices.Contains(s.types, "object") {
+		flat.Properties = map[string]flatSchema{}
+	}
+	for name, property := range s.properties {
+		flat.Properties[name] = property.flat()
+	}
+	return flat
 }

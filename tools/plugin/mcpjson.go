@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +17,8 @@ import (
 )
 
 const (
-	largestFile = 1 << 20
-	mostEntries = 100
+	maxFileSize = 1 << 20
+	maxServers = 100
 )
 
 // ParseMCPJSON reads a .mcp.json, in which comments and trailing commas may stand. It returns the plugins that can be
@@ -25,15 +26,15 @@ const (
 //
 // Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}. It should deny the model server's key.
 func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs []Config, faults []error) {
-	if len(data) > largestFile {
-		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", largestFile>>20)}
+	if len(data) > maxFileSize {
+		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", maxFileSize>>20)}
 	}
 	file, err := textfile.Read(bytes.NewReader(data), encoding.Nop)
 	if err != nil {
 		return nil, []error{errors.New("line 1: the file is not text; save it as UTF-8")}
 	}
-	text := plainJSON(file.Text)
-	complain := func(offset int, format string, values ...any) {
+	text := stripJSONComments(file.Text)
+	addFault := func(offset int, format string, values ...any) {
 		line := bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n")) + 1
 		faults = append(faults, fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, values...)))
 	}
@@ -41,7 +42,7 @@ func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs
 		return nil, nil
 	}
 	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
-		complain(int(broken.Offset)-1, "this is not valid JSON (%v); look for a missing comma, quote or bracket", broken)
+		addFault(int(broken.Offset)-1, "this is not valid JSON (%v); look for a missing comma, quote or bracket", broken)
 		return nil, faults
 	}
 	top, isObject := members(member{value: text})
@@ -51,22 +52,22 @@ func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs
 		entries, isObject = members(top[i])
 	}
 	if !isObject || i < 0 && len(top) > 0 {
-		complain(0, `no servers are listed; write {"mcpServers": {"NAME": {"command": "…"}}}`)
+		addFault(0, `no servers are listed; write {"mcpServers": {"NAME": {"command": "…"}}}`)
 	}
-	if len(entries) > mostEntries {
-		complain(entries[mostEntries].offset, "there are over %d servers, and the rest are left out; remove some", mostEntries)
-		entries = entries[:mostEntries]
+	if len(entries) > maxServers {
+		addFault(entries[maxServers].offset, "there are over %d servers, and the rest are left out; remove some", maxServers)
+		entries = entries[:maxServers]
 	}
 	for _, m := range entries {
 		var e entry
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(m.value, &e)); ok {
-			complain(m.offset+int(wrong.Offset)-1, "%.80q is left out: %s", m.name, expected(wrong.Field))
+			addFault(m.offset+int(wrong.Offset)-1, "%.80q is left out: %s", m.name, expectedType(wrong.Field))
 		} else if e.Disabled {
 			continue
 		} else if slices.ContainsFunc(configs, func(c Config) bool { return c.Name == m.name }) {
-			complain(m.offset, "%.80q is listed twice, and the second is left out; rename it", m.name)
+			addFault(m.offset, "%.80q is listed twice, and the second is left out; rename it", m.name)
 		} else if config, failure := e.config(m.name, lookup); failure != nil {
-			complain(m.offset, "%.80q is left out, as it %s. %s", m.name, failure.cause, failure.fix)
+			addFault(m.offset, "%.80q is left out, as it %s. %s", m.name, failure.cause, failure.fix)
 		} else {
 			configs = append(configs, config)
 		}
@@ -81,7 +82,7 @@ type entry struct {
 	Disabled                bool
 }
 
-func expected(field string) string {
+func expectedType(field string) string {
 	switch field, _, _ = strings.Cut(strings.ToLower(field), "."); field {
 	case "":
 		return `it must be an object, such as {"command": "…"}`
@@ -163,4 +164,44 @@ func (v *variables) fillAll(values map[string]scalar) map[string]string {
 		filled[name] = v.fill(values[name].text)
 	}
 	return filled
+}
+
+// stripJSONComments replaces comments and trailing commas with spaces, so that offsets stay valid.
+func stripJSONComments(text string) []byte {
+	const quoted = `"(?:[^"\\\n]|\\.)*"?`
+	plain := []byte(text)
+	for _, extra := range []string{`(//.*|/\*(?s:.*?)(?:\*/|$))`, `(,)\s*[}\]]`} {
+		for _, match := range regexp.MustCompile(quoted+"|"+extra).FindAllSubmatchIndex(plain, -1) {
+			for i := match[2]; i < match[3]; i++ {
+				if plain[i] != '\n' {
+					plain[i] = ' '
+				}
+			}
+		}
+	}
+	return plain
+}
+
+// member is one key and value of a JSON object, with the value's offset in the file.
+type member struct {
+	name   string
+	value  json.RawMessage
+	offset int
+}
+
+// members lists the members of a valid JSON object in order, including repeated keys.
+func members(of member) (found []member, isObject bool) {
+	decoder := json.NewDecoder(bytes.NewReader(of.value))
+	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+		return nil, false
+	}
+	for decoder.More() {
+		var m member
+		key, _ := decoder.Token()
+		m.name, _ = key.(string)
+		_ = decoder.Decode(&m.value)
+		m.offset = of.offset + int(decoder.InputOffset()) - len(m.value)
+		found = append(found, m)
+	}
+	return found, true
 }

@@ -4,19 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agent/reins/tools"
 	"agent/reins/tools/internal/clip"
 )
 
 const (
-	stderrKept   = 2 << 10
-	longestCause = 400
+	maxStderr   = 2 << 10
+	maxCauseLength = 400
 )
 
-// fault is why a plugin is not running, in words that follow its name, and the next step.
+// fault says why a plugin is not running. cause continues a sentence that starts with the plugin's name, and fix is the next
+// step for the user.
 type fault struct{ cause, fix string }
 
 func (f *fault) Error() string { return f.cause }
@@ -25,38 +32,38 @@ func faultf(fix, format string, values ...any) *fault {
 	return &fault{fmt.Sprintf(format, values...), fix}
 }
 
-// plugin is one server across all its runs.
+// plugin is one configured server, across all its restarts.
 type plugin struct {
 	Config
 	workspace string
 	prefix    string          // of its tools' names
-	life      context.Context // the Set's
+	setCtx      context.Context // the Set's
 	changed   func()
 
 	mu    sync.Mutex
-	run   *run
+	instance   *instance
 	tools []tools.Tool
 	notes []string // on the list of tools
 }
 
-func (p *plugin) latest() *run {
+func (p *plugin) latest() *instance {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.run
+	return p.instance
 }
 
-// running is the latest run, or a new one if that has failed.
-func (p *plugin) running() *run {
+// ensureStarted returns the current instance, or starts a new one if that has failed.
+func (p *plugin) ensureStarted() *instance {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if previous := p.run; previous == nil || previous.ctx.Err() != nil && p.life.Err() == nil {
-		p.run = newRun(p.life)
-		go p.serve(p.run, previous)
+	if previous := p.instance; previous == nil || previous.ctx.Err() != nil && p.setCtx.Err() == nil {
+		p.instance = newInstance(p.setCtx)
+		go p.serve(p.instance, previous)
 	}
-	return p.run
+	return p.instance
 }
 
-func (p *plugin) status(r *run) Status {
+func (p *plugin) status(r *instance) Status {
 	status := Status{Name: p.Name, State: Starting}
 	select {
 	case <-r.ready:
@@ -64,12 +71,12 @@ func (p *plugin) status(r *run) Status {
 	default:
 	}
 	if failure, ok := errors.AsType[*fault](context.Cause(r.ctx)); ok {
-		status.State, status.Cause, status.Fix = Failed, brief(p.mask(failure.cause), longestCause), failure.fix
+		status.State, status.Cause, status.Fix = Failed, oneLine(p.mask(failure.cause), maxCauseLength), failure.fix
 	}
-	stderr, junk := r.log.read()
-	status.Stderr = clip.Tail(strings.TrimSpace(p.mask(stderr)), stderrKept)
-	if junk != "" {
-		status.Notes = append(status.Notes, fmt.Sprintf("printed %q on stdout, which is for MCP alone; its logs belong on stderr", brief(p.mask(junk), 120)))
+	stderr, strayLine := r.log.read()
+	status.Stderr = clip.Tail(strings.TrimSpace(p.mask(stderr)), maxStderr)
+	if strayLine != "" {
+		status.Notes = append(status.Notes, fmt.Sprintf("printed %q on stdout, which is for MCP alone; its logs belong on stderr", oneLine(p.mask(strayLine), 120)))
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -77,16 +84,144 @@ func (p *plugin) status(r *run) Status {
 		status.Tools = append(status.Tools, tool.Name)
 	}
 	for _, note := range p.notes {
-		status.Notes = append(status.Notes, brief(p.mask(note), longestCause))
+		status.Notes = append(status.Notes, oneLine(p.mask(note), maxCauseLength))
 	}
 	return status
 }
 
-// brief is text on one line of at most limit bytes.
-func brief(text string, limit int) string {
+// oneLine returns text on one line of at most limit bytes.
+func oneLine(text string, limit int) string {
 	const more = "…"
 	if text = strings.Join(strings.Fields(clip.Valid(text)), " "); len(text) <= limit {
 		return text
 	}
 	return clip.Head(text, limit-len(more)) + more
+}
+
+const (
+	maxMessageSize = 16 << 20
+
+	// lastHandshakeVersion is the last version of MCP that opens with initialize. It is tried first: later ones open with
+	// a request that an older server need not answer, and have no request for the roots.
+	lastHandshakeVersion = "2025-11-25"
+)
+
+// connection is the transport to a server: a child process, or HTTP.
+type connection interface {
+	transport() mcp.Transport
+	lastError() *fault // the last failure of the transport itself, or nil
+	close()
+}
+
+// instance is a plugin from one start until it ends.
+type instance struct {
+	ctx   context.Context // its cause is a *fault
+	stop  context.CancelCauseFunc
+	ready chan struct{} // closed once conn and session are set, and the tools listed
+	ended chan struct{} // closed once its processes and connections have ended
+	stale chan struct{} // holds a token while the list of tools is out of date
+	log *stderrLog
+
+	conn connection
+	session *mcp.ClientSession
+}
+
+func newInstance(setCtx context.Context) *instance {
+	r := &instance{ready: make(chan struct{}), ended: make(chan struct{}), stale: make(chan struct{}, 1), log: newStderrLog()}
+	r.ctx, r.stop = context.WithCancelCause(setCtx)
+	return r
+}
+
+// awaitReady waits until the instance is ready or has failed.
+func (r *instance) awaitReady(ctx context.Context) error {
+	select {
+	case <-r.ready:
+	case <-r.ctx.Done():
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
+}
+
+// fail ends the instance after an error from the SDK. It prefers the connection's own error, which is usually the real
+// cause.
+func (r *instance) fail(what string, err error) {
+	failure := r.conn.lastError()
+	if failure == nil {
+		if failure = faultf("Check that it is an MCP server, and up to date.", "%s", what); err != nil {
+			failure.cause += ": " + err.Error()
+		}
+	}
+	r.stop(failure)
+}
+
+// serve starts an instance, and keeps its list of tools up to date until it ends.
+func (p *plugin) serve(r, previous *instance) {
+	defer close(r.ended)
+	if previous != nil {
+		p.changed()
+		<-previous.ended // it may hold a port or a lock
+	}
+	context.AfterFunc(r.ctx, func() {
+		if p.setCtx.Err() == nil {
+			p.changed()
+		}
+	})
+	if failure := p.check(); failure != nil {
+		r.stop(failure)
+		return
+	}
+	startTimer := time.AfterFunc(p.timeout(), func() {
+		r.stop(faultf("Check that it is an MCP server and waits for no input, or raise its timeout.", "did not start within %v", p.timeout()))
+	})
+	defer startTimer.Stop()
+	err := p.connect(r, lastHandshakeVersion)
+	if rpcErr, ok := errors.AsType[*jsonrpc.Error](err); ok && (rpcErr.Code == mcp.CodeUnsupportedProtocolVersion || rpcErr.Code == jsonrpc.CodeMethodNotFound) {
+		r.conn.close()
+		err = p.connect(r, "")
+	}
+	defer r.conn.close()
+	if err != nil {
+		r.fail("failed to start", err)
+		return
+	}
+	defer r.session.Close()
+	go func() { r.fail("closed the connection", r.session.Wait()) }()
+	for first := true; ; first = false {
+		if err := p.list(r); err != nil {
+			r.fail("could not list its tools", err)
+			return
+		}
+		if first {
+			startTimer.Stop()
+			close(r.ready)
+		}
+		p.changed()
+		select {
+		case <-r.stale:
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}
+
+// connect sets the instance's connection, and its session if the handshake succeeds. An empty version means the newest.
+func (p *plugin) connect(r *instance, version string) (err error) {
+	if p.URL != "" {
+		r.conn = newHTTPServer(r.ctx, p.Config)
+	} else {
+		r.conn = startStdioServer(r.ctx, p.Config, p.workspace, r.log)
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "reins", Version: "1"}, &mcp.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {
+			select {
+			case r.stale <- struct{}{}:
+			default:
+			}
+		},
+	})
+	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(p.workspace), "/")}
+	client.AddRoots(&mcp.Root{URI: root.String(), Name: filepath.Base(p.workspace)}) //nolint:staticcheck // servers still ask for it
+	r.session, err = client.Connect(r.ctx, r.conn.transport(), &mcp.ClientSessionOptions{ProtocolVersion: version})
+	return err
 }

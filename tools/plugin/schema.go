@@ -2,9 +2,12 @@ package plugin
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,10 +19,84 @@ import (
 	"agent/reins/tools"
 )
 
-// invalidCall is a tools.ErrInvalidCall in words for the model.
-type invalidCall struct{ error }
+const maxSchemaSize = 256 << 10
 
-func (invalidCall) Is(target error) bool { return target == tools.ErrInvalidCall }
+// compile compiles a schema that the SDK has decoded. It tries older drafts too, since many servers use one without saying
+// so.
+func compile(schema any) (*jsonschema.Schema, error) {
+	if schema == nil {
+		schema = true
+	}
+	text := encode(schema)
+	if len(text) > maxSchemaSize {
+		return nil, fmt.Errorf("it is over %d KB", maxSchemaSize>>10)
+	}
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	dropNulls(document)
+	var first error
+	for _, draft := range []*jsonschema.Draft{jsonschema.Draft2020, jsonschema.Draft7, jsonschema.Draft4} {
+		compiled, err := compileAs(draft, document)
+		if err == nil {
+			return compiled, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	if _, is := errors.AsType[*jsonschema.SchemaValidationError](first); is { // only the last line names the problem
+		lines := strings.Split(first.Error(), "\n")
+		return nil, errors.New(strings.TrimLeft(lines[len(lines)-1], " -"))
+	}
+	return nil, first
+}
+
+// dropNulls removes keywords whose value is null. Servers written in Go and Java emit those for unset fields.
+func dropNulls(schema any) {
+	switch schema := schema.(type) {
+	case []any:
+		for _, part := range schema {
+			dropNulls(part)
+		}
+	case map[string]any:
+		for keyword, value := range schema {
+			named, _ := value.(map[string]any)
+			switch {
+			case keyword == "const", keyword == "default": // these hold values
+			case value == nil:
+				delete(schema, keyword)
+			case keyword == "properties": // this holds names, which may be any of these words
+				dropNulls(slices.Collect(maps.Values(named)))
+			case keyword != "enum":
+				dropNulls(value)
+			}
+		}
+	}
+}
+
+func compileAs(draft *jsonschema.Draft, document any) (*jsonschema.Schema, error) {
+	const address = "reins:///arguments"
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(draft)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref reaches neither files nor the network
+	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
+		if compiled, err := regexp.Compile(pattern); err == nil {
+			return compiled, nil
+		}
+		return unsupportedPattern(pattern), nil
+	})
+	if err := compiler.AddResource(address, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(address)
+}
+
+// unsupportedPattern is a regular expression that Go cannot compile, such as one with lookahead. It matches everything, and
+// the server checks it.
+type unsupportedPattern string
+
+func (p unsupportedPattern) String() string        { return string(p) }
+func (unsupportedPattern) MatchString(string) bool { return true }
 
 // validate returns the arguments as one line, or the ways in which they miss the schema.
 func validate(schema *jsonschema.Schema, arguments json.RawMessage) (string, error) {

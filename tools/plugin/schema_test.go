@@ -183,13 +183,13 @@ func FuzzFlatten(f *testing.F) {
 }
 
 func TestNamesAreSafeAndNeverCollide(t *testing.T) {
-	safe := regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
+	sanitizeName := regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
 	names := rapid.SliceOfN(rapid.StringMatching(`(x{70})?[a_.2é]{0,4}`), 1, 8)
 	rapid.Check(t, func(t *rapid.T) {
 		prefixes, seen := map[string]bool{}, map[string]bool{}
 		for _, plugin := range names.Draw(t, "plugins") {
 			for _, name := range toolNames(prefixFor(plugin, prefixes), names.Draw(t, "tools")) {
-				if seen[name] || !safe.MatchString(name) || strings.Count(name, "__") != 1 {
+				if seen[name] || !sanitizeName.MatchString(name) || strings.Count(name, "__") != 1 {
 					t.Fatal(name)
 				}
 				seen[name] = true

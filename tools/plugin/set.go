@@ -1,3 +1,36 @@
+// Package plugin offers the tools of MCP servers, over stdio or streamable HTTP.
+//
+//	set := plugin.Start(workspace, configs, redraw) // returns at once
+//	defer set.Close()
+//	err := set.Wait(ctx) // until none is starting
+//	registry := tools.NewRegistry(append(builtIn, set.Tools()...))
+//	for _, status := range set.Statuses() { … }
+//
+// Configs come from the user's config, or through [ParseMCPJSON] from a workspace's .mcp.json. Whether that
+// workspace is trusted is for the caller to decide: a plugin runs outside the sandbox.
+//
+// # Tools
+//
+// A tool is named PLUGIN__TOOL, in at most 64 of [a-zA-Z0-9_-]. No other tool of reins' may have two underscores in
+// a row. Its Schema is flat, and allows all that the server's does; Prepare holds the arguments to the server's own,
+// and its fault matches [tools.ErrInvalidCall]. The Action's Subject is the whole arguments as one line of JSON, and
+// its Effect is Risky. A Tool stays usable across restarts.
+//
+// # Failure
+//
+// A plugin that cannot start, exits, loses its connection or overruns its Timeout is Failed, and its processes are
+// ended. The others carry on. Its tools stay listed, and the next call of one starts it again, as [Set.Restart] does.
+// The call that met the failure reports it, and is not repeated. A line on stdout that is not MCP is skipped, and
+// named in [Status.Notes].
+//
+// # Text
+//
+// All text from a plugin is bounded and valid UTF-8, but may hold control characters: clean it for the terminal.
+// In a Status, the values of Headers and Env whose names suggest a secret are masked.
+//
+// # Limits
+//
+// A message may have 16 MB, a plugin 1,000 tools, a tool's schema 256 KB, and a .mcp.json 1 MB.
 package plugin
 
 import (
@@ -45,8 +78,8 @@ func Start(workspace string, configs []Config, changed func()) *Set {
 	ctx, stop := context.WithCancelCause(context.Background())
 	s, taken := &Set{stop: stop}, map[string]bool{}
 	for _, config := range configs {
-		p := &plugin{Config: config, workspace: workspace, prefix: prefixFor(config.Name, taken), life: ctx, changed: changed}
-		p.running()
+		p := &plugin{Config: config, workspace: workspace, prefix: prefixFor(config.Name, taken), setCtx: ctx, changed: changed}
+		p.ensureStarted()
 		s.plugins = append(s.plugins, p)
 	}
 	return s
@@ -55,7 +88,7 @@ func Start(workspace string, configs []Config, changed func()) *Set {
 // Wait returns once each plugin that was starting is Ready or Failed. The error is ctx's.
 func (s *Set) Wait(ctx context.Context) error {
 	for _, p := range s.plugins {
-		if err := p.latest().settle(ctx); err != nil {
+		if err := p.latest().awaitReady(ctx); err != nil {
 			return err
 		}
 	}
@@ -87,7 +120,7 @@ func (s *Set) Restart(name string) error {
 	i := slices.IndexFunc(s.plugins, func(p *plugin) bool { return p.Name == name })
 	if i >= 0 {
 		s.plugins[i].latest().stop(&fault{"was restarted", "Try again."})
-		s.plugins[i].running()
+		s.plugins[i].ensureStarted()
 		return nil
 	}
 	if len(s.plugins) == 0 {

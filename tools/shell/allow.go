@@ -13,20 +13,20 @@ import (
 const harmlessVariables = "CGO_ENABLED CI DEBUG FORCE_COLOR GOARCH GOOS LANG LC_ALL NO_COLOR NODE_ENV " +
 	"PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TZ"
 
-// allowance is what a judge needs to pass more than reads.
-type allowance struct {
+// ruleMatches holds the allow patterns during a check, and collects those that were used or are missing.
+type ruleMatches struct {
 	patterns      []Pattern
 	used, missing []string
 }
 
-// Allowed judges a command as Classify does, but also passes each part that fits a pattern word for word.
-// If the whole passes, used holds the patterns that it took. If it would pass with some more that are
-// narrow enough to offer to the user, missing holds those.
+// Allowed checks a command as Classify does, but also passes each part that fits a pattern word for word. If all of it
+// passes, used lists the patterns that were needed. If it would pass with some more patterns that are narrow enough to offer
+// to the user, missing lists those.
 func Allowed(ctx context.Context, text, workspace string, environ []string, patterns []Pattern) (used, missing []string) {
-	a := &allowance{patterns: patterns}
-	j := judge{workspace: workspace, environ: guard(environ), dirs: []string{workspace}, allowance: a}
+	a := &ruleMatches{patterns: patterns}
+	c := checker{workspace: workspace, environ: readOnlyEnviron(environ), dirs: []string{workspace}, ruleMatches: a}
 	switch {
-	case j.script(ctx, text) != nil:
+	case c.script(ctx, text) != nil:
 		return nil, nil
 	case a.missing != nil:
 		return nil, a.missing
@@ -34,43 +34,45 @@ func Allowed(ctx context.Context, text, workspace string, environ []string, patt
 	return a.used, nil
 }
 
-func (j *judge) allowedCall(ctx context.Context, call *syntax.CallExpr) error {
+func (c *checker) allowedCall(ctx context.Context, call *syntax.CallExpr) error {
 	for _, assign := range call.Assigns {
-		if len(call.Args) == 0 || !listed(harmlessVariables, assign.Name.Value) || assign.Index != nil || assign.Value == nil {
-			return errUnclear
+		if len(call.Args) == 0 || !inList(harmlessVariables, assign.Name.Value) || assign.Index != nil || assign.Value == nil {
+			return errTooComplex
 		}
-		if _, err := j.word(assign.Value); err != nil {
+		if _, err := c.word(assign.Value); err != nil {
 			return err
 		}
 	}
-	words, err := j.words(call.Args)
+	words, err := c.words(call.Args)
 	if err != nil {
 		return err
 	}
-	return j.allow(ctx, words)
+	return c.allow(ctx, words)
 }
 
-func (j *judge) allow(ctx context.Context, words []word) error {
+// allow passes a command that is a read or fits an allow pattern. Otherwise it notes a pattern to suggest, if there is a
+// safe one.
+func (c *checker) allow(ctx context.Context, words []word) error {
 	name, args := words[0].text, words[1:]
-	if words[0].glob || strings.Contains(name, "/") && !strings.HasPrefix(name, "/") && len(j.dirs) > 1 {
-		return errUnclear // after a cd, ./build is another program
+	if words[0].glob || strings.Contains(name, "/") && !strings.HasPrefix(name, "/") && len(c.dirs) > 1 {
+		return errTooComplex // after a cd, ./build is another program
 	}
-	err := j.read(ctx, name, slices.Clone(args))
+	err := c.read(ctx, name, slices.Clone(args))
 	if err == nil || changesTheShell(name, args) {
 		return err
 	}
-	showsSecret := errors.Is(err, errSecret) || j.secrets(args...) != nil
-	for _, p := range j.allowance.patterns {
-		if spelt := p.spelt(); p.allows(words) && (len(spelt) == len(p.words) || !showsSecret && spellsAllCarried(spelt, words)) {
-			j.allowance.used = appendNew(j.allowance.used, p.text)
+	showsSecret := errors.Is(err, errSecret) || c.checkNoSecrets(args...) != nil
+	for _, p := range c.ruleMatches.patterns {
+		if literalPrefix := p.literalPrefix(); p.allows(words) && (len(literalPrefix) == len(p.words) || !showsSecret && namesAllNestedCommands(literalPrefix, words)) {
+			c.ruleMatches.used = appendNew(c.ruleMatches.used, p.text)
 			return nil
 		}
 	}
-	if command := plainlyWrapped(name, args); command != nil && !j.shadowed(name) {
-		return j.allow(ctx, command)
+	if command := unwrapHarmless(name, args); command != nil && !c.shadowed(name) {
+		return c.allow(ctx, command)
 	}
-	if pattern := suggestion(words); pattern != "" && !showsSecret {
-		j.allowance.missing = appendNew(j.allowance.missing, pattern)
+	if pattern := suggestPattern(words); pattern != "" && !showsSecret {
+		c.ruleMatches.missing = appendNew(c.ruleMatches.missing, pattern)
 		return nil
 	}
 	return err
@@ -78,27 +80,29 @@ func (j *judge) allow(ctx context.Context, words []word) error {
 
 // changesTheShell reports whether a command would alter the meaning of those that follow it.
 func changesTheShell(name string, args []word) bool {
-	return listed("alias builtin cd declare enable export getopts hash let local mapfile popd pushd read readarray readonly shopt typeset unset", name) ||
+	return inList("alias builtin cd declare enable export getopts hash let local mapfile popd pushd read readarray readonly shopt typeset unset", name) ||
 		name == "printf" && hasOption(args, "v")
 }
 
-// spellsAllCarried keeps a * from standing for another command: "find *" does not allow find -exec rm.
-func spellsAllCarried(spelt, words []word) bool {
+// namesAllNestedCommands reports whether the literal words of a pattern name every command that words would run. It keeps
+// "find *" from allowing find -exec rm.
+func namesAllNestedCommands(literalPrefix, words []word) bool {
 	var named, whole Line
-	named.add(spelt, 0)
+	named.add(literalPrefix, 0)
 	whole.add(words, 0)
-	return !whole.unknown && !whole.scripted && len(whole.parts) <= max(1, len(named.parts))
+	return !whole.unknown && !whole.hasInlineScript && len(whole.parts) <= max(1, len(named.parts))
 }
 
-// plainlyWrapped returns the command behind a wrapper that leaves its meaning as it is, or nil.
-func plainlyWrapped(name string, args []word) []word {
+// unwrapHarmless returns the command behind a wrapper such as nice or timeout, or nil if the wrapper could change what it
+// does.
+func unwrapHarmless(name string, args []word) []word {
 	w, _ := wrapperNamed(name)
 	own, command := w.split(args)
-	meddles := func(arg word) bool {
+	changesMeaning := func(arg word) bool {
 		variable, _, _ := strings.Cut(arg.text, "=")
-		return arg.glob || listed("command env", name) && !listed(harmlessVariables, variable)
+		return arg.glob || inList("command env", name) && !inList(harmlessVariables, variable)
 	}
-	if !listed("command env nice timeout", name) || slices.ContainsFunc(own, meddles) {
+	if !inList("command env nice timeout", name) || slices.ContainsFunc(own, changesMeaning) {
 		return nil
 	}
 	return command
@@ -109,4 +113,63 @@ func appendNew(list []string, entry string) []string {
 		return list
 	}
 	return append(list, entry)
+}
+
+const maxSuggestion = 120 // bytes: a longer command is not likely to come again
+
+// commonCommands are prefixes that do much the same whatever follows, so they are suggested with a *. A _ stands for any
+// name.
+const commonCommands = "go build, go test, go vet, go fmt, go doc, go list, go mod tidy, gofmt, golangci-lint run, staticcheck, " +
+	"cargo build, cargo check, cargo clippy, cargo fmt, cargo test, pytest, mypy, ruff check, ruff format, black, " +
+	"npm test, npm run _, pnpm test, pnpm run _, yarn test, yarn run _, tsc, eslint, prettier, jest, vitest, " +
+	"dotnet build, dotnet test, swift build, swift test, mix test, rspec, ctest, mkdir, git add, git commit, git status"
+
+// dangerousPrograms run whatever they are given, destroy things, gain rights or reach other machines. No rule is suggested
+// for them.
+const dangerousPrograms = "awk bun bunx deno gawk java lua luajit node nodejs npx osascript perl php pipx powershell pwsh py pypy python " +
+	"rscript ruby tclsh ts-node tsx uvx cmd " +
+	"chgrp chmod chown dd halt kill killall mkfs mount mv pkill poweroff reboot rm rmdir shred shutdown tee truncate unlink " +
+	"curl fetch nc rsync scp socat ssh wget"
+
+// suggestPattern returns the allow pattern to offer for a command, or "" if none is safe. Most commands get one that matches
+// only themselves.
+func suggestPattern(words []word) string {
+	if isDangerous(words) {
+		return ""
+	}
+	kept, rest := words, ""
+	for start := range strings.SplitSeq(commonCommands, ", ") {
+		names := strings.Fields(start)
+		same := func(name string, w word) bool { return !w.glob && (name == w.text || name == "_" && !w.isOption()) }
+		if len(names) <= len(words) && slices.EqualFunc(names, words[:len(names)], same) {
+			kept, rest = words[:len(names)], " *"
+		}
+	}
+	var quoted []string
+	for _, w := range kept {
+		text, err := syntax.Quote(w.text, syntax.LangPOSIX)
+		if err != nil {
+			return ""
+		}
+		quoted = append(quoted, text)
+	}
+	text := strings.Join(quoted, " ") + rest
+	if p, err := ParsePattern(text); err != nil || len(text) > maxSuggestion || !p.allows(words) {
+		return ""
+	}
+	return text
+}
+
+// isDangerous reports whether no rule should be suggested for a command. That includes reader programs: one that did not
+// pass as a read is writing, or reading outside the workspace.
+func isDangerous(words []word) bool {
+	name := programName(words[0].text)
+	if name == "git" {
+		return slices.ContainsFunc(words, func(w word) bool { return inList("clean reset restore rm -f --force", w.text) })
+	}
+	var line Line
+	line.add(words, 0)
+	family, _, _ := strings.Cut(name, ".")
+	runsOthers := line.unknown || line.hasInlineScript || len(line.parts)+len(line.files) > 1
+	return runsOthers || readerNamed(name) != nil || inList(dangerousPrograms, strings.TrimRight(family, "0123456789"))
 }

@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	gitPatience  = 5 * time.Second
+	gitTimeout  = 5 * time.Second
 	maxSubmodule = 4 // how deep they may nest
 
 	historyOptions = "abbrev-commit after all author before cached check color date decorate diff-filter exit-code first-parent follow " +
 		"format graph grep max-count merges name-only name-status no-color no-ext-diff no-merges no-patch numstat oneline patch " +
 		"pretty quiet reverse shortstat since staged stat summary unified until word-diff"
 
-	// harmlessSettings make a read run nothing, or are overridden by guard. A * stands for a name that the user chose.
+	// harmlessSettings make a read run nothing, or are overridden by readOnlyEnviron. A * stands for a name that the user chose.
 	harmlessSettings = "core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.ignorecase core.symlinks " +
 		"core.precomposeunicode core.autocrlf core.eol core.safecrlf core.quotepath core.worktree core.sparsecheckout " +
 		"core.sparsecheckoutcone core.untrackedcache core.editor core.pager core.hookspath core.fsmonitor " +
@@ -61,52 +61,52 @@ func git(ctx context.Context, in invocation) error {
 	if err := allowed.lister(ctx, in); err != nil {
 		return err
 	}
-	if err := in.secretsInHistory(); err != nil && listed("blame diff log show", verb) {
+	if err := in.checkNoSecretsInHistory(); err != nil && inList("blame diff log show", verb) {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 	for _, dir := range in.dirs {
-		if err := in.repository(ctx, dir, 0); err != nil {
+		if err := in.checkRepository(ctx, dir, 0); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// secretsInHistory goes by name too, as in HEAD:.env, since the file may be gone.
-func (in invocation) secretsInHistory() error {
+// checkNoSecretsInHistory also checks names such as HEAD:.env, since the file may exist only in the history.
+func (in invocation) checkNoSecretsInHistory() error {
 	for _, arg := range in.args {
 		if name := arg.text[strings.LastIndexByte(arg.text, ':')+1:]; secret.IsFile(name) {
 			return secretError(name)
 		}
 	}
-	return in.secrets(in.args...)
+	return in.checkNoSecrets(in.args...)
 }
 
-// repository requires that git, run in dir, sees only the workspace and has no setting of the repository's
-// own that could run a program. Filters and diff drivers have names of any kind, so none can be overridden.
-func (j *judge) repository(ctx context.Context, dir string, depth int) error {
-	if _, err := j.askGit(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
+// checkRepository requires that git, run in dir, sees only the workspace, and that the repository's own config cannot make
+// it run a program. Such settings cannot be overridden instead, since filters and diff drivers may have any name.
+func (c *checker) checkRepository(ctx context.Context, dir string, depth int) error {
+	if _, err := c.runGit(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
 		return nil // with no repository there, git will only say so
 	}
-	if err := j.settings(ctx, dir); err != nil {
+	if err := c.checkGitSettings(ctx, dir); err != nil {
 		return err
 	}
-	top, err := j.askGit(ctx, dir, "rev-parse", "--show-toplevel")
+	top, err := c.runGit(ctx, dir, "rev-parse", "--show-toplevel")
 	if top = strings.TrimSuffix(top, "\n"); err != nil || depth > maxSubmodule {
 		return errRepository
 	}
-	if !j.resolve(dir, top).Inside {
+	if !c.resolve(dir, top).Inside {
 		return errors.New("the repository reaches outside the workspace")
 	}
-	index, err := j.askGit(ctx, top, "ls-files", "--stage", "-z")
+	index, err := c.runGit(ctx, top, "ls-files", "--stage", "-z")
 	if err != nil {
 		return errRepository
 	}
 	for entry := range strings.SplitSeq(index, "\x00") {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
-			if err := j.submodule(ctx, filepath.Join(top, name), depth+1); err != nil {
+			if err := c.checkSubmodule(ctx, filepath.Join(top, name), depth+1); err != nil {
 				return err
 			}
 		}
@@ -114,40 +114,40 @@ func (j *judge) repository(ctx context.Context, dir string, depth int) error {
 	return nil
 }
 
-func (j *judge) submodule(ctx context.Context, dir string, depth int) error {
+func (c *checker) checkSubmodule(ctx context.Context, dir string, depth int) error {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); errors.Is(err, os.ErrNotExist) {
 		return nil // not checked out
 	}
-	return j.repository(ctx, dir, depth)
+	return c.checkRepository(ctx, dir, depth)
 }
 
-func (j *judge) settings(ctx context.Context, dir string) error {
-	listing, err := j.askGit(ctx, dir, "config", "--list", "--name-only", "--show-scope", "-z")
+func (c *checker) checkGitSettings(ctx context.Context, dir string) error {
+	listing, err := c.runGit(ctx, dir, "config", "--list", "--name-only", "--show-scope", "-z")
 	if err != nil {
 		return errRepository
 	}
 	fields := strings.Split(listing, "\x00")
 	for i := 0; i+1 < len(fields); i += 2 {
 		scope, key := fields[i], fields[i+1]
-		unguarded := j.allowance != nil && listed("core.hookspath core.fsmonitor", key) // only a read gets guard's environment
-		if !listed("system global command", scope) && (unguarded || !harmless(key)) {
+		runsHooks := c.ruleMatches != nil && inList("core.hookspath core.fsmonitor", key) // only a read runs with hooks off
+		if !inList("system global command", scope) && (runsHooks || !isHarmlessSetting(key)) {
 			return fmt.Errorf("the repository sets %.60s", key)
 		}
 	}
 	return nil
 }
 
-func harmless(key string) bool {
+func isHarmlessSetting(key string) bool {
 	section, rest, _ := strings.Cut(key, ".")
 	if dot := strings.LastIndexByte(rest, '.'); dot >= 0 {
 		key = section + ".*" + rest[dot:]
 	}
-	return listed(harmlessSections, section) || listed(harmlessSettings, key)
+	return inList(harmlessSections, section) || inList(harmlessSettings, key)
 }
 
-func (j *judge) askGit(ctx context.Context, dir string, args ...string) (string, error) {
+func (c *checker) runGit(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = dir, j.environ
+	cmd.Dir, cmd.Env = dir, c.environ
 	output, err := cmd.Output()
 	return string(output), err
 }

@@ -13,21 +13,21 @@ import (
 // A * alone is any number of words, and within a word it is any text.
 type Pattern struct {
 	text  string
-	words []stencil
+	words []wordPattern
 }
 
-// stencil is a pattern's word, split at each * that is not quoted.
-type stencil []string
+// wordPattern is one word of a Pattern, split at each unquoted *.
+type wordPattern []string
 
-// ParsePattern reads a pattern. Its error says what is wrong, in words that follow "which".
+// ParsePattern parses a pattern. Its error continues a sentence, after "which".
 func ParsePattern(text string) (Pattern, error) {
 	p := Pattern{text: text}
 	for source, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
-		var s spelling
+		var s wordBuilder
 		if err != nil || s.add(source.Parts, false) != nil || strings.Contains(text, "\n") {
 			return p, errors.New(`is not one command in plain words, such as "go test *"; close its quotes, and leave out any | & ; < > ( ) or $`)
 		}
-		p.words = append(p.words, s.stencil())
+		p.words = append(p.words, s.wordPattern())
 	}
 	switch {
 	case len(p.words) == 0:
@@ -41,19 +41,19 @@ func ParsePattern(text string) (Pattern, error) {
 // String returns the pattern as it was written.
 func (p Pattern) String() string { return p.text }
 
-func (s *spelling) stencil() (pieces stencil) {
+func (s *wordBuilder) wordPattern() (pieces wordPattern) {
 	text := string(s.text)
-	for bare := range strings.SplitSeq(string(s.bare), "*") {
-		pieces, text = append(pieces, text[:len(bare)]), text[min(len(bare)+1, len(text)):]
+	for unquoted := range strings.SplitSeq(string(s.unquoted), "*") {
+		pieces, text = append(pieces, text[:len(unquoted)]), text[min(len(unquoted)+1, len(text)):]
 	}
 	return pieces
 }
 
-func (s stencil) isWild() bool { return len(s) > 1 }
+func (s wordPattern) isWild() bool { return len(s) > 1 }
 
-func (s stencil) isAnyWords() bool { return s.isWild() && strings.Join(s, "") == "" }
+func (s wordPattern) isAnyWords() bool { return s.isWild() && strings.Join(s, "") == "" }
 
-func (s stencil) fits(text string) bool {
+func (s wordPattern) fits(text string) bool {
 	rest, ok := strings.CutPrefix(text, s[0])
 	if !s.isWild() {
 		return ok && rest == ""
@@ -66,7 +66,7 @@ func (s stencil) fits(text string) bool {
 	return ok && strings.HasSuffix(rest, s[len(s)-1])
 }
 
-// allows is the strict reading of a pattern: every word, in its place.
+// allows matches strictly, for allow rules: every word must be in its place.
 func (p Pattern) allows(words []word) bool {
 	reached := make([]bool, len(words)+1) // how many words the pattern so far can account for
 	reached[0] = true
@@ -84,14 +84,14 @@ func (p Pattern) allows(words []word) bool {
 	return reached[len(words)]
 }
 
-// allows keeps build/* from standing for build/../src.
-func (s stencil) allows(w word) bool {
-	climbs := slices.Contains(strings.Split(w.text, "/"), "..")
-	return s.fits(w.text) && (!s.isWild() || !climbs || s.fits(path.Clean(w.text)))
+// allows matches one word. It does not let build/* match build/../src.
+func (s wordPattern) allows(w word) bool {
+	hasDotDot := slices.Contains(strings.Split(w.text, "/"), "..")
+	return s.fits(w.text) && (!s.isWild() || !hasDotDot || s.fits(path.Clean(w.text)))
 }
 
-// spelt returns the words that come before the first *.
-func (p Pattern) spelt() (words []word) {
+// literalPrefix returns the words that come before the first *.
+func (p Pattern) literalPrefix() (words []word) {
 	for _, s := range p.words {
 		if s.isWild() {
 			break

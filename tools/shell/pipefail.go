@@ -9,12 +9,12 @@ import (
 )
 
 // Under pipefail, a writer that its reader has cut off would fail the pipeline. So each writer runs in a subshell
-// that mends its status. The pieces hold no line break, which would start a here-document early,
+// that corrects its exit status. The pieces hold no line break, which would start a here-document early,
 // and call no function, so that a function with a pipeline in it can still be exported.
 const (
-	// forgive is a trap, since "writer || …" would switch set -e off inside the writer.
+	// ignoreBrokenPipe is a trap, since "writer || …" would switch set -e off inside the writer.
 	// 141 is SIGPIPE. Python exits with 120 when it cannot flush its output, and read -t 0 is true of a pipe with no reader.
-	forgive = `trap 'case $? in 141) exit 0;; 120) if read -t 0 <&1 2>/dev/null; then exit 0; fi;; esac' EXIT; `
+	ignoreBrokenPipe = `trap 'case $? in 141) exit 0;; 120) if read -t 0 <&1 2>/dev/null; then exit 0; fi;; esac' EXIT; `
 
 	// Setting the trap resets $?, so these put it back for a writer that reads it.
 	saveStatus    = `reins_status=$?; `
@@ -35,9 +35,9 @@ const (
 // except a writer whose reader has stopped.
 func withPipefail(shell, text string) []string {
 	if shell == "bash" {
-		return []string{"-o", "pipefail", "-c", "--", forgiveWriters(text, true)}
+		return []string{"-o", "pipefail", "-c", "--", wrapWriters(text, true)}
 	}
-	return []string{"-c", "--", tryPipefail + forgiveWriters(text, false)}
+	return []string{"-c", "--", tryPipefail + wrapWriters(text, false)}
 }
 
 type insertion struct {
@@ -45,8 +45,8 @@ type insertion struct {
 	text string
 }
 
-// forgiveWriters wraps each part of a pipeline but the last. Text that it cannot parse stays as it is.
-func forgiveWriters(text string, bash bool) string {
+// wrapWriters wraps each part of a pipeline but the last. Text that it cannot parse stays as it is.
+func wrapWriters(text string, bash bool) string {
 	if !strings.Contains(text, "|") || strings.Count(text, "(") > maxBrackets {
 		return text
 	}
@@ -94,12 +94,12 @@ func wrapWriter(text string, pipe *syntax.BinaryCmd, bash bool) []insertion {
 	if start >= end || end >= len(text) || text[end] != '|' {
 		return nil
 	}
-	// These tell of the shell that they run in, and a further subshell would have nothing to tell.
+	// jobs, trap and PIPESTATUS report on the current shell, so they must not move into a subshell.
 	words := programAndArguments(writer)
 	if len(words) > 0 && (words[0] == "jobs" || words[0] == "trap") || strings.Contains(text[start:end], "PIPESTATUS") {
 		return nil
 	}
-	before, after := forgive, ""
+	before, after := ignoreBrokenPipe, ""
 	if bash && pipe.Op == syntax.Pipe && slices.ContainsFunc(words, isPython) {
 		before, after = before+watchPython, watchedEnd
 	}
@@ -128,7 +128,7 @@ func writerStart(writer *syntax.Stmt) int {
 func programAndArguments(statement *syntax.Stmt) (words []string) {
 	if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
 		for _, argument := range call.Args {
-			words = append(words, sketch(argument).text)
+			words = append(words, staticWord(argument).text)
 		}
 	}
 	return words

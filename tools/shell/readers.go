@@ -3,17 +3,18 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// reader checks one use of a program that can be used to read.
+// reader checks that one use of a program only reads.
 type reader func(context.Context, invocation) error
 
-// readerNamed is the list of known readers. No option on it writes, runs a program, follows links
-// while recursing, or names a file in its value.
+// readerNamed returns the check for a known read-only program, or nil. No listed option writes, runs a program, follows
+// links while recursing, or takes a file as its value.
 func readerNamed(name string) reader {
 	switch name {
 	case "echo", "true", "false", "pwd", "tr", "seq", "basename", "dirname", "uname", "whoami":
@@ -52,16 +53,16 @@ func readerNamed(name string) reader {
 
 const searchOptions = "color context count files-with-matches fixed-strings ignore-case invert-match line-number max-count only-matching word-regexp"
 
-// searcher lets the pattern look like a path. Unless an option stands in for it, the first operand
-// is the pattern or an option's value, and never a file.
+// searcher checks grep and rg. Their pattern may look like a path, so the first operand is not checked as one unless an
+// option gives the pattern.
 func (o options) searcher(ctx context.Context, in invocation) error {
 	if in.name == "rg" && len(in.args) > 0 && in.args[0].text == "--files" {
 		return o.lister(ctx, in)
 	}
 	whole := in
-	standsIn := hasWord(in.args, "--") || hasWord(in.args, "--files") || hasOption(in.args, "e")
+	patternIsOption := hasWord(in.args, "--") || hasWord(in.args, "--files") || hasOption(in.args, "e")
 	first := slices.IndexFunc(in.args, func(arg word) bool { return !arg.isOption() })
-	if first >= 0 && !standsIn && len(in.args[first].matches) == 0 {
+	if first >= 0 && !patternIsOption && len(in.args[first].matches) == 0 {
 		in.args = slices.Concat(in.args[:first], in.args[first+1:])
 	}
 	if err := o.reader(ctx, in); err != nil || in.name != "rg" && !hasOption(in.args, "r") && !hasWord(in.args, "--recursive") {
@@ -70,7 +71,7 @@ func (o options) searcher(ctx context.Context, in invocation) error {
 	if !o.namesFile(whole.args) {
 		in.args = append(slices.Clip(in.args), word{text: "."})
 	}
-	return in.secretsUnder(ctx, in.args, reachOf(whole))
+	return in.checkNoSecretsUnder(ctx, in.args, searchScopeOf(whole))
 }
 
 // namesFile reports whether a search surely has an operand besides its pattern.
@@ -91,14 +92,14 @@ func cd(_ context.Context, in invocation) error {
 	}
 	target := in.args[0]
 	if target.glob || strings.HasPrefix(target.text, "-") || len(in.dirs) >= maxDirs {
-		return errUnclear
+		return errTooComplex
 	}
-	if err := in.paths(target); err != nil {
+	if err := in.checkInside(target); err != nil {
 		return err
 	}
 	// cd takes .. by the name that it came through, not by where that led.
 	if slices.Contains(strings.Split(target.text, "/"), "..") {
-		return errUnclear
+		return errTooComplex
 	}
 	for _, dir := range in.dirs {
 		if next := in.resolve(dir, target.text).Abs(); !slices.Contains(in.dirs, next) {
@@ -108,7 +109,7 @@ func cd(_ context.Context, in invocation) error {
 	return nil
 }
 
-// date sets the clock when given anything but a format.
+// date allows only a format, since any other operand sets the clock.
 func date(_ context.Context, in invocation) error {
 	for _, arg := range in.args {
 		if arg.text != "-u" && !strings.HasPrefix(arg.text, "+") {
@@ -118,7 +119,7 @@ func date(_ context.Context, in invocation) error {
 	return nil
 }
 
-// diff follows the links in any folder that it is given.
+// diff refuses folders, since diff follows the links in them.
 func diff(ctx context.Context, in invocation) error {
 	if err := (options{flags: "bBiquwy", valued: "U", long: "brief unified"}).reader(ctx, in); err != nil {
 		return err
@@ -137,23 +138,23 @@ func find(_ context.Context, in invocation) error {
 	const known = "-name -iname -path -ipath -regex -iregex -type -size -empty -mtime -mmin -newer -perm " +
 		"-maxdepth -mindepth -prune -not -a -and -o -or -print -print0 -printf -ls -quit"
 	for _, arg := range in.args {
-		if arg.isOption() && !listed(known, arg.text) && !isNumber(strings.TrimRight(arg.text[1:], "ckMG")) {
+		if arg.isOption() && !inList(known, arg.text) && !isNumber(strings.TrimRight(arg.text[1:], "ckMG")) {
 			return in.unknown(arg)
 		}
 	}
-	return in.paths(in.args...)
+	return in.checkInside(in.args...)
 }
 
-// sed is a reader only in the form that prints a range of lines.
+// sed allows only the form that prints a range of lines.
 func sed(_ context.Context, in invocation) error {
 	printsLines := regexp.MustCompile(`^(\d+|\$)(,(\d+|\$))?p$`)
 	if len(in.args) < 2 || in.args[0].text != "-n" || !printsLines.MatchString(in.args[1].text) || slices.ContainsFunc(in.args[2:], word.isOption) {
 		return errors.New("runs a sed script")
 	}
-	return in.contents(in.args[2:]...)
+	return in.checkReadable(in.args[2:]...)
 }
 
-// uniq writes to its second operand.
+// uniq refuses a second operand, which uniq would write to.
 func uniq(ctx context.Context, in invocation) error {
 	for i, arg := range in.args {
 		if arg.glob || arg.text == "--" || !arg.isOption() && i < len(in.args)-1 {
@@ -162,3 +163,59 @@ func uniq(ctx context.Context, in invocation) error {
 	}
 	return options{flags: "cdiu", long: "count"}.reader(ctx, in)
 }
+
+// invocation is a program with its arguments, and the checker that is checking it.
+type invocation struct {
+	*checker
+	name string
+	args []word
+}
+
+func (in invocation) unknown(arg word) error {
+	return fmt.Errorf("runs %s with %.40s", in.name, arg.text)
+}
+
+// options lists the harmless options of a program.
+type options struct {
+	flags  string // letters; digits are always allowed
+	valued string // letters that take the rest of their word as a value
+	long   string // names, with spaces between
+}
+
+// reader checks a program that prints the contents of files.
+func (o options) reader(ctx context.Context, in invocation) error {
+	if err := o.lister(ctx, in); err != nil {
+		return err
+	}
+	return in.checkNoSecrets(in.args...)
+}
+
+// lister checks a program that prints only names, sizes and the like. It treats every argument as both a possible option and
+// a possible path, so that it need not know how each system's version of the program parses them.
+func (o options) lister(_ context.Context, in invocation) error {
+	for _, arg := range in.args {
+		if arg.isOption() && !o.allow(arg.text) {
+			return in.unknown(arg)
+		}
+	}
+	return in.checkInside(in.args...)
+}
+
+func (o options) allow(option string) bool {
+	if long, ok := strings.CutPrefix(option, "--"); ok {
+		name, _, _ := strings.Cut(long, "=")
+		return long == "" || inList(o.long, name)
+	}
+	for _, letter := range option[1:] {
+		if strings.ContainsRune(o.valued, letter) {
+			return true
+		}
+		if !strings.ContainsRune(o.flags+"0123456789", letter) {
+			return false
+		}
+	}
+	return true
+}
+
+// inList reports whether name is in a space-separated list.
+func inList(list, name string) bool { return slices.Contains(strings.Fields(list), name) }

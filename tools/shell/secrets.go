@@ -23,17 +23,18 @@ func secretError(name string) error {
 	return fmt.Errorf("%.60s %w", filepath.Base(name), errSecret)
 }
 
-// contents requires that each word, taken as a file to show, is in the workspace and no secret.
-func (j *judge) contents(words ...word) error {
-	if err := j.paths(words...); err != nil {
+// checkReadable requires that each word, taken as a file to print, is in the workspace and is not a secret file.
+func (c *checker) checkReadable(words ...word) error {
+	if err := c.checkInside(words...); err != nil {
 		return err
 	}
-	return j.secrets(words...)
+	return c.checkNoSecrets(words...)
 }
 
-func (j *judge) secrets(words ...word) error {
-	for _, named := range j.expand(words) {
-		target := j.resolve(j.workspace, named).Abs()
+// checkNoSecrets requires that no word names a secret file, directly or through a link.
+func (c *checker) checkNoSecrets(words ...word) error {
+	for _, named := range c.expand(words) {
+		target := c.resolve(c.workspace, named).Abs()
 		if !secret.IsFile(named) && !secret.IsFile(target) {
 			continue
 		}
@@ -45,33 +46,33 @@ func (j *judge) secrets(words ...word) error {
 }
 
 // expand returns every absolute path that the words may name, with its links still in it.
-func (j *judge) expand(words []word) (paths []string) {
+func (c *checker) expand(words []word) (paths []string) {
 	for _, w := range words {
 		paths = append(paths, w.matches...)
-		for _, dir := range j.dirs {
-			paths = append(paths, joined(dir, w.text))
+		for _, dir := range c.dirs {
+			paths = append(paths, joinPath(dir, w.text))
 		}
 	}
 	return paths
 }
 
-// reach is which files a recursive search opens. Globs that cannot be read for sure are left out, so it errs towards more.
-type reach struct {
+// searchScope says which files a recursive search opens. Globs that are unclear are dropped, so it errs towards more files.
+type searchScope struct {
 	skipsHidden                bool
 	include, exclude, excluded []string // globs: of the only files, of files left out, and of folders left out
 }
 
-func reachOf(in invocation) reach {
+func searchScopeOf(in invocation) searchScope {
 	if in.name == "rg" {
-		return reach{skipsHidden: !hasOption(in.args, "gtu") && !slices.ContainsFunc([]string{"--glob", "--hidden", "--type"}, func(start string) bool {
-			return hasStart(in.args, start)
+		return searchScope{skipsHidden: !hasOption(in.args, "gtu") && !slices.ContainsFunc([]string{"--glob", "--hidden", "--type"}, func(start string) bool {
+			return hasPrefixedWord(in.args, start)
 		})}
 	}
 	globs := map[string][]string{}
 	for i, arg := range in.args {
 		name, glob, _ := strings.Cut(arg.text, "=")
 		if arg.text == "--" {
-			return reach{}
+			return searchScope{}
 		} else if i > 0 && in.args[i-1].isShortOption() && strings.HasSuffix(in.args[i-1].text, "e") {
 			continue // it is the pattern
 		}
@@ -79,18 +80,18 @@ func reachOf(in invocation) reach {
 			glob = in.args[i+1].text
 		}
 		if strings.ContainsAny(glob, `[\`) && arg.isOption() {
-			return reach{}
+			return searchScope{}
 		}
 		globs[name] = append(globs[name], glob)
 	}
-	r := reach{include: globs["--include"], exclude: globs["--exclude"], excluded: globs["--exclude-dir"]}
+	r := searchScope{include: globs["--include"], exclude: globs["--exclude"], excluded: globs["--exclude-dir"]}
 	if r.include != nil && r.exclude != nil { // their order decides
 		r.include, r.exclude = nil, nil
 	}
 	return r
 }
 
-func (r reach) skips(entry fs.DirEntry) bool {
+func (r searchScope) skips(entry fs.DirEntry) bool {
 	fits := func(glob string) bool {
 		matched, _ := path.Match(glob, entry.Name()) // only brackets and backslashes can make one invalid
 		return matched
@@ -104,11 +105,12 @@ func (r reach) skips(entry fs.DirEntry) bool {
 	return slices.ContainsFunc(r.exclude, fits) || r.include != nil && !slices.ContainsFunc(r.include, fits)
 }
 
-// secretsUnder looks where a recursive search of these words would. Like that, it follows no link on the way.
-func (j *judge) secretsUnder(ctx context.Context, words []word, r reach) error {
+// checkNoSecretsUnder requires that a recursive search of these words opens no secret file. Like the search, it follows no
+// links.
+func (c *checker) checkNoSecretsUnder(ctx context.Context, words []word, r searchScope) error {
 	seen := 0
-	for _, named := range j.expand(words) {
-		root := j.resolve(j.workspace, named).Abs()
+	for _, named := range c.expand(words) {
+		root := c.resolve(c.workspace, named).Abs()
 		err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, unread error) error {
 			switch seen++; {
 			case seen > maxSearched || ctx.Err() != nil:

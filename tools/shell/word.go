@@ -1,80 +1,47 @@
 package shell
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const maxListed = 20_000
-
-// word is an argument as the program will get it, unless it is a glob that matches.
+// word is one argument, with its quotes removed.
 type word struct {
 	text    string
-	glob    bool     // once judged, whatever it matches is in the workspace, and does not look like an option
-	matches []string // what a judge found that it may match
-	unknown bool     // it may be any number of any words; a judge passes none such
+	glob    bool     // once checked, whatever it matches is in the workspace, and does not look like an option
+	matches []string // the paths that the glob may match
+	unknown bool     // it may be any number of any words; a checker never passes such a word
 }
 
-func (j *judge) words(sources []*syntax.Word) (words []word, err error) {
-	words = make([]word, len(sources))
-	for i, source := range sources {
-		if words[i], err = j.word(source); err != nil {
-			return nil, err
-		}
-	}
-	return words, nil
+func hasBraces(unquoted string) bool {
+	return strings.Contains(unquoted, "{") && (strings.Contains(unquoted, ",") || strings.Contains(unquoted, ".."))
 }
 
-func (j *judge) word(source *syntax.Word) (word, error) {
-	var s spelling
-	if err := s.add(source.Parts, false); err != nil {
-		return word{}, err
-	}
-	w, bare := word{text: string(s.text)}, string(s.bare)
-	switch {
-	case strings.HasPrefix(bare, "~") || strings.Contains(bare, "=~") || strings.Contains(bare, ":~"):
-		return w, errOutside
-	case hasBraces(bare):
-		return w, errUnclear
-	case !strings.ContainsAny(bare, "*?["):
-		return w, nil
-	case strings.ContainsAny(w.text, `[\`):
-		return w, errUnclear
-	}
-	w.glob = true
-	for _, dir := range j.dirs {
-		// The locale decides how much ? takes, so let it take anything.
-		if err := j.glob(&w, dir, "", strings.ReplaceAll(w.text, "?", "*")); err != nil {
-			return w, err
-		}
-	}
-	return w, nil
-}
+// wordBuilder collects a word's bytes. unquoted is the same as text, with each quoted byte replaced by a space.
+type wordBuilder struct{ text, unquoted []byte }
 
-func hasBraces(bare string) bool {
-	return strings.Contains(bare, "{") && (strings.Contains(bare, ",") || strings.Contains(bare, ".."))
-}
-
-// spelling gathers a word's bytes: all of them, and the same with the quoted ones blanked.
-type spelling struct{ text, bare []byte }
-
-func (s *spelling) add(parts []syntax.WordPart, inQuotes bool) error {
+func (s *wordBuilder) add(parts []syntax.WordPart, inQuotes bool) error {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			s.literal(part.Value, inQuotes)
 		case *syntax.SglQuoted:
 			if part.Dollar {
-				return errUnclear
+				return errTooComplex
 			}
 			s.quoted(part.Value)
 		case *syntax.DblQuoted:
 			if part.Dollar {
-				return errUnclear
+				return errTooComplex
 			}
 			if err := s.add(part.Parts, true); err != nil {
 				return err
@@ -84,13 +51,13 @@ func (s *spelling) add(parts []syntax.WordPart, inQuotes bool) error {
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			return errors.New("runs a command within a command")
 		default:
-			return errUnclear
+			return errTooComplex
 		}
 	}
 	return nil
 }
 
-func (s *spelling) literal(text string, inQuotes bool) {
+func (s *wordBuilder) literal(text string, inQuotes bool) {
 	for i := 0; i < len(text); i++ {
 		escaped := text[i] == '\\' && i+1 < len(text) && (!inQuotes || strings.ContainsAny(text[i+1:i+2], "$`\"\\"))
 		if escaped {
@@ -99,58 +66,61 @@ func (s *spelling) literal(text string, inQuotes bool) {
 		if escaped || inQuotes {
 			s.quoted(text[i : i+1])
 		} else {
-			s.text, s.bare = append(s.text, text[i]), append(s.bare, text[i])
+			s.text, s.unquoted = append(s.text, text[i]), append(s.unquoted, text[i])
 		}
 	}
 }
 
-func (s *spelling) quoted(text string) {
-	s.text, s.bare = append(s.text, text...), append(s.bare, strings.Repeat(" ", len(text))...)
+func (s *wordBuilder) quoted(text string) {
+	s.text, s.unquoted = append(s.text, text...), append(s.unquoted, strings.Repeat(" ", len(text))...)
 }
 
-// glob checks all that pattern could match after the path so far. It looks into no folder outside the workspace.
-func (j *judge) glob(w *word, dir, soFar, pattern string) error {
-	plain := len(pattern)
-	if before, _, wild := strings.Cut(pattern, "*"); wild {
-		plain = strings.LastIndexByte(before, '/') + 1
-	}
-	soFar, pattern = soFar+pattern[:plain], pattern[plain:]
-	at := j.resolve(dir, soFar)
-	switch {
-	case !at.Inside:
-		return errOutside
-	case strings.HasPrefix(soFar, "-"):
-		return errors.New("matches a name that looks like an option")
-	case pattern == "":
-		w.matches = append(w.matches, joined(dir, soFar))
-		return nil
-	}
-	part, _, _ := strings.Cut(pattern, "/")
-	names := namesIn(at.Abs(), strings.HasPrefix(part, "."))
-	if j.listed += len(names); j.listed > maxListed {
-		return errors.New("matches too many files to check")
-	}
-	for _, name := range names {
-		if matched, _ := path.Match(part, name); matched {
-			if err := j.glob(w, dir, soFar+name, pattern[len(part):]); err != nil {
-				return err
+func anyWords() word { return word{text: "*", unknown: true} }
+
+func (w word) isUncertain() bool { return w.unknown || w.glob }
+
+// staticWord returns what can be known of a word without running anything, with a * for the rest.
+func staticWord(source *syntax.Word) (w word) {
+	var s wordBuilder
+	for _, part := range source.Parts {
+		parts, inQuotes := []syntax.WordPart{part}, false
+		if quoted, ok := part.(*syntax.DblQuoted); ok && !quoted.Dollar {
+			parts, inQuotes = quoted.Parts, true
+		}
+		for i, part := range parts {
+			if s.add(parts[i:i+1], inQuotes) != nil {
+				s.literal("*", false)
+				w.unknown = w.unknown || !inQuotes || isList(part)
 			}
 		}
 	}
-	return nil
+	unquoted := string(s.unquoted)
+	w.text, w.glob, w.unknown = string(s.text), strings.Contains(unquoted, "*"), w.unknown || hasBraces(unquoted)
+	if at := strings.IndexAny(unquoted, "?["); at >= 0 && w.text != "[" {
+		w.text, w.glob = w.text[:at]+"*", true
+	}
+	return w
 }
 
-// namesIn lists a folder as a glob sees it: hidden names only if asked for, and in some shells .. among them.
-func namesIn(folder string, hidden bool) []string {
-	var names []string
-	if hidden {
-		names = []string{".", ".."}
-	}
-	entries, _ := os.ReadDir(folder) // the shell will find nothing there either
-	for _, entry := range entries {
-		if hidden || !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
+// isList reports whether an expansion can give several words even in quotes, as "$@" does.
+func isList(part syntax.WordPart) bool {
+	variable, ok := part.(*syntax.ParamExp)
+	return ok && (!variable.Short || variable.Param.Value == "@")
+}
+
+func (w word) isOption() bool { return len(w.text) > 1 && w.text[0] == '-' }
+
+func (w word) isShortOption() bool { return w.isOption() && w.text[1] != '-' }
+
+// hasOption looks for any of the letters, alone or among other short options.
+func hasOption(args []word, letters string) bool {
+	return slices.ContainsFunc(args, func(w word) bool { return w.isShortOption() && strings.ContainsAny(w.text[1:], letters) })
+}
+
+func hasPrefixedWord(args []word, start string) bool {
+	return slices.ContainsFunc(args, func(w word) bool { return strings.HasPrefix(w.text, start) })
+}
+
+func hasWord(args []word, text string) bool {
+	return slices.ContainsFunc(args, func(w word) bool { return w.text == text })
 }

@@ -9,64 +9,70 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode"
+
+	"golang.org/x/text/encoding"
+
+	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/textfile"
 )
 
-const mostSkills = 1000 // on one shelf
+const maxSkills = 1000 // in one folder
 
-// Shelf is a folder of skills.
-type Shelf struct {
+// SearchDir is a folder in which to look for skills.
+type SearchDir struct {
 	Path    string
-	Foreign bool // it is a workspace's
+	FromWorkspace bool // it lies in the workspace, so its skills need the user's trust
 }
 
-// Shelves lists where skills are kept, strongest first: a workspace cannot replace one of the user's own.
+// SearchDirs lists where skills are kept, highest priority first, so that a workspace cannot replace one of the user's own.
 // own is the folder of the user's config. An empty home or workspace is left out.
-func Shelves(own, home, workspace string) []Shelf {
-	shelves := []Shelf{{Path: filepath.Join(own, "skills")}}
+func SearchDirs(own, home, workspace string) []SearchDir {
+	dirs := []SearchDir{{Path: filepath.Join(own, "skills")}}
 	if home != "" {
-		shelves = append(shelves, Shelf{Path: filepath.Join(home, ".agents", "skills")}, Shelf{Path: filepath.Join(home, ".claude", "skills")})
+		dirs = append(dirs, SearchDir{Path: filepath.Join(home, ".agents", "skills")}, SearchDir{Path: filepath.Join(home, ".claude", "skills")})
 	}
 	for _, folder := range []string{".reins", ".agents", ".claude"} {
 		if workspace != "" {
-			shelves = append(shelves, Shelf{filepath.Join(workspace, folder, "skills"), true})
+			dirs = append(dirs, SearchDir{filepath.Join(workspace, folder, "skills"), true})
 		}
 	}
-	return shelves
+	return dirs
 }
 
-// Found is what some shelves hold.
+// Found is the result of Find.
 type Found struct {
 	Skills []Skill
-	Hidden []Skill // each has the name of an earlier one
+	Hidden []Skill // those that an earlier skill of the same name replaces
 	Faults []Fault // of those that are left out
 }
 
-// Find reads the skills on the shelves. One that two shelves link to counts once.
-func Find(shelves []Shelf) (found Found) {
+// Find reads the skills in some folders. A skill that is linked from two of them counts once.
+func Find(dirs []SearchDir) (found Found) {
 	seen := map[string]bool{}
-	for _, shelf := range shelves {
-		entries, err := os.ReadDir(shelf.Path)
-		if err != nil && !absent(err) {
-			found.Faults = append(found.Faults, unreadable(shelf.Path, err))
+	for _, dir := range dirs {
+		entries, err := os.ReadDir(dir.Path)
+		if err != nil && !isNotExist(err) {
+			found.Faults = append(found.Faults, unreadable(dir.Path, err))
 		}
-		if len(entries) > mostSkills {
-			found.Faults = append(found.Faults, Fault{shelf.Path, 0, fmt.Sprintf("it has %d entries, and only the first %d are read", len(entries), mostSkills)})
+		if len(entries) > maxSkills {
+			found.Faults = append(found.Faults, Fault{dir.Path, 0, fmt.Sprintf("it has %d entries, and only the first %d are read", len(entries), maxSkills)})
 		}
-		for _, entry := range entries[:min(len(entries), mostSkills)] {
-			folder := filepath.Join(shelf.Path, entry.Name())
+		for _, entry := range entries[:min(len(entries), maxSkills)] {
+			folder := filepath.Join(dir.Path, entry.Name())
 			resolved, _ := filepath.EvalSymlinks(folder)
-			if _, err := os.Lstat(fileIn(folder)); !absent(err) && !seen[resolved] {
+			if _, err := os.Lstat(skillFileIn(folder)); !isNotExist(err) && !seen[resolved] {
 				seen[resolved] = true
-				found.add(folder, shelf.Foreign)
+				found.add(folder, dir.FromWorkspace)
 			}
 		}
 	}
 	return found
 }
 
-func (f *Found) add(folder string, foreign bool) {
+func (f *Found) add(folder string, fromWorkspace bool) {
 	s, faults := Read(folder)
-	s.Foreign = foreign
+	s.FromWorkspace = fromWorkspace
 	if len(faults) == 0 && slices.ContainsFunc(f.Skills, func(other Skill) bool { return other.Name == s.Name }) {
 		f.Hidden = append(f.Hidden, s)
 		return
@@ -83,8 +89,9 @@ func (f *Found) add(folder string, foreign bool) {
 	}
 }
 
-// fileIn allows the name in any case, so that a skill made on macOS or Windows is found on Linux.
-func fileIn(folder string) string {
+// skillFileIn returns the path of a folder's SKILL.md. It accepts any case, so that a skill made on macOS or Windows is
+// found on Linux.
+func skillFileIn(folder string) string {
 	path := filepath.Join(folder, FileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		entries, _ := os.ReadDir(folder) // then it has no skill
@@ -95,7 +102,7 @@ func fileIn(folder string) string {
 	return path
 }
 
-func absent(err error) bool {
+func isNotExist(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
@@ -104,4 +111,53 @@ func unreadable(path string, err error) Fault {
 		err = cause.Err
 	}
 	return Fault{path, 0, "cannot be read: " + err.Error()}
+}
+
+const (
+	maxFileSize = 1 << 20 // of a SKILL.md or a schema
+	maxName     = 64
+)
+
+// Read reads the skill in a folder. It can be used only if there are no faults.
+func Read(folder string) (Skill, []Fault) {
+	path := skillFileIn(folder)
+	text, err := readText(path)
+	if err != nil {
+		return Skill{}, []Fault{unreadable(path, err)}
+	}
+	absolute, _ := filepath.Abs(folder) // the file in it has just been read
+	s, faults := parse(path, filepath.Base(absolute), text)
+	if s.Folder, err = filepath.EvalSymlinks(absolute); err != nil {
+		return Skill{}, []Fault{unreadable(folder, err)}
+	}
+	scripts, more := readScripts(filepath.Join(s.Folder, "tools"))
+	s.Path, s.Scripts = path, scripts
+	return s, append(faults, more...)
+}
+
+// IsName reports whether name is valid for a skill.
+func IsName(name string) bool {
+	return name != "" && len(name) <= maxName && name[0] != '-' && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+	})
+}
+
+// readText gives UTF-8 with LF line ends, however the file was saved.
+func readText(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular(): // a pipe would be waited on for ever
+		return "", errors.New("it is not an ordinary file")
+	case info.Size() > maxFileSize:
+		return "", fmt.Errorf("it is over %d MB; move the long parts to other files", maxFileSize>>20)
+	}
+	source, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer source.Close()
+	file, err := textfile.Read(source, encoding.Nop)
+	return clip.Valid(file.Text), err
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -16,7 +19,7 @@ const (
 	userOnlyKey = "disable-model-invocation"
 )
 
-// parser reads the header of one SKILL.md. Keys that it does not know are other programs', and are passed over.
+// parser parses the header of one SKILL.md. It ignores unknown keys, which belong to other programs.
 type parser struct {
 	path   string
 	faults []Fault
@@ -34,10 +37,10 @@ func parse(path, folderName, text string) (Skill, []Fault) {
 	}
 	s := Skill{
 		Name: p.text(fields, "name"), Description: strings.Join(strings.Fields(p.text(fields, "description")), " "),
-		Version:      cmp.Or(valueOf(valueIn(fields, "metadata"), "version"), valueOf(fields, "version")),
+		Version:      cmp.Or(findValue(findNode(fields, "metadata"), "version"), findValue(fields, "version")),
 		UserOnly:     p.flag(fields, userOnlyKey),
-		Needs:        strings.Fields(strings.ReplaceAll(strings.Join(p.list(valueIn(fields, "needs"), "needs"), " "), ",", " ")),
-		Checks:       p.checks(valueIn(fields, "checks")),
+		Needs:        strings.Fields(strings.ReplaceAll(strings.Join(p.list(findNode(fields, "needs"), "needs"), " "), ",", " ")),
+		Checks:       p.checks(findNode(fields, "checks")),
 		Instructions: strings.TrimSpace(body),
 	}
 	s.FirstLine = 1 + strings.Count(strings.TrimSuffix(text, strings.TrimLeftFunc(body, unicode.IsSpace)), "\n")
@@ -45,10 +48,10 @@ func parse(path, folderName, text string) (Skill, []Fault) {
 		s.Name = folderName
 	}
 	if !IsName(s.Name) {
-		p.fault(cmp.Or(valueIn(fields, "name"), fields).Line, "name must be up to %d letters, digits and hyphens, such as weekly-report", maxName)
+		p.fault(cmp.Or(findNode(fields, "name"), fields).Line, "name must be up to %d letters, digits and hyphens, such as weekly-report", maxName)
 	}
 	if s.Description == "" && p.faults == nil {
-		p.fault(cmp.Or(valueIn(fields, "description"), fields).Line, "it needs a description, which tells the model what it does and when to use it")
+		p.fault(cmp.Or(findNode(fields, "description"), fields).Line, "it needs a description, which tells the model what it does and when to use it")
 	}
 	return s, p.faults
 }
@@ -57,7 +60,7 @@ func (p *parser) fault(line int, format string, values ...any) {
 	p.faults = append(p.faults, Fault{p.path, max(line, 1), fmt.Sprintf(format, values...)})
 }
 
-// split blanks the opening marker in place, so that the header's lines keep their numbers.
+// split separates the header from the body. It blanks the opening marker, so that the header's lines keep their numbers.
 func (p *parser) split(text string) (header, body string) {
 	lines := strings.Split(text, "\n")
 	isMarker := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
@@ -82,12 +85,12 @@ func (p *parser) fields(header string) *yaml.Node {
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(header), &document)
 	if err != nil {
-		header = quoteLoose(header)
+		header = quoteInvalidValues(header)
 		err = yaml.Unmarshal([]byte(header), &document)
 	}
 	switch {
 	case err != nil:
-		line, problem := locate(header, err)
+		line, problem := locateYAMLError(header, err)
 		p.fault(line, "not valid YAML: %s", problem)
 	case len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode:
 		p.fault(2, "the header must be lines of KEY: VALUE, with a name and a description")
@@ -97,8 +100,8 @@ func (p *parser) fields(header string) *yaml.Node {
 	return nil
 }
 
-// valueIn is nil for a key that is missing or has no value.
-func valueIn(fields *yaml.Node, key string) *yaml.Node {
+// findNode returns the value of a key, or nil if it is missing or null.
+func findNode(fields *yaml.Node, key string) *yaml.Node {
 	if fields == nil || fields.Kind != yaml.MappingNode {
 		return nil
 	}
@@ -110,19 +113,19 @@ func valueIn(fields *yaml.Node, key string) *yaml.Node {
 	return nil
 }
 
-func valueOf(fields *yaml.Node, key string) string {
-	return cmp.Or(valueIn(fields, key), &yaml.Node{}).Value
+func findValue(fields *yaml.Node, key string) string {
+	return cmp.Or(findNode(fields, key), &yaml.Node{}).Value
 }
 
 func (p *parser) text(fields *yaml.Node, key string) string {
-	if node := valueIn(fields, key); node != nil && node.Kind != yaml.ScalarNode {
+	if node := findNode(fields, key); node != nil && node.Kind != yaml.ScalarNode {
 		p.fault(node.Line, "%s must be text; put it in quotes", key)
 	}
-	return valueOf(fields, key)
+	return findValue(fields, key)
 }
 
 func (p *parser) flag(fields *yaml.Node, key string) bool {
-	switch node := valueIn(fields, key); strings.ToLower(valueOf(fields, key)) {
+	switch node := findNode(fields, key); strings.ToLower(findValue(fields, key)) {
 	case "true", "yes", "on":
 		return true
 	case "false", "no", "off":
@@ -134,7 +137,7 @@ func (p *parser) flag(fields *yaml.Node, key string) bool {
 	return false
 }
 
-// list takes one text for a list of one.
+// list reads a list of strings. A single string counts as a list of one.
 func (p *parser) list(node *yaml.Node, key string) (texts []string) {
 	if node == nil {
 		return nil
@@ -171,4 +174,48 @@ func (p *parser) checks(node *yaml.Node) (checks Checks) {
 		}
 	}
 	return checks
+}
+
+func yamlError(lines []string) error {
+	return yaml.Unmarshal([]byte(strings.Join(lines, "\n")+"\n"), new(yaml.Node))
+}
+
+// locateYAMLError finds the first line that causes a YAML error. The library often names the start of the enclosing block
+// instead.
+func locateYAMLError(header string, fault error) (line int, problem string) {
+	lines := strings.Split(header, "\n")
+	line = sort.Search(len(lines)-1, func(n int) bool {
+		err := yamlError(lines[:n])
+		return err != nil && err.Error() == fault.Error()
+	})
+	return line, regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(fault.Error(), "")
+}
+
+// quoteInvalidValues quotes values such as "description: Use when: …", which are not valid YAML but which other programs
+// accept. Every line keeps its number.
+func quoteInvalidValues(header string) string {
+	lines := strings.Split(header, "\n")
+	for i, line := range lines {
+		key, value, _ := strings.Cut(line, ": ")
+		if !IsName(key) || key == "checks" || key == "needs" || strings.TrimSpace(value) == "" {
+			continue
+		}
+		end := i + 1
+		for end < len(lines) && isContinuation(lines[end]) {
+			end++
+		}
+		if entry := lines[i:end]; yamlError(entry) != nil {
+			lines[i] = key + ": " + strconv.Quote(strings.TrimSpace(value+" "+strings.Join(entry[1:], " ")))
+			clear(entry[1:])
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// isContinuation reports whether a line continues the value above it. One of our own keys never does, even if it is indented
+// by mistake, since it would be silently lost.
+func isContinuation(line string) bool {
+	key, _, _ := strings.Cut(strings.TrimSpace(line), ":")
+	ours := []string{"name", "description", "metadata", "needs", "checks", userOnlyKey}
+	return (line == "" || line[0] == ' ' || line[0] == '\t') && !slices.Contains(ours, key)
 }

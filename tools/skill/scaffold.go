@@ -24,23 +24,23 @@ var (
 )
 
 // Scaffold makes a skill to fill in, and returns its files. It fails with fs.ErrExist if the folder is there.
-func Scaffold(shelf, name string, withScript bool) (made []string, err error) {
+func Scaffold(dir, name string, withScript bool) (made []string, err error) {
 	const lead = "count_" // of the script's name, which has the same limit
 	if len(lead+name) > maxName || !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`).MatchString(name) {
 		return nil, ErrBadName
 	}
 	files := map[string]string{FileName: strings.Replace(skillTemplate, "NAME", name, 1)}
 	if tool := "tools/" + lead + strings.ReplaceAll(name, "-", "_"); withScript {
-		files[tool+schemaEnding], files[tool+".py"] = schemaTemplate, scriptTemplate
+		files[tool+schemaSuffix], files[tool+".py"] = schemaTemplate, scriptTemplate
 	}
-	if err := os.MkdirAll(shelf, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(filepath.Join(shelf, name), 0o755); err != nil {
+	if err := os.Mkdir(filepath.Join(dir, name), 0o755); err != nil {
 		return nil, err
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		path := filepath.Join(shelf, name, file)
+		path := filepath.Join(dir, name, file)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(files[file]), 0o644)); err != nil {
 			return made, err
 		}

@@ -13,9 +13,10 @@ import (
 	"strings"
 
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
-const schemaEnding = ".schema.json"
+const schemaSuffix = ".schema.json"
 
 // The tools that load others. No script may take their names.
 const (
@@ -23,7 +24,7 @@ const (
 	LoadTool  = "load_tool"
 )
 
-// interpreters run a script by its ending, since an archive or a checkout may lose the right to execute it.
+// interpreters run a script by its extension, since an archive or a checkout may lose the right to execute it.
 var interpreters = map[string]string{".py": "python3", ".sh": "bash", ".js": "node", ".mjs": "node"}
 
 // Script is one of a skill's tools: tools/NAME.schema.json, and a program NAME beside it.
@@ -35,7 +36,7 @@ type Script struct {
 	schema json.RawMessage
 }
 
-// Command is what runs it.
+// Command returns the program and arguments that run the script.
 func (s Script) Command() []string {
 	if interpreter, known := interpreters[filepath.Ext(s.Path)]; known {
 		return []string{interpreter, s.Path}
@@ -43,21 +44,21 @@ func (s Script) Command() []string {
 	return []string{s.Path}
 }
 
-// Tool offers one of the skill's scripts, with the effect that the user grants it.
+// Tool returns one of the skill's scripts as a tool, with the effect that the user grants it.
 func (s Skill) Tool(script Script, effect tools.Effect) tools.Tool {
 	prepare := func(_ context.Context, env tools.Env, arguments json.RawMessage) (tools.Action, error) {
 		contents, err := s.Contents()
 		if err == nil {
-			err = s.vouchFor(contents)
+			err = s.verifyHash(contents)
 		}
 		if err != nil {
 			return tools.Action{}, fmt.Errorf("Not run: %w.", err)
 		}
-		program := tools.Script{
+		program := builtin.Script{
 			Command: script.Command(), Effect: effect,
 			Environ: []string{"SKILL_DIR=" + s.Folder, "PYTHONDONTWRITEBYTECODE=1"}, // a cache in its folder would change its hash
 			Source:  tools.Source{Tool: script.Name, Name: "skill " + s.Name, Version: s.Version, Hash: contents.Hash},
-			Vouch: func() error {
+			Verify: func() error {
 				if now, err := s.Contents(); err != nil || now.Hash != contents.Hash {
 					return fmt.Errorf("Not run: the skill %s changed while this call waited.", s.Name)
 				}
@@ -69,22 +70,23 @@ func (s Skill) Tool(script Script, effect tools.Effect) tools.Tool {
 	return tools.Tool{Name: script.Name, Description: script.Description, Schema: script.schema, Prepare: prepare}
 }
 
-// readScripts passes over whatever has no schema: a published skill may have a tools folder for its own ends.
+// readScripts reads a skill's tools folder. It ignores files with no schema, since a published skill may use that folder for
+// something else.
 func readScripts(folder string) (scripts []Script, faults []Fault) {
 	entries, err := os.ReadDir(folder)
-	if err != nil && !absent(err) {
+	if err != nil && !isNotExist(err) {
 		return nil, []Fault{unreadable(folder, err)}
 	}
 	programs := map[string][]string{}
 	for _, entry := range entries {
-		ending := filepath.Ext(entry.Name())
-		name, path := strings.TrimSuffix(entry.Name(), ending), filepath.Join(folder, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && (interpreters[ending] != "" || ending == ".exe" || info.Mode()&0o100 != 0) {
+		extension := filepath.Ext(entry.Name())
+		name, path := strings.TrimSuffix(entry.Name(), extension), filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && (interpreters[extension] != "" || extension == ".exe" || info.Mode()&0o100 != 0) {
 			programs[name] = append(programs[name], path)
 		}
 	}
 	for _, entry := range entries {
-		if name, isSchema := strings.CutSuffix(entry.Name(), schemaEnding); isSchema {
+		if name, isSchema := strings.CutSuffix(entry.Name(), schemaSuffix); isSchema {
 			if script, fault := readScript(name, filepath.Join(folder, entry.Name()), programs[name]); fault != nil {
 				faults = append(faults, *fault)
 			} else {
@@ -111,7 +113,7 @@ func readScript(name, path string, programs []string) (Script, *Fault) {
 	switch {
 	case !regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`).MatchString(name) || strings.Contains(name, "__"):
 		return faulty(0, "a tool's name must be up to 64 ASCII letters, digits, hyphens and single underscores; rename the file")
-	case isTaken(name):
+	case isReservedName(name):
 		return faulty(0, "reins has a tool %s of its own; rename this one", name)
 	case err != nil || about.Type != "object" || strings.TrimSpace(about.Description) == "":
 		return faulty(1, `it must be a JSON Schema with "type": "object", and a "description" of the tool`)
@@ -129,7 +131,7 @@ func readScript(name, path string, programs []string) (Script, *Fault) {
 	return Script{Name: name, Description: strings.TrimSpace(about.Description), schema: schema.Bytes(), Path: programs[0]}, nil
 }
 
-func isTaken(name string) bool {
+func isReservedName(name string) bool {
 	return name == LoadSkill || name == LoadTool || name == "answer" ||
-		slices.ContainsFunc(tools.Builtin(), func(tool tools.Tool) bool { return tool.Name == name })
+		slices.ContainsFunc(builtin.Tools(), func(tool tools.Tool) bool { return tool.Name == name })
 }

@@ -17,9 +17,9 @@ const (
 
 func shelfWith(t *testing.T, files map[string]string) string {
 	t.Helper()
-	shelf := t.TempDir()
+	dir := t.TempDir()
 	for name, text := range files {
-		path := filepath.Join(shelf, name)
+		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
@@ -27,7 +27,7 @@ func shelfWith(t *testing.T, files map[string]string) string {
 			t.Fatal(err)
 		}
 	}
-	return shelf
+	return dir
 }
 
 func TestSkillsAsPeopleWriteThem(t *testing.T) {
@@ -40,8 +40,8 @@ func TestSkillsAsPeopleWriteThem(t *testing.T) {
 		"---\nname: My Notes\ndescription: Use when: asked\nargument-hint: [a] [b]\n---\nWrite them.":                            "Use when: asked",
 		"---\nname: notes\ndescription: '记笔记'\nlicense: MIT\nallowed-tools: Bash(git:*) Read\nhooks: {a: [1]}\n---\nWrite them.": "记笔记",
 	} {
-		shelf := shelfWith(t, map[string]string{"notes/SKILL.md": text, "notes/tools/data.json": "[", "README.md": "", "other/a.txt": ""})
-		found := Find([]Shelf{{Path: shelf}})
+		dir := shelfWith(t, map[string]string{"notes/SKILL.md": text, "notes/tools/data.json": "[", "README.md": "", "other/a.txt": ""})
+		found := Find([]SearchDir{{Path: dir}})
 		if len(found.Skills) != 1 || found.Faults != nil {
 			t.Fatalf("%q: %+v", text, found)
 		}
@@ -81,7 +81,7 @@ func TestAFaultIsNamedWithItsLineAndTheRestLoad(t *testing.T) {
 		"the skill a has a tool taken too":     tool("taken", schema, "taken.sh"),
 	} {
 		files["a/SKILL.md"], files["a/tools/taken.schema.json"], files["a/tools/taken.py"] = strings.Replace(plain, "notes", "a", 1), schema, ""
-		found := Find([]Shelf{{Path: shelfWith(t, files)}})
+		found := Find([]SearchDir{{Path: shelfWith(t, files)}})
 		if len(found.Skills) != 1 || len(found.Faults) != 1 || !strings.Contains(found.Faults[0].Error(), want) {
 			t.Errorf("want %q; got %d skills and %v", want, len(found.Skills), found.Faults)
 		}
@@ -90,8 +90,8 @@ func TestAFaultIsNamedWithItsLineAndTheRestLoad(t *testing.T) {
 
 func TestASkillIsKeptFromTheModelInAnyOfYAMLsWords(t *testing.T) {
 	for word, want := range map[string]bool{"true": true, "Yes": true, "'on'": true, "false": false, "no": false, "": false} {
-		shelf := shelfWith(t, map[string]string{"notes/Skill.md": "---\ndescription: d\ndisable-model-invocation: " + word + "\n---\n"})
-		if found := Find([]Shelf{{Path: shelf}}); len(found.Skills) != 1 || found.Skills[0].UserOnly != want {
+		dir := shelfWith(t, map[string]string{"notes/Skill.md": "---\ndescription: d\ndisable-model-invocation: " + word + "\n---\n"})
+		if found := Find([]SearchDir{{Path: dir}}); len(found.Skills) != 1 || found.Skills[0].UserOnly != want {
 			t.Errorf("%q: %+v", word, found)
 		}
 	}
@@ -100,10 +100,10 @@ func TestASkillIsKeptFromTheModelInAnyOfYAMLsWords(t *testing.T) {
 func TestAWorkspaceCannotReplaceTheUsersSkill(t *testing.T) {
 	home := shelfWith(t, map[string]string{".claude/skills/notes/SKILL.md": plain})
 	work := shelfWith(t, map[string]string{".agents/skills/notes/SKILL.md": plain})
-	if found := Find(Shelves(t.TempDir(), home, work)); len(found.Skills) != 1 || found.Skills[0].Foreign || len(found.Hidden) != 1 {
+	if found := Find(SearchDirs(t.TempDir(), home, work)); len(found.Skills) != 1 || found.Skills[0].FromWorkspace || len(found.Hidden) != 1 {
 		t.Errorf("got %+v", found)
 	}
-	if found := Find(Shelves(t.TempDir(), home, home)); len(found.Skills) != 1 || found.Skills[0].Foreign || found.Hidden != nil {
+	if found := Find(SearchDirs(t.TempDir(), home, home)); len(found.Skills) != 1 || found.Skills[0].FromWorkspace || found.Hidden != nil {
 		t.Errorf("working at home: got %+v", found)
 	}
 }

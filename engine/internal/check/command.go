@@ -36,7 +36,7 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	env.MaxOutput = min(cmp.Or(env.MaxOutput, maxDetail), maxDetail)
-	ended, err := env.Run(limited, command)
+	ended, err := env.Runner().Run(limited, command)
 	output = strings.TrimSpace(ended.Output)
 	switch {
 	case err == nil && ended.Status == 0 && !ended.Cut() && foundNoTests(output):

@@ -48,7 +48,7 @@ func (i interpreter) parse(ctx context.Context, texts map[string]string, env too
 	var output bytes.Buffer
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(input), &output
 	var faults map[string]string
-	if env.RunReader(ctx, cmd) != nil || json.Unmarshal(output.Bytes(), &faults) != nil {
+	if env.Runner().RunReader(ctx, cmd) != nil || json.Unmarshal(output.Bytes(), &faults) != nil {
 		return nil
 	}
 	return faults

@@ -13,7 +13,7 @@ import (
 
 func requireSandbox(k *task) {
 	k.env.Sandbox.Mode = "require"
-	if _, err := k.env.Run(k.Context(), "true"); err != nil {
+	if _, err := k.env.Runner().Run(k.Context(), "true"); err != nil {
 		k.Skip(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/shell"
 )
 
@@ -85,7 +86,7 @@ func AlteredTests(ctx context.Context, session journal.Session, commands []strin
 // and is not the only file that the user has named.
 func testsOthers(ctx context.Context, session journal.Session, script string, content []byte, env tools.Env) bool {
 	const mostFiles = 5000
-	files, _ := tools.Files(ctx, env.Workspace, mostFiles)
+	files, _ := builtin.Files(ctx, env.Workspace, mostFiles)
 	request := strings.Join(session.Messages, "\n")
 	words := map[string]bool{}
 	for _, word := range regexp.MustCompile(`[\pL\d_-]+`).FindAll(content, -1) {

@@ -8,6 +8,7 @@ import (
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 func missing(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("no ", i)).failing()} }
@@ -36,7 +37,7 @@ func TestNoMatchIsNoFailure(t *testing.T) {
 	grep := func(file string) func(int) []step {
 		return func(i int) []step {
 			s := look(fmt.Sprint("grep word", i, " ", file), "")
-			action, err := tools.NewRegistry(tools.Builtin()).Prepare(t.Context(), tools.Env{Workspace: r.workspace, Environ: os.Environ()}, s.name, s.arguments)
+			action, err := tools.NewRegistry(builtin.Tools()).Prepare(t.Context(), tools.Env{Workspace: r.workspace, Environ: os.Environ()}, s.name, s.arguments)
 			if err != nil {
 				t.Fatal(err)
 			}

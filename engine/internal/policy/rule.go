@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/shell"
 )
 
@@ -84,7 +85,7 @@ func (r *Rules) addTool(words []string) error {
 	if len(words) != 1 || !tools.IsPattern(words[0]) {
 		return errors.New(`must name one script or plugin's tool, as in "tool git_log" or "tool files__*"`)
 	}
-	if slices.ContainsFunc(tools.Builtin(), func(tool tools.Tool) bool { return tool.Name == words[0] }) {
+	if slices.ContainsFunc(builtin.Tools(), func(tool tools.Tool) bool { return tool.Name == words[0] }) {
 		return errors.New("names a built-in tool, and is only for scripts and plugins' tools; use policy.approve, policy.protect or tools.enabled")
 	}
 	r.tools = append(r.tools, words[0])

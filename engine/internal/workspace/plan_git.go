@@ -13,8 +13,8 @@ import (
 	"agent/reins/store/journal"
 )
 
-// keepRepositoriesWhole has each git folder's index, HEAD and refs go back together or not at all: a part would be a state
-// that the repository never had.
+// keepRepositoriesWhole restores each git folder's index, HEAD and refs together or not at all. Restoring only some would
+// give a state that the repository never had.
 func (p planner) keepRepositoriesWhole() {
 	repositories := map[string][]*Step{}
 	for i := range p.steps {
@@ -27,36 +27,36 @@ func (p planner) keepRepositoriesWhole() {
 		unrestored = p.steps[i].Path
 	}
 	for folder, steps := range repositories {
-		why, unsure := p.whyLeave(folder, steps)
-		goes := p.isToGo(folder) && why == ""
+		why, unsure := p.whyLeaveRepository(folder, steps)
+		goes := p.willBeRemoved(folder) && why == ""
 		if why != "" && p.filesDependOn(steps) {
-			p.holdWorkingFiles(folder, "it goes with git's own files, which are left")
+			p.leaveWorkingFiles(folder, "it goes with git's own files, which are left")
 		}
 		for _, step := range steps {
 			switch _, rest := p.scanner.InGit(step.Path); {
 			case snapshot.IsObjects(rest): // a later commit may use one that the task made
-				step.needless = !step.After.Exists() && !goes
-				if step.needless {
+				step.skipped = !step.After.Exists() && !goes
+				if step.skipped {
 					step.Left = ""
 				}
 			case why != "" && (step.Due() || step.Overtaken || step.Already) && !isHook(rest) && (rest != "config" || !step.Before.Exists() || !step.After.Exists()):
 				step.Left, step.Unsure, step.Made, step.Already = why, unsure, false, false
-			case isStash(rest) && p.isPartOfTree(folder) && p.dropsAStash(folder):
-				p.hold(step, "the stash may hold changes to files outside the workspace")
-			case unrestored != "" && (isStash(rest) && p.dropsAStash(folder) || p.isIdleBranch(folder, rest)):
-				p.hold(step, "a stash or a branch may hold the earlier "+unrestored)
+			case isStash(rest) && p.isOutsideWorkspace(folder) && p.dropsAStash(folder):
+				p.leaveUnsure(step, "the stash may hold changes to files outside the workspace")
+			case unrestored != "" && (isStash(rest) && p.dropsAStash(folder) || p.isOtherRemovedBranch(folder, rest)):
+				p.leaveUnsure(step, "a stash or a branch may hold the earlier "+unrestored)
 			}
 		}
 	}
 }
 
-func (p planner) isToGo(folder string) bool {
+func (p planner) willBeRemoved(folder string) bool {
 	step := p.byPath[folder]
 	return step != nil && step.Due() && !step.After.Exists()
 }
 
-// whyLeave is empty if the repository is still as the changes expect it.
-func (p planner) whyLeave(folder string, steps []*Step) (why string, unsure bool) {
+// whyLeaveRepository says why a repository's state must not be restored, or returns "".
+func (p planner) whyLeaveRepository(folder string, steps []*Step) (why string, unsure bool) {
 	const usedSince = "the repository has been used since"
 	for _, step := range steps {
 		if _, rest := p.scanner.InGit(step.Path); step.Overtaken && isGitState(rest) {
@@ -67,7 +67,7 @@ func (p planner) whyLeave(folder string, steps []*Step) (why string, unsure bool
 	}
 	switch {
 	case why != "":
-	case p.isToGo(folder) && p.holdsOthers(folder), slices.ContainsFunc(steps, p.isOutdated), p.strandsAHead(folder), p.hasBeenPacked(folder, steps):
+	case p.willBeRemoved(folder) && p.hasUnplannedFiles(folder), slices.ContainsFunc(steps, p.isStaleIndex), p.deletesCheckedOutBranch(folder), p.hasBeenPacked(folder, steps):
 		why = usedSince
 	case p.lacksObjects(folder, steps):
 		why = "git has since deleted a commit that they need"
@@ -75,8 +75,8 @@ func (p planner) whyLeave(folder string, steps []*Step) (why string, unsure bool
 	return why, unsure
 }
 
-// strandsAHead reports whether a branch is to go that has been checked out since.
-func (p planner) strandsAHead(folder string) bool {
+// deletesCheckedOutBranch reports whether the steps would delete a branch that has been checked out since.
+func (p planner) deletesCheckedOutBranch(folder string) bool {
 	heads, _ := fs.Glob(os.DirFS(p.scanner.Abs(folder)), "worktrees/*/HEAD") // the pattern is valid
 	return slices.ContainsFunc(append(heads, "HEAD"), func(head string) bool {
 		head = path.Join(folder, head)
@@ -94,8 +94,9 @@ func (p planner) hasBeenPacked(folder string, steps []*Step) bool {
 	})
 }
 
-// isIdleBranch reports whether a path is the ref, or the log, of a branch that is to go and that the task did not end on.
-func (p planner) isIdleBranch(folder, rest string) bool {
+// isOtherRemovedBranch reports whether a path is the ref or the log of a branch that is to be deleted and is not checked
+// out.
+func (p planner) isOtherRemovedBranch(folder, rest string) bool {
 	ref := strings.TrimPrefix(rest, "logs/")
 	step := p.byPath[folder+"/"+ref]
 	if !strings.HasPrefix(ref, "refs/heads/") || step == nil || step.After.Exists() || step.IsFolder() {
@@ -119,7 +120,7 @@ func (p planner) lacksObjects(folder string, steps []*Step) bool {
 		case strings.HasPrefix(rest, "objects/pack/"), rest == "objects/info/alternates":
 			return false // they may be in that
 		case strings.HasPrefix(rest, "refs/"), rest == "HEAD":
-			content, _ := p.Read(step.After) // the step has a copy
+			content, _ := p.contents.read(step.After) // the step has a copy
 			if id := strings.TrimSpace(string(content)); len(id) >= 40 && !strings.HasPrefix(id, "ref:") {
 				wanted = append(wanted, id)
 			}
@@ -140,10 +141,10 @@ func (p planner) filesDependOn(steps []*Step) bool {
 	})
 }
 
-func (p planner) holdWorkingFiles(folder, why string) {
+func (p planner) leaveWorkingFiles(folder, why string) {
 	for i := range p.steps {
-		if step := &p.steps[i]; !step.Git && (path.Base(folder) != ".git" || filepath.IsAbs(folder) || holds(path.Dir(folder), step.Path)) {
-			p.hold(step, why)
+		if step := &p.steps[i]; !step.Git && (path.Base(folder) != ".git" || filepath.IsAbs(folder) || contains(path.Dir(folder), step.Path)) {
+			p.leaveUnsure(step, why)
 		}
 	}
 }
@@ -157,20 +158,20 @@ func (p planner) dropsAStash(folder string) bool {
 	return log != nil && log.After.Size < log.Before.Size
 }
 
-// isPartOfTree reports whether the workspace is a subfolder of this repository's working tree.
-func (p planner) isPartOfTree(folder string) bool {
+// isOutsideWorkspace reports whether the workspace is only a subfolder of this repository's working tree.
+func (p planner) isOutsideWorkspace(folder string) bool {
 	_, err := os.Lstat(p.scanner.Abs(".git"))
 	return filepath.IsAbs(folder) && err != nil
 }
 
-// isOutdated reports whether a step is for an index from before a commit or a checkout that no step knows of.
-// Such an index would have the next commit revert that one.
-func (p planner) isOutdated(step *Step) bool {
+// isStaleIndex reports whether a step would restore an index from before a commit or a checkout that no step undoes. The
+// next commit would then revert that one.
+func (p planner) isStaleIndex(step *Step) bool {
 	return step.Due() && step.Before.Staged != "" && step.After.Staged != "" &&
 		p.byPath[path.Join(path.Dir(step.Path), "logs/HEAD")] == nil && p.scanner.Reflog(step.Path) != step.Reflog
 }
 
-func (p planner) holdsOthers(folder string) (found bool) {
+func (p planner) hasUnplannedFiles(folder string) (found bool) {
 	_ = fs.WalkDir(os.DirFS(p.scanner.Abs(folder)), ".", func(name string, entry fs.DirEntry, err error) error { // it returns no error
 		if step := p.byPath[path.Join(folder, name)]; err != nil || step == nil && !entry.IsDir() && name != "FETCH_HEAD" && !snapshot.IsObjects(name) {
 			found = true

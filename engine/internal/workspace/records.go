@@ -5,18 +5,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/store/journal"
 )
 
-// Record is changes that wait for their session to journal them. It stays afterwards, to keep their copies from a prune.
+// Record is a set of changes for a session to copy into its journal. It is kept afterwards, so that a prune keeps its
+// copies.
 type Record struct {
 	Call string `json:"call"`
 	journal.Changed
@@ -27,42 +31,49 @@ const (
 	keptSuffix   = ".kept" // a record that only keeps copies
 )
 
-func (w *Workspace) recordsOf(session string) string {
-	return filepath.Join(w.dir, "changes", url.PathEscape(session))
+// recordLog keeps a workspace's records: a folder for each session, and a file for each record.
+type recordLog struct {
+	dir      string
+	contents contents
 }
 
-func (w *Workspace) record(ctx context.Context, caller Caller, began time.Time, changes []journal.Change) error {
+func (l recordLog) dirOf(session string) string {
+	return filepath.Join(l.dir, url.PathEscape(session))
+}
+
+// add stores a call's changes, with their line counts.
+func (l recordLog) add(ctx context.Context, caller Caller, began time.Time, changes []journal.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
 	changed := journal.Changed{Task: caller.Task, Began: began, Changes: changes}
-	changed.Uncounted = !w.countLines(ctx, changes)
-	return w.writeRecord(caller.Session, Record{caller.Call, changed}, recordSuffix)
+	changed.Uncounted = !l.contents.countLines(ctx, changes)
+	return l.write(caller.Session, Record{caller.Call, changed}, recordSuffix)
 }
 
-// writeRecord names it by the time, so that a session's are listed in their order.
-func (w *Workspace) writeRecord(session string, record Record, suffix string) error {
+// write stores a record under an ID made from the time, so that a session's records sort in order.
+func (l recordLog) write(session string, record Record, suffix string) error {
 	stamp := time.Now().UnixNano()
-	earlier, _ := os.ReadDir(w.recordsOf(session)) // there may be none
+	earlier, _ := os.ReadDir(l.dirOf(session)) // there may be none
 	for _, file := range earlier {
 		if last, err := strconv.ParseInt(strings.TrimSuffix(file.Name(), recordSuffix), 16, 64); err == nil {
 			stamp = max(stamp, last+1) // the clock may have been set back
 		}
 	}
 	record.ID = fmt.Sprintf("%016x", stamp)
-	path := filepath.Join(w.recordsOf(session), record.ID+suffix)
+	path := filepath.Join(l.dirOf(session), record.ID+suffix)
 	if err := os.MkdirAll(filepath.Dir(path), ownerOnlyFolder); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "draft-")
+	temp, err := os.CreateTemp(filepath.Dir(path), "draft-")
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(json.NewEncoder(draft).Encode(record), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+	if err = errors.Join(json.NewEncoder(temp).Encode(record), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
-		_ = os.Remove(draft.Name()) // a prune removes what is missed
+		_ = os.Remove(temp.Name()) // a prune removes what is missed
 	}
 	return err
 }
@@ -75,12 +86,12 @@ func readRecord(path string) (record Record, err error) {
 	return record, err
 }
 
-// Records returns those of a session that come after the one with an ID, oldest first.
-func (w *Workspace) Records(session, after string) (records []Record) {
-	files, _ := os.ReadDir(w.recordsOf(session)) // there may be none
+// list returns those of a session that come after the one with an ID, oldest first.
+func (l recordLog) list(session, after string) (records []Record) {
+	files, _ := os.ReadDir(l.dirOf(session)) // there may be none
 	for _, file := range files {
 		if id, isRecord := strings.CutSuffix(file.Name(), recordSuffix); isRecord && id > after {
-			if record, err := readRecord(filepath.Join(w.recordsOf(session), file.Name())); err == nil { // else it has just expired
+			if record, err := readRecord(filepath.Join(l.dirOf(session), file.Name())); err == nil { // else it has just expired
 				records = append(records, record)
 			}
 		}
@@ -88,31 +99,27 @@ func (w *Workspace) Records(session, after string) (records []Record) {
 	return records
 }
 
-// The most text that is compared for one record, and for one file or one Show, in bytes.
-const (
-	mostCompared = 64 << 20
-	largestText  = 16 << 20
-)
 
-// countLines fills in the lines that each change added and removed, and reports whether it could for all of them.
-func (w *Workspace) countLines(ctx context.Context, changes []journal.Change) (all bool) {
-	moved := map[string]bool{}
-	for to, from := range journal.Moves(journal.Net(changes)) {
-		moved[to], moved[from] = true, true
+// prune deletes expired records and those of deleted sessions, and passes the changes of the rest to want.
+func (l recordLog) prune(keep retention, sessionExists func(string) bool, want func([]journal.Change)) error {
+	sessions, _ := os.ReadDir(l.dir) // there may be none
+	for _, folder := range sessions {
+		session, _ := url.PathUnescape(folder.Name())
+		files, err := os.ReadDir(l.dirOf(session))
+		if err != nil {
+			return err
+		}
+		exists := sessionExists(session)
+		for _, file := range files {
+			path := filepath.Join(l.dirOf(session), file.Name())
+			if info, err := file.Info(); err == nil && exists && time.Since(info.ModTime()) <= keep.life {
+				record, _ := readRecord(path) // a damaged one names no copy
+				want(record.Changes)
+			} else if err := os.RemoveAll(path); err != nil {
+				return err
+			}
+		}
+		_ = os.Remove(l.dirOf(session)) // it refuses one that holds anything
 	}
-	room := int64(mostCompared)
-	for i := range changes {
-		change := &changes[i]
-		if change.ByProduct || moved[change.Path] || change.Before.Hash == change.After.Hash || max(change.Before.Size, change.After.Size) > largestText {
-			continue
-		}
-		if room -= change.Before.Size + change.After.Size; room < 0 || ctx.Err() != nil {
-			return false
-		}
-		before, fault := w.Read(change.Before)
-		if after, err := w.Read(change.After); err == nil && fault == nil {
-			change.Added, change.Removed = patch.Count(before, after)
-		}
-	}
-	return true
+	return nil
 }

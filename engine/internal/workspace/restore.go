@@ -22,46 +22,25 @@ import (
 	"agent/reins/tools"
 )
 
-// Apply makes the changes that Plan finds due, for a session. It may be called again with the same ones after a kill.
-// With an error, the steps say how far it came.
-func (w *Workspace) Apply(ctx context.Context, session string, changes []journal.Change) (steps []Step, err error) {
-	err = w.locked(ctx, func() error {
-		if err := cmp.Or(w.checkRoot(changes), w.catchUp(ctx, everyPath)); err != nil {
-			return err
-		}
-		planned := w.plan(ctx, changes, planOptions{unsure: true, begun: true})
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := errors.Join(w.writeRecord(session, Record{Changed: journal.Changed{Changes: changes}}, keptSuffix), w.commit()); err != nil {
-			return err
-		}
-		steps = planned
-		restored := w.restore(steps)
-		w.state.Active = time.Now()
-		return w.catchUp(context.WithoutCancel(ctx), func(name string) bool { return !restored[name] })
-	})
-	return steps, err
-}
-
 // restorer makes changes without following a link out of the workspace.
 type restorer struct {
-	*Workspace
+	scanner *snapshot.Scanner
+	contents contents
 	inside *os.Root
 	due    []*Step // by path, so a folder comes before what is in it
 }
 
 // restore marks each due step as made or left, and returns their paths.
-func (w *Workspace) restore(steps []Step) (paths map[string]bool) {
-	r, paths := restorer{Workspace: w}, map[string]bool{}
+func restore(scanner *snapshot.Scanner, contents contents, steps []Step) (paths map[string]bool) {
+	r, paths := restorer{scanner: scanner, contents: contents}, map[string]bool{}
 	for i := range steps {
 		if steps[i].Due() {
 			r.due, paths[steps[i].Path] = append(r.due, &steps[i]), true
 		}
 	}
-	err := os.MkdirAll(w.scanner.Root, 0o777) // a command may have removed even that
+	err := os.MkdirAll(scanner.Root, 0o777) // a command may have removed even that
 	if err == nil {
-		r.inside, err = os.OpenRoot(w.scanner.Root)
+		r.inside, err = os.OpenRoot(scanner.Root)
 	}
 	if err != nil {
 		for _, step := range r.due {
@@ -77,7 +56,8 @@ func (w *Workspace) restore(steps []Step) (paths map[string]bool) {
 	return paths
 }
 
-// run writes all that it can before it removes anything, and git's state after the rest, so that a full disk loses nothing.
+// run makes the steps in stages. It writes all that it can before it removes anything, and git's state after the other
+// files, so that a full disk loses nothing.
 func (r restorer) run() {
 	deepestFirst := slices.Clone(r.due)
 	slices.Reverse(deepestFirst)
@@ -88,30 +68,30 @@ func (r restorer) run() {
 	}
 	for _, step := range r.due { // a parent comes first
 		parent, found := slices.BinarySearchFunc(r.due, path.Dir(step.Path), func(s *Step, name string) int { return strings.Compare(s.Path, name) })
-		step.first = isRemoval(step) && (step.first || step.After.Exists() || found && r.due[parent].first)
+		step.removeFirst = isRemoval(step) && (step.removeFirst || step.After.Exists() || found && r.due[parent].removeFirst)
 	}
 
-	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, place.openUp)
+	r.each(r.due, func(s *Step) bool { return s.found.Kind == journal.Folder }, rootedPath.makeWritable)
 	r.each(r.due, func(s *Step) bool { return s.from != "" }, r.rename)
-	r.each(deepestFirst, func(s *Step) bool { return s.first }, r.remove)
-	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, place.makeFolder)
+	r.each(deepestFirst, func(s *Step) bool { return s.removeFirst }, r.remove)
+	r.each(r.due, func(s *Step) bool { return s.After.Kind == journal.Folder }, rootedPath.makeFolder)
 	r.writeAll(func(s *Step) bool { return !isGitState(s) })
-	r.holdIfFailed(isGitState)
+	r.skipIfAnyFailed(isGitState)
 	r.writeAll(isGitState)
-	r.holdIfFailed(func(s *Step) bool { return isRemoval(s) && !s.first })
-	r.each(deepestFirst, func(s *Step) bool { return isRemoval(s) && !s.first }, r.remove)
-	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, place.setMode)
+	r.skipIfAnyFailed(func(s *Step) bool { return isRemoval(s) && !s.removeFirst })
+	r.each(deepestFirst, func(s *Step) bool { return isRemoval(s) && !s.removeFirst }, r.remove)
+	r.each(deepestFirst, func(s *Step) bool { return s.After.Exists() && s.After.Kind != journal.Link && !s.After.AnyMode }, rootedPath.setMode)
 }
 
-func (r restorer) holdIfFailed(applies func(*Step) bool) {
+func (r restorer) skipIfAnyFailed(applies func(*Step) bool) {
 	if i := slices.IndexFunc(r.due, func(s *Step) bool { return s.Failed && s.After.Exists() }); i >= 0 {
 		failed := fmt.Errorf("%s could not be put back", r.due[i].Name())
-		r.each(r.due, applies, func(place, *Step) error { return failed })
+		r.each(r.due, applies, func(rootedPath, *Step) error { return failed })
 	}
 }
 
-// each does one stage of the steps that it applies to, unless they have failed.
-func (r restorer) each(steps []*Step, applies func(*Step) bool, do func(place, *Step) error) {
+// each runs one stage on the steps that it applies to and that have not failed.
+func (r restorer) each(steps []*Step, applies func(*Step) bool, do func(rootedPath, *Step) error) {
 	for _, step := range steps {
 		if step.Left == "" && applies(step) {
 			r.try(step, do)
@@ -119,8 +99,8 @@ func (r restorer) each(steps []*Step, applies func(*Step) bool, do func(place, *
 	}
 }
 
-func (r restorer) try(step *Step, do func(place, *Step) error) {
-	at, err := r.place(step.Path)
+func (r restorer) try(step *Step, do func(rootedPath, *Step) error) {
+	at, err := r.open(step.Path)
 	if err == nil {
 		defer at.close()
 		err = do(at, step)
@@ -131,13 +111,13 @@ func (r restorer) try(step *Step, do func(place, *Step) error) {
 }
 
 func (s *Step) fail(err error) {
-	if fault := (*fs.PathError)(nil); errors.As(err, &fault) {
-		err = fault.Err // the path may be a draft's
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // the path may be a temporary file's
 	}
 	s.Left, s.Failed = err.Error(), true
 }
 
-// writeAll has several files under way at once, since each waits for the disk.
+// writeAll writes several files at once, since each waits for the disk.
 func (r restorer) writeAll(applies func(*Step) bool) {
 	var writers errgroup.Group
 	writers.SetLimit(16)
@@ -146,34 +126,34 @@ func (r restorer) writeAll(applies func(*Step) bool) {
 			writers.Go(func() error { r.try(step, r.write); return nil })
 		}
 	}
-	_ = writers.Wait() // a step keeps its own fault
+	_ = writers.Wait() // each step holds its own error
 }
 
-// place is a path within an open folder.
-type place struct {
+// rootedPath is a path within an open folder.
+type rootedPath struct {
 	root  *os.Root
 	name  string
 	close func()
 }
 
-func (r restorer) place(name string) (place, error) {
+func (r restorer) open(name string) (rootedPath, error) {
 	if !filepath.IsAbs(name) {
-		return place{r.inside, filepath.FromSlash(name), func() {}}, nil
+		return rootedPath{r.inside, filepath.FromSlash(name), func() {}}, nil
 	}
 	top := filepath.VolumeName(name) + string(filepath.Separator)
 	root, err := os.OpenRoot(top)
-	return place{root, filepath.FromSlash(name)[len(top):], func() { root.Close() }}, err
+	return rootedPath{root, filepath.FromSlash(name)[len(top):], func() { root.Close() }}, err
 }
 
-// openUp lets a folder that the changes have locked be written to. Its mode is set last.
-func (at place) openUp(step *Step) error {
+// makeWritable lets a read-only folder be written to. Its final mode is set in the last stage.
+func (at rootedPath) makeWritable(step *Step) error {
 	if step.found.Mode&0o700 != 0o700 && !step.found.AnyMode {
-		_ = at.root.Chmod(at.name, step.found.Mode|0o700) // what needs it will say so
+		_ = at.root.Chmod(at.name, step.found.Mode|0o700) // a later stage reports the error
 	}
 	return nil
 }
 
-func (r restorer) rename(at place, step *Step) error {
+func (r restorer) rename(at rootedPath, step *Step) error {
 	err := at.makeParents()
 	if err == nil {
 		err = os.Rename(r.scanner.Abs(step.from), r.scanner.Abs(step.Path))
@@ -184,15 +164,15 @@ func (r restorer) rename(at place, step *Step) error {
 	return err
 }
 
-func (r restorer) remove(at place, step *Step) error {
-	if _, _, isObjects := r.InGit(step.Path); isObjects { // with those that the undo of a later task left there
+func (r restorer) remove(at rootedPath, step *Step) error {
+	if _, rest := r.scanner.InGit(step.Path); snapshot.IsObjects(rest) { // including objects that the undo of a later task left
 		return at.root.RemoveAll(at.name)
 	}
-	if step.found.Kind == journal.Folder { // a killed writer may have left a draft in it
-		drafts, _ := fs.ReadDir(at.root.FS(), filepath.ToSlash(at.name))
-		for _, draft := range drafts {
-			if strings.HasPrefix(draft.Name(), tools.DraftMark) {
-				_ = at.root.Remove(filepath.Join(at.name, draft.Name()))
+	if step.found.Kind == journal.Folder { // a killed writer may have left a temporary file in it
+		entries, _ := fs.ReadDir(at.root.FS(), filepath.ToSlash(at.name))
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), tools.TempFilePrefix) {
+				_ = at.root.Remove(filepath.Join(at.name, entry.Name()))
 			}
 		}
 	}
@@ -200,7 +180,7 @@ func (r restorer) remove(at place, step *Step) error {
 }
 
 // makeParents refuses to go through a link, which would put the file somewhere else.
-func (at place) makeParents() error {
+func (at rootedPath) makeParents() error {
 	parent := filepath.Dir(at.name)
 	for folder := parent; folder != "."; folder = filepath.Dir(folder) {
 		if info, err := at.root.Lstat(folder); err == nil && !info.IsDir() {
@@ -210,7 +190,7 @@ func (at place) makeParents() error {
 	return at.root.MkdirAll(parent, 0o777)
 }
 
-func (at place) makeFolder(step *Step) error {
+func (at rootedPath) makeFolder(step *Step) error {
 	if err := at.makeParents(); err != nil || step.found.Kind == journal.Folder {
 		return err
 	}
@@ -219,44 +199,45 @@ func (at place) makeFolder(step *Step) error {
 		mode = 0o777
 	}
 	err := at.root.MkdirAll(at.name, mode)
-	at.takeOwner(at.name)
+	at.inheritOwner(at.name)
 	return err
 }
 
-func (at place) setMode(step *Step) error {
+func (at rootedPath) setMode(step *Step) error {
 	if info, err := at.root.Lstat(at.name); err != nil || info.Mode()&^fs.ModeType == step.After.Mode {
 		return err
 	}
 	return at.root.Chmod(at.name, step.After.Mode)
 }
 
-// write puts a file or a link in its place in one step. The draft's name is always the same, so a second try clears up after a killed one.
-func (r restorer) write(at place, step *Step) error {
+// write replaces a file or a link atomically. The temporary file's name is always the same, so a second try cleans up after
+// a killed one.
+func (r restorer) write(at rootedPath, step *Step) error {
 	if err := at.makeParents(); err != nil {
 		return err
 	}
-	draft := filepath.Join(filepath.Dir(at.name), fmt.Sprintf("%s%.8x", tools.DraftMark, sha256.Sum256([]byte(path.Base(step.Path)))))
-	_ = at.root.Remove(draft)
-	defer func() { _ = at.root.Remove(draft) }() // after a rename it is gone already
-	if err := r.draft(at, draft, step.After); err != nil {
+	temp := filepath.Join(filepath.Dir(at.name), fmt.Sprintf("%s%.8x", tools.TempFilePrefix, sha256.Sum256([]byte(path.Base(step.Path)))))
+	_ = at.root.Remove(temp)
+	defer func() { _ = at.root.Remove(temp) }() // after a rename it is gone already
+	if err := r.writeTemp(at, temp, step.After); err != nil {
 		return err
 	}
-	if step.After.Inode != 0 && step.After.Inode == step.found.Inode { // a new file would part from its other names
-		return at.writeOver(draft)
+	if step.After.Inode != 0 && step.After.Inode == step.found.Inode { // replacing the file would break its hard links
+		return at.overwrite(temp)
 	}
-	at.takeOwner(draft)
-	return at.root.Rename(draft, at.name)
+	at.inheritOwner(temp)
+	return at.root.Rename(temp, at.name)
 }
 
-func (r restorer) draft(at place, name string, file journal.File) error {
+func (r restorer) writeTemp(at rootedPath, name string, file journal.File) error {
 	if file.Kind == journal.Link {
-		target, err := r.Read(file)
+		target, err := r.contents.read(file)
 		if err != nil {
 			return err
 		}
 		return at.root.Symlink(string(target), name)
 	}
-	content, err := r.open(file)
+	content, err := r.contents.open(file)
 	if err != nil {
 		return err
 	}
@@ -273,8 +254,8 @@ func (r restorer) draft(at place, name string, file journal.File) error {
 	return at.root.Chmod(name, old.Mode())
 }
 
-func (at place) writeOver(draft string) error {
-	content, err := at.root.Open(draft)
+func (at rootedPath) overwrite(temp string) error {
+	content, err := at.root.Open(temp)
 	if err != nil {
 		return err
 	}
@@ -282,7 +263,7 @@ func (at place) writeOver(draft string) error {
 	return at.copyTo(at.name, os.O_TRUNC, 0, content)
 }
 
-func (at place) copyTo(name string, flags int, mode fs.FileMode, content io.Reader) error {
+func (at rootedPath) copyTo(name string, flags int, mode fs.FileMode, content io.Reader) error {
 	file, err := at.root.OpenFile(name, os.O_WRONLY|flags, mode)
 	if err != nil {
 		return err

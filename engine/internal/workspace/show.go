@@ -17,15 +17,15 @@ import (
 	"agent/reins/store/journal"
 )
 
-// Shown is a change as a person reads it. A move is one.
+// Shown is a change as it is shown to a person. A move counts as one change.
 type Shown struct {
 	journal.NetChange        // its line counts are those of Diff
 	From              string // the path that the file had, if it was moved
 	Diff              string // unified; what no line can show is a remark that starts with a backslash
 }
 
-// joined leaves out by-products, and makes each move one change.
-func joined(nets []journal.NetChange) (shown []Shown) {
+// joinMoves leaves out by-products, and makes each move one change.
+func joinMoves(nets []journal.NetChange) (shown []Shown) {
 	nets = journal.Visible(nets)
 	moves, sources := journal.Moves(nets), map[string]journal.File{}
 	for _, from := range moves {
@@ -48,9 +48,9 @@ func joined(nets []journal.NetChange) (shown []Shown) {
 	return shown
 }
 
-// Show compares the contents of some changes, as far as there are copies of them and they are not too long.
+// Show returns a diff for each change, as far as there are copies and they are not too long.
 func (w *Workspace) Show(nets []journal.NetChange) []Shown {
-	shown, room := joined(nets), int64(largestText)
+	shown, room := joinMoves(nets), int64(maxComparedText)
 	for i := range shown {
 		s := &shown[i]
 		from, to := OnOneLine(s.oldPath()), OnOneLine(s.Name())
@@ -62,7 +62,7 @@ func (w *Workspace) Show(nets []journal.NetChange) []Shown {
 		}
 		hunks, remark := "", ""
 		if size := s.Before.Size + s.After.Size; s.Before.Hash != s.After.Hash || s.Before.Kind != s.After.Kind {
-			if hunks, remark = w.compare(s, size <= room); hunks != "" {
+			if hunks, remark = w.contents.compare(s, size <= room); hunks != "" {
 				room -= size
 			}
 		} else {
@@ -73,7 +73,7 @@ func (w *Workspace) Show(nets []journal.NetChange) []Shown {
 	return shown
 }
 
-// OnOneLine quotes a path that could otherwise pass for lines of a diff.
+// OnOneLine quotes a path that has a line break, which could otherwise pass for lines of a diff.
 func OnOneLine(name string) string {
 	if strings.ContainsAny(name, "\r\n") {
 		return strconv.Quote(name)
@@ -89,19 +89,19 @@ func (s Shown) oldPath() string {
 }
 
 // compare returns the hunks, or else why there are none.
-func (w *Workspace) compare(s *Shown, hasRoom bool) (hunks, remark string) {
+func (c contents) compare(s *Shown, hasRoom bool) (hunks, remark string) {
 	sizes := fmt.Sprintf("%d bytes, then %d", s.Before.Size, s.After.Size)
 	switch {
-	case !w.canMake(s.Before) || !w.canMake(s.After):
+	case !c.canRestore(s.Before) || !c.canRestore(s.After):
 		return "", "Not compared, as " + noCopy(s.Before, s.After)
 	case !hasContent(s.Before) && !hasContent(s.After):
 		return "", ""
 	case !hasRoom:
 		return "", "Too long to compare here: " + sizes
 	}
-	before, fault := w.Read(s.Before)
-	after, err := w.Read(s.After)
-	if fault != nil || err != nil {
+	before, otherErr := c.read(s.Before)
+	after, err := c.read(s.After)
+	if otherErr != nil || err != nil {
 		return "", "Not compared, as a copy is damaged"
 	}
 	old, next := text(before, s.Before), text(after, s.After)
@@ -147,18 +147,18 @@ func remarks(s *Shown, onContent string) string {
 // Omitted is a change that a patch does not have.
 type Omitted struct{ Path, Why string }
 
-// Patch writes changes as `git apply` takes them in the workspace. It leaves out by-products and what git has no form for,
-// such as an empty folder, and returns what else it had to.
+// Patch writes changes as a patch for `git apply`. It skips by-products and what git cannot express, such as an empty
+// folder, and returns any other changes that it had to omit.
 func (w *Workspace) Patch(out io.Writer, nets []journal.NetChange) (omitted []Omitted, err error) {
-	for _, s := range joined(nets) {
+	for _, s := range joinMoves(nets) {
 		switch {
 		case !hasContent(s.Before) && !hasContent(s.After) && s.Before.Uncopied+s.After.Uncopied == "":
 		case filepath.IsAbs(s.Path) || filepath.IsAbs(s.From):
 			omitted = append(omitted, Omitted{s.Name(), "it lies outside the workspace"})
-		case !w.canMake(s.Before) || !w.canMake(s.After):
+		case !w.contents.canRestore(s.Before) || !w.contents.canRestore(s.After):
 			omitted = append(omitted, Omitted{s.Name(), noCopy(s.Before, s.After)})
 		default:
-			if err := patch.Write(out, w.side(s.oldPath(), s.Before), w.side(s.Path, s.After)); err != nil {
+			if err := patch.Write(out, w.contents.patchSide(s.oldPath(), s.Before), w.contents.patchSide(s.Path, s.After)); err != nil {
 				return omitted, fmt.Errorf("%s: %w", s.Path, err)
 			}
 		}
@@ -166,23 +166,18 @@ func (w *Workspace) Patch(out io.Writer, nets []journal.NetChange) (omitted []Om
 	return omitted, nil
 }
 
-func (w *Workspace) side(name string, file journal.File) patch.Side {
+func (c contents) patchSide(name string, file journal.File) patch.Side {
 	if !hasContent(file) {
 		return patch.Side{}
 	}
-	side := patch.Side{Path: name, Mode: file.Mode, Size: file.Size, Open: func() (io.ReadCloser, error) { return w.open(file) }}
+	patchSide := patch.Side{Path: name, Mode: file.Mode, Size: file.Size, Open: func() (io.ReadCloser, error) { return c.open(file) }}
 	if file.Kind == journal.Link {
-		side.Mode = fs.ModeSymlink
+		patchSide.Mode = fs.ModeSymlink
 	}
-	if file.AnyMode { // nor was its size
-		content, _ := w.Read(file) // Open meets the same fault
-		side.Size = int64(len(content))
+	if file.AnyMode { // store format 1 did not record its size
+		content, _ := c.read(file) // Open will report the same error
+		patchSide.Size = int64(len(content))
 	}
-	return side
+	return patchSide
 }
 
-// InGit splits a path at the end of the git folder that holds it. The folder is empty if none does.
-func (w *Workspace) InGit(name string) (folder, rest string, isObject bool) {
-	folder, rest = w.scanner.InGit(name)
-	return folder, rest, snapshot.IsObjects(rest)
-}

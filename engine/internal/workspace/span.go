@@ -1,20 +1,24 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"agent/reins/engine/internal/workspace/pack"
+	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 )
 
-// Caller is whose changes a span's are.
+// Caller identifies the call that a span belongs to.
 type Caller struct {
 	Session   string    `json:"session"`
 	Task      string    `json:"task"`
@@ -22,7 +26,7 @@ type Caller struct {
 	TaskBegan time.Time `json:"task_began"` // a file that is older is not one that the task made
 }
 
-// span is a Span as every process knows it.
+// span is the part of a Span that is stored, for other processes to see.
 type span struct {
 	Caller
 	ID         string    `json:"id"`
@@ -38,51 +42,52 @@ type Span struct {
 	span
 	Uncovered []string // as for journal.Action
 
-	workspace *Workspace
+	tracker *tracker
 	running   *flock.Flock
-	stopBeat  context.CancelFunc
+	stopHeartbeat  context.CancelFunc
 }
 
 const (
-	beatEvery = 50 * time.Millisecond
-	beatSlack = 3 * beatEvery // how long after its last beat a killed reins' command may still have run
+	heartbeatInterval = 50 * time.Millisecond
+	heartbeatSlack = 3 * heartbeatInterval // how long after its last heartbeat a killed reins' command may still have run
 
-	// endPatience is how long End works on once its context has ended. What it leaves is found as after a kill.
-	endPatience = 3 * time.Second
+	// endGracePeriod is how long End works on once its context has ended. The next scan finds the rest.
+	endGracePeriod = 3 * time.Second
 )
 
 // Begin takes a snapshot, and opens a span. When it returns, all that the snapshot needs is on disk.
 func (w *Workspace) Begin(ctx context.Context, caller Caller) (*Span, error) {
-	s := &Span{workspace: w, span: span{Caller: caller}}
-	err := w.locked(ctx, func() error {
-		if err := w.scan(ctx, everyPath); err != nil {
+	t := w.tracker
+	s := &Span{tracker: t, span: span{Caller: caller}}
+	err := t.locked(ctx, func() error {
+		if err := t.scan(ctx, everyPath); err != nil {
 			return err
 		}
-		s.Uncovered = w.uncovered()
+		s.Uncovered = t.uncovered()
 		return s.open()
 	})
 	if err != nil {
-		s.leave()
+		s.release()
 		return nil, err
 	}
 	return s, nil
 }
 
-// open is called under the lock.
+// open adds the span to the state, and starts its heartbeat. The caller holds the lock.
 func (s *Span) open() error {
 	s.ID, s.Began = rand.Text(), time.Now()
-	running := s.workspace.runningLock(s.ID)
+	running := runningLock(s.tracker.dir, s.ID)
 	if err := running.Lock(); err != nil {
 		return err
 	}
-	s.workspace.state.Spans = append(s.workspace.state.Spans, s.span)
+	s.tracker.state.Spans = append(s.tracker.state.Spans, s.span)
 	ctx, stop := context.WithCancel(context.Background())
-	s.running, s.stopBeat = running, stop
+	s.running, s.stopHeartbeat = running, stop
 	go func() {
-		for beat := time.Tick(beatEvery); ctx.Err() == nil; {
+		for beat := time.Tick(heartbeatInterval); ctx.Err() == nil; {
 			select {
 			case now := <-beat:
-				_ = os.Chtimes(running.Path(), now, now) // a missed beat only makes a change doubtful
+				_ = os.Chtimes(running.Path(), now, now) // a missed heartbeat only makes a change doubtful
 			case <-ctx.Done():
 			}
 		}
@@ -90,76 +95,142 @@ func (s *Span) open() error {
 	return nil
 }
 
-func (w *Workspace) runningLock(id string) *flock.Flock {
-	return flock.New(filepath.Join(w.dir, "running", id), flock.SetPermissions(ownerOnlyFile))
+func runningLock(dir, id string) *flock.Flock {
+	return flock.New(filepath.Join(dir, "running", id), flock.SetPermissions(ownerOnlyFile))
 }
 
-// diedAt is zero unless the span's process has left it open.
-func (w *Workspace) diedAt(s span) time.Time {
-	running := w.runningLock(s.ID)
+// diedAt returns about when the span's process died, or zero if it is alive. dir is the workspace's snapshot folder.
+func (s span) diedAt(dir string) time.Time {
+	running := runningLock(dir, s.ID)
 	defer running.Close()
 	info, err := os.Stat(running.Path())
 	if err != nil {
-		return s.Began.Add(beatSlack)
+		return s.Began.Add(heartbeatSlack)
 	}
 	if free, _ := running.TryLock(); free {
-		return info.ModTime().Add(beatSlack)
+		return info.ModTime().Add(heartbeatSlack)
 	}
 	return time.Time{}
 }
 
-// leave lets go of a span. If it is still open, the next scan takes it for one whose process has died.
-func (s *Span) leave() {
+// release ends the heartbeat and frees the span's lock file. If the span is still open, the next scan treats its process as
+// dead.
+func (s *Span) release() {
 	if s.running != nil {
-		s.stopBeat()
+		s.stopHeartbeat()
 		s.running.Close()
 	}
 }
 
-// close is called under the lock.
-func (w *Workspace) close(id string) {
-	w.state.Spans = slices.DeleteFunc(w.state.Spans, func(s span) bool { return s.ID == id })
-	w.state.Active = time.Now()
-	_ = os.Remove(w.runningLock(id).Path()) // a prune removes what is missed
-}
-
 // Detach records what has changed so far, and leaves the span open for a command that runs on in the background.
 func (s *Span) Detach(ctx context.Context) error {
-	ctx, cancel := outlasting(ctx)
+	ctx, cancel := withGracePeriod(ctx)
 	defer cancel()
-	w := s.workspace
-	return w.locked(ctx, func() error {
-		err := w.scan(ctx, everyPath)
-		if i := slices.IndexFunc(w.state.Spans, func(open span) bool { return open.ID == s.ID }); i >= 0 {
-			w.state.Spans[i].Background = true
+	t := s.tracker
+	return t.locked(ctx, func() error {
+		err := t.scan(ctx, everyPath)
+		if i := slices.IndexFunc(t.state.Spans, func(open span) bool { return open.ID == s.ID }); i >= 0 {
+			t.state.Spans[i].Background = true
 		}
-		s.stopBeat() // what it changes from now on is in doubt anyway
+		s.stopHeartbeat() // what it changes from now on is in doubt anyway
 		return err
 	})
 }
 
 // End records what has changed, and closes the span.
 func (s *Span) End(ctx context.Context) error {
-	defer s.leave()
-	ctx, cancel := outlasting(ctx)
+	defer s.release()
+	ctx, cancel := withGracePeriod(ctx)
 	defer cancel()
-	w := s.workspace
+	t := s.tracker
 	if s.Write != nil {
-		defer w.unlock()
-		return w.explain(ctx, errors.Join(s.endWrite(ctx), w.commit()))
+		defer t.unlock()
+		return t.wrapError(ctx, errors.Join(s.endWrite(ctx), t.commit()))
 	}
-	return w.locked(ctx, func() error {
-		err := w.scan(ctx, everyPath)
+	return t.locked(ctx, func() error {
+		err := t.scan(ctx, everyPath)
 		if err == nil {
-			w.close(s.ID)
+			t.closeSpan(s.ID)
 		}
 		return err
 	})
 }
 
-// outlasting ends some time after ctx, since what an interrupted call changed must still be found.
-func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+// withGracePeriod returns a context that ends endGracePeriod after ctx, since an interrupted call's changes must still be
+// found.
+func withGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(endPatience, cancel) })
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(endGracePeriod, cancel) })
 	return longer, func() { stop(); cancel() }
 }
+
+// BeginWrite opens the span of a file tool, which changes one known file, wherever that lies. Only that file and its
+// folders are looked at. The lock is held until End, so the change is surely this call's.
+//
+// The content that is meant for the file is kept too, so that a write which a kill cuts short can be finished.
+func (w *Workspace) BeginWrite(ctx context.Context, caller Caller, name string, content []byte) (*Span, error) {
+	t := w.tracker
+	if err := t.acquire(ctx); err != nil {
+		return nil, err
+	}
+	s := &Span{tracker: t, span: span{Caller: caller}}
+	if err := errors.Join(s.beginWrite(ctx, name, content), t.commit()); err != nil {
+		s.release()
+		t.unlock()
+		return nil, t.wrapError(ctx, err)
+	}
+	return s, nil
+}
+
+func (s *Span) beginWrite(ctx context.Context, name string, content []byte) error {
+	t := s.tracker
+	if err := t.scanIfSpansOpen(ctx, everyPath); err != nil {
+		return err
+	}
+	prober := t.scanner.Prober(nil, t.room())
+	before := prober.Probe(ctx, name).File
+	hash, err := t.contents.put(content)
+	if err != nil {
+		return err
+	}
+	after := journal.File{Kind: journal.Regular, Mode: before.Mode, AnyMode: !before.Exists(), Size: int64(len(content)), Hash: hash.String(), Inode: before.Inode}
+	s.Write = []journal.Change{t.scanner.Change(name, before, after)}
+	for folder := path.Dir(name); folder != path.Dir(folder) && !prober.Probe(ctx, folder).Exists(); folder = path.Dir(folder) {
+		s.Write = append(s.Write, t.scanner.Change(folder, journal.File{}, journal.File{Kind: journal.Folder, AnyMode: true}))
+	}
+	for i := range s.Write {
+		s.Write[i].ByTool, s.Write[i].ByProduct = true, s.Write[i].Git // whatever its name, the model meant it
+	}
+	if before.Uncopied != "" {
+		s.Uncovered = []string{name + " (" + before.Uncopied + ")"}
+	}
+	return s.open()
+}
+
+// Planned is what a file tool's span means to do to its file.
+func (s *Span) Planned() journal.Change { return s.Write[0] }
+
+func (s *Span) endWrite(ctx context.Context) error {
+	t := s.tracker
+	if err := t.records.add(ctx, s.Caller, s.Began, actualChanges(ctx, t.scanner.Prober(nil, t.room()), s.Write)); err != nil {
+		return err
+	}
+	t.closeSpan(s.ID)
+	return t.scanIfSpansOpen(ctx, func(name string) bool { return !s.writes(name) })
+}
+
+func (s span) writes(name string) bool {
+	return slices.ContainsFunc(s.Write, func(change journal.Change) bool { return change.Path == name })
+}
+
+// actualChanges looks at the paths of a planned write, and returns how they really changed.
+func actualChanges(ctx context.Context, prober *snapshot.Prober, planned []journal.Change) (changes []journal.Change) {
+	for _, change := range planned {
+		if now := prober.Probe(ctx, change.Path); !now.Is(change.Before) {
+			change.After = now.File
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+

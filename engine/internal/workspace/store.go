@@ -1,8 +1,9 @@
-// Package workspace finds what a call changed by comparing snapshots of the files, and can put that back.
+// Package workspace finds what a call changed by comparing snapshots of the files, and can undo it. Start at [Workspace].
 //
-// A call runs inside a Span. Each scan of a workspace, by any process, gives what has changed since the last one to the spans
-// that are open: surely to one, doubtfully to each of several, and to none if the user did it between calls. That becomes a
-// Record, which the session copies into its journal. Plan and Apply take changes back, leaving whatever has changed since.
+// A call runs inside a [Span]. Each scan of a workspace, by any process, attributes what has changed since the last scan to
+// the spans that are open. With one span the change is certainly its own; with several it is marked as doubtful; with none
+// it is the user's. The result is a [Record], which the session copies into its journal. Plan and Apply undo changes, and
+// leave alone whatever has changed since.
 //
 // Each workspace has a folder below snapshots/, named by a hash of its path:
 //
@@ -14,14 +15,36 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"agent/reins/engine/internal/workspace/pack"
+	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/engine/internal/workspace/snapshot"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+	"agent/reins/tools/gitrepo"
 )
 
 const (
@@ -50,7 +73,7 @@ func NewStore(dataDir string) *Store {
 	if abs, err := filepath.Abs(dataDir); err == nil {
 		dataDir = abs
 	}
-	if resolved, err := filepath.EvalSymlinks(dataDir); err == nil { // a scan must know it when it meets it
+	if resolved, err := filepath.EvalSymlinks(dataDir); err == nil { // scans skip it by its resolved path
 		dataDir = resolved
 	}
 	return &Store{
@@ -61,7 +84,7 @@ func NewStore(dataDir string) *Store {
 
 func (s *Store) dir() string { return filepath.Join(s.dataDir, "snapshots") }
 
-// folders lists those of all workspaces.
+// folders lists the snapshot folders of all workspaces.
 func (s *Store) folders() (dirs []string) {
 	found, _ := os.ReadDir(s.dir()) // there may be none
 	for _, entry := range found {
@@ -72,7 +95,7 @@ func (s *Store) folders() (dirs []string) {
 	return dirs
 }
 
-// Workspace returns the one in a folder, whose path is absolute and has no links in it.
+// Workspace returns the Workspace for a folder, whose path is absolute and has no links in it.
 func (s *Store) Workspace(root string) *Workspace {
 	name := sha256.Sum256([]byte(root))
 	dir := filepath.Join(s.dir(), hex.EncodeToString(name[:12]))
@@ -90,10 +113,13 @@ func (s *Store) workspaceIn(dir, root string) *Workspace {
 		home = resolved
 	}
 	copies := pack.In(filepath.Join(dir, "copies"))
-	return &Workspace{
-		store: s, dir: dir, copies: copies, turn: make(chan struct{}, 1),
-		scanner: snapshot.Scanner{Root: root, Git: gitFolderOutside(root), Skip: s.dataDir, Home: home, Copies: copies, Limits: s.Limits},
+	w := &Workspace{
+		scanner:  &snapshot.Scanner{Root: root, Git: gitFolderOutside(root), Skip: s.dataDir, Home: home, Copies: copies, Limits: s.Limits},
+		contents: contents{pack: copies, store: s},
 	}
+	w.records = recordLog{dir: filepath.Join(dir, "changes"), contents: w.contents}
+	w.tracker = &tracker{store: s, dir: dir, scanner: w.scanner, contents: w.contents, records: w.records, turn: make(chan struct{}, 1)}
+	return w
 }
 
 // Close frees the files that the store holds open. Every span must have ended.
@@ -101,6 +127,22 @@ func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, w := range s.open {
-		w.copies.Close()
+		w.contents.pack.Close()
 	}
+}
+
+// gitFolderOutside finds the git folder of a worktree, or of a repository of which the workspace is a part.
+func gitFolderOutside(root string) string {
+	if root == "" {
+		return ""
+	}
+	if folder := gitrepo.Dir(root); !contains(root, folder) {
+		return folder
+	}
+	return ""
+}
+
+func contains(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
 }

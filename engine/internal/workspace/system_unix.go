@@ -21,8 +21,8 @@ func freeSpace(dir string) int64 {
 	return int64(disk.Bavail) * int64(disk.Bsize) //nolint:unconvert // the types differ between systems
 }
 
-// takeOwner gives what root has made for this place the owner of what is there now, or else of its folder.
-func (at place) takeOwner(made string) {
+// inheritOwner gives what root has made for this place the owner of what is there now, or else of its folder.
+func (at rootedPath) inheritOwner(made string) {
 	if os.Geteuid() != 0 {
 		return
 	}
@@ -36,6 +36,6 @@ func (at place) takeOwner(made string) {
 	}
 }
 
-func hasOtherNames(info fs.FileInfo) bool {
+func hasHardLinks(info fs.FileInfo) bool {
 	return info.Sys().(*syscall.Stat_t).Nlink > 1
 }

@@ -17,8 +17,8 @@ func freeSpace(dir string) int64 {
 	return int64(free)
 }
 
-// takeOwner has nothing to do where a file takes its rights from its folder.
-func (place) takeOwner(string) {}
+// inheritOwner has nothing to do where a file takes its rights from its folder.
+func (rootedPath) inheritOwner(string) {}
 
-// hasOtherNames cannot tell, since a file's description here does not count its hard links.
-func hasOtherNames(fs.FileInfo) bool { return false }
+// hasHardLinks cannot tell, since a file's description here does not count its hard links.
+func hasHardLinks(fs.FileInfo) bool { return false }

@@ -1,203 +1,127 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"agent/reins/engine/internal/workspace/pack"
+	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
 
-// Workspace is one folder's snapshots. It is safe for concurrent use, by several processes too.
+// Workspace tracks and restores the files in one folder. It is safe for concurrent use, by several processes too.
 type Workspace struct {
-	store   *Store
-	dir     string
-	copies  *pack.Pack
-	scanner snapshot.Scanner
-	turn    chan struct{} // full while a goroutine holds the lock, or waits for another process to let go of it
-
-	// The lock's holder alone uses these.
-	lock     *flock.Flock
-	state    state
-	head     *snapshot.Snapshot // the last one that this process has seen
-	headHash pack.Hash
-	others   int64
-	measured time.Time
-	retried  bool // this process has tried to cover the gaps
+	scanner  *snapshot.Scanner
+	contents contents
+	records  recordLog
+	tracker  *tracker
 }
 
-// gitFolderOutside finds the git folder of a worktree, or of a repository of which the workspace is a part.
-func gitFolderOutside(root string) string {
-	if root == "" {
-		return ""
-	}
-	if folder := tools.GitFolder(root); !holds(root, folder) {
-		return folder
-	}
-	return ""
-}
+// Read returns a file's content, or a link's target, from its copy. Any other kind of file has none.
+func (w *Workspace) Read(file journal.File) ([]byte, error) { return w.contents.read(file) }
 
-func holds(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
-}
-
-const lockRetry = 2 * time.Millisecond
-
-// acquire takes the lock, and reads what other processes have done.
-func (w *Workspace) acquire(ctx context.Context) error {
-	select {
-	case w.turn <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	w.lock = flock.New(filepath.Join(w.dir, "lock"), flock.SetPermissions(ownerOnlyFile))
-	err := os.MkdirAll(filepath.Join(w.dir, "running"), ownerOnlyFolder)
-	if err == nil {
-		_, err = w.lock.TryLockContext(ctx, lockRetry)
-	}
-	if err == nil {
-		err = w.copies.Prepare()
-	}
-	if err != nil {
-		w.unlock()
-		return w.explain(ctx, err)
-	}
-	w.state = readState(w.dir)
-	return nil
-}
-
-func (w *Workspace) unlock() {
-	w.lock.Close()
-	<-w.turn
-}
-
-// commit puts the copies on disk, and then the state that names them.
-func (w *Workspace) commit() error {
-	added, err := w.copies.Sync()
-	if err != nil {
-		w.head, w.headHash = nil, pack.Hash{}
-		return err
-	}
-	w.state.Size += added
-	if w.scanner.Root != "" {
-		w.state.Roots = []string{w.scanner.Root, w.scanner.Git}
-	}
-	return w.state.write(w.dir)
-}
-
-// locked does some work under the lock, and commits whatever came of it.
-func (w *Workspace) locked(ctx context.Context, work func() error) error {
-	if err := w.acquire(ctx); err != nil {
-		return err
-	}
-	defer w.unlock()
-	return w.explain(ctx, cmp.Or(work(), w.commit()))
-}
-
-func (w *Workspace) explain(ctx context.Context, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	}
-	return fmt.Errorf("no snapshot of the files can be kept: %w. Make room on that disk, perhaps with `reins sessions prune`, or set REINS_HOME to another folder", err)
-}
-
-// loadHead makes head the last snapshot that any process took, or nil if that is lost.
-func (w *Workspace) loadHead() {
-	hash := pack.ParseHash(w.state.Head)
-	switch {
-	case !w.copies.Has(hash):
-		w.head = nil
-	case w.head == nil || hash != w.headHash:
-		w.head, _ = snapshot.Load(w.copies, hash, w.head) // the next scan reads every file again
-	}
-	w.headHash = hash
-}
-
-// scan takes a snapshot, and gives what has changed since the last one to the open spans, if theirs says so of its path.
-func (w *Workspace) scan(ctx context.Context, theirs func(path string) bool) error {
-	w.loadHead()
-	watching := len(w.state.Spans) > 0
-	next, err := w.scanner.Scan(ctx, w.head, snapshot.Options{Room: w.room(), Watching: watching, Retry: !w.retried && !watching})
-	if err != nil {
-		return err
-	}
-	hash, err := next.Save(w.copies)
-	if err == nil && watching {
-		err = w.attribute(ctx, next, theirs)
-	}
-	if err != nil {
-		w.head = nil // it may share folders that count as saved and are not
-		return err
-	}
-	w.head, w.headHash, w.retried = next, hash, w.retried || !watching
-	w.state.Head, w.state.Scanned = hash.String(), time.Now()
-	return nil
-}
-
-func everyPath(string) bool { return true }
-
-// catchUp scans only if a span is open, and so could take for its own what is about to be done.
-func (w *Workspace) catchUp(ctx context.Context, theirs func(path string) bool) error {
-	if len(w.state.Spans) == 0 {
-		return nil
-	}
-	return w.scan(ctx, theirs)
-}
-
-// room is how many bytes may be added to the copies. They never take the last of a disk.
-func (w *Workspace) room() int64 {
-	const spared = 1 << 30
-	free := freeSpace(w.dir)
-	return min(w.store.Cap-w.othersSize()-w.state.Size, free-min(free/2, spared))
-}
-
-// othersSize is that of the other workspaces' copies, as it was a minute ago at most.
-func (w *Workspace) othersSize() int64 {
-	if time.Since(w.measured) > time.Minute {
-		w.others, w.measured = w.store.size()-readState(w.dir).Size, time.Now()
-	}
-	return w.others
-}
+// Records returns a session's records that come after the one with the given ID, oldest first.
+func (w *Workspace) Records(session, after string) []Record { return w.records.list(session, after) }
 
 // Scan takes a snapshot now, so that the next one has little to read. It returns what that does not cover.
 func (w *Workspace) Scan(ctx context.Context) (uncovered []string, err error) {
-	err = w.locked(ctx, func() error {
-		err := w.scan(ctx, everyPath)
-		uncovered = w.uncovered()
+	err = w.tracker.locked(ctx, func() error {
+		err := w.tracker.scan(ctx, everyPath)
+		uncovered = w.tracker.uncovered()
 		return err
 	})
 	return uncovered, err
 }
 
-// Settle brings the records up to date with commands that still run, and with those during which reins was killed.
+// Settle brings the records up to date with background commands, and with calls during which reins was killed.
 func (w *Workspace) Settle(ctx context.Context) error {
-	if len(readState(w.dir).Spans) == 0 {
+	if len(readState(w.tracker.dir).Spans) == 0 {
 		return nil
 	}
-	return w.locked(ctx, func() error { return w.catchUp(ctx, everyPath) })
+	return w.tracker.locked(ctx, func() error { return w.tracker.scanIfSpansOpen(ctx, everyPath) })
 }
 
-// uncovered names the first few gaps as journal.Action does.
-func (w *Workspace) uncovered() (names []string) {
-	const most = 5
-	gaps, count := w.head.Gaps(most)
-	for _, gap := range gaps {
-		names = append(names, fmt.Sprintf("%s (%s)", gap.Path, gap.Why))
+
+// InGit splits a path at the end of the git folder that holds it. The folder is empty if none does.
+func (w *Workspace) InGit(name string) (folder, rest string, isObject bool) {
+	folder, rest = w.scanner.InGit(name)
+	return folder, rest, snapshot.IsObjects(rest)
+}
+
+// Plan says which changes could be made now, and alters no file. Each change must be to a different path. A change that may
+// be someone else's, or may delete the last copy of something, is left unless unsure is set.
+func (w *Workspace) Plan(ctx context.Context, changes []journal.Change, unsure bool) (steps []Step, err error) {
+	if err := w.checkRoot(changes); err != nil {
+		return nil, err
 	}
-	if count > most {
-		names = append(names, journal.MoreGaps)
+	err = w.tracker.locked(ctx, func() error {
+		steps = w.tracker.plan(ctx, changes, planOptions{unsure: unsure})
+		return ctx.Err()
+	})
+	return steps, err
+}
+
+// Apply makes the changes that Plan finds due, for a session. After a kill it can be called again with the same changes. If
+// it fails, the steps say how far it came.
+func (w *Workspace) Apply(ctx context.Context, session string, changes []journal.Change) (steps []Step, err error) {
+	err = w.tracker.locked(ctx, func() error {
+		if err := cmp.Or(w.checkRoot(changes), w.tracker.scanIfSpansOpen(ctx, everyPath)); err != nil {
+			return err
+		}
+		planned := w.tracker.plan(ctx, changes, planOptions{unsure: true, begun: true})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := errors.Join(w.records.write(session, Record{Changed: journal.Changed{Changes: changes}}, keptSuffix), w.tracker.commit()); err != nil {
+			return err
+		}
+		steps = planned
+		restored := restore(w.scanner, w.contents, steps)
+		w.tracker.state.Active = time.Now()
+		return w.tracker.scanIfSpansOpen(context.WithoutCancel(ctx), func(name string) bool { return !restored[name] })
+	})
+	return steps, err
+}
+
+// FinishWrite completes a file tool's write that a kill interrupted. wasMade says that it had been completed already.
+func (w *Workspace) FinishWrite(ctx context.Context, caller Caller, planned journal.Change) (step Step, wasMade bool, err error) {
+	content, _ := w.Read(planned.After) // the plan will find that there is no copy
+	s, err := w.BeginWrite(ctx, caller, planned.Path, content)
+	if err != nil {
+		return step, false, err
 	}
-	return names
+	steps := w.tracker.plan(ctx, []journal.Change{planned}, planOptions{})
+	wasMade = steps[0].Made
+	restore(w.scanner, w.contents, steps)
+	return steps[0], wasMade, s.End(ctx)
+}
+
+// checkRoot fails if the workspace's folder is gone, unless the changes are to recreate it.
+func (w *Workspace) checkRoot(changes []journal.Change) error {
+	_, err := os.Lstat(w.scanner.Root)
+	if err == nil || slices.ContainsFunc(changes, func(change journal.Change) bool { return change.Path == "." && !change.Before.Exists() }) {
+		return nil
+	}
+	return fmt.Errorf("the task's folder cannot be found: %w; if it has moved, move it back first", err)
 }

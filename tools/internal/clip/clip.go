@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// notice stands for what was cut. Kept names the whole, if there is one, in which the cut starts at the given line.
+// notice is the text that replaces the cut part. If the whole is kept, it names it, and the line at which the cut starts.
 func notice(cut, line int64, kept string) string {
 	if kept == "" {
 		return fmt.Sprintf("\n[%d bytes cut. To see them, ask for less: fewer lines, or a narrower command.]\n", cut)
@@ -18,7 +18,7 @@ func notice(cut, line int64, kept string) string {
 // Valid replaces whatever is not UTF-8.
 func Valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// Head is the start of valid text, in whole characters.
+// Head returns at most limit bytes from the start of valid text, in whole characters.
 func Head(text string, limit int) string {
 	if len(text) <= limit {
 		return text
@@ -30,7 +30,7 @@ func Head(text string, limit int) string {
 	return text[:end]
 }
 
-// Tail is the end of valid text, in whole characters.
+// Tail returns at most limit bytes from the end of valid text, in whole characters.
 func Tail(text string, limit int) string {
 	start := max(len(text)-limit, 0)
 	for start < len(text) && !utf8.RuneStart(text[start]) {
@@ -94,7 +94,7 @@ func (b *Buffer) End(limit int) string {
 	return Tail(Valid(Tail(text, limit)), limit)
 }
 
-// Ends is like the function, of all that was written. Its notice sends the reader to kept, unless that is empty.
+// Ends is the function Ends for all that was written. Its notice points to kept, unless that is empty.
 func (b *Buffer) Ends(kept string) string {
 	if !b.isWhole() {
 		return join(Valid(string(b.head)), Valid(string(b.tail)), b.total, b.Limit, kept)

@@ -1,7 +1,7 @@
-// Package document turns PDF and HTML into text.
+// Package document converts PDF and HTML to text. Start at [PDF] and [Markdown].
 //
-// A damaged or hostile document can make a parser loop or take all memory, and a goroutine cannot be stopped.
-// So the work is done by a second copy of the running program, which can be.
+// A damaged or hostile document can make a parser loop or use all memory, and a goroutine cannot be killed. So the
+// conversion runs in a subprocess, which is a second copy of the running program.
 package document
 
 import (
@@ -28,31 +28,31 @@ const (
 // converterName is the name that the second copy is started under.
 const converterName = "reins-converter"
 
-// refused is the exit status of a converter that has written its reason to stderr.
-const refused = 3
+// exitRefused is the exit status of a converter that has written its reason to stderr.
+const exitRefused = 3
 
 var errDamaged = errors.New("it is damaged, or in a form that cannot be read here")
 
 // The converter starts here and not in main, so that it works in any program that holds this package.
 func init() {
 	if len(os.Args) == 3 && os.Args[0] == converterName {
-		go keepWithinLimits()
+		go enforceLimits()
 		if err := convert(os.Args[1], os.Args[2]); err != nil {
-			refuse(err)
+			exitWithError(err)
 		}
 		os.Exit(0)
 	}
 }
 
 // PDF gives the text of a PDF, each page under a line with its number. An error may come with the pages before it.
-func PDF(ctx context.Context, data io.Reader) (string, error) { return apart(ctx, data, "pdf", "") }
+func PDF(ctx context.Context, data io.Reader) (string, error) { return convertInSubprocess(ctx, data, "pdf", "") }
 
 // Markdown converts a page in UTF-8, whose links are relative to address.
 func Markdown(ctx context.Context, page io.Reader, address string) (string, error) {
-	return apart(ctx, page, "html", address)
+	return convertInSubprocess(ctx, page, "html", address)
 }
 
-func apart(ctx context.Context, input io.Reader, format, address string) (string, error) {
+func convertInSubprocess(ctx context.Context, input io.Reader, format, address string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -65,7 +65,7 @@ func apart(ctx context.Context, input io.Reader, format, address string) (string
 	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
 		err = errors.New("it took too long")
-	case exited && exit.ExitCode() == refused:
+	case exited && exit.ExitCode() == exitRefused:
 		err = errors.New(reason.String())
 	case exited:
 		err = errDamaged
@@ -81,35 +81,35 @@ func convert(format, address string) error {
 	case len(data) > maxSize:
 		return fmt.Errorf("it is larger than %d MB", maxSize>>20)
 	case format == "pdf":
-		return writePDF(&limited{maxText}, data)
+		return writePDF(&limitedStdout{maxText}, data)
 	}
-	return writeMarkdown(&limited{maxText}, data, address)
+	return writeMarkdown(&limitedStdout{maxText}, data, address)
 }
 
-// limited is stdout, with room for so many bytes.
-type limited struct{ room int }
+// limitedStdout writes to stdout, and fails after room bytes.
+type limitedStdout struct{ room int }
 
-func (l *limited) Write(text []byte) (int, error) {
+func (l *limitedStdout) Write(text []byte) (int, error) {
 	if l.room -= len(text); l.room < 0 {
 		return 0, fmt.Errorf("it has more than %d MB of text", maxText>>20)
 	}
 	return os.Stdout.Write(text)
 }
 
-// keepWithinLimits also ends a converter whose parent has died.
-func keepWithinLimits() {
+// enforceLimits ends the converter if it uses too much memory or time. The time limit also ends one whose parent has died.
+func enforceLimits() {
 	debug.SetMaxStack(32 << 20)
 	debug.SetMemoryLimit(maxMemory / 2)
 	var memory runtime.MemStats
 	for start := time.Now(); time.Since(start) < maxTime; time.Sleep(20 * time.Millisecond) {
 		if runtime.ReadMemStats(&memory); memory.HeapAlloc > maxMemory {
-			refuse(fmt.Errorf("it is damaged or too complex: it took over %d MB of memory", maxMemory>>20))
+			exitWithError(fmt.Errorf("it is damaged or too complex: it took over %d MB of memory", maxMemory>>20))
 		}
 	}
-	refuse(errors.New("it took too long"))
+	exitWithError(errors.New("it took too long"))
 }
 
-func refuse(reason error) {
+func exitWithError(reason error) {
 	fmt.Fprint(os.Stderr, reason)
-	os.Exit(refused)
+	os.Exit(exitRefused)
 }

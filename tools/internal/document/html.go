@@ -18,7 +18,7 @@ func writeMarkdown(out io.Writer, data []byte, address string) error {
 	if err != nil {
 		return errDamaged
 	}
-	for node := range page.Descendants() { // a picture written into its own address would fill a model's window
+	for node := range page.Descendants() { // an image in a data: URL would fill a model's window
 		node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool { return strings.HasPrefix(a.Val, "data:") })
 	}
 	markdown := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(

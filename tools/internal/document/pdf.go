@@ -14,7 +14,7 @@ import (
 // maxTreeDepth is passed only by a tree of pages that holds itself.
 const maxTreeDepth = 100
 
-// IsPDF goes by the first bytes of a file.
+// IsPDF reports whether a file's first bytes are a PDF's.
 func IsPDF(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
 
 func writePDF(out io.Writer, data []byte) error {
@@ -46,7 +46,7 @@ func writePDF(out io.Writer, data []byte) error {
 	return errors.New("it has no text, so it is probably scanned and needs OCR")
 }
 
-// openPDF first tidies the two ends, where the library is stricter than viewers are.
+// openPDF first repairs the header and the trailer, about which the library is stricter than viewers are.
 func openPDF(data []byte) (*pdf.Reader, error) {
 	copy(data, "%PDF-1.7\n")
 	if end := bytes.LastIndex(data, []byte("%%EOF")); end >= 0 {
@@ -62,11 +62,11 @@ func openPDF(data []byte) (*pdf.Reader, error) {
 	return nil, errDamaged
 }
 
-// pages goes through the tree once, where the library would search it for each page.
+// pages walks the page tree once. The library would search it again for each page.
 func pages(node pdf.Value, depth int) iter.Seq[pdf.Page] {
 	return func(yield func(pdf.Page) bool) {
 		if depth > maxTreeDepth {
-			refuse(errDamaged)
+			exitWithError(errDamaged)
 		}
 		if node.Key("Type").Name() == "Page" {
 			yield(pdf.Page{V: node})
@@ -84,12 +84,12 @@ func pages(node pdf.Value, depth int) iter.Seq[pdf.Page] {
 }
 
 func pageText(page pdf.Page, fonts map[string]*font) (text string, whole bool) {
-	p := &pen{fonts: fonts, state: state{space: identity, stretch: 1}}
-	defer func() { // the library reports faults by panicking
+	p := &textExtractor{fonts: fonts, graphicsState: graphicsState{space: identity, stretch: 1}}
+	defer func() { // the library reports errors by panicking
 		text, whole = strings.TrimSpace(string(p.text)), recover() == nil
 	}()
 	if contents := page.V.Key("Contents"); !contents.IsNull() {
-		p.follow(contents, page.Resources(), 0)
+		p.interpret(contents, page.Resources(), 0)
 	}
 	return
 }

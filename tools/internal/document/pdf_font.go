@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// font remembers what it has looked up, since the library parses a font again for each question.
+// font caches a font's widths and letters, since the library parses the font again for each lookup.
 type font struct {
 	encoding   pdf.TextEncoding
 	codeLength int             // in bytes

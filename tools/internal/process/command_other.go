@@ -4,6 +4,6 @@ package process
 
 import "os/exec"
 
-func startCommand(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
-	return startApart(cmd, start)
+func startCommand(cmd *exec.Cmd, start func(*exec.Cmd) error) (processTree, error) {
+	return startDetached(cmd, start)
 }

@@ -3,7 +3,14 @@
 package process
 
 import (
+	_ "embed" // for the script
+	"fmt"
+	"io"
 	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -12,10 +19,10 @@ import (
 // session is a program that leads a session. A process that starts another session is beyond its reach.
 type session struct{ cmd *exec.Cmd }
 
-// startApart gives the program a session of its own, which has no terminal.
-func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, grace
-	if err := watcher.ready(); err != nil {
+// startDetached gives the program a session of its own, which has no terminal.
+func startDetached(cmd *exec.Cmd, start func(*exec.Cmd) error) (processTree, error) {
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, gracePeriod
+	if err := watcher.ensureStarted(); err != nil {
 		return nil, err
 	}
 	if err := start(cmd); err != nil {
@@ -25,9 +32,9 @@ func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
 	return session{cmd}, nil
 }
 
-func (s session) askToStop() { signalSession(s.cmd.Process.Pid, unix.SIGTERM) }
+func (s session) terminate() { signalSession(s.cmd.Process.Pid, unix.SIGTERM) }
 
-func (s session) forceToStop() { signalSession(s.cmd.Process.Pid, unix.SIGKILL) }
+func (s session) kill() { signalSession(s.cmd.Process.Pid, unix.SIGKILL) }
 
 func (s session) wait() int {
 	_ = s.cmd.Wait() // ProcessState says all that matters
@@ -35,14 +42,15 @@ func (s session) wait() int {
 	return shellStatus(status)
 }
 
-// endAll in a hurry waits only for the leader's own group, since the search for others can take longer than a quick command.
-func (s session) endAll(hurry bool) bool {
+// killRemaining kills what is left of the session. If quick is set, it waits only for the leader's own group, since the
+// search for other groups can take longer than a short command.
+func (s session) killRemaining(quick bool) bool {
 	leader := s.cmd.Process.Pid
 	sweep := func() bool {
 		defer watcher.remove(leader)
 		return signalSession(leader, unix.SIGKILL)
 	}
-	if !hurry {
+	if !quick {
 		return sweep()
 	}
 	left := unix.Kill(-leader, unix.SIGKILL) == nil
@@ -50,7 +58,7 @@ func (s session) endAll(hurry bool) bool {
 	return left
 }
 
-// signalSession reaches the session's first group and the groups that programs such as timeout make for themselves.
+// signalSession signals every process group in a session. Programs such as timeout make groups of their own.
 func signalSession(session int, signal syscall.Signal) (reached bool) {
 	groups := map[int]bool{session: true}
 	for _, pid := range listProcesses() {
@@ -72,4 +80,63 @@ func shellStatus(status syscall.WaitStatus) int {
 		return 128 + int(status.Signal())
 	}
 	return status.ExitStatus()
+}
+
+//go:embed watcher.sh
+var watcherScript string
+
+// watcher is a shell script that kills the running commands when reins dies. After a SIGKILL, only another process can.
+var watcher sessionWatcher
+
+type sessionWatcher struct {
+	mu       sync.Mutex
+	input    io.Writer // nil until the first command
+	sessions []string
+}
+
+// ensureStarted is called before a command starts, so that registering the command then takes only one write.
+func (w *sessionWatcher) ensureStarted() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.send()
+}
+
+func (w *sessionWatcher) add(session int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.sessions = append(w.sessions, strconv.Itoa(session))
+	_ = w.send() // it has just worked, and the next command tries again
+}
+
+func (w *sessionWatcher) remove(session int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if i := slices.Index(w.sessions, strconv.Itoa(session)); i >= 0 {
+		w.sessions = slices.Delete(w.sessions, i, i+1)
+	}
+	_ = w.send()
+}
+
+// send sends the whole list of sessions. It starts a watcher first if there is none, or it has been killed.
+func (w *sessionWatcher) send() error {
+	line := strings.Join(w.sessions, " ") + "\n"
+	if w.input != nil {
+		if _, err := io.WriteString(w.input, line); err == nil {
+			return nil
+		}
+	}
+	cmd := exec.Command("/bin/sh", "-c", watcherScript)
+	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to reins' group
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("nothing could watch over it: %w", err)
+	}
+	go func() { _ = cmd.Wait() }()
+	w.input = input
+	_, err = io.WriteString(input, line)
+	return err
 }

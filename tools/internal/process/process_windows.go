@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// lifetime is a job that is never closed, so Windows ends all its processes when reins ends.
-var lifetime = sync.OnceValues(func() (windows.Handle, error) {
+// processJob is a job that is never closed, so Windows ends all its processes when reins ends.
+var processJob = sync.OnceValues(func() (windows.Handle, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return 0, err
@@ -26,11 +26,11 @@ var lifetime = sync.OnceValues(func() (windows.Handle, error) {
 // jobMember is a program in the lifetime job.
 type jobMember struct{ cmd *exec.Cmd }
 
-// startApart keeps the command away from the console.
-func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
-	cmd.WaitDelay = grace
+// startDetached keeps the command away from the console.
+func startDetached(cmd *exec.Cmd, start func(*exec.Cmd) error) (processTree, error) {
+	cmd.WaitDelay = gracePeriod
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
-	job, err := lifetime()
+	job, err := processJob()
 	if err != nil {
 		return nil, err
 	}
@@ -43,17 +43,17 @@ func startApart(cmd *exec.Cmd, start func(*exec.Cmd) error) (tree, error) {
 	return jobMember{cmd}, nil
 }
 
-// askToStop ends the whole tree at once, as Windows has no gentler way.
-func (m jobMember) askToStop() {
+// terminate ends the whole tree at once, as Windows has no gentler way.
+func (m jobMember) terminate() {
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(m.cmd.Process.Pid)).Run()
 }
 
-func (m jobMember) forceToStop() { _ = m.cmd.Process.Kill() }
+func (m jobMember) kill() { _ = m.cmd.Process.Kill() }
 
 func (m jobMember) wait() int {
 	_ = m.cmd.Wait() // ProcessState says all that matters
 	return m.cmd.ProcessState.ExitCode()
 }
 
-// endAll finds nothing: Windows cannot trace the children of a process that has gone.
-func (jobMember) endAll(bool) bool { return false }
+// killRemaining finds nothing: Windows cannot trace the children of a process that has gone.
+func (jobMember) killRemaining(bool) bool { return false }

@@ -1,4 +1,5 @@
-// Package sandbox limits where a command, and all that it starts, can write. Reads and the network stay open.
+// Package sandbox limits where a command, and all that it starts, can write. Reads and the network stay open. It uses
+// Landlock on Linux and sandbox-exec on macOS. Start at [Limits].
 package sandbox
 
 import (
@@ -15,21 +16,21 @@ type Limits struct {
 	Private   []string // left out of the folders that hold them
 }
 
-// Start starts cmd within the limits, which needs Available. The folders that it may use come from cmd.Env.
+// Start starts cmd within the limits. Available must be true. Temp and cache folders are looked up in cmd.Env.
 func (l Limits) Start(cmd *exec.Cmd) error {
 	if !l.ReadOnly {
 		return start(cmd, l.writable(cmd.Env))
 	}
 	writable := []string{"/dev/null"}
-	if scratch := l.scratch(cmd.Env); scratch != "" {
-		writable = append(writable, scratch)
-		cmd.Env = append(slices.Clip(cmd.Env), "TMPDIR="+scratch)
+	if readerTempDir := l.readerTempDir(cmd.Env); readerTempDir != "" {
+		writable = append(writable, readerTempDir)
+		cmd.Env = append(slices.Clip(cmd.Env), "TMPDIR="+readerTempDir)
 	}
 	return start(cmd, writable)
 }
 
-// refusals are how programs report what a sandbox does to them. The system itself tells no one.
-var refusals = []string{
+// denialMessages are what programs print when a sandbox stops them. The system gives no other sign.
+var denialMessages = []string{
 	"permission denied", "operation not permitted", "eacces", "eperm:", "权限不够", "不允许的操作",
 	"readonly database", "unable to open database file", "no new privileges", "snap-confine",
 }
@@ -41,5 +42,5 @@ func MayExplain(status int, output string) bool {
 		return false
 	}
 	output = strings.ReplaceAll(strings.ToLower(output), "permission denied (publickey", "") // a server said that
-	return slices.ContainsFunc(refusals, func(refusal string) bool { return strings.Contains(output, refusal) })
+	return slices.ContainsFunc(denialMessages, func(message string) bool { return strings.Contains(output, message) })
 }

@@ -16,7 +16,7 @@ func TestEachVersionOfLandlockLimitsWhatItCan(t *testing.T) {
 		t.Fatal(err)
 	}
 	for each := oldestVersion; each <= version(); each++ {
-		err := onSpareThread(func() error {
+		err := onDisposableThread(func() error {
 			if err := restrictThread([]string{inside}, each); err != nil {
 				return err
 			}

@@ -1,4 +1,5 @@
-// Package textfile shows a file as plain text, and puts changes back in the form that the file was saved in.
+// Package textfile decodes a file to plain text, and saves changes in the file's own encoding and line endings. Start at
+// [Read].
 package textfile
 
 import (
@@ -11,6 +12,7 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
@@ -31,39 +33,39 @@ var (
 type File struct {
 	Text string // with LF line ends and no BOM; bytes that are not UTF-8 are left as they are
 
-	saved   []byte
+	raw   []byte
 	decoded string // Text with the file's own line ends
-	named   encoding.Encoding
+	charset   encoding.Encoding
 }
 
 // Read decodes a file by its BOM if it has one, and otherwise as named; encoding.Nop stands for UTF-8.
-func Read(r io.Reader, named encoding.Encoding) (File, error) {
+func Read(r io.Reader, charset encoding.Encoding) (File, error) {
 	buffered := bufio.NewReader(io.LimitReader(r, MaxSize+1))
-	start, _ := buffered.Peek(buffered.Size()) // a lasting error comes again below
-	if isBinary(start, named) {
+	start, _ := buffered.Peek(buffered.Size()) // a real error recurs below
+	if isBinary(start, charset) {
 		return File{}, ErrBinary
 	}
-	saved, err := io.ReadAll(buffered)
+	raw, err := io.ReadAll(buffered)
 	if err != nil {
 		return File{}, err
 	}
-	if len(saved) > MaxSize {
+	if len(raw) > MaxSize {
 		return File{}, errTooLarge
 	}
-	decoded := decode(saved, named)
-	return File{Text: LF(decoded), saved: saved, decoded: decoded, named: named}, nil
+	decoded := decode(raw, charset)
+	return File{Text: LF(decoded), raw: raw, decoded: decoded, charset: charset}, nil
 }
 
-func isBinary(start []byte, named encoding.Encoding) bool {
+func isBinary(start []byte, charset encoding.Encoding) bool {
 	start = start[:min(len(start), 4096)]
-	return bytes.IndexByte(start, 0) >= 0 && strings.Contains(decode(start, named), "\x00")
+	return bytes.IndexByte(start, 0) >= 0 && strings.Contains(decode(start, charset), "\x00")
 }
 
-func decode(saved []byte, named encoding.Encoding) string {
-	if named == encoding.Nop && (len(saved) == 0 || saved[0] < 0xEF) { // no BOM starts so
-		return string(saved)
+func decode(raw []byte, charset encoding.Encoding) string {
+	if charset == encoding.Nop && (len(raw) == 0 || raw[0] < 0xEF) { // it cannot start with a BOM
+		return string(raw)
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), saved) // decoders replace bad input, and never fail
+	text, _, _ := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), raw) // decoders replace bad input, and never fail
 	return string(text)
 }
 
@@ -72,25 +74,25 @@ func LF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 // Hash is the SHA-256 of the file's bytes, in hex.
 func (f File) Hash() string {
-	sum := sha256.Sum256(f.saved)
+	sum := sha256.Sum256(f.raw)
 	return hex.EncodeToString(sum[:])
 }
 
 // Bytes is the file as it is saved.
-func (f File) Bytes() []byte { return f.saved }
+func (f File) Bytes() []byte { return f.raw }
 
-// New is a file that holds exactly content.
+// New returns a UTF-8 file that holds exactly content.
 func New(content string) File {
-	return File{Text: LF(content), saved: []byte(content), decoded: content, named: encoding.Nop}
+	return File{Text: LF(content), raw: []byte(content), decoded: content, charset: encoding.Nop}
 }
 
-// Encoding is the one that the file was read in, but for its BOM.
-func (f File) Encoding() encoding.Encoding { return f.named }
+// Encoding returns the encoding that was given to Read. A BOM overrides it.
+func (f File) Encoding() encoding.Encoding { return f.charset }
 
 // Lossless reports whether saving the text would give the same bytes.
 func (f File) Lossless() bool {
 	again, err := f.encode(f.decoded)
-	return err == nil && bytes.Equal(again, f.saved)
+	return err == nil && bytes.Equal(again, f.raw)
 }
 
 // Apply makes edits to Text, given in order.
@@ -114,11 +116,11 @@ func (f File) Apply(edits iter.Seq[udiff.Edit]) (File, error) {
 		out.WriteString(edit.New)
 	}
 	out.WriteString(rest)
-	saved, err := f.encode(out.String())
+	raw, err := f.encode(out.String())
 	if err != nil {
-		return File{}, fmt.Errorf("the new text has a character that its encoding, %v, lacks", f.named)
+		return File{}, fmt.Errorf("the new text has a character that its encoding, %v, lacks", f.charset)
 	}
-	return File{Text: LF(out.String()), saved: saved, decoded: out.String(), named: f.named}, nil
+	return File{Text: LF(out.String()), raw: raw, decoded: out.String(), charset: f.charset}, nil
 }
 
 // split cuts text after n bytes, counting CRLF as one.
@@ -136,12 +138,52 @@ func split(text string, n int) (before, after string) {
 // encode saves text with the BOM and encoding of f.
 func (f File) encode(text string) ([]byte, error) {
 	switch {
-	case bytes.HasPrefix(f.saved, []byte("\xff\xfe")):
+	case bytes.HasPrefix(f.raw, []byte("\xff\xfe")):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
-	case bytes.HasPrefix(f.saved, []byte("\xfe\xff")):
+	case bytes.HasPrefix(f.raw, []byte("\xfe\xff")):
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
-	case bytes.HasPrefix(f.saved, []byte("\uFEFF")):
+	case bytes.HasPrefix(f.raw, []byte("\uFEFF")):
 		return []byte("\uFEFF" + text), nil
 	}
-	return f.named.NewEncoder().Bytes([]byte(text))
+	return f.charset.NewEncoder().Bytes([]byte(text))
 }
+
+const (
+	blockSize   = 64 << 10
+	longestLine = 1 << 20
+)
+
+var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+// Scan gives visit the text that Read would, in blocks of whole lines, until it returns false.
+// It takes the same memory for a file of any size, so a line of over a megabyte comes in pieces.
+func Scan(r io.Reader, charset encoding.Encoding, visit func(block string) bool) error {
+	buffer := buffers.Get().(*[blockSize]byte)
+	defer buffers.Put(buffer)
+	n, err := io.ReadFull(r, buffer[:])
+	switch {
+	case err != nil && !ended(err):
+		return err
+	case isBinary(buffer[:n], charset):
+		return ErrBinary
+	case err != nil:
+		visit(LF(decode(buffer[:n], charset)))
+		return nil
+	}
+	whole := io.MultiReader(bytes.NewReader(bytes.Clone(buffer[:])), r)
+	text := bufio.NewReaderSize(transform.NewReader(whole, unicode.BOMOverride(charset.NewDecoder())), longestLine)
+	for {
+		var restOfLine []byte
+		if n, err = io.ReadFull(text, buffer[:]); err == nil {
+			restOfLine, err = text.ReadSlice('\n')
+		}
+		if !visit(LF(string(buffer[:n])+string(restOfLine))) || ended(err) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+func ended(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }

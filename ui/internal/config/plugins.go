@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/plugin"
 	"agent/reins/ui/internal/spelling"
 )
@@ -136,5 +137,5 @@ func ontoEffects(effects *map[string]tools.Effect) setter {
 }
 
 func isBuiltin(name string) bool {
-	return slices.ContainsFunc(tools.Builtin(), func(tool tools.Tool) bool { return tool.Name == name })
+	return slices.ContainsFunc(builtin.Tools(), func(tool tools.Tool) bool { return tool.Name == name })
 }

@@ -91,9 +91,9 @@ func (g *grants) addMCPJSON(workspace string) error {
 	return nil
 }
 
-func (g *grants) addSkills(shelves []skill.Shelf) error {
+func (g *grants) addSkills(shelves []skill.SearchDir) error {
 	for _, s := range skill.Find(shelves).Skills {
-		if g.found = g.found || s.Foreign; !s.Withheld() {
+		if g.found = g.found || s.FromWorkspace; !s.NeedsTrust() {
 			continue
 		}
 		contents, err := s.Contents()
@@ -113,10 +113,10 @@ func (g *grants) addSkills(shelves []skill.Shelf) error {
 
 // Distrust undoes Trust.
 func Distrust(workspace string) error {
-	choices, shelves := Remembered(), skill.Shelves("", "", workspace)
+	choices, shelves := Remembered(), skill.SearchDirs("", "", workspace)
 	maps.DeleteFunc(choices.Trusted, func(path, _ string) bool {
 		return path == workspace || path == mcpJSON(workspace) ||
-			slices.Contains(shelves, skill.Shelf{Path: filepath.Dir(filepath.Dir(path)), Foreign: true})
+			slices.Contains(shelves, skill.SearchDir{Path: filepath.Dir(filepath.Dir(path)), FromWorkspace: true})
 	})
 	return choices.save()
 }

@@ -15,6 +15,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/skill"
 )
 
@@ -175,7 +176,7 @@ func toolNames(value any) ([]string, error) {
 		return nil, errors.New(`must be a list of tools such as ["read_file", "search"]`)
 	}
 	var known []string
-	for _, tool := range tools.Builtin() {
+	for _, tool := range builtin.Tools() {
 		known = append(known, tool.Name)
 	}
 	known = append(known, skill.LoadSkill)

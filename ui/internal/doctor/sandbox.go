@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 // touch makes the file that its environment names, so that no path has to be quoted.
@@ -49,7 +50,7 @@ func (v *visit) checkSandbox(ctx context.Context) {
 func (v *visit) tryLimits(ctx context.Context, aimedAt func(file string) tools.Env, inside string) {
 	env, reader := aimedAt(inside), exec.Command("sh", "-c", touch)
 	reader.Env = env.Environ
-	if err := env.RunReader(ctx, reader); err == nil || wasMade(inside) {
+	if err := env.Runner().RunReader(ctx, reader); err == nil || wasMade(inside) {
 		v.out.fail("sandbox", "it did not stop a write to a workspace that was read-only", "Do not rely on it here: read each command before you approve it.")
 		return
 	}
@@ -64,7 +65,7 @@ func (v *visit) tryLimits(ctx context.Context, aimedAt func(file string) tools.E
 
 func prepareTouch(ctx context.Context, env tools.Env) (tools.Action, error) {
 	arguments, _ := json.Marshal(map[string]string{"command": touch}) // strings always encode
-	return tools.NewRegistry(tools.Builtin()).Prepare(ctx, env, "shell", string(arguments))
+	return tools.NewRegistry(builtin.Tools()).Prepare(ctx, env, "shell", string(arguments))
 }
 
 // wasMade also removes the file.

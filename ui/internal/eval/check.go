@@ -130,7 +130,7 @@ func (t Task) runCommand(ctx context.Context, root *os.Root, sandbox tools.Sandb
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	ended, err := checkEnv(root, sandbox).Run(ctx, t.Check.Command)
+	ended, err := checkEnv(root, sandbox).Runner().Run(ctx, t.Check.Command)
 	if err != nil {
 		return fmt.Sprintf("%s did not finish: %v", t.Check.Command, err)
 	}
@@ -145,7 +145,7 @@ func (c check) canRun(ctx context.Context, root *os.Root, sandbox tools.Sandbox)
 	if c.Command == "" {
 		return true
 	}
-	_, err := checkEnv(root, sandbox).Run(ctx, "true")
+	_, err := checkEnv(root, sandbox).Runner().Run(ctx, "true")
 	return err == nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 const (
@@ -62,7 +63,7 @@ func (x *Index) Find(ctx context.Context, query string, wanted func() bool) []st
 		return nil
 	}
 	if time.Since(x.used) > freshFor {
-		names, _ := tools.Files(ctx, x.Workspace, mostFiles)
+		names, _ := builtin.Files(ctx, x.Workspace, mostFiles)
 		x.files = filesOf(names)
 	}
 	x.used = time.Now()

@@ -8,12 +8,13 @@ import (
 	"agent/reins/engine/internal/model/repair"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 func offered() []journal.Tool {
 	all := []journal.Tool{{Name: "paint", Schema: json.RawMessage(
 		`{"properties":{"colours":{"type":["null","array"]},"shade":{"type":"number"},"path":{"type":"string"}},"required":["colours"]}`)}}
-	for _, tool := range tools.Builtin() {
+	for _, tool := range builtin.Tools() {
 		all = append(all, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 	}
 	return all

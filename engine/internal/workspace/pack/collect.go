@@ -37,9 +37,9 @@ func (p *Pack) Collect(wanted map[Hash]bool) (dropped int, err error) {
 	return dropped, errors.Join(err, p.rewrite(kept))
 }
 
-// rewrite starts the next generation with some of this one's contents. The index's rename is the one step that counts.
+// rewrite copies the kept contents into a new pack file. Renaming the new index into place commits it.
 func (p *Pack) rewrite(kept []Hash) error {
-	next, draft := p.dataPath(p.generation+1), p.indexPath()+".draft"
+	next, temp := p.dataPath(p.generation+1), p.indexPath()+".draft"
 	records := binary.LittleEndian.AppendUint64(nil, p.generation+1)
 	err := writeDurably(next, func(out io.Writer) error {
 		var offset int64
@@ -54,14 +54,14 @@ func (p *Pack) rewrite(kept []Hash) error {
 		return nil
 	})
 	if err == nil {
-		err = writeDurably(draft, func(out io.Writer) error { _, err := out.Write(records); return err })
+		err = writeDurably(temp, func(out io.Writer) error { _, err := out.Write(records); return err })
 	}
 	p.reset()
 	if err == nil {
-		err = os.Rename(draft, p.indexPath())
+		err = os.Rename(temp, p.indexPath())
 	}
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(next), os.RemoveAll(draft))
+		return errors.Join(err, os.RemoveAll(next), os.RemoveAll(temp))
 	}
 	syncFolder(p.dir)
 	names, _ := os.ReadDir(p.dir) // what is missed now goes next time
@@ -70,7 +70,7 @@ func (p *Pack) rewrite(kept []Hash) error {
 			_ = os.Remove(old)
 		}
 	}
-	return p.catchUp()
+	return p.refreshIndex()
 }
 
 func writeDurably(path string, write func(io.Writer) error) error {

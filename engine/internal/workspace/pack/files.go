@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// This file is the contents that have a file of their own.
+// This file handles the contents that have a file of their own: large ones, and hard links.
 
 const largeSuffix = ".zst"
 
@@ -29,28 +29,28 @@ func exists(path string) bool {
 
 // PutLarge keeps a content of any size without holding it in memory.
 func (p *Pack) PutLarge(content io.Reader) (Hash, error) {
-	draft, err := os.CreateTemp(p.filesPath(), "draft-")
+	temp, err := os.CreateTemp(p.filesPath(), "draft-")
 	if err != nil {
 		return Hash{}, err
 	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
+	defer os.Remove(temp.Name())
+	defer temp.Close()
 	sum := sha256.New()
-	packer, _ := zstd.NewWriter(draft, fastest(1)...) // the options are valid
-	_, err = io.Copy(packer, io.TeeReader(content, sum))
+	compressor, _ := zstd.NewWriter(temp, fastest(1)...) // the options are valid
+	_, err = io.Copy(compressor, io.TeeReader(content, sum))
 	hash := Hash(sum.Sum(nil))
-	if err = errors.Join(err, packer.Close()); err != nil {
+	if err = errors.Join(err, compressor.Close()); err != nil {
 		return hash, err
 	}
-	size, _ := draft.Seek(0, io.SeekCurrent) // 0 matches no copy
+	size, _ := temp.Seek(0, io.SeekCurrent) // 0 matches no copy
 	if kept, err := os.Lstat(p.largePath(hash)); err == nil && kept.Size() == size {
 		return hash, nil
 	}
-	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
 		return hash, err
 	}
 	p.addedFile(size)
-	return hash, os.Rename(draft.Name(), p.largePath(hash))
+	return hash, os.Rename(temp.Name(), p.largePath(hash))
 }
 
 // Link keeps a file that is never written to again, and has this hash, by a hard link. It fails across file systems.
@@ -71,8 +71,8 @@ func (p *Pack) addedFile(size int64) {
 
 func (p *Pack) openFile(hash Hash) (io.ReadCloser, error) {
 	if file, err := os.Open(p.largePath(hash)); err == nil {
-		unpacker, _ := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true)) // with one worker, it needs no Close
-		return &verifier{file, unpacker, sha256.New(), hash}, nil
+		decompressor, _ := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true)) // with one worker, it needs no Close
+		return &verifier{file, decompressor, sha256.New(), hash}, nil
 	}
 	file, err := os.Open(p.linkPath(hash))
 	if errors.Is(err, fs.ErrNotExist) {

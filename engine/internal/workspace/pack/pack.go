@@ -38,7 +38,7 @@ func ParseHash(text string) (hash Hash) {
 
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 
-// The faults of a content.
+// The errors for a content that cannot be read.
 var (
 	ErrMissing = errors.New("its copy is gone")
 	ErrDamaged = errors.New("its copy is damaged")
@@ -94,7 +94,7 @@ type Pack struct {
 	indexed     int64 // the bytes of the index that known holds
 
 	start     int64  // of what has been added to the pack file since the last Sync
-	end       int64  // of the pack file, were unwritten in it
+	end       int64  // of the pack file, including unwritten
 	unwritten []byte // the end of the pack file
 	unindexed []byte // records, which are written only once their data is on disk
 	newFiles  bool   // files/ has changed since the last Sync
@@ -127,11 +127,11 @@ func (p *Pack) dataPath(generation uint64) string {
 	return filepath.Join(p.dir, fmt.Sprint("pack-", generation))
 }
 
-// Prepare makes the pack ready to be written to. Call it each time that the right to write has been won.
+// Prepare makes the pack ready for writing. Call it each time that the writers' lock has been taken.
 func (p *Pack) Prepare() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	err := p.catchUp()
+	err := p.refreshIndex()
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, io.EOF) { // there is none yet, or no more
 		if err = os.MkdirAll(p.filesPath(), ownerOnlyFolder); err == nil {
 			err = p.rewrite(nil)
@@ -144,8 +144,8 @@ func (p *Pack) Prepare() error {
 	return err
 }
 
-// catchUp reads what other processes have added to the index, or all of one that has taken its place.
-func (p *Pack) catchUp() error {
+// refreshIndex reads the records that other processes have added to the index, or the whole index if it has been replaced.
+func (p *Pack) refreshIndex() error {
 	now, err := os.Stat(p.indexPath())
 	if p.index != nil {
 		if held, _ := p.index.Stat(); !os.SameFile(held, now) {
@@ -268,7 +268,7 @@ func syncFolder(path string) {
 // find looks in the pack file alone. The caller holds the mutex.
 func (p *Pack) find(hash Hash) (location, bool) {
 	if _, known := p.known[hash]; !known {
-		_ = p.catchUp() // what cannot be read holds nothing
+		_ = p.refreshIndex() // what cannot be read holds nothing
 	}
 	at, known := p.known[hash]
 	return at, known

@@ -4,10 +4,15 @@ package patch
 
 import (
 	"bufio"
+	"bytes"
+	"crypto/sha1"
 	"fmt"
 	"io"
 	"io/fs"
+	"strconv"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // Side is a file before or after a change. The zero Side is a file that does not exist.
@@ -122,4 +127,125 @@ func quote(name string) string {
 		return name
 	}
 	return `"` + string(escaped) + `"`
+}
+
+// maxHeld is the size of the largest file that is read into memory. A larger one is streamed, as a binary.
+const maxHeld = 16 << 20
+
+// objectID is git's name for some content. It is zero for a file that does not exist.
+type objectID [sha1.Size]byte
+
+// blob is a side whose content has been read once.
+type blob struct {
+	Side
+	id       objectID
+	data     []byte
+	streamed bool // data is not held
+}
+
+// IsText reports whether content can be shown as lines: it has no NUL byte. It need not be UTF-8.
+func IsText(content []byte) bool { return bytes.IndexByte(content, 0) < 0 }
+
+func (b blob) isText() bool { return !b.streamed && IsText(b.data) }
+
+func load(side Side) (blob, error) {
+	b := blob{Side: side, streamed: side.Size > maxHeld}
+	if !side.exists() {
+		return blob{}, nil
+	}
+	var err error
+	if b.streamed {
+		b.id, err = side.copyTo(io.Discard)
+		return b, err
+	}
+	var held bytes.Buffer
+	held.Grow(int(side.Size))
+	b.id, err = side.copyTo(&held)
+	b.data = held.Bytes()
+	return b, err
+}
+
+// writeTo writes the content that id names.
+func (b blob) writeTo(w io.Writer) error {
+	if !b.streamed {
+		_, err := w.Write(b.data)
+		return err
+	}
+	id, err := b.copyTo(w)
+	if err == nil && id != b.id {
+		return b.errChanged()
+	}
+	return err
+}
+
+func (s Side) copyTo(w io.Writer) (objectID, error) {
+	file, err := s.Open()
+	if err != nil {
+		return objectID{}, fmt.Errorf("%s: %w", s.Path, err)
+	}
+	defer file.Close()
+	hash := sha1.New()
+	fmt.Fprintf(hash, "blob %d\x00", s.Size)
+	size, err := io.Copy(io.MultiWriter(hash, w), io.LimitReader(file, s.Size+1))
+	switch {
+	case err != nil:
+		return objectID{}, fmt.Errorf("%s: %w", s.Path, err)
+	case size != s.Size:
+		return objectID{}, s.errChanged()
+	}
+	return objectID(hash.Sum(nil)), nil
+}
+
+func (s Side) errChanged() error {
+	return fmt.Errorf("%s changed while its patch was being written", s.Path)
+}
+
+const contextLines = 3
+
+// writeHunks does not use udiff.ToUnified, which counts lines from the top of the file for each change.
+func writeHunks(out *bufio.Writer, old, next []string) {
+	for changes := diffLines(old, next); len(changes) > 0; {
+		n := 1
+		for n < len(changes) && changes[n].Start-changes[n-1].End <= 2*contextLines {
+			n++
+		}
+		writeHunk(out, old, next, changes[:n])
+		changes = changes[n:]
+	}
+}
+
+func writeHunk(out *bufio.Writer, old, next []string, changes []lcs.Diff) {
+	first, last := changes[0], changes[len(changes)-1]
+	above, below := min(contextLines, first.Start), min(contextLines, len(old)-last.End)
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(first.Start-above, last.End+below), lineRange(first.ReplStart-above, last.ReplEnd+below))
+	at := first.Start - above
+	for _, change := range changes {
+		writeLines(out, ' ', old[at:change.Start])
+		writeLines(out, '-', old[change.Start:change.End])
+		writeLines(out, '+', next[change.ReplStart:change.ReplEnd])
+		at = change.End
+	}
+	writeLines(out, ' ', old[at:at+below])
+}
+
+// lineRange counts from 1. An empty range is named by the line before it.
+func lineRange(start, end int) string {
+	switch end - start {
+	case 0:
+		return fmt.Sprintf("%d,0", start)
+	case 1:
+		return strconv.Itoa(end)
+	}
+	return fmt.Sprintf("%d,%d", start+1, end-start)
+}
+
+// writeLines leaves errors to out's Flush.
+func writeLines(out *bufio.Writer, mark byte, lines []string) {
+	for _, line := range lines {
+		_ = out.WriteByte(mark)
+		_, _ = out.WriteString(line)
+		if !strings.HasSuffix(line, "\n") {
+			_, _ = out.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
 }

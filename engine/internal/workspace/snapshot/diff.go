@@ -25,14 +25,14 @@ func (sc *Scanner) Diff(before, after *Snapshot) []Difference {
 	for i := range after.roots.entries {
 		now := &after.roots.entries[i]
 		if old := before.top().find(now.name); old != nil { // a root that has come or gone tells of no change
-			d.entry(now.name, old.unlessGone(), now.unlessGone(), false)
+			d.entry(now.name, old.nilIfGone(), now.nilIfGone(), false)
 		}
 	}
 	d.followMoves()
 	return d.found
 }
 
-func (e *entry) unlessGone() *entry {
+func (e *entry) nilIfGone() *entry {
 	if e.ctime == 0 {
 		return nil
 	}
@@ -46,8 +46,8 @@ type differ struct {
 	left  map[uint64]*entry // what has left its path, by inode
 }
 
-// entry takes nil for a side on which the path is not there.
-// onlyKnown is for what lies below a gap, where a name that is new to the list may not be new to its folder.
+// entry compares one path. old or now is nil if the path is missing on that side. onlyKnown is set below a gap, where a name
+// that is new to the snapshot may not be new to its folder.
 func (d *differ) entry(name string, old, now *entry, onlyKnown bool) {
 	if old != nil && (now == nil || old.inode != now.inode) {
 		d.left[old.inode] = old
@@ -62,7 +62,8 @@ func (d *differ) entry(name string, old, now *entry, onlyKnown bool) {
 	d.listing(name, before.all(), after.all(), before != nil && (onlyKnown || old.gap != covered))
 }
 
-// followMoves dates each difference. Both ends of a move have its time, which for a file in a moved folder is the folder's.
+// followMoves sets the time of each difference. Both ends of a move get the same time, and a file in a moved folder gets the
+// folder's.
 func (d *differ) followMoves() {
 	movedAt, folders := map[*entry]time.Time{}, map[string]time.Time{}
 	for i := range d.found {
@@ -128,7 +129,7 @@ func (sc *Scanner) Change(name string, before, after journal.File) journal.Chang
 	return change
 }
 
-// isCache tells the files and folders that tools make for themselves as they run.
+// isCache reports whether a name is that of a file or folder that tools make for themselves as they run.
 func isCache(name string) bool {
 	switch name {
 	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".ipynb_checkpoints", ".coverage",
@@ -138,7 +139,7 @@ func isCache(name string) bool {
 	return strings.HasSuffix(name, ".pyc") || strings.HasSuffix(name, ".tsbuildinfo")
 }
 
-// file takes nil for a path that is not there.
+// file converts an entry, which is nil for a missing path.
 func (sc *Scanner) file(name string, e *entry) (file journal.File) {
 	if e == nil {
 		return file
@@ -155,7 +156,7 @@ func (sc *Scanner) file(name string, e *entry) (file journal.File) {
 	if e.gap != covered {
 		file.Hash = e.identity().String()
 	}
-	if e.mode&linked != 0 {
+	if e.mode&hardLinked != 0 {
 		file.Inode = e.inode
 	}
 	if _, rest := sc.InGit(name); path.Base(rest) == "index" && file.Kind == journal.Regular && e.gap == covered {

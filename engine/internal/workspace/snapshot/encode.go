@@ -90,8 +90,8 @@ func load(copies *pack.Pack, hash pack.Hash, like *listing) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, sound := decode(data)
-	if !sound {
+	l, valid := decode(data)
+	if !valid {
 		return nil, pack.ErrDamaged
 	}
 	l.hash = hash
@@ -107,14 +107,14 @@ func load(copies *pack.Pack, hash pack.Hash, like *listing) (*listing, error) {
 }
 
 // decode leaves each folder with the hash of its listing.
-func decode(data []byte) (l *listing, sound bool) {
+func decode(data []byte) (l *listing, valid bool) {
 	var sum [3]int64
-	data, sound = readNumbers(data, sum[:])
+	data, valid = readNumbers(data, sum[:])
 	l = &listing{total: total{int(sum[0]), sum[1], int(sum[2])}}
-	for sound && len(data) > 0 {
+	for valid && len(data) > 0 {
 		name, rest, _ := bytes.Cut(data, []byte{0})
 		var f [fieldCount]int64
-		if rest, sound = readNumbers(rest, f[:]); !sound || len(rest) < len(pack.Hash{}) {
+		if rest, valid = readNumbers(rest, f[:]); !valid || len(rest) < len(pack.Hash{}) {
 			return nil, false
 		}
 		flags := f[flagsField]
@@ -127,11 +127,11 @@ func decode(data []byte) (l *listing, sound bool) {
 		})
 		data = rest[len(pack.Hash{}):]
 	}
-	l.entries = append([]entry(nil), l.entries...) // with no room to spare, as it is kept
-	return l, sound
+	l.entries = append([]entry(nil), l.entries...) // drop the spare capacity, as it stays in memory
+	return l, valid
 }
 
-func readNumbers(data []byte, numbers []int64) (rest []byte, sound bool) {
+func readNumbers(data []byte, numbers []int64) (rest []byte, valid bool) {
 	for i := range numbers {
 		var size int
 		if numbers[i], size = binary.Varint(data); size <= 0 {

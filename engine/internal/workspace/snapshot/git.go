@@ -22,11 +22,11 @@ func isObject(name string, now stat) bool {
 
 // asObject drops what changes while an object stays the same: our hard link alters its ctime, and git touches its mtime.
 func asObject(now stat) stat {
-	now.mtime, now.ctime, now.mode = 0, objectTime, now.mode&^linked
+	now.mtime, now.ctime, now.mode = 0, objectTime, now.mode&^hardLinked
 	return now
 }
 
-// objectTime is in place of an object's ctime. No file has it.
+// objectTime marks a stat as a git object's, in place of its ctime.
 const objectTime = -1
 
 func (s stat) isObject() bool { return s.ctime == objectTime }
@@ -42,8 +42,8 @@ func (sc *Scanner) InGit(name string) (folder, rest string) {
 	return name[:end], strings.TrimPrefix(name[end:], "/")
 }
 
-// staged hashes what an index has staged, without the stat of each file, which git refreshes even when it only reads.
-// It is empty for what it cannot follow. The format is in git's gitformat-index(5).
+// staged hashes what a git index has staged. It leaves out each file's stat, which git refreshes even when it only reads. It
+// returns "" for an index that it cannot parse. The format is in gitformat-index(5).
 func staged(index []byte) string {
 	const header, statSize, modeAt = 12, 40, 24
 	idSize := sha1.Size
@@ -97,7 +97,7 @@ func (sc *Scanner) Reflog(index string) int64 {
 	return log.size
 }
 
-// isTransient tells what git keeps only while it runs. One that came back would lock the repository.
+// isTransient reports whether a name is one of git's lock or temporary files. Restoring one would lock the repository.
 func isTransient(name string) bool {
 	return strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ipc") || name == "gc.pid" ||
 		strings.HasPrefix(name, "tmp_obj_") || strings.HasPrefix(name, "tmp_pack_") || strings.HasPrefix(name, "tmp_idx_")
@@ -114,12 +114,12 @@ func MayHaveObject(gitFolder, id string) bool {
 	}
 	packs, _ := os.ReadDir(filepath.Join(objects, "pack")) // there may be none
 	return slices.ContainsFunc(packs, func(file fs.DirEntry) bool {
-		return strings.HasSuffix(file.Name(), ".idx") && mayList(filepath.Join(objects, "pack", file.Name()), raw)
+		return strings.HasSuffix(file.Name(), ".idx") && packMayContain(filepath.Join(objects, "pack", file.Name()), raw)
 	})
 }
 
-// mayList searches a pack's index of version 2: a header, 256 running counts by first byte, and then the IDs in order.
-func mayList(path string, id []byte) bool {
+// packMayContain searches a pack's index of version 2: a header, 256 running counts by first byte, and then the IDs in order.
+func packMayContain(path string, id []byte) bool {
 	var header struct {
 		Magic, Version uint32
 		Counts         [256]uint32

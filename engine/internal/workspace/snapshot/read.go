@@ -55,7 +55,7 @@ func (s *scan) readAll(ctx context.Context, top *visit, last *Snapshot) {
 	for _, f := range files {
 		switch f.gap = s.whyNotCopy(f.stat, f.old()); {
 		case f.gap != covered || f.in.inObjects:
-		case f.isOptional() && f.in.allowance.bytes.Add(f.size) > s.Limits.OptionalBytes:
+		case f.isOptional() && f.in.budget.bytes.Add(f.size) > s.Limits.OptionalBytes:
 			f.gap = largeOptional
 		case copied+f.size > most:
 			f.gap = tooManyBytes
@@ -79,7 +79,7 @@ func (v *visit) countUnread() int {
 	return count
 }
 
-func (f unread) isOptional() bool { return f.in.allowance != nil }
+func (f unread) isOptional() bool { return f.in.budget != nil }
 
 func (f unread) old() *entry { return f.in.old.below().find(f.name) }
 
@@ -96,7 +96,7 @@ func (s *scan) whyNotCopy(now stat, old *entry) Reason {
 		return special
 	case now.size > s.Limits.File && !now.isObject():
 		return tooLarge
-	case old == nil && len(s.uncovered) > 0: // were it copied now, an undo would delete it and not bring the old name back
+	case old == nil && len(s.uncovered) > 0: // a renamed gap stays a gap, or an undo would delete it and not restore the old name
 		return s.uncovered[now.identity()]
 	}
 	return covered
@@ -104,7 +104,7 @@ func (s *scan) whyNotCopy(now stat, old *entry) Reason {
 
 var errChanging = errors.New("it changed while it was read")
 
-// read gives an entry its hash, or else its gap.
+// read copies a file, and sets its entry's hash, or else its gap.
 func (s *scan) read(ctx context.Context, path string, e, old *entry, room *atomic.Int64, w *worker) {
 	if e.racy = s.isRacy(e.stat); e.gap != covered {
 		return
@@ -132,7 +132,7 @@ func (s *scan) read(ctx context.Context, path string, e, old *entry, room *atomi
 
 var errNoRoom = errors.New("no room for a copy")
 
-// copy updates the entry's stat to that of what it has read.
+// copy copies a file or a link once. If the file changed meanwhile, it updates the entry's stat and returns errChanging.
 func (s *scan) copy(ctx context.Context, path string, e *entry, room *atomic.Int64, w *worker) error {
 	if e.mode&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(path)
@@ -162,7 +162,7 @@ func (s *scan) copy(ctx context.Context, path string, e *entry, room *atomic.Int
 	return err
 }
 
-// keep reads little more than the file should have, in case it grows without end.
+// keep stores an open file. It reads at most one byte past the expected size, in case the file grows without end.
 func (s *scan) keep(ctx context.Context, file handle, e *entry, room *atomic.Int64, w *worker) (err error) {
 	hasRoom := room.Add(-e.size) >= 0
 	if !hasRoom {
@@ -205,7 +205,7 @@ func (s *scan) keepObject(ctx context.Context, path string, file handle, e *entr
 	return s.keep(ctx, again, e, room, w)
 }
 
-// asNoRoom takes any fault of the pack for the likeliest.
+// asNoRoom treats any error of the pack as a full disk, which is the likeliest cause.
 func asNoRoom(err error) error {
 	if err != nil {
 		return errors.Join(errNoRoom, err)
@@ -213,7 +213,7 @@ func asNoRoom(err error) error {
 	return nil
 }
 
-// reader stops when its context ends, and tells its own fault from that of whoever reads it.
+// reader stops when its context ends. It remembers its own error, to tell that apart from an error of its consumer.
 type reader struct {
 	ctx  context.Context
 	file io.Reader

@@ -11,14 +11,15 @@ import (
 	"time"
 
 	"agent/reins/engine/internal/workspace/pack"
-	"agent/reins/tools/ignore"
+	"agent/reins/store/journal"
+	"agent/reins/tools/gitrepo"
 )
 
 // Scanner takes snapshots of one workspace.
 type Scanner struct {
 	Root   string // absolute, with no links in it
 	Git    string // the git folder, if it lies outside Root
-	Skip   string // a folder that is not the user's
+	Skip   string // reins' own data folder, which is left out
 	Home   string // the user's, whose hidden folders are programs' own
 	Copies *pack.Pack
 	Limits Limits
@@ -40,7 +41,7 @@ type scan struct {
 	*Scanner
 	Options
 	began     time.Time
-	entries   atomic.Int64         // as it now stands
+	entries   atomic.Int64         // the number of entries so far
 	uncovered map[pack.Hash]Reason // the last snapshot's gaps, by identity, so that one that has moved stays a gap
 }
 
@@ -73,7 +74,7 @@ func (sc *Scanner) begin(last *Snapshot, options Options) *scan {
 	return s
 }
 
-// top is the visit to a folder that holds the roots.
+// top returns a visit to an imaginary folder whose entries are the roots.
 func (s *scan) top(last *Snapshot) *visit {
 	top := &visit{old: &entry{listing: last.top()}, entries: last.top().all()}
 	roots := map[string]string{".": s.Root}
@@ -84,7 +85,7 @@ func (s *scan) top(last *Snapshot) *visit {
 	for i, name := range names {
 		old := last.top().find(name)
 		root := &visit{path: roots[name], index: i, old: old, self: entry{name: name}, inGit: name != "."}
-		root.rules = sync.OnceValue(func() ignore.Rules { return ignore.Above(s.Root, s.Root) })
+		root.rules = sync.OnceValue(func() gitrepo.IgnoreRules { return gitrepo.RulesAbove(s.Root, s.Root) })
 		var err error
 		if root.self.stat, err = lstat(root.path); err != nil || !root.self.mode.IsDir() { // it counts as empty
 			root.self.stat, root.gone = stat{mode: fs.ModeDir}, true
@@ -97,14 +98,15 @@ func (s *scan) top(last *Snapshot) *visit {
 	return top
 }
 
-// nextLevel starts again on each optional folder that has proved too large, and goes no deeper in it.
+// nextLevel returns the folders to list next. An optional folder that has proved too large is listed again as closed, and
+// its subfolders are dropped.
 func (s *scan) nextLevel(level []*visit) (next []*visit) {
 	for _, v := range level {
-		switch a := v.allowance; {
-		case a == nil || !a.isSpent(s.Limits):
+		switch a := v.budget; {
+		case a == nil || !a.isExceeded(s.Limits):
 			next = append(next, v.children...)
-		case a.top.allowance != nil:
-			s.entries.Add(-a.admitted.Load())
+		case a.top.budget != nil:
+			s.entries.Add(-a.counted.Load())
 			a.top.restartClosed(largeOptional)
 			next = append(next, a.top)
 		}
@@ -112,7 +114,7 @@ func (s *scan) nextLevel(level []*visit) (next []*visit) {
 	return next
 }
 
-// worker is the memory that one goroutine uses again and again.
+// worker holds a buffer that one goroutine reuses.
 type worker struct {
 	buffer []byte
 }
@@ -122,8 +124,8 @@ func (w *worker) room(size int) []byte {
 	return w.buffer[:size]
 }
 
-// mostWorkers is where more stop helping: they wait on the kernel's locks.
-const mostWorkers = 8
+// maxWorkers is the point at which more goroutines only wait on the kernel's locks.
+const maxWorkers = 8
 
 // inParallel does jobs 0 to count-1, in about that order, unless ctx ends first.
 func inParallel(ctx context.Context, count int, do func(w *worker, job int)) {
@@ -135,18 +137,88 @@ func inParallel(ctx context.Context, count int, do func(w *worker, job int)) {
 		}
 	}
 	var others sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0), mostWorkers) - 1 {
+	for range min(count, runtime.GOMAXPROCS(0), maxWorkers) - 1 {
 		others.Go(work)
 	}
 	work()
 	others.Wait()
 }
 
-// isRacy reports whether a path changed so lately that the next change could leave it with the same times.
+// isRacy reports whether a path changed so recently that another change could leave its times the same.
 func (s *scan) isRacy(now stat) bool {
 	tick := 20 * time.Millisecond
 	if now.ctime%int64(time.Second) == 0 { // the file system keeps whole seconds, or even pairs of them
 		tick = 2 * time.Second
 	}
 	return now.ctime > s.began.Add(-tick).UnixNano()
+}
+
+// Prober looks at single paths, whether or not a snapshot would cover them. It follows no link, not even in a parent folder.
+// It caches what it learns of parent folders, and is not safe for concurrent use.
+type Prober struct {
+	scan    *scan
+	last    *Snapshot
+	room    atomic.Int64
+	worker  worker
+	folders map[string]bool
+}
+
+// Found is what a path holds now.
+type Found struct {
+	journal.File
+	Identity string // the Hash that it would have if it had no copy
+}
+
+// Is reports whether the path holds a file. What is in a folder is not compared.
+func (f Found) Is(file journal.File) bool {
+	switch {
+	case file.Kind == journal.Folder:
+		f.Hash = file.Hash
+	case file.Uncopied != "" && file.Hash == f.Identity:
+		f.Hash = f.Identity
+	}
+	return f.Same(file)
+}
+
+// Prober returns a Prober that copies what it finds, up to room bytes. It does not read a file that is unchanged since last,
+// which may be nil.
+func (sc *Scanner) Prober(last *Snapshot, room int64) *Prober {
+	p := &Prober{scan: sc.begin(nil, Options{}), last: last, folders: map[string]bool{}}
+	p.room.Store(room)
+	return p
+}
+
+// Probe returns what a path holds now. The path is given as in a journal.Change.
+func (p *Prober) Probe(ctx context.Context, name string) Found {
+	path := p.scan.Abs(name)
+	now, err := lstat(path)
+	if !p.isFolder(filepath.Dir(path)) || isAbsent(err) {
+		return Found{}
+	}
+	e, old := &entry{stat: now}, p.last.find(name)
+	if _, rest := p.scan.InGit(name); IsObjects(rest) && isObject(filepath.Base(path), now) {
+		e.stat = asObject(now)
+	}
+	switch {
+	case err != nil:
+		e.gap = unreadable
+	case now.mode.IsDir():
+	case p.scan.isUpToDate(old, e.stat):
+		e = old
+	default:
+		e.gap = p.scan.whyNotCopy(e.stat, old)
+		p.scan.read(ctx, path, e, old, &p.room, &p.worker)
+	}
+	return Found{p.scan.file(name, e), e.identity().String()}
+}
+
+// isFolder reports whether path is a folder that is reached through no link. A path that cannot be examined counts as one.
+func (p *Prober) isFolder(path string) bool {
+	is, known := p.folders[path]
+	if !known {
+		now, err := lstat(path)
+		is = (now.mode.IsDir() || err != nil && !isAbsent(err)) && (path == p.scan.Root || path == filepath.Dir(path) || p.isFolder(filepath.Dir(path)))
+		p.folders[path] = is
+	}
+	return is
 }

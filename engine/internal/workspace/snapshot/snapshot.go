@@ -1,12 +1,14 @@
-// Package snapshot lists what some folders hold, with a copy of each file in a pack, and compares two such lists.
+// Package snapshot records what some folders hold, with a copy of each file in a pack, and compares two such records. Start
+// at [Scanner.Scan] and [Scanner.Diff].
 //
-// A snapshot is a tree that never changes. A scan shares with the last one each folder in which nothing differs, so
-// comparing them, or saving the new one, costs only what has changed.
+// A snapshot is an immutable tree. It shares each unchanged folder with the snapshot before it, so comparing the two, or
+// saving the new one, costs only what has changed.
 package snapshot
 
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -55,12 +57,12 @@ type stat struct {
 	mode         fs.FileMode
 }
 
-// linked is in the mode of a file that has several names. It takes the place of a bit that no scan sets.
-const linked = fs.ModeTemporary
+// hardLinked is set in the mode of a file that has several hard links. It reuses a bit that no scan sets.
+const hardLinked = fs.ModeTemporary
 
 const permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 
-// identity stands for the content of what has no copy. It stays the same through a rename or a change of mode.
+// identity is used in place of the content's hash for a file with no copy. A rename or a chmod does not change it.
 func (s stat) identity() pack.Hash {
 	fields, _ := binary.Append(nil, binary.LittleEndian, []int64{s.size, s.mtime, int64(s.inode), int64(s.mode.Type())}) // the type is fixed in size
 	return sha256.Sum256(fields)
@@ -95,7 +97,7 @@ func (s *Snapshot) top() *listing {
 	return s.roots
 }
 
-// find takes a path as a journal.Change has it.
+// find returns the entry for a path, given as in a journal.Change, or nil.
 func (s *Snapshot) find(name string) *entry {
 	found := s.top().find(".")
 	if filepath.IsAbs(name) {
@@ -156,5 +158,88 @@ func (s *Snapshot) Contents(visit func(pack.Hash)) {
 	}
 	if s != nil {
 		walk(s.roots)
+	}
+}
+
+// Limits bounds what a snapshot covers.
+type Limits struct {
+	File    int64 // bytes of one file
+	Bytes   int64 // of all files; the smallest are copied first
+	Entries int   // files and folders; the shallowest are listed first
+
+	// A folder that can probably be made again, such as one that git ignores, is covered only in part.
+	OptionalEntries int   // past these, it is not listed
+	OptionalBytes   int64 // past these, its largest files are not copied
+}
+
+// DefaultLimits are the ones that docs/recovery.md states.
+var DefaultLimits = Limits{File: 512 << 20, Bytes: 4 << 30, Entries: 250_000, OptionalEntries: 1000, OptionalBytes: 256 << 20}
+
+// Reason is why a file has no copy, or why a folder's new names are not listed. Its values are stored.
+type Reason uint8
+
+const (
+	covered Reason = iota
+	tooLarge
+	tooManyBytes
+	tooManyEntries
+	largeOptional
+	unreadable
+	special
+	changing
+	noRoom
+)
+
+func (r Reason) String() string {
+	return [...]string{
+		covered:        "",
+		tooLarge:       fmt.Sprintf("over %d MB", DefaultLimits.File>>20),
+		tooManyBytes:   fmt.Sprintf("past the limit of %d GB", DefaultLimits.Bytes>>30),
+		tooManyEntries: fmt.Sprintf("past the limit of %d,000 files", DefaultLimits.Entries/1000),
+		largeOptional:  "large, and ignored, hidden or mounted",
+		unreadable:     "cannot be read",
+		special:        "a socket, pipe or device",
+		changing:       "it changed while it was copied",
+		noRoom:         "no room for a copy",
+	}[min(r, noRoom)]
+}
+
+// Gap is a file or a folder that a snapshot does not cover.
+type Gap struct {
+	Path string // a folder's ends in a slash
+	Why  string
+}
+
+// Gaps returns the first few gaps, the shallowest first, and the number of them all.
+func (s *Snapshot) Gaps(most int) (gaps []Gap, count int) {
+	s.eachGap(func(path string, e *entry) bool {
+		if e.listing != nil {
+			path += "/"
+		}
+		gaps = append(gaps, Gap{path, e.gap.String()})
+		return len(gaps) < most
+	})
+	if s != nil {
+		count = s.roots.total.gaps
+	}
+	return gaps, count
+}
+
+func (s *Snapshot) eachGap(visit func(path string, e *entry) (more bool)) {
+	type folder struct {
+		path string
+		*listing
+	}
+	for waiting := []folder{{"", s.top()}}; len(waiting) > 0; waiting = waiting[1:] {
+		at := waiting[0]
+		for i := range at.all() {
+			e := &at.entries[i]
+			if e.gap != covered && !visit(join(at.path, e.name), e) {
+				return
+			}
+			if e.listing != nil && e.listing.total.gaps > 0 {
+				waiting = append(waiting, folder{join(at.path, e.name), e.listing})
+			}
+		}
 	}
 }

@@ -70,7 +70,7 @@ func statOf(raw *unix.Stat_t) stat {
 	switch raw.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		if raw.Nlink > 1 {
-			s.mode |= linked
+			s.mode |= hardLinked
 		}
 	case unix.S_IFDIR:
 		s.mode |= fs.ModeDir

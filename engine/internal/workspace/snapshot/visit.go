@@ -12,22 +12,22 @@ import (
 
 	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/tools"
-	"agent/reins/tools/ignore"
+	"agent/reins/tools/gitrepo"
 )
 
-// visit is a folder during a scan.
+// visit is the state of one folder during a scan.
 type visit struct {
 	path  string
 	index int                 // of its entry in the parent's
 	self  entry               // with no listing yet
 	old   *entry              // in the last snapshot; nil unless it was a folder there
-	rules func() ignore.Rules // those from above it
+	rules func() gitrepo.IgnoreRules // the rules that it inherits
 
 	gone      bool
 	closed    bool // only the names that the last snapshot had are looked at
 	inGit     bool
 	inObjects bool
-	allowance *allowance // of the optional folder that it is, or lies in
+	budget *budget // of the optional folder that it is, or lies in
 
 	entries  []entry // the last snapshot's own slice, until one differs
 	own      bool
@@ -35,34 +35,34 @@ type visit struct {
 	children []*visit
 }
 
-// allowance counts what an optional folder holds.
-type allowance struct {
+// budget counts what an optional folder holds, against the limits for such folders.
+type budget struct {
 	top               *visit
-	entries, admitted atomic.Int64
+	entries, counted atomic.Int64
 	bytes             atomic.Int64 // of the files that have a copy
 }
 
-func (a *allowance) isSpent(limits Limits) bool {
+func (a *budget) isExceeded(limits Limits) bool {
 	return a.entries.Load() > int64(limits.OptionalEntries)
 }
 
 func (v *visit) restartClosed(why Reason) {
-	v.self.gap, v.closed, v.allowance = why, true, nil
+	v.self.gap, v.closed, v.budget = why, true, nil
 	v.entries, v.own, v.unread, v.children = nil, false, nil, nil
 }
 
 // list finds a folder's entries, and the visits to its own folders.
 func (s *scan) list(v *visit, w *worker) {
 	known := v.old.below().all()
-	isAsItWas := v.old != nil && v.old.stat == v.self.stat && !v.old.racy && v.old.gap == covered
+	unchanged := v.old != nil && v.old.stat == v.self.stat && !v.old.racy && v.old.gap == covered
 	v.entries, v.self.racy = known, s.isRacy(v.self.stat) || v.closed && v.self.gap == covered
 	switch {
 	case v.gone:
 		v.entries, v.own = nil, true
 		return
-	case v.allowance != nil && v.allowance.isSpent(s.Limits), v.closed && len(known) == 0:
+	case v.budget != nil && v.budget.isExceeded(s.Limits), v.closed && len(known) == 0:
 		return
-	case isAsItWas && v.inObjects && len(v.self.name) == 2 && v.old.listing.total.gaps == 0: // an object is never written to
+	case unchanged && v.inObjects && len(v.self.name) == 2 && v.old.listing.total.gaps == 0: // an object is never written to
 		return
 	}
 	folder, err := open(v.path)
@@ -72,7 +72,7 @@ func (s *scan) list(v *visit, w *worker) {
 	}
 	defer folder.close()
 	var names []string
-	if relist := !isAsItWas && !v.closed; relist {
+	if relist := !unchanged && !v.closed; relist {
 		if names, err = s.namesIn(v, folder, w); err != nil {
 			v.failed(err)
 			return
@@ -90,7 +90,7 @@ func (s *scan) list(v *visit, w *worker) {
 	s.count(v, len(v.entries)-len(known))
 }
 
-// failed takes a folder that cannot be read to hold what it did.
+// failed handles a folder that cannot be read, by assuming that it holds what it did in the last snapshot.
 func (v *visit) failed(err error) {
 	v.entries, v.own, v.unread, v.children, v.self.racy = v.old.below().all(), false, nil, nil, true
 	if isAbsent(err) { // it has gone since its parent was listed
@@ -104,18 +104,18 @@ func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
 }
 
-// namesIn returns them sorted, or nil if there are too many, which closes the folder.
+// namesIn returns a folder's names, sorted. If there are too many, it returns nil and the folder is not covered.
 func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
 	most := s.Limits.Entries
-	if v.allowance != nil {
+	if v.budget != nil {
 		most = s.Limits.OptionalEntries
 	}
 	names, err := folder.names(most, w.room(32<<10))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(names) > most && v.allowance != nil:
-		v.allowance.entries.Add(int64(len(names)))
+	case len(names) > most && v.budget != nil:
+		v.budget.entries.Add(int64(len(names)))
 		return nil, nil
 	case len(names) > most, s.isFull() && !v.inObjects && v.path != s.Root && (v.old == nil || v.old.gap != covered):
 		v.self.gap, v.closed = tooManyEntries, true
@@ -126,7 +126,7 @@ func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
 		skipped = filepath.Base(s.Skip)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name == skipped || strings.HasPrefix(name, tools.DraftMark) || v.inGit && isTransient(name)
+		return name == skipped || strings.HasPrefix(name, tools.TempFilePrefix) || v.inGit && isTransient(name)
 	})
 	slices.Sort(names)
 	return append([]string{}, names...), nil
@@ -143,7 +143,7 @@ func (s *scan) isFull() bool {
 // describe stats each name, and keeps the last snapshot's entry for each that is as it was.
 func (s *scan) describe(v *visit, folder handle, names []string) error {
 	known, count := v.old.below().all(), 0
-	var rules func() ignore.Rules
+	var rules func() gitrepo.IgnoreRules
 	for _, name := range names {
 		now, err := folder.statOf(name)
 		if isAbsent(err) {
@@ -164,7 +164,7 @@ func (s *scan) describe(v *visit, folder handle, names []string) error {
 		switch {
 		case now.mode.IsDir():
 			if rules == nil {
-				rules = sync.OnceValue(func() ignore.Rules { return v.rules().Within(v.path) })
+				rules = sync.OnceValue(func() gitrepo.IgnoreRules { return v.rules().Enter(v.path) })
 			}
 			child := s.enter(v, entry{name: name, stat: now}, old, rules)
 			child.index, v.children = count, append(v.children, child)
@@ -172,7 +172,7 @@ func (s *scan) describe(v *visit, folder handle, names []string) error {
 				old = &child.self
 			}
 			v.put(count, old, len(names))
-		case s.isCurrent(old, now):
+		case s.isUpToDate(old, now):
 			v.put(count, old, len(names))
 		default:
 			v.put(count, &entry{name: name, stat: now, racy: true}, len(names))
@@ -186,11 +186,11 @@ func (s *scan) describe(v *visit, folder handle, names []string) error {
 	return nil
 }
 
-func (s *scan) isCurrent(old *entry, now stat) bool {
+func (s *scan) isUpToDate(old *entry, now stat) bool {
 	return old != nil && old.stat == now && !old.racy && (old.gap == covered || !s.Retry)
 }
 
-// put sets the next entry, with no copying for as long as each is the last snapshot's.
+// put sets entry i. The last snapshot's slice is shared until an entry differs.
 func (v *visit) put(i int, e *entry, room int) {
 	if v.own || i >= len(v.entries) || &v.entries[i] != e {
 		v.ownEntries(i, room)
@@ -198,17 +198,18 @@ func (v *visit) put(i int, e *entry, room int) {
 	}
 }
 
-// ownEntries makes the first count entries the visit's own, to change as it likes.
+// ownEntries copies the first count entries, so that they can be changed without altering the last snapshot.
 func (v *visit) ownEntries(count, room int) {
 	if !v.own {
 		v.entries, v.own = append(make([]entry, 0, room), v.entries[:count]...), true
 	}
 }
 
-// enter decides how far a folder is covered. It goes by the last snapshot unless the folder is new or has changed.
-func (s *scan) enter(parent *visit, self entry, old *entry, rules func() ignore.Rules) *visit {
+// enter returns the visit to a subfolder, and decides how far it is covered. It reuses the last snapshot's decision unless
+// the folder is new or has changed.
+func (s *scan) enter(parent *visit, self entry, old *entry, rules func() gitrepo.IgnoreRules) *visit {
 	v := &visit{
-		path: parent.path + string(filepath.Separator) + self.name, self: self, rules: rules, closed: parent.closed, allowance: parent.allowance,
+		path: parent.path + string(filepath.Separator) + self.name, self: self, rules: rules, closed: parent.closed, budget: parent.budget,
 		inGit: parent.inGit || self.name == ".git", inObjects: parent.inObjects || parent.inGit && self.name == "objects",
 	}
 	if filepath.Dir(parent.path) == parent.path {
@@ -217,16 +218,16 @@ func (s *scan) enter(parent *visit, self entry, old *entry, rules func() ignore.
 	if old.below() != nil {
 		v.old = old
 	}
-	isSettled := v.old != nil && !s.Retry && v.old.stat == self.stat
+	unchangedFolder := v.old != nil && !s.Retry && v.old.stat == self.stat
 	switch {
 	case v.closed:
-	case isSettled && (old.gap == largeOptional || old.gap == tooManyEntries):
+	case unchangedFolder && (old.gap == largeOptional || old.gap == tooManyEntries):
 		v.self.gap, v.closed = old.gap, true
 	case v.old == nil && len(s.uncovered) > 0 && s.uncovered[self.identity()] != covered:
 		v.self.gap, v.closed = s.uncovered[self.identity()], true
-	case v.allowance != nil:
-	case isSettled && old.optional, !isSettled && s.isOptional(parent, v):
-		v.self.optional, v.allowance = true, &allowance{top: v}
+	case v.budget != nil:
+	case unchangedFolder && old.optional, !unchangedFolder && s.isOptional(parent, v):
+		v.self.optional, v.budget = true, &budget{top: v}
 	}
 	return v
 }
@@ -239,16 +240,16 @@ func (s *scan) isOptional(parent, v *visit) bool {
 	}
 	return isCache(name) || name == "node_modules" || v.self.device != parent.self.device ||
 		parent.path == s.Home && (strings.HasPrefix(name, ".") || name == "Library" || name == "AppData") ||
-		v.rules().Ignore(filepath.ToSlash(v.path), true)
+		v.rules().Ignores(filepath.ToSlash(v.path), true)
 }
 
-func (s *scan) count(v *visit, admitted int) {
+func (s *scan) count(v *visit, counted int) {
 	if v.inObjects {
 		return
 	}
-	s.entries.Add(int64(admitted))
-	if a := v.allowance; a != nil {
-		a.admitted.Add(int64(admitted))
+	s.entries.Add(int64(counted))
+	if a := v.budget; a != nil {
+		a.counted.Add(int64(counted))
 		a.entries.Add(int64(len(v.entries)))
 		for i := range v.entries {
 			if e := &v.entries[i]; e.hash != (pack.Hash{}) {
@@ -271,14 +272,14 @@ func (v *visit) finish() *listing {
 		return old
 	}
 	l := &listing{entries: v.entries, total: totalOf(v.entries, v.inObjects)}
-	if old != nil && slices.EqualFunc(old.entries, l.entries, onlySettled) { // it need not be saved again
+	if old != nil && slices.EqualFunc(old.entries, l.entries, sameExceptRacy) { // it need not be saved again
 		l.hash = old.hash
 	}
 	return l
 }
 
-// onlySettled reports whether an entry differs, if at all, only in being racy no more.
-func onlySettled(old, now entry) bool {
+// sameExceptRacy reports whether an entry differs, if at all, only in being racy no more.
+func sameExceptRacy(old, now entry) bool {
 	if old.listing != nil && now.listing != nil && old.listing.hash == now.listing.hash && old.listing.hash != (pack.Hash{}) {
 		now.listing = old.listing
 	}

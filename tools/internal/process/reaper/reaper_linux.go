@@ -17,6 +17,7 @@ package reaper
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"os"
 	"os/signal"
@@ -58,8 +59,8 @@ func Available() bool {
 }
 
 func serve() {
-	orders := bufio.NewReader(os.NewFile(socketFD, "socket"))
-	argv, err := readCommand(orders)
+	requests := bufio.NewReader(os.NewFile(socketFD, "socket"))
+	argv, err := readCommand(requests)
 	if err != nil {
 		return
 	}
@@ -72,21 +73,21 @@ func serve() {
 		return
 	}
 	report(leader)
-	exited, empty, dismissed := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	exited, empty, inputClosed := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	go reap(leader, exited, empty)
-	go obey(orders, dismissed)
+	go readRequests(requests, inputClosed)
 	select {
 	case <-empty:
-	case <-dismissed:
+	case <-inputClosed:
 	case <-terminated:
 	}
-	endAll(exited, empty)
+	killRemaining(exited, empty)
 }
 
-func readCommand(orders *bufio.Reader) ([]string, error) {
+func readCommand(requests *bufio.Reader) ([]string, error) {
 	var words []string
 	for {
-		line, err := orders.ReadString('\n')
+		line, err := requests.ReadString('\n')
 		if err != nil || line == "\n" {
 			return words, err
 		}
@@ -131,18 +132,19 @@ func reap(leader int, exited, empty chan<- struct{}) {
 	}
 }
 
-func obey(orders *bufio.Reader, dismissed chan<- struct{}) {
-	defer close(dismissed)
+func readRequests(requests *bufio.Reader, inputClosed chan<- struct{}) {
+	defer close(inputClosed)
 	for {
-		if _, err := orders.ReadString('\n'); err != nil {
+		if _, err := requests.ReadString('\n'); err != nil {
 			return
 		}
 		signalDescendants(syscall.SIGTERM)
 	}
 }
 
-// endAll gives a command that still runs no more time, as reins has given up on it.
-func endAll(exited, empty <-chan struct{}) {
+// killRemaining ends all descendants. If the command has exited they first get time to finish, and then SIGTERM. If it has
+// not, reins has given up on it, and they get SIGKILL at once.
+func killRemaining(exited, empty <-chan struct{}) {
 	select {
 	case <-exited:
 		if closesWithin(empty, settleTime) {
@@ -172,4 +174,43 @@ func closesWithin(event <-chan struct{}, limit time.Duration) bool {
 	case <-time.After(limit):
 		return false
 	}
+}
+
+type process struct{ pid, group int }
+
+// signalDescendants signals whole process groups, so that a fork cannot escape. The groups hold only descendants, since the
+// command has its own session. Parents come first, so that a shell cannot start its next command.
+func signalDescendants(signal syscall.Signal) {
+	children := childrenByParent()
+	signalled := map[int]bool{}
+	for queue := children[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
+		p := queue[0]
+		if !signalled[p.group] && p.group > 1 { // kill reads 0 and -1 as more than one group
+			signalled[p.group] = true
+			_ = syscall.Kill(-p.group, signal)
+		}
+		queue = append(queue, children[p.pid]...)
+		delete(children, p.pid)
+	}
+}
+
+// childrenByParent reads every process, since not all kernels have /proc/PID/task/TID/children.
+func childrenByParent() map[int][]process {
+	children := map[int][]process{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")       // empty if it has gone
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]) // state, parent, group
+		if len(fields) < 3 {
+			continue
+		}
+		parent, _ := strconv.Atoi(string(fields[1]))
+		group, _ := strconv.Atoi(string(fields[2]))
+		children[parent] = append(children[parent], process{pid, group})
+	}
+	return children
 }

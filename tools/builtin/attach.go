@@ -1,0 +1,101 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"agent/reins/tools"
+	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/fspath"
+)
+
+// Files lists up to limit of the workspace's files that git does not ignore, shallowest first. all says that there are no
+// more.
+func Files(ctx context.Context, workspace string, limit int) (names []string, all bool) {
+	names, all = []string{}, true
+	err := fspath.Resolve(workspace, ".").Walk(ctx, func(entry fspath.Entry) bool {
+		if !entry.Type.IsDir() {
+			if all = len(names) < limit; all {
+				names = append(names, entry.Name)
+			}
+		}
+		return all
+	})
+	return names, all && err == nil
+}
+
+
+// Instructions reads a workspace's AGENTS.md, or else its CLAUDE.md, as UTF-8 with LF line ends.
+// With neither, name and text are empty. The workspace is absolute, with links resolved.
+func Instructions(workspace string) (name, text string, err error) {
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		target := fspath.Resolve(workspace, name)
+		if !target.Inside {
+			return "", "", fmt.Errorf("%s is a link that leads outside the workspace; put a copy in its place", name)
+		}
+		if holdsSecrets(name, target) {
+			return "", "", fmt.Errorf("%s is a link to %s, which usually holds secrets; remove the link", name, target.Name)
+		}
+		file, err := target.Read(encoding.Nop)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return "", "", fmt.Errorf("cannot read %s: %w", name, err)
+		}
+		return name, clip.Valid(file.Text), nil
+	}
+	return "", "", nil
+}
+
+// maxImageSize is in bytes. The strictest hosted servers take no more.
+const maxImageSize = 5 << 20
+
+// IsImage reports whether a file's name has an image's extension.
+func IsImage(name string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// PrepareImage is read_file for an image that the user has named. Its Result holds the Image, or says what is wrong with it.
+func PrepareImage(base tools.Env, name string) (tools.Action, error) {
+	env := callEnv{Env: base}
+	from, err := env.locateSource(name)
+	if err != nil {
+		return tools.Action{}, err
+	}
+	return env.readAction(from.why, from.Name, func(context.Context) tools.Result {
+		image, err := from.image()
+		if err != nil {
+			return failure("unusable image", "%s cannot be sent: %v.", from.Name, err)
+		}
+		return tools.Result{Output: "[Image: " + from.Name + "]", Note: fmt.Sprintf("image, %d KB", (len(image.Data)+1023)>>10), Image: image}
+	}), nil
+}
+
+func (s source) image() (*tools.Image, error) {
+	file, err := s.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxImageSize+1))
+	switch kind := http.DetectContentType(data); {
+	case err != nil:
+		return nil, err
+	case len(data) > maxImageSize:
+		return nil, fmt.Errorf("it is over %d MB; scale it down or crop it", maxImageSize>>20)
+	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
+		return nil, errors.New("it is not a PNG, JPEG, GIF or WebP image; save it as one")
+	default:
+		return &tools.Image{Type: kind, Data: data}, nil
+	}
+}

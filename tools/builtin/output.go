@@ -1,0 +1,126 @@
+package builtin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"agent/reins/tools"
+	"agent/reins/tools/command"
+	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/match"
+	"agent/reins/tools/internal/fuzzyedit"
+	"agent/reins/tools/internal/fspath"
+	"agent/reins/tools/internal/process"
+	"agent/reins/tools/internal/sandbox"
+	"agent/reins/tools/internal/similar"
+	"agent/reins/tools/internal/textfile"
+	"agent/reins/tools/secret"
+	"agent/reins/tools/shell"
+)
+
+
+// page collects whole lines up to a number of bytes.
+type page struct {
+	room  int
+	lines []string
+	full  bool // a line did not fit
+}
+
+func (p *page) add(line string) bool {
+	line = clip.Valid(line)
+	if p.full = p.full || len(line) >= p.room; !p.full {
+		p.room -= len(line) + 1
+		p.lines = append(p.lines, line)
+	}
+	return !p.full
+}
+
+func (p *page) String() string { return strings.Join(p.lines, "\n") }
+
+// withNote appends a note from reins to text, in brackets and on its own line.
+func withNote(text, format string, values ...any) string {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + "[" + clip.Valid(fmt.Sprintf(format, values...)) + "]"
+}
+
+// interruptedResult is the result of a call that was cancelled or timed out, with what it had found so far.
+func interruptedResult(ctx context.Context, found string) tools.Result {
+	if ctx.Err() == context.DeadlineExceeded {
+		return tools.Result{Output: withNote(found, "Timed out before the end. Give a narrower path."), Note: "timed out", Failed: true}
+	}
+	return tools.Result{Output: withNote(found, "Interrupted before the end."), Note: "interrupted", Failed: true}
+}
+
+// plural returns "1 line" or "2 lines".
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+func failure(note, format string, values ...any) tools.Result {
+	return tools.Result{Output: clip.Valid(fmt.Sprintf(format, values...)), Note: note, Failed: true}
+}
+
+func countLines(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}
+
+func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+
+func jsonText(text string) string {
+	quoted, _ := json.Marshal(text) // marshalling a string cannot fail
+	return readableJSON(quoted)
+}
+
+// readableJSON puts JSON on one line without escaping < and &, for a person or a model to read.
+func readableJSON(arguments json.RawMessage) string {
+	var value any
+	var text bytes.Buffer
+	decoder, encoder := json.NewDecoder(bytes.NewReader(arguments)), json.NewEncoder(&text)
+	decoder.UseNumber()
+	encoder.SetEscapeHTML(false)
+	if decoder.Decode(&value) != nil || encoder.Encode(value) != nil {
+		return string(arguments)
+	}
+	return string(bytes.TrimSpace(text.Bytes()))
+}
+
+// clipAround shortens a long line to the part around a position.
+func clipAround(line string, position int) string {
+	if len(line) <= matchWidth {
+		return line
+	}
+	before, after := clip.Valid(line[:position]), clip.Valid(line[position:])
+	if short := clip.Tail(before, matchWidth/3); short != before {
+		before = "…" + short
+	}
+	if short := clip.Head(after, matchWidth-len(before)); short != after {
+		after = short + "…"
+	}
+	return before + after
+}

@@ -1,0 +1,72 @@
+// Package gitrepo reads what reins needs to know about a git repository, without running git:
+// where its git folder is ([Dir]), and which paths it ignores ([IgnoreRules]).
+package gitrepo
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Dir returns the git folder of the repository that holds dir, or "" if there is none. For a worktree it is the main
+// repository's.
+//
+// A .git file may name any folder, a command can write that file, and the sandbox makes the result writable. So the file is
+// trusted only if its target names it in return, as a worktree's does, or lies in the enclosing repository's git folder, as
+// a submodule's does.
+func Dir(dir string) string {
+	parent := filepath.Dir(dir)
+	dotGit := filepath.Join(dir, ".git")
+	info, err := os.Lstat(dotGit)
+	switch {
+	case err != nil && parent == dir:
+		return ""
+	case err != nil:
+		return Dir(parent)
+	case info.IsDir():
+		return dotGit
+	}
+	target := readPathFile(dotGit, "gitdir: ")
+	if target == "" {
+		return ""
+	}
+	worktrees := filepath.Dir(target)
+	common := filepath.Dir(worktrees)
+	if filepath.Base(worktrees) == "worktrees" && isRepository(common) && readPathFile(filepath.Join(target, "gitdir"), "") == dotGit {
+		return common
+	}
+	if parent == dir {
+		return ""
+	}
+	if enclosing := Dir(parent); enclosing != "" && strings.HasPrefix(target+"/", enclosing+"/") {
+		return target
+	}
+	return ""
+}
+
+func isRepository(folder string) bool {
+	return resolve(filepath.Join(folder, "HEAD")) != "" && resolve(filepath.Join(folder, "objects")) != ""
+}
+
+// readPathFile returns the resolved path that one of git's one-line files holds after prefix, or "".
+func readPathFile(file, prefix string) string {
+	const longest = 8 << 10
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > longest {
+		return ""
+	}
+	content, _ := os.ReadFile(file)
+	path, found := strings.CutPrefix(strings.TrimRight(string(content), "\r\n"), prefix)
+	if !found || path == "" {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	return resolve(path)
+}
+
+// resolve follows the links in path. It returns "" if the path does not exist.
+func resolve(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return resolved
+}
