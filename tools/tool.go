@@ -10,11 +10,9 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/fspath"
-	"agent/reins/tools/secret"
 )
 
 // Tool is one thing that a model can call.

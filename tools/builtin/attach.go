@@ -33,7 +33,6 @@ func Files(ctx context.Context, workspace string, limit int) (names []string, al
 	return names, all && err == nil
 }
 
-
 // Instructions reads a workspace's AGENTS.md, or else its CLAUDE.md, as UTF-8 with LF line ends.
 // With neither, name and text are empty. The workspace is absolute, with links resolved.
 func Instructions(workspace string) (name, text string, err error) {

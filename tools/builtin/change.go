@@ -15,8 +15,8 @@ import (
 
 	"agent/reins/tools"
 	"agent/reins/tools/internal/clip"
-	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/internal/elision"
+	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/internal/textfile"
 	"agent/reins/tools/secret"
 )
@@ -27,7 +27,7 @@ const maxChangeSize = 16 << 20
 // original is a file before a change.
 type original struct {
 	textfile.File
-	target     fspath.Path
+	target fspath.Path
 	hash   string // empty if there is no file yet
 	stale  bool   // the task last saw other content there
 	secret bool   // none of it may be quoted
@@ -37,7 +37,7 @@ type original struct {
 type revision struct {
 	textfile.File
 	notes string // added to the result's output after the write
-	whole  bool   // the call gave all of the content, and not a change to a part
+	whole bool   // the call gave all of the content, and not a change to a part
 }
 
 // rewriter computes the revision that a call asks for. Its error is written for the model.
@@ -292,4 +292,3 @@ func describeChange(old original, next textfile.File) tools.Change {
 	}
 	return change
 }
-

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -154,8 +153,8 @@ func quoteChangedLines(before, after string, room int) string {
 // so that the model can copy from the quotation.
 
 const (
-	maxQuotedLines = 20
-	maxQuotedBytes = 1500
+	maxQuotedLines  = 20
+	maxQuotedBytes  = 1500
 	maxMatchesShown = 5
 )
 
@@ -262,4 +261,3 @@ func manyMatchesError(old original, from string) error {
 	return fmt.Errorf("old_string matches %d places in %s. Add the lines around it until it matches one, or set replace_all to change them all.%s",
 		max(strings.Count(old.Text, from), 2), old.target.Name, places.String())
 }
-

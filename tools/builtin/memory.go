@@ -21,7 +21,9 @@ func prepareMemory(ctx context.Context, env callEnv, args memoryArguments) (tool
 	}
 	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "recall", "search", "":
-		run := func(ctx context.Context) tools.Result { return listFacts("Recalled")(env.Memory.Recall(ctx, args.Text)) }
+		run := func(ctx context.Context) tools.Result {
+			return listFacts("Recalled")(env.Memory.Recall(ctx, args.Text))
+		}
 		return tools.Action{Effect: tools.Read, Subject: fmt.Sprintf("recall %.200s", args.Text), Run: run}, nil
 	case "remember", "save", "add":
 		change, err := env.Memory.Remember(ctx, args.Text, args.Everywhere)

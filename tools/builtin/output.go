@@ -2,40 +2,14 @@ package builtin
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
 
 	"agent/reins/tools"
-	"agent/reins/tools/command"
 	"agent/reins/tools/internal/clip"
-	"agent/reins/tools/internal/match"
-	"agent/reins/tools/internal/fuzzyedit"
-	"agent/reins/tools/internal/fspath"
-	"agent/reins/tools/internal/process"
-	"agent/reins/tools/internal/sandbox"
-	"agent/reins/tools/internal/similar"
-	"agent/reins/tools/internal/textfile"
-	"agent/reins/tools/secret"
-	"agent/reins/tools/shell"
 )
-
 
 // page collects whole lines up to a number of bytes.
 type page struct {

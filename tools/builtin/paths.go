@@ -3,11 +3,8 @@ package builtin
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,11 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
 	"agent/reins/tools"
-	"agent/reins/tools/internal/clip"
-	"agent/reins/tools/internal/document"
 	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/internal/similar"
 	"agent/reins/tools/internal/textfile"

@@ -189,4 +189,3 @@ func (e *excerpt) longLine(file string, more bool) tools.Result {
 		Needs: needs,
 	}
 }
-

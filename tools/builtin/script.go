@@ -10,16 +10,14 @@ import (
 
 	"agent/reins/tools"
 	"agent/reins/tools/command"
-	"agent/reins/tools/internal/process"
-	"agent/reins/tools/internal/sandbox"
 	"agent/reins/tools/shell"
 )
 
 // Script is a program that takes a call's arguments as JSON on stdin, and prints its result.
 type Script struct {
 	Command []string
-	Environ []string // besides that of commands
-	Effect  tools.Effect   // Read gets the workspace read-only
+	Environ []string     // besides that of commands
+	Effect  tools.Effect // Read gets the workspace read-only
 	Source  tools.Source
 
 	// Verify is called just before the script runs, since an approval may take hours. An error stops the call.
@@ -39,7 +37,7 @@ type scriptCall struct {
 	Script
 	env       callEnv
 	arguments json.RawMessage
-	launcher command.Launcher
+	launcher  command.Launcher
 }
 
 func (c scriptCall) action() tools.Action {
@@ -75,4 +73,3 @@ func (c scriptCall) run(ctx context.Context) tools.Result {
 	}
 	return result
 }
-

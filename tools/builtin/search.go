@@ -13,9 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 
 	"agent/reins/tools"
-	"agent/reins/tools/internal/clip"
-	"agent/reins/tools/internal/match"
 	"agent/reins/tools/internal/fspath"
+	"agent/reins/tools/internal/match"
 	"agent/reins/tools/internal/textfile"
 	"agent/reins/tools/secret"
 )
@@ -72,7 +71,7 @@ type search struct {
 
 type nearMatch struct {
 	closeness int
-	line     string
+	line      string
 }
 
 func (s *search) visit(ctx context.Context, in source, entry fspath.Entry) bool {

@@ -10,7 +10,6 @@ import (
 
 	"agent/reins/tools"
 	"agent/reins/tools/command"
-	"agent/reins/tools/internal/sandbox"
 	"agent/reins/tools/shell"
 )
 
@@ -28,9 +27,9 @@ type shellArguments struct {
 // shellCall is a prepared call of the shell tool.
 type shellCall struct {
 	shellArguments
-	env     callEnv
+	env        callEnv
 	classified shell.Command
-	launcher command.Launcher
+	launcher   command.Launcher
 }
 
 func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.Action, error) {

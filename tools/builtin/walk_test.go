@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"agent/reins/tools"
 	"agent/reins/tools/builtin"
 )
 

@@ -18,14 +18,14 @@ const (
 type capture struct {
 	printed chan struct{} // receives a token when there is new output
 
-	mu      sync.Mutex
-	secrets *secret.Stream
-	ends    clip.Buffer
-	outputs *Outputs // nil once a file has been tried, or if there is nowhere to keep one
-	file    *outputFile
-	name    string // the file's, unless it could not be written
-	live    func(tail string)
-	livePending     bool // a call of live is scheduled
+	mu          sync.Mutex
+	secrets     *secret.Stream
+	ends        clip.Buffer
+	outputs     *Outputs // nil once a file has been tried, or if there is nowhere to keep one
+	file        *outputFile
+	name        string // the file's, unless it could not be written
+	live        func(tail string)
+	livePending bool // a call of live is scheduled
 }
 
 func newCapture(r Runner) *capture {

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	maxOutputSize   = 64 << 20  // bytes of one output
-	maxTotalSize = 256 << 20 // bytes of all that are finished
-	maxOutputs  = 200
-	noteRoom  = 1 << 10 // the part of maxOutputSize that is kept for closing notes
-	extension = ".txt"
+	maxOutputSize = 64 << 20  // bytes of one output
+	maxTotalSize  = 256 << 20 // bytes of all that are finished
+	maxOutputs    = 200
+	noteRoom      = 1 << 10 // the part of maxOutputSize that is kept for closing notes
+	extension     = ".txt"
 )
 
 // OutputPrefix and a number make the name of an output. The smallest model can copy such a name.
@@ -136,7 +136,7 @@ func (o *Outputs) prune() {
 type outputFile struct {
 	number int
 
-	outputs  *Outputs
+	outputs *Outputs
 	file    *os.File
 	size    int
 	dropped int64

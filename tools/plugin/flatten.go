@@ -13,7 +13,7 @@ import (
 
 const (
 	maxParts   = 500 // of a schema that are followed, since references can multiply without end
-	maxDepth     = 16
+	maxDepth   = 16
 	maxChoices = 100
 )
 

@@ -55,7 +55,7 @@ func TestAServerWithoutTheHandshakeWorks(t *testing.T) {
 	server := newServer()
 	inner := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
 	address := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Mcp-Protocol-Version") > withHandshake {
+		if r.Header.Get("Mcp-Protocol-Version") > lastHandshakeVersion {
 			inner.ServeHTTP(w, r)
 			return
 		}

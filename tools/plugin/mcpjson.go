@@ -18,7 +18,7 @@ import (
 
 const (
 	maxFileSize = 1 << 20
-	maxServers = 100
+	maxServers  = 100
 )
 
 // ParseMCPJSON reads a .mcp.json, in which comments and trailing commas may stand. It returns the plugins that can be

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxStderr   = 2 << 10
+	maxStderr      = 2 << 10
 	maxCauseLength = 400
 )
 
@@ -37,13 +37,13 @@ type plugin struct {
 	Config
 	workspace string
 	prefix    string          // of its tools' names
-	setCtx      context.Context // the Set's
+	setCtx    context.Context // the Set's
 	changed   func()
 
-	mu    sync.Mutex
-	instance   *instance
-	tools []tools.Tool
-	notes []string // on the list of tools
+	mu       sync.Mutex
+	instance *instance
+	tools    []tools.Tool
+	notes    []string // on the list of tools
 }
 
 func (p *plugin) latest() *instance {
@@ -120,9 +120,9 @@ type instance struct {
 	ready chan struct{} // closed once conn and session are set, and the tools listed
 	ended chan struct{} // closed once its processes and connections have ended
 	stale chan struct{} // holds a token while the list of tools is out of date
-	log *stderrLog
+	log   *stderrLog
 
-	conn connection
+	conn    connection
 	session *mcp.ClientSession
 }
 

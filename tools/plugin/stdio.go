@@ -119,9 +119,9 @@ func (c *stdioServer) close() {
 // stderrLog holds what a child has printed outside MCP. It keeps more than is shown, so that a secret is masked before the
 // text is cut.
 type stderrLog struct {
-	mu     sync.Mutex
-	stderr clip.Buffer
-	strayLine   string // the first line on stdout that was no message
+	mu        sync.Mutex
+	stderr    clip.Buffer
+	strayLine string // the first line on stdout that was no message
 }
 
 func newStderrLog() *stderrLog { return &stderrLog{stderr: clip.Buffer{Limit: 4 * maxStderr}} }

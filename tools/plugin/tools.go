@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	maxTools          = 1000
-	maxNotes          = 10
+	maxTools             = 1000
+	maxNotes             = 10
 	maxDescriptionLength = 1000
 )
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,22 +18,22 @@ import (
 )
 
 const (
-	maxCheckedLength = 4096 // bytes of command
-	maxDirs = 8 // working folders that a command line may reach with cd
-	maxListed = 20_000 // names that its globs may go through
+	maxCheckedLength = 4096   // bytes of command
+	maxDirs          = 8      // working folders that a command line may reach with cd
+	maxListed        = 20_000 // names that its globs may go through
 )
 
 var (
 	errTooComplex = errors.New("too complex to check")
-	errOutside = errors.New("reaches outside the workspace")
+	errOutside    = errors.New("reaches outside the workspace")
 )
 
 // checker walks a parsed command line. Each error that it returns is a reason why the command is not a plain read.
 type checker struct {
-	workspace string
-	environ   []string
-	dirs      []string   // every folder that the shell may be in by now: any cd may have failed, or been in a subshell
-	globbed int        // how many names its globs have gone through
+	workspace   string
+	environ     []string
+	dirs        []string     // every folder that the shell may be in by now: any cd may have failed, or been in a subshell
+	globbed     int          // how many names its globs have gone through
 	ruleMatches *ruleMatches // nil passes only reads
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	gitTimeout  = 5 * time.Second
+	gitTimeout   = 5 * time.Second
 	maxSubmodule = 4 // how deep they may nest
 
 	historyOptions = "abbrev-commit after all author before cached check color date decorate diff-filter exit-code first-parent follow " +

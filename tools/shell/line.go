@@ -17,9 +17,9 @@ const (
 // Line lists every command that a command line could run, including those inside wrappers, substitutions and sh -c. It does
 // not include what a script file or a program goes on to run.
 type Line struct {
-	parts    [][]word // each is a program and its arguments
-	files    [][]word // the same, for script files given to a shell
-	unknown  bool     // it also runs something whose name cannot be known
+	parts           [][]word // each is a program and its arguments
+	files           [][]word // the same, for script files given to a shell
+	unknown         bool     // it also runs something whose name cannot be known
 	hasInlineScript bool     // some argument is itself a command line
 
 	quotesCode, evaluatesTwice bool // a shell runs even a quoted $(…) where it reads a text twice, as in arithmetic

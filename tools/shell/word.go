@@ -1,13 +1,7 @@
 package shell
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 

@@ -21,7 +21,7 @@ const maxSkills = 1000 // in one folder
 
 // SearchDir is a folder in which to look for skills.
 type SearchDir struct {
-	Path    string
+	Path          string
 	FromWorkspace bool // it lies in the workspace, so its skills need the user's trust
 }
 

@@ -34,10 +34,10 @@ type Skill struct {
 	Checks       Checks
 	Scripts      []Script
 
-	Path    string // of its SKILL.md, as it was found
-	Folder  string // absolute, with links resolved
+	Path          string // of its SKILL.md, as it was found
+	Folder        string // absolute, with links resolved
 	FromWorkspace bool   // it came with a workspace, and so may be anyone's
-	Trusted string // the hash at which the user trusted a workspace's skill; "" if they have not
+	Trusted       string // the hash at which the user trusted a workspace's skill; "" if they have not
 }
 
 // Checks is what must hold before a task that has loaded the skill is complete.

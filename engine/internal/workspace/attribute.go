@@ -14,10 +14,10 @@ import (
 
 // Why a change may not be its span's.
 const (
-	doubtOtherTask  = "another task was running here at the same time"
-	AfterKill    = "it changed after reins had ended"
-	BetweenCalls = "it changed between calls, while a background command ran"
-	doubtMovedIn      = "it is older than the task, and came from a place that has no copy"
+	doubtOtherTask = "another task was running here at the same time"
+	AfterKill      = "it changed after reins had ended"
+	BetweenCalls   = "it changed between calls, while a background command ran"
+	doubtMovedIn   = "it is older than the task, and came from a place that has no copy"
 )
 
 // attribute records the differences between head and next for each session with an open span. It closes the spans whose

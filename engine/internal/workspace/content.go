@@ -4,23 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"net/url"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/engine/internal/workspace/patch"
-	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 )
 
@@ -89,7 +77,7 @@ func (c contents) put(content []byte) (pack.Hash, error) {
 // Limits on the text that is compared, in bytes.
 const (
 	maxComparedPerRecord = 64 << 20 // for one record
-	maxComparedText  = 16 << 20 // for one file, and for one Show
+	maxComparedText      = 16 << 20 // for one file, and for one Show
 )
 
 // countLines fills in the lines that each change added and removed, and reports whether it could for all of them.

@@ -26,13 +26,13 @@ type Step struct {
 	Unsure    bool   // it is left only out of caution, and a plan that takes unsure changes would make it
 	Failed    bool   // it was tried, or held back by one that was
 
-	found    journal.File // Before, unless a killed try has left the path halfway
-	from     string       // the path of a file with no copy, which is to be renamed to this one
-	lost     bool         // After has no copy
-	changedInside  bool         // it is a folder with no copy, whose entries changed
-	renamed  bool         // this step's path is another step's from
-	removeFirst    bool         // it must be removed before anything is written, as another step needs its name
-	skipped bool         // it need not be removed: one of git's objects, or the workspace itself
+	found         journal.File // Before, unless a killed try has left the path halfway
+	from          string       // the path of a file with no copy, which is to be renamed to this one
+	lost          bool         // After has no copy
+	changedInside bool         // it is a folder with no copy, whose entries changed
+	renamed       bool         // this step's path is another step's from
+	removeFirst   bool         // it must be removed before anything is written, as another step needs its name
+	skipped       bool         // it need not be removed: one of git's objects, or the workspace itself
 }
 
 // Due reports whether the change is still to be made.
@@ -49,11 +49,11 @@ type planOptions struct {
 // planner decides which steps to make. One step may hold back another.
 type planner struct {
 	planOptions
-	scanner *snapshot.Scanner
+	scanner  *snapshot.Scanner
 	contents contents
-	head *snapshot.Snapshot // the last snapshot; may be nil
-	steps  []Step // by path
-	byPath map[string]*Step
+	head     *snapshot.Snapshot // the last snapshot; may be nil
+	steps    []Step             // by path
+	byPath   map[string]*Step
 }
 
 func (t *tracker) plan(ctx context.Context, changes []journal.Change, options planOptions) []Step {

@@ -5,17 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"agent/reins/engine/internal/workspace/pack"
-	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/store/journal"
 )
 
@@ -98,7 +94,6 @@ func (l recordLog) list(session, after string) (records []Record) {
 	}
 	return records
 }
-
 
 // prune deletes expired records and those of deleted sessions, and passes the changes of the rest to want.
 func (l recordLog) prune(keep retention, sessionExists func(string) bool, want func([]journal.Change)) error {

@@ -1,8 +1,6 @@
 package workspace
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,10 +21,10 @@ import (
 
 // restorer makes changes without following a link out of the workspace.
 type restorer struct {
-	scanner *snapshot.Scanner
+	scanner  *snapshot.Scanner
 	contents contents
-	inside *os.Root
-	due    []*Step // by path, so a folder comes before what is in it
+	inside   *os.Root
+	due      []*Step // by path, so a folder comes before what is in it
 }
 
 // restore marks each due step as made or left, and returns their paths.

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"agent/reins/engine/internal/workspace/patch"
-	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 )
 
@@ -180,4 +179,3 @@ func (c contents) patchSide(name string, file journal.File) patch.Side {
 	}
 	return patchSide
 }
-

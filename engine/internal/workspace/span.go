@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
 )
@@ -42,14 +40,14 @@ type Span struct {
 	span
 	Uncovered []string // as for journal.Action
 
-	tracker *tracker
-	running   *flock.Flock
-	stopHeartbeat  context.CancelFunc
+	tracker       *tracker
+	running       *flock.Flock
+	stopHeartbeat context.CancelFunc
 }
 
 const (
 	heartbeatInterval = 50 * time.Millisecond
-	heartbeatSlack = 3 * heartbeatInterval // how long after its last heartbeat a killed reins' command may still have run
+	heartbeatSlack    = 3 * heartbeatInterval // how long after its last heartbeat a killed reins' command may still have run
 
 	// endGracePeriod is how long End works on once its context has ended. The next scan finds the rest.
 	endGracePeriod = 3 * time.Second
@@ -233,4 +231,3 @@ func actualChanges(ctx context.Context, prober *snapshot.Prober, planned []journ
 	}
 	return changes
 }
-

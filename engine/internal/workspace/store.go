@@ -15,35 +15,14 @@
 package workspace
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
-	"time"
-
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"agent/reins/engine/internal/workspace/pack"
-	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/engine/internal/workspace/snapshot"
-	"agent/reins/store/journal"
-	"agent/reins/tools"
 	"agent/reins/tools/gitrepo"
 )
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,7 +17,6 @@ import (
 	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 )
 
 // tracker owns a workspace's lock, and what the lock guards: the state that processes share, and the last snapshot.

@@ -1,33 +1,16 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"agent/reins/engine/internal/workspace/pack"
-	"agent/reins/engine/internal/workspace/patch"
 	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 )
 
 // Workspace tracks and restores the files in one folder. It is safe for concurrent use, by several processes too.
@@ -61,7 +44,6 @@ func (w *Workspace) Settle(ctx context.Context) error {
 	}
 	return w.tracker.locked(ctx, func() error { return w.tracker.scanIfSpansOpen(ctx, everyPath) })
 }
-
 
 // InGit splits a path at the end of the git folder that holds it. The folder is empty if none does.
 func (w *Workspace) InGit(name string) (folder, rest string, isObject bool) {

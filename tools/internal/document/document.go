@@ -45,7 +45,9 @@ func init() {
 }
 
 // PDF gives the text of a PDF, each page under a line with its number. An error may come with the pages before it.
-func PDF(ctx context.Context, data io.Reader) (string, error) { return convertInSubprocess(ctx, data, "pdf", "") }
+func PDF(ctx context.Context, data io.Reader) (string, error) {
+	return convertInSubprocess(ctx, data, "pdf", "")
+}
 
 // Markdown converts a page in UTF-8, whose links are relative to address.
 func Markdown(ctx context.Context, page io.Reader, address string) (string, error) {

@@ -67,20 +67,20 @@ func nonBlankLines(text string) (lines []string) {
 type lineKind int
 
 const (
-	content lineKind = iota
-	comment       // a comment, a bare ellipsis, or in a document a line in brackets
-	ellipsisComment      // a comment whose text starts with an ellipsis
+	content         lineKind = iota
+	comment                  // a comment, a bare ellipsis, or in a document a line in brackets
+	ellipsisComment          // a comment whose text starts with an ellipsis
 )
 
 const (
-	maxCommentLength      = 160 // bytes; a longer comment is real content
-	commentMarks = "/*#-<!>;%{}()[]（）【】 \t"
+	maxCommentLength = 160 // bytes; a longer comment is real content
+	commentMarks     = "/*#-<!>;%{}()[]（）【】 \t"
 )
 
 var (
-	documents = []string{".md", ".markdown", ".txt", ".rst", ".adoc", ""}
-	cFamily   = []string{".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".m", ".rs", ".css", ".scss"} // where # opens code
-	ellipsisIsCode    = []string{".py", ".pyi", ".yaml", ".yml"}                                         // where ... is code
+	documents      = []string{".md", ".markdown", ".txt", ".rst", ".adoc", ""}
+	cFamily        = []string{".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".m", ".rs", ".css", ".scss"} // where # opens code
+	ellipsisIsCode = []string{".py", ".pyi", ".yaml", ".yml"}                                         // where ... is code
 
 	commentOpeners = []string{"//", "/*", "-- ", "<!--", "; ", ";;", "% ", "{/*", "{#", "<%#", "<#", "REM ", "rem ", ":: "}
 

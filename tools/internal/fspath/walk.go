@@ -15,9 +15,9 @@ import (
 
 // Entry is a file or folder found by Walk.
 type Entry struct {
-	Name  string // as in Path
-	Rel string // the path from the start of the walk
-	Type  fs.FileMode
+	Name string // as in Path
+	Rel  string // the path from the start of the walk
+	Type fs.FileMode
 
 	folder *os.Root
 	path   string
@@ -35,7 +35,7 @@ type walk struct {
 
 // folder is a folder that waits to be listed, with the ignore rules that it inherits.
 type folder struct {
-	rel string
+	rel   string
 	rules gitrepo.IgnoreRules
 }
 

@@ -15,8 +15,8 @@ type indentPair struct{ given, actual string }
 // indents translates indentation from the edit's way of writing it to the file's.
 type indents struct {
 	known     []indentPair // without repeats, the shallowest first; empty if the edit gives no evidence
-	givenStep int    // the width of one level in the edit
-	step      string // one level in the file
+	givenStep int          // the width of one level in the edit
+	step      string       // one level in the file
 }
 
 func (e edit) learnIndents() indents {

@@ -13,7 +13,7 @@ import (
 // Pattern is a regular expression, with a much quicker test that rules out most text.
 type Pattern struct {
 	expression *regexp.Regexp
-	literals    []string // in lower case; every match holds one of them, if there are any
+	literals   []string // in lower case; every match holds one of them, if there are any
 }
 
 // Compile compiles a regular expression. Text that is not a valid one is matched literally.
@@ -27,7 +27,9 @@ func Compile(text string) Pattern {
 }
 
 // MayBeIn is a quick test on lower-case text. If it is false, the text has no match.
-func (p Pattern) MayBeIn(lower string) bool { return p.literals == nil || containsAny(lower, p.literals) }
+func (p Pattern) MayBeIn(lower string) bool {
+	return p.literals == nil || containsAny(lower, p.literals)
+}
 
 // Index is where the first match in a line starts, or -1.
 func (p Pattern) Index(line string) int {
@@ -78,7 +80,7 @@ const maxWords = 8
 
 // Words matches plain words loosely: in any case and order, and not all of them. The zero value matches nothing.
 type Words struct {
-	all     []string
+	all         []string
 	significant []string // all but short and common words
 }
 

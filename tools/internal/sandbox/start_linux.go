@@ -52,7 +52,6 @@ func onDisposableThread(work func() error) error {
 	return <-done
 }
 
-
 // version returns Landlock's ABI version, or 0 if the kernel has no Landlock.
 func version() int {
 	version, err := landlock.LandlockGetABIVersion()

@@ -33,9 +33,9 @@ var (
 type File struct {
 	Text string // with LF line ends and no BOM; bytes that are not UTF-8 are left as they are
 
-	raw   []byte
+	raw     []byte
 	decoded string // Text with the file's own line ends
-	charset   encoding.Encoding
+	charset encoding.Encoding
 }
 
 // Read decodes a file by its BOM if it has one, and otherwise as named; encoding.Nop stands for UTF-8.

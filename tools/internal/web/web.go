@@ -30,7 +30,7 @@ const (
 	maxRedirects = 10
 	maxTries     = 3
 	firstWait    = 250 * time.Millisecond
-	maxWait  = 10 * time.Second // that a server may ask for
+	maxWait      = 10 * time.Second // that a server may ask for
 )
 
 var errTooLarge = fmt.Errorf("the reply is larger than %d MB", maxReply>>20)

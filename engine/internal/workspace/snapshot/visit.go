@@ -18,16 +18,16 @@ import (
 // visit is the state of one folder during a scan.
 type visit struct {
 	path  string
-	index int                 // of its entry in the parent's
-	self  entry               // with no listing yet
-	old   *entry              // in the last snapshot; nil unless it was a folder there
+	index int                        // of its entry in the parent's
+	self  entry                      // with no listing yet
+	old   *entry                     // in the last snapshot; nil unless it was a folder there
 	rules func() gitrepo.IgnoreRules // the rules that it inherits
 
 	gone      bool
 	closed    bool // only the names that the last snapshot had are looked at
 	inGit     bool
 	inObjects bool
-	budget *budget // of the optional folder that it is, or lies in
+	budget    *budget // of the optional folder that it is, or lies in
 
 	entries  []entry // the last snapshot's own slice, until one differs
 	own      bool
@@ -37,9 +37,9 @@ type visit struct {
 
 // budget counts what an optional folder holds, against the limits for such folders.
 type budget struct {
-	top               *visit
+	top              *visit
 	entries, counted atomic.Int64
-	bytes             atomic.Int64 // of the files that have a copy
+	bytes            atomic.Int64 // of the files that have a copy
 }
 
 func (a *budget) isExceeded(limits Limits) bool {
