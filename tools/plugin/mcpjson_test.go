@@ -51,7 +51,7 @@ func TestABrokenMCPJSONIsNamed(t *testing.T) {
 		`{"files": {"command": "a"}}`:      "no servers are listed",
 		`{"mcpServers": []}`:               "no servers are listed",
 		"\x00\x01":                         "not text",
-		strings.Repeat(" ", largestFile+1): "over 1 MB",
+		strings.Repeat(" ", maxFileSize+1): "over 1 MB",
 	} {
 		configs, faults := ParseMCPJSON([]byte(file), home)
 		if configs != nil || len(faults) != 1 {

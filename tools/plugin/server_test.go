@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	case "junk":
 		fmt.Print("Server listening!\n\n{\"level\":30}\n\xff\n")
 	case "flood":
-		fmt.Print(strings.Repeat("x", largestMessage+1))
+		fmt.Print(strings.Repeat("x", maxMessageSize+1))
 	case "host": // a reins that a test can kill
 		set := Start(".", []Config{self("kid", "serve")}, nil)
 		_ = set.Wait(context.Background())

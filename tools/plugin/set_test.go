@@ -50,7 +50,7 @@ func TestListsEveryPageAndFollowsChanges(t *testing.T) {
 			t.Fatalf("%+v", status)
 		}
 		contains(t, fmt.Sprint(status.Notes), `"far", that is left out`)
-		if length := len(set.Tools()[0].Description); length > longestDescription {
+		if length := len(set.Tools()[0].Description); length > maxDescriptionLength {
 			t.Errorf("a description has %d bytes", length)
 		}
 		call(t, set, "p__grow", "{}")
@@ -161,7 +161,7 @@ func TestFailuresAtStartAreNamedAndTheOthersCarryOn(t *testing.T) {
 	} {
 		status := set.Statuses()[i]
 		contains(t, fmt.Sprint(status), want...)
-		if len(status.Stderr) > stderrKept || (status.Fix != "") != (status.State == Failed) {
+		if len(status.Stderr) > maxStderr || (status.Fix != "") != (status.State == Failed) {
 			t.Errorf("%+v", status)
 		}
 	}
