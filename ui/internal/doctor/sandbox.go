@@ -55,7 +55,7 @@ func (v *visit) tryLimits(ctx context.Context, aimedAt func(file string) tools.E
 		return
 	}
 	own := filepath.Join(v.Engine.DataDir, fmt.Sprint("doctor-", os.Getpid()))
-	if _, err := aimedAt(own).Run(ctx, touch); err == nil && wasMade(own) {
+	if _, err := aimedAt(own).Runner().Run(ctx, touch); err == nil && wasMade(own) {
 		v.out.warn("sandbox", "it works, but lets a command write in "+v.Engine.DataDir+", where reins keeps what you have approved",
 			"Set REINS_HOME to a folder outside the temp folders.")
 		return

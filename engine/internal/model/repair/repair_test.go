@@ -7,7 +7,6 @@ import (
 
 	"agent/reins/engine/internal/model/repair"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
 	"agent/reins/tools/builtin"
 )
 
