@@ -125,7 +125,7 @@ func (r *run) env() tools.Env {
 	return tools.Env{
 		Workspace: session.Task.Workspace, Environ: r.Environ(), Timeout: r.Config.ToolTimeout, MaxOutput: r.outputLimit(),
 		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(r.Log.Events()) },
-		Mask: r.Log.Mask, Sandbox: r.Config.Sandbox, Shells: r.Tools.Shells, Memory: r.memory.ForTool(), Live: r.Log.ShowOutput,
+		Mask: r.Log.Mask, Sandbox: r.Config.Sandbox, Session: r.Tools.State, Memory: r.memory.ForTool(), Live: r.Log.ShowOutput,
 	}
 }
 

@@ -21,9 +21,9 @@ const Guided = "guided"
 // sparedWhenGuided is the tools that a guided model gets only if the user names them: each is one more way to go wrong.
 var sparedWhenGuided = []string{"plan", "memory", "fetch"}
 
-// Set is the tools of one session. Only Offered and Shells may be used while a task runs, from outside it.
+// Set is the tools of one session. Only Offered and State may be used while a task runs, from outside it.
 type Set struct {
-	Shells *tools.Shells
+	State *tools.SessionState
 
 	catalog  *Catalog
 	config   *engine.Config
@@ -35,7 +35,7 @@ type Set struct {
 
 // NewSet takes the folder in which commands' long outputs are kept.
 func NewSet(catalog *Catalog, log *eventlog.Log, router *router.Router, outputs string) *Set {
-	return &Set{Shells: tools.NewShells(outputs), catalog: catalog, config: catalog.config, log: log, router: router, reported: map[string]string{}}
+	return &Set{State: tools.NewSessionState(outputs), catalog: catalog, config: catalog.config, log: log, router: router, reported: map[string]string{}}
 }
 
 func (s *Set) plugins() Plugins { return s.catalog.Plugins(s.log.Task().Workspace) }

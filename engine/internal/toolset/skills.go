@@ -59,7 +59,7 @@ func (s *Set) OpenSkillFolders() {
 			folders = append(folders, tools.Folder{Path: one.Folder, Files: loaded.Files})
 		}
 	}
-	s.Shells.Lend(folders)
+	s.State.SetFolders(folders)
 }
 
 // InvokedSkills returns the skills that the task's messages start with, as /name.
@@ -139,7 +139,7 @@ func (s *Set) loadSkill(one skill.Skill, contents skill.Contents, needed []strin
 		Files: contents.Files[:min(len(contents.Files), mostSkillFiles)], Checks: journal.Required{Files: one.Checks.Files},
 	}
 	note, caveat := strings.TrimSpace(one.Version+" loaded"), ""
-	if err := one.Vouch(); err != nil {
+	if err := one.Verify(); err != nil {
 		note, caveat = "loaded, but not trusted", fmt.Sprintf("\nIts tools are off: %v.", err)
 	} else {
 		loaded.Scripts = one.ScriptsInOrder()
@@ -212,8 +212,8 @@ func (s *Set) CheckTrust() error {
 			continue
 		}
 		one, found := s.catalog.skill(loaded.Skill)
-		err := one.Vouch()
-		if !found || one.Folder != loaded.Folder || one.Foreign && !one.Runs() {
+		err := one.Verify()
+		if !found || one.Folder != loaded.Folder || one.FromWorkspace && !one.Runs() {
 			err = fmt.Errorf("the skill %s is no longer there as it was", loaded.Skill)
 		}
 		if err != nil {
