@@ -56,7 +56,7 @@ func TestAGuidedModelReadsASkillsFilesAndIsHeldToItsScript(t *testing.T) {
 	r.run("/stamp the letter", journal.Completed)
 
 	r.contains(string(r.server.Requests()[0].Body), `"enum":["a.txt","ink.md"]`, `"const":"press"`, `"enum":["stamp"]`, "call press for the letter.")
-	r.contains(r.lastRequest().Text(), "Call press now.", "Use green ink.")
+	r.contains(r.lastRequest().Text(), "call press now.", "Use green ink.")
 	equal(r, len(r.server.Requests()), 4)
 	loaded, ran := last[journal.Loaded](r), last[journal.Intent](r)
 	equal(r, all[journal.Intent](r)[1].Effect, "read")

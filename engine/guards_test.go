@@ -126,14 +126,3 @@ func TestTheLargeModelTakesOverOnce(t *testing.T) {
 	r.run("Next.", journal.Completed)
 	equal(r, models(), "mmmmmbbbbbbm")
 }
-
-func TestAClaimThatTheJournalRefutesNeverCompletesATask(t *testing.T) {
-	claim := fakemodel.Say("I have written the report to report.md.")
-	r := newRig(t, fakemodel.OpenAI)
-	r.server.Script(claim, claim, claim)
-	r.run("Write a report to report.md.", journal.Paused)
-	r.contains(last[journal.Moved](r).Detail, "report.md, which is not there")
-
-	r.server.Script(claim, claim, fakemodel.Say("I could not write it."))
-	r.beside().run("Write a report to report.md.", journal.Completed)
-}

@@ -95,7 +95,7 @@ func TestNoCommandRunsUnaskedIfAProtectedPathHasNoCopy(t *testing.T) {
 
 func TestAChangeToWhatLaterRunsIsPointedOut(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
-	r.server.Script(shell("git init -q"), shell("echo 1 > .git/hooks/pre-commit; mkdir .reins; echo 1 > .reins/config.toml"),
+	r.server.Script(shell("git init -q"), shell("echo 1 > .git/hooks/pre-commit; mkdir .reins; echo a=1 > .reins/config.toml"),
 		shell("git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a; git branch hooks/config"))
 	r.run("Go.", journal.Completed)
 	notices := all[journal.Notice](r)

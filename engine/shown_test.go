@@ -69,6 +69,7 @@ func TestAGuidedModelCanDoWhatARefusalSays(t *testing.T) {
 	r := newGuidedRig(t)
 	r.put(".gitignore", "local.cfg\n")
 	r.put("local.cfg", "port = 1\n")
+	r.server.Form(fakemodel.Say(wantsAChange))
 	r.server.Script(asJSON(write("local.cfg", "port = 2\n")), asJSON(read("local.cfg")), asJSON(write("local.cfg", "port = 2\n")))
 	r.run("Set the port to 2.", journal.Completed)
 	r.contains(r.offered(1), "read_file", "edit_file", "write_file")

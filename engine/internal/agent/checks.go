@@ -13,7 +13,7 @@ import (
 // updateChecks journals what the user requires, if that has changed, and tells the model.
 // A resumed task keeps its own checks beside the config's, until the user sets them outright.
 func (r *run) updateChecks() {
-	old, now := r.Log.State().Required, journal.MapText(r.Settings.Checks(), r.Log.Mask.Hide).(journal.Required)
+	old, now := r.Log.State().Required, journal.MapText(r.Settings.Checks(), r.Log.Mask.HideMessage).(journal.Required)
 	if r.Settings.checks.Load() == nil {
 		now = journal.Required{
 			Commands: lists.Distinct(slices.Concat(old.Commands, now.Commands)),
