@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agent/reins/engine/internal/memory"
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 // MemoryConfig says what is remembered between sessions. Its zero value is nothing.
@@ -17,7 +17,7 @@ type MemoryConfig struct {
 }
 
 // Fact is one thing that is remembered.
-type Fact = store.Fact
+type Fact = facts.Fact
 
 // Kept is what came of adding a fact.
 type Kept = memory.Kept

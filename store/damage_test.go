@@ -13,9 +13,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store/audit"
+	"agent/reins/store/internal/database"
 	"agent/reins/store/journal"
 )
 
@@ -43,26 +46,46 @@ func usedStore(t *testing.T) (file []byte, freelist int) {
 			must(t, s.Append(row(session, "t"+session, journal.Completed, i), events[i:min(i+16, len(events))]))
 		}
 	}
-	var size int64
-	must(t, s.use(false, func(db *bolt.DB) error {
-		return db.View(func(tx *bolt.Tx) error {
-			size = tx.Size()
-			for id := range int(size) / pageSize {
-				if page, _ := tx.Page(id); page.Type == "freelist" {
-					freelist = id
-				}
-			}
-			return nil
-		})
-	}))
-	file, err := os.ReadFile(s.path())
+	file, err := os.ReadFile(s.db.Path())
 	must(t, err)
-	return file[:size], freelist
+	meta := file[metaOffset(file, true):]
+	return file[:int(binary.NativeEndian.Uint64(meta[56:]))*pageSize], int(binary.NativeEndian.Uint64(meta[48:]))
+}
+
+// metaOffset finds the meta page of the last commit, or of the one before.
+func metaOffset(file []byte, last bool) int {
+	const txID = 64
+	if secondIsLast := binary.NativeEndian.Uint64(file[pageSize+txID:]) > binary.NativeEndian.Uint64(file[txID:]); secondIsLast == last {
+		return pageSize
+	}
+	return 0
+}
+
+func withoutMeta(file []byte, last bool) []byte {
+	return overwritten(file, metaOffset(file, last), make([]byte, pageSize))
+}
+
+// rootOf returns the root page of a bucket.
+func rootOf(t *testing.T, file []byte, path ...string) (root int) {
+	must(t, storeOf(t, file).db.View(func(tx *bolt.Tx) error {
+		bucket := tx.Cursor().Bucket()
+		for _, name := range path {
+			bucket = bucket.Bucket([]byte(name))
+		}
+		root = int(bucket.Root())
+		return nil
+	}))
+	return root
+}
+
+// childOffset finds the pointer to a branch page's last child.
+func childOffset(file []byte, branch int) int {
+	return branch*pageSize + 16*int(binary.NativeEndian.Uint16(file[branch*pageSize+10:])) + 8
 }
 
 func storeOf(t *testing.T, file []byte) *Store {
 	s := open(t, t.TempDir())
-	must(t, os.WriteFile(s.path(), file, 0o600))
+	must(t, os.WriteFile(s.db.Path(), file, 0o600))
 	return s
 }
 
@@ -73,7 +96,7 @@ func overwritten(file []byte, at int, with []byte) []byte {
 }
 
 func setAside(s *Store) []string {
-	paths, _ := filepath.Glob(s.path() + ".damaged-*")
+	paths, _ := filepath.Glob(s.db.Path() + ".damaged-*")
 	return paths
 }
 
@@ -88,11 +111,10 @@ func goodStart(t *testing.T, s *Store, session string) int {
 }
 
 func TestDamageThatTakesNoDataLosesNone(t *testing.T) {
+	t.Parallel()
 	file, freelist := usedStore(t)
 	for name, damaged := range map[string][]byte{
-		"first head":        overwritten(file, 0, make([]byte, pageSize)),
-		"second head":       overwritten(file, pageSize, make([]byte, pageSize)),
-		"both heads":        overwritten(file, 0, bytes.Repeat([]byte("?!"), pageSize)),
+		"older meta page":   withoutMeta(file, false),
 		"freelist":          overwritten(file, freelist*pageSize, make([]byte, pageSize)),
 		"freelist's pages":  overwritten(file, freelist*pageSize+16, bytes.Repeat([]byte{0xAB}, 64)),
 		"freelist's length": overwritten(file, freelist*pageSize+10, []byte{0xFF, 0xFF, 0, 0, 0, 0, 1, 1, 1, 1, 1}),
@@ -122,9 +144,9 @@ func TestDamageThatTakesNoDataLosesNone(t *testing.T) {
 				t.Error("something was lost")
 			}
 			must(t, errors.Join(s.Remove("a"), s.Remove("b")))
-			must(t, s.update(func(tx *bolt.Tx) (err error) { // leaves the sample's own lines
-				for _, key := range keysOf(tx.Bucket(auditBucket), numberKey(6)) {
-					err = errors.Join(err, tx.Bucket(auditBucket).Delete(key))
+			must(t, s.db.Update(func(tx *bolt.Tx) (err error) { // leaves the sample's own lines
+				for _, key := range database.Keys(tx.Bucket(audit.Bucket), database.NumberKey(6)) {
+					err = errors.Join(err, tx.Bucket(audit.Bucket).Delete(key))
 				}
 				return err
 			}))
@@ -135,8 +157,9 @@ func TestDamageThatTakesNoDataLosesNone(t *testing.T) {
 }
 
 func TestAnyDamageLeavesAStoreThatWorks(t *testing.T) {
+	t.Parallel()
 	file, _ := usedStore(t)
-	dice, mended := rand.New(rand.NewPCG(6, 1)), 0
+	dice, repaired := rand.New(rand.NewPCG(6, 1)), 0
 	for trial := range *damageTrials {
 		at, noise := dice.IntN(len(file)/pageSize)*pageSize, make([]byte, pageSize*(1+dice.IntN(3)))
 		if trial%2 == 1 {
@@ -164,50 +187,78 @@ func TestAnyDamageLeavesAStoreThatWorks(t *testing.T) {
 			if goodStart(t, s, "new") != len(history()) {
 				t.Error("a new session was not kept")
 			}
-			mended += len(setAside(s))
+			repaired += len(setAside(s))
 		})
 	}
-	if mended < *damageTrials/3 {
-		t.Errorf("only %d files were mended", mended)
+	if repaired < *damageTrials/3 {
+		t.Errorf("only %d files were repaired", repaired)
 	}
 }
 
-func TestABranchThatLeadsToNoLeafIsMended(t *testing.T) {
+func TestALostMetaPageCostsOneCommit(t *testing.T) {
+	t.Parallel()
 	file, _ := usedStore(t)
-	var root int
-	must(t, storeOf(t, file).view(func(tx *bolt.Tx) error {
-		root = int(tx.Bucket(journalsBucket).Bucket([]byte("a")).Root())
-		return nil
-	}))
-	children := int(binary.NativeEndian.Uint16(file[root*pageSize+10:]))
-	lastChild := root*pageSize + 16*children + 8
-	for name, page := range map[string]int{"zeroed": 0, "a circle": root} {
+	s := storeOf(t, withoutMeta(file, true))
+	if a, b := goodStart(t, s, "a"), goodStart(t, s, "b"); a != len(history()) || b != len(history())/16*16 {
+		t.Errorf("%d and %d events of %d", a, b, len(history()))
+	}
+	if _, _, err := s.Events("b", 0); !errors.Is(err, ErrBadTail) || !strings.Contains(s.TakeNotice(), "1 may lack their last steps") {
+		t.Errorf("the loss is not told: %v", err)
+	}
+
+	_, err := s.Prune(time.Time{})
+	must(t, err)
+	file, err = os.ReadFile(s.db.Path())
+	must(t, err)
+	if n := goodStart(t, storeOf(t, withoutMeta(file, true)), "a"); n != len(history()) {
+		t.Errorf("after a prune: %d events of %d", n, len(history()))
+	}
+}
+
+func TestAFileThatCannotBeOpenedIsKept(t *testing.T) {
+	t.Parallel()
+	file, _ := usedStore(t)
+	damaged := overwritten(file, 0, bytes.Repeat([]byte("?!"), pageSize))
+	s := storeOf(t, damaged)
+	must(t, s.Append(row("new", "t", journal.Completed, 0), history()))
+	if notice := s.TakeNotice(); len(setAside(s)) != 1 || !strings.Contains(notice, "anything else is only in that file") {
+		t.Fatalf("told %q; set aside: %v", notice, setAside(s))
+	}
+	if kept, _ := os.ReadFile(setAside(s)[0]); !bytes.Equal(kept, damaged) {
+		t.Error("the damaged file was changed")
+	}
+}
+
+func TestABranchThatLeadsToNoLeafCostsOnlyItsJournal(t *testing.T) {
+	t.Parallel()
+	file, freelist := usedStore(t)
+	root := rootOf(t, file, "journals", "a")
+	for name, page := range map[string]int{"zeroed": 0, "a circle": root, "the free list": freelist} {
 		t.Run(name, func(t *testing.T) {
-			s := storeOf(t, overwritten(file, lastChild, binary.NativeEndian.AppendUint64(nil, uint64(page))))
-			if n := goodStart(t, s, "a"); n != len(history()) || len(setAside(s)) != 1 {
+			s := storeOf(t, overwritten(file, childOffset(file, root), binary.NativeEndian.AppendUint64(nil, uint64(page))))
+			goodStart(t, s, "a")
+			if n := goodStart(t, s, "b"); n != len(history()) || len(setAside(s)) != 1 {
 				t.Errorf("%d events of %d; set aside: %v", n, len(history()), setAside(s))
 			}
 		})
 	}
 }
 
-func TestAPruneMendsAPageOfZeroedKeys(t *testing.T) {
+func TestAPruneRepairsAPageOfZeroedKeys(t *testing.T) {
+	t.Parallel()
 	file, _ := usedStore(t)
-	var root int
-	must(t, storeOf(t, file).view(func(tx *bolt.Tx) error {
-		root = int(tx.Bucket(blobsBucket).Root())
-		return nil
-	}))
-	s := storeOf(t, overwritten(file, root*pageSize+16, make([]byte, 16)))
+	s := storeOf(t, overwritten(file, rootOf(t, file, "blobs")*pageSize+16, make([]byte, 16)))
 	if _, err := s.Prune(noon.AddDate(-1, 0, 0)); err != nil || len(setAside(s)) != 1 {
 		t.Errorf("%v; set aside: %v", err, setAside(s))
 	}
 }
 
-func TestHalfAFileGivesBackItsEarlyEvents(t *testing.T) {
+func TestALostPageLeavesTheEventsBeforeIt(t *testing.T) {
+	t.Parallel()
 	file, _ := usedStore(t)
-	s := storeOf(t, file[:len(file)*2/3])
-	if n := goodStart(t, s, "a"); n < 16 || n == len(history()) {
+	lastLeaf := int(binary.NativeEndian.Uint64(file[childOffset(file, rootOf(t, file, "journals", "a")):]))
+	s := storeOf(t, overwritten(file, lastLeaf*pageSize, make([]byte, pageSize)))
+	if n := goodStart(t, s, "a"); n < 16 || n == len(history()) || goodStart(t, s, "b") != len(history()) {
 		t.Errorf("%d events of %d", n, len(history()))
 	}
 	_, _, err := s.Events("a", 0)
@@ -220,20 +271,30 @@ func TestHalfAFileGivesBackItsEarlyEvents(t *testing.T) {
 	}
 }
 
+func TestALostPageLeavesThePagesAfterIt(t *testing.T) {
+	t.Parallel()
+	file, _ := usedStore(t)
+	firstLeaf := int(binary.NativeEndian.Uint64(file[rootOf(t, file, "audit")*pageSize+24:]))
+	if entries := audited(t, storeOf(t, overwritten(file, firstLeaf*pageSize, make([]byte, pageSize)))); len(entries) < 30 || len(entries) >= 42 {
+		t.Errorf("%d entries of 42", len(entries))
+	}
+}
+
 func TestWhatIsNotDamageIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	file, _ := usedStore(t)
 	s := storeOf(t, file)
-	wantError(t, s.update(func(*bolt.Tx) error { panic("a bug") }), "a bug")
+	wantError(t, s.db.Update(func(*bolt.Tx) error { panic("a bug") }), "a bug")
 	if os.Getuid() > 0 {
-		must(t, os.Chmod(s.path(), 0))
+		must(t, os.Chmod(s.db.Path(), 0))
 		_, err := s.Sessions()
 		wantError(t, err, "permission")
-		must(t, os.Chmod(s.path(), 0o600))
+		must(t, os.Chmod(s.db.Path(), 0o600))
 	}
-	must(t, s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(versionKey, []byte("99")) }))
-	newer, err := os.ReadFile(s.path())
+	must(t, s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(database.MetaBucket).Put([]byte("version"), []byte("99")) }))
+	newer, err := os.ReadFile(s.db.Path())
 	must(t, err)
-	must(t, os.WriteFile(s.path(), overwritten(newer, 0, make([]byte, pageSize)), 0o600))
+	must(t, os.WriteFile(s.db.Path(), withoutMeta(newer, false), 0o600))
 	_, err = s.Sessions()
 	if wantError(t, err, "newer reins"); setAside(s) != nil {
 		t.Error("it was set aside")
@@ -241,10 +302,11 @@ func TestWhatIsNotDamageIsLeftAlone(t *testing.T) {
 }
 
 func TestABadTailIsKeptAside(t *testing.T) {
+	t.Parallel()
 	s, events := open(t, t.TempDir()), history()
 	must(t, s.Append(row("a", "t", journal.Completed, 0), events))
-	must(t, s.update(func(tx *bolt.Tx) error {
-		return tx.Bucket(journalsBucket).Bucket([]byte("a")).Put(numberKey(8), []byte(`{"v":1,"type":"reply","body":[`))
+	must(t, s.db.Update(func(tx *bolt.Tx) error {
+		return tx.Bucket(journalsBucket).Bucket([]byte("a")).Put(database.NumberKey(8), []byte(`{"v":1,"type":"reply","body":[`))
 	}))
 	path, err := s.SetTailAside("a")
 	must(t, err)

@@ -26,6 +26,7 @@ func hasCopy(t *testing.T, s *Store, content string) bool {
 }
 
 func TestCopiesExpireUnlessKeptAgain(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	keepCopies(t, s, daysAgo("a", journal.Completed, 40), "old", "shared", "")
 	if !hasCopy(t, s, "old") || !hasCopy(t, s, "") {
@@ -42,6 +43,7 @@ func TestCopiesExpireUnlessKeptAgain(t *testing.T) {
 }
 
 func TestPruneFreesWhatNothingNeeds(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	shared := journal.Message{Text: strings.Repeat("shared ", 1000)}
 	for _, task := range []journal.Summary{
@@ -59,7 +61,7 @@ func TestPruneFreesWhatNothingNeeds(t *testing.T) {
 	pruned, err := s.Prune(time.Now().AddDate(0, 0, -7))
 	must(t, err)
 	outputs, _ := filepath.Glob(filepath.Join(s.OutputFolder(""), "*"))
-	file, _ := os.ReadFile(s.path())
+	file, _ := os.ReadFile(s.db.Path())
 	tasks, _ := s.Tasks(10)
 	events, _, err := s.Events("done", 0)
 	must(t, err)
@@ -72,6 +74,7 @@ func TestPruneFreesWhatNothingNeeds(t *testing.T) {
 }
 
 func TestPruningBesideWritersLosesNothing(t *testing.T) {
+	t.Parallel()
 	dir, events := t.TempDir(), history()[:30]
 	var writers sync.WaitGroup
 	for _, session := range []string{"a", "b"} {

@@ -12,16 +12,32 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store/facts"
+	"agent/reins/store/internal/database"
 	"agent/reins/store/journal"
+	"agent/reins/store/stats"
 )
 
 var writeSample = flag.Bool("write-sample", false, "make testdata's sample of the current format, which must not exist yet")
 
-var sampleFact = Fact{ID: 1, Workspace: "/shop", Text: "Use tabs.", Source: "user", Added: noon, Used: noon, Terms: []string{"tab"}}
+var sampleFact = facts.Fact{ID: 1, Workspace: "/shop", Text: "Use tabs.", Source: "user", Added: noon, Used: noon, Terms: []string{"tab"}}
+
+// audited gives each entry in a few words, oldest first.
+func audited(t *testing.T, s *Store) (entries []string) {
+	t.Helper()
+	for e, err := range s.Audit().Entries() {
+		must(t, err)
+		entries = append(entries, strings.Join(strings.Fields(fmt.Sprintln(e.Tool, e.Subject, e.Effect, e.Decision, e.By, e.Rule, e.Outcome, "|")), " "))
+	}
+	slices.Reverse(entries)
+	return entries
+}
 
 func hashOf(content string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
@@ -30,7 +46,7 @@ func hashOf(content string) string {
 // keepCopies stores contents as format 1 did for a task.
 func keepCopies(t *testing.T, s *Store, task journal.Summary, contents ...string) {
 	must(t, s.Append(task, nil))
-	must(t, s.update(func(tx *bolt.Tx) (err error) {
+	must(t, s.db.Update(func(tx *bolt.Tx) (err error) {
 		for _, content := range contents {
 			hash, fault := putBlob(tx.Bucket(copiesBucket), copyKey, []byte(content))
 			err = errors.Join(err, fault, tx.Bucket(keptBucket).Put(append([]byte(task.Session), hash...), timeKey(task.Updated)))
@@ -43,8 +59,8 @@ func fillSample(t *testing.T, s *Store) {
 	must(t, s.Append(row("s", "t", journal.Paused, 0), everyKind()))
 	keepCopies(t, s, row("s", "t", journal.Paused, 0), "old content")
 	must(t, s.SetNote("server", "ollama"))
-	must(t, s.ChangeFacts("/shop", func(facts Facts) error {
-		_, err := facts.Add(sampleFact)
+	must(t, s.Facts().Change("/shop", func(tx facts.Tx) error {
+		_, err := tx.Add(sampleFact)
 		return err
 	}))
 }
@@ -61,14 +77,28 @@ func holdsSample(t *testing.T, s *Store, count int) {
 	must(t, err)
 	content, err := s.Copy(hashOf("old content"))
 	must(t, err)
-	var fact Fact
-	must(t, s.ReadFacts("/shop", func(facts Facts) (err error) {
-		fact, err = facts.Get(1)
+	var fact facts.Fact
+	must(t, s.Facts().Read("/shop", func(tx facts.Tx) (err error) {
+		fact, err = tx.Get(1)
 		return err
 	}))
 	got := fmt.Sprint(len(sessions), " ", string(content), " ", s.Note("server"), " ", reflect.DeepEqual(fact, sampleFact), " ", audited(t, s))
 	if want := "1 old content ollama true [shell rm 文件 risky allowed user yes ok | undo d/a write allowed user ok |]"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func holdsSampleStats(t *testing.T, s *Store) {
+	t.Helper()
+	rows, err := s.Stats().Rows(time.Time{}, time.Time{})
+	must(t, err)
+	want := []stats.Row{ /*WANT*/ }
+	slices.SortFunc(rows, func(a, b stats.Row) int { return strings.Compare(a.Model+a.Tool, b.Model+b.Tool) })
+	for i := range want {
+		want[i].Time, want[i].Session, want[i].Workspace = noon.Local(), "s", "/shop"
+	}
+	if !slices.Equal(rows, want) {
+		t.Errorf("got  %+v\nwant %+v", rows, want)
 	}
 }
 
@@ -78,13 +108,14 @@ func TestWriteTheSample(t *testing.T) {
 	}
 	s := open(t, t.TempDir())
 	fillSample(t, s)
-	must(t, s.compact())
-	data, err := os.ReadFile(s.path())
+	must(t, s.db.Compact())
+	data, err := os.ReadFile(s.db.Path())
 	must(t, err)
 	must(t, writeDurably(fmt.Sprintf("testdata/format-%d.db", formatVersion), data)) // it refuses a file that exists
 }
 
 func TestAStoreOfEachFormatOpens(t *testing.T) {
+	t.Parallel()
 	for format, events := range map[int]int{1: 29, 2: 33} {
 		t.Run(fmt.Sprint(format), func(t *testing.T) { opensSample(t, format, events) })
 	}
@@ -94,17 +125,19 @@ func opensSample(t *testing.T, format, events int) {
 	s := open(t, t.TempDir())
 	sample, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.db", format))
 	must(t, err)
-	must(t, os.WriteFile(s.path(), sample, 0o600))
+	must(t, os.WriteFile(s.db.Path(), sample, 0o600))
 	holdsSample(t, s, events)
+	holdsSampleStats(t, s)
 	if sessions, _ := s.Sessions(); !reflect.DeepEqual(sessions, []journal.Summary{row("s", "t", journal.Paused, 0)}) {
 		t.Errorf("got %+v", sessions)
 	}
 	must(t, s.Append(row("s", "t", journal.Paused, 1), numbered(events+1, journal.Notice{})))
+	holdsSampleStats(t, s) // the change has upgraded the file
 	if notice := s.TakeNotice(); notice != "" {
 		t.Errorf("it was taken for damaged: %s", notice)
 	}
-	must(t, s.view(func(tx *bolt.Tx) error { // or an older reins would take the new events for damage
-		if version := string(tx.Bucket(metaBucket).Get(versionKey)); version != fmt.Sprint(formatVersion) {
+	must(t, s.db.View(func(tx *bolt.Tx) error { // or an older reins would take the new events for damage
+		if version := string(tx.Bucket(database.MetaBucket).Get([]byte("version"))); version != fmt.Sprint(formatVersion) {
 			t.Errorf("after a change, it claims format %s", version)
 		}
 		return nil
@@ -112,6 +145,7 @@ func opensSample(t *testing.T, format, events int) {
 }
 
 func TestEveryKindLacksNoType(t *testing.T) {
+	t.Parallel()
 	var declared, covered []string
 	sources, _ := filepath.Glob("journal/*.go")
 	for _, source := range sources {

@@ -13,11 +13,12 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store/internal/database"
 	"agent/reins/store/journal"
 )
 
-// searchTurn is how long a search keeps the database from its writers before it queues again.
-const searchTurn = 25 * time.Millisecond
+// searchBatchTime is how long a search holds the database's lock before it lets writers in.
+const searchBatchTime = 25 * time.Millisecond
 
 // The characters that a passage keeps before and after the start of a match.
 const (
@@ -28,7 +29,7 @@ const (
 // Hit is a session that holds every word of a query.
 type Hit struct {
 	Session string
-	Seq     int    // of the event with the most of those words; what was said comes before what tools did
+	Seq     int    // of the event with the most of those words; a message or a reply wins over a call or a result
 	Passage string // of that event, on one line
 }
 
@@ -40,10 +41,10 @@ func (s *Store) Search(ctx context.Context, sessions []string, query string) ite
 		for len(sessions) > 0 && len(q.words) > 0 {
 			var hits []Hit
 			done := len(sessions) // if nothing is stored
-			err := s.view(func(tx *bolt.Tx) error {
+			err := s.db.View(func(tx *bolt.Tx) error {
 				began := time.Now()
-				for hits, done = nil, 0; done < len(sessions) && (done == 0 || time.Since(began) < searchTurn); done++ {
-					if hit, found := q.in(ctx, tx, sessions[done]); found {
+				for hits, done = nil, 0; done < len(sessions) && (done == 0 || time.Since(began) < searchBatchTime); done++ {
+					if hit, found := q.inSession(ctx, tx, sessions[done]); found {
 						hits = append(hits, hit)
 					}
 				}
@@ -61,7 +62,7 @@ type search struct {
 	words   []string // in lower case
 	encoded [][]byte // as JSON spells them
 	cased   bool     // some have letters beyond ASCII that have an upper case
-	lowered []byte
+	lowered []byte   // mayMatch's buffer
 }
 
 func newSearch(query string) *search {
@@ -75,15 +76,18 @@ func newSearch(query string) *search {
 	return q
 }
 
-// in decodes only the events whose JSON holds a word, and passes over any that cannot be read.
-func (q *search) in(ctx context.Context, tx *bolt.Tx, session string) (hit Hit, found bool) {
-	entries := tx.Bucket(journalsBucket).Bucket([]byte(session))
+// inSession decodes only the events whose JSON holds a word, and skips any that cannot be read.
+func (q *search) inSession(ctx context.Context, tx *bolt.Tx, session string) (hit Hit, found bool) {
+	entries := journalOf(tx, session)
 	if entries == nil {
 		return hit, false
 	}
-	seen, best, cursor, seq := make([]bool, len(q.words)), 0, cursorOn(entries), 1
-	for key, value := cursor.First(); key != nil && best <= 2*len(q.words) && ctx.Err() == nil; key, value = cursor.Next() {
-		for _, text := range q.candidates(tx, value) {
+	seen, best, seq := make([]bool, len(q.words)), 0, 1
+	for _, value := range database.Forward(entries, nil) {
+		if best > 2*len(q.words) || ctx.Err() != nil { // no later event can score higher
+			break
+		}
+		for _, text := range q.textsOf(tx, value) {
 			count, at := q.match(text.text, seen)
 			if score := 2*count + text.weight; count > 0 && score > best {
 				hit, best = Hit{session, seq, passage(text.text, at)}, score
@@ -96,10 +100,10 @@ func (q *search) in(ctx context.Context, tx *bolt.Tx, session string) (hit Hit, 
 
 type searchable struct {
 	text   string
-	weight int // 1 for what was said
+	weight int // 1 for a message or a reply, to break a tie
 }
 
-func (q *search) candidates(tx *bolt.Tx, value []byte) (texts []searchable) {
+func (q *search) textsOf(tx *bolt.Tx, value []byte) (texts []searchable) {
 	r, _ := parseRecord(value)
 	if kind := string(r.kind()); kind != "message" && kind != "reply" && kind != "result" {
 		return nil
@@ -122,10 +126,11 @@ func (q *search) candidates(tx *bolt.Tx, value []byte) (texts []searchable) {
 	return texts
 }
 
+// mayMatch reports whether a body's JSON holds any of the words.
 func (q *search) mayMatch(data []byte) bool {
 	if q.cased {
 		q.lowered = bytes.ToLower(data)
-	} else { // the same for these words, and many times quicker on Chinese
+	} else { // lowering only ASCII is enough, and many times quicker on Chinese
 		q.lowered = append(q.lowered[:0], data...)
 		for i, c := range q.lowered {
 			if 'A' <= c && c <= 'Z' {
@@ -149,6 +154,7 @@ func (q *search) match(text string, seen []bool) (count, at int) {
 	return count, at
 }
 
+// passage returns the text around a character, on one line.
 func passage(text string, at int) string {
 	start, end, n := 0, len(text), 0
 	for i := range text {
@@ -168,4 +174,53 @@ func passage(text string, at int) string {
 		line += "…"
 	}
 	return line
+}
+
+// Said stops at whichever of these it reaches first.
+const (
+	maxSaid      = 500
+	maxSaidBytes = 4 << 20
+)
+
+// Said returns the user's latest messages in a workspace, newest first, except those of one session.
+// It decodes little else, and skips what it cannot read.
+func (s *Store) Said(workspace, except string) (messages []string, err error) {
+	quoted, _ := json.Marshal(workspace) // a string always encodes
+	err = s.db.View(func(tx *bolt.Tx) error {
+		messages = nil
+		size, seen := 0, map[string]bool{except: true}
+		for _, value := range database.Backward(tx.Bucket(tasksBucket)) {
+			var row journal.Summary
+			if !bytes.Contains(value, quoted) || json.Unmarshal(value, &row) != nil || row.Workspace != workspace || seen[row.Session] {
+				continue
+			}
+			seen[row.Session] = true
+			for text := range messagesOf(tx, row.Session) {
+				if messages, size = append(messages, text), size+len(text); len(messages) >= maxSaid || size >= maxSaidBytes {
+					return nil
+				}
+			}
+		}
+		return nil
+	})
+	return messages, err
+}
+
+// messagesOf yields the user's messages in a session, newest first.
+func messagesOf(tx *bolt.Tx, session string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		entries, decoder := journalOf(tx, session), newDecoder(tx)
+		if entries == nil {
+			return
+		}
+		for _, value := range database.Backward(entries) {
+			if stored, _ := parseRecord(value); string(stored.kind()) != "message" {
+				continue
+			}
+			event, _ := decoder.event(0, value)
+			if message, isMessage := event.Body.(journal.Message); isMessage && !yield(message.Text) {
+				return
+			}
+		}
+	}
 }

@@ -26,6 +26,7 @@ func searched(t testing.TB, s *Store, sessions []string, query string) (all []Hi
 }
 
 func TestSearchFindsEveryWordAndShowsTheBestPassage(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	for id, bodies := range map[string][]journal.Body{
 		"a": {
@@ -58,6 +59,7 @@ func TestSearchFindsEveryWordAndShowsTheBestPassage(t *testing.T) {
 }
 
 func TestAnyPartOfAMessageFindsIt(t *testing.T) {
+	t.Parallel()
 	s, n := open(t, t.TempDir()), 0
 	rapid.Check(t, func(r *rapid.T) {
 		text := rapid.SliceOfN(rapid.OneOf(rapid.Rune(), rapid.RuneFrom([]rune("aZ \"\\<\n\u2028Éß车"))), 1, 60).Draw(r, "text")
@@ -75,6 +77,7 @@ func TestAnyPartOfAMessageFindsIt(t *testing.T) {
 }
 
 func TestAnAbandonedSearchStops(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	must(t, s.Append(row("a", "t", journal.Completed, 0), numbered(1, journal.Message{Text: "cart"})))
 	ctx, abandon := context.WithCancel(t.Context())
@@ -89,15 +92,16 @@ func TestAnAbandonedSearchStops(t *testing.T) {
 }
 
 func TestAForkAndATitleOutliveDamage(t *testing.T) {
+	t.Parallel()
 	s, events := open(t, t.TempDir()), history()
 	must(t, s.Append(row("parent", "t", journal.Completed, 0), events))
 	own := numbered(len(events)+1, journal.Forked{Session: "parent", Title: "Fork"}, journal.Renamed{Title: "Mine"})
 	own[0].Task, own[1].Task = "", ""
 	must(t, s.Inherit("fork", slices.Concat(events, own)))
-	file, err := os.ReadFile(s.path())
+	file, err := os.ReadFile(s.db.Path())
 	must(t, err)
 
-	for _, s := range []*Store{s, storeOf(t, overwritten(file, 0, make([]byte, 2*pageSize)))} {
+	for _, s := range []*Store{s, storeOf(t, withoutMeta(file, false))} {
 		fork, err := s.Session("fo")
 		must(t, err)
 		tasks, _ := s.Tasks(10)
@@ -112,7 +116,7 @@ func FuzzRecord(f *testing.F) {
 	f.Add([]byte("\t1\ts\t2026-01-01T12:00:00Z\tt\t0\t\tnotice\t{}"))
 	f.Add([]byte("\t1\ts\t\t\t\t\treply\t#zz"))
 	f.Fuzz(func(t *testing.T, fields []byte) {
-		value := summed(fields)
+		value := withChecksum(fields)
 		r, sound := parseRecord(value)
 		if sound != (len(fields) > 0) || len(r.kind())+len(r.blob()) > len(fields) {
 			t.Errorf("got %q, %t", r, sound)

@@ -1,9 +1,13 @@
 // Package store keeps sessions in one bbolt file that any number of processes share.
 //
-// bbolt locks its whole file, so a Store opens it for each transaction and closes it again.
-// A folder holds:
+// A session is a journal of events (package journal). Start at Append in events.go, which writes the events, the
+// task's summary, the stats and the audit in one transaction. summaries.go lists sessions, search.go looks through
+// them, and prune.go deletes them. record.go has the stored form of an event, and format.go the buckets and their repair.
+// Packages audit, stats and facts keep their own buckets in the same file.
 //
-//	reins.db            the journals, their summary rows and tallies, blobs, the audit and the memory
+// The data folder holds:
+//
+//	reins.db            the database
 //	reins.lock          held for the length of a transaction
 //	locks/ID.lock       held by the process that runs session ID's task
 //	output/ID/          session ID's long outputs
@@ -11,173 +15,119 @@
 //	reins.db.damaged-*  a damaged database, set aside
 //	tail-ID-*           the end of a journal that could not be read, set aside
 //	reins.log*          the engine's log, its older half and its lock
-//	notice              what the user has yet to be told of a repair
+//	notice              a message about a repair that the user has not seen yet
 //
-// Only the owner can read them. Lock files are never deleted: that could give one lock two holders.
+// Only the owner can read them. Lock files are never deleted, since that could give one lock two holders.
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
+	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
+
+	"agent/reins/store/audit"
+	"agent/reins/store/facts"
+	"agent/reins/store/internal/database"
+	"agent/reins/store/stats"
 )
 
-// formatVersion rises when an older reins could no longer use the file safely.
-// Format 2 has the layout of 1, and new events for changes to files.
-const formatVersion = 2
-
-const (
-	ownerOnlyFile   = 0o600
-	ownerOnlyFolder = 0o700
-)
-
-var (
-	metaBucket     = []byte("meta")     // "version", "expired"; its sequence counts the commits
-	journalsBucket = []byte("journals") // a bucket for each session: sequence number → record
-	blobsBucket    = []byte("blobs")    // a bucket for each SHA-256: "data" → a large event body
-	copiesBucket   = []byte("copies")   // a bucket for each SHA-256: "copy" → a file's content, from format 1
-	keptBucket     = []byte("kept")     // session ID, SHA-256 → when the session last kept that copy
-	sessionsBucket = []byte("sessions") // session ID → its latest task's summary
-	recentBucket   = []byte("recent")   // time of the last event, session ID → workspace
-	tasksBucket    = []byte("tasks")    // time of the last event, task ID → summary
-	talliesBucket  = []byte("tallies")  // quarter of an hour, session ID, model, tool → Figures
-	countersBucket = []byte("counters") // session ID → counter
-	auditBucket    = []byte("audit")    // sequence number → auditLine
-	notesBucket    = []byte("notes")    // what has been learnt of servers and models
-	versionKey     = []byte("version")
-	expiredKey     = []byte("expired")
-	blobKey        = []byte("data")
-	copyKey        = []byte("copy")
-
-	buckets = [][]byte{
-		metaBucket, journalsBucket, blobsBucket, copiesBucket, keptBucket, sessionsBucket, recentBucket, tasksBucket,
-		talliesBucket, countersBucket, auditBucket, notesBucket,
-	}
-)
-
-// Store is the sessions in one folder. It holds nothing open, and is safe for concurrent use.
+// Store is the data in one folder. It holds nothing open, and is safe for concurrent use.
 type Store struct {
-	dir      string
-	patience time.Duration // for a turn at the database
+	dir    string
+	db     *database.DB
+	owners sessionLocks
 }
 
 // Open returns the store in dir, making the folder if need be.
 func Open(dir string) (*Store, error) {
-	if err := os.MkdirAll(filepath.Join(dir, "locks"), ownerOnlyFolder); err != nil {
+	locks := filepath.Join(dir, "locks")
+	if err := os.MkdirAll(locks, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w; set REINS_HOME to a folder that you can write to", err)
 	}
-	return &Store{dir: dir, patience: 10 * time.Second}, nil
+	return &Store{dir: dir, db: database.New(dir, currentFormat()), owners: sessionLocks{locks}}, nil
 }
+
+// Audit returns the record of all tool calls.
+func (s *Store) Audit() audit.Log { return audit.New(s.db) }
+
+// Stats returns the totals of the stored sessions.
+func (s *Store) Stats() stats.Reader { return stats.New(s.db) }
+
+// Facts returns what is remembered between sessions.
+func (s *Store) Facts() facts.Store { return facts.New(s.db) }
+
+// TakeNotice returns what the user should be told about repairs to the database, or "". Each notice is returned once.
+func (s *Store) TakeNotice() string { return s.db.TakeNotice() }
 
 // OutputFolder is where a session's long outputs are kept. It may not exist yet.
 func (s *Store) OutputFolder(session string) string {
 	return filepath.Join(s.dir, "output", url.PathEscape(session))
 }
 
-func (s *Store) path() string {
-	return filepath.Join(s.dir, "reins.db")
-}
-
-// view reads the database. If nothing was ever stored, it does not call read.
-// If read meets damage it is called again, so it must start afresh each time.
-func (s *Store) view(read func(*bolt.Tx) error) error {
-	if s.isEmpty() {
+// Note returns the value that SetNote stored, or "". Notes cache what reins could find out again,
+// so one that cannot be read counts as absent.
+func (s *Store) Note(key string) (value string) {
+	_ = s.db.View(func(tx *bolt.Tx) error {
+		value = string(tx.Bucket(notesBucket).Get([]byte(key)))
 		return nil
-	}
-	return s.use(true, func(db *bolt.DB) error {
-		return db.View(func(tx *bolt.Tx) error {
-			if isBlank(tx) {
-				return nil
-			}
-			if err := s.checkLayout(tx); err != nil {
-				return err
-			}
-			return read(tx)
-		})
 	})
+	return value
 }
 
-// update changes the database. When it returns nil, the change is on disk. It may call write again, as view does.
-func (s *Store) update(write func(*bolt.Tx) error) error {
-	return s.use(false, func(db *bolt.DB) error {
-		var refusal error
-		err := db.Update(func(tx *bolt.Tx) error {
-			refusal = s.change(tx, write)
-			return refusal
-		})
-		if err != nil && refusal == nil {
-			return s.unusable(err)
-		}
-		return err
-	})
+// SetNote stores a value for Note.
+func (s *Store) SetNote(key, value string) error {
+	return s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(notesBucket).Put([]byte(key), []byte(value)) })
 }
 
-func (s *Store) change(tx *bolt.Tx, write func(*bolt.Tx) error) error {
-	if isBlank(tx) {
-		if err := layOut(tx); err != nil {
-			return err
-		}
+// OutOfRoom reports whether an error's text tells of a full disk or a spent quota.
+func OutOfRoom(message string) bool { return database.IsDiskFull(message) }
+
+// ErrOwned means that another process is running the session's task.
+var ErrOwned = errors.New("another reins is running this session; wait for it, or stop it there")
+
+// isOwned holds a lock for an instant, so Claim must try more than once.
+const (
+	claimTimeout = 500 * time.Millisecond
+	claimRetry   = 5 * time.Millisecond
+)
+
+// Claim makes the caller the session's only owner, until it closes the result or its process ends.
+func (s *Store) Claim(session string) (io.Closer, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
+	defer cancel()
+	lock := s.owners.lockFile(session)
+	_, err := lock.TryLockContext(ctx, claimRetry)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, ErrOwned
+	case err != nil:
+		return nil, fmt.Errorf("cannot lock the session: %w", err)
 	}
-	if err := s.checkLayout(tx); err != nil {
-		return err
-	}
-	if _, err := tx.Bucket(metaBucket).NextSequence(); err != nil {
-		return err
-	}
-	if err := putVersion(tx); err != nil { // an older file is of this format from its first change on
-		return err
-	}
-	return write(tx)
+	return lock, nil
 }
 
-func isBlank(tx *bolt.Tx) bool {
-	first, _ := tx.Cursor().First()
-	return first == nil
+// sessionLocks is the folder of lock files, one for each session.
+type sessionLocks struct {
+	dir string
 }
 
-func layOut(tx *bolt.Tx) error {
-	for _, name := range buckets {
-		if _, err := tx.CreateBucket(name); err != nil {
-			return err
-		}
-	}
-	return putVersion(tx)
+func (l sessionLocks) lockFile(session string) *flock.Flock {
+	return flock.New(filepath.Join(l.dir, url.PathEscape(session)+".lock"), flock.SetPermissions(database.FileMode))
 }
 
-func putVersion(tx *bolt.Tx) error {
-	return tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(formatVersion)))
-}
-
-func (s *Store) checkLayout(tx *bolt.Tx) error {
-	var version []byte
-	if meta := tx.Bucket(metaBucket); meta != nil {
-		version = meta.Get(versionKey)
-	}
-	if err := s.checkVersion(version); err != nil {
-		return err
-	}
-	for _, name := range buckets {
-		if tx.Bucket(name) == nil {
-			return damage(fmt.Errorf("it has no table of %s", name))
-		}
-	}
-	return nil
-}
-
-func (s *Store) checkVersion(text []byte) error {
-	version, err := strconv.Atoi(string(text))
-	if err != nil {
-		return damage(errors.New("it has no format version"))
-	}
-	if version > formatVersion {
-		return fmt.Errorf("%s was written by a newer reins (format %d; this one reads up to %d): upgrade reins, or set REINS_HOME to another folder",
-			s.path(), version, formatVersion)
-	}
-	return nil
+// isOwned reports whether a process has claimed the session. Call it inside a transaction: an owner commits its task's
+// end before it unlocks, so a task that is active and unowned there has really been abandoned.
+func (l sessionLocks) isOwned(session string) (bool, error) {
+	lock := l.lockFile(session)
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free, err
 }

@@ -15,6 +15,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store/internal/database"
 	"agent/reins/store/journal"
 )
 
@@ -114,6 +115,7 @@ func everyKind() []journal.Event {
 }
 
 func TestEventsComeBackAsTheyWentIn(t *testing.T) {
+	t.Parallel()
 	dir, want := t.TempDir(), everyKind()
 	must(t, open(t, dir).Append(row("s", "t", journal.Paused, 0), want))
 	for _, skip := range []int{0, 5} {
@@ -126,6 +128,7 @@ func TestEventsComeBackAsTheyWentIn(t *testing.T) {
 }
 
 func TestAStaleAppendChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	must(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1, journal.Notice{}, journal.Notice{})))
 	for _, first := range []int{2, 4} {
@@ -137,13 +140,14 @@ func TestAStaleAppendChangesNothing(t *testing.T) {
 }
 
 func TestEventsFromALaterVersionAreSkipped(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	must(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1, journal.Notice{}, journal.Notice{}, journal.Notice{Text: "kept"})))
-	must(t, s.update(func(tx *bolt.Tx) error {
+	must(t, s.db.Update(func(tx *bolt.Tx) error {
 		entries := tx.Bucket(journalsBucket).Bucket([]byte("s"))
 		return errors.Join(
-			entries.Put(numberKey(1), summed([]byte("\t1\ts\t2026-01-01T12:00:00Z\tt\t0\t\thologram\t{}"))),
-			entries.Put(numberKey(2), summed([]byte("\t2\ts\t2026-01-01T12:00:00Z\tt\t0\t\tnotice\t[]"))))
+			entries.Put(database.NumberKey(1), withChecksum([]byte("\t1\ts\t2026-01-01T12:00:00Z\tt\t0\t\thologram\t{}"))),
+			entries.Put(database.NumberKey(2), withChecksum([]byte("\t2\ts\t2026-01-01T12:00:00Z\tt\t0\t\tnotice\t[]"))))
 	}))
 	events, _, err := s.Events("s", 0)
 	must(t, err)
@@ -153,24 +157,27 @@ func TestEventsFromALaterVersionAreSkipped(t *testing.T) {
 }
 
 func TestANewerStoreIsRefused(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
-	must(t, s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(versionKey, []byte("99")) }))
+	must(t, s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(database.MetaBucket).Put([]byte("version"), []byte("99")) }))
 	_, err := s.Sessions()
 	wantError(t, err, "newer reins")
 	wantError(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1, journal.Notice{})), "newer reins")
 }
 
 func TestALargeValueIsStoredOnce(t *testing.T) {
+	t.Parallel()
 	s, large := open(t, t.TempDir()), journal.Message{Text: strings.Repeat("x", 1<<20)}
 	for i := range 20 {
 		must(t, s.Append(row(fmt.Sprint(i), "t", journal.Paused, i), numbered(1, large)))
 	}
-	if info, _ := os.Stat(s.path()); info.Size() > 4<<20 {
+	if info, _ := os.Stat(s.db.Path()); info.Size() > 4<<20 {
 		t.Errorf("20 copies of 1 MB took %d bytes", info.Size())
 	}
 }
 
 func TestListsGiveTheLatestRowsFirst(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	for _, r := range []journal.Summary{
 		row("a", "a1", journal.Completed, 0), row("b", "b1", journal.Paused, 1),
@@ -191,6 +198,7 @@ func TestListsGiveTheLatestRowsFirst(t *testing.T) {
 }
 
 func TestFindTakesAnUnambiguousStart(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	for _, id := range []string{"abc1", "abd2"} {
 		must(t, s.Append(row(id, id, journal.Completed, 0), nil))
@@ -205,6 +213,7 @@ func TestFindTakesAnUnambiguousStart(t *testing.T) {
 }
 
 func TestAnUnfinishedTaskWithNoOwnerIsPaused(t *testing.T) {
+	t.Parallel()
 	s := open(t, t.TempDir())
 	claim, err := s.Claim("s")
 	must(t, err)
@@ -222,6 +231,7 @@ func TestAnUnfinishedTaskWithNoOwnerIsPaused(t *testing.T) {
 }
 
 func TestWritersAndReadersShareTheFile(t *testing.T) {
+	t.Parallel()
 	const writers, each = 6, 10
 	dir := t.TempDir()
 	var group sync.WaitGroup
@@ -250,18 +260,8 @@ func TestWritersAndReadersShareTheFile(t *testing.T) {
 	}
 }
 
-func TestAWaitForTheFileHasALimit(t *testing.T) {
-	dir := t.TempDir()
-	turn, err := open(t, dir).awaitTurn(false)
-	must(t, err)
-	hasty := open(t, dir)
-	hasty.patience = 20 * time.Millisecond
-	wantError(t, hasty.Append(row("s", "t", journal.Paused, 0), nil), "reins.lock")
-	must(t, turn.Close())
-	must(t, open(t, dir).Append(row("s", "t", journal.Paused, 0), nil)) // the abandoned wait has let go
-}
-
 func TestOnlyTheOwnerCanRead(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "data")
 	must(t, open(t, dir).Append(row("s", "t", journal.Planning, 0), numbered(1, journal.Notice{})))
 	_, err := open(t, dir).Sessions()

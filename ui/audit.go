@@ -76,7 +76,7 @@ A call that took a further step, such as a redirect, has an entry for each.`,
 
 func showAudit(stored *store.Store, filter auditFilter, asJSON bool) error {
 	calls, more := []auditedCall{}, false
-	for entry, err := range stored.Audit() {
+	for entry, err := range stored.Audit().Entries() {
 		if err != nil {
 			return err
 		}

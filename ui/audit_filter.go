@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agent/reins/store"
+	"agent/reins/store/audit"
 )
 
 var (
@@ -69,7 +69,7 @@ func (f *auditFilter) settle(cmd *cobra.Command) (err error) {
 	return err
 }
 
-func (f *auditFilter) passes(e store.AuditEntry) bool {
+func (f *auditFilter) passes(e audit.Entry) bool {
 	is := func(wanted, value string) bool { return wanted == "" || wanted == value }
 	return strings.HasPrefix(e.Session, f.session) && strings.HasPrefix(e.Task, f.task) && strings.Contains(e.Subject, f.text) &&
 		is(f.workspace, e.Workspace) && is(f.tool, e.Tool) && is(f.effect, e.Effect) && is(f.decision, e.Decision) && is(f.outcome, e.Outcome) &&

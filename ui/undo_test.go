@@ -94,7 +94,7 @@ func TestADamagedDatabaseIsToldOfOnce(t *testing.T) {
 	database := filepath.Join(u.home, "reins.db")
 	damage := func() {
 		file := u.read(database)
-		u.write(database, strings.Repeat("?", 2*os.Getpagesize())+file[2*os.Getpagesize():])
+		u.write(database, strings.Repeat("?", os.Getpagesize())+file[os.Getpagesize():]) // one of bbolt's two meta pages
 	}
 	damage()
 	contains(t, u.run("sessions").expect(0, "damaged", database+".damaged-").stdout, "first job")

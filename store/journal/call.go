@@ -1,5 +1,27 @@
 package journal
 
+import (
+	"cmp"
+	"encoding/json"
+)
+
+// Call is a tool call, after any repair.
+type Call struct {
+	ID        string `json:"id"` // ours, not the server's: unique in the session
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
+	Repairs   string `json:"repairs,omitempty"` // what was repaired, in a few words
+	Reason    string `json:"reason,omitempty"`  // the model's, if it was asked for one
+}
+
+// Target guesses the call's subject from its arguments, to show a call that no tool has prepared.
+// The audit keeps it, so it must never be a file's content.
+func (c Call) Target() string {
+	var named struct{ Command, URL, Pattern, Path string }
+	_ = json.Unmarshal([]byte(c.Arguments), &named) // invalid arguments give no target
+	return cmp.Or(named.Command, named.URL, named.Pattern, named.Path)
+}
+
 // Action is what a call would do, in terms that a person can judge.
 type Action struct {
 	Tool      string `json:"tool"`
@@ -11,20 +33,20 @@ type Action struct {
 	Escapes   bool   `json:"escapes,omitempty"`   // it repeats a command outside the sandbox
 	Objection string `json:"objection,omitempty"` // why a guard refuses it, unless the user lets it through
 
-	Uncovered []string `json:"uncovered,omitempty"` // what it could change that has no copy, each as "path (why)"
+	Uncovered []string `json:"uncovered,omitempty"` // what it could change that undo has no copy of, each as "path (why)"
 
 	Source  string `json:"source,omitempty"`  // "skill NAME" or "plugin NAME", unless the tool is built in
 	Version string `json:"version,omitempty"` // of that skill
 	Hash    string `json:"hash,omitempty"`    // of all of its files
 }
 
-// Asked puts an action before the user.
+// Asked is a request for the user's approval of an action.
 type Asked struct {
 	Action
 	Diff   string   `json:"diff,omitempty"`   // unified, if the action changes a file
 	Always []string `json:"always,omitempty"` // the rules that "always" would save; none if it is not on offer
 
-	Earlier *Result `json:"earlier,omitempty"` // if this is a further step of the call: the result that stands unless it runs
+	Earlier *Result `json:"earlier,omitempty"` // for a later step of a call: the call's result if this step does not run
 }
 
 // Decided is the user's answer to an Asked, or a denial that no one was asked about.
@@ -50,13 +72,13 @@ type Allowed struct {
 type Intent struct {
 	Action
 	Authority
-	Change *Change `json:"write,omitempty"` // what a file tool means to do; a Changed tells what it did
+	Change *Change `json:"write,omitempty"` // what a file tool plans; a Changed records what it did
 	Diff   string  `json:"diff,omitempty"`  // unified: the start of that change, for the user to see
 
-	Protect []string `json:"protect,omitempty"` // the paths to put back, should this process end before the call does
+	Protect []string `json:"protect,omitempty"` // the paths to restore if this process ends before the call does
 
-	Watched bool     `json:"watched,omitempty"` // snapshots are taken around it, as none were in store format 1
-	Assumed []Change `json:"assumed,omitempty"` // from store format 1, which had no Changed for a write: made if the call succeeds
+	Watched bool     `json:"watched,omitempty"` // snapshots are taken around it; false in store format 1
+	Assumed []Change `json:"assumed,omitempty"` // store format 1 had no Changed for a write, so these count as made if the call succeeds
 }
 
 // Result ends a call. Every call gets exactly one.
@@ -67,7 +89,7 @@ type Result struct {
 	ExitCode *int              `json:"exit_code,omitempty"` // a command's, if it ran to its end
 	Silent   bool              `json:"silent,omitempty"`    // a command printed nothing
 	Seen     map[string]string `json:"seen,omitempty"`      // the SHA-256 of each file read or written, by path
-	Shown    *Shown            `json:"shown,omitempty"`     // what it let the model know of a file's content
+	Shown    *Shown            `json:"shown,omitempty"`     // how much of a file the model has now seen
 	Kept     string            `json:"kept,omitempty"`      // the path at which read_file finds all of an output that was cut
 	Plan     []PlanItem        `json:"plan,omitzero"`       // the task's whole plan, if the call set it
 	Image    *Image            `json:"image,omitempty"`     // one that the user named; the model gets it as part of their message
@@ -76,7 +98,17 @@ type Result struct {
 	Quotes bool     `json:"quotes,omitempty"` // Output, after its first line, is the file's text to use as old_string
 }
 
-// Image is a picture, as its file held it.
+// Shown is the part of a file that one call showed to the model: lines that it read, a change that it made, or all of it.
+type Shown struct {
+	Path  string `json:"path"`
+	Hash  string `json:"hash"`            // the content's SHA-256
+	From  string `json:"from,omitempty"`  // for a change to a part, the hash before it
+	First int    `json:"first,omitempty"` // for a read, the first and the last line that were not cut
+	Last  int    `json:"last,omitempty"`
+	Lines int    `json:"lines,omitempty"` // for a read, the number of lines in the file
+}
+
+// Image is the content of an image file.
 type Image struct {
 	Type string `json:"type"` // such as image/png
 	Data []byte `json:"data"`

@@ -1,11 +1,14 @@
 // Package journal defines what can happen in a session, and folds those events into its present state.
 //
-// The journal is the truth: the transcript, the model's conversation, the dashboard row and the report
-// all derive from the same events, whether the session is live or reopened.
+// The transcript, the model's conversation, the dashboard row and the report all derive from the same events,
+// whether the session is live or reopened. The package is plain data, and imports nothing else of reins.
+//
+// Start at Event in this file, and then Session.Apply in fold.go. call.go has the events of a tool call, change.go those
+// about files, and verdict.go those that judge a task. summary.go has a task's states and its row in a list.
+// codec.go lists every type of event, so a new one is added there too. JSON names are stored, and must not change.
 package journal
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -31,12 +34,12 @@ type Started struct {
 	Goal string `json:"goal"` // the start of the user's message, on one line
 }
 
-// StartedBy returns the start of a task that is named after the user's own words.
+// StartedBy returns the event that starts a task for a message.
 func StartedBy(message string) Started {
-	return Started{Goal: brief(message)}
+	return Started{Goal: oneLine(message)}
 }
 
-// Granted sets the totals at which the task pauses. Each resume brings a new one.
+// Granted sets the task's budget: the totals at which it pauses. Each resume grants a new one.
 type Granted struct {
 	Limit Budget `json:"limit"`
 }
@@ -50,22 +53,22 @@ type Moved struct {
 	Evidence *Evidence `json:"evidence,omitempty"` // set whenever the task stops, completed or not
 }
 
-// Prefix is what opens every request from here on.
+// Prefix sets the model, and the start of every later request: the system message, the tools and the examples.
 type Prefix struct {
 	Model    string `json:"model"`
 	Mode     string `json:"mode"`             // the calling mode
 	Window   int    `json:"window,omitempty"` // in tokens; 0 if the server does not say
 	System   string `json:"system"`
-	Tools    []Tool `json:"tools"`              // on offer; unless the mode is native, System describes them
+	Tools    []Tool `json:"tools"`              // those offered; unless the mode is native, System describes them
 	Examples []Turn `json:"examples,omitempty"` // turns that come before the conversation
 }
 
-// Offers reports whether the model is told of the named tool.
+// Offers reports whether the model is offered the named tool.
 func (p Prefix) Offers(name string) bool {
 	return slices.ContainsFunc(p.Tools, func(tool Tool) bool { return tool.Name == name })
 }
 
-// Explains reports whether the model is asked for its reasons.
+// Explains reports whether the model is asked to give a reason with its calls.
 func (p Prefix) Explains() bool {
 	return slices.ContainsFunc(p.Tools, func(tool Tool) bool { return tool.Explained })
 }
@@ -76,7 +79,7 @@ type Turn struct {
 	Text string `json:"text"`
 }
 
-// Tool is a tool as the model is told of it.
+// Tool is a tool's definition, as it is sent to the model.
 type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
@@ -101,47 +104,30 @@ type Message struct {
 type Reply struct {
 	Text           string `json:"text,omitempty"`
 	Reasoning      string `json:"reasoning,omitempty"`
-	ReasoningField string `json:"reasoning_field,omitempty"` // the name it came under, and must go back under
+	ReasoningField string `json:"reasoning_field,omitempty"` // the JSON field that the server used, which later requests must use too
 	Calls          []Call `json:"calls,omitempty"`
 	Usage          Usage  `json:"usage"`
 	CutOff         bool   `json:"cut_off,omitempty"`     // it ran into the output limit or the window
 	Interrupted    bool   `json:"interrupted,omitempty"` // the task stopped while it streamed; it has no calls
-	Written        string `json:"written,omitempty"`     // what the model wrote, if calls or an answer were read out of it
-	Garbled        string `json:"garbled,omitempty"`     // what is wrong with a call that could not be read
-	Babbled        bool   `json:"babbled,omitempty"`     // it was ended for repeating itself; it has no calls
+	Written        string `json:"written,omitempty"`     // the model's raw text, if calls or an answer were parsed from it
+	Garbled        string `json:"garbled,omitempty"`     // the error, if a call could not be parsed
+	Babbled        bool   `json:"babbled,omitempty"`     // reins stopped it for repeating itself; it has no calls
 	Staged         bool   `json:"staged,omitempty"`      // reins made its calls, and the model was not asked
-	Reason         string `json:"reason,omitempty"`      // the model's, for stopping here, if it was asked for one
+	Reason         string `json:"reason,omitempty"`      // why the model stops here, if it was asked to say
 
-	// With these, the round can be shown as it was.
+	// These let the request and the response be rebuilt exactly.
 	Shape    Shape  `json:"shape,omitzero"`
-	InText   bool   `json:"in_text,omitempty"`  // Calls were read out of Written
+	InText   bool   `json:"in_text,omitempty"`  // Calls were parsed from Written
 	Unmended []Call `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
 
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
 }
 
-// Shape is what decided the messages of a request, beside the prefix and the conversation.
+// Shape holds the options that a request was built with, besides the prefix and the conversation.
 type Shape struct {
 	Constrained bool     `json:"constrained,omitempty"` // this one reply was held to a schema, whatever the mode
-	Remedies    []string `json:"remedies,omitempty"`    // for a strict template, by name
+	Remedies    []string `json:"remedies,omitempty"`    // the names of the workarounds for a strict chat template
 	Unseen      []string `json:"unseen,omitempty"`      // the calls whose images were left out
-}
-
-// Call is a tool call as the model meant it.
-type Call struct {
-	ID        string `json:"id"` // ours, not the server's: unique in the session
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
-	Repairs   string `json:"repairs,omitempty"` // what was mended to read it so, in a few words
-	Reason    string `json:"reason,omitempty"`  // the model's, if it was asked for one
-}
-
-// Target is what the call seems to be about, for showing one that no tool has taken in.
-// The audit keeps it, so it is never a file's content.
-func (c Call) Target() string {
-	var named struct{ Command, URL, Pattern, Path string }
-	_ = json.Unmarshal([]byte(c.Arguments), &named) // what cannot be read names nothing
-	return cmp.Or(named.Command, named.URL, named.Pattern, named.Path)
 }
 
 // Usage is what one request cost: the server's counts, or estimates where it gave none.
@@ -166,10 +152,10 @@ type PlanItem struct {
 	Done bool   `json:"done,omitempty"`
 }
 
-// Hint is something that reins tells the model. It rides on the tool result or the user's turn before it;
-// after a plain reply, it is a user turn.
+// Hint is a message from reins to the model. It is appended to the tool result or the user's turn before it.
+// After a plain reply, it is sent as a user turn.
 type Hint struct {
-	Guard string `json:"guard,omitempty"` // the one that acted, by its config key; empty for mere context
+	Guard string `json:"guard,omitempty"` // the one that acted, by its config key; empty if the hint only gives context
 	Note  string `json:"note,omitempty"`  // one line for the user
 	Text  string `json:"text"`
 }
@@ -186,5 +172,68 @@ type Aside struct {
 	Model   string `json:"model"`
 	Text    string `json:"text"` // the reply
 	Usage   Usage  `json:"usage"`
-	Form    *Form  `json:"form,omitempty"` // what the reply says, if it was to say what the request wants
+	Form    *Form  `json:"form,omitempty"` // the parsed reply, if the request was for the form
+}
+
+// Compacted makes room in the model's window. It changes what the model sees, and nothing else.
+type Compacted struct {
+	Dropped []int          `json:"dropped,omitempty"` // the Seq of each event that leaves the conversation
+	Trimmed map[int]string `json:"trimmed,omitempty"` // the shortened output of a result, by its Seq
+	Replies map[int]Reply  `json:"replies,omitempty"` // a shortened reply, by its Seq
+	Summary string         `json:"summary,omitempty"` // the model's summary of all that was dropped so far
+	Digest  string         `json:"digest,omitempty"`  // the text that replaces it: the summary, and facts from the journal
+	Before  int            `json:"before"`            // tokens
+	After   int            `json:"after"`
+}
+
+// Loaded gives the model a skill, or the definitions of tools that it knew only by name, for the rest of the session.
+type Loaded struct {
+	Skill   string   `json:"skill,omitempty"`
+	Version string   `json:"version,omitempty"`
+	Hash    string   `json:"hash,omitempty"`    // of all of the skill's files
+	Folder  string   `json:"folder,omitempty"`  // which the model may read
+	Files   []string `json:"files,omitempty"`   // some of those in it
+	Text    string   `json:"text,omitempty"`    // its instructions as sent; empty if the model still has them
+	Scripts []string `json:"scripts,omitempty"` // its tools, in the order that its instructions name them
+	Tools   []string `json:"tools,omitempty"`   // other tools, which are now offered with their definitions
+	Checks  Required `json:"checks,omitzero"`   // the skill's completion checks, for this task
+}
+
+// Remembered is a change to the memory that outlasts the session.
+type Remembered struct {
+	Fact       string `json:"fact"` // its ID
+	Text       string `json:"text"`
+	Everywhere bool   `json:"everywhere,omitempty"` // it is the user's, and not only this workspace's
+	Replaced   string `json:"replaced,omitempty"`   // the text of the fact that it replaced
+	Forgotten  bool   `json:"forgotten,omitempty"`  // it was removed, at the user's request or to make room
+}
+
+// Forked follows the events that a fork copied from its parent. Those are the parent's tasks, so they count
+// in no audit, list of tasks or undo of the fork. It belongs to no task.
+type Forked struct {
+	Session string `json:"session"`
+	Title   string `json:"title"`
+	Draft   string `json:"draft,omitempty"` // the parent's next message, for the user to edit and send
+
+	Later []Change `json:"later,omitempty"` // the parent's later changes to files, which a rewind of the fork undoes too
+}
+
+// Renamed is the user's own title for the session.
+type Renamed struct {
+	Title string `json:"title"`
+}
+
+// RenamedTo returns the event for a title, which it shortens to one line.
+func RenamedTo(title string) Renamed {
+	return Renamed{Title: oneLine(title)}
+}
+
+// ForkSeq returns the Seq of a journal's last Forked event, or 0. The events up to it were copied from another session.
+func ForkSeq(events []Event) (seq int) {
+	for _, event := range events {
+		if _, isFork := event.Body.(Forked); isFork {
+			seq = event.Seq
+		}
+	}
+	return seq
 }

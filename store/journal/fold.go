@@ -7,25 +7,25 @@ import (
 	"strings"
 )
 
-// rowText is the most of a command or an error that a Summary keeps, in characters.
-const rowText = 200
+// maxLine is the most of a command or an error that a Summary keeps, in characters.
+const maxLine = 200
 
-// Session is what a journal's events add up to.
+// Session is the state of a session, which Apply builds from its events.
 type Session struct {
 	Task         Summary // the latest one
 	Work                 // of that task
 	Prefix       Prefix
 	Conversation []Event  // what the model sees: each Message, Reply, Result and Hint
-	Queued       []string // messages that have yet to join it
-	Summary      string   // the model's notes on what compaction has taken out
-	Digest       int      // the Seq of the Hint in Conversation that stands for that; 0 if none
+	Queued       []string // messages that wait to join it
+	Summary      string   // the model's summary of what compaction has dropped
+	Digest       int      // the Seq of the Hint in Conversation that replaces what was dropped; 0 if none
 	Scale        float64  // the server's count of the last prompt, over our estimate; 0 if unknown
 	Allowed      []string // the rules that the user has saved for this session
 	Skills       []Skill  // those loaded, the latest last
 	LoadedTools  []string // likewise
 	LastChanged  string   // the ID of the latest Changed
 
-	requests int // the user's messages, less those that stood for a call of their own
+	requests int // the user's messages, except those that only ran a call of the user's own
 }
 
 // Work is what one task was asked, and has done.
@@ -41,7 +41,7 @@ type Work struct {
 	Escalated bool
 }
 
-// Step is a call and what has become of it so far.
+// Step is a call and its progress so far.
 type Step struct {
 	Call
 	Round   int
@@ -53,13 +53,20 @@ type Step struct {
 	Changes []Change
 }
 
-// Apply folds the next event in.
+// Skill is one that a session has loaded.
+type Skill struct {
+	Loaded        // the latest event, with the latest Text that was not empty
+	Task   string // that last loaded it
+	Seq    int    // of the Hint in Conversation that holds its Text, unless that has been compacted
+}
+
+// Apply updates the session with its next event.
 func (s *Session) Apply(event Event) {
 	if s.Seen == nil {
 		s.Seen = map[string]string{}
 	}
 	task := &s.Task
-	if renamed, isRename := event.Body.(Renamed); isRename { // no activity, so the session keeps its place in a list
+	if renamed, isRename := event.Body.(Renamed); isRename { // it leaves Updated alone, so the session keeps its place in a list
 		task.Title = renamed.Title
 		return
 	}
@@ -82,7 +89,7 @@ func (s *Session) Apply(event Event) {
 		if body.To == Failed {
 			task.noteError(body.Detail)
 		}
-		if body.To == Cancelled { // what waited to join it must not become the next task
+		if body.To == Cancelled { // its queued messages must not start the next task
 			s.Queued = nil
 		}
 	case Prefix:
@@ -105,11 +112,11 @@ func (s *Session) Apply(event Event) {
 		s.reply(event.Round, body)
 		s.Conversation = append(s.Conversation, event)
 	case Asked:
-		s.consider(event.Call, body.Action)
+		s.noteAction(event.Call, body.Action)
 	case Decided:
-		s.consider(event.Call, body.Action)
+		s.noteAction(event.Call, body.Action)
 	case Intent:
-		s.consider(event.Call, body.Action).Intent = &body
+		s.noteAction(event.Call, body.Action).Intent = &body
 	case Result:
 		s.result(event.Call, body)
 		s.Conversation = append(s.Conversation, event)
@@ -143,7 +150,7 @@ func (s *Session) Apply(event Event) {
 	case Allowed:
 		s.Allowed = append(s.Allowed, body.Rule)
 	}
-	s.watchStall(event)
+	s.updateStall(event)
 	task.Spent.Rounds, task.Updated = event.Round, event.Time
 }
 
@@ -172,7 +179,7 @@ func (s *Session) reply(round int, body Reply) {
 	if usage.Estimate > 0 {
 		s.Scale = float64(usage.Prompt) / float64(usage.Estimate)
 	}
-	if body.Staged && s.Prefix.Model == "" { // with no model yet, it is the user's call and not one for a message
+	if body.Staged && s.Prefix.Model == "" { // no model is set, so the user made this call, and asked nothing
 		s.requests--
 		task.CallsOnly = s.requests == 0
 	}
@@ -181,10 +188,10 @@ func (s *Session) reply(round int, body Reply) {
 	}
 }
 
-func (s *Session) consider(call string, action Action) *Step {
+func (s *Session) noteAction(call string, action Action) *Step {
 	step := s.step(call)
 	step.Subject, step.Source = action.Subject, action.Source
-	s.Task.LastTool = brief(action.Tool + " " + action.Subject)
+	s.Task.LastTool = oneLine(action.Tool + " " + action.Subject)
 	return step
 }
 
@@ -198,7 +205,7 @@ func (s *Session) result(call string, body Result) {
 		s.changed(call, step.Intent.Assumed)
 	}
 	s.Task.Spent.Calls++
-	s.Task.LastTool = brief(step.Name + " " + step.Subject)
+	s.Task.LastTool = oneLine(step.Name + " " + step.Subject)
 	if body.Outcome == Errored || body.Outcome == Invalid || body.Outcome == Refused {
 		s.Task.noteError(cmp.Or(body.Note, body.Output))
 	}
@@ -213,7 +220,7 @@ func (s *Session) changed(call string, changes []Change) {
 	step.Changes, s.Changes = Joined(step.Changes, changes), Joined(s.Changes, changes)
 }
 
-// Joined appends changes. It shares them if they are the first, as one command may make a hundred thousand.
+// Joined appends changes. It does not copy the first ones, since one command may make a hundred thousand.
 func Joined(earlier, later []Change) []Change {
 	if len(earlier) == 0 {
 		return slices.Clip(later)
@@ -221,7 +228,84 @@ func Joined(earlier, later []Change) []Change {
 	return append(earlier, later...)
 }
 
-// step finds a call. One made in an event of an unknown type gets a step that leads nowhere.
+// load records a skill or tools. It makes new slices, since a watcher may still be reading the old ones.
+func (s *Session) load(event Event, body Loaded) {
+	s.LoadedTools = append(slices.DeleteFunc(slices.Clone(s.LoadedTools), func(name string) bool { return slices.Contains(body.Tools, name) }), body.Tools...)
+	if body.Skill == "" {
+		return
+	}
+	skill, others := Skill{body, event.Task, event.Seq}, []Skill{}
+	for _, earlier := range s.Skills {
+		if earlier.Skill != body.Skill {
+			others = append(others, earlier)
+		} else if body.Text == "" {
+			skill.Text, skill.Seq = earlier.Text, earlier.Seq
+		}
+	}
+	s.Skills = slices.Concat(others, []Skill{skill})
+	if body.Text != "" {
+		event.Body = Hint{Text: body.Text}
+		s.Conversation = append(s.Conversation, event)
+	}
+}
+
+// TaskSkills returns the skills that the latest task has loaded.
+func (s *Session) TaskSkills() []Skill {
+	return slices.DeleteFunc(slices.Clone(s.Skills), func(skill Skill) bool { return skill.Task != s.Task.Task })
+}
+
+// compact rewrites the conversation into a new slice, since a request may still be reading the old one.
+// The digest is a Hint with the Seq of the last event that it replaces.
+func (s *Session) compact(body Compacted) {
+	dropped, last := map[int]bool{}, 0
+	for _, seq := range body.Dropped {
+		dropped[seq], last = true, max(last, seq)
+	}
+	var kept []Event
+	for _, event := range s.Conversation {
+		if result, isResult := event.Body.(Result); isResult && body.Trimmed[event.Seq] != "" {
+			result.Output, result.Image = body.Trimmed[event.Seq], nil
+			event.Body = result
+		}
+		if shorter, found := body.Replies[event.Seq]; found {
+			event.Body = shorter
+		}
+		if event.Seq == last {
+			event.Call, event.Body, s.Digest = "", Hint{Text: body.Digest}, last
+		} else if dropped[event.Seq] {
+			continue
+		}
+		kept = append(kept, event)
+	}
+	s.Conversation, s.Summary, s.Task.Context = kept, body.Summary, body.After
+}
+
+// updateStall sets Summary.Stalled when a guard finds a stall, and clears it on a resume, a change or a new result.
+func (s *Session) updateStall(event Event) {
+	switch body := event.Body.(type) {
+	case Granted:
+		s.Task.Stalled = ""
+	case Hint:
+		if body.Guard == "stall" {
+			s.Task.Stalled = cmp.Or(body.Note, "no progress")
+		}
+	case Result:
+		step := s.step(event.Call)
+		sameCall := func(other Step) bool {
+			return other.ID != step.ID && other.Name == step.Name && other.Arguments == step.Arguments
+		}
+		sameOutput := func(other Step) bool {
+			return other.ID != step.ID && other.Result != nil && other.Result.Output == body.Output
+		}
+		if body.Outcome == Refused && slices.ContainsFunc(s.Steps, sameCall) {
+			s.Task.Stalled = oneLine(body.Note)
+		} else if s.Task.Stalled != "" && body.Outcome == OK && (step.Changed() || !slices.ContainsFunc(s.Steps, sameOutput)) {
+			s.Task.Stalled = ""
+		}
+	}
+}
+
+// step finds a call's step. For an unknown call it returns a throwaway, so callers need no check.
 func (s *Session) step(call string) *Step {
 	for i := range slices.Backward(s.Steps) {
 		if s.Steps[i].ID == call {
@@ -233,15 +317,15 @@ func (s *Session) step(call string) *Step {
 
 func (s *Summary) noteError(text string) {
 	s.Errors++
-	s.LastError = brief(text)
+	s.LastError = oneLine(text)
 }
 
-// brief puts the start of a text on one line.
-func brief(text string) string {
+// oneLine returns the start of a text, on one line.
+func oneLine(text string) string {
 	var line []rune
 	for word := range strings.FieldsSeq(text) {
-		if line = append(line, []rune(" "+word)...); len(line) > rowText {
-			return string(line[1:rowText]) + "…"
+		if line = append(line, []rune(" "+word)...); len(line) > maxLine {
+			return string(line[1:maxLine]) + "…"
 		}
 	}
 	return strings.TrimSpace(string(line))

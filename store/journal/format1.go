@@ -6,9 +6,9 @@ import (
 	"path"
 )
 
-// This file reads the events that told of files in store format 1, which had no snapshots.
+// This file reads the events about files of store format 1, which had no snapshots.
 
-// format1Change knows plain files only, by their content.
+// format1Change is a change to a regular file. Before and After are hashes of its content.
 type format1Change struct {
 	Path, Before, After string
 	Added, Removed      int
@@ -17,7 +17,7 @@ type format1Change struct {
 	Uncopied            string
 }
 
-// changes returns the file's change, and then those of the folders that came or went with it.
+// changes returns the file's change, and then those of the folders that were made or removed with it.
 func (old format1Change) changes() []Change {
 	file := func(hash string) File {
 		if hash == "" {

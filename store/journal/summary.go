@@ -11,7 +11,7 @@ type Budget struct {
 	Cost   float64       `json:"cost,omitempty"` // as a limit, 0 is none
 }
 
-// Summary is one task at a glance. It is stored beside the events, so that a list need not fold them.
+// Summary is a task's row in a list. It is stored beside the events, so that a list need not fold them.
 type Summary struct {
 	Session   string    `json:"session"`
 	Title     string    `json:"title"` // the user's, or else the goal of the session's first task
@@ -25,7 +25,7 @@ type Summary struct {
 	Spent     Budget    `json:"spent"`
 	Limit     Budget    `json:"limit"`
 	Earlier   Budget    `json:"earlier,omitzero"`  // what had been spent when that limit was granted
-	Stalled   string    `json:"stalled,omitempty"` // a guard's words for it, until the task gets somewhere
+	Stalled   string    `json:"stalled,omitempty"` // a guard's note on a stall, until the task makes progress
 	Context   int       `json:"context"`           // tokens in the window after the last reply
 	Window    int       `json:"window"`
 	LastTool  string    `json:"last_tool,omitempty"` // its name and subject
@@ -36,10 +36,59 @@ type Summary struct {
 	Updated   time.Time `json:"updated"`
 }
 
-// Unowned returns the summary as it stands when no process holds the session.
+// Unowned returns the summary as it reads when no process owns the session: an active task was interrupted.
 func (s Summary) Unowned() Summary {
 	if s.State.Active() {
 		s.State, s.Reason = Paused, Interrupted
 	}
 	return s
 }
+
+// State is where a task stands.
+type State string
+
+// The states of a task.
+const (
+	Idle       State = "idle"
+	Parsing    State = "parsing"    // the user's message is read
+	Planning   State = "planning"   // the model is asked
+	Waiting    State = "waiting"    // for approval
+	Executing  State = "executing"  // a tool runs
+	Observing  State = "observing"  // its result is recorded
+	Reflecting State = "reflecting" // the answer is checked
+	Completed  State = "completed"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+	Paused     State = "paused"
+)
+
+// Active reports whether a process should be working on a task in this state.
+func (s State) Active() bool {
+	switch s {
+	case Parsing, Planning, Waiting, Executing, Observing, Reflecting:
+		return true
+	default:
+		return false
+	}
+}
+
+// Unfinished reports whether a message would join a task in this state, and not start another.
+func (s State) Unfinished() bool {
+	return s.Active() || s == Paused
+}
+
+// Reason is why a task stopped without completing.
+type Reason string
+
+// The reasons for which a task stops without completing.
+const (
+	Interrupted Reason = "interrupted" // by the user, a signal or a crash
+	OverBudget  Reason = "budget"
+	Guarded     Reason = "guard"
+	Unchanged   Reason = "unchanged" // a change was wanted, and the model has answered without one
+	Unproven    Reason = "checks"    // the completion checks kept failing
+	Crowded     Reason = "window"    // what must stay in the window does not fit it
+	ServerFault Reason = "server"
+	StoreFault  Reason = "store"
+	OwnFault    Reason = "bug"
+)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 // Beside its words, a fact is indexed by these. No word has a space.
@@ -47,61 +48,61 @@ type Bank struct {
 
 // Kept is what came of adding a fact.
 type Kept struct {
-	Fact      store.Fact
+	Fact      facts.Fact
 	Known     bool         // it was there already
-	Replaced  []store.Fact // older values of the same thing
-	Forgotten []store.Fact // to make room
+	Replaced  []facts.Fact // older values of the same thing
+	Forgotten []facts.Fact // to make room
 }
 
 // Add keeps a fact, in place of any with the same key or the same words.
-func (b Bank) Add(fact store.Fact) (kept Kept, err error) {
+func (b Bank) Add(fact facts.Fact) (kept Kept, err error) {
 	if fact, err = b.Vet(fact); err != nil {
 		return kept, err
 	}
-	err = b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) (err error) {
-		kept, err = b.add(facts, fact)
+	err = b.Store.Facts().Change(b.Workspace, func(tx facts.Tx) (err error) {
+		kept, err = b.add(tx, fact)
 		return err
 	})
 	return kept, err
 }
 
-func (b Bank) add(facts store.Facts, fact store.Fact) (kept Kept, err error) {
-	rivals, err := rivalsOf(facts, fact)
+func (b Bank) add(tx facts.Tx, fact facts.Fact) (kept Kept, err error) {
+	rivals, err := rivalsOf(tx, fact)
 	if err != nil {
 		return kept, err
 	}
-	if i := slices.IndexFunc(rivals, func(old store.Fact) bool { return repeats(fact, old) }); i >= 0 {
+	if i := slices.IndexFunc(rivals, func(old facts.Fact) bool { return repeats(fact, old) }); i >= 0 {
 		known := used(rivals[i])
 		known.Pinned, known.Tags = known.Pinned || fact.Pinned, labels(slices.Concat(known.Tags, fact.Tags))
 		known = indexed(known)
-		return Kept{Fact: known, Known: true}, facts.Update(rivals[i], known)
+		return Kept{Fact: known, Known: true}, tx.Update(rivals[i], known)
 	}
 	for _, old := range rivals {
 		if old.Workspace != fact.Workspace && !repeats(old, fact) { // a workspace may differ from the user's rule
 			continue
 		}
 		fact.Pinned, fact.Key = fact.Pinned || old.Pinned, cmp.Or(fact.Key, old.Key)
-		kept.Replaced, err = append(kept.Replaced, old), errors.Join(err, facts.Delete(old))
+		kept.Replaced, err = append(kept.Replaced, old), errors.Join(err, tx.Delete(old))
 	}
 	if err != nil {
 		return kept, err
 	}
 	fact.Added = cmp.Or(fact.Added, time.Now())
 	fact.Used = fact.Added
-	if kept.Fact, err = facts.Add(indexed(fact)); err != nil {
+	if kept.Fact, err = tx.Add(indexed(fact)); err != nil {
 		return kept, err
 	}
-	kept.Forgotten, err = b.makeRoom(facts, kept.Fact)
+	kept.Forgotten, err = b.makeRoom(tx, kept.Fact)
 	return kept, err
 }
 
-func (b Bank) makeRoom(facts store.Facts, added store.Fact) (forgotten []store.Fact, err error) {
-	for b.Limit > 0 && facts.Count(added.Workspace) > b.Limit {
-		weakest, err := facts.Get(facts.Weakest(added.Workspace, added.ID))
+func (b Bank) makeRoom(tx facts.Tx, added facts.Fact) (forgotten []facts.Fact, err error) {
+	for b.Limit > 0 && tx.Count(added.Workspace) > b.Limit {
+		weakest, err := tx.Get(tx.Weakest(added.Workspace, added.ID))
 		if err != nil || weakest.ID == 0 {
 			return forgotten, err
 		}
-		if err := facts.Delete(weakest); err != nil {
+		if err := tx.Delete(weakest); err != nil {
 			return nil, err
 		}
 		forgotten = append(forgotten, weakest)
@@ -110,18 +111,18 @@ func (b Bank) makeRoom(facts store.Facts, added store.Fact) (forgotten []store.F
 }
 
 // rivalsOf returns the facts about the same thing.
-func rivalsOf(facts store.Facts, fact store.Fact) (rivals []store.Fact, err error) {
+func rivalsOf(tx facts.Tx, fact facts.Fact) (rivals []facts.Fact, err error) {
 	var ids []int
 	for _, term := range []string{wording(fact.Text), keyTerm + fact.Key} {
-		for id := range facts.Holding(term) {
+		for id := range tx.Holding(term) {
 			ids = append(ids, id)
 		}
 	}
 	const mostAlike = 5
-	ids = append(ids, byWords(facts, fact.Text, fact.Workspace).best(mostAlike, 0)...) // an older index has other wording terms
+	ids = append(ids, byWords(tx, fact.Text, fact.Workspace).best(mostAlike, 0)...) // an older index has other wording terms
 	slices.Sort(ids)
-	rivals, err = load(facts, slices.Compact(ids))
-	return slices.DeleteFunc(rivals, func(old store.Fact) bool {
+	rivals, err = load(tx, slices.Compact(ids))
+	return slices.DeleteFunc(rivals, func(old facts.Fact) bool {
 		if old.Key != "" && fact.Key != "" {
 			return old.Key != fact.Key
 		}
@@ -130,7 +131,7 @@ func rivalsOf(facts store.Facts, fact store.Fact) (rivals []store.Fact, err erro
 }
 
 // repeats reports whether a fact says nothing that the other does not.
-func repeats(fact, other store.Fact) bool {
+func repeats(fact, other facts.Fact) bool {
 	return wording(fact.Text) == wording(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
 		(fact.Key == "" || fact.Key == other.Key) && (other.Workspace == "" || other.Workspace == fact.Workspace)
 }
@@ -141,7 +142,7 @@ func wording(text string) string {
 	return fmt.Sprintf("%s%x", wordingTerm, sum[:8])
 }
 
-func indexed(fact store.Fact) store.Fact {
+func indexed(fact facts.Fact) facts.Fact {
 	fact.Terms = append(set(words(fact.Text+"\n"+fact.Key+"\n"+strings.Join(fact.Tags, "\n"))), wording(fact.Text))
 	if fact.Key != "" {
 		fact.Terms = append(fact.Terms, keyTerm+fact.Key)
@@ -155,7 +156,7 @@ func indexed(fact store.Fact) store.Fact {
 	return fact
 }
 
-func used(fact store.Fact) store.Fact {
+func used(fact facts.Fact) facts.Fact {
 	fact.Used, fact.Uses = time.Now(), fact.Uses+1
 	return fact
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 func must[T any](value T, err error) T {
@@ -31,17 +32,17 @@ func newBank(t testing.TB, texts ...string) Bank {
 }
 
 func (b Bank) put(text string) Kept {
-	return must(b.Add(store.Fact{Text: text, Workspace: b.Workspace}))
+	return must(b.Add(facts.Fact{Text: text, Workspace: b.Workspace}))
 }
 
-func (b Bank) recalled(query string) []store.Fact {
+func (b Bank) recalled(query string) []facts.Fact {
 	return must(b.Recall(context.Background(), Need{Query: query, Room: 600, Standing: true}))
 }
 
-func expect(t *testing.T, facts []store.Fact, want ...string) {
+func expect(t *testing.T, tx []facts.Fact, want ...string) {
 	t.Helper()
 	var got []string
-	for _, fact := range facts {
+	for _, fact := range tx {
 		got = append(got, fact.Text)
 	}
 	if !slices.Equal(got, want) {
@@ -71,8 +72,8 @@ func TestFormsOfAWordMeet(t *testing.T) {
 func TestAFactIndexedWithoutItsCommonWordsIsFoundAndNotKeptTwice(t *testing.T) {
 	const text = "We always use the staging database"
 	b := newBank(t)
-	must(0, b.Store.ChangeFacts("/w", func(facts store.Facts) error {
-		_, err := facts.Add(store.Fact{Text: text, Workspace: "/w", Terms: []string{"databas", "stag", wordingTerm + "0123456789abcdef"}})
+	must(0, b.Store.Facts().Change("/w", func(tx facts.Tx) error {
+		_, err := tx.Add(facts.Fact{Text: text, Workspace: "/w", Terms: []string{"databas", "stag", wordingTerm + "0123456789abcdef"}})
 		return err
 	}))
 	expect(t, b.recalled("Which is the database?"), text)
@@ -98,20 +99,20 @@ func TestNothingIsKeptTwiceAndANewValueReplaces(t *testing.T) {
 	if !b.put("always use TABS").Known || b.put("Never use tabs.").Known {
 		t.Error("a repeat was not told from news")
 	}
-	must(b.Add(store.Fact{Text: "The staging port is 1", Key: "staging port", Workspace: "/w", Pinned: true}))
-	must(b.Add(store.Fact{Text: "The staging port is now 2", Key: "staging port", Workspace: "/w"}))
+	must(b.Add(facts.Fact{Text: "The staging port is 1", Key: "staging port", Workspace: "/w", Pinned: true}))
+	must(b.Add(facts.Fact{Text: "The staging port is now 2", Key: "staging port", Workspace: "/w"}))
 	expect(t, b.put("I prefer coffee to tea").Replaced, "I prefer tea to coffee")
-	must(b.Add(store.Fact{Text: "80", Key: "web port", Workspace: "/w"}))
-	must(b.Add(store.Fact{Text: "80", Key: "proxy port", Workspace: "/w"}))
+	must(b.Add(facts.Fact{Text: "80", Key: "web port", Workspace: "/w"}))
+	must(b.Add(facts.Fact{Text: "80", Key: "proxy port", Workspace: "/w"}))
 	expect(t, must(b.List()), "The staging port is now 2", "80", "80", "I prefer coffee to tea", "Never use tabs.", "Always use tabs.")
 }
 
 func TestAWorkspaceHasItsOwnFactsAndMayOverruleTheUsers(t *testing.T) {
 	here := newBank(t)
-	must(here.Add(store.Fact{Text: "Always answer in German", Key: "language", Workspace: "/w", Standing: true}))
+	must(here.Add(facts.Fact{Text: "Always answer in German", Key: "language", Workspace: "/w", Standing: true}))
 	there := here
 	there.Workspace = "/other"
-	must(here.Add(store.Fact{Text: "Always answer in French", Key: "language", Standing: true}))
+	must(here.Add(facts.Fact{Text: "Always answer in French", Key: "language", Standing: true}))
 	expect(t, here.recalled("hello"), "Always answer in German")
 	expect(t, there.recalled("hello"), "Always answer in French")
 	for _, id := range []int{1, 0, 1<<32 + 2} {
@@ -125,7 +126,7 @@ func TestAWorkspaceHasItsOwnFactsAndMayOverruleTheUsers(t *testing.T) {
 func TestTheLeastUsedAndLongestUnusedGoFirst(t *testing.T) {
 	b := newBank(t)
 	b.Limit = 4
-	for _, fact := range []store.Fact{{Text: "pinned", Pinned: true}, {Text: "busy", Uses: 40}, {Text: "idle"}} {
+	for _, fact := range []facts.Fact{{Text: "pinned", Pinned: true}, {Text: "busy", Uses: 40}, {Text: "idle"}} {
 		fact.Workspace, fact.Added = "/w", time.Now().AddDate(0, -2, 0)
 		must(b.Add(fact))
 	}
@@ -141,21 +142,21 @@ func TestTheLeastUsedAndLongestUnusedGoFirst(t *testing.T) {
 func TestManyPreferencesLeaveRoomForAMatch(t *testing.T) {
 	b := newBank(t, "Orion hosts billing")
 	for i := range 30 {
-		must(b.Add(store.Fact{Text: fmt.Sprintf("Always observe house convention number %d", i), Standing: true}))
+		must(b.Add(facts.Fact{Text: fmt.Sprintf("Always observe house convention number %d", i), Standing: true}))
 	}
-	facts, size := b.recalled("restart billing"), 0
-	for _, fact := range facts {
+	tx, size := b.recalled("restart billing"), 0
+	for _, fact := range tx {
 		size += len(fact.Text)
 	}
-	if expect(t, facts[:1], "Orion hosts billing"); size > 600 || len(facts) < 5 {
-		t.Errorf("%d facts, of %d bytes", len(facts), size)
+	if expect(t, tx[:1], "Orion hosts billing"); size > 600 || len(tx) < 5 {
+		t.Errorf("%d facts, of %d bytes", len(tx), size)
 	}
 }
 
 func TestUnfitFactsAreRefused(t *testing.T) {
 	b := newBank(t)
 	b.ServerKeys = []string{"plainwordsthatareakey"}
-	for _, fact := range []store.Fact{
+	for _, fact := range []facts.Fact{
 		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
 		{Text: "my wifi password is sw0rdfish"}, {Key: "db password", Text: "swordfish"},
@@ -187,7 +188,7 @@ func TestTheIndexAgreesWithTheFactsAfterAnyChanges(t *testing.T) {
 		all := must(b.List())
 		switch step := random.IntN(8); {
 		case step < 4 || len(all) == 0:
-			must(b.Add(store.Fact{Text: word() + " " + word(), Key: []string{"", "", word()}[random.IntN(3)], Workspace: []string{"", "/w"}[random.IntN(2)]}))
+			must(b.Add(facts.Fact{Text: word() + " " + word(), Key: []string{"", "", word()}[random.IntN(3)], Workspace: []string{"", "/w"}[random.IntN(2)]}))
 		case step == 4:
 			must(b.Remove(all[random.IntN(len(all))].ID))
 		case step == 5:
@@ -204,13 +205,13 @@ func TestTheIndexAgreesWithTheFactsAfterAnyChanges(t *testing.T) {
 
 func checkIndex(t *testing.T, b Bank, word string) {
 	all := must(b.List())
-	must(0, b.Store.ReadFacts(b.Workspace, func(facts store.Facts) error {
-		holding := slices.DeleteFunc(slices.Clone(all), func(f store.Fact) bool { return !slices.Contains(words(f.Text+" "+f.Key), word) })
+	must(0, b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) error {
+		holding := slices.DeleteFunc(slices.Clone(all), func(f facts.Fact) bool { return !slices.Contains(words(f.Text+" "+f.Key), word) })
 		vectors := 0
-		for id := range facts.Vectors("m 4") {
-			vectors += len(must(load(facts, []int{id})))
+		for id := range tx.Vectors("m 4") {
+			vectors += len(must(load(tx, []int{id})))
 		}
-		if found := byWords(facts, word, "/w").best(99, 0); len(found) != len(holding) || facts.Count("")+facts.Count("/w") != len(all) || facts.CountVectors("m 4") != vectors {
+		if found := byWords(tx, word, "/w").best(99, 0); len(found) != len(holding) || tx.Count("")+tx.Count("/w") != len(all) || tx.CountVectors("m 4") != vectors {
 			t.Fatalf("%s finds %v, with %d vectors, in %+v", word, found, vectors, all)
 		}
 		return nil
@@ -242,13 +243,13 @@ func BenchmarkRecall(b *testing.B) {
 	random, bank := rand.New(rand.NewPCG(1, 2)), newBank(b)
 	zipf := rand.NewZipf(random, 1.1, 1, 5000)
 	for range 100 {
-		must(0, bank.Store.ChangeFacts("/w", func(facts store.Facts) error {
+		must(0, bank.Store.Facts().Change("/w", func(tx facts.Tx) error {
 			for range 100 {
 				text := []byte("project service")
 				for range 10 {
 					text = fmt.Append(text, " w", zipf.Uint64())
 				}
-				must(facts.Add(indexed(store.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
+				must(tx.Add(indexed(facts.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
 			}
 			return nil
 		}))

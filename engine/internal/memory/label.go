@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 // LabelSchema is the form of Labels. It has no place for a fact's text, so the model can change none.
@@ -31,7 +31,7 @@ func ReadLabels(reply string) (said Labels) {
 }
 
 // Apply gives a fact the labels that are fit for it.
-func (l Labels) Apply(fact store.Fact) store.Fact {
+func (l Labels) Apply(fact facts.Fact) facts.Fact {
 	const mostGiven = 3
 	if l.Preference != nil {
 		fact.Standing = *l.Preference

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 const (
@@ -46,8 +46,8 @@ func (b Bank) senseOf(ctx context.Context, query string, batches int) (s sense) 
 
 func (b Bank) isEmpty() bool {
 	count := 0
-	_ = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) error { // the search itself will meet the same fault
-		count = facts.Count("") + facts.Count(b.Workspace)
+	_ = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) error { // the search itself will meet the same fault
+		count = tx.Count("") + tx.Count(b.Workspace)
 		return nil
 	})
 	return count == 0
@@ -74,26 +74,26 @@ func (b Bank) catchUp(ctx context.Context, space string, batches int) error {
 	return nil
 }
 
-func (b Bank) withoutVector(space string, most int) (waiting []store.Fact, err error) {
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		if facts.CountVectors(space) == facts.Count("")+facts.Count(b.Workspace) {
+func (b Bank) withoutVector(space string, most int) (waiting []facts.Fact, err error) {
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		if tx.CountVectors(space) == tx.Count("")+tx.Count(b.Workspace) {
 			return nil
 		}
 		done := map[int]bool{}
-		for id := range facts.Vectors(space) {
+		for id := range tx.Vectors(space) {
 			done[id] = true
 		}
-		ids := slices.DeleteFunc(slices.Sorted(facts.IDs()), func(id int) bool { return done[id] })
-		waiting, err = load(facts, ids[max(0, len(ids)-most):])
+		ids := slices.DeleteFunc(slices.Sorted(tx.IDs()), func(id int) bool { return done[id] })
+		waiting, err = load(tx, ids[max(0, len(ids)-most):])
 		return err
 	})
 	return waiting, err
 }
 
-func (b Bank) keepVectors(some []store.Fact, vectors [][]float32) error {
-	return b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) error {
+func (b Bank) keepVectors(some []facts.Fact, vectors [][]float32) error {
+	return b.Store.Facts().Change(b.Workspace, func(tx facts.Tx) error {
 		for i, fact := range some {
-			if err := facts.SetVector(fact, spaceOf(b.Embedder.Model, vectors[i]), pack(vectors[i])); err != nil {
+			if err := tx.SetVector(fact, spaceOf(b.Embedder.Model, vectors[i]), pack(vectors[i])); err != nil {
 				return err
 			}
 		}
@@ -102,7 +102,7 @@ func (b Bank) keepVectors(some []store.Fact, vectors [][]float32) error {
 }
 
 // addTo raises the facts that stand out from the others: some models find all sentences much alike.
-func (s sense) addTo(found scores, facts store.Facts) {
+func (s sense) addTo(found scores, tx facts.Tx) {
 	const (
 		leastLift = 0.3
 		weight    = 10 // so that the least lift is worth about one rare word
@@ -111,7 +111,7 @@ func (s sense) addTo(found scores, facts store.Facts) {
 		return
 	}
 	near, sum, count := make(scores, len(found)), 0.0, 0.0
-	for id, vector := range facts.Vectors(s.space) {
+	for id, vector := range tx.Vectors(s.space) {
 		near[id] = cosine(s.vector, vector)
 		sum, count = sum+near[id], count+1
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 // longestQuery is how much of a message is searched for, in bytes. What follows is pasted material.
@@ -19,12 +19,12 @@ const unseen = 20
 type scores []float64
 
 // byWords scores as BM25 does, but for a word's repeats, which mean nothing in one sentence.
-func byWords(facts store.Facts, query, workspace string) scores {
+func byWords(tx facts.Tx, query, workspace string) scores {
 	const (
 		k1, b      = 1.2, 0.75
 		usualTerms = 10
 	)
-	total, found := float64(facts.Count("")+facts.Count(workspace)+unseen), make(scores, facts.LastID()+1)
+	total, found := float64(tx.Count("")+tx.Count(workspace)+unseen), make(scores, tx.LastID()+1)
 	type posting struct{ id, terms int }
 	var postings []posting
 	searched := map[string]bool{}
@@ -35,7 +35,7 @@ func byWords(facts store.Facts, query, workspace string) scores {
 		}
 		searched[word] = true
 		postings = postings[:0]
-		for id, terms := range facts.Holding(word) {
+		for id, terms := range tx.Holding(word) {
 			postings = append(postings, posting{id, terms})
 		}
 		rarity := math.Log(total / float64(len(postings)+unseenHolding(token)))

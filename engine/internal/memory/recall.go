@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 const (
@@ -20,41 +20,41 @@ type Need struct {
 	Room     int                   // bytes for all their lines
 	Standing bool                  // preferences and pinned facts too, whatever the query
 	Sought   bool                  // the query is a search and not a message, so any match counts
-	Needless func(store.Fact) bool // may be nil
+	Needless func(facts.Fact) bool // may be nil
 }
 
 // Recall returns the few facts that bear on a need, oldest first, and counts that as a use of each.
-func (b Bank) Recall(ctx context.Context, need Need) (chosen []store.Fact, err error) {
+func (b Bank) Recall(ctx context.Context, need Need) (chosen []facts.Fact, err error) {
 	meaning := b.senseOf(ctx, need.Query, 1)
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		chosen, err = b.choose(facts, need, meaning)
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		chosen, err = b.choose(tx, need, meaning)
 		return err
 	})
 	if err != nil || len(chosen) == 0 {
 		return nil, err
 	}
-	slices.SortFunc(chosen, func(a, b store.Fact) int { return a.ID - b.ID })
+	slices.SortFunc(chosen, func(a, b facts.Fact) int { return a.ID - b.ID })
 	return chosen, b.countUse(chosen)
 }
 
-func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact, error) {
+func (b Bank) choose(tx facts.Tx, need Need, meaning sense) ([]facts.Fact, error) {
 	const (
 		leastScore = 1.0 // less than this is only a word that a third of all facts have
 		shareOfTop = 0.4
 	)
-	found := byWords(facts, need.Query, b.Workspace)
-	meaning.addTo(found, facts)
-	matches, err := load(facts, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < leastScore }))
+	found := byWords(tx, need.Query, b.Workspace)
+	meaning.addTo(found, tx)
+	matches, err := load(tx, slices.DeleteFunc(found.best(mostMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < leastScore }))
 	if err != nil {
 		return nil, err
 	}
-	var standing []store.Fact
+	var standing []facts.Fact
 	if need.Standing {
-		if standing, err = load(facts, standingFacts(facts, found)); err != nil {
+		if standing, err = load(tx, standingFacts(tx, found)); err != nil {
 			return nil, err
 		}
 	}
-	picked := basket{need: need, facts: facts}
+	picked := basket{need: need, tx: tx}
 	picked.fill(standing, need.Room*2/3) // many preferences must not crowd out the one fact that the task turns on
 	picked.fill(matches, need.Room)
 	picked.fill(standing, need.Room)
@@ -62,13 +62,13 @@ func (b Bank) choose(facts store.Facts, need Need, meaning sense) ([]store.Fact,
 }
 
 // standingFacts puts the pinned first, then those that match, then the newest.
-func standingFacts(facts store.Facts, found scores) []int {
+func standingFacts(tx facts.Tx, found scores) []int {
 	const pinnedScore = 1e6
 	standing := make(scores, len(found))
-	for id := range facts.Holding(standingTerm) {
+	for id := range tx.Holding(standingTerm) {
 		standing[id] = found[id] + 1
 	}
-	for id := range facts.Holding(pinnedTerm) {
+	for id := range tx.Holding(pinnedTerm) {
 		standing[id] = found[id] + pinnedScore
 	}
 	return standing.best(mostStanding, 0)
@@ -76,15 +76,15 @@ func standingFacts(facts store.Facts, found scores) []int {
 
 type basket struct {
 	need   Need
-	facts  store.Facts
-	chosen []store.Fact
+	tx     facts.Tx
+	chosen []facts.Fact
 	bytes  int
 }
 
-func (b *basket) fill(candidates []store.Fact, room int) {
+func (b *basket) fill(candidates []facts.Fact, room int) {
 	for _, fact := range candidates {
 		size := len("\n- " + Line(fact))
-		taken := slices.ContainsFunc(b.chosen, func(other store.Fact) bool { return other.ID == fact.ID })
+		taken := slices.ContainsFunc(b.chosen, func(other facts.Fact) bool { return other.ID == fact.ID })
 		if !taken && b.bytes+size <= room && !b.isOverruled(fact) && (b.need.Needless == nil || !b.need.Needless(fact)) {
 			b.chosen, b.bytes = append(b.chosen, fact), b.bytes+size
 		}
@@ -92,8 +92,8 @@ func (b *basket) fill(candidates []store.Fact, room int) {
 }
 
 // isOverruled reports whether the fact is the user's, and the workspace has its own value for that key.
-func (b *basket) isOverruled(fact store.Fact) bool {
-	for id := range b.facts.Holding(keyTerm + fact.Key) {
+func (b *basket) isOverruled(fact facts.Fact) bool {
+	for id := range b.tx.Holding(keyTerm + fact.Key) {
 		if id != fact.ID && fact.Workspace == "" {
 			return true
 		}
@@ -101,12 +101,12 @@ func (b *basket) isOverruled(fact store.Fact) bool {
 	return false
 }
 
-func (b Bank) countUse(chosen []store.Fact) error {
-	return b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) error {
+func (b Bank) countUse(chosen []facts.Fact) error {
+	return b.Store.Facts().Change(b.Workspace, func(tx facts.Tx) error {
 		for _, fact := range chosen {
-			now, err := facts.Get(fact.ID) // another process may have changed it since
+			now, err := tx.Get(fact.ID) // another process may have changed it since
 			if err == nil && now.ID != 0 {
-				err = facts.Update(now, used(now))
+				err = tx.Update(now, used(now))
 			}
 			if err != nil {
 				return err
@@ -118,13 +118,13 @@ func (b Bank) countUse(chosen []store.Fact) error {
 
 // Search returns the facts that fit a query, best first, and then those that merely hold its letters.
 // It is for a person who is looking, so it counts as no use, and waits until every fact has a vector.
-func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err error) {
+func (b Bank) Search(ctx context.Context, query string) (found []facts.Fact, err error) {
 	const everyBatch = 1 << 20
 	meaning := b.senseOf(ctx, query, everyBatch)
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		ranked := byWords(facts, query, b.Workspace)
-		meaning.addTo(ranked, facts)
-		found, err = load(facts, ranked.best(mostFound, 0))
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		ranked := byWords(tx, query, b.Workspace)
+		meaning.addTo(ranked, tx)
+		found, err = load(tx, ranked.best(mostFound, 0))
 		return err
 	})
 	if err != nil || len(found) == mostFound {
@@ -134,7 +134,7 @@ func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err
 	query = label(query)
 	for _, fact := range all {
 		holds := strings.Contains(strings.ToLower(fact.Key+" "+fact.Text+" "+strings.Join(fact.Tags, " ")), query)
-		if holds && len(found) < mostFound && !slices.ContainsFunc(found, func(other store.Fact) bool { return other.ID == fact.ID }) {
+		if holds && len(found) < mostFound && !slices.ContainsFunc(found, func(other facts.Fact) bool { return other.ID == fact.ID }) {
 			found = append(found, fact)
 		}
 	}
@@ -142,7 +142,7 @@ func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err
 }
 
 // Line is a fact as a model is told it. A value that the user added directly may mean nothing without its key.
-func Line(fact store.Fact) string {
+func Line(fact facts.Fact) string {
 	switch {
 	case fact.Source == Concluded:
 		return "(your own earlier finding) " + fact.Text

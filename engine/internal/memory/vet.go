@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 	"agent/reins/tools/secret"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // Vet tidies a fact, or says with ErrUnfit why it cannot be kept.
-func (b Bank) Vet(fact store.Fact) (store.Fact, error) {
+func (b Bank) Vet(fact facts.Fact) (facts.Fact, error) {
 	whole := fact.Key + ": " + oneLine(fact.Text) + "\n" + strings.Join(fact.Tags, "\n")
 	fact.Text, fact.Key, fact.Tags = oneLine(fact.Text), label(fact.Key), labels(fact.Tags)
 	tooLong := func(label string) bool { return utf8.RuneCountInString(label) > longestLabel }

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"agent/reins/store"
+	"agent/reins/store/stats"
 	"agent/reins/themes"
 )
 
 // bars is a period cut into equal runs of days, the last of which ends today.
 type bars struct {
-	figures []store.Figures
+	figures []stats.Figures
 	days    int // in each
 }
 
@@ -25,7 +25,7 @@ func daysBefore(day string, now time.Time) int {
 // barsOf makes no more than most. A day that lies ahead, by another machine's clock, joins today.
 func barsOf(days []Row, span, most int, now time.Time) bars {
 	each := (span + most - 1) / most
-	b := bars{make([]store.Figures, (span+each-1)/each), each}
+	b := bars{make([]stats.Figures, (span+each-1)/each), each}
 	for _, day := range days {
 		back := min(max(0, daysBefore(day.Name, now))/each, len(b.figures)-1)
 		b.figures[len(b.figures)-1-back].Add(day.Figures)

@@ -3,7 +3,7 @@ package stats
 import (
 	"math"
 
-	"agent/reins/store"
+	"agent/reins/store/stats"
 )
 
 // Document is `stats --json`. Scripts rely on it: fields may be added, and none may change.
@@ -70,7 +70,7 @@ func (r Report) Document() Document {
 	return document
 }
 
-func allOf(f store.Figures) figuresJSON {
+func allOf(f stats.Figures) figuresJSON {
 	return figuresJSON{
 		Tasks: f.Tasks, Completed: f.Completed, Failed: f.Failed, Cancelled: f.Cancelled, Rounds: f.Rounds,
 		PromptTokens: f.Prompt, CachedTokens: f.Cached, CompletionTokens: f.Completion, Cost: cost.of(f),
@@ -79,7 +79,7 @@ func allOf(f store.Figures) figuresJSON {
 	}
 }
 
-func callsOf(f store.Figures) callsJSON {
+func callsOf(f stats.Figures) callsJSON {
 	return callsJSON{Calls: f.Calls, CallsOK: f.CallsOK, CallsFailed: f.CallsFailed, ToolSuccess: orNull(success.of(f)), Repairs: f.Repairs}
 }
 

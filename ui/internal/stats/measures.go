@@ -5,31 +5,31 @@ import (
 	"math"
 	"time"
 
-	"agent/reins/store"
+	"agent/reins/store/stats"
 	"agent/reins/ui/internal/label"
 )
 
 // measure is one figure, as a card and a column show it.
 type measure struct {
 	title, heading string
-	of             func(store.Figures) float64 // NaN for a mean of nothing
+	of             func(stats.Figures) float64 // NaN for a mean of nothing
 	format         func(float64) string
 }
 
 var (
-	completed   = measure{"Tasks done", "DONE", func(f store.Figures) float64 { return float64(f.Completed) }, count}
-	tasks       = measure{"Tasks", "TASKS", func(f store.Figures) float64 { return float64(f.Tasks) }, count}
-	rounds      = measure{"Rounds", "ROUNDS", func(f store.Figures) float64 { return float64(f.Rounds) }, count}
-	tokens      = measure{"Tokens", "TOKENS", func(f store.Figures) float64 { return float64(f.Prompt + f.Completion) }, count}
-	cost        = measure{"Cost", "COST", func(f store.Figures) float64 { return float64(f.Nanocost) / 1e9 }, amount}
-	firstToken  = measure{"First token", "WAIT", func(f store.Figures) float64 { return ratio(f.FirstToken, f.Timed) / 1e6 }, seconds}
-	speed       = measure{"Tokens/s", "TOK/S", func(f store.Figures) float64 { return ratio(f.Written, f.Writing) * 1e6 }, rate}
-	calls       = measure{"Calls", "CALLS", func(f store.Figures) float64 { return float64(f.Calls) }, count}
-	failures    = measure{"Failed calls", "FAILED", func(f store.Figures) float64 { return float64(f.CallsFailed) }, count}
-	success     = measure{"Tool success", "OK", func(f store.Figures) float64 { return ratio(f.CallsOK, f.CallsOK+f.CallsFailed) }, percent}
-	repairs     = measure{"Repairs", "REPAIRS", func(f store.Figures) float64 { return float64(f.Repairs) }, count}
-	guardStops  = measure{"Guard stops", "STOPS", func(f store.Figures) float64 { return float64(f.GuardStops) }, count}
-	compactions = measure{"Compactions", "COMPACT", func(f store.Figures) float64 { return float64(f.Compactions) }, count}
+	completed   = measure{"Tasks done", "DONE", func(f stats.Figures) float64 { return float64(f.Completed) }, count}
+	tasks       = measure{"Tasks", "TASKS", func(f stats.Figures) float64 { return float64(f.Tasks) }, count}
+	rounds      = measure{"Rounds", "ROUNDS", func(f stats.Figures) float64 { return float64(f.Rounds) }, count}
+	tokens      = measure{"Tokens", "TOKENS", func(f stats.Figures) float64 { return float64(f.Prompt + f.Completion) }, count}
+	cost        = measure{"Cost", "COST", func(f stats.Figures) float64 { return float64(f.Nanocost) / 1e9 }, amount}
+	firstToken  = measure{"First token", "WAIT", func(f stats.Figures) float64 { return ratio(f.FirstToken, f.Timed) / 1e6 }, seconds}
+	speed       = measure{"Tokens/s", "TOK/S", func(f stats.Figures) float64 { return ratio(f.Written, f.Writing) * 1e6 }, rate}
+	calls       = measure{"Calls", "CALLS", func(f stats.Figures) float64 { return float64(f.Calls) }, count}
+	failures    = measure{"Failed calls", "FAILED", func(f stats.Figures) float64 { return float64(f.CallsFailed) }, count}
+	success     = measure{"Tool success", "OK", func(f stats.Figures) float64 { return ratio(f.CallsOK, f.CallsOK+f.CallsFailed) }, percent}
+	repairs     = measure{"Repairs", "REPAIRS", func(f stats.Figures) float64 { return float64(f.Repairs) }, count}
+	guardStops  = measure{"Guard stops", "STOPS", func(f stats.Figures) float64 { return float64(f.GuardStops) }, count}
+	compactions = measure{"Compactions", "COMPACT", func(f stats.Figures) float64 { return float64(f.Compactions) }, count}
 
 	cards = []measure{completed, rounds, tokens, firstToken, speed, success, repairs, guardStops, compactions, cost}
 
@@ -38,7 +38,7 @@ var (
 	toolColumns = []measure{calls, success, failures, repairs}
 )
 
-func (m measure) text(figures store.Figures) string {
+func (m measure) text(figures stats.Figures) string {
 	if value := m.of(figures); !math.IsNaN(value) {
 		return m.format(value)
 	}

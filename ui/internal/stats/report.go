@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agent/reins/store"
+	"agent/reins/store/stats"
 	"agent/reins/ui/internal/worktree"
 )
 
@@ -22,12 +23,12 @@ type Filter struct {
 // Row is the figures of one day, model or tool.
 type Row struct {
 	Name string
-	store.Figures
+	stats.Figures
 }
 
 // Report is what passed a filter.
 type Report struct {
-	Total  store.Figures
+	Total  stats.Figures
 	Days   []Row // local days with any figure, oldest first, named like 2026-01-31
 	Models []Row // the most used first
 	Tools  []Row // likewise
@@ -37,7 +38,7 @@ type Report struct {
 
 // Read adds up the stored tallies.
 func Read(stored *store.Store, worktrees worktree.Shelf, filter Filter) (Report, error) {
-	tallies, err := stored.Tallies(filter.From, filter.Until)
+	tallies, err := stored.Stats().Rows(filter.From, filter.Until)
 	var report Report
 	days, models, tools, known, origins := sums{}, sums{}, sums{}, map[string]bool{}, map[string]string{}
 	var quarter time.Time
@@ -81,11 +82,11 @@ func LastDays(days int, now time.Time) time.Time {
 	return start
 }
 
-type sums map[string]*store.Figures
+type sums map[string]*stats.Figures
 
-func (s sums) add(name string, figures store.Figures) {
+func (s sums) add(name string, figures stats.Figures) {
 	if s[name] == nil {
-		s[name] = new(store.Figures)
+		s[name] = new(stats.Figures)
 	}
 	s[name].Add(figures)
 }

@@ -5,6 +5,77 @@ import (
 	"slices"
 )
 
+// Form is what the model says that the user's request wants. The zero Form is one that could not be read.
+type Form struct {
+	Wants       Wants  `json:"wants,omitempty"`
+	Kind        string `json:"kind,omitempty"`         // the kind of request that the model chose, from which Wants follows
+	Check       string `json:"check,omitempty"`        // a command from the request that shows whether a change has worked
+	ChangeTests bool   `json:"change_tests,omitempty"` // the user asked for existing tests to be changed
+
+	Odds   float64 `json:"odds,omitempty"`   // the model's own probability of Wants; 0 if the server does not say
+	Unsure bool    `json:"unsure,omitempty"` // Odds is too low for the form to stop a task
+}
+
+// Wants is what a request is for.
+type Wants string
+
+// What a request can want.
+const (
+	ChangeFiles Wants = "change_files"
+	ReplyOnly   Wants = "reply_only"
+	Remember    Wants = "remember" // a lasting preference or fact
+	Forget      Wants = "forget"   // one that was remembered
+)
+
+// Surely reports whether the form says that the request wants this, and can be relied on.
+func (f Form) Surely(wants Wants) bool { return f.Wants == wants && !f.Unsure }
+
+// String says what the form says, in a few words.
+func (f Form) String() string {
+	text, known := map[Wants]string{ChangeFiles: "a change to files", ReplyOnly: "only a reply", Remember: "something remembered", Forget: "something forgotten"}[f.Wants]
+	if !known {
+		return "what is wanted is unknown"
+	}
+	if text = "wants " + text; f.Unsure {
+		text = "perhaps " + text
+	}
+	if f.ChangeTests {
+		text += ", with tests changed"
+	}
+	if f.Check != "" {
+		text += ", checked by " + f.Check
+	}
+	return text
+}
+
+// Request combines the forms of a task's messages.
+type Request struct {
+	Form         // of the messages since the task last stopped; a change that one of them wants stays wanted
+	Latest  Form // of the last alone
+	Formed  int  // how many of the task's messages have had their form
+	stopped bool // the task has paused, so the next message's form replaces the earlier ones
+}
+
+// KeepsTests reports whether the form is known, and says that existing tests are to stay as they are.
+func (r Request) KeepsTests() bool { return r.Wants != "" && !r.ChangeTests }
+
+func (r *Request) takeMessage() {
+	if r.stopped {
+		r.Form, r.stopped = Form{ChangeTests: r.ChangeTests}, false
+	}
+}
+
+func (r *Request) takeForm(form Form, messages int) {
+	earlier := r.Form
+	r.Form, r.Latest, r.Formed = form, form, messages
+	if earlier.Surely(ChangeFiles) && !form.Surely(ChangeFiles) {
+		r.Form = earlier
+	}
+	if r.ChangeTests = earlier.ChangeTests || form.ChangeTests; r.Check == "" {
+		r.Check = earlier.Check
+	}
+}
+
 // Required is what the user says must hold before a task is complete.
 type Required struct {
 	Commands []string        `json:"commands,omitempty"` // each exits 0
@@ -70,7 +141,7 @@ func (w Work) Evidence() Evidence {
 // MoreGaps ends a list of gaps that is too long to give whole.
 const MoreGaps = "… (more, not listed)"
 
-// GapsLeftBy names the first few folders that changes have made too large to cover, or unreadable.
+// GapsLeftBy names the first few folders that snapshots no longer cover, because the changes made them too large or unreadable.
 func GapsLeftBy(changes []Change) (gaps []string) {
 	const most = 5
 	for _, change := range changes {
@@ -81,7 +152,7 @@ func GapsLeftBy(changes []Change) (gaps []string) {
 	return gaps
 }
 
-// WithGaps adds to a list of what is not covered.
+// WithGaps adds to a list of what snapshots do not cover. It skips duplicates, and keeps MoreGaps last.
 func WithGaps(gaps, more []string) []string {
 	for _, gap := range more {
 		if !slices.Contains(gaps, gap) {

@@ -1,18 +1,45 @@
-package store
+package audit_test
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"agent/reins/store"
 	"agent/reins/store/journal"
 )
 
-// audited gives each entry in a few words, oldest first.
-func audited(t *testing.T, s *Store) (entries []string) {
+var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+func must(t *testing.T, err error) {
 	t.Helper()
-	for e, err := range s.Audit() {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *store.Store {
+	s, err := store.Open(t.TempDir())
+	must(t, err)
+	return s
+}
+
+var task = journal.Summary{Session: "s", Task: "t", State: journal.Paused, Updated: noon}
+
+// numbered returns the events of a call.
+func numbered(first int, call string, bodies ...journal.Body) (events []journal.Event) {
+	for i, body := range bodies {
+		events = append(events, journal.Event{Seq: first + i, Time: noon, Task: "t", Call: call, Body: body})
+	}
+	return events
+}
+
+// audited gives each entry in a few words, oldest first.
+func audited(t *testing.T, s *store.Store) (entries []string) {
+	t.Helper()
+	for e, err := range s.Audit().Entries() {
 		must(t, err)
 		entries = append(entries, strings.Join(strings.Fields(fmt.Sprintln(e.Tool, e.Subject, e.Effect, e.Decision, e.By, e.Rule, e.Outcome, "|")), " "))
 	}
@@ -37,10 +64,10 @@ func TestACallsEventsBecomeItsEntries(t *testing.T) {
 			journal.Intent{Action: to("a"), Authority: rule}, journal.Decided{Action: to("b"), Authority: user}, ended(journal.OK),
 		},
 	} {
-		s := open(t, t.TempDir())
+		s := open(t)
 		reply := journal.Reply{Calls: []journal.Call{{ID: "c", Name: "fetch", Arguments: `{"url": "asked", "body": "private"}`}}}
-		for _, event := range numbered(1, append([]journal.Body{reply}, bodies...)...) {
-			must(t, s.Append(row("s", "t", journal.Paused, 0), []journal.Event{event}))
+		for _, event := range numbered(1, "c", append([]journal.Body{reply}, bodies...)...) {
+			must(t, s.Append(task, []journal.Event{event}))
 		}
 		must(t, s.Remove("s"))
 		if got := fmt.Sprint(audited(t, s)); got != want {
@@ -50,12 +77,12 @@ func TestACallsEventsBecomeItsEntries(t *testing.T) {
 }
 
 func TestTheAuditLeavesOutTheCallThatARefusalSuggests(t *testing.T) {
-	s := open(t, t.TempDir())
+	s := open(t)
 	refusal := `old_string is not in a. This shorter edit would fit: {"path": "a", "old_string": "private", "new_string": "text"}.`
-	must(t, s.Append(row("s", "t", journal.Paused, 0), numbered(1,
+	must(t, s.Append(task, numbered(1, "c",
 		journal.Reply{Calls: []journal.Call{{ID: "c", Name: "edit_file"}}}, journal.Result{Outcome: journal.Errored, Output: refusal})))
 	var notes []string
-	for entry, err := range s.Audit() {
+	for entry, err := range s.Audit().Entries() {
 		must(t, err)
 		notes = append(notes, entry.Note)
 	}
@@ -65,13 +92,18 @@ func TestTheAuditLeavesOutTheCallThatARefusalSuggests(t *testing.T) {
 }
 
 func TestALongAuditComesBackWhole(t *testing.T) {
-	const rounds = auditBatch
-	s := open(t, t.TempDir())
+	const rounds = 2000 // three batches of lines
+	s := open(t)
 	var events []journal.Event
 	for n := range rounds {
-		events = append(events, round(len(events)+1, n)...)
+		call, action := fmt.Sprint("c", n), journal.Action{Tool: "shell", Subject: fmt.Sprint("echo ", n), Effect: "risky"}
+		events = append(events, numbered(len(events)+1, call,
+			journal.Reply{Calls: []journal.Call{{ID: call, Name: "shell"}}},
+			journal.Intent{Action: action, Authority: journal.Authority{By: "mode", Rule: "all"}},
+			journal.Result{Outcome: journal.OK},
+		)...)
 	}
-	must(t, s.Append(row("s", "t", journal.Paused, 0), events))
+	must(t, s.Append(task, events))
 	got := audited(t, s)
 	for n, entry := range got {
 		if want := fmt.Sprintf("shell echo %d risky allowed mode all ok |", n); entry != want {

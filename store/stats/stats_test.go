@@ -1,18 +1,50 @@
-package store
+package stats_test
 
 import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"agent/reins/store"
+	"agent/reins/store/internal/database"
 	"agent/reins/store/journal"
+	"agent/reins/store/stats"
 )
+
+var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type testStore struct {
+	*store.Store
+	path string
+}
+
+func open(t *testing.T) testStore {
+	dir := t.TempDir()
+	s, err := store.Open(dir)
+	must(t, err)
+	return testStore{s, filepath.Join(dir, "reins.db")}
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
 
 // author writes random journals, shaped as the engine's are.
 type author struct {
@@ -75,9 +107,9 @@ func (a *author) writeTask() {
 	a.write("", pick(a, journal.Moved{To: journal.Completed}, journal.Moved{To: journal.Failed, Reason: journal.Unproven}, journal.Moved{To: journal.Cancelled}))
 }
 
-// plainFold counts journals through journal.Session, with none of the tallies' code. inherited is each fork's share of its parent's.
-func plainFold(t *testing.T, s *Store, inherited map[string]int) map[Tally]Figures {
-	sums := map[Tally]Figures{}
+// plainFold counts journals through journal.Session, with none of this package's code. inherited is each fork's share of its parent's.
+func plainFold(t *testing.T, s testStore, inherited map[string]int) map[stats.Row]stats.Figures {
+	sums := map[stats.Row]stats.Figures{}
 	sessions, err := s.Sessions()
 	must(t, err)
 	for _, listed := range sessions {
@@ -87,17 +119,17 @@ func plainFold(t *testing.T, s *Store, inherited map[string]int) map[Tally]Figur
 		for _, event := range events {
 			before := state.Task
 			state.Apply(event)
-			add := func(model, tool string, f Figures) {
-				if event.Seq > inherited[listed.Session] && f != (Figures{}) {
-					key := Tally{Time: event.Time.Truncate(15 * time.Minute).Local(), Session: listed.Session, Workspace: state.Task.Workspace, Model: model, Tool: tool}
+			add := func(model, tool string, f stats.Figures) {
+				if event.Seq > inherited[listed.Session] && f != (stats.Figures{}) {
+					key := stats.Row{Time: event.Time.Truncate(15 * time.Minute).Local(), Session: listed.Session, Workspace: state.Task.Workspace, Model: model, Tool: tool}
 					f.Add(sums[key])
 					sums[key] = f
 				}
 			}
 			use := func(model string, u journal.Usage) {
-				add(model, "", Figures{Prompt: int64(u.Prompt), Cached: int64(u.Cached), Completion: int64(u.Completion), Nanocost: int64(u.Cost * 1e9)})
+				add(model, "", stats.Figures{Prompt: int64(u.Prompt), Cached: int64(u.Cached), Completion: int64(u.Completion), Nanocost: int64(u.Cost * 1e9)})
 				if u.Writing > 0 && u.Completion > 0 {
-					add(model, "", Figures{Timed: 1, FirstToken: u.FirstToken.Microseconds(), Written: int64(u.Completion), Writing: u.Writing.Microseconds()})
+					add(model, "", stats.Figures{Timed: 1, FirstToken: u.FirstToken.Microseconds(), Written: int64(u.Completion), Writing: u.Writing.Microseconds()})
 				}
 			}
 			task := state.Task
@@ -105,25 +137,25 @@ func plainFold(t *testing.T, s *Store, inherited map[string]int) map[Tally]Figur
 			case journal.Started:
 				stoppedAt = 0
 			case journal.Moved:
-				add(task.Model, "", Figures{Rounds: int64(task.Spent.Rounds - before.Spent.Rounds), Tasks: oneIf(before.Spent.Rounds == 0 && task.Spent.Rounds > 0)})
+				add(task.Model, "", stats.Figures{Rounds: int64(task.Spent.Rounds - before.Spent.Rounds), Tasks: oneIf(before.Spent.Rounds == 0 && task.Spent.Rounds > 0)})
 				if !task.State.Active() && task.Spent.Rounds > 0 {
-					add(task.Model, "", map[journal.State]Figures{journal.Completed: {Completed: 1}, journal.Failed: {Failed: 1}, journal.Cancelled: {Cancelled: 1}}[task.State])
-					add(task.Model, "", Figures{GuardStops: oneIf(task.Spent.Rounds > stoppedAt && task.Reason != "" && task.Reason != journal.Interrupted)})
+					add(task.Model, "", map[journal.State]stats.Figures{journal.Completed: {Completed: 1}, journal.Failed: {Failed: 1}, journal.Cancelled: {Cancelled: 1}}[task.State])
+					add(task.Model, "", stats.Figures{GuardStops: oneIf(task.Spent.Rounds > stoppedAt && task.Reason != "" && task.Reason != journal.Interrupted)})
 					stoppedAt = task.Spent.Rounds
 				}
 			case journal.Compacted:
-				add(task.Model, "", Figures{Compactions: 1})
+				add(task.Model, "", stats.Figures{Compactions: 1})
 			case journal.Aside:
 				use(body.Model, body.Usage)
 			case journal.Reply:
 				use(task.Model, body.Usage)
-				add(task.Model, "", Figures{Garbled: oneIf(body.Garbled != "")})
+				add(task.Model, "", stats.Figures{Garbled: oneIf(body.Garbled != "")})
 				for _, call := range body.Calls {
-					add(task.Model, call.Name, Figures{Repairs: oneIf(call.Repairs != "" && !body.Staged)})
+					add(task.Model, call.Name, stats.Figures{Repairs: oneIf(call.Repairs != "" && !body.Staged)})
 				}
 			case journal.Result:
 				if step := state.Steps[slices.IndexFunc(state.Steps, func(s journal.Step) bool { return s.ID == event.Call })]; !step.Staged {
-					add(task.Model, step.Name, Figures{
+					add(task.Model, step.Name, stats.Figures{
 						Calls: int64(task.Spent.Calls - before.Spent.Calls), CallsOK: oneIf(body.Outcome == journal.OK), CallsFailed: int64(task.Errors - before.Errors),
 					})
 				}
@@ -133,20 +165,20 @@ func plainFold(t *testing.T, s *Store, inherited map[string]int) map[Tally]Figur
 	return sums
 }
 
-func talliesOf(t *testing.T, s *Store) map[Tally]Figures {
-	tallies, err := s.Tallies(time.Time{}, time.Time{})
+func rowsOf(t *testing.T, s testStore) map[stats.Row]stats.Figures {
+	rows, err := s.Stats().Rows(time.Time{}, time.Time{})
 	must(t, err)
-	sums := map[Tally]Figures{}
-	for _, tally := range tallies {
-		figures := tally.Figures
-		tally.Figures = Figures{}
-		sums[tally] = figures
+	sums := map[stats.Row]stats.Figures{}
+	for _, row := range rows {
+		figures := row.Figures
+		row.Figures = stats.Figures{}
+		sums[row] = figures
 	}
 	return sums
 }
 
 // appendInPieces stores the events after the first skip, in commits of random sizes.
-func (a *author) appendInPieces(t *testing.T, s *Store, session string, skip int) {
+func (a *author) appendInPieces(t *testing.T, s testStore, session string, skip int) {
 	for rest := a.events[skip:]; len(rest) > 0; {
 		n := min(len(rest), 1+a.IntN(12))
 		must(t, s.Append(journal.Summary{Session: session, Task: a.task, State: journal.Completed, Updated: a.now}, rest[:n]))
@@ -154,7 +186,7 @@ func (a *author) appendInPieces(t *testing.T, s *Store, session string, skip int
 	}
 }
 
-func (a *author) begin(t *testing.T, s *Store, session string) {
+func (a *author) begin(t *testing.T, s testStore, session string) {
 	a.events, a.task, a.round = nil, "", 0
 	a.write("", journal.Opened{Workspace: pick(a, "/shop", "/blog")})
 	a.writeTask()
@@ -162,29 +194,43 @@ func (a *author) begin(t *testing.T, s *Store, session string) {
 	a.appendInPieces(t, s, session, 0)
 }
 
-func (a *author) fork(t *testing.T, s *Store, session string) (inherited int) {
+func (a *author) fork(t *testing.T, s testStore, session string) (inherited int) {
 	a.task, a.round = "", 0
 	a.write("", journal.Forked{})
 	must(t, s.Inherit(session, a.events))
 	return len(a.events)
 }
 
-func spoil(t *testing.T, s *Store, session string, seq int) {
-	must(t, s.update(func(tx *bolt.Tx) error {
-		return tx.Bucket(journalsBucket).Bucket([]byte(session)).Put(numberKey(uint64(seq)), []byte("spoilt"))
+// spoil overwrites a value in the bucket at a path. A nil key is the bucket's first.
+func spoil(t *testing.T, s testStore, key []byte, path ...string) {
+	db, err := bolt.Open(s.path, 0o600, nil)
+	must(t, err)
+	defer db.Close()
+	must(t, db.Update(func(tx *bolt.Tx) error {
+		bucket := tx.Cursor().Bucket()
+		for _, name := range path {
+			bucket = bucket.Bucket([]byte(name))
+		}
+		if key == nil {
+			key, _ = bucket.Cursor().First()
+		}
+		return bucket.Put(key, []byte("spoilt"))
 	}))
 }
 
-func loseTheHead(t *testing.T, s *Store) {
-	file, err := os.ReadFile(s.path())
-	must(t, err)
-	must(t, os.WriteFile(s.path(), overwritten(file, 0, make([]byte, pageSize)), 0o600))
+func spoilEvent(t *testing.T, s testStore, session string, seq int) {
+	spoil(t, s, database.NumberKey(uint64(seq)), "journals", session)
 }
 
-func TestTalliesEqualAPlainFoldOfTheJournals(t *testing.T) {
-	var total Figures
+// forceRepair does damage that loses nothing.
+func forceRepair(t *testing.T, s testStore) {
+	spoil(t, s, []byte("version"), "meta")
+}
+
+func TestRowsEqualAPlainFoldOfTheJournals(t *testing.T) {
+	var total stats.Figures
 	for seed := range uint64(6) {
-		s, a := open(t, t.TempDir()), &author{Rand: rand.New(rand.NewPCG(seed, 8)), now: noon}
+		s, a := open(t), &author{Rand: rand.New(rand.NewPCG(seed, 8)), now: noon}
 		journals, inherited := map[string][]journal.Event{}, map[string]int{}
 		for step := range 14 {
 			id, old := fmt.Sprint("s", step), ""
@@ -215,17 +261,17 @@ func TestTalliesEqualAPlainFoldOfTheJournals(t *testing.T) {
 				must(t, err)
 				maps.DeleteFunc(journals, func(_ string, events []journal.Event) bool { return events[len(events)-1].Time.Before(before) })
 			case "salvage":
-				loseTheHead(t, s)
+				forceRepair(t, s)
 			case "restore":
-				spoil(t, s, old, 4+a.IntN(len(a.events)-3))
+				spoilEvent(t, s, old, 4+a.IntN(len(a.events)-3))
 				_, err := s.SetTailAside(old)
 				must(t, err)
-				if !maps.Equal(talliesOf(t, s), plainFold(t, s, inherited)) {
+				if !maps.Equal(rowsOf(t, s), plainFold(t, s, inherited)) {
 					t.Fatalf("seed %d, step %d: a tail that was set aside still counts", seed, step)
 				}
 				must(t, s.Restore(old, a.events))
 			}
-			got, want := talliesOf(t, s), plainFold(t, s, inherited)
+			got, want := rowsOf(t, s), plainFold(t, s, inherited)
 			if !maps.Equal(got, want) {
 				t.Fatalf("seed %d, step %d, after %s:\ngot  %v\nwant %v", seed, step, action, got, want)
 			}
@@ -234,35 +280,34 @@ func TestTalliesEqualAPlainFoldOfTheJournals(t *testing.T) {
 			}
 		}
 	}
-	if fields := total.fields(); slices.ContainsFunc(fields[:], func(n *int64) bool { return *n == 0 }) {
-		t.Errorf("a figure was never tried: %+v", total)
+	for field, value := range reflect.ValueOf(total).Fields() {
+		if value.IsZero() {
+			t.Errorf("%s was never tried", field.Name)
+		}
 	}
 }
 
 func TestAForkCutShortOfItsMarkCountsNothing(t *testing.T) {
-	s, a := open(t, t.TempDir()), &author{Rand: rand.New(rand.NewPCG(1, 8)), now: noon}
+	s, a := open(t), &author{Rand: rand.New(rand.NewPCG(1, 8)), now: noon}
 	a.begin(t, s, "parent")
-	want := talliesOf(t, s)
-	spoil(t, s, "fork", a.fork(t, s, "fork")-1)
-	loseTheHead(t, s)
-	if got := talliesOf(t, s); len(want) == 0 || !maps.Equal(got, want) || len(setAside(s)) != 1 {
-		t.Errorf("after a salvage: %d tallies, not %d", len(got), len(want))
+	want := rowsOf(t, s)
+	spoilEvent(t, s, "fork", a.fork(t, s, "fork")-1)
+	forceRepair(t, s)
+	if got := rowsOf(t, s); len(want) == 0 || !maps.Equal(got, want) || s.TakeNotice() == "" {
+		t.Errorf("after a salvage: %d rows, not %d", len(got), len(want))
 	}
 	_, err := s.SetTailAside("fork")
-	if must(t, err); !maps.Equal(talliesOf(t, s), want) {
+	if must(t, err); !maps.Equal(rowsOf(t, s), want) {
 		t.Error("setting its tail aside counted its history again")
 	}
 }
 
-func TestADamagedTallyIsCountedAfresh(t *testing.T) {
-	s, a := open(t, t.TempDir()), &author{Rand: rand.New(rand.NewPCG(1, 8)), now: noon}
+func TestADamagedRecordIsCountedAfresh(t *testing.T) {
+	s, a := open(t), &author{Rand: rand.New(rand.NewPCG(1, 8)), now: noon}
 	a.begin(t, s, "s")
-	want := talliesOf(t, s)
-	must(t, s.update(func(tx *bolt.Tx) error {
-		key, value := tx.Bucket(talliesBucket).Cursor().First()
-		return tx.Bucket(talliesBucket).Put(key, overwritten(value, len(value)-1, []byte{99}))
-	}))
-	if !maps.Equal(talliesOf(t, s), want) || s.TakeNotice() == "" {
+	want := rowsOf(t, s)
+	spoil(t, s, nil, string(stats.RecordsBucket))
+	if !maps.Equal(rowsOf(t, s), want) || s.TakeNotice() == "" {
 		t.Error("the damage went unseen, or untold")
 	}
 }

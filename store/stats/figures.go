@@ -1,4 +1,4 @@
-package store
+package stats
 
 import (
 	"cmp"
@@ -8,22 +8,34 @@ import (
 	"agent/reins/store/journal"
 )
 
-// Figures counts what happened. Each field is a sum of whole numbers, so the order of adding never shows.
+// Figures counts what happened. Every field is a whole number, so a sum does not depend on the order of adding.
 type Figures struct {
-	Tasks, Completed, Failed, Cancelled int64 // of the tasks that asked a model
-	Rounds, GuardStops, Compactions     int64
+	Tasks       int64 `json:"tasks,omitempty"` // those that asked a model, as for the next three
+	Completed   int64 `json:"completed,omitempty"`
+	Failed      int64 `json:"failed,omitempty"`
+	Cancelled   int64 `json:"cancelled,omitempty"`
+	Rounds      int64 `json:"rounds,omitempty"`
+	GuardStops  int64 `json:"guard_stops,omitempty"`
+	Compactions int64 `json:"compactions,omitempty"`
 
-	Prompt, Cached, Completion int64 // tokens; Prompt includes Cached
-	Nanocost                   int64 // billionths of the prices' currency
+	Prompt     int64 `json:"prompt,omitempty"` // tokens, with the cached ones
+	Cached     int64 `json:"cached,omitempty"`
+	Completion int64 `json:"completion,omitempty"`
+	Nanocost   int64 `json:"nanocost,omitempty"` // billionths of the prices' currency
 
-	Timed, FirstToken int64 // the requests with a timing, and their waits in microseconds
-	Written, Writing  int64 // the completion tokens with a timing, and their microseconds
+	Timed      int64 `json:"timed,omitempty"`       // the requests that have a timing
+	FirstToken int64 `json:"first_token,omitempty"` // their waits, in microseconds
+	Written    int64 `json:"written,omitempty"`     // their completion tokens
+	Writing    int64 `json:"writing,omitempty"`     // the microseconds that those took
 
-	Calls, CallsOK, CallsFailed int64 // the model's own
-	Repairs, Garbled            int64
+	Calls       int64 `json:"calls,omitempty"` // the model's own
+	CallsOK     int64 `json:"calls_ok,omitempty"`
+	CallsFailed int64 `json:"calls_failed,omitempty"`
+	Repairs     int64 `json:"repairs,omitempty"`
+	Garbled     int64 `json:"garbled,omitempty"`
 }
 
-// fields gives the order in which they are stored, so a new one goes at the end.
+// fields lists every figure. Format 1 stored them in this order, so a new one goes at the end.
 func (f *Figures) fields() [20]*int64 {
 	return [...]*int64{
 		&f.Tasks, &f.Completed, &f.Failed, &f.Cancelled, &f.Rounds, &f.GuardStops, &f.Compactions,
@@ -41,21 +53,21 @@ func (f *Figures) Add(other Figures) {
 }
 
 const (
-	longestName = 200     // in characters: a model may invent a tool's name
-	mostTokens  = 1 << 32 // in one request, so that a server's wild count cannot overflow a sum
-	mostCost    = 1e6     // likewise
+	maxName   = 200     // in characters: a model may invent a tool's name
+	maxTokens = 1 << 32 // in one request, so that a server's wild count cannot overflow a sum
+	maxCost   = 1e6     // likewise
 )
 
-// counter is what must be known of a journal so far, to count its next event.
+// counter is the state that is needed to count a session's next event. It is stored, so that an append reads no journal.
 type counter struct {
 	Inherited int               `json:"inherited,omitempty"` // the events up to this one count in another session
 	Workspace string            `json:"workspace"`
 	Model     string            `json:"model"`
 	Working   bool              `json:"working,omitempty"` // the model has been asked since the task last stopped
-	Calls     map[string]string `json:"calls,omitempty"`   // the tool of each call of the model's that awaits its result
+	Calls     map[string]string `json:"calls,omitempty"`   // the tool's name, by ID, for each call that has no result yet
 }
 
-// count tells add what an event brings to each model and tool.
+// count calls add with an event's figures for each model and tool.
 func (c *counter) count(event journal.Event, add func(model, tool string, figures Figures)) {
 	switch body := event.Body.(type) {
 	case journal.Opened:
@@ -81,14 +93,15 @@ func (c *counter) count(event journal.Event, add func(model, tool string, figure
 			add(c.Model, c.Calls[call.ID], Figures{Repairs: oneIf(call.Repairs != "")})
 		}
 	case journal.Result:
-		if tool, awaited := c.Calls[event.Call]; awaited {
+		if tool, pending := c.Calls[event.Call]; pending {
 			delete(c.Calls, event.Call)
 			add(c.Model, tool, outcomeFigures(body.Outcome))
 		}
 	}
 }
 
-// move leaves out the user's own call: as a task it has no round, and in a paused one it repeats the pause.
+// move counts a change of state. It leaves out those around a call that the user made: a task of only that call
+// has no round, and in a paused task the call repeats the pause.
 func (c *counter) move(round int, moved journal.Moved) Figures {
 	if moved.To == journal.Planning {
 		c.Working = true
@@ -106,10 +119,10 @@ func (c *counter) move(round int, moved journal.Moved) Figures {
 }
 
 func usageFigures(usage journal.Usage) Figures {
-	tokens := func(n int) int64 { return min(max(0, int64(n)), mostTokens) }
+	tokens := func(n int) int64 { return min(max(0, int64(n)), maxTokens) }
 	figures := Figures{
 		Prompt: tokens(usage.Prompt), Cached: tokens(usage.Cached), Completion: tokens(usage.Completion),
-		Nanocost: int64(math.Round(min(max(0, usage.Cost), mostCost) * 1e9)),
+		Nanocost: int64(math.Round(min(max(0, usage.Cost), maxCost) * 1e9)),
 	}
 	if usage.Writing >= time.Microsecond && usage.Completion > 0 {
 		figures.Timed, figures.FirstToken = 1, usage.FirstToken.Microseconds()
@@ -126,15 +139,15 @@ func outcomeFigures(outcome journal.Outcome) Figures {
 	}
 }
 
-func oneIf(so bool) int64 {
-	if so {
+func oneIf(condition bool) int64 {
+	if condition {
 		return 1
 	}
 	return 0
 }
 
-// shortName also mends bad UTF-8 as the journal's JSON does, so that a recount finds the same name.
+// shortName cuts a name. It also replaces bad UTF-8 as the journal's JSON does, so that a recount finds the same name.
 func shortName(name string) string {
 	characters := []rune(name)
-	return string(characters[:min(len(characters), longestName)])
+	return string(characters[:min(len(characters), maxName)])
 }

@@ -1,0 +1,84 @@
+package database
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"os"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// NumberSize is the length of a NumberKey.
+const NumberSize = 8
+
+// NumberKey returns a key that sorts as the number does.
+func NumberKey(n uint64) []byte {
+	return binary.BigEndian.AppendUint64(make([]byte, 0, NumberSize), n)
+}
+
+// Cursor must be used in place of bbolt's Cursor and ForEach, which can loop on a damaged page until memory runs out.
+// It reports damage as bbolt does, by a panic that View and Update catch.
+func Cursor(bucket *bolt.Bucket) *bolt.Cursor {
+	checkBucket(bucket)
+	return bucket.Cursor()
+}
+
+// Forward yields a bucket's keys and values in order, from the first key that is not less than from.
+func Forward(bucket *bolt.Bucket, from []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		cursor := Cursor(bucket)
+		for key, value := cursor.Seek(from); key != nil; key, value = cursor.Next() {
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// Backward yields a bucket's keys and values, the last first.
+func Backward(bucket *bolt.Bucket) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		cursor := Cursor(bucket)
+		for key, value := cursor.Last(); key != nil; key, value = cursor.Prev() {
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// Keys returns copies of the keys that Forward yields, for a loop that changes the bucket.
+func Keys(bucket *bolt.Bucket, from []byte) (keys [][]byte) {
+	for key := range Forward(bucket, from) {
+		keys = append(keys, bytes.Clone(key))
+	}
+	return keys
+}
+
+// DeleteBucket is bbolt's, with the check that Cursor makes: bbolt iterates over the bucket to delete it.
+func DeleteBucket(parent *bolt.Bucket, name []byte) error {
+	if bucket := parent.Bucket(name); bucket != nil {
+		checkBucket(bucket)
+	}
+	return parent.DeleteBucket(name)
+}
+
+// checkBucket panics unless a cursor on the bucket would come to an end. It returns the bucket's pages.
+func checkBucket(bucket *bolt.Bucket) []uint64 {
+	root, db := uint64(bucket.Root()), bucket.Tx().DB()
+	if root == 0 { // a small bucket lies inside its parent's page
+		bucket.Get(nil) // a lookup checks the page's type, which a cursor does not
+		return nil
+	}
+	file, err := os.Open(db.Path())
+	if err != nil {
+		panic(err)
+	}
+	defer file.Close()
+	pages, err := (&pageFile{File: file, pageSize: uint64(db.Info().PageSize)}).tree(root)
+	if err != nil {
+		panic(err)
+	}
+	return pages
+}
