@@ -40,6 +40,13 @@ type Action struct {
 	Hash    string `json:"hash,omitempty"`    // of all of its files
 }
 
+// The values of Action.Effect.
+const (
+	Read  = "read"
+	Write = "write"
+	Risky = "risky"
+)
+
 // Asked is a request for the user's approval of an action.
 type Asked struct {
 	Action
