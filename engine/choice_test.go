@@ -56,6 +56,6 @@ func TestAfterASwitchTheFirstServersOtherModelsHearNothing(t *testing.T) {
 	r.must(r.session.Settings().SetModel("private", "m"))
 	second.Script(write("a.txt", "a"))
 	r.run("Write a.txt", journal.Completed)
-	equal(r, last[journal.Aside](r).Purpose, "judge")
+	equal(r, last[journal.SideRequest](r).Purpose, "judge")
 	equal(r, len(r.server.Requests()), 0)
 }

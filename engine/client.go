@@ -17,7 +17,9 @@ import (
 
 	"agent/reins/engine/internal/memory"
 	"agent/reins/store"
+	"agent/reins/store/facts"
 	"agent/reins/store/journal"
+	"agent/reins/store/stats"
 	"agent/reins/tools"
 	"agent/reins/tools/plugin"
 )
@@ -73,8 +75,8 @@ type History interface {
 // What History and Prune return.
 type (
 	SearchHit = store.Hit
-	StatsRow  = store.Tally
-	Figures   = store.Figures
+	StatsRow  = stats.Row
+	Figures   = stats.Figures
 	Pruned    = store.Pruned
 )
 
@@ -108,7 +110,7 @@ type Memory interface {
 }
 
 // Fact is one thing that is remembered.
-type Fact = store.Fact
+type Fact = facts.Fact
 
 // Kept is what came of adding a fact.
 type Kept = memory.Kept

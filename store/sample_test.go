@@ -92,7 +92,11 @@ func holdsSampleStats(t *testing.T, s *Store) {
 	t.Helper()
 	rows, err := s.Stats().Rows(time.Time{}, time.Time{})
 	must(t, err)
-	want := []stats.Row{ /*WANT*/ }
+	want := []stats.Row{
+		{Model: "m", Figures: stats.Figures{Compactions: 1, Prompt: 1, Cached: 2, Completion: 3}},
+		{Model: "m", Tool: "shell", Figures: stats.Figures{Calls: 1, CallsOK: 1}},
+		{Model: "small", Figures: stats.Figures{Prompt: 1, Nanocost: 5e8}},
+	}
 	slices.SortFunc(rows, func(a, b stats.Row) int { return strings.Compare(a.Model+a.Tool, b.Model+b.Tool) })
 	for i := range want {
 		want[i].Time, want[i].Session, want[i].Workspace = noon.Local(), "s", "/shop"

@@ -87,7 +87,7 @@ func everyKind() []journal.Event {
 		journal.Notice{Text: "Nearly there."},
 		journal.Hint{Guard: "stall", Note: "stalled", Text: "Try another way."},
 		journal.Escalated{Model: "large", Why: "it stalled"},
-		journal.Aside{Purpose: "judge", Model: "small", Text: "yes", Usage: journal.Usage{Prompt: 1, Estimate: 2, Cost: 0.5}},
+		journal.SideRequest{Purpose: "judge", Model: "small", Text: "yes", Usage: journal.Usage{Prompt: 1, Estimate: 2, Cost: 0.5}},
 		journal.Required{Commands: []string{"make"}, Outputs: []string{"ls"}, Files: []string{"a"}, Schema: json.RawMessage(`{"type":"array"}`)},
 		nil, // format 1's baseline of a file, which its changes tell now
 		journal.Checked{Checks: []journal.Check{check}},

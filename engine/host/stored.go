@@ -19,7 +19,7 @@ func History(stored *store.Store) engine.History { return history{stored} }
 type history struct{ *store.Store }
 
 func (h history) Stats(from, until time.Time) ([]engine.StatsRow, error) {
-	return h.Tallies(from, until)
+	return h.Store.Stats().Rows(from, until)
 }
 
 func (h *host) Prune(ctx context.Context, before time.Time) (engine.Pruned, error) {

@@ -50,7 +50,7 @@ type Store struct {
 	db *database.DB
 }
 
-// New returns the facts in a database. Outside the store, use Store.Facts there.
+// New returns the facts in a database. Outside the store, use Store.Facts.
 func New(db *database.DB) Store {
 	return Store{db}
 }

@@ -166,8 +166,8 @@ type Escalated struct {
 	Why   string `json:"why"`
 }
 
-// Aside is a request outside the conversation, such as the form's or the judge's.
-type Aside struct {
+// SideRequest is a request outside the conversation, such as the form's or the judge's.
+type SideRequest struct {
 	Purpose string `json:"purpose"`
 	Model   string `json:"model"`
 	Text    string `json:"text"` // the reply

@@ -124,7 +124,7 @@ func (s *Session) Apply(event Event) {
 		s.Conversation = append(s.Conversation, event)
 	case Escalated:
 		s.Escalated = true
-	case Aside:
+	case SideRequest:
 		if task.Spent.Tokens += body.Usage.Completion; body.Form == nil {
 			task.Spent.Tokens += body.Usage.Prompt
 		} else { // its prompt is the conversation's, which is counted once

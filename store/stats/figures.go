@@ -78,7 +78,7 @@ func (c *counter) count(event journal.Event, add func(model, tool string, figure
 		add(c.Model, "", c.move(event.Round, body))
 	case journal.Compacted:
 		add(c.Model, "", Figures{Compactions: 1})
-	case journal.Aside:
+	case journal.SideRequest:
 		add(shortName(body.Model), "", usageFigures(body.Usage))
 	case journal.Reply:
 		if body.Staged {

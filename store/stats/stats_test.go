@@ -94,7 +94,7 @@ func (a *author) writeTask() {
 		a.reply(journal.Reply{Usage: a.usage(), Garbled: pick(a, "", "", "cut off")}, a.IntN(4))
 		switch a.IntN(5) {
 		case 0:
-			a.write("", journal.Aside{Model: "tiny", Usage: a.usage()})
+			a.write("", journal.SideRequest{Model: "tiny", Usage: a.usage()})
 			a.write("", journal.Compacted{})
 		case 1:
 			pause := journal.Moved{To: journal.Paused, Reason: pick(a, journal.Guarded, journal.OverBudget, journal.Interrupted)}
@@ -145,7 +145,7 @@ func plainFold(t *testing.T, s testStore, inherited map[string]int) map[stats.Ro
 				}
 			case journal.Compacted:
 				add(task.Model, "", stats.Figures{Compactions: 1})
-			case journal.Aside:
+			case journal.SideRequest:
 				use(body.Model, body.Usage)
 			case journal.Reply:
 				use(task.Model, body.Usage)

@@ -103,7 +103,7 @@ func (r *run) form(ctx context.Context) journal.Request {
 		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
 	}
 	reply.Usage.Cost = r.Router.Cost(session.Prefix.Model, reply.Usage)
-	r.Log.Record(journal.Aside{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
+	r.Log.Record(journal.SideRequest{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
 	return r.Log.State().Request
 }
 

@@ -97,7 +97,7 @@ func (r *Router) SideRequest(ctx context.Context, purpose string, request model.
 	reply, err := small.Aside(ctx, request)
 	if err == nil {
 		reply.Usage.Cost = r.Cost(small.Name(), reply.Usage)
-		r.log.Record(journal.Aside{Purpose: purpose, Model: small.Name(), Text: reply.Text, Usage: reply.Usage})
+		r.log.Record(journal.SideRequest{Purpose: purpose, Model: small.Name(), Text: reply.Text, Usage: reply.Usage})
 	}
 	return reply, err
 }

@@ -54,7 +54,7 @@ func (r *Reader) Read(event journal.Event) (steps []Step) {
 		steps = r.called(event)
 	case journal.Checked:
 		steps = r.checked(step, body)
-	case journal.Aside:
+	case journal.SideRequest:
 		steps = r.aside(step, body)
 	default:
 		if step = r.instant(step, event); step.Type != "" {
@@ -178,7 +178,7 @@ func (r *Reader) checked(step Step, body journal.Checked) []Step {
 	return []Step{step}
 }
 
-func (r *Reader) aside(step Step, body journal.Aside) []Step {
+func (r *Reader) aside(step Step, body journal.SideRequest) []Step {
 	end := step.Start
 	if step.Start = end.Add(-body.Usage.FirstToken - body.Usage.Writing); step.Start.Before(r.mark) {
 		step.Start = r.mark

@@ -77,7 +77,7 @@ func (s *story) translate(entry journal.Event) []Event {
 		e.Type, e.Checks = typeChecked, checksOf(body.Checks)
 	case journal.Escalated:
 		e.Type, e.Model, e.Detail = typeEscalated, body.Model, body.Why
-	case journal.Aside:
+	case journal.SideRequest:
 		e.Type, e.Purpose, e.Model, e.Text, e.Usage = typeAside, body.Purpose, body.Model, body.Text, usageOf(body.Usage)
 		if e.Form = body.Form; e.Form != nil && s.folded.Prefix.Explains() {
 			e.Why = e.Form.String()

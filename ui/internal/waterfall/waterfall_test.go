@@ -99,7 +99,7 @@ func overnight(text string) *past {
 	p.plan().reply(1, 2, journal.Reply{Text: "Done."}).check(6, false).then(0, journal.Hint{Guard: "completion"})
 	p.then(0, journal.Moved{To: journal.Paused, Reason: journal.OverBudget, Detail: "it has used its 3 rounds"})
 	p.then(14*3600, journal.Moved{To: journal.Parsing})
-	p.plan().then(5, journal.Aside{Purpose: "summary", Usage: journal.Usage{Prompt: 2100, Completion: 60, FirstToken: 2 * time.Second, Writing: 3 * time.Second}})
+	p.plan().then(5, journal.SideRequest{Purpose: "summary", Usage: journal.Usage{Prompt: 2100, Completion: 60, FirstToken: 2 * time.Second, Writing: 3 * time.Second}})
 	p.then(0, journal.Compacted{Before: 5800, After: 3100}).reply(8, 3, calling("shell", "", "")).run(7, "go test ./cart/...", journal.Errored, "exit 1")
 	p.then(0, journal.Hint{Guard: "stall", Note: "no progress in 5 rounds"})
 	p.plan().reply(1, 4, journal.Reply{Text: "Fixed.", Reason: text}).check(5, true)

@@ -61,7 +61,7 @@ func (s *story) remark(body journal.Body) {
 		s.add(quietEntry("·", "allowed from now on: "+body.Rule))
 	case journal.Prefix:
 		s.explains = body.Explains()
-	case journal.Aside:
+	case journal.SideRequest:
 		if body.Form != nil && s.explains {
 			s.add(quietEntry("·", "the request: "+body.Form.String()))
 		}
