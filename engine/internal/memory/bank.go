@@ -1,6 +1,8 @@
 // Package memory keeps facts between sessions, and finds those that bear on a task.
 //
-// It compares the words of texts, and never judges what a sentence means. A model does that.
+// Start at Bank. Add keeps a fact once Vet has passed it, and Recall picks facts for a message: by their words
+// (words.go, and BM25 in recall.go), and by embeddings if a model is set for those (embed.go).
+// The package compares the words of texts, and never judges what a sentence means. A model does that, in Labels.
 package memory
 
 import (
@@ -16,7 +18,7 @@ import (
 	"agent/reins/store/facts"
 )
 
-// Beside its words, a fact is indexed by these. No word has a space.
+// A fact is indexed by its words, and by these terms. Each has a space, so it cannot collide with a word.
 const (
 	pinnedTerm   = "is pinned"
 	standingTerm = "is standing"
@@ -41,12 +43,12 @@ var (
 type Bank struct {
 	Store      *store.Store
 	Workspace  string
-	Limit      int       // for each of the two; 0 is none
-	ServerKeys []string  // never kept
+	Limit      int       // on the facts of each of the two; 0 is no limit
+	ServerKeys []string  // a fact that holds one is refused
 	Embedder   *Embedder // nil searches by words alone
 }
 
-// Kept is what came of adding a fact.
+// Kept is the result of adding a fact.
 type Kept struct {
 	Fact      facts.Fact
 	Known     bool         // it was there already
@@ -67,17 +69,17 @@ func (b Bank) Add(fact facts.Fact) (kept Kept, err error) {
 }
 
 func (b Bank) add(tx facts.Tx, fact facts.Fact) (kept Kept, err error) {
-	rivals, err := rivalsOf(tx, fact)
+	similar, err := sameSubject(tx, fact)
 	if err != nil {
 		return kept, err
 	}
-	if i := slices.IndexFunc(rivals, func(old facts.Fact) bool { return repeats(fact, old) }); i >= 0 {
-		known := used(rivals[i])
+	if i := slices.IndexFunc(similar, func(old facts.Fact) bool { return repeats(fact, old) }); i >= 0 {
+		known := markUsed(similar[i])
 		known.Pinned, known.Tags = known.Pinned || fact.Pinned, labels(slices.Concat(known.Tags, fact.Tags))
-		known = indexed(known)
-		return Kept{Fact: known, Known: true}, tx.Update(rivals[i], known)
+		known = withTerms(known)
+		return Kept{Fact: known, Known: true}, tx.Update(similar[i], known)
 	}
-	for _, old := range rivals {
+	for _, old := range similar {
 		if old.Workspace != fact.Workspace && !repeats(old, fact) { // a workspace may differ from the user's rule
 			continue
 		}
@@ -89,13 +91,14 @@ func (b Bank) add(tx facts.Tx, fact facts.Fact) (kept Kept, err error) {
 	}
 	fact.Added = cmp.Or(fact.Added, time.Now())
 	fact.Used = fact.Added
-	if kept.Fact, err = tx.Add(indexed(fact)); err != nil {
+	if kept.Fact, err = tx.Add(withTerms(fact)); err != nil {
 		return kept, err
 	}
 	kept.Forgotten, err = b.makeRoom(tx, kept.Fact)
 	return kept, err
 }
 
+// makeRoom forgets the weakest facts until the limit is kept.
 func (b Bank) makeRoom(tx facts.Tx, added facts.Fact) (forgotten []facts.Fact, err error) {
 	for b.Limit > 0 && tx.Count(added.Workspace) > b.Limit {
 		weakest, err := tx.Get(tx.Weakest(added.Workspace, added.ID))
@@ -110,40 +113,41 @@ func (b Bank) makeRoom(tx facts.Tx, added facts.Fact) (forgotten []facts.Fact, e
 	return forgotten, nil
 }
 
-// rivalsOf returns the facts about the same thing.
-func rivalsOf(tx facts.Tx, fact facts.Fact) (rivals []facts.Fact, err error) {
+// sameSubject returns the facts about the same thing.
+func sameSubject(tx facts.Tx, fact facts.Fact) (similar []facts.Fact, err error) {
 	var ids []int
-	for _, term := range []string{wording(fact.Text), keyTerm + fact.Key} {
+	for _, term := range []string{wordingTermOf(fact.Text), keyTerm + fact.Key} {
 		for id := range tx.Holding(term) {
 			ids = append(ids, id)
 		}
 	}
-	const mostAlike = 5
-	ids = append(ids, byWords(tx, fact.Text, fact.Workspace).best(mostAlike, 0)...) // an older index has other wording terms
+	const maxSimilar = 5
+	ids = append(ids, byWords(tx, fact.Text, fact.Workspace).best(maxSimilar, 0)...) // an older index has other wording terms
 	slices.Sort(ids)
-	rivals, err = load(tx, slices.Compact(ids))
-	return slices.DeleteFunc(rivals, func(old facts.Fact) bool {
+	similar, err = load(tx, slices.Compact(ids))
+	return slices.DeleteFunc(similar, func(old facts.Fact) bool {
 		if old.Key != "" && fact.Key != "" {
 			return old.Key != fact.Key
 		}
-		return wording(old.Text) != wording(fact.Text)
+		return wordingTermOf(old.Text) != wordingTermOf(fact.Text)
 	}), err
 }
 
 // repeats reports whether a fact says nothing that the other does not.
 func repeats(fact, other facts.Fact) bool {
-	return wording(fact.Text) == wording(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
+	return wordingTermOf(fact.Text) == wordingTermOf(other.Text) && slices.Equal(words(fact.Text), words(other.Text)) && (other.Standing || !fact.Standing) &&
 		(fact.Key == "" || fact.Key == other.Key) && (other.Workspace == "" || other.Workspace == fact.Workspace)
 }
 
-// wording is the same for texts with the same words in any order, so that "spaces, not tabs" replaces "tabs, not spaces".
-func wording(text string) string {
+// wordingTermOf is the same for texts with the same words in any order, so that "spaces, not tabs" replaces "tabs, not spaces".
+func wordingTermOf(text string) string {
 	sum := sha256.Sum256([]byte(cmp.Or(strings.Join(set(words(text)), " "), strings.ToLower(text))))
 	return fmt.Sprintf("%s%x", wordingTerm, sum[:8])
 }
 
-func indexed(fact facts.Fact) facts.Fact {
-	fact.Terms = append(set(words(fact.Text+"\n"+fact.Key+"\n"+strings.Join(fact.Tags, "\n"))), wording(fact.Text))
+// withTerms sets the terms by which the store indexes a fact.
+func withTerms(fact facts.Fact) facts.Fact {
+	fact.Terms = append(set(words(fact.Text+"\n"+fact.Key+"\n"+strings.Join(fact.Tags, "\n"))), wordingTermOf(fact.Text))
 	if fact.Key != "" {
 		fact.Terms = append(fact.Terms, keyTerm+fact.Key)
 	}
@@ -156,7 +160,71 @@ func indexed(fact facts.Fact) facts.Fact {
 	return fact
 }
 
-func used(fact facts.Fact) facts.Fact {
+func markUsed(fact facts.Fact) facts.Fact {
 	fact.Used, fact.Uses = time.Now(), fact.Uses+1
 	return fact
+}
+
+// List returns every fact: the pinned first, and then the newest.
+func (b Bank) List() (all []facts.Fact, err error) {
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		all, err = load(tx, slices.Collect(tx.IDs()))
+		return err
+	})
+	slices.SortFunc(all, func(a, b facts.Fact) int { return cmp.Or(trueFirst(a.Pinned, b.Pinned), b.ID-a.ID) })
+	return all, err
+}
+
+// Pin sets whether a fact is spared from forgetting, and bears on every task.
+func (b Bank) Pin(id int, pinned bool) (after facts.Fact, err error) {
+	_, err = b.change(id, func(tx facts.Tx, before facts.Fact) error {
+		after = before
+		after.Pinned = pinned
+		return tx.Update(before, withTerms(after))
+	})
+	return after, err
+}
+
+// Remove forgets a fact.
+func (b Bank) Remove(id int) (facts.Fact, error) {
+	return b.change(id, facts.Tx.Delete)
+}
+
+// change runs apply on one fact in a transaction, and returns the fact as it was before.
+func (b Bank) change(id int, apply func(facts.Tx, facts.Fact) error) (fact facts.Fact, err error) {
+	err = b.Store.Facts().Change(b.Workspace, func(tx facts.Tx) (err error) {
+		if fact, err = tx.Get(id); err != nil {
+			return err
+		}
+		if fact.ID == 0 || fact.ID != id {
+			return fmt.Errorf("%w: %d; `reins memory` lists yours and this folder's", ErrNoFact, id)
+		}
+		return apply(tx, fact)
+	})
+	return fact, err
+}
+
+// load reads facts by ID, and skips those that have been deleted.
+func load(tx facts.Tx, ids []int) (loaded []facts.Fact, err error) {
+	for _, id := range ids {
+		fact, err := tx.Get(id)
+		if err != nil {
+			return nil, fmt.Errorf("fact %d is damaged: %w", id, err)
+		}
+		if fact.ID != 0 {
+			loaded = append(loaded, fact)
+		}
+	}
+	return loaded, nil
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
 }

@@ -39,10 +39,10 @@ func (b Bank) recalled(query string) []facts.Fact {
 	return must(b.Recall(context.Background(), Need{Query: query, Room: 600, Standing: true}))
 }
 
-func expect(t *testing.T, tx []facts.Fact, want ...string) {
+func expect(t *testing.T, found []facts.Fact, want ...string) {
 	t.Helper()
 	var got []string
-	for _, fact := range tx {
+	for _, fact := range found {
 		got = append(got, fact.Text)
 	}
 	if !slices.Equal(got, want) {
@@ -144,12 +144,12 @@ func TestManyPreferencesLeaveRoomForAMatch(t *testing.T) {
 	for i := range 30 {
 		must(b.Add(facts.Fact{Text: fmt.Sprintf("Always observe house convention number %d", i), Standing: true}))
 	}
-	tx, size := b.recalled("restart billing"), 0
-	for _, fact := range tx {
+	found, size := b.recalled("restart billing"), 0
+	for _, fact := range found {
 		size += len(fact.Text)
 	}
-	if expect(t, tx[:1], "Orion hosts billing"); size > 600 || len(tx) < 5 {
-		t.Errorf("%d facts, of %d bytes", len(tx), size)
+	if expect(t, found[:1], "Orion hosts billing"); size > 600 || len(found) < 5 {
+		t.Errorf("%d facts, of %d bytes", len(found), size)
 	}
 }
 
@@ -157,7 +157,7 @@ func TestUnfitFactsAreRefused(t *testing.T) {
 	b := newBank(t)
 	b.ServerKeys = []string{"plainwordsthatareakey"}
 	for _, fact := range []facts.Fact{
-		{Text: " \n"}, {Text: strings.Repeat("长", longestFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
+		{Text: " \n"}, {Text: strings.Repeat("长", maxFact+1)}, {Text: "x", Key: strings.Repeat("k", 99)},
 		{Text: "it is plainwordsthatareakey"}, {Text: "the token is ghp_" + strings.Repeat("a1B2", 9)},
 		{Text: "my wifi password is sw0rdfish"}, {Key: "db password", Text: "swordfish"},
 		{Text: "it is at postgres://bo:hunter@host/db"}, {Text: "DB_PASSWORD=swordfish"},
@@ -249,7 +249,7 @@ func BenchmarkRecall(b *testing.B) {
 				for range 10 {
 					text = fmt.Append(text, " w", zipf.Uint64())
 				}
-				must(tx.Add(indexed(facts.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
+				must(tx.Add(withTerms(facts.Fact{Text: string(text), Workspace: "/w", Standing: random.IntN(20) == 0})))
 			}
 			return nil
 		}))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"os"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -66,17 +65,17 @@ func DeleteBucket(parent *bolt.Bucket, name []byte) error {
 
 // checkBucket panics unless a cursor on the bucket would come to an end. It returns the bucket's pages.
 func checkBucket(bucket *bolt.Bucket) []uint64 {
-	root, db := uint64(bucket.Root()), bucket.Tx().DB()
+	root := uint64(bucket.Root())
 	if root == 0 { // a small bucket lies inside its parent's page
 		bucket.Get(nil) // a lookup checks the page's type, which a cursor does not
 		return nil
 	}
-	file, err := os.Open(db.Path())
+	file, err := openPages(bucket.Tx().DB().Path())
 	if err != nil {
 		panic(err)
 	}
 	defer file.Close()
-	pages, err := (&pageFile{File: file, pageSize: uint64(db.Info().PageSize)}).tree(root)
+	pages, err := file.tree(root)
 	if err != nil {
 		panic(err)
 	}

@@ -131,16 +131,18 @@ func (f *pageFile) freelist(commit meta) (ids []uint64, ok bool) {
 	return ids, true
 }
 
-// tree returns the pages under a bucket's root, and fails if a way down has no end. It reads the branches and one leaf.
-// An unreadable page is an end, because bbolt panics there.
+// tree returns the pages under a bucket's root, and fails if a way down has no end. An unreadable page is an end,
+// because bbolt panics there. To stay quick it reads only the branches, one leaf, and any page that should be in no tree.
 func (f *pageFile) tree(root uint64) ([]uint64, error) {
 	pages, branches := []uint64{root}, map[uint64]bool{}
+	isSpare, atLeaves := f.sparePages(), false
 	for next := 0; next < len(pages); next++ {
-		p := f.page(pages[next], 1)
-		if p.kind() == leafPage { // the search is breadth first, and all leaves are equally deep
-			break
+		if atLeaves && !isSpare(pages[next]) {
+			continue
 		}
-		if p == nil {
+		p := f.page(pages[next], 1)
+		if p == nil || p.kind() == leafPage {
+			atLeaves = atLeaves || p != nil // the search is breadth first, and all leaves are equally deep
 			continue
 		}
 		if p.kind() != branchPage || branches[pages[next]] || p.count() == 0 || headerSize+p.count()*elementSize > f.pageSize {
@@ -155,6 +157,18 @@ func (f *pageFile) tree(root uint64) ([]uint64, error) {
 		}
 	}
 	return pages, nil
+}
+
+// sparePages returns a test for the free pages and their list. If the list is unreadable, any page may be one.
+func (f *pageFile) sparePages() func(id uint64) bool {
+	if len(f.metas) == 0 {
+		return func(uint64) bool { return true }
+	}
+	free, ok := f.freelist(f.metas[0])
+	return func(id uint64) bool {
+		_, isFree := slices.BinarySearch(free, id)
+		return !ok || isFree || id == f.metas[0].freelist
+	}
 }
 
 var errBadTree = errors.New("its pages lead in a circle, or nowhere")
