@@ -20,7 +20,7 @@ import (
 	"agent/reins/store/facts"
 	"agent/reins/store/journal"
 	"agent/reins/store/stats"
-	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/plugin"
 )
 
@@ -166,6 +166,6 @@ func IsPluginTool(name string) bool { return strings.Contains(name, "__") }
 
 // ListFiles returns up to limit of a workspace's files that are not ignored, for completing a name.
 func ListFiles(ctx context.Context, workspace string, limit int) []string {
-	names, _ := tools.Files(ctx, workspace, limit)
+	names, _ := builtin.Files(ctx, workspace, limit)
 	return names
 }

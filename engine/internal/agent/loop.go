@@ -161,7 +161,7 @@ func (t *Task) nextQuestion(ctx context.Context, session journal.Session) model.
 	if question.Constrain || session.Prefix.Mode == toolset.Guided {
 		question.Needless = t.guards.Needless(session)
 		if question.Paths = openablePaths(ctx, session); question.Paths != nil {
-			question.Paths = append(question.Paths, t.Tools.Shells.Paths()...)
+			question.Paths = append(question.Paths, t.Tools.State.Paths()...)
 		}
 	}
 	return question

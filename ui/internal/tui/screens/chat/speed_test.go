@@ -5,13 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"agent/reins/engine/host"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 )
@@ -45,7 +44,7 @@ func opener(b testing.TB, messages int) func() *Model {
 	}
 	return func() *Model {
 		m := New(b.Context(), theme, session, nil)
-		m.take(past)
+		m.apply(past)
 		m.View(120, 40)
 		return m
 	}
@@ -55,6 +54,17 @@ func BenchmarkOpenTenThousandMessages(b *testing.B) {
 	open := opener(b, 10_000)
 	for b.Loop() {
 		open()
+	}
+}
+
+// BenchmarkDrawAllOfTenThousandMessages is what opening would cost with a viewport that needs every line.
+func BenchmarkDrawAllOfTenThousandMessages(b *testing.B) {
+	open := opener(b, 10_000)
+	for b.Loop() {
+		m := open()
+		for i := range m.conversation.blocks {
+			m.viewport.lines(i)
+		}
 	}
 }
 
@@ -82,7 +92,7 @@ func BenchmarkStreamTwentyKilobytes(b *testing.B) {
 	for b.Loop() {
 		m := open()
 		for frame := range frames {
-			m.take(engine.Update{Task: journal.Summary{State: journal.Planning}, Draft: engine.Draft{Text: reply[:len(reply)*(frame+1)/frames]}})
+			m.apply(engine.Update{Task: journal.Summary{State: journal.Planning}, Draft: engine.Draft{Text: reply[:len(reply)*(frame+1)/frames]}})
 			m.View(120, 40)
 		}
 	}
