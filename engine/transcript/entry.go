@@ -41,7 +41,7 @@ type Entry struct {
 	Move        *Move
 	Hint        *journal.Hint
 	Prefix      *journal.Prefix
-	SideRequest *journal.Aside
+	SideRequest *journal.SideRequest
 	Compacted   *journal.Compacted
 	Escalated   *journal.Escalated
 	Remembered  *journal.Remembered
