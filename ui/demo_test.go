@@ -75,7 +75,7 @@ func followUntil(screen *termtest.Terminal, text string, atEach ...func()) {
 	}
 }
 
-// If a change to the engine ends this early, record again: docs/console.md says how.
+// If a change to the engine ends this early, record again: docs/release.md says how.
 func TestTheDemoPlaysToItsEnd(t *testing.T) {
 	t.Parallel()
 	u := newVisitor(t)
