@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agent/reins/store"
+	"agent/reins/store/audit"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/plain"
 )
 
@@ -63,7 +64,7 @@ A call that took a further step, such as a redirect, has an entry for each.`,
 			if !asJSON && !cmd.Flags().Changed("limit") {
 				filter.limit = shownCalls
 			}
-			if err := filter.settle(cmd); err != nil {
+			if err := filter.resolve(cmd); err != nil {
 				return err
 			}
 			return withStore(func(stored *store.Store) error { return showAudit(stored, filter, asJSON) })
@@ -98,28 +99,77 @@ func showAudit(stored *store.Store, filter auditFilter, asJSON bool) error {
 	case more:
 		defer warn(fmt.Sprintf("these are the latest %d; --limit 0 shows all", len(calls)))
 	}
-	_, err := io.WriteString(os.Stdout, auditTable(calls))
-	return err
+	return printTable(auditRows(calls))
 }
 
-func auditTable(calls []auditedCall) string {
+// auditRows escapes line breaks and control characters, so that nothing of a command is hidden.
+func auditRows(calls []auditedCall) [][]string {
 	const decisionWidth = 40
 	rows := [][]string{{"TIME", "USER", "MODEL", "SESSION", "EFFECT", "DECISION", "OUTCOME", "CALL"}}
 	for _, c := range calls {
 		decision := c.Decision
 		if why := strings.TrimSpace(c.By + " " + c.Rule); why != "" {
-			decision += " (" + cells.Cut(oneLine(why), decisionWidth) + ")"
+			decision += " (" + cells.Cut(label.Path(why), decisionWidth) + ")"
 		}
 		row := []string{c.Time.Local().Format(time.DateTime), c.User, c.Model, c.Session, c.Effect, decision, c.Outcome, c.Tool + " " + c.Subject}
 		for i, cell := range row {
-			row[i] = cmp.Or(oneLine(strings.TrimSpace(cell)), "-")
+			row[i] = cmp.Or(label.Path(strings.TrimSpace(cell)), "-")
 		}
 		rows = append(rows, row)
 	}
-	return aligned(rows)
+	return rows
 }
 
-// oneLine hides nothing of a command, not even where its lines end.
-func oneLine(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(cells.Reveal(text), "\n", `\n`), "\t", `\t`)
+var (
+	auditEffects   = []string{"read", "write", "risky"}
+	auditDecisions = []string{"allowed", "denied"}
+	auditOutcomes  = []string{"ok", "error", "invalid", "refused", "denied", "skipped", "unknown", "continued"}
+)
+
+// auditFilter holds the flags that choose entries. An empty one lets all through.
+type auditFilter struct {
+	session, task, workspace, tool, text string
+	effect, decision, outcome            string
+	period
+	limit int
+
+	from, to time.Time
+}
+
+func (f *auditFilter) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.session, "session", "", "only the session whose `ID` starts so, removed or not")
+	flags.StringVar(&f.task, "task", "", "only the task whose `ID` starts so")
+	flags.StringVarP(&f.workspace, "workspace", "C", "", "only the calls made in `DIR`")
+	flags.StringVar(&f.tool, "tool", "", "only the tool with this `NAME`, or undo or redo")
+	flags.StringVar(&f.text, "match", "", "only calls whose path or command has this `TEXT`")
+	flags.StringVar(&f.effect, "effect", "", "only this `EFFECT`")
+	flags.StringVar(&f.decision, "decision", "", "only this `DECISION`")
+	flags.StringVar(&f.outcome, "outcome", "", "only this `OUTCOME`")
+	f.period.addFlags(flags)
+	flags.IntVarP(&f.limit, "limit", "n", 0, "only the latest `N`; 0 is all (default: 50, or all with --json)")
+}
+
+// resolve checks the flags, and turns the folder and the period into the form that entries have.
+func (f *auditFilter) resolve(cmd *cobra.Command) (err error) {
+	for name, choices := range map[string][]string{"effect": auditEffects, "decision": auditDecisions, "outcome": auditOutcomes} {
+		if flag := cmd.Flag(name); flag.Changed && !slices.Contains(choices, flag.Value.String()) {
+			return usagef("there is no %s %q; use one of %s", name, flag.Value, strings.Join(choices, ", "))
+		}
+	}
+	if f.limit < 0 {
+		return usagef("--limit must be 0 or more")
+	}
+	if f.workspace, err = resolvePastFolder(f.workspace); err == nil {
+		f.from, f.to, err = f.bounds()
+	}
+	return err
+}
+
+func (f *auditFilter) passes(e audit.Entry) bool {
+	is := func(wanted, value string) bool { return wanted == "" || wanted == value }
+	return strings.HasPrefix(e.Session, f.session) && strings.HasPrefix(e.Task, f.task) && strings.Contains(e.Subject, f.text) &&
+		is(f.workspace, e.Workspace) && is(f.tool, e.Tool) && is(f.effect, e.Effect) && is(f.decision, e.Decision) && is(f.outcome, e.Outcome) &&
+		!e.Time.Before(f.from) && (f.to.IsZero() || e.Time.Before(f.to))
 }

@@ -27,7 +27,7 @@ func demoCommand() *cobra.Command {
 in a scratch folder that is removed afterwards. Your own files, sessions and settings are not changed.`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			t, theme, err := takeTerminal(cmd, taskOptions{}, "the demo needs a terminal; run `reins demo` with no pipe or redirection")
+			t, theme, err := prepareConsole(cmd, taskOptions{}, "the demo needs a terminal; run `reins demo` with no pipe or redirection")
 			if err != nil {
 				return err
 			}

@@ -20,7 +20,7 @@ import (
 )
 
 func diffCommand() *cobra.Command {
-	var target changesTarget
+	var selector taskSelector
 	cmd := &cobra.Command{
 		Use:   "diff [flags] [ID]",
 		Short: "Print what a task or a session changed, as a patch",
@@ -35,21 +35,21 @@ In a terminal, control characters are written as escapes; in a pipe or a file, e
   reins diff | git apply -R`,
 		Args: atMostOneID,
 		RunE: func(_ *cobra.Command, words []string) error {
-			target.id = strings.Join(words, "")
-			err := target.search(func(search changesSearch) error { return printPatch(search, target.id != "") })
-			if errors.Is(err, engine.ErrNoChanges) && target.id != "" {
-				return fmt.Errorf("nothing to show: %s has left no file different", target.id)
+			selector.id = strings.Join(words, "")
+			err := selector.search(func(search taskSearch) error { return printPatch(search, selector.id != "") })
+			if errors.Is(err, engine.ErrNoChanges) && selector.id != "" {
+				return fmt.Errorf("nothing to show: %s has left no file different", selector.id)
 			} else if errors.Is(err, engine.ErrNoChanges) {
 				return fmt.Errorf("nothing to show: %w", err)
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVarP(&target.folder, "workspace", "C", "", "show the latest task in `DIR`, not the current folder")
+	cmd.Flags().StringVarP(&selector.folder, "workspace", "C", "", "show the latest task in `DIR`, not the current folder")
 	return cmd
 }
 
-func printPatch(search changesSearch, named bool) error {
+func printPatch(search taskSearch, named bool) error {
 	found, write, err := choosePatch(search, named)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func printPatch(search changesSearch, named bool) error {
 	buffered := bufio.NewWriter(os.Stdout)
 	var out io.Writer = buffered
 	if term.OutputIsTerminal() {
-		out = &revealer{out: buffered}
+		out = &escapingWriter{out: buffered}
 	}
 	omitted, err := write(out)
 	if err = cmp.Or(err, buffered.Flush()); err != nil {
@@ -66,13 +66,11 @@ func printPatch(search changesSearch, named bool) error {
 	for _, file := range omitted {
 		warn(fmt.Sprintf("not in the patch: %s: %s", label.Path(file.Path), file.Why))
 	}
-	for _, line := range besidePatch(found) {
-		warn(line)
-	}
+	warn(patchWarnings(found)...)
 	return nil
 }
 
-func choosePatch(search changesSearch, named bool) (changes engine.Changes, write func(io.Writer) ([]engine.Omitted, error), err error) {
+func choosePatch(search taskSearch, named bool) (changes engine.Changes, write func(io.Writer) ([]engine.Omitted, error), err error) {
 	if named && search.task == "" && len(search.sessions) == 1 {
 		session, err := search.engine.Open(search.sessions[0].Session)
 		if err != nil {
@@ -81,14 +79,14 @@ func choosePatch(search changesSearch, named bool) (changes engine.Changes, writ
 		changes, err = session.Files().AllChanges()
 		return changes, session.Files().WriteWholePatch, err
 	}
-	found, err := search.latestThat(func(changes engine.Changes) bool { return named || len(changes.Files) > 0 })
+	found, err := search.latestMatching(func(changes engine.Changes) bool { return named || len(changes.Files) > 0 })
 	return found.Changes, func(out io.Writer) ([]engine.Omitted, error) {
 		return found.session.Files().WritePatch(out, found.Task)
 	}, err
 }
 
-// besidePatch is what a reader of the patch alone would miss.
-func besidePatch(changes engine.Changes) (lines []string) {
+// patchWarnings says what the patch leaves out, or may hold wrongly.
+func patchWarnings(changes engine.Changes) (lines []string) {
 	var folders, git, unsure []string
 	for _, file := range changes.Files {
 		switch {
@@ -115,13 +113,14 @@ func besidePatch(changes engine.Changes) (lines []string) {
 	return lines
 }
 
-// revealer makes a patch safe for a terminal. It takes whole lines, so that no character is split; a patch ends with one.
-type revealer struct {
+// escapingWriter makes a patch safe for a terminal. It passes on only whole lines, so that no character is split.
+// A patch ends with a newline, so nothing is left to flush.
+type escapingWriter struct {
 	out  io.Writer
 	rest []byte
 }
 
-func (r *revealer) Write(data []byte) (int, error) {
+func (r *escapingWriter) Write(data []byte) (int, error) {
 	end := bytes.LastIndexByte(data, '\n') + 1
 	if end > 0 {
 		if _, err := io.WriteString(r.out, cells.Reveal(string(r.rest)+string(data[:end]))); err != nil {

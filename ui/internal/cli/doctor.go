@@ -29,12 +29,7 @@ Exit status: 0 nothing failed, 1 something did, 2 wrong usage, 130 interrupted.`
 		Example: `  reins doctor
   reins doctor --level 3 --model qwen3:4b
   reins doctor --json | jq 'select(.status == "failed")'`,
-		Args: func(_ *cobra.Command, words []string) error {
-			if len(words) > 0 {
-				return usagef("`reins doctor` takes no arguments, but got %q; choose a level with --level", words[0])
-			}
-			return nil
-		},
+		Args: refuseArguments("`reins doctor` takes no arguments, but got %q; choose a level with --level"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if level < 1 || level > doctor.Levels {
 				return usagef("--level must be 1, 2 or 3")
@@ -65,15 +60,15 @@ Exit status: 0 nothing failed, 1 something did, 2 wrong usage, 130 interrupted.`
 		}
 	}
 	flags.BoolVar(&options.debug, "debug", false, "keep the raw requests and replies, without the key")
-	flags.StringVar(&options.configFile, "config", "", "read `FILE` in place of your own config")
+	options.addConfigFlag(flags)
 	return cmd
 }
 
-// doctorSubject fails only for a fault on the command line. One in a file is for the doctor to report.
+// doctorSubject fails only for a wrong flag. An error in a config file becomes one of the doctor's findings.
 func doctorSubject(cmd *cobra.Command, options taskOptions) (s doctor.Subject, err error) {
-	s = doctor.Subject{File: cmp.Or(options.configFile, config.UserFile()), ChooseModel: chooseModel, FaultsInUse: faultsInUse}
+	s = doctor.Subject{File: cmp.Or(options.configFile, config.UserFile()), ChooseModel: chooseModel}
 	if s.Workspace, err = resolveFolder(options.folder); err != nil {
-		return s, usage(err)
+		return s, err
 	}
 	model := &s.Engine.Model
 	if s.Config, s.Broken = loadConfig(cmd, options, s.Workspace); s.Broken == nil {

@@ -1,4 +1,8 @@
-// Package cli is the command line. Each command has a file, and root.go lists them.
+// Package cli is the command line: it parses flags, loads the settings, calls the engine and prints.
+//
+// Start at Main, and then root.go, which lists the commands. A command is in the file of its name, except that
+// console.go has all that open the console, and settings.go has init, trust and keys. The commands share flags.go
+// (flags and arguments), target.go (workspace, config and engine), lookup.go (stored sessions) and output.go (printing).
 package cli
 
 import (
@@ -10,7 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/tui/term"
 )
 
@@ -23,7 +26,7 @@ const (
 	statusInterrupted = 130
 )
 
-// exit ends a command with a status, and with a message if it has a cause.
+// exit is an error that sets the exit status. Its cause, if it has one, is printed.
 type exit struct {
 	status int
 	cause  error
@@ -37,7 +40,7 @@ func usagef(format string, values ...any) error { return usage(fmt.Errorf(format
 
 // Main runs the command in os.Args and returns its exit status. The example config is what `reins init` writes.
 func Main(exampleConfig string) int {
-	ctx := untilInterrupted()
+	ctx := interruptContext()
 	err := rootCommand(exampleConfig).ExecuteContext(ctx)
 	end, explicit := errors.AsType[exit](err)
 	switch {
@@ -45,7 +48,7 @@ func Main(exampleConfig string) int {
 		return statusCompleted
 	case errors.Is(err, term.ErrInterrupted), !explicit && ctx.Err() != nil:
 		return statusInterrupted
-	case !explicit && readerLeft(err):
+	case !explicit && isBrokenPipe(err):
 		return statusFailed
 	case !explicit:
 		end = exit{statusFailed, err}
@@ -56,18 +59,14 @@ func Main(exampleConfig string) int {
 	return end.status
 }
 
-// readerLeft is true after `| head`, where a message would be noise.
-func readerLeft(err error) bool {
+// isBrokenPipe reports whether stdout's reader has gone, as after `| head`. A message would then be noise.
+func isBrokenPipe(err error) bool {
 	failed, ok := errors.AsType[*os.PathError](err)
 	return ok && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE)
 }
 
-func warn(message string) {
-	fmt.Fprintln(os.Stderr, "reins:", cells.Clean(message))
-}
-
-// untilInterrupted turns the signals that would end reins into the end of a context, so that tasks can pause first.
-func untilInterrupted() context.Context {
+// interruptContext returns a context that ends on a signal, so that tasks can pause before reins exits.
+func interruptContext() context.Context {
 	// A closed pipe becomes a failed write. Ignoring the signal would pass that on to the model's commands.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -85,7 +84,7 @@ func untilInterrupted() context.Context {
 			}
 		}
 		interrupt()
-		// Signals often come in pairs, so only a later one ends a reins that is stuck.
+		// A second signal kills a reins that is stuck, but not at once, since signals often come in pairs.
 		time.AfterFunc(3*time.Second, func() { signal.Stop(arrived) })
 	}()
 	return ctx

@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
-	"agent/reins/engine/host"
+	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/plain"
 	"agent/reins/ui/internal/tui/screens/memories"
 )
 
@@ -31,55 +35,40 @@ func memoryCommand() *cobra.Command {
   reins memory add --everywhere "Always answer in French"
   reins memory add --key "staging port" 5433
   reins memory rm 12`,
-		Args: func(_ *cobra.Command, words []string) error {
-			if len(words) > 0 {
-				return usagef("no command `reins memory %s`; there are list, search, add, pin, unpin, rm and export", words[0])
-			}
-			return nil
-		},
-		RunE: o.with(o.list),
+		Args: refuseArguments("no command `reins memory %s`; there are list, search, add, pin, unpin, rm and export"),
+		RunE: o.withMemory(o.list),
 	}
 	flags := cmd.PersistentFlags()
 	flags.BoolVar(&o.asJSON, "json", false, "print the facts as a JSON array: "+factFields)
 	flags.StringVarP(&o.folder, "workspace", "C", "", "use the facts of `DIR`, not the current folder")
-	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of your own config")
+	o.addConfigFlag(flags)
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List your facts and this folder's", Args: noArguments, RunE: o.with(o.list)},
-		&cobra.Command{Use: "search WORDS", Short: "List the facts that fit best", Args: needs("words to search for"), RunE: o.with(o.search)},
+		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List your facts and this folder's", Args: noArguments, RunE: o.withMemory(o.list)},
+		&cobra.Command{Use: "search WORDS", Short: "List the facts that fit best", Args: needs("words to search for"), RunE: o.withMemory(o.search)},
 		o.addCommand(),
 		o.changeCommand("pin", "Send facts with every task, and never forget them", "Pinned", pinning(true)),
 		o.changeCommand("unpin", "Undo pin", "Unpinned", pinning(false)),
 		o.changeCommand("rm", "Remove facts", "Removed", engine.Memory.Remove, "remove", "forget"),
-		&cobra.Command{Use: "export", Short: "Print the facts of every folder as JSON", Args: noArguments, RunE: o.with(exportFacts)},
+		&cobra.Command{Use: "export", Short: "Print the facts of every folder as JSON", Args: noArguments, RunE: o.withMemory(exportFacts)},
 	)
 	return cmd
 }
 
 type memoryAction func(cmd *cobra.Command, memory engine.Memory, words []string) error
 
-func (o *memoryOptions) with(act memoryAction) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, words []string) error {
-		t, err := findTarget(cmd, o.taskOptions)
-		if err != nil {
-			return err
-		}
-		for _, warning := range t.Warnings {
-			warn(warning)
-		}
+func (o *memoryOptions) withMemory(act memoryAction) func(*cobra.Command, []string) error {
+	return o.withTarget(func(cmd *cobra.Command, t target, words []string) error {
+		warn(t.Warnings...)
 		if !t.Engine.Memory.Enabled {
 			warn("memory.enabled is false, so no task uses these facts")
 		}
 		t.Engine.Model.BaseURL = cmp.Or(t.Engine.Model.BaseURL, config.Remembered().Server)
-		e, err := host.New(t.Engine)
-		if err != nil {
-			return err
-		}
-		err = errors.Join(act(cmd, e.Memory(t.workspace), words), e.Close())
+		err := withClient(t.Engine, func(client engine.Client) error { return act(cmd, client.Memory(t.workspace), words) })
 		if errors.Is(err, engine.ErrUnfitFact) || errors.Is(err, engine.ErrNoFact) {
 			return usage(err)
 		}
 		return err
-	}
+	})
 }
 
 func (o *memoryOptions) list(_ *cobra.Command, memory engine.Memory, _ []string) error {
@@ -114,7 +103,7 @@ func (o *memoryOptions) addCommand() *cobra.Command {
 	var everywhere bool
 	cmd := &cobra.Command{
 		Use: "add TEXT", Short: "Remember a fact", Args: needs("the text of a fact"),
-		RunE: o.with(func(_ *cobra.Command, memory engine.Memory, words []string) error {
+		RunE: o.withMemory(func(_ *cobra.Command, memory engine.Memory, words []string) error {
 			fact.Text = strings.Join(words, " ")
 			kept, err := memory.Add(fact, everywhere)
 			if err != nil {
@@ -141,7 +130,7 @@ func pinning(pinned bool) factChange {
 func (o *memoryOptions) changeCommand(name, short, done string, change factChange, aliases ...string) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " ID...", Aliases: aliases, Short: short, Args: needs("the ID of a fact; `reins memory` lists them"),
-		RunE: o.with(func(_ *cobra.Command, memory engine.Memory, words []string) (faults error) {
+		RunE: o.withMemory(func(_ *cobra.Command, memory engine.Memory, words []string) (faults error) {
 			var changed []engine.Fact
 			var lines []string
 			for _, word := range words {
@@ -157,4 +146,61 @@ func (o *memoryOptions) changeCommand(name, short, done string, change factChang
 			return errors.Join(faults, o.report(changed, lines...))
 		}),
 	}
+}
+
+const factFields = "id, text, workspace, key, tags, source, session, preference, pinned, added, used, uses"
+
+// listedFact is one entry of `memory --json`. Scripts rely on it: fields may be added, and none may change.
+type listedFact struct {
+	ID         int       `json:"id"`
+	Text       string    `json:"text"`
+	Workspace  string    `json:"workspace"` // "" if it holds everywhere
+	Key        string    `json:"key"`
+	Tags       []string  `json:"tags"`
+	Source     string    `json:"source"`
+	Session    string    `json:"session"`
+	Preference bool      `json:"preference"`
+	Pinned     bool      `json:"pinned"`
+	Added      time.Time `json:"added"`
+	Used       time.Time `json:"used"`
+	Uses       int       `json:"uses"`
+}
+
+func printFactsAsJSON(facts []engine.Fact) error {
+	list := make([]listedFact, len(facts))
+	for i, f := range facts {
+		list[i] = listedFact{
+			ID: f.ID, Text: f.Text, Workspace: f.Workspace, Key: f.Key, Tags: append([]string{}, f.Tags...), Source: f.Source, Session: f.Session,
+			Preference: f.Standing, Pinned: f.Pinned, Added: f.Added, Used: f.Used, Uses: f.Uses,
+		}
+	}
+	return plain.WriteJSON(os.Stdout, list)
+}
+
+func (o *memoryOptions) print(facts []engine.Fact, whenEmpty string) error {
+	switch {
+	case o.asJSON:
+		return printFactsAsJSON(facts)
+	case len(facts) == 0:
+		warn(whenEmpty)
+		return nil
+	}
+	rows := [][]string{{"ID", "KIND", "FOR", "USES", "LAST", "TEXT"}}
+	for _, f := range facts {
+		rows = append(rows, []string{fmt.Sprint(f.ID), memories.Kind(f), memories.Scope(f.Workspace == ""), fmt.Sprint(f.Uses), label.Age(f.Used), memories.Text(f)})
+	}
+	return printTable(rows)
+}
+
+// report prints the lines that describe a change, or with --json the facts that changed.
+func (o *memoryOptions) report(facts []engine.Fact, lines ...string) error {
+	if o.asJSON {
+		return printFactsAsJSON(facts)
+	}
+	for _, line := range lines {
+		if _, err := fmt.Println(cells.Line(line)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

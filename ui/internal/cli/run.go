@@ -3,13 +3,17 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"agent/reins/engine"
-	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/plain"
@@ -34,17 +38,13 @@ Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budge
   reins run --approve all --check "go test ./..." "make the tests pass"
   reins run --schema todo.schema.json "list the TODOs" | jq .
   reins run -c --json`,
-		RunE: func(cmd *cobra.Command, words []string) error {
-			t, err := findTarget(cmd, options)
-			if err != nil {
-				return err
-			}
+		RunE: options.withTarget(func(cmd *cobra.Command, t target, words []string) error {
 			printer := plain.Text(os.Stdout, os.Stderr)
 			if asJSON {
 				printer = plain.JSON(os.Stdout)
 			}
 			return run(cmd.Context(), t, strings.Join(words, " "), printer)
-		},
+		}),
 	}
 	options.addSessionFlags(cmd)
 	options.addSettingFlags(cmd)
@@ -53,9 +53,7 @@ Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budge
 }
 
 func run(ctx context.Context, t target, typed string, printer plain.Printer) error {
-	for _, warning := range t.Warnings {
-		warn(warning)
-	}
+	warn(t.Warnings...)
 	prompt, err := withPipedInput(ctx, typed)
 	if err != nil {
 		return err
@@ -64,17 +62,15 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 		return usagef(`no prompt; give one, as in: reins run "explain this project"`)
 	}
 	if words := strings.Fields(typed); len(words) > 0 && strings.HasPrefix(words[0], "/") && !exists(words[0]) {
-		if doubt := doubtOfSkill(t, words[0][1:]); doubt != "" { // the task would run without its instructions and checks
-			return usagef("%s", doubt)
+		if err := checkSkillName(t, words[0][1:]); err != nil { // the task would run without its instructions and checks
+			return err
 		}
 	}
 	model := &t.Engine.Model
-	if err := settleModel(ctx, model); err != nil {
+	if err := resolveModel(ctx, model); err != nil {
 		return err
 	}
-	for _, warning := range t.Unpriced() {
-		warn(warning)
-	}
+	warn(t.Unpriced()...)
 	result, err := runTask(ctx, t, prompt, printer)
 	switch {
 	case errors.Is(err, engine.ErrNothingToResume):
@@ -95,19 +91,17 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 
 func runTask(ctx context.Context, t target, prompt string, printer plain.Printer) (result plain.Event, err error) {
 	t.Engine.Unattended = true
-	e, err := host.New(t.Engine)
-	if err != nil {
-		return result, err
-	}
-	defer func() { err = errors.Join(err, e.Close()) }()
-	session, err := t.open(e)
-	if err != nil {
-		return result, err
-	}
-	return plain.Run(ctx, session, prompt, printer)
+	err = withClient(t.Engine, func(client engine.Client) error {
+		session, err := t.open(client)
+		if err == nil {
+			result, err = plain.Run(ctx, session, prompt, printer)
+		}
+		return err
+	})
+	return result, err
 }
 
-// statusOf takes the result of a task that stopped short.
+// statusOf returns the exit status for a task that did not complete.
 func statusOf(result plain.Event) int {
 	switch {
 	case result.State != journal.Paused, result.Reason == journal.ServerFault, result.Reason == journal.StoreFault, result.Reason == journal.OwnFault:
@@ -116,5 +110,52 @@ func statusOf(result plain.Event) int {
 		return statusInterrupted
 	default:
 		return statusPaused
+	}
+}
+
+// withPipedInput returns the prompt followed by stdin, unless that is a terminal.
+func withPipedInput(ctx context.Context, typed string) (string, error) {
+	var piped string
+	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice == 0 {
+		if piped, err = readStdin(ctx); err != nil {
+			return "", err
+		}
+	}
+	var parts []string
+	for _, part := range []string{typed, piped} {
+		if strings.TrimSpace(part) != "" {
+			parts = append(parts, part)
+		}
+	}
+	prompt := strings.Join(parts, "\n\n")
+	if max(len(prompt), len(piped)) > engine.MaxMessage {
+		return "", usagef("the prompt and piped input are over %d KB; save the text to a file, and name that in the prompt", engine.MaxMessage>>10)
+	}
+	if strings.Contains(piped, "\ufffd") {
+		warn("some of the piped input is not UTF-8 and was replaced; iconv can convert it first")
+	}
+	return strings.TrimRight(strings.ReplaceAll(prompt, "\r\n", "\n"), "\n"), nil
+}
+
+// readStdin stops just past the longest message, or when ctx ends.
+func readStdin(ctx context.Context) (string, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+		var err error
+		text, err = io.ReadAll(io.LimitReader(decoded, engine.MaxMessage+1))
+		done <- err
+	}()
+	// Some callers leave a pipe open with nothing to send, which would look like a hang.
+	defer time.AfterFunc(3*time.Second, func() { warn("waiting for piped input to end; if there is none, add < " + os.DevNull) }).Stop()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("cannot read the piped input: %w", err)
+		}
+		return string(text), nil
 	}
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,13 +21,9 @@ import (
 func skillsCommand() *cobra.Command {
 	var options taskOptions
 	var asJSON bool
-	list := func(cmd *cobra.Command, _ []string) error {
-		t, err := findTarget(cmd, options)
-		if err != nil {
-			return err
-		}
+	list := options.withTarget(func(_ *cobra.Command, t target, _ []string) error {
 		return listSkills(t, asJSON)
-	}
+	})
 	cmd := &cobra.Command{
 		Use:   "skills",
 		Short: "List, show, check and make skills",
@@ -46,7 +44,7 @@ A workspace's are in .reins/skills, .agents/skills and .claude/skills.`,
 		listing.Flags().BoolVar(&asJSON, "json", false, "print the skills and the faults as JSON")
 	}
 	cmd.PersistentFlags().StringVarP(&options.folder, "workspace", "C", "", "take the workspace to be `DIR`, not the current folder")
-	cmd.PersistentFlags().StringVar(&options.configFile, "config", "", "read `FILE` in place of your own config")
+	options.addConfigFlag(cmd.PersistentFlags())
 	cmd.AddCommand(lister, showSkillCommand(&options), checkSkillsCommand(&options), newSkillCommand(&options))
 	return cmd
 }
@@ -60,14 +58,11 @@ func listSkills(t target, asJSON bool) error {
 	}
 	var text strings.Builder
 	for _, s := range t.Engine.Skills {
-		fmt.Fprintln(&text, cells.Line(strings.TrimSpace(s.Name+" "+s.Version))+"  "+cells.Line(label.Folder(s.Folder)))
 		about := s.Description
 		if s.NeedsTrust() {
 			about += " (Its scripts and check commands wait for `reins trust`.)"
 		}
-		for _, line := range cells.Wrap(cells.Line(about), 76) {
-			fmt.Fprintln(&text, "   ", line)
-		}
+		text.WriteString(listEntry(cells.Line(strings.TrimSpace(s.Name+" "+s.Version))+"  "+label.Folder(s.Folder), about))
 	}
 	for _, s := range t.HiddenSkills {
 		fmt.Fprintln(&text, cells.Line(label.Folder(s.Folder)+" is not used: an earlier skill is called "+s.Name))
@@ -115,31 +110,10 @@ func skillNamed(t target, name string) (skill.Skill, error) {
 	if i := slices.Index(skillNames(t), name); i >= 0 {
 		return t.Engine.Skills[i], nil
 	}
-	if doubt := doubtOfSkill(t, name); doubt != "" {
-		return skill.Skill{}, usagef("%s", doubt)
+	if err := checkSkillName(t, name); err != nil {
+		return skill.Skill{}, err
 	}
 	return skill.Skill{}, usagef("no skill %q; `reins skills` lists them, and names any that is broken", name)
-}
-
-// doubtOfSkill says why a name loads none, if it seems meant for one: that one is broken, or is spelt nearly so.
-func doubtOfSkill(t target, name string) string {
-	names := skillNames(t)
-	if !skill.IsName(name) || slices.Contains(names, name) {
-		return ""
-	}
-	for _, fault := range t.SkillFaults {
-		folder := filepath.Dir(fault.Path)
-		if !strings.EqualFold(filepath.Base(fault.Path), skill.FileName) { // it is in tools
-			folder = filepath.Dir(folder)
-		}
-		if filepath.Base(folder) == name {
-			return fmt.Sprintf("the skill %s is broken: %v", name, fault)
-		}
-	}
-	if near := spelling.Nearest(name, names); near != "" {
-		return fmt.Sprintf("no skill %q; did you mean %s?", name, near)
-	}
-	return ""
 }
 
 func skillNames(t target) (names []string) {
@@ -159,21 +133,17 @@ func oneName(cmd *cobra.Command, words []string) error {
 func showSkillCommand(options *taskOptions) *cobra.Command {
 	return &cobra.Command{
 		Use: "show NAME", Short: "Show a skill's instructions, scripts, checks and hash", Args: oneName,
-		RunE: func(cmd *cobra.Command, words []string) error {
-			t, err := findTarget(cmd, *options)
-			if err != nil {
-				return err
-			}
+		RunE: options.withTarget(func(_ *cobra.Command, t target, words []string) error {
 			s, err := skillNamed(t, words[0])
 			if err != nil {
 				return err
 			}
 			return showSkill(s)
-		},
+		}),
 	}
 }
 
-// showSkill reveals hidden characters: it is what the user reads before trusting.
+// showSkill escapes hidden characters, since the user reads this before trusting the skill.
 func showSkill(s skill.Skill) error {
 	contents, err := s.Contents()
 	if err != nil {
@@ -204,4 +174,65 @@ func showSkill(s skill.Skill) error {
 	}
 	_, err = fmt.Println(cells.Reveal(text.String() + "\n" + s.Instructions))
 	return err
+}
+
+// checkSkillName returns a usage error if the name is that of a broken skill, or looks like a typo for a skill.
+func checkSkillName(t target, name string) error {
+	names := skillNames(t)
+	if !skill.IsName(name) || slices.Contains(names, name) {
+		return nil
+	}
+	for _, fault := range t.SkillFaults {
+		folder := filepath.Dir(fault.Path)
+		if !strings.EqualFold(filepath.Base(fault.Path), skill.FileName) { // it is in tools
+			folder = filepath.Dir(folder)
+		}
+		if filepath.Base(folder) == name {
+			return usagef("the skill %s is broken: %v", name, fault)
+		}
+	}
+	if near := spelling.Nearest(name, names); near != "" {
+		return usagef("no skill %q; did you mean %s?", name, near)
+	}
+	return nil
+}
+
+func newSkillCommand(options *taskOptions) *cobra.Command {
+	var own, withScript bool
+	cmd := &cobra.Command{
+		Use: "new NAME", Short: "Make a skill to fill in, in the workspace's .reins/skills", Args: oneName,
+		RunE: options.withTarget(func(_ *cobra.Command, t target, words []string) error {
+			parent := filepath.Join(t.workspace, ".reins", "skills")
+			if own {
+				parent = t.SkillDirs("")[0].Path
+			}
+			if other, err := skillNamed(t, words[0]); err == nil {
+				return usagef("there is a skill %s already, in %s; choose another name", other.Name, other.Folder)
+			}
+			if isSlashCommand(words[0]) {
+				return usagef("/%s is a command in the console; choose another name", words[0])
+			}
+			made, err := skill.Scaffold(parent, words[0], withScript)
+			switch {
+			case errors.Is(err, skill.ErrBadName):
+				return usage(err)
+			case errors.Is(err, fs.ErrExist):
+				return usagef("%s is there already; choose another name", filepath.Join(parent, words[0]))
+			case err != nil:
+				return err
+			}
+			for _, path := range made {
+				fmt.Println("Wrote", cells.Line(path))
+			}
+			next := "`reins skills check`"
+			if withScript && !own {
+				next += " and `reins trust`"
+			}
+			_, err = fmt.Printf("Fill it in, run %s, and then start a message with /%s.\n", next, words[0])
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&own, "user", false, "make it yours, in every workspace")
+	cmd.Flags().BoolVar(&withScript, "script", false, "add a script tool in Python")
+	return cmd
 }

@@ -11,6 +11,7 @@ import (
 
 	"agent/reins/tools/skill"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/doctor"
 	"agent/reins/ui/internal/tui/screens/chat"
 )
 
@@ -19,17 +20,13 @@ func checkSkillsCommand(options *taskOptions) *cobra.Command {
 		Use:   "check [NAME | FOLDER]...",
 		Short: "Name each fault in the skills, with its file and line",
 		Long:  "Check every skill, or those named, or those in a folder that is not installed yet. Nothing is run.\n\nExit status: 0 no faults, 1 faults, 2 wrong usage.",
-		RunE: func(cmd *cobra.Command, words []string) error {
-			t, err := findTarget(cmd, *options)
-			if err != nil {
-				return err
-			}
+		RunE: options.withTarget(func(_ *cobra.Command, t target, words []string) error {
 			skills, faults, err := skillsToCheck(t, words)
 			if err != nil {
 				return err
 			}
 			for _, s := range skills {
-				if more := faultsInUse(s); len(more) > 0 {
+				if more := doctor.CheckSkill(s); len(more) > 0 {
 					faults = append(faults, more...)
 				} else if isSlashCommand(s.Name) {
 					fmt.Printf("ok  %s, but in the console /%[1]s is a command, so only the model can load it\n", s.Name)
@@ -47,7 +44,7 @@ func checkSkillsCommand(options *taskOptions) *cobra.Command {
 				fmt.Println("There are no skills to check.")
 			}
 			return nil
-		},
+		}),
 	}
 }
 
@@ -65,14 +62,14 @@ func skillsToCheck(t target, words []string) (skills []skill.Skill, faults []ski
 			skills = append(skills, s)
 			continue
 		}
-		folder := folderOfSkill(t, word)
+		folder := findSkillFolder(t, word)
 		if folder == "" {
 			return nil, nil, err
 		}
 		s, found := skill.Read(folder)
 		if len(found) > 0 && !exists(found[0].Path) { // it may be a folder of skills
-			if shelf := skill.Find([]skill.SearchDir{{Path: folder}}); len(shelf.Skills)+len(shelf.Faults) > 0 {
-				skills, faults = slices.Concat(skills, shelf.Skills, shelf.Hidden), append(faults, shelf.Faults...)
+			if dir := skill.Find([]skill.SearchDir{{Path: folder}}); len(dir.Skills)+len(dir.Faults) > 0 {
+				skills, faults = slices.Concat(skills, dir.Skills, dir.Hidden), append(faults, dir.Faults...)
 				continue
 			}
 		}
@@ -93,12 +90,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// folderOfSkill finds one that is not in use: on a shelf, where it must be broken, or at a path.
-func folderOfSkill(t target, word string) string {
+// findSkillFolder finds a skill that was not loaded: a broken one by its name, or any by its path.
+func findSkillFolder(t target, word string) string {
 	var folders []string
-	for _, shelf := range t.Shelves(t.workspace) {
+	for _, dir := range t.SkillDirs(t.workspace) {
 		if skill.IsName(word) {
-			folders = append(folders, filepath.Join(shelf.Path, word))
+			folders = append(folders, filepath.Join(dir.Path, word))
 		}
 	}
 	if strings.EqualFold(filepath.Base(word), skill.FileName) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -23,8 +22,9 @@ import (
 const statsDays = 30
 
 type statsFlags struct {
-	since, until, workspace, model string
-	all, asJSON                    bool
+	period
+	workspace, model string
+	all, asJSON      bool
 }
 
 func statsCommand() *cobra.Command {
@@ -59,8 +59,7 @@ A mean of nothing is null.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&given.since, "since", "", "only from this `AGE` or date on, such as 2h, 7d or 2026-01-31")
-	flags.StringVar(&given.until, "until", "", "only before this `AGE` or date")
+	given.period.addFlags(flags)
 	flags.BoolVar(&given.all, "all", false, "all time")
 	flags.StringVarP(&given.workspace, "workspace", "C", "", "only the sessions of `DIR` and its worktrees")
 	flags.StringVar(&given.model, "model", "", "only the model with this `NAME`")
@@ -69,25 +68,19 @@ A mean of nothing is null.`,
 }
 
 func (f statsFlags) filter() (filter stats.Filter, err error) {
-	filter.Model = f.model
-	switch {
-	case f.all && f.since+f.until != "":
+	if f.all && f.period != (period{}) {
 		return filter, usagef("--all is all time; leave it out to use --since or --until")
-	case f.since != "":
-		filter.From, err = pastTime("--since", f.since)
-	case !f.all && f.until == "":
+	}
+	switch filter.From, filter.Until, err = f.bounds(); {
+	case err != nil:
+		return filter, err
+	case f.until != "" && !filter.From.Before(filter.Until):
+		return filter, usagef("--since %s is not before --until %s; for one day, give --until the day after", f.since, f.until)
+	case !f.all && f.period == (period{}):
 		filter.From = stats.LastDays(statsDays, time.Now())
 	}
-	if f.until != "" && err == nil {
-		if filter.Until, err = pastTime("--until", f.until); err == nil && !filter.From.Before(filter.Until) {
-			err = usagef("--since %s is not before --until %s; for one day, give --until the day after", f.since, f.until)
-		}
-	}
-	if f.workspace != "" && err == nil {
-		if filter.Workspace, err = resolveFolder(f.workspace); err != nil { // sessions outlive their folders
-			filter.Workspace, err = filepath.Abs(f.workspace)
-		}
-	}
+	filter.Model = f.model
+	filter.Workspace, err = resolvePastFolder(f.workspace)
 	return filter, err
 }
 

@@ -2,16 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/worktree"
@@ -32,10 +35,21 @@ func (t target) open(e engine.Client) (engine.Session, error) {
 	return e.Open(t.session)
 }
 
-// findTarget settles the session first, since a reopened one brings its own workspace, and so its own settings.
+// withTarget makes a command's RunE, which finds the target before it calls run.
+func (o *taskOptions) withTarget(run func(cmd *cobra.Command, t target, words []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, words []string) error {
+		t, err := findTarget(cmd, *o)
+		if err != nil {
+			return err
+		}
+		return run(cmd, t, words)
+	}
+}
+
+// findTarget finds the session first, since a reopened one has its own workspace, and so its own settings.
 func findTarget(cmd *cobra.Command, options taskOptions) (t target, err error) {
 	if t.workspace, err = resolveFolder(options.folder); err != nil {
-		return t, usage(err)
+		return t, err
 	}
 	named := options.session != "" || cmd.Flags().Changed("session")
 	var past journal.Summary
@@ -63,7 +77,7 @@ func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (conf
 		return config.Config{}, usagef("--schema must name a file")
 	}
 	origin := worktree.In(config.DataDir()).Origin
-	c, err := config.Load(config.Sources{File: options.configFile, Workspace: origin(workspace), Flags: settingsOf(cmd), Profile: options.profile, Schema: options.schemaFile})
+	c, err := config.Load(config.Sources{File: options.configFile, Workspace: origin(workspace), Flags: givenSettings(cmd), Profile: options.profile, Schema: options.schemaFile})
 	if err != nil {
 		return c, usage(err)
 	}
@@ -79,15 +93,83 @@ func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (conf
 	return c, nil
 }
 
+// resolveFolder returns a workspace's path as sessions record it. "" is the current folder.
 func resolveFolder(folder string) (string, error) {
 	path, err := filepath.Abs(folder)
 	if err != nil {
-		return "", fmt.Errorf("cannot find the current folder: %w", err)
+		return "", usagef("cannot find the current folder: %w", err)
 	}
 	if info, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("cannot work in %s: %w", path, errors.Unwrap(err))
+		return "", usagef("cannot work in %s: %w", path, errors.Unwrap(err))
 	} else if !info.IsDir() {
-		return "", fmt.Errorf("cannot work in %s: it is not a folder", path)
+		return "", usagef("cannot work in %s: it is not a folder", path)
 	}
-	return filepath.EvalSymlinks(path)
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", usage(err)
+	}
+	return path, nil
+}
+
+// resolvePastFolder is for a filter on stored data, which outlives its folder. "" stays "".
+func resolvePastFolder(folder string) (string, error) {
+	if folder == "" {
+		return "", nil
+	}
+	if path, err := resolveFolder(folder); err == nil {
+		return path, nil
+	}
+	return filepath.Abs(folder)
+}
+
+// withClient starts an engine, and closes it after use.
+func withClient(settings engine.Config, use func(engine.Client) error) error {
+	client, err := host.New(settings)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(client), client.Close())
+}
+
+// withIdleClient is for a command that runs no task. It reads no config, so a task that broke the config can still be undone.
+func withIdleClient(use func(engine.Client) error) error {
+	return withClient(engine.Config{
+		DataDir: config.DataDir(), Approve: engine.ApproveRead, ToolTimeout: time.Second,
+		Budget: journal.Budget{Rounds: 1, Tokens: 1, Calls: 1, Time: time.Second},
+	}, use)
+}
+
+// resolveModel fills in the server and the model without asking the user.
+func resolveModel(ctx context.Context, model *engine.ModelConfig) (err error) {
+	model.BaseURL = cmp.Or(model.BaseURL, config.Remembered().Server)
+	if model.Name == "" {
+		model.Name, err = chooseModel(ctx, *model)
+	}
+	return err
+}
+
+// chooseModel returns the model last used on the server, or its only one.
+func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) {
+	server, err := engine.Connect(ctx, model)
+	if err != nil {
+		return "", err
+	}
+	choices := config.Remembered()
+	last := cmp.Or(choices.LastModel(model.BaseURL), choices.LastModel(server.URL()))
+	if last != "" && !errors.Is(server.Check(ctx, last), engine.ErrUnknownModel) {
+		return last, nil
+	}
+	models, err := server.Models(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case len(models) == 0:
+		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.Shown())
+	case len(models) == 1:
+		return models[0].Name, nil
+	}
+	var list strings.Builder
+	for _, model := range models {
+		fmt.Fprint(&list, "\n  ", model.Name)
+	}
+	return "", usagef("choose a model with --model; %s has:%s", server.Shown(), &list)
 }

@@ -111,7 +111,7 @@ func (o traceOptions) task(stored *store.Store) (task journal.Summary, err error
 	}
 	workspace, err := resolveFolder(o.folder)
 	if err != nil {
-		return task, usage(err)
+		return task, err
 	}
 	rows, err := stored.Recent(workspace, -1)
 	if i := slices.IndexFunc(rows, func(row journal.Summary) bool { return row.Task != "" }); i >= 0 { // a new fork has none

@@ -6,18 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
+	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/term"
 	"agent/reins/ui/internal/undotext"
 )
 
 type undoOptions struct {
-	changesTarget
+	taskSelector
 	dryRun, yes, unsure bool
 }
 
@@ -39,7 +41,7 @@ It asks first only in a terminal. The copies that it needs are kept for up to 30
 		Args: atMostOneID,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			options.id = strings.Join(words, "")
-			return options.search(func(search changesSearch) error { return options.undo(cmd.Context(), search) })
+			return options.search(func(search taskSearch) error { return options.undo(cmd.Context(), search) })
 		},
 	}
 	cmd.Flags().BoolVarP(&options.dryRun, "dry-run", "n", false, "show the whole diff and what it would do, and change nothing")
@@ -49,7 +51,7 @@ It asks first only in a terminal. The copies that it needs are kept for up to 30
 	return cmd
 }
 
-func (o undoOptions) undo(ctx context.Context, search changesSearch) error {
+func (o undoOptions) undo(ctx context.Context, search taskSearch) error {
 	found, err := search.latest()
 	if errors.Is(err, engine.ErrNoChanges) {
 		return fmt.Errorf("nothing to undo: %w", err)
@@ -81,7 +83,7 @@ func (o undoOptions) undo(ctx context.Context, search changesSearch) error {
 			return ctx.Err()
 		}
 	}
-	return u.carryOut()
+	return u.apply()
 }
 
 // plannedUndo is an undo, with its preview.
@@ -101,6 +103,7 @@ func (u plannedUndo) step(do func(engine.UndoOptions) (engine.Changes, error)) (
 	return changes, err
 }
 
+// refuse explains why there is nothing to put back.
 func (u plannedUndo) refuse(allBack, dryRun bool) error {
 	why := undotext.NoFiles(u.Changes)
 	if allBack {
@@ -115,7 +118,7 @@ func (u plannedUndo) refuse(allBack, dryRun bool) error {
 
 var errNoFileChanged = errors.New("no file was changed")
 
-func (u plannedUndo) carryOut() error {
+func (u plannedUndo) apply() error {
 	after, err := u.step(u.session.Files().Undo)
 	if len(undotext.Rewritten(after)) == 0 && err == nil {
 		err = errNoFileChanged
@@ -167,4 +170,53 @@ func confirm(ctx context.Context, question string) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// maxDiffs is how many files' diffs an undo prints, unless it is a dry run.
+const maxDiffs = 50
+
+func describeChanges(found foundChanges, whole bool) string {
+	var text strings.Builder
+	id := undotext.ShortID(found.Task)
+	fmt.Fprintf(&text, "Task %s in %s: %s\n\n", id, label.Folder(found.row.Workspace), undotext.Goal(found.Changes))
+	if len(found.Files) > maxDiffs && !whole {
+		fmt.Fprintf(&text, "It changed %s. To see how: reins diff %s\n\n", undotext.Count(found.Files), id)
+	} else {
+		for _, file := range found.Files {
+			text.WriteString(cells.Reveal(strings.ReplaceAll(file.Diff, "\r\n", "\n")) + "\n")
+		}
+	}
+	if found.Undone {
+		text.WriteString("This task was undone, so this takes the undo back.\n")
+	}
+	return text.String()
+}
+
+// listOutcome names every file that is left, since nothing else records why. Long lists come first, so that the summary stays in view.
+func listOutcome(changes engine.Changes, verb string) []string {
+	var lines []string
+	if rewritten := undotext.Rewritten(changes); len(rewritten) > undotext.Listed {
+		lines = append(lines, verb+" "+undotext.Count(rewritten))
+	}
+	summarised := lines != nil
+	for _, file := range undotext.Rewritten(changes) {
+		if file.Midway {
+			lines = append(lines, fmt.Sprintf("%s %s, as far as a change that something else made meanwhile", verb, undotext.Name(file)))
+		} else if !summarised {
+			lines = append(lines, verbFor(file, verb)+" "+undotext.Name(file))
+		}
+	}
+	summary, names := undotext.Left(changes)
+	if names != nil {
+		names = append(names, "")
+	}
+	return slices.Concat(names, lines, summary)
+}
+
+// verbFor says "remove" for a new file, since that is what putting it back does.
+func verbFor(file engine.FileChange, verb string) string {
+	if removal := map[string]string{"Put back": "Removed", "Would put back": "Would remove"}[verb]; file.New && removal != "" {
+		return removal
+	}
+	return verb
 }

@@ -13,7 +13,7 @@ import (
 
 func save(t *testing.T, path, text string) {
 	t.Helper()
-	if err := replace(path, []byte(text)); err != nil {
+	if err := writeAtomically(path, []byte(text)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -85,7 +85,7 @@ func serverKey(address string) string {
 func (c Choices) save() error {
 	data, err := json.MarshalIndent(c, "", "  ")
 	if err == nil {
-		err = replace(choicesFile(), data)
+		err = writeAtomically(choicesFile(), data)
 	}
 	if err != nil {
 		return fmt.Errorf("your choice will not be remembered: %w", err)
@@ -93,8 +93,8 @@ func (c Choices) save() error {
 	return nil
 }
 
-// replace writes a file that only its owner can read, and that no reader sees half written.
-func replace(path string, data []byte) error {
+// writeAtomically writes a file that only its owner can read.
+func writeAtomically(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

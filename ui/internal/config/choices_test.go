@@ -54,7 +54,7 @@ func TestChoicesArePrivateAndWrittenOnlyOnChange(t *testing.T) {
 
 func TestDamagedChoicesAreMadeAfresh(t *testing.T) {
 	scratch(t, "", "")
-	if err := errors.Join(replace(choicesFile(), []byte(`{"server": "bo`)), RememberModel("box:1", "a")); err != nil {
+	if err := errors.Join(writeAtomically(choicesFile(), []byte(`{"server": "bo`)), RememberModel("box:1", "a")); err != nil {
 		t.Fatal(err)
 	}
 	if c := Remembered(); c.Server != "" || c.LastModel("box:1") != "a" {

@@ -1,5 +1,9 @@
-// Package config gathers the settings. Weakest first, they are the defaults, the user's file, the
-// workspace's file and the flags. Every one of those goes through the same table, in keys.go.
+// Package config loads the settings. Weakest first, they come from the defaults, the user's file, the workspace's
+// file and the flags.
+//
+// Start at Load. keys.go is the table of keys that every source goes through, so a new key is added there and to
+// config.example.toml. values.go checks each kind of value, and file.go applies a TOML file, with a line number for
+// each error. trust.go decides what a workspace may set, and choices.go holds what reins remembers between runs.
 package config
 
 import (
@@ -7,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +31,6 @@ const AutoTheme = "auto"
 // Config is every setting.
 type Config struct {
 	Engine    engine.Config
-	Profiles  map[string]engine.ModelConfig // other servers and models, each complete
 	Theme     string
 	Themes    string // the folder of the user's own
 	Mouse     bool
@@ -41,7 +45,7 @@ type Config struct {
 	PluginFaults []string
 
 	schemaFile string                    // relative to the workspace
-	profiles   map[string]map[string]any // as written, until the main model is settled
+	profiles   map[string]map[string]any // as written; they are filled in from [model] once that is final
 }
 
 // Sources says where to find the settings.
@@ -88,7 +92,7 @@ func Load(from Sources) (Config, error) {
 		return Config{}, err
 	}
 	for _, flag := range from.Flags {
-		if from.Profile != "" && strings.HasPrefix(flag.Key, "model.") { // it is the profile's
+		if from.Profile != "" && strings.HasPrefix(flag.Key, "model.") { // startWith applies it to the profile
 			continue
 		}
 		if err := c.applyFlag(flag); err != nil {
@@ -98,16 +102,16 @@ func Load(from Sources) (Config, error) {
 	if err := c.loadSchema(from); err != nil {
 		return Config{}, err
 	}
-	c.settleGuards()
-	c.settleTrace()
+	c.resolveGuards()
+	c.resolveTrace()
 	model := &c.Engine.Model
 	if model.BaseURL == "" {
 		model.BaseURL = serverInEnvironment()
 	}
-	c.settleProfiles()
+	c.resolveProfiles()
 	*model = withKey(*model)
 	c.findSkills(from.Workspace)
-	c.settlePlugins(from.Workspace)
+	c.resolvePlugins(from.Workspace)
 	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
 	if err := c.startWith(from.Profile, from.Flags); err != nil {
 		return Config{}, err
@@ -115,7 +119,7 @@ func Load(from Sources) (Config, error) {
 	return c, nil
 }
 
-// applyFlag keeps the key that the config gives for one server from going unasked to another.
+// applyFlag sets one key. If that changes the server, the config's API key and headers are no longer sent unasked.
 func (c *Config) applyFlag(flag Flag) error {
 	model := &c.Engine.Model
 	configured := model.BaseURL
@@ -162,4 +166,41 @@ func DataDir() string {
 
 func home(xdgFolder string) string {
 	return cmp.Or(os.Getenv("REINS_HOME"), filepath.Join(xdgFolder, "reins"))
+}
+
+// Unpriced returns a warning for each model that budget.max_cost cannot count. Call it once the model is chosen.
+func (c Config) Unpriced() []string {
+	var warnings []string
+	e := c.Engine
+	for _, model := range slices.Compact(slices.Sorted(slices.Values([]string{e.Model.Name, e.Small, e.Large}))) {
+		if _, priced := e.Prices[model]; e.Budget.Cost > 0 && model != "" && !priced {
+			warnings = append(warnings, fmt.Sprintf("budget.max_cost does not count %q, which has no price; add one to model.prices", model))
+		}
+	}
+	return warnings
+}
+
+// resolveGuards turns a guard's pause off if its hint is off, and warns if the pause comes first.
+func (c *Config) resolveGuards() {
+	guards := &c.Engine.Guards
+	c.resolvePause("repeat", guards.Repeat, &guards.RepeatPause)
+	c.resolvePause("stall", guards.Stall, &guards.StallPause)
+}
+
+func (c *Config) resolvePause(guard string, hint int, pause *int) {
+	if hint == 0 {
+		*pause = 0
+	} else if 0 < *pause && *pause < hint {
+		c.warnf("guards.%s_pause is %d, so a task pauses before its hint at guards.%[1]s = %[3]d; raise the first", guard, *pause, hint)
+	}
+}
+
+// ownFolders returns the folders with the user's rules and trust, which the sandbox keeps commands from changing.
+func ownFolders() (folders []string) {
+	for _, folder := range []string{DataDir(), filepath.Dir(UserFile())} {
+		if folder, err := filepath.Abs(folder); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }

@@ -27,7 +27,7 @@ func scratch(t *testing.T, user, workspace string) Sources {
 	from := Sources{Workspace: t.TempDir()}
 	for path, text := range map[string]string{UserFile(): user, WorkspaceFile(from.Workspace): workspace} {
 		if text != "" {
-			if err := replace(path, []byte(text)); err != nil {
+			if err := writeAtomically(path, []byte(text)); err != nil {
 				t.Fatal(err)
 			}
 		}

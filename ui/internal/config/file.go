@@ -18,16 +18,19 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"agent/reins/ui/internal/spelling"
+	binding "agent/reins/ui/internal/tui/keys"
 )
 
 const maxFileSize = 128 << 10
 
 // file is a config file that is valid TOML.
 type file struct {
-	path   string
-	text   []byte
-	tables map[string]any
-	places places
+	path       string
+	text       []byte
+	tables     map[string]any
+	keyOffsets keyOffsets
 }
 
 // setting is one key of a file.
@@ -41,44 +44,55 @@ func (c *Config) applyUserFile(named string) error {
 	c.Themes = filepath.Join(filepath.Dir(path), "themes")
 	f, err := readFile(path)
 	switch {
-	case absent(err) && named == "":
+	case isMissing(err) && named == "":
 		return nil
-	case absent(err):
+	case isMissing(err):
 		return fmt.Errorf("no config file %s; `reins init --config FILE` writes one", path)
 	case err != nil:
 		return err
 	}
-	_, err = f.apply(c, anything)
+	_, err = f.apply(c, allowAll)
 	return err
 }
 
-func anything(string, Config) bool {
+func allowAll(string, Config) bool {
 	return true
 }
 
-func absent(err error) bool {
+func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 func readFile(path string) (*file, error) {
+	text, err := readText(path, maxFileSize)
+	if errors.Is(err, errTooLarge) {
+		return nil, fmt.Errorf("%s is over %d KB, too large for a config file", path, maxFileSize>>10)
+	} else if err != nil {
+		return nil, err
+	}
+	return parse(path, text)
+}
+
+var errTooLarge = errors.New("the file is too large")
+
+// readText returns a file as UTF-8 with LF line ends, or errTooLarge.
+func readText(path string, limit int) ([]byte, error) {
 	source, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	text, err := readText(source, maxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s is over %d KB, too large for a config file", path, maxFileSize>>10)
-	}
-	return parse(path, bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+	text, err := decodeText(source, limit)
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), err
 }
 
-// readText stops one byte past the limit.
-func readText(source io.Reader, limit int64) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), limit+1))
+// decodeText converts text that starts with a byte order mark to UTF-8. It reads little more than limit bytes.
+func decodeText(source io.Reader, limit int) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return nil, errTooLarge
+	}
+	return text, err
 }
 
 func parse(path string, text []byte) (*file, error) {
@@ -95,7 +109,7 @@ func parse(path string, text []byte) (*file, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	f.places = locate(text)
+	f.keyOffsets = locate(text)
 	return f, nil
 }
 
@@ -143,7 +157,7 @@ func (f *file) set(c *Config, table, name string, value any) error {
 		return nil
 	}
 	path := []string{table, name}
-	if fault, ok := errors.AsType[partError](err); ok {
+	if fault, ok := errors.AsType[entryError](err); ok {
 		path = append(path, fault.part)
 	}
 	return fmt.Errorf("%s: %s.%s %w", f.where(path...), table, name, err)
@@ -152,10 +166,65 @@ func (f *file) set(c *Config, table, name string, value any) error {
 // inOrder returns the keys of the table at path as they come in the file.
 func (f *file) inOrder(table map[string]any, path ...string) []string {
 	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
-		return f.places.offset(append(path, a)) - f.places.offset(append(path, b))
+		return f.keyOffsets.offset(append(path, a)) - f.keyOffsets.offset(append(path, b))
 	})
 }
 
 func (f *file) where(path ...string) string {
-	return fmt.Sprintf("%s:%d", f.path, 1+bytes.Count(f.text[:f.places.offset(path)], []byte("\n")))
+	return fmt.Sprintf("%s:%d", f.path, 1+bytes.Count(f.text[:f.keyOffsets.offset(path)], []byte("\n")))
+}
+
+// setNamed applies the keys of a table such as [profiles.NAME], and returns them. noun is the singular of table.
+func (f *file) setNamed(table, noun, name string, value any, known keys) (map[string]any, error) {
+	values, isTable := value.(map[string]any)
+	if !isTable {
+		return nil, fmt.Errorf("%s: a %s needs a name: write [%s.NAME], with its keys below", f.where(table, name), noun, table)
+	}
+	for _, key := range f.inOrder(values, table, name) {
+		where := f.where(table, name, key)
+		if known[key] == nil {
+			names := slices.Sorted(maps.Keys(known))
+			advice := fmt.Sprintf("a %s has %s", noun, strings.Join(names, ", "))
+			if near := spelling.Nearest(key, names); near != "" {
+				advice = fmt.Sprintf("did you mean %s?", near)
+			} else if _, isTable := values[key].(map[string]any); isTable && table == profilesTable {
+				advice = "a profile's name needs quotes if it has a dot"
+			}
+			return nil, fmt.Errorf("%s: unknown key %.60q in [%s.%s]; %s", where, key, table, name, advice)
+		}
+		if err := known[key](values[key]); err != nil {
+			return nil, fmt.Errorf("%s: %s.%s.%s %w", where, table, name, key, err)
+		}
+	}
+	return values, nil
+}
+
+const bindingsTable = "keys"
+
+// setBinding records a key binding, which the console checks later. TOML reads an unquoted chat.search as a table.
+func (f *file) setBinding(c *Config, path []string, value any) error {
+	if inner, isTable := value.(map[string]any); isTable && len(path) < len(keyPath{}) {
+		for _, name := range f.inOrder(inner, path...) {
+			if err := f.setBinding(c, append(slices.Clip(path), name), inner[name]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	change := binding.Change{Action: strings.Join(path[1:], "."), Where: f.where(path...)}
+	if one, isText := value.(string); isText {
+		value = []string{one}
+	}
+	if change.Keys, _ = textList(value); len(change.Keys) == 0 {
+		return fmt.Errorf(`%s: %.60q must be a key in quotes, such as "ctrl+f", or a list of one or more`, change.Where, change.Action)
+	}
+	c.Keys = append(slices.Clip(c.Keys), change)
+	return nil
+}
+
+// dropBindings removes a workspace's key bindings, with which it could make Enter approve. It reports whether the file had any.
+func (f *file) dropBindings() bool {
+	changes, _ := f.tables[bindingsTable].(map[string]any)
+	delete(f.tables, bindingsTable)
+	return len(changes) > 0
 }

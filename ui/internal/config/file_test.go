@@ -87,7 +87,7 @@ func FuzzEveryFaultHasALine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, err := parse("f", []byte(text))
 		if err == nil {
-			_, err = parsed.apply(new(defaults()), anything)
+			_, err = parsed.apply(new(defaults()), allowAll)
 		}
 		if err != nil && !hasLine.MatchString(err.Error()) {
 			t.Error(err)

@@ -11,9 +11,10 @@ import (
 	"agent/reins/ui/internal/spelling"
 )
 
-const huge = 1_000_000_000
+const maxNumber = 1_000_000_000
 
-// A setter checks a value and stores it. Its error reads on from the key's name: "must be true or false".
+// A setter checks a value and stores it. Its error is printed after the key's name: "must be true or false".
+// It must not write into a slice or a map in place, since file.apply tries each key on a shallow copy of the Config.
 type setter func(value any) error
 
 // keys holds a setter for each key, by its dotted name.
@@ -28,11 +29,11 @@ func (c *Config) keys() keys {
 		"model.large":           into(&c.Engine.Large, text),
 		"model.embed":           into(&c.Engine.Memory.Embed, text),
 		"model.prices":          into(&c.Engine.Prices, prices),
-		"budget.max_rounds":     into(&budget.Rounds, whole(1, huge)),
-		"budget.max_tokens":     into(&budget.Tokens, whole(1, huge)),
-		"budget.max_tool_calls": into(&budget.Calls, whole(1, huge)),
+		"budget.max_rounds":     into(&budget.Rounds, integer(1, maxNumber)),
+		"budget.max_tokens":     into(&budget.Tokens, integer(1, maxNumber)),
+		"budget.max_tool_calls": into(&budget.Calls, integer(1, maxNumber)),
 		"budget.max_time":       into(&budget.Time, duration),
-		"budget.max_cost":       into(&budget.Cost, amount),
+		"budget.max_cost":       into(&budget.Cost, number(maxNumber)),
 		"guards.repeat":         into(&guards.Repeat, threshold(2, usual.Repeat)),
 		"guards.repeat_pause":   into(&guards.RepeatPause, threshold(2, usual.RepeatPause)),
 		"guards.stall":          into(&guards.Stall, threshold(1, usual.Stall)),
@@ -45,23 +46,23 @@ func (c *Config) keys() keys {
 		"guards.completion":     into(&guards.Completion, threshold(1, usual.Completion)),
 		"guards.syntax":         into(&guards.Syntax, toggle),
 		"guards.judge":          into(&guards.Judge, toggle),
-		"checks.commands":       onto(&checks.Commands, nonBlank),
-		"checks.outputs":        onto(&checks.Outputs, nonBlank),
-		"checks.files":          onto(&checks.Files, nonBlank),
+		"checks.commands":       appendTo(&checks.Commands, nonBlank),
+		"checks.outputs":        appendTo(&checks.Outputs, nonBlank),
+		"checks.files":          appendTo(&checks.Files, nonBlank),
 		"checks.schema":         into(&c.schemaFile, text),
 		"tools.timeout":         into(&c.Engine.ToolTimeout, duration),
 		"tools.enabled":         into(&c.Engine.Tools, toolNames),
-		"tools.effects":         ontoEffects(&c.Engine.Effects),
+		"tools.effects":         mergeInto(&c.Engine.Effects, toolEffects),
 		"policy.approve":        into(&c.Engine.Approve, oneOf(engine.ApprovalModes()...)),
-		"policy.allow":          onto(&c.Engine.Allow, rule),
-		"policy.deny":           onto(&c.Engine.Deny, rule),
-		"policy.protect":        onto(&c.Engine.Protect, protectedPath),
-		"policy.reveal":         onto(&c.Engine.Reveal, nonBlank),
+		"policy.allow":          appendTo(&c.Engine.Allow, checkedBy(engine.CheckRule)),
+		"policy.deny":           appendTo(&c.Engine.Deny, checkedBy(engine.CheckRule)),
+		"policy.protect":        appendTo(&c.Engine.Protect, checkedBy(engine.CheckProtected)),
+		"policy.reveal":         appendTo(&c.Engine.Reveal, nonBlank),
 		"sandbox.mode":          into(&c.Engine.Sandbox.Mode, oneOf(sandboxModes()...)),
-		"sandbox.writable":      onto(&c.Engine.Sandbox.Writable, folder),
+		"sandbox.writable":      appendTo(&c.Engine.Sandbox.Writable, folder),
 		"memory.enabled":        into(&c.Engine.Memory.Enabled, boolean),
 		"memory.extract":        into(&c.Engine.Memory.Extract, boolean),
-		"memory.limit":          into(&c.Engine.Memory.Limit, whole(1, 1_000_000)),
+		"memory.limit":          into(&c.Engine.Memory.Limit, integer(1, 1_000_000)),
 		"ui.theme":              into(&c.Theme, c.themeName),
 		"ui.mouse":              into(&c.Mouse, boolean),
 		"ui.notify":             into(&c.Notify, oneOf("auto", "bell", "desktop", "off")),
@@ -82,16 +83,16 @@ func modelKeys(model *engine.ModelConfig) keys {
 		"name":                into(&model.Name, text),
 		"api_key_env":         namedKey(model),
 		"headers":             into(&model.Headers, headers),
-		"context":             into(&model.Context, whole(0, huge)),
+		"context":             into(&model.Context, integer(0, maxNumber)),
 		"tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
 		"temperature":         into(&model.Temperature, temperature),
 		"think":               into(&model.Think, thinking),
-		"max_output_tokens":   into(&model.MaxOutputTokens, whole(0, huge)),
+		"max_output_tokens":   into(&model.MaxOutputTokens, integer(0, maxNumber)),
 		"keep_alive":          into(&model.KeepAlive, orUnset(signedDuration)),
 		"first_token_timeout": into(&model.FirstTokenTimeout, duration),
 		"idle_timeout":        into(&model.IdleTimeout, orUnset(duration)),
-		"retries":             into(&model.Retries, whole(0, 100)),
-		"max_concurrent":      into(&model.MaxConcurrent, whole(0, 1000)),
+		"retries":             into(&model.Retries, integer(0, 100)),
+		"max_concurrent":      into(&model.MaxConcurrent, integer(0, 1000)),
 	}
 }
 
@@ -128,7 +129,7 @@ func (k keys) byTable() map[string][]string {
 	return tables
 }
 
-// advise says what may have been meant by a name that is no key of its table, which is "" at the top of a file.
+// advise suggests what an unknown key may have meant. table is "" for a name at the top of a file.
 func (k keys) advise(table, name string) string {
 	byTable := k.byTable()
 	tables := append(slices.Sorted(maps.Keys(byTable)), bindingsTable, profilesTable, pluginsTable)
@@ -147,4 +148,38 @@ func (k keys) advise(table, name string) string {
 		return "the tables are " + strings.Join(tables, ", ")
 	}
 	return fmt.Sprintf("[%s] has %s", table, strings.Join(byTable[table], ", "))
+}
+
+// appendTo adds to a list, so that one source cannot remove another's entries.
+func appendTo(list *[]string, parse func(string) (string, error)) setter {
+	return func(value any) error {
+		entries, err := textList(value)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			entry, err := parse(entry)
+			if err != nil {
+				return err
+			}
+			if !slices.Contains(*list, entry) {
+				*list = append(slices.Clip(*list), entry)
+			}
+		}
+		return nil
+	}
+}
+
+// mergeInto adds to a table, and replaces only the entries that it names.
+func mergeInto[T any](table *map[string]T, parse func(any) (map[string]T, error)) setter {
+	return func(value any) error {
+		more, err := parse(value)
+		if len(more) > 0 {
+			merged := map[string]T{}
+			maps.Copy(merged, *table)
+			maps.Copy(merged, more)
+			*table = merged
+		}
+		return err
+	}
 }

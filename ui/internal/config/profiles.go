@@ -1,32 +1,22 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"agent/reins/engine"
-	"agent/reins/ui/internal/spelling"
 )
 
 const profilesTable = "profiles"
 
 // setProfile replaces a profile whole, so that one file's key never goes to another file's server.
 func (f *file) setProfile(c *Config, profile string, value any) error {
-	values, isTable := value.(map[string]any)
-	if !isTable {
-		return fmt.Errorf("%s: a profile needs a name: write [profiles.NAME], with its keys below", f.where(profilesTable, profile))
-	}
-	known := modelKeys(new(engine.ModelConfig))
-	for _, name := range f.inOrder(values, profilesTable, profile) {
-		where := f.where(profilesTable, profile, name)
-		if known[name] == nil {
-			return fmt.Errorf("%s: unknown key %.60q in [profiles.%s]; %s", where, name, profile, adviseProfile(known, name, values[name]))
-		}
-		if err := known[name](values[name]); err != nil {
-			return fmt.Errorf("%s: profiles.%s.%s %w", where, profile, name, err)
-		}
+	values, err := f.setNamed(profilesTable, "profile", profile, value, modelKeys(new(engine.ModelConfig)))
+	if err != nil {
+		return err
 	}
 	earlier := c.profiles
 	c.profiles = map[string]map[string]any{}
@@ -35,19 +25,8 @@ func (f *file) setProfile(c *Config, profile string, value any) error {
 	return nil
 }
 
-func adviseProfile(known keys, name string, value any) string {
-	names := slices.Sorted(maps.Keys(known))
-	if near := spelling.Nearest(name, names); near != "" {
-		return fmt.Sprintf("did you mean %s?", near)
-	}
-	if _, isTable := value.(map[string]any); isTable {
-		return "a profile's name needs quotes if it has a dot"
-	}
-	return "a profile has " + strings.Join(names, ", ")
-}
-
-// settleProfiles fills each profile in from the main model, less what belongs to its server if it has another.
-func (c *Config) settleProfiles() {
+// resolveProfiles fills in each profile from [model]. One with its own base_url inherits nothing that belongs to a server.
+func (c *Config) resolveProfiles() {
 	for profile, values := range c.profiles {
 		model := c.Engine.Model
 		if _, elsewhere := values["base_url"]; elsewhere {
@@ -58,9 +37,32 @@ func (c *Config) settleProfiles() {
 		for name, value := range values {
 			_ = setters[name](value) // setProfile has checked it
 		}
-		if c.Profiles == nil {
-			c.Profiles = map[string]engine.ModelConfig{}
+		if c.Engine.Profiles == nil {
+			c.Engine.Profiles = map[string]engine.ModelConfig{}
 		}
-		c.Profiles[profile] = withKey(model)
+		c.Engine.Profiles[profile] = withKey(model)
 	}
+}
+
+// startWith puts the named profile, if any, in the place of [model], which becomes the profile "".
+func (c *Config) startWith(profile string, flags []Flag) error {
+	if profile == "" {
+		return nil
+	}
+	chosen, found := c.Engine.Profiles[profile]
+	if !found {
+		has := cmp.Or(strings.Join(slices.Sorted(maps.Keys(c.Engine.Profiles)), ", "), "none")
+		return fmt.Errorf("there is no profile %q; the config has %s. Add [profiles.NAME] to it, with base_url and name", profile, has)
+	}
+	main := c.Engine.Model
+	main.BaseURL = cmp.Or(main.BaseURL, Remembered().Server)
+	c.Engine.Profiles[""], c.Engine.Model, c.Engine.Profile = main, chosen, profile
+	for _, flag := range flags {
+		if strings.HasPrefix(flag.Key, "model.") {
+			if err := c.applyFlag(flag); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -18,7 +18,7 @@ headers = { X-Token = "t" }
 retries = 7`, "")
 	t.Setenv("OPENAI_API_KEY", "home key")
 	t.Setenv("AWAY_KEY", "away key")
-	profiles := load(t, from).Profiles
+	profiles := load(t, from).Engine.Profiles
 	for name, want := range map[string]string{
 		"quick": "home:1|small|home key|map[X-Token:t]|7", "away": "away:1|||map[]|7", "keyed": "away:1|large|away key|map[]|7",
 	} {
@@ -34,14 +34,14 @@ func TestAWorkspaceNeedsTrustForProfilesAndNeverRebinds(t *testing.T) {
 		"profiles.work.base_url = 'theirs:1'\n[keys]\n'approval.yes' = 'enter'")
 	c := load(t, from)
 	warned := strings.Join(c.Warnings, "\n")
-	if c.Profiles["work"].BaseURL != "mine:1" || !strings.Contains(warned, ":1: profiles.work is ignored") || !strings.Contains(warned, ":2: [keys] is ignored") {
-		t.Errorf("got %+v, with %s", c.Profiles, warned)
+	if c.Engine.Profiles["work"].BaseURL != "mine:1" || !strings.Contains(warned, ":1: profiles.work is ignored") || !strings.Contains(warned, ":2: [keys] is ignored") {
+		t.Errorf("got %+v, with %s", c.Engine.Profiles, warned)
 	}
 	if shown, err := Trust(from); err != nil || len(shown) != 1 {
 		t.Fatal(shown, err)
 	}
-	if c = load(t, from); c.Profiles["work"].BaseURL != "theirs:1" || c.Profiles["work"].APIKeyEnv != "" || c.Keys != nil {
-		t.Errorf("got %+v and %v", c.Profiles, c.Keys)
+	if c = load(t, from); c.Engine.Profiles["work"].BaseURL != "theirs:1" || c.Engine.Profiles["work"].APIKeyEnv != "" || c.Keys != nil {
+		t.Errorf("got %+v and %v", c.Engine.Profiles, c.Keys)
 	}
 }
 

@@ -38,8 +38,8 @@ func collector(value any, path string) (string, error) {
 	return url.String(), nil
 }
 
-// settleTrace fills an unset endpoint from OpenTelemetry's variables. They may be meant for other programs, so a fault in them only warns.
-func (c *Config) settleTrace() {
+// resolveTrace fills an unset endpoint from OpenTelemetry's variables. They may be meant for other programs, so a fault in them only warns.
+func (c *Config) resolveTrace() {
 	variable := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 	name, path := tracesEndpoint, ""
 	if variable(name) == "" {

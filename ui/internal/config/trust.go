@@ -6,32 +6,123 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"agent/reins/engine"
 	"agent/reins/tools/plugin"
 	"agent/reins/tools/skill"
 )
+
+// WorkspaceFile is where a project keeps its settings.
+func WorkspaceFile(workspace string) string {
+	return filepath.Join(workspace, ".reins", fileName)
+}
+
+// applyWorkspaceFile applies the project's config. Anyone may have written it, so most keys need trust.
+func (c *Config) applyWorkspaceFile(workspace string) error {
+	f, err := readWorkspaceFile(workspace)
+	if isMissing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if f.dropBindings() {
+		c.warnf("%s: [keys] is ignored: only your own config can rebind keys", f.where(bindingsTable))
+	}
+	allowed, why := allowAll, f.whyUntrusted(workspace)
+	if why != "" {
+		allowed = c.needsNoTrust()
+	}
+	withheld, err := f.apply(c, allowed)
+	for _, s := range withheld {
+		c.warnf("%s: %s.%s is ignored: %s; read it, then run `reins trust` in the workspace", f.where(s.table, s.name), s.table, s.name, why)
+	}
+	return err
+}
+
+func readWorkspaceFile(workspace string) (*file, error) {
+	path := WorkspaceFile(workspace)
+	if err := checkRegular(path); err != nil {
+		return nil, err
+	}
+	return readFile(path)
+}
+
+// checkRegular refuses a link to a pipe or a terminal, since reading one may never end.
+func checkRegular(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not an ordinary file; replace or remove it", path)
+	}
+	return err
+}
+
+// needsNoTrust allows the settings that run nothing, and that keep the user's own server, cost limit and safety.
+// A key that is not named here needs trust, unless it changes nothing.
+func (c *Config) needsNoTrust() func(key string, changed Config) bool {
+	own := c.Engine
+	return func(key string, changed Config) bool {
+		switch next := changed.Engine; key {
+		case "model.provider", "model.name", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
+			"model.think", "model.max_output_tokens", "model.keep_alive", "model.first_token_timeout", "model.idle_timeout",
+			"model.retries", "model.max_concurrent", "budget.max_rounds", "budget.max_tokens", "budget.max_tool_calls",
+			"budget.max_time", "checks.files", "tools.timeout", "policy.deny", "policy.protect",
+			"ui.theme", "ui.mouse", "ui.notify", "ui.reasoning":
+			return true
+		case "budget.max_cost":
+			return !costsMore(own.Budget.Cost, next.Budget.Cost)
+		case "checks.schema":
+			return c.schemaFile == "" || changed.schemaFile == c.schemaFile
+		case "tools.enabled":
+			return !offersMore(own.Tools, next.Tools)
+		case "policy.approve":
+			return !looser(engine.ApprovalModes(), own.Approve, next.Approve)
+		case "sandbox.mode":
+			return !looser(sandboxModes(), own.Sandbox.Mode, next.Sandbox.Mode)
+		case "memory.enabled":
+			return own.Memory.Enabled || !next.Memory.Enabled
+		case "memory.extract":
+			return own.Memory.Extract || !next.Memory.Extract
+		default:
+			return reflect.DeepEqual(changed, *c)
+		}
+	}
+}
+
+func costsMore(own, next float64) bool {
+	return own > 0 && (next == 0 || next > own)
+}
+
+func looser[T comparable](strictestFirst []T, own, next T) bool {
+	return slices.Index(strictestFirst, next) > slices.Index(strictestFirst, own)
+}
+
+func offersMore(own, next []string) bool {
+	return own != nil && slices.ContainsFunc(next, func(name string) bool { return !slices.Contains(own, name) })
+}
 
 // grants gathers what the user is about to trust.
 type grants struct {
 	hashes map[string]string // for Choices.Trusted
 	shown  []string
-	found  bool // anything, whether or not it needs trust
+	found  bool // allowAll, whether or not it needs trust
 }
 
 // Trust lets the workspace's config set anything but key bindings, its .mcp.json start plugins, and its skills run
-// scripts and checks: each until it changes. It returns all that needed this, a line each, and records no more.
+// scripts and checks: each until it changes. It returns a line for each thing that it has trusted.
 func Trust(from Sources) ([]string, error) {
 	c, g := defaults(), grants{hashes: map[string]string{}}
 	if err := c.applyUserFile(from.File); err != nil {
 		return nil, err
 	}
-	shelves := c.Shelves(from.Workspace)
-	if err := errors.Join(g.addConfig(&c, from.Workspace), g.addMCPJSON(from.Workspace), g.addSkills(shelves)); err != nil {
+	dirs := c.SkillDirs(from.Workspace)
+	if err := errors.Join(g.addConfig(&c, from.Workspace), g.addMCPJSON(from.Workspace), g.addSkills(dirs)); err != nil {
 		return nil, err
 	}
 	if !g.found {
@@ -50,7 +141,7 @@ func Trust(from Sources) ([]string, error) {
 
 func (g *grants) addConfig(c *Config, workspace string) error {
 	f, err := readWorkspaceFile(workspace)
-	if absent(err) {
+	if isMissing(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -68,7 +159,7 @@ func (g *grants) addConfig(c *Config, workspace string) error {
 
 func (g *grants) addMCPJSON(workspace string) error {
 	f, err := readMCPJSON(workspace)
-	if absent(err) {
+	if isMissing(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -91,8 +182,8 @@ func (g *grants) addMCPJSON(workspace string) error {
 	return nil
 }
 
-func (g *grants) addSkills(shelves []skill.SearchDir) error {
-	for _, s := range skill.Find(shelves).Skills {
+func (g *grants) addSkills(dirs []skill.SearchDir) error {
+	for _, s := range skill.Find(dirs).Skills {
 		if g.found = g.found || s.FromWorkspace; !s.NeedsTrust() {
 			continue
 		}
@@ -113,10 +204,10 @@ func (g *grants) addSkills(shelves []skill.SearchDir) error {
 
 // Distrust undoes Trust.
 func Distrust(workspace string) error {
-	choices, shelves := Remembered(), skill.SearchDirs("", "", workspace)
+	choices, dirs := Remembered(), skill.SearchDirs("", "", workspace)
 	maps.DeleteFunc(choices.Trusted, func(path, _ string) bool {
 		return path == workspace || path == mcpJSON(workspace) ||
-			slices.Contains(shelves, skill.SearchDir{Path: filepath.Dir(filepath.Dir(path)), FromWorkspace: true})
+			slices.Contains(dirs, skill.SearchDir{Path: filepath.Dir(filepath.Dir(path)), FromWorkspace: true})
 	})
 	return choices.save()
 }
@@ -124,4 +215,16 @@ func Distrust(workspace string) error {
 // hash is of the text as it was parsed, so a change of line ends keeps the trust.
 func (f *file) hash() string {
 	return fmt.Sprintf("%x", sha256.Sum256(f.text))
+}
+
+// whyUntrusted returns "" if the user has trusted the file as it is now. key is the file's in Choices.Trusted.
+func (f *file) whyUntrusted(key string) string {
+	switch Remembered().Trusted[key] {
+	case f.hash():
+		return ""
+	case "":
+		return "you have not trusted this file"
+	default:
+		return "this file has changed since you trusted it"
+	}
 }

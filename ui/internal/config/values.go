@@ -6,6 +6,8 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,12 +21,13 @@ import (
 	"agent/reins/tools/skill"
 )
 
-// The errors here say what is expected and never repeat the value, which may be a secret.
+// Each parser here takes a value as the TOML decoder gives it. Its error says what is expected, and never
+// repeats the value, which may be a secret.
 
-// partError is a fault in one entry of a table or a list, which may have a line of its own.
-type partError struct{ part, fault string }
+// entryError is a fault in one entry of a table or a list, which may have a line of its own.
+type entryError struct{ part, fault string }
 
-func (e partError) Error() string {
+func (e entryError) Error() string {
 	return fmt.Sprintf("has %.60q, %s", e.part, e.fault)
 }
 
@@ -42,7 +45,7 @@ func boolean(value any) (bool, error) {
 	return false, errors.New("must be true or false" + unquoted(value))
 }
 
-func whole(least, most int64) func(any) (int, error) {
+func integer(least, most int64) func(any) (int, error) {
 	return func(value any) (int, error) {
 		if n, ok := value.(int64); ok && least <= n && n <= most {
 			return int(n), nil
@@ -96,14 +99,21 @@ func signedDuration(value any) (string, error) {
 	return s, nil
 }
 
+func number(most int) func(any) (float64, error) {
+	return func(value any) (float64, error) {
+		if n, ok := value.(int64); ok {
+			value = float64(n)
+		}
+		if n, ok := value.(float64); ok && 0 <= n && n <= float64(most) {
+			return n, nil
+		}
+		return 0, fmt.Errorf("must be a number from 0 to %d%s", most, unquoted(value))
+	}
+}
+
 func temperature(value any) (*float64, error) {
-	if n, ok := value.(int64); ok {
-		value = float64(n)
-	}
-	if t, ok := value.(float64); ok && 0 <= t && t <= 2 {
-		return &t, nil
-	}
-	return nil, errors.New("must be a number from 0 to 2" + unquoted(value))
+	t, err := number(2)(value)
+	return &t, err
 }
 
 func thinking(value any) (string, error) {
@@ -146,28 +156,25 @@ func variableName(value any) (string, error) {
 }
 
 func headers(value any) (map[string]string, error) {
-	table, ok := value.(map[string]any)
-	if !ok {
-		return nil, errors.New(`must be a table such as { X-Team = "tools" }`)
-	}
-	if len(table) == 0 {
-		return nil, nil
-	}
-	checked := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(table)) {
-		content, isText := table[name].(string)
-		_, repeated := checked[http.CanonicalHeaderKey(name)]
+	canonical := map[string]string{}
+	_, err := tableOf(value, `{ X-Team = "tools" }`, func(name string, value any) (string, error) {
+		content, isText := value.(string)
+		_, repeated := canonical[http.CanonicalHeaderKey(name)]
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
-			return nil, partError{name, "which cannot name a header; use letters, digits and hyphens"}
+			return "", errors.New("which cannot name a header; use letters, digits and hyphens")
 		case !isText || !httpguts.ValidHeaderFieldValue(content):
-			return nil, partError{name, "whose value must be one line of text in quotes"}
+			return "", errors.New("whose value must be one line of text in quotes")
 		case repeated:
-			return nil, partError{name, "which it also has in other capitals; keep one"}
+			return "", errors.New("which it also has in other capitals; keep one")
 		}
-		checked[http.CanonicalHeaderKey(name)] = content
+		canonical[http.CanonicalHeaderKey(name)] = content
+		return content, nil
+	})
+	if err != nil || len(canonical) == 0 {
+		return nil, err
 	}
-	return checked, nil
+	return canonical, nil
 }
 
 func toolNames(value any) ([]string, error) {
@@ -175,20 +182,180 @@ func toolNames(value any) ([]string, error) {
 	if !ok {
 		return nil, errors.New(`must be a list of tools such as ["read_file", "search"]`)
 	}
-	var known []string
-	for _, tool := range builtin.Tools() {
-		known = append(known, tool.Name)
-	}
-	known = append(known, skill.LoadSkill)
+	known := append(builtinNames(), skill.LoadSkill)
 	names := []string{} // not nil, which would offer every tool
 	for _, entry := range list {
 		name := fmt.Sprint(entry)
 		if !slices.Contains(known, name) && (!engine.IsPluginTool(name) || !tools.IsPattern(name)) {
-			return nil, partError{name, "which is no tool; the tools are " + strings.Join(known, ", ") + ", and a plugin's, as PLUGIN__TOOL or PLUGIN__*"}
+			return nil, entryError{name, "which is no tool; the tools are " + strings.Join(known, ", ") + ", and a plugin's, as PLUGIN__TOOL or PLUGIN__*"}
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names, nil
+}
+
+// textList takes a list from TOML, or from a flag. It never returns nil, which as a list of tools would mean all.
+func textList(value any) ([]string, error) {
+	errNotList := errors.New(`must be a list of texts in quotes, such as ["one", "two"]`)
+	if entries, fromFlag := value.([]string); fromFlag {
+		return append([]string{}, entries...), nil
+	}
+	list, isList := value.([]any)
+	if !isList {
+		return nil, errNotList
+	}
+	entries := make([]string, len(list))
+	for i, entry := range list {
+		var isText bool
+		if entries[i], isText = entry.(string); !isText {
+			return nil, errNotList
+		}
+	}
+	return entries, nil
+}
+
+// tableOf parses each entry of a table, in the order of their names. An error from parse follows the entry's name.
+func tableOf[T any](value any, example string, parse func(name string, value any) (T, error)) (map[string]T, error) {
+	table, ok := value.(map[string]any)
+	if !ok {
+		return nil, errors.New("must be a table such as " + example)
+	}
+	parsed := map[string]T{}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		var err error
+		if parsed[name], err = parse(name, table[name]); err != nil {
+			return nil, entryError{name, err.Error()}
+		}
+	}
+	return parsed, nil
+}
+
+func variables(value any) (map[string]string, error) {
+	return tableOf(value, `{ TOKEN = "${MY_TOKEN}" }`, func(_ string, value any) (string, error) {
+		content, err := text(value)
+		if err != nil {
+			return "", fmt.Errorf("whose value %w", err)
+		}
+		return content, nil
+	})
+}
+
+func toolEffects(value any) (map[string]tools.Effect, error) {
+	return tableOf(value, `{ "files__read_*" = "read" }`, func(name string, value any) (tools.Effect, error) {
+		effect, err := oneOf(tools.Read, tools.Write, tools.Risky)(value)
+		switch {
+		case err != nil:
+			return "", fmt.Errorf("which %w", err)
+		case slices.Contains(builtinNames(), name) || !tools.IsPattern(name):
+			return "", errors.New("which must name a skill's script or a plugin's tool; * stands for any text")
+		}
+		return effect, nil
+	})
+}
+
+func builtinNames() (names []string) {
+	for _, tool := range builtin.Tools() {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+const maxThreshold = 1000
+
+// threshold is a count at which a guard acts. False and 0 are off, and true is the usual count.
+func threshold(least int64, usual int) func(any) (int, error) {
+	return func(value any) (int, error) {
+		switch value {
+		case false, int64(0):
+			return 0, nil
+		case true:
+			return usual, nil
+		}
+		n, err := integer(least, maxThreshold)(value)
+		if err != nil {
+			return 0, fmt.Errorf("%w, or false", err)
+		}
+		return n, nil
+	}
+}
+
+func toggle(value any) (bool, error) {
+	if value == int64(0) {
+		return false, nil
+	}
+	return boolean(value)
+}
+
+func autoToggle(value any) (string, error) {
+	switch value {
+	case false, int64(0):
+		return "off", nil
+	case true:
+		return "on", nil
+	}
+	return oneOf("auto", "on", "off")(value)
+}
+
+func prices(value any) (map[string]engine.Price, error) {
+	return tableOf(value, `{ "qwen3:8b" = { input = 0.1, output = 0.4 } }`, price)
+}
+
+func price(_ string, value any) (p engine.Price, err error) {
+	errShape := errors.New("whose price must be like { input = 0.1, output = 0.4 }, with cached if it differs; a name with a dot needs quotes")
+	parts, _ := value.(map[string]any)
+	if parts["input"] == nil || parts["output"] == nil {
+		return p, errShape
+	}
+	fields := map[string]*float64{"input": &p.Input, "cached": &p.Cached, "output": &p.Output}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if fields[name] == nil {
+			return p, errShape
+		}
+		if *fields[name], err = number(maxNumber)(parts[name]); err != nil {
+			return p, fmt.Errorf("whose %s %w", name, err)
+		}
+	}
+	if parts["cached"] == nil {
+		p.Cached = p.Input
+	}
+	return p, nil
+}
+
+// checkedBy makes a parser for a list's entries from one of the engine's checks.
+func checkedBy(check func(string) error) func(string) (string, error) {
+	return func(entry string) (string, error) {
+		if err := check(entry); err != nil {
+			return "", entryError{entry, "which " + err.Error()}
+		}
+		return entry, nil
+	}
+}
+
+func folder(entry string) (string, error) {
+	path := entry
+	if entry == "~" || strings.HasPrefix(filepath.ToSlash(entry), "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", entryError{entry, "but " + err.Error() + "; write the whole path"}
+		}
+		path = home + entry[1:]
+	}
+	if !filepath.IsAbs(path) {
+		return "", entryError{entry, "which must be a whole path, or start with ~/"}
+	}
+	return filepath.Clean(path), nil
+}
+
+func nonBlank(entry string) (string, error) {
+	if strings.TrimSpace(entry) == "" { // an empty command always passes
+		return "", errors.New("cannot be given blank text")
+	}
+	return entry, nil
+}
+
+// sandboxModes lists them strictest first.
+func sandboxModes() []string {
+	return []string{"require", "auto", "off"}
 }

@@ -1,6 +1,7 @@
 // Package doctor finds out why reins does not work here, or how well it does.
 //
-// Each level includes those before it, and a check is skipped if one that it rests on has failed.
+// Start at Run, which lists the checks of each level. Level 1 is in local.go, extensions.go and server.go, level 2 in
+// modes.go and level 3 in task.go. report.go prints the findings. A check is skipped if one that it needs has failed.
 package doctor
 
 import (
@@ -12,11 +13,10 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/store"
-	"agent/reins/tools/skill"
 	"agent/reins/ui/internal/config"
 )
 
-// Levels is how many there are.
+// Levels is the number of the highest level.
 const Levels = 3
 
 // Subject is what is to be checked.
@@ -28,12 +28,10 @@ type Subject struct {
 
 	// ChooseModel names the one that a task would use when the settings name none.
 	ChooseModel func(context.Context, engine.ModelConfig) (string, error)
-	// FaultsInUse finds what would keep a skill from working once it was loaded.
-	FaultsInUse func(skill.Skill) []skill.Fault
 }
 
-// visit is one run, with what its checks have found for the later ones.
-type visit struct {
+// checker runs the checks, and holds what the earlier ones have found for the later ones.
+type checker struct {
 	Subject
 	out    *Report
 	stored *store.Store // nil if it cannot be used
@@ -43,11 +41,11 @@ type visit struct {
 
 // Run makes the checks up to a level, and reports each finding at once. Its error is ctx's.
 func Run(ctx context.Context, subject Subject, level int, out *Report) error {
-	v := &visit{Subject: subject, out: out}
+	d := &checker{Subject: subject, out: out}
 	levels := [Levels][]func(context.Context){
-		{v.checkConfig, v.checkStore, v.checkSandbox, v.checkSkills, v.checkPlugins, v.checkServer, v.checkModel},
-		{v.tryModes},
-		{v.tryTask},
+		{d.checkConfig, d.checkStore, d.checkSandbox, d.checkSkills, d.checkPlugins, d.checkServer, d.checkModel},
+		{d.tryModes},
+		{d.tryTask},
 	}
 	ctx, stop := out.watch(ctx)
 	defer stop()
@@ -62,32 +60,33 @@ func Run(ctx context.Context, subject Subject, level int, out *Report) error {
 	return nil
 }
 
-// advised is an error that knows its own fix, as a server's do.
+// advised is an error that comes with advice, as the errors of a model server do.
 type advised interface {
 	error
 	Parts() (what, advice string)
 }
 
-func parts(err error, otherwise string) (what, fix string) {
+// splitAdvice splits an error into what went wrong and how to fix it.
+func splitAdvice(err error, defaultFix string) (what, fix string) {
 	if fault, is := errors.AsType[advised](err); is {
 		return fault.Parts()
 	}
-	return err.Error(), otherwise
+	return err.Error(), defaultFix
 }
 
-func (v *visit) failed(check string, err error, otherwise string) {
-	what, fix := parts(err, otherwise)
-	v.out.fail(check, what, fix)
+func (d *checker) failed(check string, err error, otherwise string) {
+	what, fix := splitAdvice(err, otherwise)
+	d.out.fail(check, what, fix)
 }
 
 // scratch makes a folder for a check to work in. If it cannot, that check has failed.
-func (v *visit) scratch(check string) (folder string, ok bool) {
+func (d *checker) scratch(check string) (folder string, ok bool) {
 	folder, err := os.MkdirTemp("", "reins-doctor-")
 	if err == nil {
 		folder, err = filepath.EvalSymlinks(folder)
 	}
 	if err != nil {
-		v.out.fail(check, fmt.Sprintf("cannot make a scratch folder: %v", err), "Set TMPDIR to a folder that you can write to.")
+		d.out.fail(check, fmt.Sprintf("cannot make a scratch folder: %v", err), "Set TMPDIR to a folder that you can write to.")
 	}
 	return folder, err == nil
 }

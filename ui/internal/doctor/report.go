@@ -8,6 +8,9 @@ import (
 	"sync"
 	"time"
 
+	xterm "github.com/charmbracelet/x/term"
+
+	"agent/reins/engine"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/plain"
@@ -48,7 +51,7 @@ type Report struct {
 // Failed reports whether any check has.
 func (r *Report) Failed() bool { return r.counts[failed] > 0 }
 
-// watch shows progress until stop is called. Its context also ends if no one is reading.
+// watch shows progress until stop is called. Its context also ends if stdout cannot be written.
 func (r *Report) watch(ctx context.Context) (_ context.Context, stop func()) {
 	r.ctx, r.abandon = context.WithCancelCause(ctx)
 	r.counts = map[status]int{}
@@ -85,7 +88,7 @@ func (r *Report) fail(check, detail, fix string) {
 }
 
 func (r *Report) add(f finding) {
-	if r.ctx.Err() != nil { // what an interrupted check finds is not so
+	if r.ctx.Err() != nil { // an interrupted check's finding would be false
 		return
 	}
 	f.Level = r.level
@@ -121,7 +124,7 @@ func (f finding) text(width int) string {
 	return lead + strings.Join(lines, "\n"+strings.Repeat(" ", indent)) + "\n"
 }
 
-// print ends the present activity.
+// print erases the progress line, and writes to stdout.
 func (r *Report) print(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -152,4 +155,83 @@ func (r *Report) Conclude(took time.Duration) {
 		text += "Add --level 3 to time a short task too. On a CPU, each level takes minutes.\n"
 	}
 	r.print(text)
+}
+
+const (
+	progressDelay = 500 * time.Millisecond // a shorter step shows no progress
+	logEvery      = 10 * time.Second       // where a line cannot be redrawn
+)
+
+// activity is the slow step that is under way.
+type activity struct {
+	what, phase   string
+	began, logged time.Time
+	drawn         bool // its line is on the terminal
+}
+
+// doing names the step. Its time runs from the last finding.
+func (r *Report) doing(format string, values ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.busy.what == "" {
+		r.busy.began = time.Now()
+	}
+	r.busy.what, r.busy.phase = fmt.Sprintf(format, values...), ""
+}
+
+// follow adds what the model is doing to the progress line.
+func (r *Report) follow(draft engine.Draft) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch r.busy.phase = ""; {
+	case draft.Retry != "":
+		r.busy.phase = ": trying again, as " + draft.Retry
+	case draft.Loading:
+		r.busy.phase = ": loading the model"
+	case draft.Reading > 0:
+		r.busy.phase = ": reading " + label.Plural(draft.Reading, "token")
+	case draft.Text != "" || draft.Calling != "":
+		r.busy.phase = ": writing"
+	case draft.Reasoning != "":
+		r.busy.phase = ": thinking"
+	}
+}
+
+func (r *Report) tick() {
+	for {
+		select {
+		case <-r.ctx.Done():
+			return
+		case <-time.After(progressDelay / 2):
+			r.mu.Lock()
+			r.busy.show()
+			r.mu.Unlock()
+		}
+	}
+}
+
+func (a *activity) show() {
+	if a.what == "" || time.Since(a.began) < progressDelay {
+		return
+	}
+	line := cells.Line(fmt.Sprintf("%s %s%s", label.Clock(time.Since(a.began)), a.what, a.phase))
+	if width := columns(os.Stderr); width > 0 {
+		fmt.Fprint(os.Stderr, "\r", cells.Cut("  "+line, width-1), "\x1b[K")
+		a.drawn = true
+	} else if time.Since(a.logged) >= logEvery {
+		fmt.Fprintln(os.Stderr, " ", line)
+		a.logged = time.Now()
+	}
+}
+
+func (a *activity) erase() {
+	if a.drawn {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+}
+
+// columns returns a terminal's width, or 0 if the file is not a terminal.
+func columns(file *os.File) int {
+	width, _, _ := xterm.GetSize(file.Fd())
+	return width
 }

@@ -1,9 +1,11 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"agent/reins/engine"
@@ -12,88 +14,88 @@ import (
 
 const checkModelSettings = "Check the flags, and the [model] settings in the config."
 
-func (v *visit) checkServer(ctx context.Context) {
-	if v.Broken != nil && v.Engine.Model.BaseURL == "" {
-		v.out.skip("server", "the config may name it; give --base-url to check one meanwhile")
+func (d *checker) checkServer(ctx context.Context) {
+	if d.Broken != nil && d.Engine.Model.BaseURL == "" {
+		d.out.skip("server", "the config may name it; give --base-url to check one meanwhile")
 		return
 	}
-	v.out.doing("looking for the server")
-	server, err := engine.Locate(ctx, v.Engine.Model)
+	d.out.doing("looking for the server")
+	server, err := engine.Locate(ctx, d.Engine.Model)
 	if err != nil {
-		v.serverFailed("server", err)
+		d.serverFailed("server", err)
 		return
 	}
-	v.server = server
+	d.server = server
 	kind := "an OpenAI-compatible server"
 	if server.IsOllama() {
 		kind = "Ollama"
 	}
-	v.out.pass("server", kind+" at "+server.Shown())
+	d.out.pass("server", kind+" at "+server.Shown())
 }
 
-func (v *visit) serverFailed(check string, err error) {
+func (d *checker) serverFailed(check string, err error) {
 	switch {
 	case !errors.Is(err, engine.ErrUnauthorized):
-		v.failed(check, err, checkModelSettings)
-	case v.Broken != nil:
-		v.out.skip(check, "it needs a key, and the config says which")
+		d.failed(check, err, checkModelSettings)
+	case d.Broken != nil:
+		d.out.skip(check, "it needs a key, and the config says which")
 	default: // some servers list their models for anyone
-		v.failed("key", err, checkModelSettings)
+		d.failed("key", err, checkModelSettings)
 	}
 }
 
-func (v *visit) checkModel(ctx context.Context) {
-	if v.server == nil {
-		v.out.skip("model", "it needs the server")
+func (d *checker) checkModel(ctx context.Context) {
+	if d.server == nil {
+		d.out.skip("model", "it needs the server")
 		return
 	}
 	var err error
-	settings, began := &v.Engine.Model, time.Now()
+	settings, began := &d.Engine.Model, time.Now()
 	if settings.Name == "" {
-		if settings.Name, err = v.ChooseModel(ctx, *settings); err != nil {
-			v.failed("model", err, "Name one with --model or model.name, or start `reins` to pick or download one.")
+		if settings.Name, err = d.ChooseModel(ctx, *settings); err != nil {
+			d.failed("model", err, "Name one with --model or model.name, or start `reins` to pick or download one.")
 			return
 		}
 	}
-	v.out.doing("asking %s for one word", settings.Name)
-	if v.exam, err = v.server.Examine(ctx, settings.Name, v.stored, v.out.follow); err != nil {
-		v.serverFailed("model", err)
+	d.out.doing("asking %s for one word", settings.Name)
+	if d.exam, err = d.server.Examine(ctx, settings.Name, d.stored, d.out.follow); err != nil {
+		d.serverFailed("model", err)
 		return
 	}
-	v.out.pass("model", fmt.Sprintf("%s answered in %s", settings.Name, seconds(time.Since(began))))
-	if err := v.server.Check(ctx, settings.Name); errors.Is(err, engine.ErrUnknownModel) {
-		what, _ := parts(err, "")
-		v.out.warn("model", what+". It answered all the same, perhaps with another model", "Name one from its list with --model or model.name.")
+	d.out.pass("model", fmt.Sprintf("%s answered in %s", settings.Name, seconds(time.Since(began))))
+	if err := d.server.Check(ctx, settings.Name); errors.Is(err, engine.ErrUnknownModel) {
+		what, _ := splitAdvice(err, "")
+		d.out.warn("model", what+". It answered all the same, perhaps with another model", "Name one from its list with --model or model.name.")
 	}
-	v.checkOtherModels(ctx)
-	v.checkWindow()
-	v.checkTools()
+	d.checkOtherModels(ctx)
+	d.checkWindow()
+	d.checkTools()
 }
 
-func (v *visit) checkOtherModels(ctx context.Context) {
-	for _, warning := range v.Unpriced() {
-		v.out.warn("config", warning, "")
+func (d *checker) checkOtherModels(ctx context.Context) {
+	for _, warning := range d.Unpriced() {
+		d.out.warn("config", warning, "")
 	}
-	if v.Engine.Profile != "" { // they are on another server
+	if d.Engine.Profile != "" { // they are on another server
 		return
 	}
-	others := [][2]string{{"model.small", v.Engine.Small}, {"model.large", v.Engine.Large}, {"model.embed", v.Engine.Memory.Embed}}
+	others := [][2]string{{"model.small", d.Engine.Small}, {"model.large", d.Engine.Large}, {"model.embed", d.Engine.Memory.Embed}}
 	for _, other := range others {
 		if key, name := other[0], other[1]; name != "" {
-			if err := v.server.Check(ctx, name); err != nil {
-				what, _ := parts(err, "")
-				v.out.fail("model", key+": "+what, fmt.Sprintf("Put that model on the server, or change %s.", key))
+			if err := d.server.Check(ctx, name); err != nil {
+				what, _ := splitAdvice(err, "")
+				d.out.fail("model", key+": "+what, fmt.Sprintf("Put that model on the server, or change %s.", key))
 			}
 		}
 	}
 }
 
-// checkTools goes by the server's word. Level 2 tries them.
-func (v *visit) checkTools() {
-	e, name := v.exam, v.Engine.Model.Name
+// checkTools reports what the server says of its tool support. Level 2 tests it.
+func (d *checker) checkTools() {
+	e, name := d.exam, d.Engine.Model.Name
 	using := fmt.Sprintf("reins uses %s mode", e.Mode)
 	switch {
-	case !v.autoMode():
+	case !d.autoMode():
 		using += ", as model.tool_calls says"
 	case e.Measured:
 		using += ", as measured by --level 2"
@@ -103,23 +105,61 @@ func (v *visit) checkTools() {
 	const mend = "For native calls, write {{ json .Function }} in the template (`ollama show --modelfile`, then `ollama create`)."
 	switch native := e.Mode == "native"; {
 	case e.NoTools != "" && native:
-		v.out.fail("tools", lacks+"; "+using, e.NoTools)
+		d.out.fail("tools", lacks+"; "+using, e.NoTools)
 	case e.NoTools != "":
-		v.out.warn("tools", lacks+", so it cannot be sent native tools; "+using+", which gets round that", e.NoTools)
+		d.out.warn("tools", lacks+", so it cannot be sent native tools; "+using+", which gets round that", e.NoTools)
 	case e.GarblesTools && native:
-		v.out.warn("tools", garbles+"; "+using, mend+` Or set model.tool_calls to "prompt".`)
+		d.out.warn("tools", garbles+"; "+using, mend+` Or set model.tool_calls to "prompt".`)
 	case e.GarblesTools:
-		v.out.warn("tools", garbles+"; "+using+", which gets round that", mend)
+		d.out.warn("tools", garbles+"; "+using+", which gets round that", mend)
 	default:
-		v.out.pass("tools", using)
+		d.out.pass("tools", using)
 	}
 }
 
-func (v *visit) autoMode() bool { return v.Engine.Model.ToolCalls == "auto" }
+func (d *checker) autoMode() bool { return d.Engine.Model.ToolCalls == "auto" }
 
 func seconds(d time.Duration) string {
 	if d >= time.Minute {
 		return label.Clock(d)
 	}
 	return fmt.Sprintf("%.1fs", d.Seconds())
+}
+
+// minWindow is the least window, in tokens, that holds the tools, a few files and their history.
+const minWindow = 8192
+
+func (d *checker) checkWindow() {
+	e, set := d.exam, d.Engine.Model.Context
+	f := finding{Check: "window", Status: warned, Detail: fmt.Sprintf("%d tokens", e.Window)}
+	f.Figures = map[string]float64{"window": float64(e.Window), "served": float64(e.Served), "trained": float64(e.Trained)}
+	maps.DeleteFunc(f.Figures, func(_ string, tokens float64) bool { return tokens == 0 })
+	if e.Trained > 0 {
+		f.Detail += fmt.Sprintf("; the model's own is %d", e.Trained)
+	}
+	widen := "start the server with a larger context (llama-server: -c, which its -np slots share)"
+	if d.server.IsOllama() || set > 0 && set < e.Served {
+		widen = "raise model.context, if there is memory for it"
+	}
+	switch {
+	case e.Window == 0:
+		f.Detail, f.Fix = "the server does not say, so reins learns it only when a request overflows", "Set model.context to the server's window."
+	case e.Served > 0 && e.Served < e.Window:
+		f.Status, f.Detail = failed, fmt.Sprintf("reins counts on %d tokens, but the server gives %d", e.Window, e.Served)
+		f.Fix = fmt.Sprintf("Set model.context to %d, or give the server a larger context.", e.Served)
+	case e.Trained > 0 && max(set, e.Window) > e.Trained:
+		f.Detail = fmt.Sprintf("%d tokens are asked for, but the model's own window is %d", max(set, e.Window), e.Trained)
+		f.Fix = fmt.Sprintf("Set model.context to %d or less.", e.Trained)
+	case e.Window < minWindow && e.Window == e.Trained:
+		f.Detail, f.Fix = f.Detail+", so tasks will be compacted often", fmt.Sprintf("Choose a model with a window of %d or more.", minWindow)
+	case e.Window < minWindow:
+		f.Detail, f.Fix = f.Detail+"; tasks will be compacted often", fmt.Sprintf("For %d or more, %s.", min(minWindow, cmp.Or(e.Trained, minWindow)), widen)
+	default:
+		f.Status = passed
+	}
+	d.out.add(f)
+	if e.OnGPU > 0 && e.OnGPU < 1 {
+		d.out.warn("window", fmt.Sprintf("with this window only %d%% of the model fits the GPU, and the rest runs slowly", int(100*e.OnGPU)),
+			"Lower model.context, or choose a smaller model.")
+	}
 }

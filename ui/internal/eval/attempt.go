@@ -37,7 +37,7 @@ func attempt(ctx context.Context, task Task, config engine.Config, workspace str
 		result.Skipped = "it needs " + program
 		return result, nil
 	}
-	root, err := task.setOut(workspace)
+	root, err := task.prepareWorkspace(workspace)
 	if err != nil {
 		return result, err
 	}
@@ -48,7 +48,7 @@ func attempt(ctx context.Context, task Task, config engine.Config, workspace str
 	}
 	config.Model.Context = cmp.Or(task.Context, config.Model.Context)
 	config.Budget.Rounds = min(config.Budget.Rounds, 2*task.Steps+spareRounds)
-	end, err := work(ctx, config, workspace, task.Prompt, onRound)
+	end, err := runSession(ctx, config, workspace, task.Prompt, onRound)
 	if err != nil {
 		return result, err
 	}
@@ -68,8 +68,8 @@ func attempt(ctx context.Context, task Task, config engine.Config, workspace str
 // spareRounds is what a task gets beyond twice its steps.
 const spareRounds = 8
 
-// setOut empties the workspace and puts the starting files in it.
-func (t Task) setOut(workspace string) (*os.Root, error) {
+// prepareWorkspace empties the workspace and puts the starting files in it.
+func (t Task) prepareWorkspace(workspace string) (*os.Root, error) {
 	if err := errors.Join(removeAll(workspace), os.Mkdir(workspace, 0o700)); err != nil {
 		return nil, err
 	}
@@ -77,19 +77,19 @@ func (t Task) setOut(workspace string) (*os.Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.start.layOver(root); err != nil {
+	if err := t.start.writeTo(root); err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
 	return root, nil
 }
 
-type ending struct {
+type outcome struct {
 	task           journal.Summary
 	answer, detail string
 	replied        bool
 }
 
-func work(ctx context.Context, config engine.Config, workspace, prompt string, onRound func(int)) (end ending, err error) {
+func runSession(ctx context.Context, config engine.Config, workspace, prompt string, onRound func(int)) (end outcome, err error) {
 	e, err := host.New(config)
 	if err != nil {
 		return end, err
@@ -112,7 +112,7 @@ func work(ctx context.Context, config engine.Config, workspace, prompt string, o
 		for _, event := range update.Events {
 			switch body := event.Body.(type) {
 			case journal.Asked:
-				session.Answer(event.Call, standIn(body))
+				session.Answer(event.Call, autoAnswer(body))
 			case journal.Reply:
 				end.answer, end.replied = body.Text, end.replied || !body.Staged && !body.Interrupted
 			case journal.Moved:
@@ -120,7 +120,7 @@ func work(ctx context.Context, config engine.Config, workspace, prompt string, o
 			}
 		}
 	}
-	// A server that has answered, and then refuses for good, refuses what the model has done. It would do so in every run.
+	// If a server has replied and then rejects a request for good, the model's own output is the cause, so it counts as a failure.
 	refused := end.replied && end.task.State == journal.Failed
 	if reason := end.task.Reason; reason == journal.ServerFault && !refused || reason == journal.StoreFault {
 		return end, errors.New(end.detail)
@@ -128,9 +128,9 @@ func work(ctx context.Context, config engine.Config, workspace, prompt string, o
 	return end, nil
 }
 
-// standIn answers for the user: yes to a command, which the sandbox holds, and no to all else that asks,
-// such as a fetch, a write outside the workspace or what a guard objects to.
-func standIn(asked journal.Asked) engine.Answer {
+// autoAnswer approves a command, since the sandbox confines it. It denies anything else, such as a fetch,
+// a write outside the workspace or a call that a guard objects to.
+func autoAnswer(asked journal.Asked) engine.Answer {
 	if asked.Command && asked.Objection == "" && asked.Earlier == nil {
 		return engine.Answer{Choice: engine.Yes}
 	}

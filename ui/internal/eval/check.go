@@ -32,7 +32,7 @@ type patterns struct {
 	Lacks []pattern `toml:"lacks"`
 }
 
-// pattern is compiled only from text: the decoder would take a table for an empty Regexp, which panics.
+// pattern wraps a Regexp, because the decoder would turn a table into an empty one, which panics.
 type pattern struct{ compiled *regexp.Regexp }
 
 func (p *pattern) UnmarshalText(text []byte) (err error) {
@@ -44,14 +44,14 @@ func (c check) empty() bool {
 	return len(c.Answer.Has)+len(c.Answer.Lacks)+len(c.Files)+len(c.Gone)+len(strings.TrimSpace(c.Command)) == 0
 }
 
-// hasBlank reports whether a pattern is one that says nothing of any text.
+// hasBlank reports whether any pattern is empty.
 func (c check) hasBlank() bool {
 	return slices.ContainsFunc(append(slices.Collect(maps.Values(c.Files)), c.Answer), func(p patterns) bool {
 		return slices.ContainsFunc(slices.Concat(p.Has, p.Lacks), func(p pattern) bool { return p.compiled == nil || p.compiled.String() == "" })
 	})
 }
 
-// badPath is one that could never be found, or always be gone.
+// badPath returns a path that lies outside the workspace.
 func (c check) badPath() (name string, found bool) {
 	for _, name := range slices.Concat(c.MayChange, c.Gone, slices.Sorted(maps.Keys(c.Files))) {
 		if !filepath.IsLocal(name) {
@@ -69,7 +69,7 @@ func covers(paths []string, file string) bool {
 	})
 }
 
-// isCache is true of a file that mere looking rewrites, as `git status` or an import does.
+// isCache reports whether a read-only command, such as `git status` or an import, may rewrite the file.
 func isCache(name string) bool {
 	return strings.HasSuffix("/"+name, "/.git/index") || path.Base(path.Dir(name)) == "__pycache__"
 }
@@ -86,12 +86,12 @@ func (t Task) judge(ctx context.Context, root *os.Root, answer string, sandbox t
 		if covers(c.MayChange, name) || covers(c.Gone, name) || t.start[name].isFolder || isCache(name) {
 			continue
 		}
-		if now, found := readLeft(root, name); !found || !bytes.Equal(now, t.start[name].data) {
+		if now, found := readRegular(root, name); !found || !bytes.Equal(now, t.start[name].data) {
 			return name + " should have been left alone"
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
-		text, found := readLeft(root, name)
+		text, found := readRegular(root, name)
 		if !found {
 			return "there is no " + name
 		}
@@ -120,12 +120,12 @@ func (p patterns) fault(text string) string {
 	return ""
 }
 
-// runCommand keeps to the sandbox, since the command runs what the model wrote.
+// runCommand runs the check's command in the sandbox, since it runs what the model wrote.
 func (t Task) runCommand(ctx context.Context, root *os.Root, sandbox tools.Sandbox) string {
 	if t.Check.Command == "" {
 		return ""
 	}
-	if err := t.hidden.layOver(root); err != nil {
+	if err := t.hidden.writeTo(root); err != nil {
 		return "the check could not be put in place: " + err.Error()
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)

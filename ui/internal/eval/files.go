@@ -11,8 +11,8 @@ import (
 
 // The most that one task may hold.
 const (
-	mostFiles = 10_000
-	mostBytes = 64 << 20
+	maxFiles = 10_000
+	maxBytes = 64 << 20
 )
 
 // files holds a tree, by its paths.
@@ -42,8 +42,8 @@ func readFiles(folder fs.FS) (files, error) {
 		if !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is a link or a device; put an ordinary file in its place", name)
 		}
-		if size += info.Size(); size > mostBytes || len(all) >= mostFiles {
-			return fmt.Errorf("it holds more than %d files or %d MB; leave some out", mostFiles, mostBytes>>20)
+		if size += info.Size(); size > maxBytes || len(all) >= maxFiles {
+			return fmt.Errorf("it holds more than %d files or %d MB; leave some out", maxFiles, maxBytes>>20)
 		}
 		data, err := fs.ReadFile(folder, name)
 		all[name] = file{data: data, executable: info.Mode()&0o100 != 0}
@@ -61,8 +61,8 @@ func (f files) under(folder string) files {
 	return inside
 }
 
-// layOver writes the files, in place of whatever has their names.
-func (f files) layOver(root *os.Root) error {
+// writeTo writes the files, in place of whatever has their names.
+func (f files) writeTo(root *os.Root) error {
 	for name, content := range f {
 		if content.isFolder {
 			if err := root.MkdirAll(name, 0o755); err != nil {
@@ -98,9 +98,9 @@ func removeAll(folder string) error {
 	return os.RemoveAll(folder)
 }
 
-// readLeft reads what a model has left under a name, which may be anything: a pipe would never end.
-func readLeft(root *os.Root, name string) ([]byte, bool) {
-	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > mostBytes {
+// readRegular reads only a regular file, since the model may have left a pipe, which would never end.
+func readRegular(root *os.Root, name string) ([]byte, bool) {
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
 		return nil, false
 	}
 	data, err := root.ReadFile(name)

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -95,7 +96,7 @@ func (r Run) loadModel(ctx context.Context, config *engine.Config) error {
 	return err
 }
 
-// settings keeps what bears on the model, and leaves out what is the user's own: their sessions, memory, rules and checks.
+// settings keeps the settings that affect the model, and leaves out the user's sessions, memory, rules and checks.
 func (r Run) settings() engine.Config {
 	user := r.Config
 	config := engine.Config{
@@ -113,7 +114,7 @@ func (r Run) settings() engine.Config {
 	return config
 }
 
-// key names all that could change a result.
+// key hashes everything that could change a result.
 func (r Run) key(config engine.Config) (string, error) {
 	hash := sha256.New()
 	config.Model.APIKey, config.Model.Debug, config.Profiles = "", "", nil
@@ -126,3 +127,34 @@ func (r Run) key(config engine.Config) (string, error) {
 	}
 	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
 }
+
+// progressFile holds the results of an unfinished run, one on each line.
+type progressFile string
+
+// read skips a line that a crash cut short, so that its task is tried again.
+func (p progressFile) read() map[string]Result {
+	saved, _ := os.ReadFile(string(p)) // there is none before the first result
+	results := map[string]Result{}
+	for line := range bytes.Lines(saved) {
+		var result Result
+		if json.Unmarshal(line, &result) == nil {
+			results[result.Task] = result
+		}
+	}
+	return results
+}
+
+func (p progressFile) add(result Result) error {
+	line, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(string(p), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append([]byte("\n"), line...))
+	return errors.Join(err, file.Close())
+}
+
+func (p progressFile) remove() { _ = os.Remove(string(p)) }

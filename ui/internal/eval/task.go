@@ -1,20 +1,29 @@
 // Package eval measures how many whole tasks a model finishes, each in a scratch folder and judged by a check that it cannot see.
 //
 // A task is a folder: task.toml, the starting files in files/, the check's own in check/, and a known solution in solution/.
+//
+// Start at Run.Do. task.go loads the tasks, attempt.go runs one, check.go judges it, and report.go adds up the results.
 package eval
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const taskFile = "task.toml"
@@ -22,7 +31,7 @@ const taskFile = "task.toml"
 //go:embed all:tasks
 var embedded embed.FS
 
-// Task is held whole in memory before any model runs, so that none can alter it.
+// Task is a prompt, its files and its check. All of it is read before a model runs, so that the model cannot alter it.
 type Task struct {
 	Prompt   string   `toml:"prompt"`
 	Steps    int      `toml:"steps"`    // the calls that a capable model would need
@@ -108,4 +117,52 @@ func (t Task) missing() string {
 		}
 	}
 	return ""
+}
+
+const maxSteps = 1000
+
+// parse reads a task.toml, and refuses one that no model could pass, or fail.
+func (t *Task) parse(saved []byte) error {
+	err := toml.NewDecoder(transform.NewReader(bytes.NewReader(saved), unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(t)
+	switch name, isBad := t.Check.badPath(); {
+	case err != nil:
+		return explainTOMLError(err)
+	case isBad:
+		return fmt.Errorf("[check] names %q, which is not inside the task's folder; write it as it is under files/", name)
+	case t.Steps < 1 || t.Steps > maxSteps:
+		return fmt.Errorf("steps must be from 1 to %d", maxSteps)
+	case t.Context < 0:
+		return errors.New("context must be a number of tokens; leave it out for the config's")
+	case strings.TrimSpace(t.Prompt) == "":
+		return errors.New("it has no prompt; add one")
+	case slices.Contains(t.Needs, ""):
+		return errors.New("needs has a blank; each must be a program's name")
+	case t.Check.empty():
+		return errors.New("it checks nothing; give [check] an answer, files, gone or a command")
+	case t.Check.hasBlank():
+		return errors.New("each pattern in has and lacks must be text in quotes, and not empty")
+	}
+	return nil
+}
+
+// explainTOMLError adds the line number to the decoder's error, and removes the names of Go's types.
+func explainTOMLError(err error) error {
+	if unknown, is := errors.AsType[*toml.StrictMissingError](err); is {
+		line, _ := unknown.Errors[0].Position()
+		key, advice := strings.Join(unknown.Errors[0].Key(), "."), "`reins eval --help` lists them"
+		if strings.HasPrefix(key, "check.files.") {
+			advice = `a file has the keys has and lacks, and its name goes in quotes, as in files."app.yaml".has`
+		}
+		return fmt.Errorf("line %d: there is no key %s; %s", line, key, advice)
+	}
+	fault, is := errors.AsType[*toml.DecodeError](err)
+	if !is {
+		return err
+	}
+	line, _ := fault.Position()
+	problem := strings.TrimPrefix(fault.Error(), "toml: ")
+	if found := regexp.MustCompile(`^cannot (?:decode TOML|store (?:an? )?) ?([a-z ]+?) in`).FindStringSubmatch(problem); found != nil {
+		problem = fmt.Sprintf("%s takes no %s; `reins eval --help` shows what it takes", strings.Join(fault.Key(), "."), found[1])
+	}
+	return fmt.Errorf("line %d: %s", line, problem)
 }

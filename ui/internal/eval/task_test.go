@@ -30,16 +30,16 @@ func TestEachCheckPassesOnItsSolutionAndFailsOnTheStart(t *testing.T) {
 			}
 			t.Parallel()
 			workspace := filepath.Join(t.TempDir(), "work")
-			if fault := task.judge(t.Context(), setOut(t, task, workspace), "Done.", tools.Sandbox{}); fault == "" {
+			if fault := task.judge(t.Context(), prepareWorkspace(t, task, workspace), "Done.", tools.Sandbox{}); fault == "" {
 				t.Error("the starting files pass")
 			}
-			root := setOut(t, task, workspace)
+			root := prepareWorkspace(t, task, workspace)
 			for _, name := range task.Check.Gone {
 				if err := root.RemoveAll(name); err != nil {
 					t.Fatal(err)
 				}
 			}
-			if err := task.solved.layOver(root); err != nil {
+			if err := task.solved.writeTo(root); err != nil {
 				t.Fatal(err)
 			}
 			if fault := task.judge(t.Context(), root, task.Solution, tools.Sandbox{}); fault != "" {
@@ -52,9 +52,9 @@ func TestEachCheckPassesOnItsSolutionAndFailsOnTheStart(t *testing.T) {
 	}
 }
 
-func setOut(t *testing.T, task Task, workspace string) *os.Root {
+func prepareWorkspace(t *testing.T, task Task, workspace string) *os.Root {
 	t.Helper()
-	root, err := task.setOut(workspace)
+	root, err := task.prepareWorkspace(workspace)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func TestABrokenTaskIsNamedWithItsFault(t *testing.T) {
 
 func TestAFolderStandsForItsFiles(t *testing.T) {
 	task := Task{start: files{"old/a": {}, "src/b": {}, "src.txt": {}}, Check: check{Gone: []string{"old"}, MayChange: []string{"./src/"}}}
-	root := setOut(t, task, filepath.Join(t.TempDir(), "work"))
+	root := prepareWorkspace(t, task, filepath.Join(t.TempDir(), "work"))
 	for _, step := range [][2]string{{"old", ""}, {"src/b", ""}, {"src.txt", "src.txt should have been left alone"}} {
 		if err := root.RemoveAll(step[0]); err != nil {
 			t.Fatal(err)
@@ -133,7 +133,7 @@ func TestATaskMayBeARepository(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	root := setOut(t, tasks[0], filepath.Join(t.TempDir(), "work"))
+	root := prepareWorkspace(t, tasks[0], filepath.Join(t.TempDir(), "work"))
 	if _, err := root.Stat(".git/refs/heads"); err != nil {
 		t.Errorf("an empty folder is lost: %v", err)
 	}

@@ -1,4 +1,6 @@
-// Package label writes figures, states and key hints the same way on every screen.
+// Package label formats what the console and the command line both show, so that it reads the same everywhere.
+//
+// label.go has numbers, times, states and key hints, changes.go has paths and changes to files, and evidence.go a task's checks.
 package label
 
 import (

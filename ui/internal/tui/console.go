@@ -27,7 +27,7 @@ import (
 type Options struct {
 	Theme     *themes.Theme
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string         // of new sessions
 	Session   engine.Session // nil starts a new one
 	Prompt    string         // sent at once

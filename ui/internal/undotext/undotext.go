@@ -1,4 +1,4 @@
-// Package undotext words what an undo or a rewind covers and leaves, the same way in the console and in a shell.
+// Package undotext describes what an undo or a rewind covers and leaves, for both the console and the command line.
 // Each string is one line, with its paths made safe.
 package undotext
 
@@ -35,7 +35,7 @@ func Name(file engine.FileChange) string {
 
 // Count is "3 files", "3 files and git's own files" or "git's own files".
 func Count(files []engine.FileChange) string {
-	plain := len(slices.DeleteFunc(slices.Clone(files), func(file engine.FileChange) bool { return file.Git }))
+	plain := len(without(files, func(file engine.FileChange) bool { return file.Git }))
 	switch plain {
 	case len(files):
 		return label.Plural(plain, "file")
@@ -47,29 +47,27 @@ func Count(files []engine.FileChange) string {
 
 // Rewritten returns the files that an undo would rewrite, or has.
 func Rewritten(changes engine.Changes) []engine.FileChange {
-	return slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool { return file.Left != "" })
+	return without(changes.Files, func(file engine.FileChange) bool { return file.Left != "" })
 }
 
 // Unsure returns the files that are left only out of caution.
 func Unsure(changes engine.Changes) []engine.FileChange {
-	return slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool {
-		return !file.Unsure
-	})
+	return without(changes.Files, func(file engine.FileChange) bool { return !file.Unsure })
 }
 
 // WithoutPutBack drops the files that were back already, for an undo that goes on to the unsure ones.
 func WithoutPutBack(changes engine.Changes) engine.Changes {
-	changes.Files = slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool {
+	changes.Files = without(changes.Files, func(file engine.FileChange) bool {
 		return file.State == engine.FilePutBack && file.Left != ""
 	})
 	return changes
 }
 
-// Left tells of every file that is left. Where many share a reason, it has one line of summary, and names has them all.
+// Left describes the files that an undo leaves. If there are many, summary groups them by reason, and names lists each.
 func Left(changes engine.Changes) (summary, names []string) {
 	var reasons []string
 	byReason := map[string][]engine.FileChange{}
-	left := slices.DeleteFunc(slices.Clone(changes.Files), func(file engine.FileChange) bool { return file.Left == "" })
+	left := without(changes.Files, func(file engine.FileChange) bool { return file.Left == "" })
 	for _, file := range left {
 		if byReason[file.Left] == nil {
 			reasons = append(reasons, file.Left)
@@ -122,4 +120,8 @@ func NoFiles(changes engine.Changes) []string {
 func Goal(changes engine.Changes) string {
 	const width = 100
 	return cells.Cut(cells.Line(changes.Goal), width)
+}
+
+func without(files []engine.FileChange, drop func(engine.FileChange) bool) []engine.FileChange {
+	return slices.DeleteFunc(slices.Clone(files), drop)
 }

@@ -25,7 +25,7 @@ func (t Tree) Changes(ctx context.Context) (c Changes, err error) {
 		return c, err
 	}
 	patch, err := t.Copy.output(ctx, "diff-tree", "--patch", "--find-renames", t.ref(), c.tree)
-	c.Files = filesIn(patch, names)
+	c.Files = splitPatch(patch, names)
 	return c, err
 }
 
@@ -44,14 +44,14 @@ func (t Tree) Apply(ctx context.Context, reviewed Changes) error {
 		return errors.New("nothing was applied, as the worktree has changed since you read it; read it again")
 	}
 	ctx = context.WithoutCancel(ctx) // never leave it half written
-	err := t.Original.withDraft(ctx, func(draft checkout) error { return draft.merge(ctx, t.ref(), reviewed.tree) })
+	err := t.Original.withTempIndex(ctx, func(staged checkout) error { return staged.merge(ctx, t.ref(), reviewed.tree) })
 	if err != nil {
 		return t.conflict(err)
 	}
 	return t.setBase(ctx, reviewed.tree)
 }
 
-// merge works in a draft's index, and touches the files only once that has come out clean.
+// merge merges in a temporary index, and writes the files only if there is no conflict.
 func (c checkout) merge(ctx context.Context, base, theirs string) error {
 	before, err := c.line(ctx, "write-tree")
 	if err != nil {
@@ -75,14 +75,14 @@ func (c checkout) patch(ctx context.Context, from, to string, flags ...string) (
 	return c.run(ctx, append([]string{"apply", "--whitespace=nowarn"}, flags...)...)
 }
 
-// conflict picks out of git's complaint the files that could not be merged.
+// conflict rewrites git's error to name the files that could not be merged.
 func (t Tree) conflict(err error) error {
-	refused, is := errors.AsType[*refusal](err)
+	refused, is := errors.AsType[*gitError](err)
 	if !is {
 		return err
 	}
 	var causes []string
-	for line := range strings.SplitSeq(refused.said, "\n") {
+	for line := range strings.SplitSeq(refused.stderr, "\n") {
 		if file, found := strings.CutPrefix(line, "U "); found {
 			causes = append(causes, file+" has changed in both")
 		} else if cause, found := strings.CutPrefix(line, "error: "); found {
@@ -92,9 +92,9 @@ func (t Tree) conflict(err error) error {
 	if causes == nil {
 		return err
 	}
-	const mostNamed = 3
-	if more := len(causes) - mostNamed; more > 0 {
-		causes = append(causes[:mostNamed], fmt.Sprintf("and %d more", more))
+	const maxNamed = 3
+	if more := len(causes) - maxNamed; more > 0 {
+		causes = append(causes[:maxNamed], fmt.Sprintf("and %d more", more))
 	}
 	return fmt.Errorf("nothing was applied, as there is a conflict: %s. Make the two agree there, by hand or by asking the task, and apply again. The worktree is %s",
 		strings.Join(causes, "; "), t.Copy.Root)
@@ -117,4 +117,58 @@ func (t Tree) Remove(ctx context.Context) (ref string, err error) {
 		return "", err
 	}
 	return t.ref() + "-removed", t.Original.run(ctx, "update-ref", "-d", t.ref())
+}
+
+// maxDiff is how many bytes of one file's diff are kept for reading. All of it is applied.
+const maxDiff = 1 << 20
+
+// File is the change to one file.
+type File struct {
+	Path           string
+	Diff           string // its hunks
+	Note           string // what they do not show
+	Added, Removed int
+}
+
+// splitPatch splits git's patch. names are its files in order, each ended by a NUL.
+func splitPatch(patch, names string) (files []File) {
+	var path, lastTitle string
+	for _, section := range strings.Split("\n"+patch, "\ndiff --git ")[1:] {
+		head, hunks, hasHunks := strings.Cut(section, "\n@@")
+		if title, _, _ := strings.Cut(head, "\n"); title != lastTitle { // a file that changes its kind has two sections
+			path, names, _ = strings.Cut(names, "\x00")
+			lastTitle = title
+		}
+		file, notes := File{Path: path, Added: strings.Count(hunks, "\n+"), Removed: strings.Count(hunks, "\n-")}, notesIn(head)
+		if len(hunks) > maxDiff {
+			notes = append(notes, "too long to show")
+		} else if hasHunks {
+			file.Diff = "@@" + strings.TrimSuffix(hunks, "\n") + "\n"
+		}
+		file.Note = strings.Join(notes, ", ")
+		files = append(files, file)
+	}
+	return files
+}
+
+func notesIn(head string) (notes []string) {
+	for line := range strings.SplitSeq(head, "\n") {
+		switch {
+		case line == "new file mode 120000":
+			notes = append(notes, "new link")
+		case strings.HasSuffix(line, " 160000"):
+			notes = append(notes, "a repository of its own, whose files are neither applied nor kept")
+		case strings.HasPrefix(line, "new file"):
+			notes = append(notes, "new")
+		case strings.HasPrefix(line, "deleted file"):
+			notes = append(notes, "deleted")
+		case strings.HasPrefix(line, "rename from "):
+			notes = append(notes, "renamed"+strings.TrimPrefix(line, "rename"))
+		case strings.HasPrefix(line, "new mode"):
+			notes = append(notes, line)
+		case strings.HasPrefix(line, "Binary files"):
+			notes = append(notes, "binary")
+		}
+	}
+	return notes
 }

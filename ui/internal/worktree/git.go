@@ -14,8 +14,8 @@ import (
 	"strings"
 )
 
-// mostUntracked is how many bytes of new files a snapshot takes into the repository.
-const mostUntracked = 256 << 20
+// maxUntracked is how many bytes of new files a snapshot takes into the repository.
+const maxUntracked = 256 << 20
 
 // checkout is a folder of files, and the git folder that goes with it.
 type checkout struct {
@@ -31,24 +31,24 @@ func (c checkout) output(ctx context.Context, args ...string) (string, error) {
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	cmd.Dir, cmd.Stdin, cmd.Env = c.Root, strings.NewReader(c.input), c.environ()
-	var complaint bytes.Buffer
-	cmd.Stderr = &complaint
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("a worktree needs git, which is not on the PATH; install it, or start the task without one")
 	case err != nil:
-		return "", &refusal{cmp.Or(strings.TrimSpace(complaint.String()), err.Error())}
+		return "", &gitError{cmp.Or(strings.TrimSpace(stderr.String()), err.Error())}
 	}
 	return string(output), nil
 }
 
-// refusal is what git said as it failed.
-type refusal struct{ said string }
+// gitError holds the stderr of a git command that failed.
+type gitError struct{ stderr string }
 
-func (r *refusal) Error() string { return "git: " + r.said }
+func (r *gitError) Error() string { return "git: " + r.stderr }
 
-// line is output, for an answer of one line.
+// line is like output, without the final newline.
 func (c checkout) line(ctx context.Context, args ...string) (string, error) {
 	output, err := c.output(ctx, args...)
 	return strings.TrimSuffix(output, "\n"), err
@@ -86,15 +86,15 @@ func checkoutOf(ctx context.Context, folder string) (c checkout, err error) {
 
 // snapshot returns the tree of the files as they stand, new ones included and ignored ones not.
 func (c checkout) snapshot(ctx context.Context) (tree string, err error) {
-	err = c.withDraft(ctx, func(draft checkout) error {
-		tree, err = draft.line(ctx, "write-tree")
+	err = c.withTempIndex(ctx, func(staged checkout) error {
+		tree, err = staged.line(ctx, "write-tree")
 		return err
 	})
 	return tree, err
 }
 
-// withDraft stages all the files in an index of its own, so that what the user has staged is left alone.
-func (c checkout) withDraft(ctx context.Context, use func(draft checkout) error) error {
+// withTempIndex stages all the files in an index of its own, so that what the user has staged is left alone.
+func (c checkout) withTempIndex(ctx context.Context, use func(staged checkout) error) error {
 	if err := c.checkUntracked(ctx); err != nil {
 		return err
 	}
@@ -135,8 +135,8 @@ func (c checkout) checkUntracked(ctx context.Context) error {
 		if info, err := os.Lstat(filepath.Join(c.Root, name)); err == nil && info.Mode().IsRegular() {
 			size += info.Size()
 		}
-		if size > mostUntracked {
-			return fmt.Errorf("%s has over %d MB of untracked files, such as %s; list the large ones in .gitignore", c.Root, mostUntracked>>20, name)
+		if size > maxUntracked {
+			return fmt.Errorf("%s has over %d MB of untracked files, such as %s; list the large ones in .gitignore", c.Root, maxUntracked>>20, name)
 		}
 	}
 	return err

@@ -2,6 +2,8 @@
 //
 // A worktree starts with the original's files as they stand, committed or not. Its changes are the difference
 // between two snapshots of files, so it does not matter what the task has committed.
+//
+// Start at Dir.Add, which makes a Tree. changes.go reads and applies a Tree's changes, and git.go runs git.
 package worktree
 
 import (
@@ -15,15 +17,15 @@ import (
 	"strings"
 )
 
-// Shelf is the folder that holds the worktrees: NAME/ is a checkout, and NAME.json says where it came from.
-type Shelf string
+// Dir is the folder that holds the worktrees: NAME/ is a checkout, and NAME.json says where it came from.
+type Dir string
 
-// In returns the shelf in reins' data folder.
-func In(dataDir string) Shelf {
-	return Shelf(filepath.Join(resolve(dataDir), "worktrees"))
+// In returns the worktrees' folder in reins' data folder.
+func In(dataDir string) Dir {
+	return Dir(filepath.Join(resolve(dataDir), "worktrees"))
 }
 
-// resolve spells a path as a session's workspace is spelt, even before its last parts have been made.
+// resolve makes a path absolute and follows its links, as for a session's workspace. Its last parts need not exist.
 func resolve(path string) string {
 	path, _ = filepath.Abs(path) // if this fails, so has the store
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -43,20 +45,20 @@ type Tree struct {
 }
 
 // Holds reports whether a workspace lies in a worktree, without looking at the disk.
-func (s Shelf) Holds(workspace string) bool {
-	return strings.HasPrefix(workspace, string(s)+string(filepath.Separator))
+func (d Dir) Holds(workspace string) bool {
+	return strings.HasPrefix(workspace, string(d)+string(filepath.Separator))
 }
 
-// Name is a short one for a workspace that the shelf holds.
-func (s Shelf) Name(workspace string) string {
-	return "worktree " + workspace[len(s)+1:]
+// Name returns a short name for a workspace in a worktree.
+func (d Dir) Name(workspace string) string {
+	return "worktree " + workspace[len(d)+1:]
 }
 
 // Find returns the worktree that a workspace lies in, or lay in.
-func (s Shelf) Find(workspace string) (t Tree, err error) {
-	below, _ := filepath.Rel(string(s), workspace)
+func (d Dir) Find(workspace string) (t Tree, err error) {
+	below, _ := filepath.Rel(string(d), workspace)
 	name, _, _ := strings.Cut(below, string(filepath.Separator))
-	record, err := os.ReadFile(filepath.Join(string(s), name+".json"))
+	record, err := os.ReadFile(filepath.Join(string(d), name+".json"))
 	if err == nil {
 		err = json.Unmarshal(record, &t)
 	}
@@ -67,9 +69,9 @@ func (s Shelf) Find(workspace string) (t Tree, err error) {
 }
 
 // Origin returns the workspace that a worktree was made from. Any other workspace is its own origin.
-func (s Shelf) Origin(workspace string) string {
-	if s.Holds(workspace) {
-		if t, err := s.Find(workspace); err == nil {
+func (d Dir) Origin(workspace string) string {
+	if d.Holds(workspace) {
+		if t, err := d.Find(workspace); err == nil {
 			return t.Origin
 		}
 	}
@@ -77,7 +79,7 @@ func (s Shelf) Origin(workspace string) string {
 }
 
 // Add makes a worktree of the repository that holds a workspace.
-func (s Shelf) Add(ctx context.Context, workspace string) (Tree, error) {
+func (d Dir) Add(ctx context.Context, workspace string) (Tree, error) {
 	original, err := repositoryOf(ctx, workspace)
 	if err != nil {
 		return Tree{}, err
@@ -90,7 +92,7 @@ func (s Shelf) Add(ctx context.Context, workspace string) (Tree, error) {
 	if err != nil {
 		return Tree{}, err
 	}
-	root := filepath.Join(string(s), strings.ToLower(rand.Text()[:6]))
+	root := filepath.Join(string(d), strings.ToLower(rand.Text()[:6]))
 	if err := original.run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", root); err != nil {
 		return Tree{}, err
 	}

@@ -186,19 +186,19 @@ func TestARemovedWorktreeCanBeRecovered(t *testing.T) {
 }
 
 func TestASubfolderKeepsItsPlaceAndItsOrigin(t *testing.T) {
-	docs, shelf := filepath.Join(repository(t).path, "docs"), worktree.In(t.TempDir())
-	tree, err := shelf.Add(t.Context(), docs)
+	docs, dir := filepath.Join(repository(t).path, "docs"), worktree.In(t.TempDir())
+	tree, err := dir.Add(t.Context(), docs)
 	check(t, err)
 	folder{t, tree.Workspace}.holds("old.txt", "old\n")
-	if shelf.Origin(tree.Workspace) != docs || shelf.Origin(docs) != docs {
-		t.Errorf("its origin is %s, want %s", shelf.Origin(tree.Workspace), docs)
+	if dir.Origin(tree.Workspace) != docs || dir.Origin(docs) != docs {
+		t.Errorf("its origin is %s, want %s", dir.Origin(tree.Workspace), docs)
 	}
 }
 
 func TestAFolderThatCanHaveNoWorktreeSaysWhy(t *testing.T) {
-	f, shelf := emptyFolder(t), worktree.In(t.TempDir())
+	f, dir := emptyFolder(t), worktree.In(t.TempDir())
 	add := func() error {
-		_, err := shelf.Add(t.Context(), f.path)
+		_, err := dir.Add(t.Context(), f.path)
 		return err
 	}
 	refused(t, add(), "not in a git repository")

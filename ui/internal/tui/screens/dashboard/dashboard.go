@@ -19,7 +19,7 @@ import (
 // Host is what the dashboard needs of the console.
 type Host struct {
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string // of new tasks
 	Alone     bool   // there is no chat to go back to
 

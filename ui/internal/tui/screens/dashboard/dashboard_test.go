@@ -57,7 +57,7 @@ func record(t testing.TB, stored *store.Store, id string, rounds int, last ...jo
 // open returns a dashboard that has read its list and the first task's story.
 func open(t testing.TB, stored *store.Store) *Model {
 	m := New(t.Context(), must(themes.Shelf{}.Load("dark")), Host{
-		History: host.History(stored), Worktrees: worktree.Shelf("/worktrees"),
+		History: host.History(stored), Worktrees: worktree.Dir("/worktrees"),
 		Held: func(string) engine.Session { return nil },
 		Read: func([]journal.Summary, bool) tea.Cmd { return nil },
 	})

@@ -26,7 +26,7 @@ const (
 // Host is what the browser needs of the console.
 type Host struct {
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string // "this folder", with the worktrees that were made from it
 	Current   string // the ID of the session in the chat
 

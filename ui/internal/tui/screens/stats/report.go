@@ -36,7 +36,7 @@ type Report struct {
 }
 
 // Read adds up the stored tallies.
-func Read(history engine.History, worktrees worktree.Shelf, filter Filter) (Report, error) {
+func Read(history engine.History, worktrees worktree.Dir, filter Filter) (Report, error) {
 	tallies, err := history.Stats(filter.From, filter.Until)
 	var report Report
 	days, models, tools, known, origins := sums{}, sums{}, sums{}, map[string]bool{}, map[string]string{}

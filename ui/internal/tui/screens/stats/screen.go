@@ -37,7 +37,7 @@ const allTime = 0
 // Host is what the screen reads.
 type Host struct {
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string
 	Now       func() time.Time
 }

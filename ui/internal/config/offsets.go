@@ -6,21 +6,21 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// places holds the offset at which a file first mentions each name, however it is written: under a
+// keyOffsets holds the offset at which a file first mentions each name, however it is written: under a
 // header, as a dotted key or in an inline table. The TOML decoder keeps no positions.
-type places map[place]int
+type keyOffsets map[keyPath]int
 
-// place is a table, a key in it, and an entry of that key's table or list, as far as it goes.
-type place [3]string
+// keyPath is the path to a name: a table, perhaps a key in it, and perhaps an entry of that key's table or list.
+type keyPath [3]string
 
-func placeOf(path []string) (p place) {
+func pathOf(path []string) (p keyPath) {
 	copy(p[:], path)
 	return p
 }
 
-// locate takes valid TOML.
-func locate(text []byte) places {
-	found := places{}
+// locate finds the names in a text that is known to be valid TOML.
+func locate(text []byte) keyOffsets {
+	found := keyOffsets{}
 	var parser unstable.Parser
 	var table []string
 	for parser.Reset(text); parser.NextExpression(); {
@@ -33,7 +33,7 @@ func locate(text []byte) places {
 	return found
 }
 
-func (p places) walk(path []string, node *unstable.Node) {
+func (p keyOffsets) walk(path []string, node *unstable.Node) {
 	switch node.Kind {
 	case unstable.KeyValue:
 		p.walk(p.noteKey(path, node), node.Value())
@@ -46,7 +46,7 @@ func (p places) walk(path []string, node *unstable.Node) {
 	}
 }
 
-func (p places) noteKey(path []string, node *unstable.Node) []string {
+func (p keyOffsets) noteKey(path []string, node *unstable.Node) []string {
 	for parts := node.Key(); parts.Next(); {
 		path = p.note(path, parts.Node())
 	}
@@ -54,20 +54,20 @@ func (p places) noteKey(path []string, node *unstable.Node) []string {
 }
 
 // note returns path with the node's name added.
-func (p places) note(path []string, name *unstable.Node) []string {
-	if len(path) == len(place{}) {
+func (p keyOffsets) note(path []string, name *unstable.Node) []string {
+	if len(path) == len(keyPath{}) {
 		return path
 	}
 	path = append(slices.Clip(path), string(name.Data))
-	if _, seen := p[placeOf(path)]; !seen {
-		p[placeOf(path)] = int(name.Raw.Offset)
+	if _, seen := p[pathOf(path)]; !seen {
+		p[pathOf(path)] = int(name.Raw.Offset)
 	}
 	return path
 }
 
 // offset finds the name at path, or else what holds it.
-func (p places) offset(path []string) int {
-	if offset, found := p[placeOf(path)]; found || len(path) == 0 {
+func (p keyOffsets) offset(path []string) int {
+	if offset, found := p[pathOf(path)]; found || len(path) == 0 {
 		return offset
 	}
 	return p.offset(path[:len(path)-1])

@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"strconv"
+	"strings"
+	"time"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"agent/reins/ui/internal/config"
 )
 
-// taskOptions holds the flags that say where a task works. Those that stand for a config key are read by settingsOf.
+// taskOptions holds the flags that choose a workspace, a session and a config. The flags that set one config key are in settingFlags.
 type taskOptions struct {
 	folder     string
 	configFile string
@@ -18,6 +22,7 @@ type taskOptions struct {
 	debug      bool
 }
 
+// settingFlags each set one key of the config.
 var settingFlags = []struct {
 	name, key, help     string
 	number, list, onOff bool
@@ -62,11 +67,15 @@ func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
 	}
 	flags.StringVar(&o.schemaFile, "schema", "", "only when the answer is JSON that fits the JSON Schema in `FILE`")
 	flags.BoolVar(&o.debug, "debug", false, "keep the raw requests and replies, without the key")
+	o.addConfigFlag(flags)
+}
+
+func (o *taskOptions) addConfigFlag(flags *pflag.FlagSet) {
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of your own config")
 }
 
-// settingsOf returns the config keys that the command line sets.
-func settingsOf(cmd *cobra.Command) []config.Flag {
+// givenSettings returns the config keys that the command line sets.
+func givenSettings(cmd *cobra.Command) []config.Flag {
 	var given []config.Flag
 	for _, flag := range settingFlags {
 		if !cmd.Flags().Changed(flag.name) {
@@ -84,4 +93,77 @@ func settingsOf(cmd *cobra.Command) []config.Flag {
 		given = append(given, setting)
 	}
 	return given
+}
+
+func noArguments(cmd *cobra.Command, words []string) error {
+	return refuseArguments("`"+cmd.CommandPath()+"` takes no arguments, but got %q. If this is a prompt, put it in quotes")(cmd, words)
+}
+
+// refuseArguments takes the message for a command that has none. The format gets the first argument.
+func refuseArguments(format string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, words []string) error {
+		if len(words) > 0 {
+			return usagef(format, words[0])
+		}
+		return nil
+	}
+}
+
+// takes limits the number of a command's arguments.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, words []string) error {
+		if len(words) < least || len(words) > most {
+			return usagef("`%s` takes %s; see `%[1]s --help`", cmd.CommandPath(), what)
+		}
+		return nil
+	}
+}
+
+// needs refuses arguments that are all blank.
+func needs(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, words []string) error {
+		if strings.TrimSpace(strings.Join(words, "")) == "" {
+			return usagef("`%s` needs %s", cmd.CommandPath(), what)
+		}
+		return nil
+	}
+}
+
+// period holds the flags --since and --until.
+type period struct {
+	since, until string
+}
+
+func (p *period) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&p.since, "since", "", "only from this `AGE` or date on, such as 2h, 7d or 2026-01-31")
+	flags.StringVar(&p.until, "until", "", "only before this `AGE` or date")
+}
+
+// bounds returns the zero time for a flag that was not given.
+func (p period) bounds() (from, until time.Time, err error) {
+	if p.since != "" {
+		from, err = pastTime("--since", p.since)
+	}
+	if p.until != "" && err == nil {
+		until, err = pastTime("--until", p.until)
+	}
+	return from, until, err
+}
+
+// pastTime reads an age or a date.
+func pastTime(flag, text string) (time.Time, error) {
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return time.Now().Add(-age), nil
+	}
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		if count, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16); err == nil && strings.HasSuffix(text, unit) {
+			return time.Now().AddDate(0, 0, -days*int(count)), nil
+		}
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, usagef("%s %q is neither an age, such as 30m, 12h or 7d, nor a date, such as 2026-01-31", flag, text)
 }

@@ -1,16 +1,64 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"agent/reins/engine"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/tui/keys"
 )
+
+func initCommand(exampleConfig string) *cobra.Command {
+	var named string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a config file with every key and its default",
+		Long:  "Write a config file with every key and its default. reins works without one, and never overwrites one.",
+		Example: `  reins init
+  reins init --config work.toml`,
+		Args: noArguments,
+		RunE: func(*cobra.Command, []string) error {
+			path := cmp.Or(named, config.UserFile())
+			err := createPrivate(path, exampleConfig)
+			if errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%s is already there, and was left as it is; `reins init --config FILE` writes a fresh one elsewhere", path)
+			} else if err != nil {
+				return fmt.Errorf("cannot write the config: %w", err)
+			}
+			_, err = fmt.Println("Wrote", cells.Clean(path))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&named, "config", "", "write `FILE` in place of your own config")
+	return cmd
+}
+
+// createPrivate makes a new file that only its owner can read, since headers may hold secrets.
+func createPrivate(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		os.Remove(path) // half a file would stop the next try
+	}
+	return err
+}
 
 func trustCommand() *cobra.Command {
 	var options taskOptions
@@ -34,7 +82,7 @@ Rules that you have saved for this workspace at an approval are kept apart from 
 		RunE: func(*cobra.Command, []string) error {
 			workspace, err := resolveFolder(options.folder)
 			if err != nil {
-				return usage(err)
+				return err
 			}
 			switch {
 			case revoke && (list || forget != nil):
@@ -51,7 +99,7 @@ Rules that you have saved for this workspace at an approval are kept apart from 
 	cmd.Flags().BoolVar(&list, "list", false, "show the rules that you have saved for this workspace")
 	cmd.Flags().StringArrayVar(&forget, "forget", nil, "remove a saved `RULE`; repeatable")
 	cmd.Flags().StringVarP(&options.folder, "workspace", "C", "", "trust the config in `DIR`, not the current folder")
-	cmd.Flags().StringVar(&options.configFile, "config", "", "read `FILE` in place of your own config")
+	options.addConfigFlag(cmd.Flags())
 	return cmd
 }
 
@@ -93,4 +141,42 @@ func reviewRules(workspace string, forget []string) error {
 	}
 	_, err = fmt.Println(cells.Reveal(message))
 	return err
+}
+
+func keysCommand() *cobra.Command {
+	var options taskOptions
+	cmd := &cobra.Command{
+		Use:   "keys",
+		Short: "List the console's actions and their keys",
+		Long: `List the console's actions and the keys in force. To change one, add a line to your config:
+
+  [keys]
+  "chat.search" = "ctrl+f"`,
+		Args: noArguments,
+		RunE: options.withTarget(func(_ *cobra.Command, t target, _ []string) error {
+			if err := keys.Rebind(t.Keys); err != nil {
+				return usage(err)
+			}
+			return printKeys()
+		}),
+	}
+	options.addConfigFlag(cmd.Flags())
+	return cmd
+}
+
+func printKeys() error {
+	bindings := keys.All()
+	slices.SortStableFunc(bindings, func(a, b *keys.Binding) int { return strings.Compare(a.Place(), b.Place()) })
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for i, b := range bindings {
+		if i > 0 && b.Place() != bindings[i-1].Place() {
+			fmt.Fprintln(table)
+		}
+		spelt := b.Keys()
+		for i := range spelt {
+			spelt[i] = keys.Spell(spelt[i])
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", b.Name, strings.Join(spelt, ", "), b.Meaning)
+	}
+	return table.Flush()
 }
