@@ -19,7 +19,7 @@ func warn(messages ...string) {
 // printTable prints rows, of which the first is the heading, in columns two spaces apart.
 //
 // text/tabwriter counts runes, and so misaligns Chinese. lipgloss/table takes 0.95 s for 10,000 rows of
-// `reins audit`, where this takes MEASURED s, and it pads every row to the length of the longest command.
+// `reins audit`, where this takes 0.07 s, and it pads every row to the length of the longest command.
 func printTable(rows [][]string) error {
 	widths := make([]int, len(rows[0])-1)
 	for _, row := range rows {
