@@ -95,7 +95,7 @@ func CheckProtected(pattern string) error { return policy.CheckProtected(pattern
 
 // CheckSchema says why answers cannot be held to a JSON Schema. Its error reads on from the schema's name: "is not valid JSON".
 func CheckSchema(schema json.RawMessage) error {
-	return check.CheckSchema(schema)
+	return check.ValidateSchema(schema)
 }
 
 // SavedRules returns the allow rules that the user's answers have saved for a workspace, whose path has no links in it.

@@ -193,11 +193,11 @@ func TestABadSchemaIsExplained(t *testing.T) {
 		`{"$ref": "other.json"}`: "refers to other.json",
 		`{"$ref": "file://` + filepath.ToSlash(k.path("other.json")) + `"}`: "will not fetch",
 	} {
-		if err := check.CheckSchema(json.RawMessage(schema)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := check.ValidateSchema(json.RawMessage(schema)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", schema, err, want)
 		}
 	}
-	k.must(check.CheckSchema(json.RawMessage(`{"$schema": "http://json-schema.org/draft-07/schema#", "type": "array"}`)))
+	k.must(check.ValidateSchema(json.RawMessage(`{"$schema": "http://json-schema.org/draft-07/schema#", "type": "array"}`)))
 }
 
 func TestAHintHoldsOnlyFailures(t *testing.T) {

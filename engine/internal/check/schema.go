@@ -43,8 +43,8 @@ func JSONIn(answer string) string {
 	return strings.TrimSpace(answer)
 }
 
-// CheckSchema says why answers cannot be held to a JSON Schema. Its error is worded to follow the schema's name.
-func CheckSchema(schema json.RawMessage) error { //nolint:revive // Schema would read as the check itself
+// ValidateSchema says why answers cannot be held to a JSON Schema. Its error is worded to follow the schema's name.
+func ValidateSchema(schema json.RawMessage) error {
 	_, err := compile(schema)
 	return err
 }

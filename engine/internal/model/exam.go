@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
@@ -75,7 +77,7 @@ func (s *Server) Examine(ctx context.Context, name string, notebook Notebook, sh
 // It saves no notes, and a refusal does not change its mode.
 func examCopy(m *Model) *Model {
 	server := *m.server
-	server.queue = &queue{free: 1}
+	server.queue = semaphore.NewWeighted(1)
 	config := &server.config
 	config.ToolCalls, config.MaxOutputTokens = m.firstMode, cmp.Or(config.MaxOutputTokens, maxExamTokens)
 	config.Temperature, config.Think = cmp.Or(config.Temperature, new(0.0)), cmp.Or(config.Think, "off")

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
-	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/transport"
@@ -65,10 +64,10 @@ func (x exchange) run(ctx context.Context, r wire.Request) (reply journal.Reply,
 // attempt waits in the server's queue, and holds its place while it negotiates.
 func (x exchange) attempt(ctx context.Context, r wire.Request) (journal.Reply, error) {
 	m := x.model
-	if err := m.server.queue.enter(ctx, x.show); err != nil {
+	if err := enterQueue(ctx, m.server.queue, x.show); err != nil {
 		return journal.Reply{}, err
 	}
-	defer m.server.queue.leave()
+	defer m.server.queue.Release(1)
 	if window := m.limits.currentWindow(); window != r.Window {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("The window of %q is now %d tokens.", m.name, window)}
 	}
@@ -81,6 +80,20 @@ func (x exchange) attempt(ctx context.Context, r wire.Request) (journal.Reply, e
 		return journal.Reply{}, m.adapt(r, err) // the partial reply of a failed try is dropped
 	}
 	return reply, err
+}
+
+// enterQueue waits for one of a server's places, which are given in order of arrival.
+// Waiting here shows as queued, where waiting inside the server would look like a stall.
+func enterQueue(ctx context.Context, queue *semaphore.Weighted, show func(Draft)) error {
+	if queue.TryAcquire(1) {
+		return nil
+	}
+	show(Draft{Queued: true})
+	if err := queue.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	show(Draft{})
+	return nil
 }
 
 // negotiate sends r, and answers a refusal at once with each workaround that might mend it.
@@ -111,7 +124,7 @@ func (x exchange) send(ctx context.Context, r wire.Request) (journal.Reply, erro
 	server := x.model.server
 	ctx, watchdog := transport.Watch(ctx, server.timeouts)
 	defer watchdog.Close()
-	stopExplaining := x.explainSilence(ctx, r)
+	stopExplaining := x.model.silence.explain(ctx, r, x.show)
 	defer stopExplaining()
 	show := func(draft Draft) {
 		stopExplaining()
@@ -157,64 +170,4 @@ func (x exchange) checkFinish(reply journal.Reply, out *wire.Stream, r wire.Requ
 		reply.Calls, reply.Garbled = nil, "the server "+how
 	}
 	return reply, &transport.Error{What: x.model.server.Shown() + " " + how, Advice: transport.AdviceCheckLog, Kind: errFalseFinish, Transient: true}
-}
-
-const (
-	silenceDelay = 500 * time.Millisecond // a shorter wait for a reply is not explained, and costs no request
-	loadPoll     = time.Second
-)
-
-// explainSilence shows why a reply has not begun: the server is loading the model, or reading the prompt.
-// After stop has returned, it shows nothing more.
-func (x exchange) explainSilence(ctx context.Context, r wire.Request) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	before, done := x.model.previous.swap(r.Turns), make(chan struct{})
-	timer := time.AfterFunc(silenceDelay, func() {
-		defer close(done)
-		server := x.model.server
-		for server.IsOllama() && server.ollama.IsLoading(ctx, r.Model, loadPoll) {
-			before = nil
-			x.show(Draft{Loading: true})
-			select {
-			case <-time.After(loadPoll):
-			case <-ctx.Done():
-			}
-		}
-		if ctx.Err() == nil {
-			x.show(Draft{Reading: uncached(r, before), Mute: server.IsOllama() && len(r.Tools) > 0})
-		}
-	})
-	return sync.OnceFunc(func() {
-		if cancel(); !timer.Stop() {
-			<-done
-		}
-	})
-}
-
-// lastRequest is the turns of a model's latest request, which its server has most likely cached.
-type lastRequest struct {
-	mu    sync.Mutex
-	turns []wire.Turn
-}
-
-func (l *lastRequest) swap(turns []wire.Turn) (before []wire.Turn) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	before, l.turns = l.turns, turns
-	return before
-}
-
-// uncached estimates the tokens of a request that were in neither the request before it nor that one's reply.
-func uncached(r wire.Request, before []wire.Turn) int {
-	same := 0
-	for same < min(len(before), len(r.Turns)) && before[same].Text == r.Turns[same].Text && slices.Equal(before[same].Calls, r.Turns[same].Calls) {
-		same++
-	}
-	if same == 0 {
-		return max(1, r.Size)
-	}
-	if same == len(before) && same < len(r.Turns) && r.Turns[same].Role == wire.RoleAssistant {
-		same++
-	}
-	return max(1, wire.Estimate(r.Turns[same:], nil))
 }

@@ -13,6 +13,12 @@ import (
 // Hurry shortens the pauses between tries.
 func (s *Server) Hurry() { s.retrier.firstPause = time.Millisecond }
 
+// HurrySilence shortens the wait before a silence is explained.
+func (m *Model) HurrySilence() { m.silence.delay = 100 * time.Millisecond }
+
+// EnterQueue is exported so that its order can be tested without a network.
+var EnterQueue = enterQueue
+
 // Shouting names a calling mode that uses every method of mode.Mode.
 const Shouting = "shouting"
 

@@ -7,8 +7,9 @@
 //   - exchange.go queues it, retries it, and tries the workarounds in workarounds.go if the server refuses its format;
 //   - package ollama or openai sends it, through package transport, and gathers the reply in a wire.Stream.
 //
-// What a model turns out to need is kept in limits.go (its window), images.go and notes.go (from run to run).
-// form.go asks what a user's request wants, exam.go serves the doctor, and replay.go rebuilds a past request.
+// When a request fails in a way that another would not, adapt.go changes the model's mode, window (limits.go) or images.
+// notes.go keeps what was learned from run to run. silence.go says why a reply has not begun.
+// form.go asks what a user's request wants, exam.go serves `reins doctor`, and replay.go rebuilds a past request.
 //
 // Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model
@@ -20,8 +21,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
+	"time"
 
 	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/transport"
@@ -39,13 +40,6 @@ type (
 // Explained returns the tools with one more argument, in which the model gives its reason for a call.
 func Explained(tools []journal.Tool) []journal.Tool { return mode.Explained(tools) }
 
-// Adapted is the error of a question whose prefix no longer suits the model: its calling mode or its window has changed.
-type Adapted struct {
-	What string // one sentence for the user
-}
-
-func (a *Adapted) Error() string { return a.What }
-
 // Model is one model on a Server. It is safe for concurrent use.
 type Model struct {
 	server *Server
@@ -55,10 +49,10 @@ type Model struct {
 	firstMode string      // the calling mode that Load chose
 	fellBack  atomic.Bool // that mode has been refused, so the prompt mode is used
 
-	limits   limits
-	images   imageFilter
-	notes    *notes
-	previous lastRequest
+	limits  limits
+	images  imageFilter
+	notes   *notes
+	silence silence
 }
 
 // Load learns a model's window and what it can do. It does not load its weights.
@@ -83,8 +77,9 @@ func (s *Server) Load(ctx context.Context, name string, notebook Notebook) (*Mod
 func newModel(s *Server, name string, traits wire.Traits, notes *notes) *Model {
 	return &Model{
 		server: s, name: name, traits: traits, notes: notes,
-		limits: limits{window: traits.Window, serverWindow: traits.Window, maxOutput: s.config.MaxOutputTokens},
-		images: imageFilter{blind: traits.NoImages},
+		limits:  limits{window: traits.Window, serverWindow: traits.Window, maxOutput: s.config.MaxOutputTokens},
+		images:  imageFilter{blind: traits.NoImages},
+		silence: silence{ollama: s.ollama, delay: 500 * time.Millisecond},
 	}
 }
 
@@ -237,58 +232,4 @@ func withSize(r wire.Request, size int) wire.Request {
 		r.MaxTokens = min(r.MaxTokens, max(r.Window-r.Size*11/10, r.Window/8))
 	}
 	return r
-}
-
-// adapt returns *Adapted if a smaller window, fewer images or another mode may mend the failure of r. Else it returns err.
-func (m *Model) adapt(r wire.Request, err error) error {
-	f, ok := errors.AsType[*transport.Error](err)
-	auto := m.server.config.autoMode()
-	switch {
-	case !ok:
-		return err
-	case errors.Is(f, transport.ErrNoMemory):
-		return m.shrinkWindow(r.ServerWindow, f)
-	case refusesImages(r, f):
-		m.images.dropLatest(r.Turns)
-		return &Adapted{fmt.Sprintf("%q was not shown an image, and goes on without it: %s", m.name, f.What)}
-	case auto && len(r.Tools) > 0 && errors.Is(f, transport.ErrNoTools):
-		adapted := m.usePromptMode("cannot call tools on this server", f.Flag)
-		m.notes.save()
-		return adapted
-	case auto && refusesResults(r, f):
-		return m.usePromptMode("has a template with no place for a tool's result", "") // saved once it has worked
-	default:
-		return err
-	}
-}
-
-// refusesResults reports whether a template has refused the roles that calls and their results bring.
-func refusesResults(r wire.Request, f *transport.Error) bool {
-	const roles = `alternat(e|ing)\b|(unexpected|unknown|invalid|unsupported)\W+(\w+ )?role|\btool\W+role|\brole\W+(\w+\W+)?tool|` +
-		`\d\W+role\b|only .{0,30}\broles?\b|roles?\b.{0,30} (not supported|must be)|(not support|unsupported) tool (message|result|response)`
-	hasResults := slices.ContainsFunc(r.Turns, func(t wire.Turn) bool { return t.Role == wire.RoleTool })
-	return hasResults && f.Refusal != nil && f.BlamesRequest() && f.MayBeAboutFormat() && f.Refusal.Matches(roles)
-}
-
-func (m *Model) usePromptMode(why, flag string) error {
-	m.fellBack.Store(true)
-	m.notes.add(needsPromptMode)
-	if flag != "" {
-		flag = "; for native calls, start " + flag + ` and set model.tool_calls to "native"`
-	}
-	return &Adapted{fmt.Sprintf("%q %s, so tools are now described in the prompt%s.", m.name, why, flag)}
-}
-
-// shrinkWindow halves a window that did not fit in memory, if reins chose it. Only Ollama is told the window.
-func (m *Model) shrinkWindow(tried int, f *transport.Error) error {
-	if !m.server.IsOllama() {
-		f.Advice = "The model does not fit in memory: start the server with a smaller context, or choose a smaller model."
-		return f
-	}
-	if m.server.config.Context != 0 || tried <= minWindow {
-		f.Advice = fmt.Sprintf("The model does not fit in memory with a window of %d tokens: lower model.context, or choose a smaller model.", tried)
-		return f
-	}
-	window := m.limits.halve(tried)
-	return &Adapted{fmt.Sprintf("Ollama ran out of memory with a window of %d tokens, so the window of %q is now %d.", tried, m.name, window)}
 }

@@ -3,14 +3,18 @@ package model_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+
+	"golang.org/x/sync/semaphore"
 
 	"agent/reins/engine/internal/model"
 	"agent/reins/engine/testdata/fakemodel"
 )
 
-func TestAServersModelsShareOneQueueInOrder(t *testing.T) {
+func TestAServersModelsShareOneQueue(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.Ollama, fakemodel.WithModels("a", "b", "c", "d", "e"))
 	hold := make(chan struct{})
 	fake.Script(fakemodel.Step{Text: "First", Hold: hold})
@@ -48,7 +52,27 @@ func TestAServersModelsShareOneQueueInOrder(t *testing.T) {
 	for _, request := range fake.Requests() {
 		order = append(order, request.Model)
 	}
-	if got := strings.Join(order, ""); got != "abde" {
-		t.Errorf("they were served in the order %s", got)
+	if slices.Sort(order); strings.Join(order, "") != "abde" {
+		t.Errorf("the models served were %s", order)
 	}
+}
+
+func TestTheQueueServesInOrderOfArrival(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue, order := semaphore.NewWeighted(1), ""
+		queue.TryAcquire(1)
+		for _, name := range "abcde" {
+			go func() {
+				if model.EnterQueue(t.Context(), queue, ignore) == nil {
+					order += string(name)
+					queue.Release(1)
+				}
+			}()
+			synctest.Wait()
+		}
+		queue.Release(1)
+		if synctest.Wait(); order != "abcde" {
+			t.Errorf("they were served in the order %s", order)
+		}
+	})
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"sync"
 	"time"
 
 	"agent/reins/engine/internal/model/transport"
@@ -65,65 +63,4 @@ func (r retrier) do(ctx context.Context, worthRetrying func(error) bool, show fu
 func (r retrier) whileBusy(ctx context.Context, try func() error) error {
 	busy := func(err error) bool { return Transient(err) && !errors.Is(err, ErrUnreachable) }
 	return r.do(ctx, busy, func(Draft) {}, try)
-}
-
-// queue lets a few requests to one server run at once, in the order in which they came. Waiting here shows as queued,
-// where waiting inside the server would look like a stall. Unlike with a semaphore, a request has its place before it says so.
-type queue struct {
-	mu      sync.Mutex
-	free    int
-	waiting []chan struct{} // each is closed when its turn comes
-}
-
-func (q *queue) enter(ctx context.Context, show func(Draft)) error {
-	ready := q.join()
-	if ready == nil {
-		return nil
-	}
-	show(Draft{Queued: true})
-	select {
-	case <-ready:
-		show(Draft{})
-		return nil
-	case <-ctx.Done():
-		if !q.withdraw(ready) {
-			q.leave()
-		}
-		return ctx.Err()
-	}
-}
-
-// join takes a free place and returns nil, or else goes to the back.
-func (q *queue) join() chan struct{} {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.free > 0 {
-		q.free--
-		return nil
-	}
-	ready := make(chan struct{})
-	q.waiting = append(q.waiting, ready)
-	return ready
-}
-
-// withdraw reports false if the request has been given a place meanwhile.
-func (q *queue) withdraw(ready chan struct{}) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	i := slices.Index(q.waiting, ready)
-	if i >= 0 {
-		q.waiting = slices.Delete(q.waiting, i, i+1)
-	}
-	return i >= 0
-}
-
-func (q *queue) leave() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.waiting) == 0 {
-		q.free++
-		return
-	}
-	close(q.waiting[0])
-	q.waiting = q.waiting[1:]
 }

@@ -3,13 +3,13 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"agent/reins/engine/internal/model/ollama"
 	"agent/reins/engine/internal/model/openai"
@@ -36,8 +36,8 @@ type Server struct {
 	config   Config
 	http     *transport.Client
 	wire     wire.Wire
-	ollama   *ollama.Client // the same as wire, or nil if the server is not Ollama
-	queue    *queue
+	ollama   *ollama.Client      // the same as wire, or nil if the server is not Ollama
+	queue    *semaphore.Weighted // see enterQueue
 	timeouts transport.Timeouts
 	retrier  retrier
 }
@@ -76,7 +76,7 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	s.timeouts = transport.Timeouts{
 		FirstToken: cmp.Or(config.FirstTokenTimeout, 10*time.Minute), Idle: cmp.Or(config.IdleTimeout, idle), Closing: 2 * time.Second,
 	}
-	s.queue = &queue{free: cmp.Or(max(config.MaxConcurrent, 0), concurrent)}
+	s.queue = semaphore.NewWeighted(int64(cmp.Or(max(config.MaxConcurrent, 0), concurrent)))
 	return s, nil
 }
 
@@ -228,53 +228,4 @@ func (s *Server) Pull(ctx context.Context, name string, progress func(PullProgre
 		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.Shown(), name)
 	}
 	return s.ollama.Pull(ctx, name, s.timeouts, progress)
-}
-
-// embedTimeout allows for loading the model. A task waits this long at worst, and then searches by words.
-const embedTimeout = 30 * time.Second
-
-// Embed returns a vector for each text, all of one width. It is not queued behind chats, and is not tried again.
-func (s *Server) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
-	at := s.wire.EmbedURL()
-	body, _ := json.Marshal(struct { // strings always encode
-		Model string   `json:"model"`
-		Input []string `json:"input"`
-	}{name, texts})
-	client := s.http.PageClient()
-	client.Timeout = embedTimeout
-	response, err := transport.Post(ctx, client, at, body)
-	if err != nil {
-		return nil, s.http.Explain(at, err)
-	}
-	defer response.Body.Close()
-	vectors, err := readVectors(response.Body, len(texts))
-	return vectors, s.http.Explain(at, err)
-}
-
-// readVectors reads the answer of either wire.
-func readVectors(body io.Reader, wanted int) ([][]float32, error) {
-	var page struct {
-		Embeddings [][]float32 // Ollama's
-		Data       []struct {  // OpenAI's, in any order
-			Index     *int
-			Embedding []float32
-		}
-	}
-	if err := json.NewDecoder(body).Decode(&page); err != nil || len(page.Embeddings)+len(page.Data) != wanted {
-		return nil, transport.ErrForeign
-	}
-	vectors := make([][]float32, wanted)
-	copy(vectors, page.Embeddings)
-	for i, item := range page.Data {
-		if item.Index != nil && *item.Index >= 0 && *item.Index < wanted {
-			i = *item.Index
-		}
-		vectors[i] = item.Embedding
-	}
-	for _, vector := range vectors {
-		if len(vector) == 0 || len(vector) != len(vectors[0]) {
-			return nil, transport.ErrForeign
-		}
-	}
-	return vectors, nil
 }

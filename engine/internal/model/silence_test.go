@@ -29,6 +29,7 @@ func TestASilenceIsPutDownToLoadingAndThenToWhatIsNotCached(t *testing.T) {
 	}))
 	defer server.Close()
 	m := load(t, model.Config{BaseURL: server.URL})
+	m.HurrySilence()
 	reading := func(conversation ...journal.Event) (tokens int) {
 		speak := make(chan struct{})
 		fake.Script(fakemodel.Step{Hold: speak})

@@ -62,7 +62,7 @@ func (s *scanner) filler(c *candidate) bool {
 	if s.sees("<tool_response>") {
 		return false
 	}
-	if slices.ContainsFunc(dialects, func(d dialect) bool { return s.eat(d.fillers...) }) {
+	if passDialectFiller(s.cursor) {
 		c.marked = true
 		return true
 	}
@@ -184,7 +184,7 @@ func (s *scanner) readWith(c *candidate, name string, opener int, read func(*rea
 
 // unreadable passes a marker that promises a call which no dialect can find.
 func (s *scanner) unreadable(c *candidate, start int) bool {
-	if !s.seesByte("<[") || !s.eat(callMarker(s.cursor)...) || isMentioned(s.cursor, start) {
+	if !s.seesByte("<[") || !passCallMarker(s.cursor) || isMentioned(s.cursor, start) {
 		return false
 	}
 	marker := s.text[start:s.at]

@@ -294,7 +294,8 @@ func (r *reader) flatShaped() bool {
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return !r.tools.takes(name, key) }) {
 		return false
 	}
-	missing := slices.ContainsFunc(r.tools.required[name], func(key string) bool { return !slices.Contains(keys, key) })
+	schema, _ := r.tools.schemaOf(name)
+	missing := slices.ContainsFunc(schema.Required, func(key string) bool { return !slices.Contains(keys, key) })
 	return r.ended() || r.sees("}") && !missing
 }
 

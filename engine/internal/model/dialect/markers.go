@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,7 +20,7 @@ func passStray(c *cursor) (step, bool) {
 	switch {
 	case !c.seesByte("<["):
 		return words, false
-	case !passFiller(c) && !c.eat(callMarker(c)...) && !passSpecialToken(c):
+	case !passFiller(c) && !passCallMarker(c) && !passSpecialToken(c):
 		return words, false
 	case isMentioned(c, start):
 		return words, true
@@ -29,25 +30,17 @@ func passStray(c *cursor) (step, bool) {
 
 // passFiller passes a dialect's filler, or a marker around a turn.
 func passFiller(c *cursor) bool {
-	for i := range dialects {
-		if c.eat(dialects[i].fillers...) {
-			return true
-		}
-	}
 	// Anywhere but at the end, </s> is HTML.
-	return c.eat(turnMarkers...) || c.try(func() bool { return c.pass("</s>") && c.ended() })
+	return passDialectFiller(c) || c.eat(turnMarkers...) || c.try(func() bool { return c.pass("</s>") && c.ended() })
 }
 
-// callMarker returns the marker that comes next, if it opens a call or belongs inside one.
-func callMarker(c *cursor) []string {
-	for i := range dialects {
-		for _, markers := range [][]string{dialects[i].opens, dialects[i].inner} {
-			if marker := c.match(markers...); marker != "" {
-				return []string{marker}
-			}
-		}
-	}
-	return nil
+func passDialectFiller(c *cursor) bool {
+	return slices.ContainsFunc(dialects, func(d dialect) bool { return c.eat(d.fillers...) })
+}
+
+// passCallMarker passes a marker that opens a call or belongs inside one.
+func passCallMarker(c *cursor) bool {
+	return slices.ContainsFunc(dialects, func(d dialect) bool { return c.eat(d.opens...) || c.eat(d.inner...) })
 }
 
 // passSpecialToken passes any special token of the form <|name|>.

@@ -3,6 +3,7 @@ package dialect
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,15 +24,14 @@ func (r *reader) toolWithKeyword() bool {
 	if !r.sees(r.tools.names...) {
 		return false
 	}
-	properties, offered := r.tools.schemas[r.word()]
-	if !offered || !r.eat("(") {
+	name := r.word()
+	if !slices.Contains(r.tools.names, name) || !r.eat("(") {
 		return false
 	}
 	if r.pass(")") {
 		return true
 	}
-	_, taken := properties[r.word()]
-	return taken && r.pass("=")
+	return r.tools.takes(name, r.word()) && r.pass("=")
 }
 
 // pythonCalls reads one call, or a list of them.

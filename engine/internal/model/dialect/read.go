@@ -5,7 +5,7 @@
 //
 //   - scanner.go walks the text, and follows enough Markdown (markdown.go) to tell prose from code;
 //   - candidate.go lets each dialect try to read a call wherever one may begin;
-//   - judge.go decides whether a call was meant, or is an example or a quotation.
+//   - judge.go decides whether a call was meant, or is an example or a quotation (sources.go).
 //
 // To add a dialect, see dialects.go. It has json.go, python.go and tagged.go to read the arguments.
 package dialect

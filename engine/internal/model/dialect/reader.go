@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent/reins/engine/internal/model/repair"
 	"agent/reins/store/journal"
@@ -38,12 +39,16 @@ func (r *reader) add(name, arguments string) error {
 	return nil
 }
 
-// A toolset answers questions about the tools on offer.
+// A toolset answers questions about the tools on offer. It reads a schema only when asked, since most replies hold no call.
 type toolset struct {
-	offered  []journal.Tool
-	names    []string
-	schemas  map[string]map[string]property
-	required map[string][]string
+	offered []journal.Tool
+	names   []string
+	schemas map[string]func() schema
+}
+
+type schema struct {
+	Properties map[string]property
+	Required   []string
 }
 
 type property struct {
@@ -52,42 +57,46 @@ type property struct {
 }
 
 func newToolset(offered []journal.Tool) *toolset {
-	t := &toolset{offered: offered, schemas: map[string]map[string]property{}, required: map[string][]string{}}
+	t := &toolset{offered: offered, schemas: map[string]func() schema{}}
 	for _, tool := range offered {
-		var schema struct {
-			Properties map[string]property
-			Required   []string
-		}
-		_ = json.Unmarshal(tool.Schema, &schema) // a property that cannot be read is taken as text
 		t.names = append(t.names, tool.Name)
-		t.schemas[tool.Name], t.required[tool.Name] = schema.Properties, schema.Required
+		t.schemas[tool.Name] = sync.OnceValue(func() (read schema) {
+			_ = json.Unmarshal(tool.Schema, &read) // a property that cannot be read is taken as text
+			return read
+		})
 	}
 	return t
 }
 
-// properties returns the arguments of the tool that a name means, and whether it means one.
-func (t *toolset) properties(name string) (map[string]property, bool) {
-	if properties, ok := t.schemas[name]; ok {
-		return properties, true
+// schemaOf returns the schema of the tool that a name means, and whether it means one.
+func (t *toolset) schemaOf(name string) (schema, bool) {
+	if t.schemas[name] == nil {
+		var known bool
+		if name, known = repair.Name(name, t.offered); !known {
+			return schema{}, false
+		}
 	}
-	meant, ok := repair.Name(name, t.offered)
-	return t.schemas[meant], ok
+	return t.schemas[name](), true
 }
 
 func (t *toolset) knows(name string) bool {
-	_, ok := t.properties(name)
+	_, ok := t.schemaOf(name)
 	return ok
 }
 
+func (t *toolset) properties(name string) map[string]property {
+	found, _ := t.schemaOf(name)
+	return found.Properties
+}
+
 func (t *toolset) takes(name, argument string) bool {
-	properties, _ := t.properties(name)
-	_, ok := properties[argument]
+	_, ok := t.properties(name)[argument]
 	return ok
 }
 
 // soleText returns a tool's argument if it has only one, and that is text.
 func (t *toolset) soleText(name string) string {
-	properties, _ := t.properties(name)
+	properties := t.properties(name)
 	for key, property := range properties {
 		if len(properties) == 1 && property.isText() {
 			return key

@@ -28,8 +28,7 @@ type taggedCall struct {
 
 // taggedArguments reads what follows a tool's name, to the end of the call.
 func (r *reader) taggedArguments(name string, t *tags) error {
-	call := taggedCall{cursor: r.cursor, tags: t, given: map[string]bool{}}
-	call.properties, _ = r.tools.properties(name)
+	call := taggedCall{cursor: r.cursor, tags: t, properties: r.tools.properties(name), given: map[string]bool{}}
 	var arguments object
 	for r.pass(t.opens) {
 		key, isText, ok := t.key(r.cursor)
@@ -187,7 +186,7 @@ func inSentence(before string) bool {
 func (t taggedCall) fitOfWhatFollows(depth int) fit {
 	defer t.rewind(t.at)
 	if t.pass(t.opens) {
-		key, _, ok := t.tags.key(t.cursor)
+		key, _, ok := t.key(t.cursor)
 		_, taken := t.properties[key]
 		switch {
 		case !ok || t.given[key]:

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,28 +12,28 @@ const (
 	maxArguments = 64
 )
 
-// mender fits one call's arguments to its tool.
-type mender struct {
+// fixer fits one call's arguments to its tool.
+type fixer struct {
 	tool   string
 	schema schema
 	cutOff bool
 	notes  notes
 }
 
-func (m *mender) arguments(text string) (value, bool) {
-	arguments, ok := m.parse(text)
+func (f *fixer) arguments(text string) (value, bool) {
+	arguments, ok := f.parse(text)
 	for wrappings := 0; ok && wrappings <= maxWrappings && len(arguments.items) <= maxArguments; wrappings++ {
-		switch inner, wrapped := m.wrapped(arguments); {
+		switch inner, wrapped := f.wrapped(arguments); {
 		case wrapped:
 			arguments = inner
 		case arguments.kind == str:
-			m.notes.add("encoded twice")
-			arguments, ok = m.parse(arguments.text())
+			f.notes.add("encoded twice")
+			arguments, ok = f.parse(arguments.text())
 		case arguments.kind == array && len(arguments.items) == 1:
-			m.notes.add("wrapped in a list")
+			f.notes.add("wrapped in a list")
 			arguments = arguments.items[0].value
 		case arguments.kind == object:
-			arguments.items = m.convert(m.rename(m.dropRemarks(arguments.items)))
+			arguments.items = f.convert(f.rename(f.dropRemarks(arguments.items)))
 			return arguments, true
 		default:
 			ok = false
@@ -41,25 +42,25 @@ func (m *mender) arguments(text string) (value, bool) {
 	return value{}, false
 }
 
-func (m *mender) parse(text string) (value, bool) {
-	parsed, forgiven, ok := parse(text, m.cutOff)
-	m.notes.add(forgiven...)
+func (f *fixer) parse(text string) (value, bool) {
+	parsed, repairs, ok := parse(text, f.cutOff)
+	f.notes.add(repairs...)
 	return parsed, ok
 }
 
 // wrapped finds the real arguments in the likes of {"name": "shell", "arguments": {…}}.
-func (m *mender) wrapped(outer value) (value, bool) {
-	if outer.kind != object || !m.schema.closed() && len(m.schema.Required) == 0 {
+func (f *fixer) wrapped(outer value) (value, bool) {
+	if outer.kind != object || !f.schema.closed() && len(f.schema.Required) == 0 {
 		return value{}, false
 	}
 	var inner []item
 	for _, entry := range outer.items {
 		switch key := entry.key.text(); {
-		case m.schema.has(key):
+		case f.schema.has(key):
 			return value{}, false
-		case (among(wrappers, key) || key == m.tool) && holdsObject(entry.value):
+		case (among(wrappers, key) || key == f.tool) && holdsObject(entry.value):
 			inner = append(inner, entry)
-		case key == "name" && entry.text() == m.tool, among(remarks, key):
+		case key == "name" && entry.text() == f.tool, among(remarks, key):
 		default:
 			return value{}, false
 		}
@@ -67,7 +68,7 @@ func (m *mender) wrapped(outer value) (value, bool) {
 	if len(inner) != 1 {
 		return value{}, false
 	}
-	m.notes.add(fmt.Sprintf("wrapped in %.40q", inner[0].key.text()))
+	f.notes.add(fmt.Sprintf("wrapped in %.40q", inner[0].key.text()))
 	return inner[0].value, true
 }
 
@@ -75,25 +76,25 @@ func holdsObject(v value) bool {
 	return v.kind == object || strings.HasPrefix(strings.TrimSpace(v.text()), "{")
 }
 
-func (m *mender) dropRemarks(given []item) []item {
+func (f *fixer) dropRemarks(given []item) []item {
 	return slices.DeleteFunc(given, func(entry item) bool {
 		key := entry.key.text()
-		remark := m.schema.closed() && among(remarks, key) && len(m.schema.meanings(key)) == 0
+		remark := f.schema.closed() && among(remarks, key) && len(f.schema.meanings(key)) == 0
 		if remark {
-			m.notes.add(fmt.Sprintf("%.40q dropped", key))
+			f.notes.add(fmt.Sprintf("%.40q dropped", key))
 		}
 		return remark
 	})
 }
 
-// rename gives an argument its listed name, if it can stand for only that one and nothing else lays claim to it.
-func (m *mender) rename(given []item) []item {
+// rename gives an argument the schema's name for it, if it can mean only that one and no other argument can.
+func (f *fixer) rename(given []item) []item {
 	claims, meanings := map[string]int{}, make([][]string, len(given))
 	for i, entry := range given {
-		if key := entry.key.text(); m.schema.has(key) {
+		if key := entry.key.text(); f.schema.has(key) {
 			claims[key]++
 		} else if entry.kind != null {
-			meanings[i] = m.schema.meanings(key)
+			meanings[i] = f.schema.meanings(key)
 		}
 		for _, name := range meanings[i] {
 			claims[name]++
@@ -101,24 +102,24 @@ func (m *mender) rename(given []item) []item {
 	}
 	for i, names := range meanings {
 		if len(names) == 1 && claims[names[0]] == 1 {
-			m.notes.add(fmt.Sprintf("%.40q read as %s", given[i].key.text(), names[0]))
+			f.notes.add(fmt.Sprintf("%.40q read as %s", given[i].key.text(), names[0]))
 			given[i].key = quote(names[0])
 		}
 	}
 	return given
 }
 
-func (m *mender) convert(given []item) []item {
+func (f *fixer) convert(given []item) []item {
 	for i, entry := range given {
 		name := entry.key.text()
-		wanted := m.schema.Properties[name].Type
+		wanted := f.schema.Properties[name].Type
 		if slices.Contains(wanted, entry.kind) {
 			continue
 		}
 		for _, want := range wanted {
-			if converted, ok := as(want, name, entry.value); ok {
+			if converted, ok := convertTo(want, name, entry.value); ok {
 				if converted.raw != entry.raw || converted.kind != entry.kind {
-					m.notes.add(fmt.Sprintf("%s read as %s", name, want))
+					f.notes.add(fmt.Sprintf("%s read as %s", name, want))
 				}
 				given[i].value = converted
 				break
@@ -126,4 +127,100 @@ func (m *mender) convert(given []item) []item {
 		}
 	}
 	return given
+}
+
+var (
+	wholeNumber = lazyPattern(`^(-?\d+)(?:\.0+)?$`)
+	shellPrefix = lazyPattern(`^(?:/usr)?(?:/bin/)?(?:ba)?sh -l?c$`)
+)
+
+// convertTo changes the type of the named argument's value, if that loses nothing.
+func convertTo(want kind, name string, v value) (value, bool) {
+	switch {
+	case v.kind == str && (want == object || want == array):
+		inner, _, ok := parse(v.text(), true)
+		return inner, ok && inner.kind == want
+	case v.kind == str && want != null:
+		inner, ok := literal(strings.ToLower(strings.TrimSpace(v.text())))
+		if !ok {
+			return value{}, false
+		}
+		return convertTo(want, name, inner)
+	case v.kind == number && want == integer:
+		digits := wholeNumber().FindStringSubmatch(v.raw)
+		if digits == nil {
+			return value{}, false
+		}
+		return value{kind: number, raw: digits[1]}, true
+	case v.kind == number && want == str:
+		return quote(v.raw), true
+	case v.kind == array && want == str:
+		return fromList(name, v.items)
+	}
+	return v, v.kind == want
+}
+
+// fromList turns a list of strings into a string, for the two arguments where that has only one meaning.
+// For any other, such as a file's content, the list itself may be what was meant.
+func fromList(name string, list []item) (value, bool) {
+	var texts []string
+	for _, entry := range list {
+		if entry.kind != str {
+			return value{}, false
+		}
+		texts = append(texts, entry.text())
+	}
+	switch {
+	case name == "steps":
+		return quote(strings.Join(texts, "\n")), true
+	case name == "command" && (len(list) == 1 || len(list) == 3 && shellPrefix().MatchString(texts[0]+" "+texts[1])):
+		return list[len(list)-1].value, true
+	}
+	return value{}, false
+}
+
+// schema is as much of a tool's schema as mending needs.
+type schema struct {
+	Properties           map[string]struct{ Type kinds }
+	Required             []string
+	AdditionalProperties json.RawMessage
+}
+
+// kinds is a schema's type: one, or a list.
+type kinds []kind
+
+func (k *kinds) UnmarshalJSON(data []byte) error {
+	*k = make(kinds, 1)
+	if json.Unmarshal(data, &(*k)[0]) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, (*[]kind)(k))
+}
+
+// readSchema returns an empty schema if any part cannot be read. Then only the JSON syntax is repaired.
+func readSchema(raw json.RawMessage) (read schema) {
+	if json.Unmarshal(raw, &read) != nil {
+		return schema{}
+	}
+	return read
+}
+
+func (s schema) has(name string) bool {
+	_, ok := s.Properties[name]
+	return ok
+}
+
+// closed reports whether the tool refuses arguments that it does not list.
+func (s schema) closed() bool { return string(s.AdditionalProperties) == "false" }
+
+// meanings lists the arguments that an unlisted name could stand for.
+// If the tool accepts unlisted names, only its required arguments are considered.
+func (s schema) meanings(name string) []string {
+	var found []string
+	for listed := range s.Properties {
+		if (s.closed() || slices.Contains(s.Required, listed)) && (fold(listed) == fold(name) || among(otherArgumentNames(listed), name)) {
+			found = append(found, listed)
+		}
+	}
+	return found
 }

@@ -7,7 +7,7 @@ import (
 	"agent/reins/store/journal"
 )
 
-// otherToolNames lists, folded, what other agents call a tool. A name that means something a little different,
+// otherToolNames lists what other agents call a tool, as fold spells it. A name that means something a little different,
 // such as append_file or web_search, does not belong here.
 func otherToolNames(tool string) string {
 	switch tool {
@@ -70,14 +70,14 @@ const (
 	maxName = 256 // bytes, of a tool or an argument
 
 	wrappers = "arguments parameters args params input"
-	remarks  = "description explanation reason reasoning rationale justification purpose thought" // they cannot change what a call does
+	remarks  = "description explanation reason reasoning rationale justification purpose thought" // arguments that are safe to drop
 )
 
-// decorated finds a name among a template's marks. Only known prefixes go: browser.search is not search.
-var decorated = lazily(`^(?:.*\bto=)?\s*(?:(?:functions?|tools?|default_api|repo_browser|container)[.:/])*` +
+// decorated matches a name with a template's markers around it. Only known prefixes are removed: browser.search is not search.
+var decorated = lazyPattern(`^(?:.*\bto=)?\s*(?:(?:functions?|tools?|default_api|repo_browser|container)[.:/])*` +
 	`([\w. -]+?)(?::\d+|\(\))?\s*(?:<[|｜].*)?$`)
 
-// find returns the one tool that name can mean, taking the closest kind of likeness first.
+// find returns the one tool that name can mean, trying an exact match first and an alias last.
 func find(name string, tools []journal.Tool) (journal.Tool, bool) {
 	plain := ""
 	if len(name) <= maxName {

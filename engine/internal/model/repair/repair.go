@@ -1,7 +1,9 @@
-// Package repair forgives the slips in a tool call that have only one meaning.
+// Package repair corrects a mistake in a tool call, if there is only one thing that the model can have meant.
+// It never alters a string's content, and never completes input that was cut off. A call that it is unsure of
+// is left as it is, for the gate to refuse and explain.
 //
-// It never alters a string's content and never finishes input that was cut off. What it cannot be sure of,
-// it leaves alone, for the gate to refuse and explain.
+// Start at Call. It finds the tool (names.go), reads the arguments as lenient JSON (parse.go, into value.go's tree),
+// and fits them to the tool's schema (arguments.go).
 package repair
 
 import (
@@ -27,10 +29,10 @@ func Call(call journal.Call, tools []journal.Tool, cutOff bool) journal.Call {
 	if call.Name != tool.Name {
 		done.add(fmt.Sprintf("%.40q read as %s", call.Name, tool.Name))
 	}
-	m := mender{tool: tool.Name, schema: readSchema(tool.Schema), cutOff: cutOff}
-	if arguments, ok := m.arguments(call.Arguments); ok && len(m.notes) > 0 {
+	f := fixer{tool: tool.Name, schema: readSchema(tool.Schema), cutOff: cutOff}
+	if arguments, ok := f.arguments(call.Arguments); ok && len(f.notes) > 0 {
 		call.Arguments = arguments.String()
-		done.add(m.notes...)
+		done.add(f.notes...)
 	}
 	call.Name, call.Repairs = tool.Name, strings.Join(done, "; ")
 	return call
