@@ -85,7 +85,7 @@ func TestRowsGetMoreRoom(t *testing.T) {
 }
 
 func TestBabbleHintsAndThenPauses(t *testing.T) {
-	r := start(t, usual(), "Go.")
+	r := start(t, usual())
 	babble := func() string { return mark(r.reply(journal.Reply{Babbled: true})) }
 	want(t, "story", babble()+babble()+r.play(read("a", "1"))+babble()+babble()+babble(), "bb.bbB")
 	want(t, "a watcher when off", guard.New(guard.Config{}, r.session).Babbling() == nil, true)

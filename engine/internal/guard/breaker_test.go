@@ -26,12 +26,12 @@ func TestBreaker(t *testing.T) {
 			return []step{run(fmt.Sprintf("sed -i %dd a.py && pytest", i), fmt.Sprint(i)).changing("a.py", fmt.Sprint(i), fmt.Sprint(i+1)).failing()}
 		}), "......."},
 	} {
-		want(t, name, start(t, guard.Config{Repeat: 3, Breaker: 5}, "Go.").play(tc.steps...), tc.story)
+		want(t, name, start(t, guard.Config{Repeat: 3, Breaker: 5}).play(tc.steps...), tc.story)
 	}
 }
 
 func TestNoMatchIsNoFailure(t *testing.T) {
-	r := start(t, guard.Config{Breaker: 5}, "Go.")
+	r := start(t, guard.Config{Breaker: 5})
 	r.put("a.txt", "a")
 	grep := func(file string) func(int) []step {
 		return func(i int) []step {
@@ -51,7 +51,7 @@ func TestNoMatchIsNoFailure(t *testing.T) {
 }
 
 func TestBreakerLetsTheModelHearFirst(t *testing.T) {
-	r := start(t, usual(), "Go.")
+	r := start(t, usual())
 	want(t, "eight in one reply", mark(r.calls(times(8, missing)...)), ".")
 	want(t, "one more", r.play(missing(9)...), "B")
 }

@@ -16,7 +16,7 @@ func TestCorrectionsConstrainAndThenPause(t *testing.T) {
 		"c c c! C! ": garble,
 		". . .! C! ": func(r *rig) guard.Verdict { return r.calls(bad, worse) },
 	} {
-		r, got := start(t, usual(), "Go."), ""
+		r, got := start(t, usual()), ""
 		for range 4 {
 			if got += mark(round(r)); r.guards.Constrain(r.session) {
 				got += "!"
@@ -28,7 +28,7 @@ func TestCorrectionsConstrainAndThenPause(t *testing.T) {
 }
 
 func TestOneSoundCallEndsTheCorrections(t *testing.T) {
-	r := start(t, usual(), "Go.")
+	r := start(t, usual())
 	for range 3 {
 		garble(r)
 	}
@@ -38,7 +38,7 @@ func TestOneSoundCallEndsTheCorrections(t *testing.T) {
 }
 
 func TestAGarbledCallIsCorrectedWithTheGuardOff(t *testing.T) {
-	r := start(t, guard.Config{}, "Go.")
+	r := start(t, guard.Config{})
 	for range 6 {
 		if verdict := garble(r); verdict.Pause || r.guards.Constrain(r.session) || !strings.Contains(verdict.Hint, "A brace is missing.\nSend it again") {
 			t.Fatalf("got %+v", verdict)

@@ -54,7 +54,7 @@ func TestRepeat(t *testing.T) {
 			return []step{s}
 		}), "..rrR"},
 	} {
-		want(t, name, start(t, guard.Config{Repeat: 3, RepeatPause: 5}, "Go.").play(tc.steps...), tc.story)
+		want(t, name, start(t, guard.Config{Repeat: 3, RepeatPause: 5}).play(tc.steps...), tc.story)
 	}
 }
 
@@ -64,7 +64,7 @@ func TestRepeatStartsAfresh(t *testing.T) {
 		"a message": func(r *rig) { r.record("", journal.Message{Text: "Again."}) },
 		"a resume":  (*rig).resume,
 	} {
-		r := start(t, usual(), "Go.")
+		r := start(t, usual())
 		r.play(a, a, a)
 		between(r)
 		want(t, name, r.play(a, a, a), "..r")
@@ -72,16 +72,16 @@ func TestRepeatStartsAfresh(t *testing.T) {
 }
 
 func TestRepeatCountsOnlyTheModelsCalls(t *testing.T) {
-	a, r := read("a", "1"), start(t, usual(), "Go.")
+	a, r := read("a", "1"), start(t, usual())
 	r.reply(journal.Reply{Staged: true}, a)
 	r.calls(a.stopped(journal.Skipped))
 	want(t, "twice in one reply", mark(r.calls(a, a)), ".")
 	want(t, "and again", mark(r.calls(a)), "r")
-	want(t, "thrice in one reply", mark(start(t, usual(), "Go.").calls(a, a, a)), "r")
+	want(t, "thrice in one reply", mark(start(t, usual()).calls(a, a, a)), "r")
 }
 
 func TestGuardsTurnOff(t *testing.T) {
-	r := start(t, guard.Config{RepeatPause: 5, StallPause: 10}, "Go.")
+	r := start(t, guard.Config{RepeatPause: 5, StallPause: 10})
 	want(t, "story", r.play(slices.Repeat([]step{read("a", "gone").failing()}, 12)...), strings.Repeat(".", 12))
 	want(t, "stale tools", len(r.guards.Stale(r.session)), 0)
 }
@@ -103,7 +103,7 @@ func TestStale(t *testing.T) {
 		"after a command": {[]step{a, run("make", ""), a}, ""},
 		"an invalid call": {[]step{bad, bad}, ""},
 	} {
-		r := start(t, usual(), "Go.")
+		r := start(t, usual())
 		r.play(tc.steps...)
 		want(t, name, strings.Join(r.guards.Stale(r.session), " "), tc.tools)
 	}
@@ -111,7 +111,7 @@ func TestStale(t *testing.T) {
 
 // The time for a round should be the same at any -benchtime.
 func BenchmarkRound(b *testing.B) {
-	r := start(b, usual(), "Go.")
+	r := start(b, usual())
 	for i := 0; b.Loop(); i++ {
 		r.calls(read(fmt.Sprint(i), fmt.Sprint("line ", i)))
 	}

@@ -28,7 +28,7 @@ type rig struct {
 	workspace  string
 }
 
-func start(tb testing.TB, config guard.Config, message string) *rig {
+func start(tb testing.TB, config guard.Config) *rig {
 	workspace, err := filepath.EvalSymlinks(tb.TempDir())
 	if err != nil {
 		tb.Fatal(err)
@@ -36,7 +36,7 @@ func start(tb testing.TB, config guard.Config, message string) *rig {
 	r := &rig{tb: tb, config: config, workspace: workspace}
 	r.record("", journal.Opened{Workspace: workspace})
 	r.record("", journal.Prefix{Mode: "native", Tools: []journal.Tool{{Name: "write_file"}, {Name: "shell"}}})
-	r.nextTask(message)
+	r.nextTask("Go.")
 	return r
 }
 

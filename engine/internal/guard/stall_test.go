@@ -11,12 +11,12 @@ import (
 func fruitless(i int) []step { return []step{look(fmt.Sprint("grep -c needle", i), "0")} }
 
 func TestStallHintsOnceAndThenPauses(t *testing.T) {
-	want(t, "story", start(t, usual(), "Go.").play(times(20, fruitless)...), ".....s....S")
+	want(t, "story", start(t, usual()).play(times(20, fruitless)...), ".....s....S")
 }
 
 func TestProgressEndsAStall(t *testing.T) {
 	for name, progress := range map[string]step{"a result": read("a", "1"), "a change": write("a", "", "1"), "a command": run("make", "0").changing("app", "", "1")} {
-		r := start(t, usual(), "Go.")
+		r := start(t, usual())
 		r.play(times(8, fruitless)...)
 		r.play(progress)
 		want(t, name, r.play(times(6, fruitless)...), "....s.")
@@ -24,7 +24,7 @@ func TestProgressEndsAStall(t *testing.T) {
 }
 
 func TestAStallHintWaitsForACorrection(t *testing.T) {
-	r := start(t, usual(), "Go.")
+	r := start(t, usual())
 	r.play(times(5, fruitless)...)
 	want(t, "the fifth round", mark(r.reply(journal.Reply{Garbled: "bad"})), "c")
 	want(t, "the sixth", r.play(fruitless(9)...), "s")
@@ -48,12 +48,12 @@ func TestHonestWorkPassesEveryGuard(t *testing.T) {
 		},
 	} {
 		all := times(30, steps)
-		want(t, name, start(t, usual(), "Go.").play(all...), strings.Repeat(".", len(all)))
+		want(t, name, start(t, usual()).play(all...), strings.Repeat(".", len(all)))
 	}
 }
 
 func TestWhatCompactionTookMayBeReadOnceMore(t *testing.T) {
-	r := start(t, usual(), "Go.")
+	r := start(t, usual())
 	reads := times(12, func(i int) []step { return []step{read(fmt.Sprint(i), fmt.Sprint("text ", i))} })
 	r.play(reads...)
 	for _, story := range []string{"............", "....s....S"} {
