@@ -238,7 +238,7 @@ func (r *runner) close() error {
 	defer r.mu.Unlock()
 	files := r.parts.Files
 	hadJobs := files.HasJobs()
-	r.parts.Tools.Shells.Close()
+	r.parts.Tools.State.Close()
 	files.AwaitJobs()
 	if hadJobs && files.Protection.Any() {
 		_ = r.owner.acquire() // which puts back what they did to protected paths; if another process has the session, that one will

@@ -18,6 +18,7 @@ import (
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 // mostSteps bounds one call, with the further steps that it leads to.
@@ -81,7 +82,7 @@ func (g *gate) stageImage(ctx context.Context, name string) error {
 	}
 	call := newCall("read_file", "path", name)
 	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
-	action, err := tools.PrepareImage(g.env(), name)
+	action, err := builtin.PrepareImage(g.env(), name)
 	if err != nil {
 		g.recordResult(call, unusable(err))
 		return nil

@@ -103,7 +103,7 @@ func (r *run) form(ctx context.Context) journal.Request {
 		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
 	}
 	reply.Usage.Cost = r.Router.Cost(session.Prefix.Model, reply.Usage)
-	r.Log.Record(journal.Aside{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
+	r.Log.Record(journal.SideRequest{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
 	return r.Log.State().Request
 }
 
@@ -125,7 +125,7 @@ func (r *run) env() tools.Env {
 	return tools.Env{
 		Workspace: session.Task.Workspace, Environ: r.Environ(), Timeout: r.Config.ToolTimeout, MaxOutput: r.outputLimit(),
 		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(r.Log.Events()) },
-		Mask: r.Log.Mask, Sandbox: r.Config.Sandbox, Shells: r.Tools.Shells, Memory: r.memory.ForTool(), Live: r.Log.ShowOutput,
+		Mask: r.Log.Mask, Sandbox: r.Config.Sandbox, Session: r.Tools.State, Memory: r.memory.ForTool(), Live: r.Log.ShowOutput,
 	}
 }
 
