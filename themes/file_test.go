@@ -12,9 +12,9 @@ import (
 	"agent/reins/themes"
 )
 
-func shelfWith(t *testing.T, name, text string) themes.Shelf {
+func shelfWith(t *testing.T, name, text string) themes.Catalog {
 	t.Helper()
-	shelf := themes.Shelf{Folder: t.TempDir()}
+	shelf := themes.Catalog{Folder: t.TempDir()}
 	if err := os.WriteFile(filepath.Join(shelf.Folder, name+".toml"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func shelfWith(t *testing.T, name, text string) themes.Shelf {
 func TestAUsersThemeNeedsOnlyWhatDiffers(t *testing.T) {
 	const text = "dark = false\naccent = \"#AF005F\"\ndanger = \"bright-red\"\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	light := load(t, themes.Shelf{}, "light")
+	light := load(t, themes.Catalog{}, "light")
 	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(text), wide} {
 		theme := load(t, shelfWith(t, "mine", saved), "mine")
 		accent := lipgloss.CompleteColor{TrueColor: "#af005f", ANSI256: "125", ANSI: forms(light.Accent).ANSI}

@@ -1,4 +1,4 @@
-// Package themes is the only place that names a colour. A theme is one TOML file, in this folder or in the user's.
+// Package themes is the only place that names a colour. A theme is one TOML file, in this folder or in the user'c.
 //
 // Themes set foregrounds only, so the terminal keeps its own background and plain text its own colour.
 // lipgloss picks the form of each colour that the terminal can show, and none under NO_COLOR.
@@ -38,16 +38,16 @@ type Theme struct {
 	Keyword, String, Number, Comment, Function, Type lipgloss.Style // in code
 }
 
-// Shelf is the built-in themes and the user's own, which replace those of the same name.
-type Shelf struct {
+// Catalog is the built-in themes and the user's own, which replace those of the same name.
+type Catalog struct {
 	Folder string // of the user's; it need not exist
 	Light  bool   // the terminal's background, for a theme that is made for either
 }
 
 // Names lists the themes in alphabetical order.
-func (s Shelf) Names() []string {
+func (c Catalog) Names() []string {
 	entries, _ := builtin.ReadDir(".") // embedded, so it is there
-	own, _ := os.ReadDir(s.Folder)
+	own, _ := os.ReadDir(c.Folder)
 	var names []string
 	for _, entry := range slices.Concat(entries, own) {
 		if name, isTheme := strings.CutSuffix(entry.Name(), extension); isTheme && !strings.HasPrefix(entry.Name(), ".") {
@@ -59,21 +59,21 @@ func (s Shelf) Names() []string {
 }
 
 // Load returns the theme with one of those names.
-func (s Shelf) Load(name string) (*Theme, error) {
-	if names := s.Names(); !slices.Contains(names, name) {
+func (c Catalog) Load(name string) (*Theme, error) {
+	if names := c.Names(); !slices.Contains(names, name) {
 		return nil, fmt.Errorf("no theme %q; choose one of: %s", name, strings.Join(names, ", "))
 	}
-	f, err := s.read(name)
+	f, err := c.read(name)
 	if err != nil {
 		return nil, err
 	}
-	dark := !s.Light
+	dark := !c.Light
 	if f.Dark != nil {
 		dark = *f.Dark
 	} else {
 		name += " (" + For(dark) + ")" // its colours depend on that
 	}
-	base, err := Shelf{}.read(For(dark))
+	base, err := Catalog{}.read(For(dark))
 	if err != nil {
 		return nil, err
 	}
@@ -90,10 +90,10 @@ func For(dark bool) string {
 	return "light"
 }
 
-func (s Shelf) read(name string) (file, error) {
+func (c Catalog) read(name string) (file, error) {
 	name += extension
-	if s.Folder != "" {
-		if f, err := readFile(os.DirFS(s.Folder), name, filepath.Join(s.Folder, name)); !errors.Is(err, fs.ErrNotExist) {
+	if c.Folder != "" {
+		if f, err := readFile(os.DirFS(c.Folder), name, filepath.Join(c.Folder, name)); !errors.Is(err, fs.ErrNotExist) {
 			return f, err
 		}
 	}

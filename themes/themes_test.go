@@ -13,7 +13,7 @@ import (
 	"agent/reins/themes"
 )
 
-func load(t *testing.T, shelf themes.Shelf, name string) *themes.Theme {
+func load(t *testing.T, shelf themes.Catalog, name string) *themes.Theme {
 	t.Helper()
 	theme, err := shelf.Load(name)
 	if err != nil {
@@ -28,9 +28,9 @@ func forms(style lipgloss.Style) lipgloss.CompleteColor {
 
 // eachStyle visits every style of every theme, on both kinds of terminal.
 func eachStyle(t *testing.T, check func(theme *themes.Theme, role string, style lipgloss.Style)) {
-	for _, name := range (themes.Shelf{}).Names() {
+	for _, name := range (themes.Catalog{}).Names() {
 		for _, light := range []bool{false, true} {
-			theme := load(t, themes.Shelf{Light: light}, name)
+			theme := load(t, themes.Catalog{Light: light}, name)
 			for field, value := range reflect.ValueOf(*theme).Fields() {
 				if style, ok := value.Interface().(lipgloss.Style); ok {
 					check(theme, field.Name, style)
@@ -94,7 +94,7 @@ func TestTheColourblindThemesKeepStatesApart(t *testing.T) {
 			return distance
 		}
 		for _, name := range []string{"colourblind-dark", "colourblind-light"} {
-			theme := load(t, themes.Shelf{}, name)
+			theme := load(t, themes.Catalog{}, name)
 			good := min(apart(theme.Added, theme.Removed), apart(theme.Success, theme.Danger), apart(theme.Success, theme.Warning))
 			if bad := apart(theme.Warning, theme.Danger); good < 0.4 || bad < 0.15 {
 				t.Errorf("%s, with %s: good is %.2f from bad, and a warning %.2f from a danger", name, eyes, good, bad)
@@ -123,7 +123,7 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 
 func TestUnknownThemeListsTheOthers(t *testing.T) {
 	for _, name := range []string{"", "solar", "../dark"} {
-		if _, err := (themes.Shelf{}).Load(name); err == nil || !strings.Contains(err.Error(), "dark, ember") {
+		if _, err := (themes.Catalog{}).Load(name); err == nil || !strings.Contains(err.Error(), "dark, ember") {
 			t.Errorf("Load(%q): %v", name, err)
 		}
 	}

@@ -2,6 +2,10 @@
 //
 // First make the text safe with Clean, Line or Reveal; then style it; then lay it out with Wrap, Break, Cut
 // or Pad, which count display cells and let escape sequences through. All take time linear in their input.
+//
+// Widths, graphemes and escape sequences are x/ansi's. Its Wrap, Hardwrap and Truncate are not used: they count "1️⃣"
+// as one cell where it takes two, so a line overruns the window, and Wrap starts lines with Chinese commas and
+// breaks "--dry-run" after its dashes.
 package cells
 
 import (

@@ -104,7 +104,7 @@ func namedKey(model *engine.ModelConfig) setter {
 }
 
 func (c *Config) themeName(value any) (string, error) {
-	name, err := oneOf(append([]string{AutoTheme}, themes.Shelf{Folder: c.Themes}.Names()...)...)(value)
+	name, err := oneOf(append([]string{AutoTheme}, themes.Catalog{Folder: c.Themes}.Names()...)...)(value)
 	if err != nil {
 		return "", fmt.Errorf("%w, or the name of a file of yours in %s", err, c.Themes)
 	}

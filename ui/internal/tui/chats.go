@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"errors"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -9,106 +8,94 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/tui/screens/chat"
-	"agent/reins/ui/internal/tui/screens/review"
+	"agent/reins/ui/internal/tui/widgets/attention"
 )
 
-func (m *model) addChat(session engine.Session, notices []string) *chat.Model {
-	c := chat.New(m.ctx, m.options.Theme, session, notices)
-	c.ShowReasoning(m.options.Reasoning)
-	c.Deleted = func() bool {
-		_, err := m.options.History.Session(session.ID())
-		return errors.Is(err, engine.ErrNoSession)
-	}
-	c.Review = review.Host{
-		Theme: m.options.Theme, Session: session, Open: m.openByID, Close: m.close,
-		Tell: func(report review.Report) tea.Cmd { return m.tell(c, report) },
-	}
-	m.chats = append(m.chats, c)
-	return c
+// chats is every chat opened so far. They are kept so that none loses its draft or its scroll position.
+type chats struct {
+	all     []*chat.Model
+	current *chat.Model
+	unseen  map[*chat.Model]bool // its task was still running when the user last saw it
+	create  chatMaker
 }
 
-func (m *model) openByID(session string) (engine.Session, error) {
-	row, err := m.options.History.Session(session)
-	if err != nil {
-		return nil, err
-	}
-	return m.options.Open(row)
+type chatMaker func(session engine.Session, notices []string) *chat.Model
+
+func newChats(first *chat.Model, create chatMaker) chats {
+	return chats{all: []*chat.Model{first}, current: first, unseen: map[*chat.Model]bool{}, create: create}
 }
 
-// tell moves the console only if the user has not gone to another chat meanwhile.
-func (m *model) tell(asker *chat.Model, report review.Report) (cmd tea.Cmd) {
-	if report.MoveTo == nil {
-		asker.Report(report)
-		return nil
-	}
-	if asker == m.chat {
-		cmd = m.show(report.MoveTo)
-	} else {
-		cmd = m.hold(report.MoveTo)
-	}
-	m.chatOf(report.MoveTo.ID()).Report(report)
-	return cmd
-}
-
-// chatOf returns nil for a session that has none.
-func (m *model) chatOf(session string) *chat.Model {
-	if i := slices.IndexFunc(m.chats, func(c *chat.Model) bool { return c.Task().Session == session }); i >= 0 {
-		return m.chats[i]
+// find returns nil for a session that has no chat.
+func (cs *chats) find(session string) *chat.Model {
+	if i := slices.IndexFunc(cs.all, func(c *chat.Model) bool { return c.Task().Session == session }); i >= 0 {
+		return cs.all[i]
 	}
 	return nil
 }
 
-func (m *model) held(session string) engine.Session {
-	if c := m.chatOf(session); c != nil {
+// session returns nil for a session that has no chat.
+func (cs *chats) session(id string) engine.Session {
+	if c := cs.find(id); c != nil {
 		return c.Session
 	}
 	return nil
 }
 
-// hold gives a session a chat, if it has none.
-func (m *model) hold(session engine.Session) tea.Cmd {
-	if m.chatOf(session.ID()) != nil {
+// add gives a session a chat, if it has none.
+func (cs *chats) add(session engine.Session) tea.Cmd {
+	if cs.find(session.ID()) != nil {
 		return nil
 	}
-	return m.addChat(session, nil).Follow()
+	c := cs.create(session, nil)
+	cs.all = append(cs.all, c)
+	return c.Follow()
 }
 
-// show brings a session's chat to the screen.
-func (m *model) show(session engine.Session) tea.Cmd {
-	follow := m.hold(session)
-	m.chat = m.chatOf(session.ID())
-	m.keep(0)
+// switchTo makes a session's chat the current one.
+func (cs *chats) switchTo(session engine.Session) tea.Cmd {
+	follow := cs.add(session)
+	cs.current = cs.find(session.ID())
 	return follow
 }
 
-// newSession switches at once, in Update: the keys that follow belong to the new chat.
-func (m *model) newSession() tea.Cmd {
-	session, err := m.engine.NewSession(m.options.Workspace)
-	if err != nil {
-		m.trouble = err.Error()
-		return nil
-	}
-	return m.show(session)
+// remove forgets a chat, unless it is the current one.
+func (cs *chats) remove(gone *chat.Model) {
+	cs.all = slices.DeleteFunc(cs.all, func(c *chat.Model) bool { return c == gone && c != cs.current })
 }
 
-// drop forgets a deleted session's chat, and leaves the screens as they are.
-func (m *model) drop(session string) (cmd tea.Cmd) {
-	gone := m.chatOf(session)
-	if gone == m.chat {
-		screens := m.screens
-		cmd = m.newSession()
-		m.screens = screens
-	}
-	m.chats = slices.DeleteFunc(m.chats, func(c *chat.Model) bool { return c == gone && c != m.chat })
-	return cmd
-}
-
-// others returns the tasks of the chats that are out of sight.
-func (m *model) others() (tasks []journal.Summary) {
-	for _, c := range m.chats {
-		if c != m.chat {
+// otherTasks returns the tasks of all the chats but the current one.
+func (cs *chats) otherTasks() (tasks []journal.Summary) {
+	for _, c := range cs.all {
+		if c != cs.current {
 			tasks = append(tasks, c.Task())
 		}
 	}
 	return tasks
+}
+
+// markSeen brings unseen up to date.
+func (cs *chats) markSeen(currentShows bool) {
+	for _, c := range cs.all {
+		if c.Task().State.Active() {
+			cs.unseen[c] = true
+		} else if currentShows && c == cs.current {
+			delete(cs.unseen, c)
+		}
+	}
+}
+
+// stoppedUnseen counts the tasks that have stopped out of sight, each until its chat is next on the screen.
+func (cs *chats) stoppedUnseen() (paused, failed, done int) {
+	for _, c := range cs.all {
+		switch task := c.Task(); {
+		case !cs.unseen[c] || c == cs.current:
+		case attention.Halted(task):
+			paused++
+		case task.State == journal.Failed:
+			failed++
+		case task.State == journal.Completed:
+			done++
+		}
+	}
+	return paused, failed, done
 }

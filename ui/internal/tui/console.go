@@ -1,6 +1,16 @@
-// Package tui is the root of the terminal UI: it owns the chats, and the screens that are put up over them.
+// Package tui is the root of the console. Start with Run and Update, in this file.
 //
-// Update waits for nothing: the store is reached from commands, and each chat follows its own session.
+// The root holds a chat for each open session (chats.go), and a stack of screens over the current chat (stack.go).
+// It routes keys (keys.go), draws the frame around them (view.go) and sends notifications (notify.go).
+// Update never waits: the store is read in commands, and each chat follows its own session.
+//
+// To add a screen:
+//
+//  1. Write a screen.Screen in a package under screens/, from the parts in widgets. screens/help is the smallest.
+//  2. Add a screen.Request for it, and a case that builds it to grant, in screens.go.
+//  3. Give the user a way in: a row in shortcuts, also in screens.go, or a command in screens/chat/commands.go.
+//
+// Keys declared with keys.New appear in the help and in `reins keys`, and can be rebound, with nothing more to do.
 package tui
 
 import (
@@ -19,7 +29,6 @@ import (
 	"agent/reins/ui/internal/tui/screens/chat"
 	"agent/reins/ui/internal/tui/screens/dashboard"
 	"agent/reins/ui/internal/tui/term"
-	"agent/reins/ui/internal/tui/widgets/attention"
 	"agent/reins/ui/internal/worktree"
 )
 
@@ -49,20 +58,15 @@ type model struct {
 	engine  engine.Client
 	options Options
 
-	width, height int
-	chats         []*chat.Model // each one opened so far, so that none loses its draft or its place
-	chat          *chat.Model
-	screens       []screen.Screen // over the chat; the last one shows
-	dashboard     *dashboard.Model
-	browser       screen.Screen // the latest one
-	question      *tea.KeyMsg   // the character that has just opened the help
-	trouble       string        // shown on the last line until the next key
-	pulsing       bool
+	chats     chats
+	stack     stack
+	notifier  notifier
+	dashboard *dashboard.Model // made once, so that it keeps its filter and its draft
 
-	watch   *attention.Watch
-	unseen  map[*chat.Model]bool // see noteSeen
-	focus   tea.Msg              // the terminal's latest report of it; nil if it makes none
-	lastKey time.Time
+	width, height int
+	openedHelp    *tea.KeyMsg // the character that has just opened the help
+	errorText     string      // shown on the last line until the next key
+	ticking       bool        // a clockTick is on its way
 }
 
 // Run shows the console until the user quits or ctx ends. Closing the engine then pauses its tasks.
@@ -74,13 +78,13 @@ func Run(ctx context.Context, e engine.Client, options Options) (err error) {
 	}
 	following, stop := context.WithCancel(ctx)
 	defer stop()
-	m := &model{ctx: following, engine: e, options: options, watch: attention.NewWatch(), unseen: map[*chat.Model]bool{}, lastKey: time.Now()}
-	m.chat = m.addChat(options.Session, options.Notices)
+	m := &model{ctx: following, engine: e, options: options, notifier: newNotifier(options.Notify)}
+	m.chats = newChats(m.newChat(options.Session, options.Notices), m.newChat)
 	if _, err := term.Run(ctx, m); err != nil || options.Scratch {
 		return err
 	}
-	for _, c := range m.chats {
-		if task := c.Task(); c == m.chat && task.Task != "" || task.State.Active() {
+	for _, c := range m.chats.all {
+		if task := c.Task(); c == m.chats.current && task.Task != "" || task.State.Active() {
 			fmt.Printf("To carry on: reins resume %s\n", task.Session)
 		}
 	}
@@ -88,13 +92,13 @@ func Run(ctx context.Context, e engine.Client, options Options) (err error) {
 }
 
 func (m *model) Init() tea.Cmd {
-	cmds := []tea.Cmd{m.chat.Follow(), tea.EnableReportFocus}
+	cmds := []tea.Cmd{m.chats.current.Follow(), tea.EnableReportFocus}
 	if m.options.Prompt != "" {
-		cmds = append(cmds, m.chat.Send(m.options.Prompt))
+		cmds = append(cmds, m.chats.current.Send(m.options.Prompt))
 	}
 	if m.options.Dashboard {
-		cmds = append(cmds, m.showDashboard())
-		m.trouble = strings.Join(m.options.Notices, "; ")
+		cmds = append(cmds, m.grant(screen.Tasks))
+		m.errorText = strings.Join(m.options.Notices, "; ")
 	}
 	if m.options.Mouse {
 		cmds = append(cmds, tea.EnableMouseCellMotion)
@@ -102,7 +106,8 @@ func (m *model) Init() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-type pulse struct{}
+// clockTick redraws the clock of a running task. An idle console has none, and draws nothing.
+type clockTick struct{}
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -114,30 +119,37 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		cmd = m.mouse(msg.Button)
 	case tea.FocusMsg, tea.BlurMsg:
-		m.focus = msg
+		m.notifier.focus = msg
 	case chat.Msg:
 		cmd = msg.Deliver()
 	case screen.News:
 		cmd = msg()
 	case screen.Show:
-		cmd = m.push(msg)
+		cmd = m.stack.push(msg, noRequest)
 	case screen.Request:
 		cmd = m.grant(msg)
-	case pulse:
-		m.pulsing = false
+	case clockTick:
+		m.ticking = false
 	}
-	if request := m.chat.TakeRequest(); request != nil {
+	if request := m.chats.current.TakeRequest(); request != nil {
 		cmd = tea.Batch(cmd, m.grant(*request))
 	}
-	m.noteSeen()
-	return m, tea.Batch(cmd, m.keepPulse(), m.heedChats())
+	chatShows := m.stack.top() == nil
+	m.chats.markSeen(chatShows)
+	if chatShows && !m.ticking && m.chats.current.Busy() {
+		m.ticking = true
+		cmd = tea.Batch(cmd, tea.Tick(chat.Pulse, func(time.Time) tea.Msg { return clockTick{} }))
+	}
+	// Only this console's tasks, or every console on the machine would ring for each. The dashboard adds the rest.
+	return m, tea.Batch(cmd, m.notify(append(m.chats.otherTasks(), m.chats.current.Task()), false))
 }
 
-// keepPulse redraws the clock of a task under way. An idle console draws nothing.
-func (m *model) keepPulse() tea.Cmd {
-	if m.pulsing || m.top() != nil || !m.chat.Busy() {
-		return nil
-	}
-	m.pulsing = true
-	return tea.Tick(chat.Pulse, func(time.Time) tea.Msg { return pulse{} })
+// notify tells the user what is new in the tasks that are not on the screen. With ownOnly, it only takes note of
+// the tasks that have no chat here.
+func (m *model) notify(tasks []journal.Summary, ownOnly bool) tea.Cmd {
+	return m.notifier.notify(tasks, func(task journal.Summary) (onScreen, muted bool) {
+		onScreen = m.stack.top() == nil && m.chats.current.Task().Session == task.Session ||
+			m.stack.shows(screen.Tasks) && m.dashboard.Selected().Task == task.Task
+		return onScreen, ownOnly && m.chats.find(task.Session) == nil
+	})
 }

@@ -20,78 +20,77 @@ var (
 	suspendKey  = keys.New("console.suspend", "suspend reins and its tasks, until the shell's fg", "ctrl+z")
 )
 
+// key acts on the console's own keys, and passes any other to the top screen or the chat.
 func (m *model) key(key tea.KeyMsg) tea.Cmd {
-	question := m.question
-	m.trouble, m.question, m.lastKey = "", nil, time.Now()
-	switch top := m.top(); {
+	current, openedHelp := m.chats.current, m.openedHelp
+	m.errorText, m.openedHelp, m.notifier.lastKey = "", nil, time.Now()
+	switch request := shortcutFor(key); {
 	case quitKey.Matches(key):
 		return m.clearOrQuit()
-	case endKey.Matches(key) && !m.chat.Typing() && !m.writingTask():
+	case endKey.Matches(key) && !current.Typing() && !m.writingTask():
 		return tea.Quit
 	case m.tooSmall(): // what cannot be seen takes no keys
 	case suspendKey.Matches(key):
 		return tea.Suspend
-	case newKey.Matches(key):
-		return m.newSession()
-	case top != nil && (tasksKey.Matches(key) && top == m.dashboard || sessionsKey.Matches(key) && top == m.browser):
-		m.dismiss()
-	case tasksKey.Matches(key):
-		return m.showDashboard()
-	case sessionsKey.Matches(key):
-		return m.showSessions()
-	case statsKey.Matches(key):
-		return m.showStats()
-	case question != nil && isText(key):
-		return m.typeOn(*question, key)
-	case top != nil:
+	case request != noRequest && m.stack.shows(request):
+		m.keepScreens(max(len(m.stack)-1, m.baseScreens()))
+	case request != noRequest:
+		return m.grant(request)
+	case openedHelp != nil && keys.IsText(key): // the "?" was the start of a message, unless a second one closes the help
+		if m.keepScreens(0); !helpKey.Matches(key) {
+			return tea.Batch(current.Key(*openedHelp), current.Key(key))
+		}
+	case m.stack.top() != nil:
 		return m.screenKey(key)
-	case helpKey.Matches(key) && !isText(key):
+	case helpKey.Matches(key) && !keys.IsText(key):
 		return m.grant(screen.Help)
-	case helpKey.Matches(key) && !m.chat.Typing():
-		m.question = &key
+	case helpKey.Matches(key) && !current.Typing():
+		m.openedHelp = &key
 		return m.grant(screen.Help)
 	default:
-		return m.chat.Key(key)
+		return current.Key(key)
 	}
 	return nil
 }
 
 func (m *model) screenKey(key tea.KeyMsg) tea.Cmd {
-	below := len(m.screens) - 1
-	cmd, closed := m.top().Key(key)
+	below := len(m.stack) - 1
+	cmd, closed := m.stack.top().Key(key)
 	if closed {
-		m.keep(below)
+		m.keepScreens(below)
 	}
 	return cmd
 }
 
 func (m *model) writingTask() bool {
-	return m.dashboard != nil && m.top() == m.dashboard && m.dashboard.Typing()
+	return m.stack.shows(screen.Tasks) && m.dashboard.Typing()
 }
 
 func (m *model) clearOrQuit() tea.Cmd {
 	switch {
 	case m.writingTask():
 		m.dashboard.Clear()
-	case !m.chat.Typing():
+	case !m.chats.current.Typing():
 		return tea.Quit
-	case m.top() != nil: // first show the draft that quitting would lose
-		m.keep(0)
+	case m.stack.top() != nil: // first show the draft that quitting would lose
+		m.keepScreens(0)
 	default:
-		m.chat.Clear()
+		m.chats.current.Clear()
 	}
 	return nil
 }
 
-// typeOn closes the help, since the character that opened it has proved to be the start of a message.
-func (m *model) typeOn(first, next tea.KeyMsg) tea.Cmd {
-	m.keep(0)
-	if helpKey.Matches(next) {
+func (m *model) mouse(button tea.MouseButton) tea.Cmd {
+	const wheelLines = 3
+	key, lines := keys.WheelUp, -wheelLines
+	if button == tea.MouseButtonWheelDown {
+		key, lines = keys.WheelDown, wheelLines
+	} else if button != tea.MouseButtonWheelUp {
 		return nil
 	}
-	return tea.Batch(m.chat.Key(first), m.chat.Key(next))
-}
-
-func isText(key tea.KeyMsg) bool {
-	return !key.Alt && (key.Type == tea.KeyRunes || key.Type == tea.KeySpace)
+	if m.stack.top() != nil {
+		return m.screenKey(tea.KeyMsg{Type: key})
+	}
+	m.chats.current.Scroll(lines)
+	return nil
 }

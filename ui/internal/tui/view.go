@@ -1,25 +1,29 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/lipgloss"
 
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 // The smallest window in which an approval can still be read and answered.
 const (
-	leastWidth  = 24
-	leastHeight = 8
+	minWidth  = 24
+	minHeight = 8
 )
 
 const margin = " "
 
 // tooSmall is false until the size is known, so that keys typed ahead are kept.
 func (m *model) tooSmall() bool {
-	return m.width > 0 && (m.width < leastWidth || m.room() < leastHeight)
+	return m.width > 0 && (m.width < minWidth || m.room() < minHeight)
 }
 
 // room is the height that the banner leaves.
@@ -38,15 +42,15 @@ func (m *model) View() string {
 		return strings.Join(cells.Wrap("The window is too small.", m.width), "\n")
 	}
 	width := m.width - 2*len(margin)
-	var trouble []string
-	if m.trouble != "" {
-		trouble = cells.Wrap(m.options.Theme.Danger.Render("✗ "+cells.Line(m.trouble)), width)
+	var errorLines []string
+	if m.errorText != "" {
+		errorLines = cells.Wrap(widgets.Error(m.options.Theme, m.errorText), width)
 	}
-	trouble = trouble[:min(len(trouble), m.room()-leastHeight)]
-	lines := append(m.screenLines(width, m.room()-len(trouble)), trouble...)
+	errorLines = errorLines[:min(len(errorLines), m.room()-minHeight)]
+	lines := append(m.screenLines(width, m.room()-len(errorLines)), errorLines...)
 	lines = lines[max(0, len(lines)-m.room()):]
 	if banner := m.options.Banner; banner != nil {
-		lines = slices.Concat([]string{m.options.Theme.Warning.Render(banner(m.chat.Task()))}, lines)
+		lines = slices.Concat([]string{m.options.Theme.Warning.Render(banner(m.chats.current.Task()))}, lines)
 	}
 	for i, line := range lines {
 		lines[i] = margin + cells.Cut(line, width)
@@ -55,27 +59,32 @@ func (m *model) View() string {
 }
 
 func (m *model) screenLines(width, height int) []string {
-	if top := m.top(); top != nil {
+	if top := m.stack.top(); top != nil {
 		return top.View(width, height)
 	}
-	return slices.Concat([]string{m.header(width), ""}, m.chat.View(width, height-2))
+	return slices.Concat([]string{m.header(width), ""}, m.chats.current.View(width, height-2))
 }
 
-// header says where the chat works, and how the others stand. The status line has the model.
+// header names the chat's folder, and counts the other chats' tasks.
 func (m *model) header(width int) string {
 	theme := m.options.Theme
-	counts := m.stoppedUnseen()
-	if underWay := label.Tally(theme, m.others()); underWay != "" {
-		counts = slices.Insert(counts, 0, underWay)
+	var counts []string
+	if underWay := label.Tally(theme, m.chats.otherTasks()); underWay != "" {
+		counts = append(counts, underWay)
 	}
-	name, tally := theme.Accent.Bold(true).Render("reins"), label.Join(theme, counts...)
+	paused, failed, done := m.chats.stoppedUnseen()
+	count := func(n int, style lipgloss.Style, state string) {
+		if n > 0 {
+			counts = append(counts, style.Render(fmt.Sprint(n, " ", state)))
+		}
+	}
+	count(paused, theme.Warning, "paused")
+	count(failed, theme.Danger, "failed")
+	count(done, theme.Success, "done")
+	name, tally := widgets.Title(theme, "reins"), label.Join(theme, counts...)
 	if tally != "" {
 		tally += theme.Muted.Render(" (" + keys.Spell(tasksKey.Keys()[0]) + ")")
 	}
-	folder := label.Folder(m.chat.Task().Workspace)
-	if m.options.Worktrees.Holds(m.chat.Task().Workspace) {
-		folder = cells.Line(m.options.Worktrees.Name(m.chat.Task().Workspace))
-	}
-	folder = label.End(folder, width-cells.Width(name+tally)-4)
+	folder := label.End(widgets.Place(m.options.Worktrees, m.chats.current.Task().Workspace), width-cells.Width(name+tally)-4)
 	return label.Spread(name+"  "+folder, tally, width)
 }

@@ -42,17 +42,18 @@ func (c Change) apply() error {
 	if b == nil {
 		return unknown(c.Action)
 	}
-	b.keys = nil
+	var keys []string
 	for _, written := range c.Keys {
 		key, err := parse(written)
 		if err != nil {
 			return err
 		}
-		b.keys = append(b.keys, key)
+		keys = append(keys, key)
 	}
-	if slices.Contains(b.usual, quitKey) && !slices.Contains(b.keys, quitKey) {
-		b.keys = append(b.keys, quitKey)
+	if slices.Contains(b.defaults, quitKey) && !slices.Contains(keys, quitKey) {
+		keys = append(keys, quitKey)
 	}
+	b.inForce.SetKeys(keys...)
 	return nil
 }
 
@@ -71,10 +72,10 @@ func unknown(action string) error {
 	return fmt.Errorf("no action %.60q; `reins keys` lists them", action)
 }
 
-// check passes the usual keys, some of which actions share on purpose, at different times.
+// check finds a new key that clashes. Default keys always pass: some actions share one on purpose.
 func (b *Binding) check() error {
-	for _, key := range b.keys {
-		if slices.Contains(b.usual, key) {
+	for _, key := range b.Keys() {
+		if slices.Contains(b.defaults, key) {
 			continue
 		}
 		if key == quitKey {
@@ -84,10 +85,43 @@ func (b *Binding) check() error {
 			return fmt.Errorf("%s cannot have %q, which is needed for typing there; choose a key with ctrl or alt, such as \"alt+%s\"", b.Name, Spell(key), Spell(key))
 		}
 		for _, other := range all {
-			if other != b && slices.Contains(other.keys, key) && b.meets(other) {
+			if other != b && slices.Contains(other.Keys(), key) && b.sharesKeysWith(other) {
 				return fmt.Errorf("%s and %s would both have %q; choose another key, or give %[2]s a new one too", b.Name, other.Name, Spell(key))
 			}
 		}
 	}
 	return nil
+}
+
+// quitKey stays with the actions that have it, whatever the config says.
+const quitKey = "ctrl+c"
+
+// everywhere is the place of the whole console's keys.
+const everywhere = "console"
+
+var (
+	// together are the pairs of places that take keys at the same time.
+	together = [][2]string{{"chat", "input"}, {"chat", "approval"}, {"approval", "answer"}}
+	// untyped are the places where no text is being typed, so a letter can be a key, and typedBeside the exceptions.
+	untyped     = []string{"approval", "dashboard", "diff", "help", "rewind", "select", "stats", "themes"}
+	typedBeside = []string{"dashboard.open", "dashboard.details", "dashboard.back"}
+)
+
+// sharesKeysWith reports whether one press could be meant for either action.
+func (b *Binding) sharesKeysWith(other *Binding) bool {
+	here, there := b.Place(), other.Place()
+	return here == there || here == everywhere || there == everywhere ||
+		slices.Contains(together, [2]string{here, there}) || slices.Contains(together, [2]string{there, here})
+}
+
+// stopsTyping reports whether giving the action this key would keep the user from typing it.
+func (b *Binding) stopsTyping(key string) bool {
+	switch {
+	case !isCharacter(key) && key != "backspace":
+		return false
+	case b.Place() == everywhere, slices.Contains(typedBeside, b.Name):
+		return true
+	default: // an action that comes with a letter, such as a yes, is asked for while nothing is typed
+		return !slices.Contains(untyped, b.Place()) && !slices.ContainsFunc(b.defaults, isCharacter)
+	}
 }

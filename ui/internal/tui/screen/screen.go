@@ -1,9 +1,13 @@
-// Package screen is what the console's root and its screens know of each other.
+// Package screen is the contract between the console's root and its screens. Start with Screen.
 package screen
 
-import tea "github.com/charmbracelet/bubbletea"
+import (
+	"time"
 
-// Screen fills the window in place of the chat, until it closes.
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// Screen fills the window in place of the chat, until it closes. Neither method may wait: I/O goes through After.
 type Screen interface {
 	// Key takes each key that is not the whole console's.
 	Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool)
@@ -11,16 +15,25 @@ type Screen interface {
 	View(width, height int) []string
 }
 
+// Closer is a Screen with work to stop when it is taken down, by its own key or by the root.
+type Closer interface{ Close() }
+
+// Enterer is a Screen that wants to know when a screen above it has closed.
+type Enterer interface{ Enter() }
+
 // Show asks the root to put a screen up, and then to run Load, which may be nil.
 type Show struct {
 	Screen Screen
 	Load   tea.Cmd
 }
 
-// News is what a command found out. The root runs it in Update, which alone may change a model.
+// Send is the Show as a command.
+func (s Show) Send() tea.Msg { return s }
+
+// News is a command's result, as a function that applies it. The root runs it in Update, which alone may change a model.
 type News func() tea.Cmd
 
-// After does I/O outside Update, and then applies what came of it inside.
+// After does I/O outside Update, and then applies the result inside.
 func After[T any](do func() (T, error), apply func(T, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
 		result, err := do()
@@ -28,12 +41,17 @@ func After[T any](do func() (T, error), apply func(T, error) tea.Cmd) tea.Cmd {
 	}
 }
 
-// Request asks the root for something that only it can do.
+// Later runs then in Update, after a wait.
+func Later(wait time.Duration, then News) tea.Cmd {
+	return tea.Tick(wait, func(time.Time) tea.Msg { return then })
+}
+
+// Request asks the root to open one of its screens, to start a session or to quit. The root's screens.go grants them.
 type Request int
 
 // The requests.
 const (
-	NewSession Request = iota
+	NewSession Request = iota + 1
 	Sessions
 	Tasks
 	Stats

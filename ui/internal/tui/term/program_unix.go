@@ -17,7 +17,7 @@ import (
 
 // runProgram gives Bubble Tea the keyboard in place of stdin. Bubble Tea then knows nothing of the terminal's settings,
 // so lending the terminal is done here too.
-func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
+func runProgram(root *wrapper, out *renderer, options ...tea.ProgramOption) error {
 	in, err := openTTY(func() { root.stop(fmt.Errorf("%w: the terminal closed", ErrInterrupted)) })
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
 		case tea.SuspendMsg:
 			out.lend(func() { in.lend(stopProcess) })
 			go program.Send(tea.ResumeMsg{})
-		case guest:
+		case child:
 			var err error
 			out.lend(func() { in.lend(func() { err = msg.run(root.running) }) })
 			go program.Send(msg.done(err))
@@ -46,21 +46,21 @@ func runProgram(root *host, out *screen, options ...tea.ProgramOption) error {
 	return err
 }
 
-// guest is a program that is to have the terminal.
-type guest struct {
+// child is a program that is to have the terminal.
+type child struct {
 	cmd  *exec.Cmd
 	done func(error) tea.Msg
 }
 
 func borrow(cmd *exec.Cmd, done func(error) tea.Msg) tea.Cmd {
-	return func() tea.Msg { return guest{cmd, done} }
+	return func() tea.Msg { return child{cmd, done} }
 }
 
-// signalLag is how late a signal that ended a guest may reach this process.
+// signalLag is how late a signal that ended a child may reach this process.
 const signalLag = time.Second
 
-// run asks the guest to end if the console does.
-func (g guest) run(console context.Context) error {
+// run asks the child to end if the console does.
+func (g child) run(console context.Context) error {
 	lent.Add(1)
 	defer time.AfterFunc(signalLag, func() { lent.Add(-1) })
 	if err := g.cmd.Start(); err != nil {
@@ -85,7 +85,7 @@ func stopProcess() {
 
 // askBackground waits a moment for the answer. The second query is one that nearly every terminal answers,
 // which ends the wait on those that ignore the first.
-func askBackground(in *tty, out *screen) {
+func askBackground(in *tty, out *renderer) {
 	if background.changed == nil || background.asked {
 		return
 	}

@@ -1,6 +1,8 @@
-// Package term runs a Bubble Tea model on the terminal, and holds the workarounds that Bubble Tea v1 needs:
-// no query before main (early), input that arrives whole (keyboard), and frames drawn when they change,
-// with the real cursor at the caret (screen).
+// Package term runs a Bubble Tea model on the terminal. Start with Run.
+//
+// It holds the workarounds that Bubble Tea v1 needs: no terminal query before main (package early), input that is
+// never split inside a character or a sequence (keyboard.go), and frames that are drawn only when they change, with
+// the real cursor at the caret (renderer.go). commands.go has what a model can ask of the terminal.
 package term
 
 import (
@@ -8,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
+	"runtime/debug"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	xterm "github.com/charmbracelet/x/term"
@@ -37,7 +42,7 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() { stop(ErrInterrupted) })()
 
-	root := &host{model: model, out: newScreen(os.Stdout), running: running, stop: stop}
+	root := &wrapper{model: model, out: newRenderer(os.Stdout), running: running, stop: stop}
 	err := runProgram(root, root.out,
 		tea.WithContext(running), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(1)) // the least: its frames are not used
 	if cause := context.Cause(running); cause != nil {
@@ -47,4 +52,88 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 		return root.model, fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	return root.model, nil
+}
+
+// The least time between two frames.
+const (
+	usualGap = time.Second / 30
+	keyGap   = 4 * time.Millisecond // when the user is waiting for it
+)
+
+// wrapper stands between Bubble Tea and the model. It hands each view to the renderer, and catches panics,
+// which Bubble Tea would print on the alternate screen, where they are wiped.
+type wrapper struct {
+	model   tea.Model
+	out     *renderer
+	running context.Context
+	stop    context.CancelCauseFunc
+
+	size *tea.WindowSizeMsg // nothing is drawn until it is known
+	gap  time.Duration      // before the latest message's frame
+}
+
+func (w *wrapper) Init() tea.Cmd {
+	defer w.catch()
+	return w.guard(w.model.Init())
+}
+
+func (w *wrapper) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return w, w.update(msg) }
+
+func (w *wrapper) update(msg tea.Msg) (cmd tea.Cmd) {
+	defer w.catch()
+	w.gap = usualGap
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		w.size, w.gap = &msg, keyGap
+		w.out.forget()
+	case tea.KeyMsg:
+		w.gap = keyGap
+	case backgroundReply:
+		msg.learn()
+		return nil
+	case escape:
+		_, _ = w.out.Write([]byte(msg)) // the keyboard notices a terminal that has closed
+		return nil
+	}
+	w.model, cmd = w.model.Update(msg)
+	return w.guard(cmd)
+}
+
+func (w *wrapper) View() string {
+	defer w.catch()
+	if view := w.model.View(); w.size != nil {
+		w.out.show(frame{view, w.size.Width, w.size.Height}, w.gap)
+	}
+	return ""
+}
+
+// guard makes cmd catch its panics, and those of the commands that it returns.
+func (w *wrapper) guard(cmd tea.Cmd) tea.Cmd {
+	if cmd == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		defer w.catch()
+		msg := cmd()
+		cmds := commandsIn(msg)
+		for i := range cmds {
+			cmds[i] = w.guard(cmds[i])
+		}
+		return msg
+	}
+}
+
+// commandsIn returns the commands of a batch or a sequence, in place. It takes reflection, as a sequence's type is private.
+func commandsIn(msg tea.Msg) []tea.Cmd {
+	value, list := reflect.ValueOf(msg), reflect.TypeFor[[]tea.Cmd]()
+	if !value.IsValid() || !value.CanConvert(list) {
+		return nil
+	}
+	return value.Convert(list).Interface().([]tea.Cmd)
+}
+
+func (w *wrapper) catch() {
+	if cause := recover(); cause != nil {
+		w.stop(fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack()))
+	}
 }

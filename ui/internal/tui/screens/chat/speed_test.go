@@ -5,13 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"agent/reins/engine/host"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 )
@@ -22,7 +21,7 @@ const section = "## Step %[1]d\n\nThe cart holds **each price** before the `tota
 // opener returns a function that opens a chat on so many messages, and draws it.
 func opener(b testing.TB, messages int) func() *Model {
 	lipgloss.SetColorProfile(termenv.TrueColor)
-	theme, err := themes.Shelf{}.Load("dark")
+	theme, err := themes.Catalog{}.Load("dark")
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"agent/reins/engine/host"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/engine/host"
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
@@ -56,10 +55,10 @@ func record(t testing.TB, stored *store.Store, id string, rounds int, last ...jo
 
 // open returns a dashboard that has read its list and the first task's story.
 func open(t testing.TB, stored *store.Store) *Model {
-	m := New(t.Context(), must(themes.Shelf{}.Load("dark")), Host{
+	m := New(t.Context(), must(themes.Catalog{}.Load("dark")), Host{
 		History: host.History(stored), Worktrees: worktree.Shelf("/worktrees"),
-		Held: func(string) engine.Session { return nil },
-		Read: func([]journal.Summary, bool) tea.Cmd { return nil },
+		InChat: func(string) engine.Session { return nil },
+		Notify: func([]journal.Summary, bool) tea.Cmd { return nil },
 	})
 	next := m.Open()().(screen.News)()().(tea.BatchMsg)
 	next[0]().(screen.News)() // the other command is the next poll
@@ -78,7 +77,7 @@ func TestAtAnySizeTheScreenFitsAndOnlyAWholeCallCanBeApproved(t *testing.T) {
 	m, wholes := open(t, stored), map[bool]int{}
 	for range 300 {
 		width, height := 22+random.IntN(200), 8+random.IntN(40)
-		m.zoomed, m.mode, m.status = random.IntN(4) == 0, mode(random.IntN(3)), strings.Repeat("trouble ", random.IntN(2)*30)
+		m.zoomed, m.mode, m.status.Text = random.IntN(4) == 0, mode(random.IntN(3)), strings.Repeat("trouble ", random.IntN(2)*30)
 		lines := m.View(width, height)
 		parts := 0
 		for _, line := range lines {
@@ -87,8 +86,8 @@ func TestAtAnySizeTheScreenFitsAndOnlyAWholeCallCanBeApproved(t *testing.T) {
 			}
 			parts += strings.Count(cells.Clean(cells.Cut(line, width)), "┃ echo part")
 		}
-		if wholes[m.question.whole]++; len(lines) != height || m.question.whole && parts != commandLines {
-			t.Fatalf("at %d×%d, whole: %t\n%s", width, height, m.question.whole, strings.Join(lines, "\n"))
+		if wholes[m.answerer.question.whole]++; len(lines) != height || m.answerer.question.whole && parts != commandLines {
+			t.Fatalf("at %d×%d, whole: %t\n%s", width, height, m.answerer.question.whole, strings.Join(lines, "\n"))
 		}
 	}
 	if wholes[true] == 0 || wholes[false] == 0 {
@@ -98,7 +97,7 @@ func TestAtAnySizeTheScreenFitsAndOnlyAWholeCallCanBeApproved(t *testing.T) {
 
 func manyTasks(b *testing.B) *store.Store {
 	stored := must(store.Open(b.TempDir()))
-	for i := range mostTasks {
+	for i := range maxTasks {
 		state := journal.Completed
 		if i%10 == 0 {
 			state = journal.Planning
@@ -112,7 +111,7 @@ func BenchmarkOpenWith200Tasks(b *testing.B) {
 	stored := manyTasks(b)
 	for b.Loop() {
 		m := open(b, stored)
-		if m.View(198, 50); len(m.tasks) != mostTasks || len(m.story.timeline) == 0 {
+		if m.View(198, 50); len(m.table.all) != maxTasks || len(m.details.story.timeline) == 0 {
 			b.Fatal("it has not loaded")
 		}
 		m.Close()

@@ -1,15 +1,130 @@
 package dashboard
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/tui/widgets"
+	"agent/reins/ui/internal/tui/widgets/attention"
+	"agent/reins/ui/internal/tui/widgets/input"
+	"agent/reins/ui/internal/worktree"
 )
 
-const columnGap = "  "
+const (
+	maxTasks    = 200
+	folderWidth = 15 // which holds a worktree's name
+
+	// silence is how long a running task may go without an event before it stands out.
+	silence = 5 * time.Minute
+	// stale is the age from which a paused task is no longer listed near the top.
+	stale = 24 * time.Hour
+)
+
+// table is the tasks, a line each, and the filter over them.
+type table struct {
+	theme     *themes.Theme
+	worktrees worktree.Shelf
+
+	loaded bool
+	all    []journal.Summary // the most urgent first
+	filter *input.Model
+	rows   widgets.List[journal.Summary] // those that pass the filter
+	wanted string                        // a session whose task is to be selected once it is listed
+}
+
+func newTable(theme *themes.Theme, worktrees worktree.Shelf) *table {
+	t := &table{theme: theme, worktrees: worktrees, filter: input.New(theme)}
+	t.filter.SetPlaceholder("Filter by words, state, folder or model")
+	return t
+}
+
+// load takes the tasks latest first.
+func (t *table) load(tasks []journal.Summary) {
+	slices.SortStableFunc(tasks, func(a, b journal.Summary) int {
+		if a.State.Active() && b.State.Active() { // by their start, or they would swap places at every step
+			return cmp.Or(urgency(a)-urgency(b), b.Started.Compare(a.Started))
+		}
+		return urgency(a) - urgency(b)
+	})
+	t.all, t.loaded = tasks, true
+	t.applyFilter()
+}
+
+// unload empties the rows, so that the next load selects the first.
+func (t *table) unload() {
+	t.loaded = false
+	t.rows.Set(nil)
+}
+
+func (t *table) latestUpdate() (latest time.Time) {
+	for _, task := range t.all {
+		if task.Updated.After(latest) {
+			latest = task.Updated
+		}
+	}
+	return latest
+}
+
+func (t *table) clearFilter() {
+	t.filter.Reset()
+	t.applyFilter()
+}
+
+func (t *table) selectWhenListed(session string) {
+	t.wanted = session
+	t.applyFilter()
+}
+
+// applyFilter keeps the selection on its task, wherever that has moved.
+func (t *table) applyFilter() {
+	selected, rows := t.rows.Selected().Task, t.all
+	if filter := t.filter.Value(); filter != "" {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(task journal.Summary) bool {
+			facts := []string{
+				task.Goal, task.Title, string(task.State), cells.Clean(state(t.theme, task)),
+				widgets.Place(t.worktrees, task.Workspace), task.Model, task.LastTool,
+			}
+			return !widgets.HasWords(strings.Join(facts, " "), filter)
+		})
+	}
+	t.rows.Set(rows)
+	t.rows.SelectFunc(func(task journal.Summary) bool { return task.Task == selected })
+	if t.rows.SelectFunc(func(task journal.Summary) bool { return task.Session == t.wanted }) {
+		t.wanted = ""
+	}
+}
+
+func (t *table) whyEmpty() string {
+	switch {
+	case !t.loaded:
+		return ""
+	case len(t.all) == 0:
+		return "No tasks yet."
+	default:
+		return "No task matches."
+	}
+}
+
+func (t *table) tally() string {
+	count := label.Plural(len(t.all), "task")
+	switch {
+	case len(t.all) == 0:
+		return ""
+	case !t.filter.Empty():
+		count = fmt.Sprintf("%d of %d match “%s”", t.rows.Len(), len(t.all), cells.Cut(cells.Line(t.filter.Value()), 20))
+	case len(t.all) == maxTasks:
+		count = "the latest " + count
+	}
+	parts := []string{label.Tally(t.theme, t.all), t.theme.Muted.Render(count)}
+	return label.Join(t.theme, slices.DeleteFunc(parts, func(part string) bool { return part == "" })...)
+}
 
 // column is one fact about each task.
 type column struct {
@@ -21,94 +136,161 @@ type column struct {
 	cell  func(journal.Summary) string
 }
 
-// table is a scrolling list of tasks, one line each, with one of them selected.
-type table struct {
-	theme    *themes.Theme
-	columns  []column
-	rows     []journal.Summary
-	selected int
-	top      int // the first row in view
-	page     int // the rows in view
-}
-
-// setRows replaces the rows. The selection stays on its task, wherever that has moved.
-func (t *table) setRows(rows []journal.Summary) {
-	was := t.current()
-	t.rows = rows
-	if i := slices.IndexFunc(rows, func(row journal.Summary) bool { return row.Task == was.Task }); i >= 0 {
-		t.selected = i
+func (t *table) columns() []column {
+	muted := t.theme.Muted.Render
+	return []column{
+		{title: "TASK", width: 8, grow: 7, cell: t.title},
+		{title: "STATE", width: 10, cell: func(task journal.Summary) string { return state(t.theme, task) }},
+		{title: "ROUND", width: 5, fits: true, from: 44, cell: t.round},
+		{title: "TOKENS", width: 11, fits: true, from: 58, cell: t.tokens},
+		{title: "CONTEXT", width: 7, from: 96, cell: t.context},
+		{title: "LAST TOOL", width: 9, grow: 3, from: 76, cell: func(task journal.Summary) string { return cells.Line(task.LastTool) }},
+		{title: "ERR", width: 3, from: 64, cell: t.errors},
+		{title: "AGE", width: 3, from: 84, cell: func(task journal.Summary) string { return muted(short(time.Since(task.Started))) }},
+		{title: "FOLDER", width: folderWidth, from: 112, cell: func(task journal.Summary) string {
+			return muted(label.End(widgets.Place(t.worktrees, task.Workspace), folderWidth))
+		}},
 	}
-	t.choose(t.selected)
 }
 
-// current has no Task if there are no rows.
-func (t *table) current() journal.Summary {
-	if len(t.rows) == 0 {
-		return journal.Summary{}
-	}
-	return t.rows[t.selected]
-}
-
-// choose moves the selection to a row, or as near as there is one.
-func (t *table) choose(row int) {
-	t.selected = max(0, min(row, len(t.rows)-1))
-}
-
-// move moves the selection by rows, and by pages.
-func (t *table) move(rows, pages int) {
-	t.choose(t.selected + rows + pages*t.page)
-}
-
-// view returns exactly height lines: the heading, then the rows in view.
+// view returns height lines: the heading, if there is room for it, and the rows in view.
 func (t *table) view(width, height int) []string {
-	if t.page = height; height > 1 {
-		t.page-- // for the heading
-	}
-	t.top = max(0, t.selected-t.page+1, min(t.top, t.selected, len(t.rows)-t.page))
-	end := min(t.top+t.page, len(t.rows))
-	columns := t.fit(width, t.rows[min(t.top, end):end])
-	var lines []string
-	if t.page < height {
-		lines = append(lines, t.theme.Muted.Render(columnGap+line(columns, func(c column) string { return c.title })))
-	}
-	for i := t.top; i < end; i++ {
-		mark := columnGap
+	from, to := t.rows.Window(height - 1)
+	lines := widgets.Table(t.layOut(t.rows.Items()[from:to], width))
+	lines[0] = t.theme.Muted.Render("  " + lines[0])
+	for i := from; i < to; i++ {
+		mark := widgets.Marker(t.theme, i == t.rows.Index())
 		switch {
-		case i == t.selected:
-			mark = t.theme.Accent.Render("▸ ")
-		case i == t.top && i > 0:
+		case i == t.rows.Index():
+		case i == from && i > 0:
 			mark = t.theme.Muted.Render("↑ ")
-		case i == end-1 && end < len(t.rows):
+		case i == to-1 && to < t.rows.Len():
 			mark = t.theme.Muted.Render("↓ ")
 		}
-		lines = append(lines, mark+line(columns, func(c column) string { return c.cell(t.rows[i]) }))
+		lines[1+i-from] = mark + lines[1+i-from]
 	}
-	return append(lines, make([]string, height-len(lines))...)
+	return widgets.Fit(lines[max(0, len(lines)-height):], height)
 }
 
-// fit returns the columns that show at a width, grown to fill it.
-func (t *table) fit(width int, inView []journal.Summary) []column {
-	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return width < c.from })
-	spare, shares := width, 0
-	for i, c := range columns {
-		for _, row := range inView {
-			if c.fits {
-				columns[i].width = max(columns[i].width, cells.Width(c.cell(row)))
-			}
+// layOut returns the columns that show at a width, grown to fill it.
+func (t *table) layOut(tasks []journal.Summary, width int) []widgets.Column {
+	shown := slices.DeleteFunc(t.columns(), func(c column) bool { return width < c.from })
+	columns, spare, shares := make([]widgets.Column, len(shown)), width, 0
+	for i, c := range shown {
+		columns[i] = widgets.Column{Title: c.title, Width: c.width}
+		for _, task := range tasks {
+			columns[i].Cells = append(columns[i].Cells, c.cell(task))
 		}
-		spare -= columns[i].width + len(columnGap)
-		shares += c.grow
+		if c.fits {
+			columns[i].Width = max(c.width, columns[i].Widest())
+		}
+		spare, shares = spare-columns[i].Width-widgets.ColumnGap, shares+c.grow
 	}
-	for i, c := range columns {
-		columns[i].width += max(0, spare) * c.grow / max(1, shares)
+	for i, c := range shown {
+		columns[i].Width += max(0, spare) * c.grow / shares
 	}
 	return columns
 }
 
-func line(columns []column, text func(column) string) string {
-	parts := make([]string, len(columns))
-	for i, c := range columns {
-		parts[i] = cells.Pad(text(c), c.width)
+func (t *table) title(task journal.Summary) string {
+	title := goal(task)
+	if t.worktrees.Holds(task.Workspace) {
+		title = "↳ " + title
 	}
-	return strings.Join(parts, columnGap)
+	switch {
+	case warnings(task) != nil:
+		return t.theme.Warning.Bold(true).Render("! " + title)
+	case !task.State.Unfinished() && task.Task != t.rows.Selected().Task:
+		return t.theme.Muted.Render(title)
+	default:
+		return title
+	}
+}
+
+func (t *table) round(task journal.Summary) string {
+	text := fmt.Sprintf("%d/%d", task.Spent.Rounds, task.Limit.Rounds)
+	if attention.Share(task.Earlier.Rounds, task.Spent.Rounds, task.Limit.Rounds) >= attention.Nearly {
+		return t.theme.Warning.Render(text + " !")
+	}
+	return text
+}
+
+func (t *table) tokens(task journal.Summary) string {
+	meter := label.Meter(t.theme, task.Spent.Tokens-task.Earlier.Tokens, task.Limit.Tokens-task.Earlier.Tokens)
+	return fmt.Sprintf("%5s %s", label.Count(task.Spent.Tokens), meter)
+}
+
+// context is a count where the server does not say how large its window is.
+func (t *table) context(task journal.Summary) string {
+	if task.Window == 0 {
+		return t.theme.Muted.Render(label.Count(task.Context))
+	}
+	return t.theme.Muted.Render(fmt.Sprintf("%d%%", 100*task.Context/task.Window))
+}
+
+func (t *table) errors(task journal.Summary) string {
+	if task.Errors == 0 {
+		return t.theme.Muted.Render("0")
+	}
+	return t.theme.Danger.Render(label.Count(task.Errors))
+}
+
+func goal(task journal.Summary) string {
+	return cells.Line(cmp.Or(task.Goal, task.Title))
+}
+
+func state(theme *themes.Theme, task journal.Summary) string {
+	if attention.Stalled(task) && task.State != journal.Waiting {
+		return theme.Warning.Bold(true).Render("stalled")
+	}
+	return label.State(theme, task.State)
+}
+
+// urgency is lower for a task that is listed higher.
+func urgency(task journal.Summary) int {
+	switch {
+	case task.State == journal.Waiting:
+		return 0
+	case attention.Halted(task) && time.Since(task.Updated) < stale:
+		return 1
+	case task.State.Active() && warnings(task) != nil:
+		return 2
+	case task.State.Active():
+		return 3
+	default:
+		return 4
+	}
+}
+
+// warnings says why a task stands out, if it does.
+func warnings(task journal.Summary) (reasons []string) {
+	if attention.Stalled(task) {
+		reasons = append(reasons, "stalled: "+task.Stalled)
+	}
+	if quiet := time.Since(task.Updated); quiet > silence && task.State.Active() && task.State != journal.Waiting {
+		reasons = append(reasons, "nothing has happened for "+short(quiet))
+	}
+	if costly := attention.Costly(task); costly != "" {
+		reasons = append(reasons, costly)
+	}
+	return reasons
+}
+
+// short is a length of time in three cells.
+func short(d time.Duration) string {
+	const day, year = 24 * time.Hour, 365 * 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return "<1m"
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d < 100*day:
+		return fmt.Sprintf("%dd", d/day)
+	case d < year:
+		return fmt.Sprintf("%dw", d/(7*day))
+	default:
+		return fmt.Sprintf("%dy", d/year)
+	}
 }

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,153 +8,92 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 const (
-	wide      = 150 // from this width, the pane is beside the table
-	easyPane  = 64  // a pane this wide leaves any more room to the table, up to two thirds
-	leastRows = 4   // of the table, with its heading, when the pane is below it
+	wide        = 150 // from this width, the details are beside the table
+	wideDetails = 64  // details this wide leave any more room to the table, up to two thirds
+	minRows     = 4   // of the table, with its heading, when the details are below it
 )
 
 // View returns height lines.
 func (m *Model) View(width, height int) []string {
+	const name = "Tasks"
 	footer := m.footer(width)
 	footer = footer[max(0, len(footer)-(height-3)):]
 	room := height - 2 - len(footer)
-	body := m.body(width, room)
-	const name = "Tasks"
-	title := label.Spread(m.theme.Accent.Bold(true).Render(name), cells.Cut(m.tally(), width-len(name)-2), width)
-	return slices.Concat([]string{title, ""}, body, make([]string, room-len(body)), footer)
+	title := label.Spread(widgets.Title(m.theme, name), cells.Cut(m.table.tally(), width-len(name)-2), width)
+	return slices.Concat([]string{title, ""}, widgets.Fit(m.body(width, room), room), footer)
 }
 
 func (m *Model) body(width, height int) []string {
+	details := func(width, height int) []string {
+		return m.details.view(m.Selected(), m.answerer.view(width, height, m.mode == browsing), width, height)
+	}
 	switch {
-	case len(m.table.rows) == 0:
-		return []string{m.theme.Muted.Render(m.whenEmpty())}
+	case m.table.rows.Len() == 0:
+		return []string{m.theme.Muted.Render(m.table.whyEmpty())}
 	case m.zoomed:
-		return m.pane(width, height)
+		return details(width, height)
 	case width >= wide:
-		return m.sideBySide(width, height)
+		room := width - widgets.DividerWidth
+		right := min(room*2/5, max(wideDetails, room/3))
+		return widgets.Split(m.theme, m.table.view(room-right, height), room-right, details(right, height))
 	}
-	rows := min(len(m.table.rows)+1, max(leastRows, (height-1)/2), height)
-	if m.question != nil { // it may need more than its half
+	rows := min(m.table.rows.Len()+1, max(minRows, (height-1)/2), height)
+	if needed := m.answerer.height(width, height); needed > 0 { // an approval may need more than its half
 		const heading = 2
-		needed := len(m.question.prompt.View(width, height, "")) + heading
-		rows = min(rows, max(leastRows, height-1-needed))
+		rows = min(rows, max(minRows, height-1-heading-needed))
 	}
-	lines := m.table.view(width, rows)
-	if room := height - rows - 1; room > 0 {
-		return slices.Concat(lines, []string{m.theme.Faint.Render(strings.Repeat("─", width))}, m.pane(width, room))
+	rule := m.theme.Faint.Render(strings.Repeat("─", width))
+	below := details(width, max(0, height-rows-1))
+	if rows+1 >= height {
+		return m.table.view(width, rows)
 	}
-	if m.question != nil {
-		m.question.whole = false
-	}
-	return lines
-}
-
-func (m *Model) sideBySide(width, height int) []string {
-	rule := m.theme.Faint.Render("  │  ")
-	room := width - cells.Width(rule)
-	left := room - min(room*2/5, max(easyPane, room/3))
-	lines, pane := m.table.view(left, height), m.pane(width-left-cells.Width(rule), height)
-	pane = append(pane, make([]string, height-len(pane))...)
-	for i := range lines {
-		lines[i] = cells.Pad(lines[i], left) + rule + pane[i]
-	}
-	return lines
-}
-
-func (m *Model) whenEmpty() string {
-	switch {
-	case !m.loaded:
-		return ""
-	case len(m.tasks) == 0:
-		return "No tasks yet."
-	default:
-		return "No task matches."
-	}
-}
-
-func (m *Model) tally() string {
-	count := label.Plural(len(m.tasks), "task")
-	switch {
-	case len(m.tasks) == 0:
-		return ""
-	case !m.filter.Empty():
-		count = fmt.Sprintf("%d of %d match “%s”", len(m.table.rows), len(m.tasks), cells.Cut(cells.Line(m.filter.Value()), 20))
-	case len(m.tasks) == mostTasks:
-		count = "the latest " + count
-	}
-	parts := []string{label.Tally(m.theme, m.tasks), m.theme.Muted.Render(count)}
-	return label.Join(m.theme, slices.DeleteFunc(parts, func(part string) bool { return part == "" })...)
+	return slices.Concat(m.table.view(width, rows), []string{rule}, below)
 }
 
 func (m *Model) footer(width int) []string {
 	lines := []string{""}
-	if status := []rune(cells.Line(m.status)); len(status) > 0 {
-		if status[0] = unicode.ToUpper(status[0]); m.failed {
-			lines = append(lines, cells.Wrap(m.theme.Danger.Render("✗ "+string(status)), width)...)
-		} else {
-			lines = append(lines, cells.Wrap(string(status), width)...)
-		}
+	if text := []rune(cells.Line(m.status.Text)); len(text) > 0 {
+		text[0] = unicode.ToUpper(text[0])
+		sentence := widgets.Status{Text: string(text), Failed: m.status.Failed}
+		lines = append(lines, sentence.View(m.theme, width)...)
 	}
-	switch m.mode {
-	case filtering:
-		m.filter.SetWidth(width)
-		return slices.Concat(lines, m.filter.View(true), []string{label.Hints(m.theme, openKey.Hint("done"), backKey.Hint("clear"))})
-	case composing:
-		return append(lines, m.composer(width)...)
-	}
-	if m.cancelling != "" {
+	switch {
+	case m.mode == filtering:
+		m.table.filter.SetWidth(width)
+		return slices.Concat(lines, m.table.filter.View(true), []string{label.Hints(m.theme, openKey.Hint("done"), backKey.Hint("clear"))})
+	case m.mode == composing:
+		return append(lines, m.composer.view(width)...)
+	case m.cancelling != "":
 		return append(lines, label.Hints(m.theme, cancelKey.Hint("again to cancel this task for good")))
 	}
-	return append(lines, m.hints(width))
-}
-
-func (m *Model) composer(width int) []string {
-	where, other := "New task in ", "use a worktree"
-	if m.isolated {
-		where, other = "New task in a worktree of ", "no worktree"
-	}
-	m.draft.SetWidth(width)
-	lines := []string{m.theme.Accent.Render(where) + label.End(label.Folder(m.host.Workspace), width-len(where))}
-	if refused := m.draft.Refused(); refused != "" {
-		lines = append(lines, cells.Wrap(m.theme.Danger.Render("✗ "+refused), width)...)
-	}
-	return slices.Concat(lines, m.draft.View(true), []string{label.Hints(m.theme, openKey.Hint("start"), zoomKey.Hint(other), backKey.Hint("back"))})
-}
-
-// hints drops its last ones first as the window narrows.
-func (m *Model) hints(width int) string {
-	task := m.Selected()
-	hints := slices.Concat(m.actions(task), []string{startKey.Hint("start"), worktreeKey.Hint("worktree")})
-	if len(m.tasks) > 0 {
-		hints = append(hints, filterKey.Hint("filter"), zoomKey.Hint("details"), keys.Both(upKey, downKey, "select"))
+	hints := append(taskHints(m.host, m.Selected()), startKey.Hint("start"), worktreeKey.Hint("worktree"))
+	if len(m.table.all) > 0 {
+		hints = append(hints, filterKey.Hint("filter"), zoomKey.Hint("details"), moves.Hint("select"))
 	}
 	leave := backKey.Hint("back")
-	if m.host.Alone && !m.zoomed && m.filter.Empty() {
+	if m.host.Alone && !m.zoomed && m.table.filter.Empty() {
 		leave = quitKey.Hint("quit")
 	}
 	right := label.Hints(m.theme, helpKey.Hint("keys"), leave)
-	for len(hints) > 0 && cells.Width(label.Hints(m.theme, hints...)+"  "+right) > width {
-		hints = hints[:len(hints)-1]
-	}
-	return label.Spread(label.Hints(m.theme, hints...), right, width)
+	return append(lines, label.Spread(widgets.Hints(m.theme, width-2-cells.Width(right), hints...), right, width))
 }
 
-func (m *Model) actions(task journal.Summary) (hints []string) {
+func taskHints(host Host, task journal.Summary) (hints []string) {
 	switch {
 	case task.Task == "":
 		return nil
-	case m.elsewhere(task):
+	case host.elsewhere(task):
 		return []string{openKey.Hint("watch")}
 	case task.State.Active():
 		return []string{openKey.Hint("open"), pauseKey.Hint("pause"), cancelKey.Hint("cancel")}
 	case task.State == journal.Paused:
 		hints = []string{pauseKey.Hint("resume"), cancelKey.Hint("cancel")}
 	}
-	if m.host.Worktrees.Holds(task.Workspace) {
+	if host.Worktrees.Holds(task.Workspace) {
 		hints = append(hints, applyKey.Hint("review, apply"), discardKey.Hint("discard"))
 	}
 	return append([]string{openKey.Hint("open")}, hints...)

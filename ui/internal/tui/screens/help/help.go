@@ -3,9 +3,7 @@ package help
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -14,14 +12,17 @@ import (
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screens/chat"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 var (
-	upKey       = keys.New("help.up", "scroll up", "up")
-	downKey     = keys.New("help.down", "scroll down", "down")
-	pageUpKey   = keys.New("help.page_up", "a page up", "pgup")
-	pageDownKey = keys.New("help.page_down", "a page down", "pgdown")
-	closeKey    = keys.New("help.close", "back", "esc", "enter")
+	moves = keys.Moves{
+		Up:       keys.New("help.up", "scroll up", "up"),
+		Down:     keys.New("help.down", "scroll down", "down"),
+		PageUp:   keys.New("help.page_up", "a page up", "pgup"),
+		PageDown: keys.New("help.page_down", "a page down", "pgdown"),
+	}
+	closeKey = keys.New("help.close", "back", "esc", "enter")
 )
 
 const (
@@ -50,9 +51,9 @@ type entry struct{ keys, meaning string }
 
 // Model is the screen.
 type Model struct {
-	theme     *themes.Theme
-	groups    []group
-	top, page int
+	theme  *themes.Theme
+	groups []group
+	pager  widgets.Pager
 }
 
 // New returns the screen, with the keys of one place first.
@@ -67,11 +68,7 @@ func New(theme *themes.Theme, first string) *Model {
 		order = slices.Insert(order, 0, places[i])
 	}
 	for _, b := range keys.All() {
-		spelt := b.Keys()
-		for i := range spelt {
-			spelt[i] = keys.Spell(spelt[i])
-		}
-		byPlace[b.Place()] = append(byPlace[b.Place()], entry{strings.Join(spelt, ", "), b.Meaning})
+		byPlace[b.Place()] = append(byPlace[b.Place()], entry{b.Spelt(), b.Meaning})
 		order = append(order, place{name: b.Place()})
 	}
 	m := &Model{theme: theme}
@@ -86,33 +83,24 @@ func New(theme *themes.Theme, first string) *Model {
 
 // Key scrolls or closes.
 func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
-	for binding, by := range map[*keys.Binding]int{upKey: -1, downKey: 1, pageUpKey: -m.page, pageDownKey: m.page} {
-		if binding.Matches(key) {
-			m.top = max(0, m.top+by)
-		}
-	}
+	m.pager.Scroll(moves, key)
 	return nil, closeKey.Matches(key)
 }
 
 // View returns height lines.
 func (m *Model) View(width, height int) []string {
-	rows := m.layOut(width)
-	m.page = max(1, height-4)
-	m.top = max(0, min(m.top, len(rows)-m.page))
-	shown := rows[m.top:min(m.top+m.page, len(rows))]
-
-	hints, position := []string{closeKey.Hint("back")}, ""
-	if len(shown) < len(rows) {
-		hints = append(hints, keys.Both(upKey, downKey, "scroll"), pageDownKey.Hint("more"))
-		position = fmt.Sprintf("%d–%d of %d", m.top+1, m.top+len(shown), len(rows))
+	m.pager.SetLines(m.layOut(width), width, max(1, height-4))
+	hints := []string{closeKey.Hint("back")}
+	if m.pager.Position() != "" {
+		hints = append(hints, moves.Hint("scroll"), moves.PageDown.Hint("more"))
 	}
-	title := m.theme.Accent.Bold(true).Render("Keys and commands") + m.theme.Muted.Render("  `reins keys --help` says how to change a key")
-	footer := label.Spread(label.Hints(m.theme, hints...), m.theme.Muted.Render(position), width)
-	return slices.Concat([]string{title, ""}, shown, make([]string, m.page-len(shown)+1), []string{footer})
+	title := widgets.Title(m.theme, "Keys and commands") + m.theme.Muted.Render("  `reins keys --help` says how to change a key")
+	footer := label.Spread(label.Hints(m.theme, hints...), m.theme.Muted.Render(m.pager.Position()), width)
+	return slices.Concat([]string{title, ""}, m.pager.View(), []string{"", footer})
 }
 
 // layOut adds each group to the shortest column, so that the first ones are all at the top.
-func (m *Model) layOut(width int) []string {
+func (m *Model) layOut(width int) (lines []string) {
 	columns := make([][]string, max(1, width/columnWidth))
 	each := (width + columnGap) / len(columns)
 	heights := make([]int, len(columns))
@@ -121,30 +109,19 @@ func (m *Model) layOut(width int) []string {
 		columns[i] = append(columns[i], m.draw(g, each-columnGap)...)
 		heights[i] = len(columns[i])
 	}
-	rows := make([]string, slices.Max(heights)-1)
-	for row := range rows {
-		for i, column := range columns {
-			rows[row] = cells.Pad(rows[row], i*each) + at(column, row)
-		}
+	for i, column := range columns {
+		lines = widgets.Beside(lines, i*each, column)
 	}
-	return rows
+	return lines[:len(lines)-1] // less the gap after the last group
 }
 
 func (m *Model) draw(g group, width int) []string {
 	lines := []string{m.theme.Accent.Render(g.title)}
 	left := min(keyWidth, width/2)
 	for _, e := range g.entries {
-		names, meaning := cells.Wrap(e.keys, left-2), cells.Wrap(m.theme.Muted.Render(e.meaning), width-left-2)
-		for i := range max(len(names), len(meaning)) {
-			lines = append(lines, "  "+cells.Pad(at(names, i), left)+at(meaning, i))
+		for _, line := range widgets.Beside(cells.Wrap(e.keys, left-2), left, cells.Wrap(m.theme.Muted.Render(e.meaning), width-left-2)) {
+			lines = append(lines, "  "+line)
 		}
 	}
 	return append(lines, "")
-}
-
-func at(lines []string, i int) string {
-	if i < len(lines) {
-		return lines[i]
-	}
-	return ""
 }

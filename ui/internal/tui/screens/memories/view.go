@@ -8,7 +8,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/term"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 const (
@@ -18,15 +18,13 @@ const (
 
 // View returns height lines, of which there must be 8 or more.
 func (m *Model) View(width, height int) []string {
-	count := fmt.Sprint(len(m.facts))
-	if len(m.query) > 0 {
+	count := fmt.Sprint(m.facts.Len())
+	if m.query.Value() != "" {
 		count += " found"
 	}
-	head := []string{label.Spread(m.theme.Accent.Bold(true).Render("Memory"), m.theme.Muted.Render(count), width), ""}
-	detail := m.detail(width)
-	detailHeight := min(5, height/4)
-	detail = append(detail, make([]string, detailHeight)...)[:detailHeight]
-	lines := slices.Concat(head, m.rows(width, height-len(head)-detailHeight-3), []string{""}, detail, m.footer(width))
+	head := []string{label.Spread(widgets.Title(m.theme, "Memory"), m.theme.Muted.Render(count), width), ""}
+	detail := widgets.Fit(m.detail(width), min(5, height/4))
+	lines := slices.Concat(head, m.rows(width, max(1, height-len(head)-len(detail)-3)), []string{""}, detail, m.footer(width))
 	for i, line := range lines {
 		lines[i] = cells.Cut(line, width)
 	}
@@ -34,37 +32,28 @@ func (m *Model) View(width, height int) []string {
 }
 
 func (m *Model) rows(width, height int) []string {
-	lines := make([]string, max(1, height))
-	switch {
-	case len(m.facts) > 0 || !m.loaded:
-	case len(m.query) > 0:
-		lines[0] = m.theme.Muted.Render("  No fact matches.")
-	default:
-		lines[0] = m.theme.Muted.Render(`  Nothing yet. Say "remember that …" in a task, or add a fact here.`)
-	}
-	m.page = len(lines)
-	m.top = max(0, m.selected-m.page+1, min(m.top, m.selected, len(m.facts)-m.page))
-	for i, fact := range m.facts[m.top:min(m.top+m.page, len(m.facts))] {
-		mark := "  "
-		if m.top+i == m.selected {
-			mark = m.theme.Accent.Render("▸ ")
+	if m.loaded && m.facts.Len() == 0 {
+		why := `  Nothing yet. Say "remember that …" in a task, or add a fact here.`
+		if m.query.Value() != "" {
+			why = "  No fact matches."
 		}
-		lines[i] = mark + Text(fact)
-		if width >= narrow {
-			lines[i] = cells.Pad(lines[i], width-marksWidth) + m.theme.Muted.Render(fmt.Sprintf("  %-10s  %s", Kind(fact), Scope(fact.Workspace == "")))
-		}
+		return widgets.Fit([]string{m.theme.Muted.Render(why)}, height)
 	}
-	return lines
+	return m.facts.View(width, height, func(_ int, fact engine.Fact) string {
+		line := widgets.Marker(m.theme, fact.ID == m.selected().ID) + Text(fact)
+		if width < narrow {
+			return line
+		}
+		return cells.Pad(line, width-marksWidth) + m.theme.Muted.Render(fmt.Sprintf("  %-10s  %s", Kind(fact), Scope(fact.Workspace == "")))
+	})
 }
 
-// detail is the latest news, or else all of the selected fact.
+// detail is the status, or else all of the selected fact.
 func (m *Model) detail(width int) []string {
-	fact := m.current()
+	fact := m.selected()
 	switch {
-	case m.failed:
-		return cells.Wrap(m.theme.Danger.Render("✗ "+cells.Line(m.status)), width)
-	case m.status != "":
-		return cells.Wrap(cells.Line(m.status), width)
+	case m.status.Text != "":
+		return m.status.View(m.theme, width)
 	case m.removing.ID != 0:
 		return cells.Wrap(Text(m.removing), width)
 	case fact.ID == 0 || m.adding:
@@ -81,14 +70,8 @@ func (m *Model) detail(width int) []string {
 }
 
 func (m *Model) footer(width int) []string {
-	field := func(prompt string, text []rune, placeholder string) string {
-		if len(text) == 0 {
-			return m.theme.Accent.Render(prompt) + term.Caret + m.theme.Muted.Render(placeholder)
-		}
-		return m.theme.Accent.Render(prompt) + label.End(string(text), width-4) + term.Caret
-	}
 	pin := pinKey.Hint("pin")
-	if m.current().Pinned {
+	if m.selected().Pinned {
 		pin = pinKey.Hint("unpin")
 	}
 	switch {
@@ -96,10 +79,10 @@ func (m *Model) footer(width int) []string {
 		return []string{m.theme.Warning.Render("Remove this fact?"), label.Hints(m.theme, yesKey.Hint("remove"), backKey.Hint("keep"))}
 	case m.adding:
 		hints := label.Hints(m.theme, saveKey.Hint("add"), scopeKey.Hint("for: "+Scope(m.everywhere)), backKey.Hint("cancel"))
-		return []string{field("+ ", m.draft, "One short fact"), hints}
+		return []string{m.draft.View(m.theme, "+ ", "One short fact", width), hints}
 	default:
 		hints := label.Hints(m.theme, addKey.Hint("add"), pin, removeKey.Hint("remove"), backKey.Hint("back"))
-		return []string{field("/ ", m.query, "Type to search"), hints}
+		return []string{m.query.View(m.theme, "/ ", "Type to search", width), hints}
 	}
 }
 

@@ -2,7 +2,6 @@ package models
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -13,6 +12,7 @@ import (
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
 	"agent/reins/ui/internal/tui/screens/setup"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/approval"
 )
 
@@ -31,29 +31,16 @@ type download struct {
 	profile, name string
 	suggestion    string
 
-	keys     int  // pressed so far
-	quiet    bool // the keyboard has rested, so a letter is no part of a message
-	stop     context.CancelFunc
-	progress atomic.Pointer[engine.PullProgress]
-	trouble  error
+	keyboard approval.KeyboardRest
+	stop     context.CancelFunc // nil unless it is running
+	pull     *setup.Pull
+	err      error
 	done     bool
 }
 
 func offerDownload(ctx context.Context, c Chooser, server *engine.Server, profile, name, suggestion string) *screen.Show {
 	d := &download{Chooser: c, ctx: ctx, server: server, profile: profile, name: name, suggestion: suggestion}
-	return &screen.Show{Screen: d, Load: d.awaitQuiet()}
-}
-
-func later(wait time.Duration, news screen.News) tea.Cmd {
-	return tea.Tick(wait, func(time.Time) tea.Msg { return news })
-}
-
-func (d *download) awaitQuiet() tea.Cmd {
-	pressed := d.keys
-	return later(approval.Quiet, func() tea.Cmd {
-		d.quiet = d.keys == pressed
-		return nil
-	})
+	return &screen.Show{Screen: d, Load: d.keyboard.Restart()}
 }
 
 func (d *download) running() bool { return d.stop != nil }
@@ -68,26 +55,25 @@ func (d *download) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 		return nil, true
 	case d.running() || d.done:
 		return nil, false
-	case d.quiet && yesKey.Matches(key):
+	case d.keyboard.Rested() && yesKey.Matches(key):
 		return d.start(), false
 	default:
-		d.keys, d.quiet = d.keys+1, false
-		return d.awaitQuiet(), false
+		return d.keyboard.Restart(), false
 	}
 }
 
 func (d *download) start() tea.Cmd {
 	ctx, stop := context.WithCancel(d.ctx)
-	d.stop, d.trouble = stop, nil
-	d.progress.Store(&engine.PullProgress{})
+	pull := new(setup.Pull)
+	d.stop, d.pull, d.err = stop, pull, nil
 	return tea.Batch(d.redraw(), func() tea.Msg {
 		defer stop()
-		err := d.server.Pull(ctx, d.name, func(progress engine.PullProgress) { d.progress.Store(&progress) })
+		err := pull.Run(ctx, d.server, d.name)
 		if err == nil {
 			err = d.set(d.profile, d.name)
 		}
 		return screen.News(func() tea.Cmd {
-			d.stop, d.trouble, d.done = nil, err, err == nil
+			d.stop, d.err, d.done = nil, err, err == nil
 			return nil
 		})
 	})
@@ -97,7 +83,7 @@ func (d *download) redraw() tea.Cmd {
 	if !d.running() {
 		return nil
 	}
-	return later(redrawEvery, d.redraw)
+	return screen.Later(redrawEvery, d.redraw)
 }
 
 // View hints at a yes only while one would be taken.
@@ -111,13 +97,13 @@ func (d *download) View(width, height int) []string {
 		title, text, hints = "✓ Downloaded "+name, "This session uses it from its next round.", []string{chooseKey.Hint("back")}
 	case d.running():
 		title, text = "Downloading "+name, "If it is stopped, it carries on from the same place next time."
-		below, hints = setup.Bar(d.Theme, *d.progress.Load(), width), []string{closeKey.Hint("stop")}
-	case d.quiet:
+		below, hints = d.pull.View(d.Theme, width), []string{closeKey.Hint("stop")}
+	case d.keyboard.Rested():
 		hints = append([]string{yesKey.Hint("download it, and switch")}, hints...)
 	}
-	if d.trouble != nil {
-		below = cells.Wrap("\n"+d.Theme.Danger.Render("✗ "+cells.Line(d.trouble.Error())), width)
+	if d.err != nil {
+		below = cells.Wrap("\n"+widgets.Error(d.Theme, d.err.Error()), width)
 	}
-	lines := append([]string{d.Theme.Accent.Bold(true).Render(title), ""}, cells.Wrap(muted(cells.Line(text)), width)...)
-	return frame(append(lines, below...), label.Hints(d.Theme, hints...), height)
+	lines := append([]string{widgets.Title(d.Theme, title), ""}, cells.Wrap(muted(cells.Line(text)), width)...)
+	return append(widgets.Fit(append(lines, below...), height-1), label.Hints(d.Theme, hints...))
 }

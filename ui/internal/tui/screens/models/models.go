@@ -19,8 +19,8 @@ import (
 const (
 	// mainProfile is what the user calls the config's [model] table.
 	mainProfile = "default"
-	// patience bounds a question to a server, since the user's messages wait behind a switch.
-	patience = 15 * time.Second
+	// serverTimeout bounds a question to a server, since the user's messages wait behind a switch.
+	serverTimeout = 15 * time.Second
 )
 
 // Chooser chooses for one session.
@@ -50,9 +50,9 @@ func (c Chooser) useProfile(ctx context.Context, profile string) (*screen.Show, 
 	return c.List(ctx, profile), nil
 }
 
-// use makes sure that the server answers and has the model, so that a slip does not stop a task.
+// use makes sure that the server answers and has the model, so that a typing mistake does not stop a task.
 func (c Chooser) use(ctx context.Context, profile, name string) (*screen.Show, error) {
-	asking, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	settings := c.Session.Settings().Profiles()[profile]
 	server, err := engine.Connect(asking, settings)
@@ -94,9 +94,4 @@ func (c Chooser) nearest(ctx context.Context, server *engine.Server, name string
 		return "Did you mean " + near + "? "
 	}
 	return ""
-}
-
-// frame fills height lines, the last of them with the hints.
-func frame(lines []string, hints string, height int) []string {
-	return append(append(lines, make([]string, height)...)[:height-1], hints)
 }

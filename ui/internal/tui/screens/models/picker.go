@@ -16,12 +16,15 @@ import (
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
 	"agent/reins/ui/internal/tui/screens/setup"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/input"
 )
 
 var (
-	upKey     = keys.New("models.up", "the one above", "up")
-	downKey   = keys.New("models.down", "the one below", "down")
+	moves = keys.Moves{
+		Up:   keys.New("models.up", "the one above", "up"),
+		Down: keys.New("models.down", "the one below", "down"),
+	}
 	chooseKey = keys.New("models.choose", "switch to it", "enter")
 	closeKey  = keys.New("models.close", "back", "esc")
 )
@@ -33,11 +36,10 @@ type picker struct {
 	profile string
 	filter  *input.Model
 
-	asking  bool
-	found   listing
-	trouble error
-	cursor  int
-	top     int
+	asking bool
+	found  listing
+	err    error
+	rows   widgets.List[row]
 }
 
 type listing struct {
@@ -55,15 +57,18 @@ type row struct {
 // List shows the models on a profile's server.
 func (c Chooser) List(ctx context.Context, profile string) *screen.Show {
 	p := &picker{Chooser: c, ctx: ctx, profile: profile, filter: input.New(c.Theme), asking: true}
+	p.rows.Set(p.matching())
 	return &screen.Show{Screen: p, Load: screen.After(p.ask, func(found listing, err error) tea.Cmd {
-		p.found, p.trouble, p.asking = found, err, false
-		p.cursor = max(0, slices.IndexFunc(p.rows(), func(r row) bool { return r.current }))
+		p.found, p.err, p.asking = found, err, false
+		p.rows.Set(p.matching())
+		p.rows.Select(0)
+		p.rows.SelectFunc(func(r row) bool { return r.current })
 		return nil
 	})}
 }
 
 func (p *picker) ask() (listing, error) {
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	ctx, cancel := context.WithTimeout(p.ctx, serverTimeout)
 	defer cancel()
 	server, err := engine.Connect(ctx, p.Session.Settings().Profiles()[p.profile])
 	if err != nil {
@@ -88,8 +93,8 @@ func address(settings engine.ModelConfig) string {
 	return cmp.Or(setup.Shown(settings.BaseURL), "this machine")
 }
 
-// rows is what matches the filter, and then what is typed, if no row has that name.
-func (p *picker) rows() (rows []row) {
+// matching is what matches the filter, and then what is typed, if no row has that name.
+func (p *picker) matching() (rows []row) {
 	for _, model := range p.found.models {
 		current := p.profile == p.Session.Settings().Profile() && model.Name == strings.TrimSuffix(p.Session.Settings().Model(), ":latest")
 		rows = append(rows, row{name: model.Name, note: setup.Describe(model), current: current})
@@ -114,21 +119,19 @@ func (p *picker) rows() (rows []row) {
 
 // Key closes the picker as soon as there is a choice. The chat says what came of it.
 func (p *picker) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
-	switch rows := p.rows(); {
+	switch {
 	case closeKey.Matches(key):
 		return nil, true
-	case upKey.Matches(key):
-		p.cursor = max(0, p.cursor-1)
-	case downKey.Matches(key):
-		p.cursor = max(0, min(len(rows)-1, p.cursor+1))
+	case p.rows.Move(moves, key):
 	case !chooseKey.Matches(key):
-		p.cursor = 0
-		return p.filter.Update(key), false
-	case p.cursor < len(rows) && (!p.asking || !p.filter.Empty()): // the rows are about to move
-		chosen := rows[p.cursor]
+		cmd = p.filter.Update(key)
+		p.rows.Set(p.matching())
+		p.rows.Select(0)
+	case p.rows.Len() > 0 && (!p.asking || !p.filter.Empty()): // the rows are about to move
+		chosen := p.rows.Selected()
 		return p.Post(func() (*screen.Show, error) { return p.choose(chosen) }), true
 	}
-	return nil, false
+	return cmd, false
 }
 
 func (p *picker) choose(chosen row) (*screen.Show, error) {
@@ -148,43 +151,33 @@ func (p *picker) View(width, height int) []string {
 	if p.filter.SetPlaceholder("Type to filter"); p.found.pulls {
 		p.filter.SetPlaceholder("Type to filter, or name a model to download")
 	}
-	lines := []string{p.Theme.Accent.Bold(true).Render("Model") + "  " + muted(cells.Line(place)), "", p.filter.View(true)[0], ""}
-	rows := p.rows()
+	lines := []string{widgets.Title(p.Theme, "Model") + "  " + muted(cells.Line(place)), "", p.filter.View(true)[0], ""}
 	switch {
 	case p.asking:
 		lines = append(lines, muted("  Asking the server…"))
-	case p.trouble != nil:
-		lines = append(lines, cells.Wrap(p.Theme.Danger.Render("✗ "+cells.Line(p.trouble.Error())), width)...)
-	case len(rows) == 0:
+	case p.err != nil:
+		lines = append(lines, cells.Wrap(widgets.Error(p.Theme, p.err.Error()), width)...)
+	case p.rows.Len() == 0:
 		lines = append(lines, muted("  Nothing matches"))
 	}
 	room, position := max(1, height-len(lines)-2), ""
-	if len(rows) > room {
-		position = muted(fmt.Sprintf("%d of %d", p.cursor+1, len(rows)))
+	if p.rows.Len() > room {
+		position = muted(fmt.Sprintf("%d of %d", p.rows.Index()+1, p.rows.Len()))
 	}
-	hints := label.Hints(p.Theme, keys.Both(upKey, downKey, "choose"), chooseKey.Hint("switch this session"), closeKey.Hint("back"))
-	return frame(append(lines, p.list(rows, width, room)...), label.Spread(hints, position, width), height)
+	hints := label.Hints(p.Theme, moves.Hint("choose"), chooseKey.Hint("switch this session"), closeKey.Hint("back"))
+	return append(widgets.Fit(append(lines, p.list(width, room)...), height-1), label.Spread(hints, position, width))
 }
 
-func (p *picker) list(rows []row, width, room int) (lines []string) {
+func (p *picker) list(width, height int) []string {
 	column := 0
-	for _, r := range rows {
+	for _, r := range p.rows.Items() {
 		column = max(column, min(cells.Width(cells.Line(r.name)), width*2/3))
 	}
-	p.top = max(0, min(p.top, p.cursor, len(rows)-room), p.cursor-room+1)
-	for i := p.top; i < min(len(rows), p.top+room); i++ {
-		name := cells.Pad(cells.Line(rows[i].name), column)
-		line := "  " + name
-		if i == p.cursor {
-			line = p.Theme.Accent.Render("▸ " + name)
-		}
-		if rows[i].note != "" {
-			line += "   " + p.Theme.Muted.Render(cells.Line(rows[i].note))
-		}
-		if rows[i].current {
+	return p.rows.View(width, height, func(i int, r row) string {
+		line := widgets.Choice(p.Theme, r.name, column, r.note, i == p.rows.Index())
+		if r.current {
 			line += "   " + p.Theme.Success.Render("✓ in use")
 		}
-		lines = append(lines, line)
-	}
-	return lines
+		return line
+	})
 }

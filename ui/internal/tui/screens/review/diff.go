@@ -40,7 +40,7 @@ func (h Host) taskPage(task string) func() (*page, error) {
 		} else if changes.Undone {
 			remarks = []string{"This was undone."}
 		}
-		p := h.newPage("Changes: "+changes.Goal, changes.Files, standingNote, remarks...)
+		p := h.newPage("Changes: "+changes.Goal, changes.Files, stateNote, remarks...)
 		p.offer("whole session", action{key: scopeKey, turn: h.sessionPage})
 		if changes.Earlier != "" {
 			p.offer("task before", action{key: earlierKey, turn: h.taskPage(changes.Earlier)})
@@ -56,7 +56,7 @@ func (h Host) sessionPage() (*page, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	p := h.newPage("Whole session: "+changes.Goal, changes.Files, standingNote)
+	p := h.newPage("Whole session: "+changes.Goal, changes.Files, stateNote)
 	p.offer("latest task", action{key: scopeKey, turn: h.taskPage("")})
 	return p, nil
 }

@@ -1,4 +1,6 @@
-// Package review is the screens of /diff, /undo and /rewind. The engine may wait for a lock to answer them,
+// Package review is the screens of /diff, /undo and /rewind, a file each. Start with Host, whose methods open them.
+//
+// All three show a page: a diff with some keys of its own. The engine may wait for a lock to give the changes,
 // so each page is made outside Update.
 package review
 
@@ -43,7 +45,7 @@ type Report struct {
 	After  int      // Lines follow the event with this Seq
 }
 
-// nothing is an error that is only news: there is nothing to show.
+// nothing says that there is nothing to show. It is reported as News, and not as a failure.
 type nothing string
 
 func (n nothing) Error() string { return string(n) }
@@ -88,7 +90,7 @@ func (h Host) open(first func() (*page, error)) tea.Cmd {
 }
 
 func (h Host) show(s screen.Screen) tea.Cmd {
-	return tea.Batch(h.Tell(Report{}), func() tea.Msg { return screen.Show{Screen: s} })
+	return tea.Batch(h.Tell(Report{}), screen.Show{Screen: s}.Send)
 }
 
 func (h Host) fail(err error) tea.Cmd {
@@ -141,7 +143,7 @@ func (h Host) newPage(title string, files []engine.FileChange, note func(engine.
 
 // Files prepares changes for a diffview.
 func Files(changes []engine.FileChange) []diffview.File {
-	return viewFiles(changes, standingNote)
+	return viewFiles(changes, stateNote)
 }
 
 func viewFiles(changes []engine.FileChange, note func(engine.FileChange) string) []diffview.File {
@@ -155,8 +157,8 @@ func viewFiles(changes []engine.FileChange, note func(engine.FileChange) string)
 	return files
 }
 
-// standingNote is for a file that is only looked at.
-func standingNote(file engine.FileChange) string {
+// stateNote is the note for a file in /diff.
+func stateNote(file engine.FileChange) string {
 	switch file.State {
 	case engine.FilePutBack:
 		return "it has been put back"
@@ -166,8 +168,8 @@ func standingNote(file engine.FileChange) string {
 	return caveat(file)
 }
 
-// leftNote is for a file that is about to be put back.
-func leftNote(file engine.FileChange) string {
+// undoNote is the note for a file in /undo and /rewind.
+func undoNote(file engine.FileChange) string {
 	if file.Left != "" {
 		return "it will be left: " + file.Left
 	}
@@ -189,7 +191,7 @@ func eventsOf(session engine.Session) []journal.Event {
 	return past.Events
 }
 
-// placed makes a report follow all that has happened in the session that gets it.
+// placed sets a report's After to the latest event of the session that gets it.
 func (h Host) placed(report Report) Report {
 	if events := eventsOf(cmp.Or(report.MoveTo, h.Session)); len(events) > 0 {
 		report.After = events[len(events)-1].Seq

@@ -1,12 +1,119 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/undotext"
 )
+
+var (
+	moves = keys.Moves{
+		Up:       keys.New("rewind.up", "the message before", "up"),
+		Down:     keys.New("rewind.down", "the message after", "down"),
+		PageUp:   keys.New("rewind.page_up", "a page up", "pgup"),
+		PageDown: keys.New("rewind.page_down", "a page down", "pgdown"),
+	}
+	previewKey = keys.New("rewind.preview", "see what going back to before it would do", "enter")
+	closeKey   = keys.New("rewind.close", "back", "esc")
+)
+
+// messageList is the screen on which the user picks a message to go back to.
+type messageList struct {
+	host     Host
+	messages widgets.List[engine.Checkpoint]
+	preview  *viewer // shown in place of the list
+	loading  bool
+	err      error
+}
+
+// Rewind lists the session's messages, as places to go back to.
+func (h Host) Rewind() tea.Cmd {
+	list := func() ([]engine.Checkpoint, error) { return h.Session.Files().Checkpoints(), nil }
+	return screen.After(list, func(messages []engine.Checkpoint, _ error) tea.Cmd {
+		if len(messages) == 0 {
+			return h.fail(nothing("This session has no message to go back to"))
+		}
+		l := &messageList{host: h}
+		l.messages.Set(messages)
+		l.messages.Select(len(messages) - 1)
+		return h.show(l)
+	})
+}
+
+func (l *messageList) Key(key tea.KeyMsg) (tea.Cmd, bool) {
+	l.err = nil
+	switch {
+	case l.preview != nil:
+		cmd, closed := l.preview.Key(key)
+		if closed && !l.preview.busy {
+			l.preview = nil
+		}
+		return cmd, closed && l.preview != nil
+	case closeKey.Matches(key):
+		return nil, true
+	case l.loading:
+	case previewKey.Matches(key):
+		return l.load(), false
+	default:
+		l.messages.Move(moves, key)
+	}
+	return nil, false
+}
+
+func (l *messageList) load() tea.Cmd {
+	l.loading = true
+	return screen.After(rewind{l.host, l.messages.Selected()}.page, func(made *page, err error) tea.Cmd {
+		if l.loading, l.err = false, err; err == nil {
+			l.preview = &viewer{host: l.host, page: made, base: l}
+		}
+		return nil
+	})
+}
+
+func (l *messageList) View(width, height int) []string {
+	if l.preview != nil {
+		return l.preview.View(width, height)
+	}
+	theme := l.host.Theme
+	rows := l.messages.View(width, max(1, height-4), func(i int, message engine.Checkpoint) string {
+		return l.row(message, i == l.messages.Index(), width)
+	})
+	foot := label.Hints(theme, moves.Hint("choose"), previewKey.Hint("preview"), closeKey.Hint("back"))
+	if l.loading {
+		foot = theme.Warning.Render(Reading)
+	} else if l.err != nil {
+		foot = widgets.Error(theme, l.err.Error())
+	}
+	title := widgets.Title(theme, "Rewind to before which message?")
+	heading := label.Spread(title, theme.Muted.Render(label.Plural(l.messages.Len(), "message")), width)
+	return slices.Concat([]string{heading, ""}, rows, []string{"", cells.Cut(foot, width)})
+}
+
+func (l *messageList) row(message engine.Checkpoint, selected bool, width int) string {
+	theme, text := l.host.Theme, startOf(message.Text)
+	if selected {
+		text = theme.Accent.Render(text)
+	}
+	number := theme.Muted.Render(fmt.Sprintf("%*d  ", len(fmt.Sprint(l.messages.Len())), message.Message))
+	facts := fmt.Sprintf("%s  %8s", cmp.Or(label.Changed(message.Changed), "no changes"), label.Age(message.Time))
+	return label.Spread(widgets.Marker(theme, selected)+number+text, theme.Muted.Render(cells.Cut(facts, width/2)), width)
+}
+
+// startOf is more of a message than a line can show.
+func startOf(message string) string {
+	const most = 1000 // bytes
+	return cells.Line(message[:min(len(message), most)])
+}
 
 var (
 	bothKey         = keys.New("diff.rewind_both", "in /rewind, put back files and conversation", "b")
@@ -31,7 +138,7 @@ func (r rewind) page() (*page, error) {
 	} else if len(due) == 0 {
 		remark = "These changes came after that message, and none of them can be put back."
 	}
-	p := r.newPage(fmt.Sprintf("Before message %d: %s", r.Message, startOf(r.Text)), leftFirst(changes.Files), leftNote,
+	p := r.newPage(fmt.Sprintf("Before message %d: %s", r.Message, startOf(r.Text)), leftFirst(changes.Files), undoNote,
 		remark, "The conversation goes back in a fork, with that message in the input.")
 	p.Question = "Put back the conversation?"
 	if len(due) > 0 {

@@ -115,7 +115,7 @@ func (u undo) page(changes engine.Changes) *page {
 	if changes.Earlier != "" && question == "" {
 		remarks = append(remarks, "To undo the task before it: /undo "+undotext.ShortID(changes.Earlier))
 	}
-	p := u.newPage("Undo: "+changes.Goal, leftFirst(changes.Files), leftNote, remarks...)
+	p := u.newPage("Undo: "+changes.Goal, leftFirst(changes.Files), undoNote, remarks...)
 	if p.Question = question; question != "" {
 		p.offer("yes", action{key: diffview.YesKey, work: u.carryOut})
 	}

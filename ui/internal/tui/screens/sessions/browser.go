@@ -1,27 +1,54 @@
 // Package sessions is the session browser: a list that typing searches, a preview, and what can be done to a session.
+//
+// Start with browser, which routes keys and does the actions. The catalog reads the stored sessions, the results
+// are those that match the search, and the preview draws one conversation. view.go lays them out.
 package sessions
 
 import (
-	"math"
-	"path/filepath"
+	"context"
+	"errors"
 	"slices"
-	"strings"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
+	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/export"
+	"agent/reins/ui/internal/label"
+	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/worktree"
 )
 
-// The latest sessions are read first, so that the screen fills at once, and then again at each poll.
-const (
-	latestRows = 100
-	poll       = 2 * time.Second
+var (
+	moves = keys.Moves{
+		Up:       keys.New("sessions.up", "the row above", "up"),
+		Down:     keys.New("sessions.down", "the row below", "down"),
+		PageUp:   keys.New("sessions.page_up", "a page up", "pgup"),
+		PageDown: keys.New("sessions.page_down", "a page down", "pgdown"),
+		Top:      keys.New("sessions.top", "the first row", "home"),
+		End:      keys.New("sessions.end", "the last row", "end"),
+	}
+	scrollUpKey   = keys.New("sessions.scroll_up", "scroll the preview up", "shift+up")
+	scrollDownKey = keys.New("sessions.scroll_down", "scroll the preview down", "shift+down")
+	openKey       = keys.New("sessions.open", "resume the session; confirm a title or a fork", "enter")
+	scopeKey      = keys.New("sessions.scope", "this folder, or all", "tab")
+	forkKey       = keys.New("sessions.fork", "fork from an earlier message", "ctrl+f")
+	renameKey     = keys.New("sessions.rename", "rename", "ctrl+r")
+	exportKey     = keys.New("sessions.export", "export to a file", "ctrl+e")
+	markdownKey   = keys.New("sessions.markdown", "export as Markdown", "m")
+	jsonKey       = keys.New("sessions.json", "export as JSON", "j")
+	deleteKey     = keys.New("sessions.delete", "delete, after asking", "ctrl+x", "delete")
+	yesKey        = keys.New("sessions.yes", "confirm a deletion", "y")
+	eraseWordKey  = keys.New("sessions.erase_word", "erase the last word typed", "ctrl+w", "alt+backspace")
+	eraseAllKey   = keys.New("sessions.erase_all", "erase all that is typed", "ctrl+u")
+	backKey       = keys.New("sessions.back", "back", "esc")
 )
+
+var errRunning = errors.New("this session is running; pause it first")
 
 // Host is what the browser needs of the console.
 type Host struct {
@@ -32,130 +59,258 @@ type Host struct {
 
 	// Open returns a listed session, under the settings of its own workspace. It is called outside Update.
 	Open func(journal.Summary) (engine.Session, error)
-	// Show brings a session's chat to the screen. A fork brings its own draft.
-	Show func(engine.Session) tea.Cmd
+	// ShowChat brings a session's chat to the screen. A fork brings its own draft.
+	ShowChat func(engine.Session) tea.Cmd
 	// Key takes a key that was typed ahead for that chat.
 	Key func(tea.KeyMsg) tea.Cmd
 	// Removed drops the chat of a deleted session, if it has one. The browser stays on the screen.
 	Removed func(session string) tea.Cmd
 }
 
-// browser is the screen. Update never waits for the store.
+// step is what the keys are for at the moment.
+type step int
+
+const (
+	browsing step = iota
+	renaming
+	deleting
+	exporting
+	forking
+)
+
+// browser is the screen.
 type browser struct {
 	theme *themes.Theme
 	host  Host
+	ctx   context.Context // ends when the screen closes
+	close context.CancelFunc
 
-	all        []*listed // the most recently active first
-	removed    map[string]bool
-	begun      bool // some of them have been read
-	whole      bool // all have
-	drawn      bool // since the last poll
-	everywhere bool
-	search     search
-	rows       []row
-	list       list
-	preview    preview
+	catalog *catalog
+	results *results
+	preview *preview
 
 	step     step
-	subject  journal.Summary // of that step
-	title    string          // being typed
-	messages []int           // the entries that a fork may start from
-	choice   list            // among them
-	waiting  bool            // for the store, and taking no key but back
-	ahead    []tea.KeyMsg    // typed meanwhile
-	status   string          // until the next key
-	failed   bool
+	subject  journal.Summary            // the session that the step is about
+	title    *widgets.Field             // while renaming
+	messages widgets.List[export.Entry] // while forking: those that a fork may start from
+
+	waiting bool         // for the store, and taking no key but back
+	ahead   []tea.KeyMsg // typed meanwhile
+	status  widgets.Status
 }
 
-// listed is a session, with its words ready to be searched.
-type listed struct {
-	journal.Summary
-	origin        string // its workspace, or the one that its worktree was made from
-	title, folder string // in lower case
-}
-
-// listedOf reads the disk for a session in a worktree.
-func (b *browser) listedOf(s journal.Summary) *listed {
-	origin := b.host.Worktrees.Origin(s.Workspace)
-	return &listed{s, origin, strings.ToLower(s.Title), strings.ToLower(filepath.Base(origin))}
-}
-
-// Browse returns the browser, and the command that fills it and keeps it fresh for as long as it is drawn.
+// Browse returns the browser, and the command that fills it and keeps it fresh until it closes.
 func Browse(theme *themes.Theme, host Host) screen.Show {
-	b := &browser{theme: theme, host: host, removed: map[string]bool{}, search: search{stop: func() {}}, preview: newPreview(theme)}
-	return screen.Show{Screen: b, Load: b.read(0, host.Workspace, latestRows, func() tea.Cmd {
-		b.begun = true
-		return b.read(0, "", math.MaxInt, func() tea.Cmd {
-			b.whole = true
-			return tea.Batch(b.searchAgain(), b.poll())
-		})
+	b := &browser{theme: theme, host: host, catalog: newCatalog(host), preview: newPreview(theme, host.History), title: newField()}
+	b.ctx, b.close = context.WithCancel(context.Background())
+	b.results = &results{theme: theme, host: host, catalog: b.catalog, query: newField(), stop: func() {}, changed: b.updated}
+	return screen.Show{Screen: b, Load: b.catalog.watch(b.ctx, func(justCompleted bool, err error) tea.Cmd {
+		if justCompleted {
+			return tea.Batch(b.results.search(b.ctx), b.updated(err))
+		}
+		b.results.refresh()
+		return b.updated(err)
 	})}
 }
 
-func (b *browser) poll() tea.Cmd {
-	workspace := b.host.Workspace
-	if b.everywhere {
-		workspace = ""
+func newField() *widgets.Field {
+	const limit = 200
+	return widgets.NewField(limit).EraseWith(eraseWordKey, eraseAllKey)
+}
+
+// Close stops the polling and any search.
+func (b *browser) Close() { b.close() }
+
+// updated shows an error, if there is one, and keeps the preview on the selected session.
+func (b *browser) updated(err error) tea.Cmd {
+	if err != nil {
+		b.status.Set("", err)
 	}
-	b.drawn = false
-	return b.read(poll, workspace, latestRows, func() tea.Cmd {
-		if !b.drawn {
+	return b.preview.follow(func() journal.Summary {
+		if b.step == forking { // the preview must go on showing the messages that are on offer
+			return journal.Summary{}
+		}
+		return b.results.selected().Summary
+	})
+}
+
+// Key takes a key. closed means that the user has left the screen.
+func (b *browser) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
+	const scrollLines = 3
+	b.status = widgets.Status{}
+	switch {
+	case backKey.Matches(key) && b.step == browsing:
+		return nil, true
+	case backKey.Matches(key):
+		b.step = browsing
+	case b.waiting:
+		if len(b.ahead) > 0 || key.Type == tea.KeyRunes { // a second Enter alone must not send a fork's draft
+			b.ahead = append(b.ahead, key)
+		}
+	case scrollUpKey.Matches(key):
+		b.preview.scroll(-scrollLines)
+	case scrollDownKey.Matches(key):
+		b.preview.scroll(scrollLines)
+	case b.step == browsing:
+		cmd = b.listKey(key)
+	default:
+		cmd = b.stepKey(key)
+	}
+	return tea.Batch(cmd, b.updated(nil)), false
+}
+
+func (b *browser) listKey(key tea.KeyMsg) tea.Cmd {
+	switch session := b.results.selected().Summary; {
+	case scopeKey.Matches(key):
+		b.catalog.everywhere = !b.catalog.everywhere
+		return b.results.search(b.ctx)
+	case b.results.rows.Move(moves, key):
+	case session.Session == "":
+		return b.results.edit(b.ctx, key)
+	case openKey.Matches(key):
+		return b.leaveFor(func() (engine.Session, error) { return b.host.Open(session) })
+	case forkKey.Matches(key):
+		return b.offerFork(b.results.selected())
+	case renameKey.Matches(key):
+		b.step, b.subject = renaming, session
+		b.title.SetValue(cells.Line(session.Title))
+	case exportKey.Matches(key):
+		b.step, b.subject = exporting, session
+	case deleteKey.Matches(key) && session.State.Active():
+		b.status.Set("", errRunning)
+	case deleteKey.Matches(key):
+		b.step, b.subject = deleting, session
+	default:
+		return b.results.edit(b.ctx, key)
+	}
+	return nil
+}
+
+func (b *browser) stepKey(key tea.KeyMsg) tea.Cmd {
+	switch {
+	case b.step == renaming && openKey.Matches(key):
+		return b.rename(b.subject, b.title.Value())
+	case b.step == renaming:
+		b.title.Update(key)
+	case b.step == forking && openKey.Matches(key):
+		return b.fork(b.subject, b.messages.Selected().Number)
+	case b.step == forking:
+		b.messages.Move(moves, key)
+	case b.step == deleting && yesKey.Matches(key):
+		return b.remove(b.subject)
+	case b.step == exporting && markdownKey.Matches(key):
+		return b.export(b.subject, export.AsMarkdown)
+	case b.step == exporting && jsonKey.Matches(key):
+		return b.export(b.subject, export.AsJSON)
+	default: // to a question, any other key is a no
+		b.step = browsing
+	}
+	return nil
+}
+
+// attempt does I/O outside Update, and then applies its result or shows its error.
+func attempt[T any](b *browser, do func() (T, error), apply func(T) tea.Cmd) tea.Cmd {
+	return screen.After(do, func(result T, err error) (cmd tea.Cmd) {
+		if b.waiting = false; err == nil {
+			cmd = apply(result)
+		}
+		b.ahead = nil
+		return tea.Batch(cmd, b.updated(err))
+	})
+}
+
+// leaveFor shows a session's chat, and passes on to it what was typed while the session was opened.
+func (b *browser) leaveFor(open func() (engine.Session, error)) tea.Cmd {
+	b.waiting = true
+	return attempt(b, open, func(session engine.Session) tea.Cmd {
+		cmds := []tea.Cmd{b.host.ShowChat(session)}
+		for _, key := range b.ahead {
+			cmds = append(cmds, b.host.Key(key))
+		}
+		return tea.Batch(cmds...)
+	})
+}
+
+// offerFork selects the latest message, or the one that led to the search's hit.
+func (b *browser) offerFork(from row) tea.Cmd {
+	b.waiting = true
+	return attempt(b, func() (export.Document, error) { return readDocument(b.host.History, from.Session) }, func(doc export.Document) tea.Cmd {
+		b.messages.Set(slices.DeleteFunc(slices.Clone(doc.Entries), func(entry export.Entry) bool { return entry.Kind != export.User }))
+		if b.messages.Len() == 0 {
+			b.status.Set("", errors.New("this session has no message to fork from"))
 			return nil
 		}
-		return b.poll()
+		b.messages.Select(0)
+		for i, message := range b.messages.Items() {
+			if from.hit.Seq == 0 || message.Seq <= from.hit.Seq {
+				b.messages.Select(i)
+			}
+		}
+		b.step, b.subject = forking, from.Summary
+		b.preview.show(from.Summary, doc, nil)
+		return nil
 	})
 }
 
-func (b *browser) read(wait time.Duration, workspace string, limit int, then func() tea.Cmd) tea.Cmd {
-	return screen.After(func() ([]*listed, error) {
-		time.Sleep(wait)
-		rows, err := b.host.History.Recent(workspace, limit)
-		if err == nil && workspace != "" { // the store knows a worktree as a workspace like any other
-			var others []journal.Summary
-			others, err = b.host.History.Recent("", limit)
-			rows = append(rows, slices.DeleteFunc(others, func(s journal.Summary) bool {
-				return s.Workspace == workspace || !b.host.Worktrees.Holds(s.Workspace)
-			})...)
-		}
-		fresh := make([]*listed, len(rows))
-		for i, row := range rows {
-			fresh[i] = b.listedOf(row)
-		}
-		return fresh, err
-	}, func(fresh []*listed, err error) tea.Cmd {
+func (b *browser) fork(parent journal.Summary, message int) tea.Cmd {
+	return b.leaveFor(func() (engine.Session, error) {
+		session, err := b.host.Open(parent)
 		if err != nil {
-			b.fail(err)
-		} else {
-			b.merge(fresh...)
+			return nil, err
 		}
-		return tea.Batch(then(), b.followSelection())
+		return session.Fork(message)
 	})
 }
 
-// merge takes in newer rows.
-func (b *browser) merge(fresh ...*listed) {
-	replaced := make(map[string]bool, len(fresh))
-	for _, session := range fresh {
-		replaced[session.Session] = true
-	}
-	b.all = slices.Concat(fresh, slices.DeleteFunc(b.all, func(s *listed) bool { return replaced[s.Session] }))
-	b.all = slices.DeleteFunc(b.all, func(s *listed) bool { return b.removed[s.Session] }) // a read may have begun before the removal
-	slices.SortStableFunc(b.all, func(x, y *listed) int { return y.Updated.Compare(x.Updated) })
-	b.narrow()
+// rename leaves the title in its field until it is stored, so that a refused one is not lost.
+func (b *browser) rename(row journal.Summary, title string) tea.Cmd {
+	b.waiting = true
+	return attempt(b, func() (*stored, error) {
+		session, err := b.host.Open(row)
+		if err == nil {
+			err = session.Rename(title)
+		}
+		if err != nil {
+			return nil, err
+		}
+		renamed, err := b.host.History.Session(row.Session)
+		return b.catalog.prepare(renamed), err
+	}, func(renamed *stored) tea.Cmd {
+		b.step = browsing
+		b.status.Set("Renamed.", nil)
+		b.catalog.merge(renamed)
+		b.results.refresh()
+		return nil
+	})
 }
 
-func (b *browser) inScope(session *listed) bool {
-	return b.everywhere || session.Workspace == b.host.Workspace || session.origin == b.host.Workspace
+// remove relies on the store to refuse a session that has started since it was listed.
+func (b *browser) remove(session journal.Summary) tea.Cmd {
+	b.step = browsing
+	return attempt(b, func() (string, error) {
+		err := b.host.History.Remove(session.Session)
+		if errors.Is(err, engine.ErrRunning) {
+			err = errRunning
+		}
+		return session.Session, err
+	}, func(id string) tea.Cmd {
+		b.status.Set("Deleted “"+session.Title+"”.", nil)
+		b.catalog.remove(id)
+		b.results.refresh()
+		return b.host.Removed(id)
+	})
 }
 
-// selected has no Session if the list is empty.
-func (b *browser) selected() row {
-	if len(b.rows) == 0 {
-		return row{listed: &listed{}}
-	}
-	return b.rows[b.list.selected]
-}
-
-func (b *browser) fail(err error) {
-	b.status, b.failed = err.Error(), true
+func (b *browser) export(session journal.Summary, format export.Format) tea.Cmd {
+	b.step = browsing
+	return attempt(b, func() (string, error) {
+		doc, err := readDocument(b.host.History, session.Session)
+		if err != nil {
+			return "", err
+		}
+		return format.SaveIn(b.host.Workspace, doc)
+	}, func(path string) tea.Cmd {
+		b.status.Set("Exported to "+label.Folder(path), nil)
+		return nil
+	})
 }

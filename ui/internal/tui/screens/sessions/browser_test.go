@@ -7,10 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"agent/reins/engine/host"
-
 	tea "github.com/charmbracelet/bubbletea"
 
+	"agent/reins/engine/host"
 	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
@@ -52,10 +51,16 @@ func filled(t testing.TB, conversations ...[]string) *browser {
 			t.Fatal(err)
 		}
 	}
-	theme, _ := themes.Shelf{}.Load("dark")
+	theme, _ := themes.Catalog{}.Load("dark")
 	b := Browse(theme, Host{History: host.History(stored), Worktrees: "/worktrees", Workspace: "/shop"}).Screen.(*browser)
-	b.begun, b.whole = true, true
-	finish(b.read(0, "", latestRows, func() tea.Cmd { return nil }))
+	all, err := b.catalog.read("", len(conversations))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.catalog.merge(all...)
+	b.catalog.begun, b.catalog.complete = true, true
+	b.results.refresh()
+	finish(b.updated(nil))
 	return b
 }
 
@@ -64,13 +69,13 @@ func typed(text string) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes
 func TestTitlesMatchAtOnceAndAnOldSearchIsAbandoned(t *testing.T) {
 	b := filled(t, []string{"Cart", "A plum."}, []string{"Report", "The cart, a pear."}, []string{"Third", "The carton."})
 	first, _ := b.Key(typed("cart"))
-	if len(b.rows) != 1 || b.rows[0].Title != "Cart" {
-		t.Errorf("before the search: %v", b.rows)
+	if b.results.rows.Len() != 1 || b.results.selected().Title != "Cart" {
+		t.Errorf("before the search: %v", b.results.rows.Items())
 	}
 	second, _ := b.Key(typed(" pear"))
 	finish(second)
 	finish(first)
-	if view := strings.Join(b.View(80, 24), "\n"); len(b.rows) != 1 || !strings.Contains(view, "1 found") || !strings.Contains(view, "The cart, a pear.") {
+	if view := strings.Join(b.View(80, 24), "\n"); b.results.rows.Len() != 1 || !strings.Contains(view, "1 found") || !strings.Contains(view, "The cart, a pear.") {
 		t.Errorf("got\n%s", view)
 	}
 }
@@ -108,7 +113,6 @@ func Benchmark10000Sessions(b *testing.B) {
 		conversations[n] = []string{fmt.Sprint("Why does test ", n, " of the cart fail?"), "The **total** ignores the discount."}
 	}
 	whole := filled(b, conversations...)
-	finish(whole.read(0, "", len(conversations), func() tea.Cmd { return nil }))
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			show := Browse(whole.theme, whole.host)
@@ -120,11 +124,11 @@ func Benchmark10000Sessions(b *testing.B) {
 	})
 	b.Run("key", func(b *testing.B) {
 		for b.Loop() {
-			whole.search.query = "cart 9"
+			whole.results.query.SetValue("cart 9")
 			cmd, _ := whole.Key(typed("9"))
 			whole.View(200, 50)
 			b.StopTimer()
-			whole.search.stop()
+			whole.results.stop()
 			finish(cmd)
 			b.StartTimer()
 		}

@@ -5,39 +5,40 @@ import (
 	"regexp"
 	"slices"
 
-	"agent/reins/engine"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/export"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/markdown"
 )
 
 // preview is the selected session's conversation. It draws only the entries that are in view.
 type preview struct {
 	theme    *themes.Theme
+	history  engine.History
 	markdown *markdown.Renderer
 
 	of      journal.Summary // as it stood when it was read
 	reading bool
 	doc     export.Document
-	fault   error
+	err     error
 
-	aim      aim
+	target   target
 	place    place // of the first line in view
-	scrolled bool  // by the user, away from the aim
+	scrolled bool  // by the user, away from the target
 
 	look  look
 	drawn map[int][]string // by entry
 }
 
-// aim is what the preview should show: an event, or the end if that is 0.
-type aim struct {
+// target is what the preview should show: an event, or the end if that is 0.
+type target struct {
 	session string
 	seq     int
 	pattern *regexp.Regexp
@@ -52,52 +53,53 @@ type look struct {
 	pattern *regexp.Regexp
 }
 
-func newPreview(theme *themes.Theme) preview {
-	return preview{theme: theme, markdown: markdown.New(theme)}
+func newPreview(theme *themes.Theme, history engine.History) *preview {
+	return &preview{theme: theme, history: history, markdown: markdown.New(theme)}
 }
 
-// followSelection reads one session at a time, so that running down the list reads few.
-func (b *browser) followSelection() tea.Cmd {
-	p, wanted := &b.preview, b.selected().Summary
-	if p.reading || wanted.Session == "" || b.step == forking || wanted.Session == p.of.Session && wanted.Updated.Equal(p.of.Updated) {
+// follow reads the session that selected returns, unless that is none or is already shown.
+// It reads one session at a time, so that running down the list reads few.
+func (p *preview) follow(selected func() journal.Summary) tea.Cmd {
+	wanted := selected()
+	if p.reading || wanted.Session == "" || wanted.Session == p.of.Session && wanted.Updated.Equal(p.of.Updated) {
 		return nil
 	}
 	p.reading = true
-	return screen.After(func() (export.Document, error) { return b.document(wanted.Session) }, func(doc export.Document, err error) tea.Cmd {
-		if p.reading = false; b.step != forking {
+	return screen.After(func() (export.Document, error) { return readDocument(p.history, wanted.Session) }, func(doc export.Document, err error) tea.Cmd {
+		if p.reading = false; selected().Session != "" {
 			p.show(wanted, doc, err)
 		}
-		return b.followSelection()
+		return p.follow(selected)
 	})
 }
 
-// document holds what can be read of a session with a damaged end.
-func (b *browser) document(session string) (export.Document, error) {
-	events, _, err := b.host.History.Events(session, 0)
+// readDocument returns what can be read of a session with a damaged end.
+func readDocument(history engine.History, session string) (export.Document, error) {
+	events, _, err := history.Events(session, 0)
 	if errors.Is(err, engine.ErrDamagedJournal) && len(events) > 0 {
 		events, err = append(events, journal.Event{Body: journal.Notice{Text: err.Error()}, Time: events[len(events)-1].Time}), nil
 	}
 	return export.Of(session, events), err
 }
 
-func (p *preview) show(of journal.Summary, doc export.Document, fault error) {
-	p.of, p.doc, p.fault, p.look, p.drawn = of, doc, fault, look{}, nil
+func (p *preview) show(of journal.Summary, doc export.Document, err error) {
+	p.of, p.doc, p.err, p.look, p.drawn = of, doc, err, look{}, nil
 	p.scrolled = p.scrolled && p.place.entry < len(doc.Entries)
 }
 
 // view returns height lines.
-func (p *preview) view(aim aim, width, height int) []string {
-	if aim.session != p.of.Session {
-		return fit(nil, height)
+func (p *preview) view(target target, width, height int) []string {
+	if target.session != p.of.Session {
+		return widgets.Fit(nil, height)
 	}
-	if p.fault != nil {
-		return fit(cells.Wrap(p.theme.Danger.Render("✗ "+cells.Line(p.fault.Error())), width), height)
+	if p.err != nil {
+		return widgets.Fit(cells.Wrap(widgets.Error(p.theme, p.err.Error()), width), height)
 	}
-	if now := (look{width, p.theme.Name, aim.pattern}); now != p.look {
+	if now := (look{width, p.theme.Name, target.pattern}); now != p.look {
 		p.look, p.drawn = now, map[int][]string{}
 	}
-	if p.scrolled = p.scrolled && aim == p.aim; !p.scrolled {
-		p.aim, p.place = aim, p.placeOf(aim)
+	if p.scrolled = p.scrolled && target == p.target; !p.scrolled {
+		p.target, p.place = target, p.placeOf(target)
 	}
 	lines := p.from(p.place, height)
 	if len(lines) < height {
@@ -107,16 +109,16 @@ func (p *preview) view(aim aim, width, height int) []string {
 	if len(lines) > 0 && lines[0] == "" {
 		lines = lines[1:]
 	}
-	return fit(lines, height)
+	return widgets.Fit(lines, height)
 }
 
 // placeOf starts two lines above a match. A result is drawn with its call, which an earlier event made.
-func (p *preview) placeOf(aim aim) place {
-	if aim.seq == 0 {
+func (p *preview) placeOf(target target) place {
+	if target.seq == 0 {
 		return place{entry: len(p.doc.Entries)}
 	}
 	for i, entry := range slices.Backward(p.doc.Entries) {
-		if entry.Seq <= aim.seq && entry.Seq > 0 && (aim.pattern == nil || p.matches(entry.Text) || p.matches(entry.Tool+" "+entry.Arguments)) {
+		if entry.Seq <= target.seq && entry.Seq > 0 && (target.pattern == nil || p.matches(entry.Text) || p.matches(entry.Tool+" "+entry.Arguments)) {
 			if line := slices.IndexFunc(p.lines(i), func(line string) bool { return p.matches(ansi.Strip(line)) }); line >= 0 {
 				return p.moved(place{i, line}, -2)
 			}

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/export"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/term"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 // The least room in which the preview goes beside the list, or under it.
@@ -18,113 +20,83 @@ const (
 
 // View returns height lines.
 func (b *browser) View(width, height int) []string {
-	b.drawn = true
 	head, foot := []string{b.heading(width), ""}, b.footer(width)
 	lines := slices.Concat(head, b.body(width, max(1, height-len(head)-len(foot))), foot)
 	return lines[max(0, len(lines)-height):]
 }
 
 func (b *browser) heading(width int) string {
-	title, muted := b.theme.Accent.Bold(true).Render, b.theme.Muted.Render
+	muted := b.theme.Muted.Render
 	if b.step == forking {
-		return label.Spread(title("Fork")+"  "+cells.Line(b.subject.Title), muted(label.Plural(len(b.messages), "message")), width)
+		return label.Spread(widgets.Title(b.theme, "Fork")+"  "+cells.Line(b.subject.Title), muted(label.Plural(b.messages.Len(), "message")), width)
 	}
 	scope, other := label.End(label.Folder(b.host.Workspace), width/3), "all folders"
-	if b.everywhere {
+	if b.catalog.everywhere {
 		scope, other = "all folders", "this folder"
 	}
-	count := fmt.Sprint(len(b.rows))
-	switch {
-	case b.search.running:
-		count += " so far…"
-	case len(b.search.words) > 0:
-		count += " found"
-	case !b.whole:
-		count = ""
-	default:
-		count = label.Plural(len(b.rows), "session")
-	}
-	return label.Spread(title("Sessions")+"  "+scope+"   "+label.Hints(b.theme, scopeKey.Hint(other)), muted(count), width)
+	return label.Spread(widgets.Title(b.theme, "Sessions")+"  "+scope+"   "+label.Hints(b.theme, scopeKey.Hint(other)), muted(b.results.count()), width)
 }
 
+// body is the list, of sessions or of the messages to fork from, and the preview if there is room.
 func (b *browser) body(width, height int) []string {
+	selected, muted, faint := b.results.selected(), b.theme.Muted.Render, b.theme.Faint.Render
+	session, list, wanted := selected.Summary, b.results.view, b.results.height()
+	at := target{session.Session, selected.hit.Seq, b.results.pattern}
+	if b.step == forking {
+		session, list, wanted = b.subject, b.messageList, b.messages.Len()
+		at = target{session: session.Session, seq: b.messages.Selected().Seq}
+	}
 	switch {
-	case len(b.rows) == 0 && b.step != forking:
-		return fit(cells.Wrap(indent+b.theme.Muted.Render(b.whyEmpty()), width), height)
+	case session.Session == "":
+		return widgets.Fit(cells.Wrap(indent+muted(b.results.whyEmpty()), width), height)
 	case width >= wide:
 		left := min(width*45/100, 80)
-		lines, rule := b.listed(left, height), b.theme.Faint.Render("  │  ")
-		for i, line := range b.beside(width-left-cells.Width(rule), height) {
-			lines[i] = cells.Pad(lines[i], left) + rule + line
-		}
-		return lines
+		right := width - left - widgets.DividerWidth
+		head := []string{cells.Cut(bold.Render(cells.Line(session.Title)), right), muted(about(b.host, session, right)), ""}
+		return widgets.Split(b.theme, list(left, height), left, append(head, b.preview.view(at, right, height-len(head))...))
 	case height >= tall:
-		top := b.listed(width, min(height/2, max(3, b.listLength())))
-		return slices.Concat(top, []string{"", b.rule(width)}, b.preview.view(b.aim(), width, height-len(top)-2))
+		top, facts := list(width, min(height/2, max(3, wanted))), about(b.host, session, width-6)
+		rule := faint("── ") + muted(facts) + faint(" "+strings.Repeat("─", max(0, width-4-cells.Width(facts))))
+		return slices.Concat(top, []string{"", rule}, b.preview.view(at, width, height-len(top)-2))
 	default:
-		return b.listed(width, height)
+		return list(width, height)
 	}
 }
 
-func (b *browser) whyEmpty() string {
-	switch {
-	case !b.begun || b.search.running:
-		return ""
-	case len(b.search.words) > 0 && b.everywhere:
-		return "No session matches."
-	case len(b.search.words) > 0:
-		return "No session in this folder matches."
-	case b.everywhere:
-		return "No sessions yet."
-	default:
-		return "No sessions in this folder yet."
-	}
+func (b *browser) messageList(width, height int) []string {
+	muted, digits := b.theme.Muted.Render, len(fmt.Sprint(b.messages.Len()))
+	return b.messages.View(width, height, func(i int, message export.Entry) string {
+		selected := i == b.messages.Index()
+		text := plain.Bold(selected).Render(cells.Cut(cells.Line(b.preview.excerpt(message.Text)), width))
+		return label.Spread(widgets.Marker(b.theme, selected)+muted(fmt.Sprintf("%*d  ", digits, message.Number))+text, muted(label.Age(message.Time)), width)
+	})
 }
 
-// beside is the preview, under its own heading.
-func (b *browser) beside(width, height int) []string {
-	head := []string{cells.Cut(bold.Render(cells.Line(b.shown().Title)), width), cells.Cut(b.theme.Muted.Render(b.about(width)), width), ""}
-	return fit(append(head, b.preview.view(b.aim(), width, height-len(head))...), height)
+// about is a session's folder, model and ID.
+func about(host Host, session journal.Summary, width int) string {
+	facts := []string{label.End(widgets.Place(host.Worktrees, session.Workspace), width/2), session.Model, session.Session}
+	return cells.Cut(cells.Line(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")), width)
 }
 
-// rule parts the list from the preview under it.
-func (b *browser) rule(width int) string {
-	about := cells.Cut(b.about(width-6), width-6)
-	return b.theme.Faint.Render("── ") + b.theme.Muted.Render(about) + b.theme.Faint.Render(" "+strings.Repeat("─", max(0, width-4-cells.Width(about))))
-}
-
-func (b *browser) about(width int) string {
-	session := b.shown()
-	place := label.Folder(session.Workspace)
-	if b.host.Worktrees.Holds(session.Workspace) {
-		place = b.host.Worktrees.Name(session.Workspace)
-	}
-	facts := slices.DeleteFunc([]string{label.End(place, width/2), session.Model, session.Session}, func(fact string) bool { return fact == "" })
-	return cells.Line(strings.Join(facts, " · "))
-}
-
-func (b *browser) aim() aim {
-	if b.step == forking {
-		return aim{session: b.subject.Session, seq: b.chosen().Seq}
-	}
-	return aim{b.selected().Session, b.selected().hit.Seq, b.search.pattern}
-}
-
-// footer starts with the latest news, or else a blank line.
+// footer is the status, the step's question or field, and its hints, which take a second line before any is left out.
 func (b *browser) footer(width int) []string {
-	news := cells.Line(b.status)
-	if b.failed {
-		news = b.theme.Danger.Render("✗ " + news)
-	}
 	ask, hints := b.prompt(width)
-	return slices.Concat(cells.Wrap(news, width), []string{cells.Cut(ask, width)}, b.hints(width, hints))
+	first := len(hints)
+	for first > 1 && cells.Width(label.Hints(b.theme, hints[:first]...)) > width {
+		first--
+	}
+	lines := append(b.status.View(b.theme, width), cells.Cut(ask, width), label.Hints(b.theme, hints[:first]...))
+	if first < len(hints) {
+		lines = append(lines, widgets.Hints(b.theme, width, hints[first:]...))
+	}
+	return lines
 }
 
 func (b *browser) prompt(width int) (ask string, hints []string) {
 	named := "“" + cells.Cut(cells.Line(b.subject.Title), width/2) + "”"
 	switch b.step {
 	case renaming:
-		return b.field("Title: ", b.title, "", width), []string{openKey.Hint("rename"), eraseAllKey.Hint("clear"), backKey.Hint("cancel")}
+		return b.title.View(b.theme, "Title: ", "", width), []string{openKey.Hint("rename"), eraseAllKey.Hint("clear"), backKey.Hint("cancel")}
 	case deleting:
 		return b.theme.Warning.Render("Delete " + named + " for good?"), []string{yesKey.Hint("delete"), backKey.Hint("keep")}
 	case exporting:
@@ -134,25 +106,5 @@ func (b *browser) prompt(width int) (ask string, hints []string) {
 			[]string{openKey.Hint("fork here"), scrollUpKey.Hint("scroll"), backKey.Hint("back")}
 	}
 	hints = []string{openKey.Hint("open"), forkKey.Hint("fork"), renameKey.Hint("rename"), exportKey.Hint("export"), deleteKey.Hint("delete"), scrollUpKey.Hint("scroll"), backKey.Hint("back")}
-	return b.field("/ ", b.search.query, "Type to search titles and text", width), hints
-}
-
-func (b *browser) field(lead, text, placeholder string, width int) string {
-	if text == "" {
-		return b.theme.Accent.Render(lead) + term.Caret + b.theme.Muted.Render(placeholder)
-	}
-	return b.theme.Accent.Render(lead) + label.End(text, width-len(lead)-1) + term.Caret
-}
-
-// hints takes a second line before it leaves any out.
-func (b *browser) hints(width int, hints []string) []string {
-	first := len(hints)
-	for first > 1 && cells.Width(label.Hints(b.theme, hints[:first]...)) > width {
-		first--
-	}
-	lines := []string{label.Hints(b.theme, hints[:first]...)}
-	if first < len(hints) {
-		lines = append(lines, cells.Cut(label.Hints(b.theme, hints[first:]...), width))
-	}
-	return lines
+	return b.results.query.View(b.theme, "/ ", "Type to search titles and text", width), hints
 }

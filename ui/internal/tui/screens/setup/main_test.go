@@ -33,9 +33,9 @@ func TestMain(m *testing.M) {
 
 func playReins() {
 	if os.Getenv("HURRY") == "" {
-		glance = time.Minute
+		knownModelWait = time.Minute
 	}
-	theme, _ := themes.Shelf{}.Load("dark")
+	theme, _ := themes.Catalog{}.Load("dark")
 	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY"}
 	options := Options{LogDir: os.Getenv("HOME"), LastModel: func(string) string { return os.Getenv("LAST") }}
 	config, err := Run(context.Background(), theme, config, options)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -85,15 +86,17 @@ func TestOnlyALoneYInstalls(t *testing.T) {
 	for name, keys := range map[string][]tea.KeyMsg{
 		"y": {letters("y")}, "enter": {{Type: tea.KeyEnter}}, "burst": {letters("you")}, "word": {letters("m"), letters("y")},
 	} {
-		w := &wizard{}
-		w.askInstall()
-		w.Update(rested{w.noise})
-		for _, key := range keys {
-			w.Update(key)
-		}
-		if installs := w.ending == installing; installs != (name == "y") {
-			t.Errorf("%s: installs is %v", name, installs)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			w := &wizard{form: newForm(t.Context(), nil)}
+			awaitRest := w.askInstall()
+			w.form.Update(awaitRest())
+			for _, key := range keys {
+				w.form.Update(key)
+			}
+			if installs := w.ending == installing; installs != (name == "y") {
+				t.Errorf("%s: installs is %v", name, installs)
+			}
+		})
 	}
 }
 

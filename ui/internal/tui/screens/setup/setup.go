@@ -1,7 +1,8 @@
 // Package setup takes a machine from having nothing to having a server and a model.
 //
-// It surveys the server, and stays out of sight if that settles the matter. Otherwise a wizard shows one page
-// at a time (pages.go), and surveys again after each step. Nothing is started, installed or downloaded without a yes.
+// Start with Run. It surveys the server, and shows nothing if that finds a model to use. Otherwise the wizard
+// chooses one page at a time for the form to show, and surveys again after each step. Nothing is started, installed
+// or downloaded without a yes.
 package setup
 
 import (
@@ -19,12 +20,12 @@ import (
 // ErrQuit means that the user left.
 var ErrQuit = errors.New("setup was left unfinished")
 
-// patience is how long the first survey may take before the screen says that it is going on.
-const patience = 200 * time.Millisecond
+// silentWait is how long the first survey may take before the screen says that it is going on.
+const silentWait = 200 * time.Millisecond
 
-// glance is how long it may take before the model that was used last time is taken to be there still.
+// knownModelWait is how long it may take before the model that was used last time is taken to be there still.
 // That is enough to hear that a server on this machine is down.
-var glance = 15 * time.Millisecond
+var knownModelWait = 15 * time.Millisecond
 
 // Options are what Run needs besides the model's settings.
 type Options struct {
@@ -48,11 +49,11 @@ func (o Options) known(model engine.ModelConfig) string {
 func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, options Options) (engine.ModelConfig, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w := &wizard{ctx: ctx, theme: theme, options: options, config: model, width: 80, height: 24}
+	w := &wizard{form: newForm(ctx, theme), options: options, config: model}
 
-	wait, known := patience, options.known(model)
+	wait, known := silentWait, options.known(model)
 	if known != "" {
-		wait = glance
+		wait = knownModelWait
 	}
 	first := make(chan finding, 1)
 	go func() { first <- survey(ctx, model, options.LastModel) }()
@@ -61,21 +62,21 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 		if found.settled {
 			return found.config, nil
 		}
-		w.opening = func() tea.Cmd { return w.follow(found) }
+		w.form.first = func() tea.Cmd { return w.follow(found) }
 	case <-time.After(wait):
 		if known != "" {
 			w.config.Name = known // the survey may still be reading model
 			return w.config, nil
 		}
-		w.opening = func() tea.Cmd {
-			return w.look(func(context.Context) finding { return <-first })
+		w.form.first = func() tea.Cmd {
+			return w.awaitSurvey(func(context.Context) finding { return <-first })
 		}
 	}
 
 	// The installer and the demo run between two showings of the wizard, so that each has the terminal to itself.
 	for {
 		w.ending = left
-		if _, err := term.Run(ctx, w); err != nil {
+		if _, err := term.Run(ctx, w.form); err != nil {
 			return model, err
 		}
 		switch w.ending {
@@ -85,13 +86,13 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 			return w.config, nil
 		case installing:
 			err := w.found.machine.installer.run(ctx, environ(model))
-			w.opening = func() tea.Cmd { return w.afterInstall(err) }
+			w.form.first = func() tea.Cmd { return w.afterInstall(err) }
 		case demoing:
 			err := options.Demo()
 			if errors.Is(err, term.ErrInterrupted) {
 				return model, err
 			}
-			w.opening = func() tea.Cmd { return w.afterDemo(err) }
+			w.form.first = func() tea.Cmd { return w.afterDemo(err) }
 		}
 	}
 }

@@ -3,46 +3,17 @@ package setup
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"regexp"
 	"slices"
-	"strings"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
-	"agent/reins/themes"
 )
 
-const (
-	quietTime = 500 * time.Millisecond // with no typing, before a key counts as a yes
-	tickTime  = 100 * time.Millisecond
-)
-
-// step moves the wizard on. It runs in Update, so it does no I/O.
-type step func() tea.Cmd
-
-// page is what is on the screen: a title and some text, and then whichever of the rest is set.
-type page struct {
-	title, text string
-	trouble     error
-
-	choices []choice // they scroll
-	ways    []choice // the other ways on, which stay in view
-	filter  bool     // typing narrows the choices
-
-	enter func(text string) tea.Cmd // takes a line of text
-	yes   step                      // takes y
-	bar   func() engine.PullProgress
-	busy  bool
-	back  step // takes Esc
-}
-
-type choice struct {
-	label, note string
-	consent     bool // choosing it starts or downloads something
-	do          step
-}
-
+// ending is why the form has quit.
 type ending int
 
 const (
@@ -52,97 +23,249 @@ const (
 	demoing
 )
 
+// wizard decides which page the form shows next, from the latest survey and the user's choices.
 type wizard struct {
-	ctx     context.Context
-	theme   *themes.Theme
+	form    *form
 	options Options
-	opening step
-
-	config engine.ModelConfig
-	found  finding
-	ending ending
-
-	page          page
-	leave         context.CancelFunc // ends the page's work
-	turn          int                // counts pages, so that news for an earlier one is dropped
-	cursor, top   int
-	typed         string
-	quiet         bool // the page has been seen, and the keyboard has rested
-	noise, ticks  int
-	width, height int
+	config  engine.ModelConfig
+	found   finding
+	ending  ending
 }
 
-type (
-	// news is a step to take, if its page is still showing.
-	news struct {
-		turn int
-		step step
-	}
-	rested struct{ noise int }
-)
-
-func (w *wizard) Init() tea.Cmd { return w.opening() }
-
-func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		w.width, w.height = cmp.Or(msg.Width, w.width), cmp.Or(msg.Height, w.height) // a serial line reports no size
-	case tea.KeyMsg:
-		return w, w.press(msg)
-	case rested:
-		w.quiet = w.quiet || msg.noise == w.noise
-	case news:
-		if msg.turn == w.turn {
-			return w, msg.step()
-		}
-	}
-	return w, nil
-}
-
-func (w *wizard) show(p page) tea.Cmd {
-	if w.leave != nil {
-		w.leave()
-	}
-	w.page, w.turn, w.cursor, w.top, w.typed = p, w.turn+1, 0, 0, ""
-	return w.hush()
-}
-
-// work shows p while job runs in the background, and then takes the step that job returns. Leaving p cancels job.
-func (w *wizard) work(p page, job func(context.Context) step) tea.Cmd {
-	p.busy = true
-	cmd := w.show(p)
-	ctx, cancel := context.WithCancel(w.ctx)
-	w.leave = cancel
-	turn := w.turn
-	return tea.Batch(cmd, w.tick(), func() tea.Msg { return news{turn, job(ctx)} })
-}
-
-func (w *wizard) tick() tea.Cmd {
-	w.ticks++
-	next := news{w.turn, w.tick}
-	return tea.Tick(tickTime, func(time.Time) tea.Msg { return next })
-}
-
-// hush starts the wait for a quiet keyboard again.
-func (w *wizard) hush() tea.Cmd {
-	w.quiet, w.noise = false, w.noise+1
-	rest := rested{w.noise}
-	return tea.Tick(quietTime, func(time.Time) tea.Msg { return rest })
-}
-
-// end shows an empty page, so that keys still on their way change nothing.
 func (w *wizard) end(how ending) tea.Cmd {
-	w.show(page{})
 	w.ending = how
-	return tea.Quit
+	return w.form.quit()
 }
 
-// listed returns the choices that match what is typed, and then the other ways on.
-func (w *wizard) listed() []choice {
-	words := strings.Fields(strings.ToLower(w.typed))
-	matches := slices.DeleteFunc(slices.Clone(w.page.choices), func(c choice) bool {
-		label := strings.ToLower(c.label)
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(label, word) })
+const whatOllamaIs = "Ollama runs models on this machine, so your files and messages stay here."
+
+// Shown is an address without the parts that may hold a secret.
+func Shown(address string) string {
+	return regexp.MustCompile(`[^/]*@|\?.*`).ReplaceAllString(address, "")
+}
+
+// follow acts on a survey.
+func (w *wizard) follow(f finding) tea.Cmd {
+	w.found, w.config = f, f.config
+	if f.settled {
+		return w.end(finished)
+	}
+	return w.home()
+}
+
+// home shows the page that suits the latest survey.
+func (w *wizard) home() tea.Cmd { return w.form.show(w.homePage()) }
+
+// homeAfter is home, saying what has just gone wrong.
+func (w *wizard) homeAfter(title string, err error) tea.Cmd {
+	p := w.homePage()
+	p.title, p.text, p.err = title, "", err
+	return w.form.show(p)
+}
+
+func (w *wizard) homePage() page {
+	switch f := w.found; {
+	case errors.Is(f.err, engine.ErrUnreachable) && f.machine.ollama != "":
+		return w.stoppedPage()
+	case errors.Is(f.err, engine.ErrUnreachable) && f.machine.address != "":
+		return w.missingPage()
+	case f.server != nil && !f.server.IsOllama() && len(f.models) == 0 && !errors.Is(f.err, engine.ErrUnauthorized):
+		return w.unlistedPage()
+	case f.err != nil:
+		return page{title: "The model server cannot be used", err: f.err, pinned: w.alternatives()}
+	case len(f.models) == 0 || w.config.Name != "":
+		return w.offersPage()
+	default:
+		return w.modelsPage()
+	}
+}
+
+// alternatives are the choices that end most pages.
+func (w *wizard) alternatives() []choice {
+	choices := []choice{
+		{label: "Use another server", note: "Ollama, or any that speaks OpenAI's API", do: func() tea.Cmd { return w.askAddress("", nil) }},
+		{label: "Try again", do: w.surveyAgain},
+	}
+	if w.options.Demo != nil {
+		choices = append(choices, choice{label: "See a demo", note: "a recorded task; it needs no model", do: func() tea.Cmd { return w.end(demoing) }})
+	}
+	return append(choices,
+		choice{label: "Go on without a model", note: "to read past sessions", do: w.use("")},
+		choice{label: "Quit", do: func() tea.Cmd { return w.end(left) }},
+	)
+}
+
+func (w *wizard) afterDemo(err error) tea.Cmd {
+	if err != nil {
+		return w.homeAfter("The demo could not be shown", err)
+	}
+	return w.home()
+}
+
+func (w *wizard) use(name string) step {
+	return func() tea.Cmd {
+		w.config.Name = name
+		return w.end(finished)
+	}
+}
+
+func (w *wizard) surveyAgain() tea.Cmd {
+	config := w.config
+	return w.awaitSurvey(func(ctx context.Context) finding { return survey(ctx, config, w.options.LastModel) })
+}
+
+func (w *wizard) awaitSurvey(find func(context.Context) finding) tea.Cmd {
+	where := cmp.Or(Shown(w.config.BaseURL), "Ollama")
+	giveUp := func() tea.Cmd {
+		return w.follow(finding{config: w.config, err: fmt.Errorf("%s has not answered yet.", where)})
+	}
+	return w.form.work(page{title: "Looking for " + where, back: giveUp}, func(ctx context.Context) step {
+		found := find(ctx)
+		return func() tea.Cmd { return w.follow(found) }
 	})
-	return append(matches, w.page.ways...)
+}
+
+func (w *wizard) stoppedPage() page {
+	return page{
+		title:   "Ollama is installed, but not running",
+		text:    fmt.Sprintf("Nothing answers at %s. Once started, it keeps running after reins ends.", w.found.machine.address),
+		choices: []choice{{label: "Start Ollama", note: "ollama serve", consent: true, do: w.start}},
+		pinned:  w.alternatives(),
+	}
+}
+
+func (w *wizard) start() tea.Cmd {
+	m, config := w.found.machine, w.config
+	return w.form.work(page{title: "Starting Ollama", back: w.surveyAgain}, func(ctx context.Context) step {
+		if err := serve(ctx, m, config, w.options.LogDir); err != nil {
+			return func() tea.Cmd { return w.homeAfter("Ollama did not start", err) }
+		}
+		return w.surveyAgain
+	})
+}
+
+func (w *wizard) missingPage() page {
+	p := page{title: "reins needs a model, and Ollama is not installed", text: whatOllamaIs, pinned: w.alternatives()}
+	switch i := w.found.machine.installer; {
+	case i.command != "":
+		p.choices = []choice{{label: "Install Ollama", note: i.command, do: w.askInstall}}
+	case i.lacks != "":
+		p.text += fmt.Sprintf("\n\nInstalling it from here needs %s. Or get it from %s, then try again.", i.lacks, downloadPage)
+	default:
+		p.text += fmt.Sprintf("\n\nGet it from %s, then try again.", downloadPage)
+	}
+	return p
+}
+
+func (w *wizard) askInstall() tea.Cmd {
+	return w.form.show(page{
+		title: "Install Ollama?",
+		text:  "This command will run in this terminal. It may ask for your password.\n\n    " + w.found.machine.installer.command,
+		yes:   func() tea.Cmd { return w.end(installing) },
+		back:  w.home,
+	})
+}
+
+func (w *wizard) afterInstall(err error) tea.Cmd {
+	if err != nil {
+		return w.homeAfter("Ollama was not installed", fmt.Errorf("The installer failed (%w). %s has other ways to install it.", err, downloadPage))
+	}
+	return w.surveyAgain()
+}
+
+func (w *wizard) askAddress(typed string, err error) tea.Cmd {
+	cmd := w.form.show(page{
+		title: "Where is the server?",
+		text:  "For example, gpu-box:11434 or https://llm.example.com/v1",
+		err:   err,
+		enter: w.tryAddress,
+		back:  w.home,
+	})
+	w.form.typed.SetValue(typed)
+	return cmd
+}
+
+func (w *wizard) tryAddress(address string) tea.Cmd {
+	// The provider and the name were meant for the other server, so the name is only a preference here.
+	config, wanted := w.config, w.options.LastModel
+	if name := config.Name; name != "" {
+		wanted = func(string) string { return name }
+	}
+	config.BaseURL, config.Provider, config.Name = address, "", ""
+	back := func() tea.Cmd { return w.askAddress(address, nil) }
+	return w.form.work(page{title: "Looking for " + Shown(address), back: back}, func(ctx context.Context) step {
+		found := survey(ctx, config, wanted)
+		if found.server == nil || errors.Is(found.err, engine.ErrUnauthorized) {
+			return func() tea.Cmd { return w.askAddress(address, found.err) }
+		}
+		return func() tea.Cmd { return w.follow(found) }
+	})
+}
+
+func (w *wizard) modelsPage() page {
+	p := page{title: "Choose a model", text: "On " + Shown(w.config.BaseURL), filter: true, pinned: w.alternatives()}
+	for _, m := range w.found.models {
+		p.choices = append(p.choices, choice{label: m.Name, note: Describe(m), do: w.use(m.Name)})
+	}
+	return p
+}
+
+func (w *wizard) unlistedPage() page {
+	ask := page{title: "What is the model called?", back: w.home, enter: func(name string) tea.Cmd { return w.use(name)() }}
+	return page{
+		title:   Shown(w.config.BaseURL) + " lists no models",
+		err:     w.found.err,
+		choices: []choice{{label: "Type a model's name", do: func() tea.Cmd { return w.form.show(ask) }}},
+		pinned:  w.alternatives(),
+	}
+}
+
+func (w *wizard) offersPage() page {
+	p := page{title: "Ollama has no model yet", pinned: w.alternatives()}
+	if name := w.config.Name; name != "" {
+		p.title = "Ollama does not have " + name
+		p.choices = append(p.choices, w.downloadChoice(name, "the one you asked for"))
+	}
+	if len(w.found.models) > 0 {
+		models := w.modelsPage()
+		models.back = w.home
+		p.choices = append(p.choices, choice{label: "Choose a model that it has", do: func() tea.Cmd { return w.form.show(models) }})
+	}
+
+	memory, remark := w.found.machine.memory, "the best that fits"
+	p.text = fmt.Sprintf("Suggested below: models that use tools well and fit in %.0f GB of memory.", float64(memory)/(1<<30))
+	if memory == 0 {
+		p.text, remark = "Suggested below: models that use tools well. The server's memory is not known.", "for 16 GB of memory"
+	}
+	for _, o := range offersFor(memory) {
+		has := slices.ContainsFunc(w.found.models, func(m engine.ModelInfo) bool { return m.Name == o.name })
+		if !has && o.name != w.config.Name {
+			p.choices = append(p.choices, w.downloadChoice(o.name, remark))
+		}
+		remark = "smaller and less able"
+	}
+	return p
+}
+
+func (w *wizard) downloadChoice(name, note string) choice {
+	if i := slices.IndexFunc(library, func(o offer) bool { return o.name == name }); i >= 0 {
+		note = fmt.Sprintf("%7s · %s", size(library[i].download), note)
+	}
+	return choice{label: "Download " + name, note: note, consent: true, do: func() tea.Cmd { return w.download(name) }}
+}
+
+func (w *wizard) download(name string) tea.Cmd {
+	pull, server := new(Pull), w.found.server
+	p := page{title: "Downloading " + name, text: "If it is stopped, it carries on from the same place next time.", pull: pull, back: w.home}
+	return w.form.work(p, func(ctx context.Context) step {
+		err := pull.Run(ctx, server, name)
+		if err == nil {
+			return w.use(name)
+		}
+		return func() tea.Cmd {
+			cmd := w.homeAfter("The download failed", err)
+			w.form.cursor = max(0, slices.IndexFunc(w.form.page.choices, func(c choice) bool { return c.label == "Download "+name }))
+			return cmd
+		}
+	})
 }

@@ -1,4 +1,6 @@
-// Package stats adds the store's tallies up by day, model and tool, and shows them: as text, as JSON and as a screen.
+// Package stats adds the store's tallies up by day, model and tool, and shows them.
+//
+// Start with Read, which makes a Report. table.go gives that as text, json.go as JSON, and screen.go as the /stats screen.
 package stats
 
 import (

@@ -1,32 +1,33 @@
 package stats
 
 import (
-	"math"
 	"slices"
 	"time"
 
-	"agent/reins/engine"
-
 	tea "github.com/charmbracelet/bubbletea"
 
+	"agent/reins/engine"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/worktree"
 )
 
 var (
-	upKey       = keys.New("stats.up", "scroll up", "up")
-	downKey     = keys.New("stats.down", "scroll down", "down")
-	pageUpKey   = keys.New("stats.page_up", "a page up", "pgup")
-	pageDownKey = keys.New("stats.page_down", "a page down", "pgdown")
-	topKey      = keys.New("stats.top", "the top", "home")
-	endKey      = keys.New("stats.end", "the end", "end")
-	periodKey   = keys.New("stats.period", "the next period", "p")
-	modelKey    = keys.New("stats.model", "each model in turn, then all", "m")
-	scopeKey    = keys.New("stats.scope", "this folder, or all", "tab")
-	refreshKey  = keys.New("stats.refresh", "count again", "r")
-	backKey     = keys.New("stats.back", "back", "esc")
+	moves = keys.Moves{
+		Up:       keys.New("stats.up", "scroll up", "up"),
+		Down:     keys.New("stats.down", "scroll down", "down"),
+		PageUp:   keys.New("stats.page_up", "a page up", "pgup"),
+		PageDown: keys.New("stats.page_down", "a page down", "pgdown"),
+		Top:      keys.New("stats.top", "the top", "home"),
+		End:      keys.New("stats.end", "the end", "end"),
+	}
+	periodKey  = keys.New("stats.period", "the next period", "p")
+	modelKey   = keys.New("stats.model", "each model in turn, then all", "m")
+	scopeKey   = keys.New("stats.scope", "this folder, or all", "tab")
+	refreshKey = keys.New("stats.refresh", "count again", "r")
+	backKey    = keys.New("stats.back", "back", "esc")
 )
 
 // periods are in days, and allTime has no start.
@@ -58,8 +59,16 @@ type Model struct {
 	loads         int
 	report        Report
 	counted       time.Time // zero until the first count
-	trouble       error
-	top, page     int
+	err           error
+
+	pager   widgets.Pager
+	laidOut layout // of what the pager holds
+}
+
+// layout is all that the drawn body depends on, apart from the report.
+type layout struct {
+	width, height int
+	theme         string
 }
 
 // New returns a screen that is empty until Load.
@@ -82,7 +91,8 @@ func (m *Model) Load() tea.Cmd {
 		return Read(host.History, host.Worktrees, filter)
 	}, func(report Report, err error) tea.Cmd {
 		if load == m.loads {
-			m.shown, m.report, m.counted, m.trouble = wanted, report, now, err
+			m.shown, m.report, m.counted, m.err = wanted, report, now, err
+			m.laidOut = layout{}
 		}
 		return nil
 	})
@@ -99,17 +109,8 @@ func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 		choices := append(slices.Clone(m.report.Known), "")
 		m.wanted.model = choices[(slices.Index(choices, m.wanted.model)+1)%len(choices)]
 	case !refreshKey.Matches(key):
-		m.scroll(key)
+		m.pager.Scroll(moves, key)
 		return nil, backKey.Matches(key)
 	}
 	return m.Load(), false
-}
-
-func (m *Model) scroll(key tea.KeyMsg) {
-	const far = math.MaxInt16
-	for binding, by := range map[*keys.Binding]int{upKey: -1, downKey: 1, pageUpKey: -m.page, pageDownKey: m.page, topKey: -m.top, endKey: far} {
-		if binding.Matches(key) {
-			m.top = max(0, m.top+by)
-		}
-	}
 }

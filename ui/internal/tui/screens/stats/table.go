@@ -4,43 +4,37 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
 
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
-const (
-	gap          = 2
-	leastName    = 10 // a date
-	greatestName = 40
-)
+const gap = widgets.ColumnGap
 
 // table is a heading and a line for each row, with as many columns as fit. Long names are cut before a column goes.
 func table(heading string, rows []Row, measures []measure, width int) []string {
-	const usefulName = 16
-	names, nameWidth := []string{heading}, leastName
+	const minName, usefulName, maxName = len(time.DateOnly), 16, 40
+	names := widgets.Column{Title: heading}
 	for _, row := range rows {
-		name := cmp.Or(cells.Line(row.Name), "?")
-		names, nameWidth = append(names, name), max(nameWidth, min(cells.Width(name), greatestName))
+		names.Cells = append(names.Cells, cmp.Or(cells.Line(row.Name), "?"))
 	}
-	figures, used := make([]string, len(names)), 0
+	nameWidth, used := max(minName, min(names.Widest(), maxName)), 0
+	var figures []widgets.Column
 	for _, m := range measures {
-		texts := []string{m.heading}
+		column := widgets.Column{Title: m.heading, Align: lipgloss.Right}
 		for _, row := range rows {
-			texts = append(texts, m.text(row.Figures))
+			column.Cells = append(column.Cells, m.text(row.Figures))
 		}
-		columnWidth := gap + len(slices.MaxFunc(texts, func(a, b string) int { return len(a) - len(b) }))
-		if used > 0 && min(nameWidth, usefulName)+used+columnWidth > width {
+		if column.Width = column.Widest(); used > 0 && min(nameWidth, usefulName)+used+gap+column.Width > width {
 			break
 		}
-		for i, text := range texts {
-			figures[i] += strings.Repeat(" ", columnWidth-len(text)) + text
-		}
-		used += columnWidth
+		figures, used = append(figures, column), used+gap+column.Width
 	}
-	for i, name := range names {
-		names[i] = cells.Pad(name, max(1, min(nameWidth, width-used))) + figures[i]
-	}
-	return names
+	names.Width = max(1, min(nameWidth, width-used))
+	return widgets.Table(slices.Insert(figures, 0, names))
 }
 
 // columns leaves cost out when no model had a price.

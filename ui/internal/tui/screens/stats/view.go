@@ -8,7 +8,7 @@ import (
 
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 const (
@@ -19,15 +19,11 @@ const (
 
 // View returns height lines, of which there must be 5 or more.
 func (m *Model) View(width, height int) []string {
-	body := m.body(width, height)
-	m.page = max(1, height-4)
-	m.top = max(0, min(m.top, len(body)-m.page))
-	shown := body[m.top:min(m.top+m.page, len(body))]
-	lines := slices.Concat([]string{m.header(width), ""}, shown, make([]string, m.page-len(shown)+1), []string{m.footer(width, len(body))})
-	for i, line := range lines {
-		lines[i] = cells.Cut(line, width)
+	if now := (layout{width, height, m.theme.Name}); now != m.laidOut {
+		m.laidOut = now
+		m.pager.SetLines(m.body(width, height), width, max(1, height-4))
 	}
-	return lines
+	return slices.Concat([]string{cells.Cut(m.header(width), width), ""}, m.pager.View(), []string{"", m.footer(width)})
 }
 
 func (m *Model) header(width int) string {
@@ -42,7 +38,7 @@ func (m *Model) header(width int) string {
 	if m.shown.here {
 		scope = label.End(label.Folder(m.host.Workspace), width/3)
 	}
-	title := m.theme.Accent.Bold(true).Render("Stats") + "  " + label.Join(m.theme, period, scope, cmp.Or(cells.Line(m.shown.model), "all models"))
+	title := widgets.Title(m.theme, "Stats") + "  " + label.Join(m.theme, period, scope, cmp.Or(cells.Line(m.shown.model), "all models"))
 	scale := "a bar is a day"
 	if days := m.bars(width).days; days > 1 {
 		scale = fmt.Sprintf("a bar is %d days", days)
@@ -53,26 +49,24 @@ func (m *Model) header(width int) string {
 	return label.Spread(title, m.theme.Muted.Render(scale), width)
 }
 
-func (m *Model) footer(width, lines int) string {
-	hints, position := []string{periodKey.Hint("period"), scopeKey.Hint("folder"), modelKey.Hint("model"), refreshKey.Hint("refresh")}, ""
-	if lines > m.page {
-		hints = slices.Insert(hints, 0, keys.Both(upKey, downKey, "scroll"))
-		position = fmt.Sprintf("%d–%d of %d", m.top+1, m.top+m.page, lines)
+// footer gives up the position first, and then hints, but never the way back.
+func (m *Model) footer(width int) string {
+	hints, position := []string{periodKey.Hint("period"), scopeKey.Hint("folder"), modelKey.Hint("model"), refreshKey.Hint("refresh")}, m.pager.Position()
+	if position != "" {
+		hints = slices.Insert(hints, 0, moves.Hint("scroll"))
 	}
-	line := func() string { return label.Hints(m.theme, append(slices.Clip(hints), backKey.Hint("back"))...) }
-	for len(hints) > 0 && cells.Width(line()) > width {
-		hints = hints[:len(hints)-1]
+	back := "   " + label.Hints(m.theme, backKey.Hint("back"))
+	line := strings.TrimLeft(widgets.Hints(m.theme, width-cells.Width(back), hints...)+back, " ")
+	if cells.Width(line)+gap+cells.Width(position) > width {
+		return line
 	}
-	if cells.Width(line())+gap+cells.Width(position) > width {
-		return line()
-	}
-	return label.Spread(line(), m.theme.Muted.Render(position), width)
+	return label.Spread(line, m.theme.Muted.Render(position), width)
 }
 
 func (m *Model) body(width, height int) []string {
 	switch {
-	case m.trouble != nil:
-		return cells.Wrap(m.theme.Danger.Render("✗ "+cells.Line(m.trouble.Error())), width)
+	case m.err != nil:
+		return cells.Wrap(widgets.Error(m.theme, m.err.Error()), width)
 	case m.counted.IsZero():
 		return nil
 	case len(m.report.Days) == 0:
@@ -105,7 +99,7 @@ func (m *Model) cards(width, chartHeight int) (lines []string) {
 	for row := range slices.Chunk(cards, across) {
 		var drawn []string
 		for i, card := range row {
-			drawn = beside(drawn, i*(cardWidth+gap), m.card(card, bars, cardWidth, chartHeight))
+			drawn = widgets.Beside(drawn, i*(cardWidth+gap), m.card(card, bars, cardWidth, chartHeight))
 		}
 		lines = append(append(lines, drawn...), "")
 	}
@@ -141,7 +135,7 @@ func (m *Model) tables(width int) []string {
 	}
 	days := m.table("DAY", latestFirst, columns, room)
 	if room < width {
-		return beside(lines, width-cells.Width(days[0]), days)
+		return widgets.Beside(lines, width-cells.Width(days[0]), days)
 	}
 	return slices.Concat(lines, []string{""}, days)
 }
@@ -163,13 +157,4 @@ func (m *Model) shares(lines []string, width int) []string {
 		}
 	}
 	return lines
-}
-
-// beside puts more lines to the right of others, from a column on.
-func beside(left []string, column int, right []string) []string {
-	left = append(left, make([]string, max(0, len(right)-len(left)))...)
-	for i, line := range right {
-		left[i] = cells.Pad(left[i], column) + line
-	}
-	return left
 }

@@ -29,15 +29,15 @@ func Choose(c *config.Config) (*themes.Theme, error) {
 	return theme, use(c.Theme, theme)
 }
 
-func shelf() themes.Shelf {
-	return themes.Shelf{Folder: chosen.folder, Light: !term.DarkBackground()}
+func catalog() themes.Catalog {
+	return themes.Catalog{Folder: chosen.folder, Light: !term.DarkBackground()}
 }
 
 func load(name string) (*themes.Theme, error) {
 	if name == config.AutoTheme {
 		name = themes.For(term.DarkBackground())
 	}
-	return shelf().Load(name)
+	return catalog().Load(name)
 }
 
 func use(name string, inUse *themes.Theme) error {

@@ -11,11 +11,14 @@ import (
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
 	"agent/reins/ui/internal/tui/term"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 var (
-	upKey   = keys.New("themes.up", "the theme above", "up", "k")
-	downKey = keys.New("themes.down", "the theme below", "down", "j")
+	moves = keys.Moves{
+		Up:   keys.New("themes.up", "the theme above", "up", "k"),
+		Down: keys.New("themes.down", "the theme below", "down", "j"),
+	}
 	keepKey = keys.New("themes.keep", "use this theme, and remember it", "enter")
 	backKey = keys.New("themes.back", "go back to the theme in use", "esc")
 )
@@ -23,49 +26,44 @@ var (
 // picker draws itself in the selected theme, and leaves the console's alone until one is kept.
 // So however the screen is left, the old one is back.
 type picker struct {
-	inUse    *themes.Theme
-	entries  []entry
-	selected int
-	unsaved  error
+	inUse   *themes.Theme
+	entries widgets.List[entry]
+	unsaved error
 }
 
 type entry struct {
 	name  string
 	theme *themes.Theme
-	fault error
+	err   error
 }
 
 // New returns the screen. It reads the themes afresh, so one that is being written can be tried without a restart.
 func New(inUse *themes.Theme) screen.Screen {
 	p := &picker{inUse: inUse}
-	var unsuited []entry
-	for _, name := range slices.Concat([]string{config.AutoTheme}, shelf().Names()) {
+	var suited, unsuited []entry
+	for _, name := range slices.Concat([]string{config.AutoTheme}, catalog().Names()) {
 		e := entry{name: name}
-		if e.theme, e.fault = load(name); e.suits() {
-			p.entries = append(p.entries, e)
+		if e.theme, e.err = load(name); e.suits() {
+			suited = append(suited, e)
 		} else {
 			unsuited = append(unsuited, e)
 		}
 	}
-	p.entries = append(p.entries, unsuited...)
-	p.selected = max(0, slices.IndexFunc(p.entries, func(e entry) bool { return e.name == chosen.name }))
+	p.entries.Set(append(suited, unsuited...))
+	p.entries.SelectFunc(func(e entry) bool { return e.name == chosen.name })
 	return p
 }
 
 // suits reports whether the theme loads, and was made for the terminal's background.
 func (e entry) suits() bool {
-	return e.fault == nil && e.theme.Dark == term.DarkBackground()
+	return e.err == nil && e.theme.Dark == term.DarkBackground()
 }
 
 func (p *picker) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
-	switch {
-	case upKey.Matches(key):
-		p.selected = (p.selected + len(p.entries) - 1) % len(p.entries)
-	case downKey.Matches(key):
-		p.selected = (p.selected + 1) % len(p.entries)
-	case keepKey.Matches(key) && p.entries[p.selected].fault == nil:
-		return p.keep(p.entries[p.selected]), true
+	if selected := p.entries.Selected(); keepKey.Matches(key) && selected.err == nil {
+		return p.keep(selected), true
 	}
+	p.entries.Cycle(moves, key)
 	return nil, backKey.Matches(key)
 }
 
@@ -82,6 +80,6 @@ func (p *picker) keep(e entry) tea.Cmd {
 		if p.unsaved = err; err == nil {
 			return nil
 		}
-		return func() tea.Msg { return screen.Show{Screen: p} }
+		return screen.Show{Screen: p}.Send
 	})
 }

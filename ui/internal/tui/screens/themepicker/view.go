@@ -10,7 +10,7 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/markdown"
 )
 
@@ -24,7 +24,7 @@ const (
 var sampleAnswer string
 
 func (p *picker) View(width, height int) []string {
-	selected := p.entries[p.selected]
+	selected := p.entries.Selected()
 	theme := cmp.Or(selected.theme, p.inUse)
 	body := p.list(theme, max(1, height-4))
 	if room := min(width-listWidth-2, mostPreview); room >= leastPreview {
@@ -33,18 +33,18 @@ func (p *picker) View(width, height int) []string {
 			body[i] = cells.Pad(body[i], listWidth) + theme.Faint.Render("│") + " " + cells.Cut(beside[i], room)
 		}
 	}
-	title := theme.Accent.Bold(true).Render("Themes") + "  " + about(selected, theme)
+	title := widgets.Title(theme, "Themes") + "  " + about(selected, theme)
 	notice := ""
 	if p.unsaved != nil {
-		notice = theme.Danger.Render("✗ " + cells.Line(p.unsaved.Error()))
+		notice = widgets.Error(theme, p.unsaved.Error())
 	}
-	hints := label.Hints(theme, keys.Both(upKey, downKey, "try"), keepKey.Hint("keep"), backKey.Hint("back"))
+	hints := label.Hints(theme, moves.Hint("try"), keepKey.Hint("keep"), backKey.Hint("back"))
 	return slices.Concat([]string{title, ""}, body, []string{notice, hints})
 }
 
 func about(e entry, theme *themes.Theme) string {
 	switch {
-	case e.fault != nil:
+	case e.err != nil:
 		return theme.Danger.Render("✗ This one has a fault")
 	case e.name == config.AutoTheme:
 		return theme.Muted.Render("Dark or light, to match the terminal")
@@ -57,16 +57,11 @@ func about(e entry, theme *themes.Theme) string {
 
 // list returns height lines, with a gap before the themes that do not suit.
 func (p *picker) list(theme *themes.Theme, height int) []string {
-	var lines []string
-	top := 0
-	for i, e := range p.entries {
-		if i > 0 && p.entries[i-1].suits() && !e.suits() {
-			lines = append(lines, "")
-		}
+	return p.entries.View(listWidth, height, func(i int, e entry) string {
 		name := cells.Cut(cells.Line(e.name), listWidth-5)
 		switch {
-		case i == p.selected:
-			name, top = theme.Accent.Bold(true).Render("▸ "+name), max(0, len(lines)-height+1)
+		case i == p.entries.Index():
+			name = theme.Accent.Bold(true).Render("▸ " + name)
 		case e.suits():
 			name = "  " + name
 		default:
@@ -75,15 +70,17 @@ func (p *picker) list(theme *themes.Theme, height int) []string {
 		if e.name == chosen.name {
 			name += theme.Success.Render(" ✓")
 		}
-		lines = append(lines, name)
-	}
-	return append(lines[top:], make([]string, height)...)[:height]
+		if i > 0 && p.entries.Items()[i-1].suits() && !e.suits() {
+			return "\n" + name
+		}
+		return name
+	})
 }
 
 // preview is a scrap of conversation with every colour in it.
 func preview(e entry, theme *themes.Theme, width int) []string {
-	if e.fault != nil {
-		return cells.Wrap(cells.Line(e.fault.Error()), width)
+	if e.err != nil {
+		return cells.Wrap(cells.Line(e.err.Error()), width)
 	}
 	call := func(mark, tool, subject, outcome string) string {
 		return label.Spread("  "+mark+" "+cells.Pad(tool, 11)+theme.Muted.Render(subject), outcome, width)

@@ -10,6 +10,7 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/screen"
 )
 
 const (
@@ -18,6 +19,25 @@ const (
 	// Hold is how long an answer waits for another letter, which would make it the start of "you" or "no, wait".
 	Hold = 400 * time.Millisecond
 )
+
+// KeyboardRest tells a key that answers a question from one that is part of some typing.
+type KeyboardRest struct {
+	restarts int
+	rested   bool
+}
+
+// Rested reports whether Quiet has passed since the last Restart.
+func (k *KeyboardRest) Rested() bool { return k.rested }
+
+// Restart begins the wait again. Call it when the question appears, and for each key that does not answer it.
+func (k *KeyboardRest) Restart() tea.Cmd {
+	k.restarts, k.rested = k.restarts+1, false
+	restart := k.restarts
+	return screen.Later(Quiet, func() tea.Cmd {
+		k.rested = k.rested || restart == k.restarts
+		return nil
+	})
+}
 
 // Option is something that the user can do about a prompt.
 type Option string

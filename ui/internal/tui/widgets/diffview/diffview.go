@@ -1,8 +1,8 @@
 // Package diffview shows diffs, numbered and highlighted: as rows for another screen, or as a scrolling screen of their own.
+// Page is the rows, and Model the screen.
 package diffview
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,15 +13,18 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 var (
-	upKey       = keys.New("diff.up", "scroll up", "up", "k")
-	downKey     = keys.New("diff.down", "scroll down", "down", "j")
-	pageUpKey   = keys.New("diff.page_up", "a page up", "pgup")
-	pageDownKey = keys.New("diff.page_down", "a page down", "pgdown", " ")
-	topKey      = keys.New("diff.top", "to the top", "home")
-	endKey      = keys.New("diff.end", "to the end", "end")
+	moves = keys.Moves{
+		Up:       keys.New("diff.up", "scroll up", "up", "k"),
+		Down:     keys.New("diff.down", "scroll down", "down", "j"),
+		PageUp:   keys.New("diff.page_up", "a page up", "pgup"),
+		PageDown: keys.New("diff.page_down", "a page down", "pgdown", " "),
+		Top:      keys.New("diff.top", "to the top", "home"),
+		End:      keys.New("diff.end", "to the end", "end"),
+	}
 	nextKey     = keys.New("diff.next_file", "the next file", "tab", "right")
 	previousKey = keys.New("diff.previous_file", "the file before", "shift+tab", "left")
 	closeKey    = keys.New("diff.close", "back", "esc", "q", "n")
@@ -29,6 +32,16 @@ var (
 
 // YesKey answers the screen's question.
 var YesKey = keys.New("diff.yes", "do what the screen offers", "y")
+
+// File is what was done to one file.
+type File struct {
+	Path           string
+	From           string // its old path, if it was moved
+	Git            bool   // it stands for git's own files in the folder at Path
+	Diff           string // unified
+	Added, Removed int    // lines
+	Note           string // anything else that the user should know of it
+}
 
 // Model is a screen of changed files. Set its fields before it is shown.
 type Model struct {
@@ -59,24 +72,15 @@ func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 		return nil, true
 	case YesKey.Matches(key) && m.asksYesOrNo():
 		return m.Yes, true
-	case upKey.Matches(key):
-		m.top--
-	case downKey.Matches(key):
-		m.top++
-	case pageUpKey.Matches(key):
-		m.top -= max(1, m.height-1)
-	case pageDownKey.Matches(key):
-		m.top += max(1, m.height-1)
-	case topKey.Matches(key):
-		m.top = 0
-	case endKey.Matches(key):
-		m.top = m.page.Len()
 	case previousKey.Matches(key) && at > 0:
 		m.top = m.starts[at-1]
 	case nextKey.Matches(key) && onHeading && at+1 < len(m.starts):
 		m.top = m.starts[at+1]
 	case nextKey.Matches(key) && !onHeading && at < len(m.starts):
 		m.top = m.starts[at]
+	default:
+		by, _ := moves.Distance(key, max(1, m.height-1), m.page.Len())
+		m.top = max(0, m.top+by)
 	}
 	return nil, false
 }
@@ -94,8 +98,7 @@ func (m *Model) View(width, height int) []string {
 	}
 	m.height = max(1, height-4-len(question))
 	m.top = max(0, min(m.top, m.page.Len()-m.height))
-	rows := m.page.Rows(m.top, m.height)
-	lines := slices.Concat([]string{m.heading(width), ""}, rows, make([]string, m.height-len(rows)+1), question, []string{m.hints(width)})
+	lines := slices.Concat([]string{m.heading(width), ""}, widgets.Fit(m.page.Rows(m.top, m.height), m.height+1), question, []string{m.hints(width)})
 	return lines[max(0, len(lines)-height):]
 }
 
@@ -127,37 +130,30 @@ func (m *Model) heading(width int) string {
 	if added+removed > 0 {
 		total += "  " + label.Lines(m.theme, added, removed)
 	}
-	return label.Spread(m.theme.Accent.Bold(true).Render(cells.Line(m.title)), total, width)
+	return label.Spread(widgets.Title(m.theme, cells.Line(m.title)), total, width)
 }
 
-// hints gives up the last ones, and then the place, to keep those of the screen's own keys whole.
+// hints leaves out those for scrolling, and then the position, to keep the owner's whole.
 func (m *Model) hints(width int) string {
 	if m.Status != "" {
 		return cells.Cut(m.theme.Warning.Render(cells.Line(m.Status)), width)
 	}
-	hints, place := append(slices.Clone(m.Hints), closeKey.Hint("back")), ""
+	hints := append(slices.Clone(m.Hints), closeKey.Hint("back"))
 	if m.Question != "" {
 		hints[len(hints)-1] = closeKey.Hint("no")
 	}
 	if m.asksYesOrNo() {
 		hints = slices.Insert(hints, 0, YesKey.Hint("yes"))
 	}
-	needed := len(hints)
-	if m.page.Len() > m.height {
-		hints = append(hints, pageDownKey.Hint("more"))
-		if len(m.files) > 1 {
-			hints = append(hints, nextKey.Hint("next file"))
-		}
-		place = m.theme.Muted.Render(fmt.Sprintf("%d–%d of %d", m.top+1, m.top+m.height, m.page.Len()))
+	position := widgets.Position(m.top, m.height, m.page.Len())
+	room := width - cells.Width(position) - 2
+	if position == "" || cells.Width(label.Hints(m.theme, hints...)) > room {
+		return cells.Cut(label.Hints(m.theme, hints...), width)
 	}
-	for place != "" && cells.Width(label.Hints(m.theme, hints...)+"  "+place) > width {
-		if len(hints) > needed {
-			hints = hints[:len(hints)-1]
-		} else {
-			place = ""
-		}
+	if hints = append(hints, moves.PageDown.Hint("more")); len(m.files) > 1 {
+		hints = append(hints, nextKey.Hint("next file"))
 	}
-	return label.Spread(label.Hints(m.theme, hints...), place, width)
+	return label.Spread(widgets.Hints(m.theme, room, hints...), m.theme.Muted.Render(position), width)
 }
 
 func (m *Model) asksYesOrNo() bool {

@@ -27,7 +27,7 @@ var patch = []File{{Path: "cart.go", Added: 2, Removed: 2, Diff: `index 1..2 100
 
 func dark(t testing.TB) *themes.Theme {
 	lipgloss.SetColorProfile(termenv.TrueColor)
-	theme, err := themes.Shelf{}.Load("dark")
+	theme, err := themes.Catalog{}.Load("dark")
 	if err != nil {
 		t.Fatal(err)
 	}

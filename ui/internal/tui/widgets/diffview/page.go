@@ -12,7 +12,8 @@ import (
 	"agent/reins/ui/internal/tui/widgets/markdown"
 )
 
-// Page is rows of one width, diffs among them. Those are coloured only as they come into view, so a long one opens at once.
+// Page is rows of one width, diffs among them. Those are coloured only as they come into view, so that a long diff
+// opens at once. A viewport would need every row coloured first.
 type Page struct {
 	theme  *themes.Theme
 	width  int

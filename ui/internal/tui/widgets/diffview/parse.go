@@ -62,13 +62,3 @@ func isHeader(line string) bool {
 	word, _, _ := strings.Cut(line, " ")
 	return slices.Contains([]string{"---", "+++", "diff", "index"}, word)
 }
-
-// File is what was done to one file.
-type File struct {
-	Path           string
-	From           string // its old path, if it was moved
-	Git            bool   // it stands for git's own files in the folder at Path
-	Diff           string // unified
-	Added, Removed int    // lines
-	Note           string // anything else that the user should know of it
-}

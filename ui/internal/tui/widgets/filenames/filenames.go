@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sahilm/fuzzy"
 
 	"agent/reins/engine"
 )
@@ -27,30 +30,22 @@ type Index struct {
 	Workspace string
 
 	mu    sync.Mutex
-	files []file
+	files []string
 	used  time.Time
 }
 
-type file struct {
-	name, lower string
-	base        int // where the last part of lower starts
-}
-
-func filesOf(names []string) (files []file) {
-	for _, name := range names {
-		if utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl) { // else it could not be typed
-			lower := strings.ToLower(name)
-			files = append(files, file{name, lower, strings.LastIndexByte(lower, '/') + 1})
-		}
-	}
-	return files
+// typeable drops the names that could not be typed.
+func typeable(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl)
+	})
 }
 
 // Find returns the best matches, best first. It may walk the workspace, and gives up with nil once wanted is false.
 // A query that starts outside the workspace is matched in its own folder, where a folder's name ends in a slash.
 func (x *Index) Find(ctx context.Context, query string, wanted func() bool) []string {
 	if folder, name := filepath.Split(query); filepath.IsAbs(folder) || strings.HasPrefix(folder, "~/") || strings.HasPrefix(folder, "../") {
-		names := best(filesOf(x.inFolder(folder)), name)
+		names := best(typeable(x.inFolder(folder)), name)
 		for i := range names {
 			names[i] = folder + strings.Replace(names[i], folderMark, "/", 1)
 		}
@@ -62,8 +57,7 @@ func (x *Index) Find(ctx context.Context, query string, wanted func() bool) []st
 		return nil
 	}
 	if time.Since(x.used) > freshFor {
-		names := engine.ListFiles(ctx, x.Workspace, mostFiles)
-		x.files = filesOf(names)
+		x.files = typeable(engine.ListFiles(ctx, x.Workspace, mostFiles))
 	}
 	x.used = time.Now()
 	return best(x.files, strings.TrimPrefix(query, "./"))
@@ -89,70 +83,53 @@ func (x *Index) inFolder(folder string) (names []string) {
 	return names
 }
 
-type match struct {
-	name string
-	rank int
-}
-
-// best keeps the files' own order among equals.
-func best(files []file, query string) (names []string) {
-	query = strings.ToLower(query)
-	var top []match
-	for _, f := range files {
-		rank, matches := f.rank(query)
-		if !matches || len(top) == mostMatches && rank >= top[mostMatches-1].rank {
-			continue
+// best orders the fuzzy matches by their tier, then by their score, and then as the files came.
+func best(files []string, query string) (names []string) {
+	var tiers [scattered + 1]fuzzy.Matches
+	if query == "" { // all match, and hidden ones come last
+		for _, name := range files {
+			tier := exact
+			if strings.HasPrefix(name, ".") {
+				tier = scattered
+			}
+			tiers[tier] = append(tiers[tier], fuzzy.Match{Str: name})
 		}
-		at, _ := slices.BinarySearchFunc(top, rank+1, func(m match, rank int) int { return cmp.Compare(m.rank, rank) })
-		top = slices.Insert(top, at, match{f.name, rank})
-		top = top[:min(len(top), mostMatches)]
 	}
-	for _, m := range top {
-		names = append(names, m.name)
+	for _, match := range fuzzy.FindNoSort(query, files) {
+		tier := tierOf(strings.ToLower(match.Str), strings.ToLower(query))
+		tiers[tier] = append(tiers[tier], match)
+	}
+	for _, matches := range tiers {
+		if len(names) < mostMatches {
+			slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(b.Score, a.Score) })
+		}
+		for _, match := range matches[:min(len(matches), mostMatches-len(names))] {
+			names = append(names, match.Str)
+		}
 	}
 	return names
 }
 
-// rank is lower for a better match: first by its kind, then by how close its letters lie, then by the path's length.
-func (f file) rank(query string) (rank int, matches bool) {
-	const kindStep, gapStep = 1 << 26, 1 << 13 // each above all that follows it
-	if query == "" {
-		if strings.HasPrefix(f.name, ".") {
-			rank = 1
-		}
-		return rank, true
-	}
-	gaps, matches := spread(f.lower, query)
-	if !matches {
-		return 0, false
-	}
-	base, kind := f.lower[f.base:], 5
-	gapsInBase, inBase := spread(base, query)
-	switch {
-	case f.lower == query:
-		kind, gaps = 0, 0
-	case strings.HasPrefix(base, query):
-		kind, gaps = 1, 0
-	case strings.Contains(base, query):
-		kind, gaps = 2, 0
-	case strings.Contains(f.lower, query):
-		kind, gaps = 3, 0
-	case inBase:
-		kind, gaps = 4, gapsInBase
-	}
-	return kind*kindStep + gaps*gapStep + len(f.name), true
-}
+// The tiers of a match, best first. The fuzzy score alone knows nothing of a path's last part.
+const (
+	exact = iota
+	startsName
+	inName
+	inPath
+	scattered
+)
 
-// spread finds the query's letters in order, and counts the bytes that lie between them.
-func spread(text, query string) (gaps int, found bool) {
-	for i, letter := range query {
-		at := strings.IndexRune(text, letter)
-		if at < 0 {
-			return 0, false
-		}
-		if text = text[at+utf8.RuneLen(letter):]; i > 0 {
-			gaps += at
-		}
+func tierOf(file, query string) int {
+	switch name := path.Base(file); {
+	case file == query:
+		return exact
+	case strings.HasPrefix(name, query):
+		return startsName
+	case strings.Contains(name, query):
+		return inName
+	case strings.Contains(file, query):
+		return inPath
+	default:
+		return scattered
 	}
-	return gaps, true
 }

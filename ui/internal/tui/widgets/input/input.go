@@ -1,4 +1,4 @@
-// Package input is the message box.
+// Package input is the message box. Start with Model, and with Update in keys.go.
 //
 // A textarea holds and edits the text, but its wrapping is not used: it overruns the width with wide characters,
 // and knows nothing of a held paste, which is one character to it and a label on the screen.
@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/textarea"
+	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
@@ -73,7 +74,7 @@ func (m *Model) Typed() string {
 // SetValue replaces the message, and puts the caret at its end.
 func (m *Model) SetValue(text string) {
 	m.load(draft{pastes: map[rune]string{}})
-	m.insert(text, editable)
+	m.insert(text, typingLimit)
 }
 
 // Empty reports whether the box holds nothing, not even a space.
@@ -124,4 +125,24 @@ func (m *Model) View(focused bool) []string {
 		lines[0] += m.theme.Muted.Render(cells.Cut(m.placeholder, m.room()))
 	}
 	return lines
+}
+
+// BeforeCaret is the caret's line as far as the caret, or from the last held paste on it.
+func (m *Model) BeforeCaret() string {
+	info := m.area.LineInfo()
+	line := []rune(strings.Split(m.area.Value(), "\n")[m.area.Line()])
+	before := line[:min(len(line), info.StartColumn+info.ColumnOffset)]
+	start := len(before)
+	for start > 0 && !isStandIn(before[start-1]) {
+		start--
+	}
+	return string(before[start:])
+}
+
+// Complete replaces typed, which ends at the caret, with whole.
+func (m *Model) Complete(typed, whole string) {
+	for range typed {
+		m.press(tea.KeyMsg{Type: tea.KeyBackspace})
+	}
+	m.insert(whole, typingLimit)
 }

@@ -46,13 +46,13 @@ func (m *Model) Update(key tea.KeyMsg) tea.Cmd {
 	m.refused = ""
 	switch {
 	case key.Paste:
-		m.insert(string(key.Runes), glanceable)
+		m.insert(string(key.Runes), pasteLimit)
 	case editorKey.Matches(key):
 		return m.openEditor()
 	case key.Type != tea.KeyRunes && key.Type != tea.KeySpace:
 		m.edit(key)
 	case !key.Alt || !m.edit(key):
-		m.insert(cells.Clean(string(key.Runes)), editable)
+		m.insert(cells.Clean(string(key.Runes)), typingLimit)
 	}
 	return nil
 }
@@ -64,7 +64,7 @@ func (m *Model) edit(key tea.KeyMsg) (bound bool) {
 	m.moveTo(glyphs[caret]) // text typed before an accent leaves the textarea's cursor inside a glyph
 	switch {
 	case NewLineKey.Matches(key):
-		m.insert("\n", editable)
+		m.insert("\n", typingLimit)
 	case leftKey.Matches(key):
 		m.moveTo(glyphs[max(caret-1, 0)])
 	case rightKey.Matches(key):

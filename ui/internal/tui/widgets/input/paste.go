@@ -20,8 +20,8 @@ const (
 type size struct{ lines, characters int }
 
 var (
-	glanceable = size{lines: maxHeight, characters: 1000} // a paste
-	editable   = size{lines: 200, characters: 10_000}     // the user's own words; the textarea is slow with much more
+	pasteLimit  = size{lines: maxHeight, characters: 1000} // a paste
+	typingLimit = size{lines: 200, characters: 10_000}     // the user's own words; the textarea is slow with much more
 )
 
 func isStandIn(r rune) bool { return r >= firstStandIn && r <= lastStandIn }

@@ -1,8 +1,11 @@
 // Package markdown shows a model's reply in a terminal, while it is still being written.
 //
 // The model's lines, indents and list numbers stay as it wrote them, and whatever is not plainly markup is
-// shown as text: HTML, entities, __init__, 2*3*4. glamour paints spans, and chroma code. Layout is done here, because
-// glamour's pads every line, does not wrap Chinese, cuts tables short and must start again for each new word.
+// shown as text: HTML, entities, __init__, 2*3*4. Start with Renderer.Render.
+//
+// glamour paints the spans of each line, and chroma the code. Blocks are split and laid out here, so that only the
+// growing end is drawn again: glamour's whole-document renderer takes 8 ms for each KB at every new word, and does
+// not wrap Chinese. lipgloss/table is left out for the same reason, at 7 ms for a hundred rows.
 package markdown
 
 import (

@@ -13,7 +13,7 @@ import (
 
 func newRenderer(t testing.TB, name string, profile termenv.Profile) *Renderer {
 	t.Helper()
-	theme, err := themes.Shelf{}.Load(name)
+	theme, err := themes.Catalog{}.Load(name)
 	if err != nil {
 		t.Fatal(err)
 	}

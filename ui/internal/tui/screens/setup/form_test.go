@@ -10,9 +10,10 @@ import (
 )
 
 func TestATerminalWithNoSizeShowsThePage(t *testing.T) {
-	w := &wizard{theme: new(themes.Theme), width: 80, height: 24, page: page{title: "Choose a model"}}
-	w.Update(tea.WindowSizeMsg{})
-	if view := w.View(); !strings.Contains(view, "Choose a model") {
+	f := newForm(t.Context(), new(themes.Theme))
+	f.show(page{title: "Choose a model"})
+	f.Update(tea.WindowSizeMsg{})
+	if view := f.View(); !strings.Contains(view, "Choose a model") {
 		t.Errorf("the screen is %q", view)
 	}
 }
