@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
+	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/label"
@@ -36,7 +37,7 @@ type question struct {
 	whole  bool      // all of it was in the last frame
 }
 
-func (q *question) is(task journal.Summary, asked *journal.Event) bool {
+func (q *question) is(task journal.Summary, asked *transcript.Question) bool {
 	return q != nil && q.task.Task == task.Task && q.seq == asked.Seq
 }
 
@@ -49,12 +50,12 @@ type pendingAnswer struct {
 func (a *answerer) reset() { a.question, a.pending = nil, nil }
 
 // follow takes the selected task and its open question, which may be nil.
-func (a *answerer) follow(task journal.Summary, asked *journal.Event) tea.Cmd {
+func (a *answerer) follow(task journal.Summary, asked *transcript.Question) tea.Cmd {
 	switch {
 	case asked == nil || task.State != journal.Waiting || a.answered.is(task, asked):
 		a.question = nil
 	case !a.question.is(task, asked):
-		body := asked.Body.(journal.Asked)
+		body := asked.Asked
 		body.Always = nil // only the chat offers it
 		a.question = &question{prompt: approval.New(a.theme, asked.Call, body), task: task, seq: asked.Seq, since: time.Now()}
 	}
