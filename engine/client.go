@@ -18,7 +18,7 @@ import (
 	"agent/reins/engine/internal/memory"
 	"agent/reins/store"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/plugin"
 )
 
@@ -164,6 +164,6 @@ func IsPluginTool(name string) bool { return strings.Contains(name, "__") }
 
 // ListFiles returns up to limit of a workspace's files that are not ignored, for completing a name.
 func ListFiles(ctx context.Context, workspace string, limit int) []string {
-	names, _ := tools.Files(ctx, workspace, limit)
+	names, _ := builtin.Files(ctx, workspace, limit)
 	return names
 }

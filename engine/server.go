@@ -8,7 +8,7 @@ import (
 	"agent/reins/engine/internal/prompt/system"
 	"agent/reins/store"
 	"agent/reins/store/journal"
-	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 )
 
 type (
@@ -103,7 +103,7 @@ func (s *Server) Examine(ctx context.Context, name string, stored *store.Store, 
 // Ask returns the model's next turn in a calling mode. It offers the tools that read, write and edit, in a workspace of these files.
 func (e *Exam) Ask(ctx context.Context, mode string, files []string, conversation []journal.Event, show func(Draft)) (journal.Reply, error) {
 	prefix := journal.Prefix{Mode: mode, System: system.Base()}
-	for _, tool := range tools.Builtin() {
+	for _, tool := range builtin.Tools() {
 		if slices.Contains([]string{"read_file", "write_file", "edit_file"}, tool.Name) {
 			prefix.Tools = append(prefix.Tools, journal.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
 		}

@@ -16,6 +16,7 @@ import (
 	"agent/reins/engine/internal/toolset"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/skill"
 )
 
@@ -67,7 +68,7 @@ func (b *briefer) briefOnMessages(ctx context.Context) error {
 	if session.Prefix.Mode != toolset.Guided {
 		return b.attach(ctx, attached)
 	}
-	files, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	files, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		b.Log.Record(journal.Hint{Text: hint})
 	}
@@ -118,7 +119,7 @@ func (b *briefer) attach(ctx context.Context, names []string) error {
 		}
 	}
 	for _, name := range names {
-		if !tools.IsImage(name) && b.Log.State().Prefix.Offers("read_file") {
+		if !builtin.IsImage(name) && b.Log.State().Prefix.Offers("read_file") {
 			if err := b.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
 				return err
 			}
@@ -128,7 +129,7 @@ func (b *briefer) attach(ctx context.Context, names []string) error {
 }
 
 func imagesIn(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !tools.IsImage(name) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !builtin.IsImage(name) })
 }
 
 // CheckImages refuses a message with an image that could not reach the model. If the server cannot be asked, the task will say why.
@@ -145,7 +146,7 @@ func (s *Session) CheckImages(ctx context.Context, text string) error {
 		return fmt.Errorf("%s cannot see images such as %s; switch to a model that can, or take out the @", found.Name(), images[0])
 	}
 	for _, name := range images {
-		action, err := tools.PrepareImage(tools.Env{Workspace: workspace}, name)
+		action, err := builtin.PrepareImage(tools.Env{Workspace: workspace}, name)
 		if err != nil {
 			return err
 		}
@@ -211,7 +212,7 @@ func lastListing(conversation []journal.Event) string {
 // Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
 // a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := tools.Files(ctx, session.Task.Workspace, mostListedFiles)
+	paths, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if !all {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/skill"
 )
 
@@ -26,7 +27,7 @@ type Catalog struct {
 // NewCatalog starts no plugin yet.
 func NewCatalog(config *engine.Config) *Catalog {
 	c := &Catalog{config: config, plugins: map[string]*runningPlugins{}}
-	c.builtin = tools.NewRegistry(slices.DeleteFunc(tools.Builtin(), func(tool tools.Tool) bool {
+	c.builtin = tools.NewRegistry(slices.DeleteFunc(builtin.Tools(), func(tool tools.Tool) bool {
 		return tool.Name == "memory" && !config.Memory.Enabled || !c.enables(tool.Name)
 	}))
 	return c
@@ -74,7 +75,7 @@ func (c *Catalog) skill(name string) (skill.Skill, bool) {
 }
 
 func (c *Catalog) scriptsOf(s skill.Skill) (scripts []tools.Tool) {
-	if s.Withheld() {
+	if s.NeedsTrust() {
 		return nil
 	}
 	for _, script := range s.Scripts {

@@ -4,12 +4,12 @@ package system
 import (
 	"cmp"
 	"fmt"
-	"text/template"
 	"runtime"
 	"strings"
+	"text/template"
 
 	"agent/reins/engine/internal/tokens"
-	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/secret"
 
 	_ "embed"
@@ -45,7 +45,7 @@ func Message(base, workspace string, window int, mask *secret.Mask) (message, no
 }
 
 func instructions(workspace string, mask *secret.Mask, window int) (file, text, notice string) {
-	file, text, err := tools.Instructions(workspace)
+	file, text, err := builtin.Instructions(workspace)
 	if err != nil {
 		return "", "", fmt.Sprintf("The project's instructions were left out: %v", err)
 	}
