@@ -73,7 +73,7 @@ func denied(by, rule, note, output string) decision {
 
 // approver decides whether a call may run: by the rules and the mode, or else by asking the user.
 type approver struct {
-	*run
+	*state
 	waiting atomic.Pointer[question]
 }
 

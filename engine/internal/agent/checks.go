@@ -12,9 +12,9 @@ import (
 
 // updateChecks journals what the user requires, if that has changed, and tells the model.
 // A resumed task keeps its own checks beside the config's, until the user sets them outright.
-func (r *run) updateChecks() {
-	old, now := r.Log.State().Required, journal.MapText(r.Settings.Checks(), r.Log.Mask.HideMessage).(journal.Required)
-	if r.Settings.checks.Load() == nil {
+func (s *state) updateChecks() {
+	old, now := s.Log.State().Required, journal.MapText(s.Settings.Checks(), s.Log.Mask.HideMessage).(journal.Required)
+	if s.Settings.checks.Load() == nil {
 		now = journal.Required{
 			Commands: lists.Distinct(slices.Concat(old.Commands, now.Commands)),
 			Outputs:  lists.Distinct(slices.Concat(old.Outputs, now.Outputs)),
@@ -25,12 +25,12 @@ func (r *run) updateChecks() {
 			now.Schema = old.Schema
 		}
 	}
-	if now = withSkillChecks(now, r.Log.State()); reflect.DeepEqual(old, now) {
+	if now = withSkillChecks(now, s.Log.State()); reflect.DeepEqual(old, now) {
 		return
 	}
-	r.Log.Record(now)
+	s.Log.Record(now)
 	if demands := describeChecks(now); demands != "" {
-		r.Log.Record(journal.Hint{Text: "The task is done only when:" + demands})
+		s.Log.Record(journal.Hint{Text: "The task is done only when:" + demands})
 	}
 }
 

@@ -35,7 +35,7 @@ var cutOffCall = journal.Result{
 // gate is the one way from a call to its effect: validate, decide, record the intent, run, and record the result.
 // Every call gets exactly one result. An error stops the task, which closes the calls that are left open.
 type gate struct {
-	*run
+	*state
 	approver *approver
 }
 

@@ -56,7 +56,7 @@ func (t *Task) beginRound(ctx context.Context) error {
 		return err
 	}
 	t.Log.AdmitQueued()
-	return t.briefer.brief(ctx)
+	return t.contextLoader.load(ctx)
 }
 
 // act passes the reply's calls through the gate, and then lets the guards see how the round went.

@@ -2,11 +2,11 @@
 //
 //	task.go      Session and Task: what a task works with, and its start and end
 //	loop.go      the rounds: ask the model, then act on its calls or judge its answer
-//	briefing.go  what the model is shown unasked with a new message
+//	context.go   what the model is shown unasked with a new message
 //	gate.go      the one way from a call to its effect
 //	approval.go  whether a call may run, by the rules, the mode or the user
-//	verdict.go   whether an answer completes the task
-//	run.go       the state that all of these share: the model, the guards and the form
+//	verdict.go   whether an answer completes the task, by the checks and by the form (form.go)
+//	state.go     what all of these share: the model and the guards
 package agent
 
 import (
@@ -73,21 +73,21 @@ func (s *Settings) SetChecks(checks journal.Required) { s.checks.Store(&checks) 
 
 // Task is one stretch of work on a task: from its start or a resume until it next stops.
 type Task struct {
-	*run
-	gate     *gate
-	verifier *verifier
-	briefer  *briefer
-	halt     context.CancelCauseFunc
+	*state
+	gate          *gate
+	verifier      *verifier
+	contextLoader *contextLoader
+	halt          context.CancelCauseFunc
 }
 
 // NewTask starts the task's clock. Run or RunCall must follow.
 func NewTask(session *Session) *Task {
 	ctx, halt := context.WithCancelCause(context.Background())
-	r := &run{Session: session, ctx: ctx, budget: newBudget(session.Log, session.Config.Budget, halt)}
+	r := &state{Session: session, ctx: ctx, budget: newBudget(session.Log, session.Config.Budget, halt)}
 	r.memory = &taskmemory.Memory{Config: r.Config, Log: r.Log, Router: r.Router, Bank: r.Facts, Request: r.form}
-	g := &gate{run: r, approver: &approver{run: r}}
-	v := &verifier{run: r, gate: g}
-	return &Task{run: r, gate: g, verifier: v, briefer: &briefer{run: r, gate: g}, halt: halt}
+	g := &gate{state: r, approver: &approver{state: r}}
+	v := &verifier{state: r, gate: g}
+	return &Task{state: r, gate: g, verifier: v, contextLoader: &contextLoader{state: r, gate: g}, halt: halt}
 }
 
 // Run works on the task, and says why it stopped; nil means that it is complete.

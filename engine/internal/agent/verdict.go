@@ -15,7 +15,7 @@ import (
 
 // verifier decides whether an answer completes the task. It goes by the guards, the checks and the form, and never by the model's word.
 type verifier struct {
-	*run
+	*state
 	gate *gate
 }
 

@@ -31,51 +31,51 @@ const (
 // mostAttached is how many of the files that the user names are read before a round.
 const mostAttached = 10
 
-// briefer adds to each new message what the model should know at once.
-type briefer struct {
-	*run
+// contextLoader adds to each new message what the model should know at once.
+type contextLoader struct {
+	*state
 	gate *gate
 }
 
-// brief comes before each round. A skill that the user has named comes last, where a model follows it best.
-func (b *briefer) brief(ctx context.Context) error {
-	b.updateTools()
-	if err := b.briefOnMessages(ctx); err != nil {
+// load comes before each round. A skill that the user has named comes last, where a model follows it best.
+func (c *contextLoader) load(ctx context.Context) error {
+	c.updateTools()
+	if err := c.loadForMessages(ctx); err != nil {
 		return err
 	}
-	err := b.loadInvokedSkills(ctx)
-	b.updateChecks()
+	err := c.loadInvokedSkills(ctx)
+	c.updateChecks()
 	return err
 }
 
-// briefOnMessages adds to a new message what the model should know at once: the checks, the files that it names with @,
+// loadForMessages adds to a new message what the model should know at once: the checks, the files that it names with @,
 // and for a guided model, the workspace.
-func (b *briefer) briefOnMessages(ctx context.Context) error {
-	session := b.Log.State()
+func (c *contextLoader) loadForMessages(ctx context.Context) error {
+	session := c.Log.State()
 	messages := newMessages(session.Conversation)
-	b.updateChecks()
+	c.updateChecks()
 	if len(messages) == 0 {
 		return nil
 	}
-	if session.Prefix.Mode == toolset.Guided && b.Config.Guards.EarlyStop > 0 && b.Log.State().Required.IsEmpty() {
-		b.form(ctx) // now, so that the tools can be narrowed
+	if session.Prefix.Mode == toolset.Guided && c.Config.Guards.EarlyStop > 0 && c.Log.State().Required.IsEmpty() {
+		c.form(ctx) // now, so that the tools can be narrowed
 	}
 	latest, attached := messages[len(messages)-1], mention.Attached(strings.Join(messages, "\n"), session.Task.Workspace)
-	b.memory.AddRecalled(ctx, latest)
-	if b.Tools.LoadNamed(latest); b.Tools.TakeLoaded() {
-		b.updateTools()
+	c.memory.AddRecalled(ctx, latest)
+	if c.Tools.LoadNamed(latest); c.Tools.TakeLoaded() {
+		c.updateTools()
 	}
 	if session.Prefix.Mode != toolset.Guided {
-		return b.attach(ctx, attached)
+		return c.attach(ctx, attached)
 	}
 	files, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
 	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
-		b.Log.Record(journal.Hint{Text: hint})
+		c.Log.Record(journal.Hint{Text: hint})
 	}
-	if err := b.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
+	if err := c.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
 		return err
 	}
-	return b.readNamed(ctx, mention.Named(latest, session.Task.Workspace, files), files, attached)
+	return c.readNamed(ctx, mention.Named(latest, session.Task.Workspace, files), files, attached)
 }
 
 // newMessages returns the user's messages at the end of the conversation.
@@ -92,15 +92,15 @@ func newMessages(conversation []journal.Event) (texts []string) {
 }
 
 // loadInvokedSkills makes the call for each skill that the user has named, unless the task has made it.
-func (b *briefer) loadInvokedSkills(ctx context.Context) error {
-	for _, name := range b.Tools.InvokedSkills() {
+func (c *contextLoader) loadInvokedSkills(ctx context.Context) error {
+	for _, name := range c.Tools.InvokedSkills() {
 		call := newCall(skill.LoadSkill, "name", name)
-		if slices.ContainsFunc(b.Log.State().Steps, func(step journal.Step) bool {
+		if slices.ContainsFunc(c.Log.State().Steps, func(step journal.Step) bool {
 			return step.Staged && step.Name == call.Name && step.Arguments == call.Arguments && step.Result != nil && step.Result.Outcome != journal.Skipped
 		}) {
 			continue
 		}
-		if err := b.gate.stage(ctx, call); err != nil {
+		if err := c.gate.stage(ctx, call); err != nil {
 			return err
 		}
 	}
@@ -108,19 +108,19 @@ func (b *briefer) loadInvokedSkills(ctx context.Context) error {
 }
 
 // attach reads the files that the user has named with @. Images go first, so that they join the message's own turn.
-func (b *briefer) attach(ctx context.Context, names []string) error {
+func (c *contextLoader) attach(ctx context.Context, names []string) error {
 	if len(names) > mostAttached {
-		b.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(names)))
+		c.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(names)))
 		names = names[:mostAttached]
 	}
 	for _, name := range imagesIn(names) {
-		if err := b.gate.stageImage(ctx, name); err != nil {
+		if err := c.gate.stageImage(ctx, name); err != nil {
 			return err
 		}
 	}
 	for _, name := range names {
-		if !builtin.IsImage(name) && b.Log.State().Prefix.Offers("read_file") {
-			if err := b.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
+		if !builtin.IsImage(name) && c.Log.State().Prefix.Offers("read_file") {
+			if err := c.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
 				return err
 			}
 		}
@@ -158,14 +158,14 @@ func (s *Session) CheckImages(ctx context.Context, text string) error {
 }
 
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
-func (b *briefer) readNamed(ctx context.Context, named, listed, attached []string) error {
-	session := b.Log.State()
+func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
+	session := c.Log.State()
 	wanted := slices.DeleteFunc(lists.Distinct(append(named, mention.UnderTest(named, listed)...)), func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
 		return tried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
 	for _, name := range wanted[:min(len(wanted), mostStaged)] {
-		if err := b.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
+		if err := c.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agent/reins/engine/internal/model"
+	"agent/reins/store/journal"
+	"agent/reins/tools/shell"
+)
+
+const formPurpose = "form"
+
+// form says what the task's messages want. It asks the model if any of them has had no form, and so once for each at most.
+// A form that cannot be had or read is the zero one, which stops nothing.
+func (s *state) form(ctx context.Context) journal.Request {
+	session := s.Log.State()
+	if s.model == nil || session.Request.Formed >= len(session.Messages) {
+		return session.Request
+	}
+	defer s.Log.Busy("Reading the request")()
+	_ = s.Log.Save() // a crash during the wait must not lose an answer; the next save reports a fault
+	question := model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}
+	form, reply, err := s.model.FillForm(ctx, question, strings.Join(session.Messages[session.Request.Formed:], "\n\n"))
+	if ctx.Err() != nil {
+		return session.Request
+	} else if err != nil {
+		s.Log.Notice("The model could not be asked what the request wants: " + err.Error())
+	}
+	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) ||
+		!shell.Starts(form.Check, session.Task.Workspace) {
+		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
+	}
+	reply.Usage.Cost = s.Router.Cost(session.Prefix.Model, reply.Usage)
+	s.Log.Record(journal.SideRequest{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
+	return s.Log.State().Request
+}
+
+// withoutOpenCalls ends the conversation before a reply whose calls are still at the gate, as a server wants a result for each.
+func withoutOpenCalls(session journal.Session) []journal.Event {
+	if steps := session.Steps; len(steps) > 0 && steps[len(steps)-1].Result == nil {
+		for i, event := range slices.Backward(session.Conversation) {
+			if _, isReply := event.Body.(journal.Reply); isReply {
+				return session.Conversation[:i]
+			}
+		}
+	}
+	return session.Conversation
+}

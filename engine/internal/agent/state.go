@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/guard"
+	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/router"
+	"agent/reins/engine/internal/taskmemory"
+	"agent/reins/store/journal"
+)
+
+// state is what the parts of a running task share.
+type state struct {
+	*Session
+	ctx    context.Context
+	budget *budget
+	memory *taskmemory.Memory
+
+	// These change together, when another model takes over.
+	choice       *router.Choice
+	model        *model.Model
+	guards       *guard.Set
+	failedChecks int // how often an answer has been sent back for one
+}
+
+// loadModel puts the session's present model to work, with fresh guards.
+func (s *state) loadModel(ctx context.Context) error {
+	s.choice = s.Router.Choice()
+	found, err := s.Router.Main(ctx)
+	if err != nil {
+		return err
+	}
+	s.model, s.guards, s.failedChecks = found, guard.New(s.Config.Guards, s.Log.State()), 0
+	s.Prompt.Update(ctx, found)
+	return nil
+}
+
+// updateTools brings the tools on offer, and the folders that may be read, up to date with skills and plugins.
+func (s *state) updateTools() {
+	if len(s.Config.Skills)+len(s.Config.Plugins) == 0 {
+		return
+	}
+	s.Tools.OpenSkillFolders()
+	s.Tools.ReportPlugins()
+	if s.model != nil {
+		s.Prompt.Update(s.ctx, s.model)
+	}
+}
+
+// applyGuard carries out a guard's verdict. The first that would pause the task hands it to the large model instead.
+func (s *state) applyGuard(ctx context.Context, verdict guard.Verdict) error {
+	if verdict.Hint != "" {
+		hint := journal.Hint{Guard: verdict.Guard, Text: verdict.Hint}
+		if !verdict.Pause { // else the pause itself says so
+			hint.Note = verdict.Note
+		}
+		s.Log.Record(hint)
+	}
+	switch {
+	case !verdict.Pause:
+		return nil
+	case s.Router.Escalate(ctx, verdict.Note):
+		return s.loadModel(ctx)
+	case verdict.Reason != "": // no setting would mend it, so none is named
+		return eventlog.Pause(verdict.Reason, verdict.Note)
+	}
+	return eventlog.Pause(journal.Guarded, fmt.Sprintf("%s (guards.%s)", verdict.Note, verdict.Guard))
+}
