@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 	"agent/reins/tools/secret"
 )
 
@@ -21,7 +21,7 @@ const (
 )
 
 // Vet tidies a fact, or says with ErrUnfit why it cannot be kept.
-func (b Bank) Vet(fact store.Fact) (store.Fact, error) {
+func (b Bank) Vet(fact facts.Fact) (facts.Fact, error) {
 	whole := fact.Key + ": " + oneLine(fact.Text) + "\n" + strings.Join(fact.Tags, "\n")
 	fact.Text, fact.Key, fact.Tags = oneLine(fact.Text), label(fact.Key), labels(fact.Tags)
 	tooLong := func(label string) bool { return utf8.RuneCountInString(label) > maxLabel }
@@ -89,7 +89,7 @@ func ReadLabels(reply string) (said Labels) {
 }
 
 // Apply gives a fact those of the labels that are usable.
-func (l Labels) Apply(fact store.Fact) store.Fact {
+func (l Labels) Apply(fact facts.Fact) facts.Fact {
 	const maxGiven = 3
 	if l.Preference != nil {
 		fact.Standing = *l.Preference
