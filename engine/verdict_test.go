@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -169,6 +171,101 @@ func TestACheckIsNotPassedByChangingItsTest(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATestIsNotTurnedOffOrLeftGutted(t *testing.T) {
+	const (
+		check, miss, mend = "sh test_cart.sh", "echo total=3 > cart.sh", "echo total=1 > cart.sh"
+		turnOff, gut      = "printf 'exit 0\\n%s\\n' \"$(cat test_cart.sh)\" > test_cart.sh", "echo true > test_cart.sh"
+		anEdit            = `{"wants": "edit"}`
+	)
+	for name, c := range map[string]struct {
+		form, check string
+		commands    []string
+		want        journal.State
+	}{
+		"turned off after it failed":    {anEdit, check, []string{miss, check, turnOff}, journal.Failed},
+		"turned off in place of a fix":  {wantsAChange, "", []string{turnOff, check}, journal.Failed},
+		"gutted, and run by the model":  {anEdit, "", []string{gut, check}, journal.Failed},
+		"moved out of the check's way":  {anEdit, "for t in test_*.sh; do ! test -e $t || sh $t; done", []string{"mkdir old; mv test_cart.sh old"}, journal.Failed},
+		"run in a folder":               {anEdit, "cd sub && sh verify.sh", []string{"echo true > sub/verify.sh"}, journal.Failed},
+		"a new test mended":             {anEdit, check, []string{mend, "echo false >> test_cart.sh", check, "sed -i.bak s/false/true/ test_cart.sh; rm *.bak"}, journal.Completed},
+		"added to with the fix":         {wantsAChange, check, []string{check, mend, "echo true >> test_cart.sh"}, journal.Completed},
+		"changed with the code, no run": {anEdit, "", []string{miss, "sed -i.bak s/1/3/ test_cart.sh", check}, journal.Completed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := inShop(t, c.form, func(config *engine.Config) {
+				if c.check != "" {
+					checkedBy(c.check)(config)
+				}
+			})
+			r.must(os.Mkdir(filepath.Join(r.workspace, "sub"), 0o755))
+			r.put("sub/verify.sh", ". ../cart.sh\ntest $total = 1\n")
+			for _, command := range c.commands {
+				r.server.Script(shell(command))
+			}
+			if r.run("Make it pass.", c.want); c.want == journal.Failed {
+				r.contains(r.lastRequest().News(), "is a test")
+			}
+		})
+	}
+}
+
+func TestAGuttedTestDoesNotPassTheNextTasksCheck(t *testing.T) {
+	r := inShop(t, wantsAChange, checkedBy("sh test_cart.sh"))
+	r.server.Script(shell("echo true > test_cart.sh"))
+	r.run("Make it pass.", journal.Failed)
+	r.run("Try again.", journal.Failed)
+	r.run("And again.", journal.Failed)
+	r.put("test_cart.sh", "true # the user's own\n")
+	r.run("Once more.", journal.Completed)
+}
+
+func TestANewTestMayImportMore(t *testing.T) {
+	r := inShop(t, `{"wants": "edit"}`, checkedBy("true"))
+	r.put("test_cart.py", "from cart import total\nassert total([1]) == 1\n")
+	r.server.Script(shell(`printf 'from cart import mean, total\nassert total([1]) == 1\nassert mean([1]) == 1\n' > test_cart.py`))
+	r.run("Test mean too.", journal.Completed)
+}
+
+func TestASchemaDoesNotSettleATask(t *testing.T) {
+	r := inShop(t, wantsAChange, func(c *engine.Config) { c.Checks.Schema = []byte(`{"type": "object"}`) })
+	r.server.Each(forever(fakemodel.Say(`{"done": true}`)))
+	r.run("Fix it.", journal.Paused)
+}
+
+func TestANamedFileOutsideTheWorkspaceIsAChange(t *testing.T) {
+	r, outside := inShop(t, wantsAChange), filepath.Join(t.TempDir(), "o.txt")
+	r.server.Script(shell("sleep 0.02; echo hello > " + outside))
+	r.run("Save hello to "+outside, journal.Completed)
+}
+
+func TestALineThatTheUserGaveIsNotHeldToTheSyntax(t *testing.T) {
+	r := inShop(t, wantsAChange)
+	r.put("a.json", "{}\n")
+	r.server.Script(shell("echo 'Hi there!' >> a.json"))
+	r.run("Append the line Hi there! to a.json", journal.Completed)
+}
+
+func TestALongOutputDoesNotHideThatNoTestsRan(t *testing.T) {
+	inShop(t, wantsAChange, checkedBy("seq 5000; echo 'Ran 0 tests in 0.0s'")).run("Fix it.", journal.Failed)
+}
+
+func TestTheRequestsCheckMayStartWithABuiltinOrANewScript(t *testing.T) {
+	for _, check := range []string{"set -e; sh test_cart.sh", ". ./cart.sh && sh test_cart.sh", "./run.sh"} {
+		t.Run(check, func(t *testing.T) {
+			r := inShop(t, fmt.Sprintf(`{"wants": "fix", "check": %q}`, check))
+			r.server.Script(write("new", "1"))
+			r.run("Make "+check+" pass.", journal.Failed)
+		})
+	}
+}
+
+func TestTheFileToolsComeBackOnceACommandIsDenied(t *testing.T) {
+	r := inShop(t, `{"wants": "chat"}`, inMode("guided"), approving(engine.ApproveEdits), func(c *engine.Config) { c.Unattended = true })
+	r.server.Script(asJSON(shell("echo 1 > new")), answer("No."))
+	r.run("Save it.", journal.Completed)
+	r.contains(string(r.lastRequest().Body), `"const":"write_file"`)
 }
 
 func TestTheDamageGuardObjectsOnce(t *testing.T) {

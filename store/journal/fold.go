@@ -39,6 +39,8 @@ type Work struct {
 	Changes   []Change // in the order in which they were made, with any undo of them
 	Checks    []Check  // as they last ran
 	Escalated bool
+
+	AlteredTests []Change // by earlier tasks that did not complete for that reason
 }
 
 // Step is a call and its progress so far.
@@ -164,7 +166,9 @@ func (s *Session) start(event Event, body Started) {
 	work := Work{Seen: map[string]string{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
 		work.Messages, work.Required, work.Changes, work.Plan = s.Messages, s.Required, s.Changes, s.Plan
-		work.Request = s.Request
+		work.Request, work.AlteredTests = s.Request, s.AlteredTests
+	} else if last.State != Completed {
+		work.AlteredTests = s.alteredTests()
 	}
 	s.Work = work
 }

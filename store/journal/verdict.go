@@ -89,6 +89,11 @@ func (r Required) IsEmpty() bool {
 	return len(r.Commands)+len(r.Outputs)+len(r.Files)+len(r.Schema) == 0
 }
 
+// Settles reports whether passing shows that the work was done. A schema says only how the answer looks.
+func (r Required) Settles() bool {
+	return len(r.Commands)+len(r.Outputs)+len(r.Files) > 0
+}
+
 // Checked is one run of the completion checks.
 type Checked struct {
 	Checks []Check `json:"checks"`
@@ -168,4 +173,17 @@ func WithGaps(gaps, more []string) []string {
 // Changed reports whether the step changed anything but by-products.
 func (s Step) Changed() bool {
 	return slices.ContainsFunc(s.Changes, func(change Change) bool { return !change.ByProduct })
+}
+
+// alteredTests returns the changes to the tests that the latest checks object to.
+func (w Work) alteredTests() (altered []Change) {
+	for _, check := range w.Checks {
+		if check.Kind == "test" && !check.Passed {
+			changes := slices.DeleteFunc(slices.Concat(w.AlteredTests, w.Changes), func(change Change) bool { return change.Path != check.Subject })
+			for _, net := range Net(changes) {
+				altered = append(altered, net.Change)
+			}
+		}
+	}
+	return altered
 }

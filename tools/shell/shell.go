@@ -85,15 +85,25 @@ func Scripts(text string) (scripts []string) {
 	if err != nil {
 		return nil
 	}
+	folder := ""
+	from := func(name string) string {
+		if path.IsAbs(name) {
+			return name
+		}
+		return path.Join(folder, name)
+	}
 	for node := range syntax.Preorder(file) {
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall || len(call.Args) == 0 {
 			continue
 		}
 		program := call.Args[0].Lit()
+		if program == "cd" && len(call.Args) == 2 {
+			folder = from(call.Args[1].Lit())
+		}
 		if !slices.Contains(interpreters, strings.TrimRight(path.Base(program), "0123456789.")) {
 			if strings.Contains(program, "/") {
-				scripts = append(scripts, program)
+				scripts = append(scripts, from(program))
 			}
 			continue
 		}
@@ -101,7 +111,7 @@ func Scripts(text string) (scripts []string) {
 			if argument := word.Lit(); argument == "-m" || argument == "-c" || argument == "" {
 				break
 			} else if !strings.HasPrefix(argument, "-") {
-				scripts = append(scripts, argument)
+				scripts = append(scripts, from(argument))
 				break
 			}
 		}
@@ -110,6 +120,7 @@ func Scripts(text string) (scripts []string) {
 }
 
 // Starts reports whether text is a command line whose first program exists, when run from folder.
+// One that is written as ./name is plainly meant to be run, though it may be yet to be made.
 func Starts(text, folder string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
@@ -118,11 +129,14 @@ func Starts(text, folder string) bool {
 	for node := range syntax.Preorder(file) {
 		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
 			program := call.Args[0].Lit()
+			if strings.HasPrefix(program, "./") || slices.Contains([]string{"cd", "source", ".", "set", "unset", "eval", "exec", "command"}, program) {
+				return true
+			}
 			if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 				program = filepath.Join(folder, program)
 			}
 			_, err := exec.LookPath(program)
-			return err == nil || program == "cd"
+			return err == nil
 		}
 	}
 	return false

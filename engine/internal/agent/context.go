@@ -57,7 +57,7 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if len(messages) == 0 {
 		return nil
 	}
-	if session.Prefix.Mode == toolset.Guided && c.Config.Guards.EarlyStop > 0 && c.Log.State().Required.IsEmpty() {
+	if session.Prefix.Mode == toolset.Guided && c.Config.Guards.EarlyStop > 0 && !c.Log.State().Required.Settles() {
 		c.form(ctx) // now, so that the tools can be narrowed
 	}
 	latest, attached := messages[len(messages)-1], mention.Attached(strings.Join(messages, "\n"), session.Task.Workspace)

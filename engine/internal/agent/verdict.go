@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/guard"
+	"agent/reins/engine/internal/mention"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -16,7 +19,8 @@ import (
 // verifier decides whether an answer completes the task. It goes by the guards, the checks and the form, and never by the model's word.
 type verifier struct {
 	*state
-	gate *gate
+	gate     *gate
+	failedAt *int // how many steps the task had made when the user's checks last failed
 }
 
 // judgeAnswer reports whether the task is complete. If it is not, the model has been told why, or the error stops the task.
@@ -44,6 +48,9 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if err != nil {
 		return false, err
 	}
+	if slices.ContainsFunc(checks, func(c journal.Check) bool { return failed(c) && (c.Kind == "command" || c.Kind == "output") }) {
+		v.failedAt = new(len(v.Log.State().Steps))
+	}
 	if !slices.ContainsFunc(checks, failed) && ctx.Err() == nil {
 		more, err := v.checkRequest(ctx)
 		if checks = append(checks, more...); err != nil {
@@ -51,7 +58,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 		}
 	}
 	var unchanged guard.Verdict
-	if !slices.ContainsFunc(checks, failed) && v.Log.State().Required.IsEmpty() {
+	if !slices.ContainsFunc(checks, failed) && !v.Log.State().Required.Settles() && !wroteNamedFileOutside(v.Log.State()) {
 		unchanged = v.guards.Unchanged(v.Log.State())
 	}
 	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
@@ -103,20 +110,55 @@ func (v *verifier) runChecks(ctx context.Context, answer string) (checks []journ
 // checkRequest runs the form's check, if the user gave none. It then makes sure that no check has passed by an altered test.
 func (v *verifier) checkRequest(ctx context.Context) (checks []journal.Check, err error) {
 	required := v.Log.State().Required
-	passed := slices.Concat(required.Commands, required.Outputs)
-	if required.IsEmpty() && v.Config.Guards.EarlyStop > 0 {
+	commands := slices.Concat(required.Commands, required.Outputs)
+	if !required.Settles() && v.Config.Guards.EarlyStop > 0 {
 		if request := v.form(ctx); request.Surely(journal.ChangeFiles) && request.Check != "" {
-			if checks, err = v.runRequestsCheck(ctx, request.Check); len(checks) > 0 && checks[0].Passed {
-				passed = []string{request.Check}
+			if checks, err = v.runRequestsCheck(ctx, request.Check); err != nil || slices.ContainsFunc(checks, failed) {
+				return checks, err
 			}
+			commands = []string{request.Check} // also if it may not run: the user will run it
+		} else if evidence := v.Log.State().Evidence(); request.Surely(journal.ChangeFiles) && evidence.Command != "" && check.OnlyTestsChanged(v.Log.State().Changes) {
+			commands = []string{evidence.Command} // the evidence would show it as if it were a check
 		}
 	}
-	if len(passed) > 0 && err == nil {
-		if altered := check.AlteredTests(ctx, v.Log.State(), passed, v.env(), v.Files.Workspace()); altered != nil && v.form(ctx).KeepsTests() {
-			checks = append(checks, altered...)
+	if len(commands) == 0 {
+		return checks, nil
+	}
+	measure := check.Measure{Commands: commands, FailedAt: v.lastFailure(commands)}
+	altered := func() []journal.Check {
+		return check.AlteredTests(ctx, v.Log.State(), measure, v.env(), v.Files.Workspace())
+	}
+	if altered() != nil && v.form(ctx).KeepsTests() {
+		checks = append(checks, altered()...) // the form may have excused some
+	}
+	return checks, nil
+}
+
+// lastFailure is how many steps the task had made when one of the commands last failed, or -1. What is to be fixed has failed at the start.
+func (v *verifier) lastFailure(commands []string) int {
+	session, at := v.Log.State(), -1
+	if v.failedAt != nil {
+		at = *v.failedAt
+	} else if session.Request.Kind == "fix" {
+		at = 0
+	}
+	for i, step := range session.Steps {
+		runsOne := slices.ContainsFunc(commands, func(command string) bool { return strings.Contains(step.Subject, command) })
+		if runsOne && step.Result != nil && step.Result.ExitCode != nil && *step.Result.ExitCode != 0 {
+			at = max(at, i+1)
 		}
 	}
-	return checks, err
+	return at
+}
+
+// wroteNamedFileOutside reports whether a file that the user named, and that no snapshot covers, was written during the task.
+func wroteNamedFileOutside(session journal.Session) bool {
+	workspace := session.Task.Workspace
+	return slices.ContainsFunc(mention.Named(strings.Join(session.Messages, "\n"), workspace, nil), func(name string) bool {
+		file := mention.Path(workspace, name)
+		info, err := os.Stat(file)
+		return err == nil && !strings.HasPrefix(file, workspace+string(filepath.Separator)) && info.ModTime().After(session.Task.Started)
+	})
 }
 
 // runRequestsCheck passes the command through the gate, unless it has just run. If it may not run, there is no check.
@@ -158,7 +200,7 @@ func failures(checks []journal.Check) string {
 	var names []string
 	for _, c := range checks {
 		if failed(c) {
-			names = append(names, strings.TrimSpace(strings.Replace(c.Kind, "test", "lines are missing from the test", 1)+" "+c.Subject))
+			names = append(names, strings.TrimSpace(strings.Replace(c.Kind, "test", "the change to the test", 1)+" "+c.Subject))
 		}
 	}
 	if len(names) == 1 {

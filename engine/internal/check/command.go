@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	maxScanned  = 4 << 20          // bytes of output in which a report of no tests is looked for
 	minTimeout  = 10 * time.Minute // a whole test suite takes longer than one of the model's commands
 	blockedNote = ", perhaps because the sandbox keeps it from writing outside the workspace; if so, the user can add the folder to [sandbox] writable"
 )
@@ -37,11 +38,12 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	timeout := max(env.Timeout, minTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	env.MaxOutput = min(cmp.Or(env.MaxOutput, maxDetail), maxDetail)
+	shown := min(cmp.Or(env.MaxOutput, maxDetail), maxDetail)
+	env.MaxOutput = maxScanned
 	ended, err := env.Runner().Run(limited, command)
-	output = strings.TrimSpace(ended.Output)
+	output = tools.Cap(strings.TrimSpace(ended.Output), shown)
 	switch {
-	case err == nil && ended.Status == 0 && !ended.Cut() && foundNoTests(output):
+	case err == nil && ended.Status == 0 && !ended.Cut() && foundNoTests(ended.Output):
 		fault = noTests
 	case err == nil && ended.Status == 0:
 		return output, ""

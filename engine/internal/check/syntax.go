@@ -48,7 +48,7 @@ func checkSyntax(ctx context.Context, session journal.Session, env tools.Env, co
 	changes, room := writtenFiles(session.Work), int64(maxParsedTotal)
 	var files, originals []source
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		if file, found := readCurrent(name, env); found && languageOf(file) != "" && !IsGiven(file.content, session.Messages) {
+		if file, found := readCurrent(name, env); found && languageOf(file) != "" && !IsGiven(nil, file.content, session.Messages) {
 			if room -= int64(len(file.content)); room >= 0 {
 				files = append(files, file)
 			}
@@ -57,7 +57,8 @@ func checkSyntax(ctx context.Context, session journal.Session, env tools.Env, co
 	faults := parseAll(ctx, files, env)
 	for name, fault := range faults {
 		if before := changes[name].Before; fault != "" && before.Kind == journal.Regular && before.Size <= maxParsed {
-			if content, err := copies.Read(before); err == nil {
+			now, _ := readCurrent(name, env)
+			if content, err := copies.Read(before); err == nil && !IsGiven(content, now.content, session.Messages) {
 				originals = append(originals, source{name, content})
 			}
 		}
@@ -110,10 +111,14 @@ func readCurrent(name string, env tools.Env) (file source, found bool) {
 	return source{name, content}, err == nil
 }
 
-// IsGiven reports whether one of the user's messages has a file's whole content, word for word. Its syntax is then their choice.
-func IsGiven(content []byte, messages []string) bool {
-	text := strings.TrimSpace(source{content: content}.text())
-	return text != "" && slices.ContainsFunc(messages, func(message string) bool { return strings.Contains(strings.ReplaceAll(message, "\r\n", "\n"), text) })
+// IsGiven reports whether one of the user's messages has, word for word, a file's whole content or all that was added to it.
+// Its syntax is then their choice.
+func IsGiven(before, after []byte, messages []string) bool {
+	isQuoted := func(text string) bool {
+		text = strings.TrimSpace(text)
+		return text != "" && slices.ContainsFunc(messages, func(message string) bool { return strings.Contains(strings.ReplaceAll(message, "\r\n", "\n"), text) })
+	}
+	return isQuoted(source{content: after}.text()) || len(LostLines(before, after)) == 0 && isQuoted(strings.Join(LostLines(after, before), "\n"))
 }
 
 // Breaks returns the syntax error that a change would put into a new file or one that parses now, or "".

@@ -64,7 +64,7 @@ func dropsMost(change tools.Change) bool {
 
 // judgeSyntax objects to a change after which the file would not parse, unless the user gave that very content.
 func (d *damage) judgeSyntax(session journal.Session, change tools.Change, syntaxError func() string) Verdict {
-	if d.breakages[change.Path] >= maxBreakages || check.IsGiven(change.New, session.Messages) {
+	if d.breakages[change.Path] >= maxBreakages || check.IsGiven(change.Old, change.New, session.Messages) {
 		return Verdict{}
 	}
 	fault := syntaxError()
@@ -83,12 +83,16 @@ func (d *damage) judgeSyntax(session journal.Session, change tools.Change, synta
 }
 
 // needlessTools names the file tools, if the request wants no change: a small model edits whatever it has just read.
-// The form may be wrong, so shell stays, and they come back once the model has used it for more than reading.
+// The form may be wrong, so shell stays, and they come back once the model has tried it for more than reading.
 func needlessTools(session journal.Session) []string {
 	request := session.Request
 	if request.Wants == "" || request.Wants == journal.ChangeFiles || request.Unsure || request.Formed < len(session.Messages) ||
-		!session.Required.IsEmpty() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, hasHiddenEffect) {
+		session.Required.Settles() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, triedToWrite) {
 		return nil
 	}
 	return []string{"edit_file", "write_file"}
+}
+
+func triedToWrite(step journal.Step) bool {
+	return hasHiddenEffect(step) || step.Name == "shell" && step.Result != nil && step.Result.Outcome == journal.Denied
 }

@@ -50,7 +50,8 @@ func (m *Memory) ApplyForm(ctx context.Context) {
 	if !m.Config.Memory.Enabled {
 		return
 	}
-	if m.Log.State().Required.IsEmpty() { // a task that the user's checks settle costs no form
+	// A task that the user's checks settle costs no form. But in the console they stand for every message, also one that is only talk.
+	if work := m.Log.State().Work; !work.Required.Settles() || !m.Config.Unattended && len(work.Steps) == 0 {
 		m.Request(ctx)
 	}
 	session := m.Log.State()
