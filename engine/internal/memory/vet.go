@@ -38,19 +38,16 @@ func (b Bank) Vet(fact facts.Fact) (facts.Fact, error) {
 	return fact, nil
 }
 
-// secretForms are those that secret.Find lets pass, as they are common in code or in prose: any value that is assigned to
-// a secret's name, a login in an address, a card's number, and a password in a sentence. A group is the secret's value.
+// secretForms are those that secret.Find lets pass, as they are common in code: any value that is assigned to
+// a secret's name, a login in an address, and a card's number. The group is the assigned value.
 var secretForms = sync.OnceValue(func() *regexp.Regexp {
 	const name = `(?:\b|_)(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|deploy|secret|licen[cs]e)[ _-]?key)`
-	return regexp.MustCompile(`(?im)` + name + `( ?= ?\S+|: \S+$)|://[^\s:/@]*:[^\s/@$<{]+@|\b(?:\d{4}[ -]){3}\d{4}\b|pass(?:word|wd|phrase) is:? (\S{6,})`)
+	return regexp.MustCompile(`(?im)` + name + `( ?= ?\S+|: \S+$)|://[^\s:/@]*:[^\s/@$<{]+@|\b(?:\d{4}[ -]){3}\d{4}\b`)
 })
 
 func hasSecretForm(text string) bool {
 	return slices.ContainsFunc(secretForms().FindAllStringSubmatch(text, -1), func(match []string) bool {
-		if word := match[2]; word != "" && !strings.ContainsAny(word, "0123456789") {
-			return false // as in "the password is stored in the vault"
-		}
-		value := strings.TrimLeft(match[1]+match[2], " =:")
+		value := strings.TrimLeft(match[1], " =:")
 		isVariable := strings.HasPrefix(value, "$") || strings.Contains(value, "_") && value == strings.ToUpper(value)
 		return !isVariable
 	})
