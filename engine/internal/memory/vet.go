@@ -38,8 +38,8 @@ func (b Bank) Vet(fact facts.Fact) (facts.Fact, error) {
 	return fact, nil
 }
 
-// secretForms are those that secret.Find lets pass, as they are common in code: a value of any look that is assigned
-// to a secret's name, a login in an address, and a card's number. The group is the assigned value.
+// secretForms are those that secret.Find lets pass, as they are common in code: any value that is assigned to
+// a secret's name, a login in an address, and a card's number. The group is the assigned value.
 var secretForms = sync.OnceValue(func() *regexp.Regexp {
 	const name = `(?:\b|_)(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|deploy|secret|licen[cs]e)[ _-]?key)`
 	return regexp.MustCompile(`(?im)` + name + `( ?= ?\S+|: \S+$)|://[^\s:/@]*:[^\s/@$<{]+@|\b(?:\d{4}[ -]){3}\d{4}\b`)

@@ -1,4 +1,6 @@
-// Package stats adds the store's tallies up by day, model and tool, and shows them: as text, as JSON and as a screen.
+// Package stats adds the store's tallies up by day, model and tool, and shows them.
+//
+// Start with Read, which makes a Report. table.go gives that as text, json.go as JSON, and screen.go as the /stats screen.
 package stats
 
 import (
@@ -36,7 +38,7 @@ type Report struct {
 }
 
 // Read adds up the stored tallies.
-func Read(history engine.History, worktrees worktree.Shelf, filter Filter) (Report, error) {
+func Read(history engine.History, worktrees worktree.Dir, filter Filter) (Report, error) {
 	tallies, err := history.Stats(filter.From, filter.Until)
 	var report Report
 	days, models, tools, known, origins := sums{}, sums{}, sums{}, map[string]bool{}, map[string]string{}
