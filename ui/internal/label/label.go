@@ -13,6 +13,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
@@ -70,15 +72,20 @@ func Folder(path string) string {
 	return cells.Line(path)
 }
 
-// Meter is a small bar, marked with ! from 80%.
+// Meter is a Bar that is marked with ! from 80%.
 func Meter(theme *themes.Theme, used, limit int) string {
-	share := min(1, float64(used)/float64(max(1, limit)))
-	full := int(share*meterCells + 0.5)
-	style, mark := theme.Muted, ""
-	if share >= nearlyFull {
-		style, mark = theme.Warning, theme.Warning.Render(" !")
+	if float64(used) >= nearlyFull*float64(max(1, limit)) {
+		return bar(theme, theme.Warning, used, limit) + theme.Warning.Render(" !")
 	}
-	return style.Render(strings.Repeat("▰", full)) + theme.Faint.Render(strings.Repeat("▱", meterCells-full)) + mark
+	return Bar(theme, used, limit)
+}
+
+// Bar shows a part's share of a whole.
+func Bar(theme *themes.Theme, part, whole int) string { return bar(theme, theme.Muted, part, whole) }
+
+func bar(theme *themes.Theme, style lipgloss.Style, part, whole int) string {
+	full := int(min(1, float64(part)/float64(max(1, whole)))*meterCells + 0.5)
+	return style.Render(strings.Repeat("▰", full)) + theme.Faint.Render(strings.Repeat("▱", meterCells-full))
 }
 
 // State is a task's state as a word, in its colour.

@@ -141,7 +141,7 @@ func contextBlock(use engine.WindowUse) *block {
 		lines := p.prose(headline, p.theme.Accent)
 		for _, part := range use.Parts {
 			if part.Tokens > 0 {
-				lines = append(lines, p.theme.Muted.Render(cells.Pad(part.Name, nameWidth))+fmt.Sprintf("%6s  ", label.Count(part.Tokens))+label.Meter(p.theme, part.Tokens, total))
+				lines = append(lines, p.theme.Muted.Render(cells.Pad(part.Name, nameWidth))+fmt.Sprintf("%6s  ", label.Count(part.Tokens))+label.Bar(p.theme, part.Tokens, total))
 			}
 		}
 		return marked(indent, append(lines, p.prose("/compact makes room now", p.theme.Muted)...))
