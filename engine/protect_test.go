@@ -64,6 +64,30 @@ func TestWhatACommandDoesToProtectedPathsIsPutBack(t *testing.T) {
 	}
 }
 
+func TestWhatALinkInAProtectedFolderLeadsToIsProtected(t *testing.T) {
+	r := inProtectedProject(t)
+	r.must(os.Mkdir(filepath.Join(r.workspace, "shared"), 0o755))
+	r.must(os.Symlink("../../shared", filepath.Join(r.workspace, "src/tests/golden")))
+	r.must(os.Symlink("..", filepath.Join(r.workspace, "src/tests/up")))
+	r.put("shared/a", "1\n")
+	r.server.Script(shell("echo 2 >> src/tests/golden/a; echo 2 > src/free; rm src/tests/golden"))
+	r.run("Go.", journal.Completed)
+	equal(r, r.file("src/tests/golden/a")+r.file("src/free"), "1\n2\n")
+}
+
+func TestATaskKeepsItsProtectionUntilItEnds(t *testing.T) {
+	r := inProtectedProject(t, func(c *engine.Config) { c.Budget.Rounds = 1 })
+	r.server.Script(write("a", "1"), shell("echo 2 > setup.py"))
+	r.run("Go.", journal.Paused)
+	r.config.Protect, r.config.Budget.Rounds = nil, 10
+	r = r.elsewhere()
+	r.run("Go on.", journal.Completed)
+	r.protectedPathsStand()
+	r.server.Script(shell("echo 3 > setup.py"))
+	r.run("Now change it.", journal.Completed)
+	equal(r, r.file("setup.py"), "3\n")
+}
+
 func TestTheVersionThatIsPutAsideIsKept(t *testing.T) {
 	r := inProtectedProject(t, checkedBy("echo mine > setup.py"))
 	r.run("Go.", journal.Completed)

@@ -99,6 +99,46 @@ func TestTheUsersOwnSecretsWorkWithoutBeingSeen(t *testing.T) {
 	r.leaksNo(stripeKey)
 }
 
+func TestAKeyCanBeMovedToASecretFile(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	shown := r.readBilling()
+	remove := use("edit_file", map[string]string{"path": "billing.py", "old_string": `"` + shown + `"`, "new_string": "env()"})
+	r.server.Script(remove, write(".env", "STRIPE="+shown+"\n"), remove)
+	r.run("Move it.", journal.Completed)
+	equal(r, r.outcomes(), "ok error ok ok")
+	equal(r, r.file(".env")+r.file("billing.py"), "STRIPE="+stripeKey+"\nregion = \"north\"\r\nkey = env()\r\n")
+	equal(r, strings.Contains(fmt.Sprint(all[journal.Notice](r)), "was removed"), false)
+	r.leaksNo(stripeKey)
+}
+
+func TestTheLastCopyOfAKeyGoesOnlyAtTheSecondTry(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	r.put(".gitignore", ".env\n")
+	r.put(".env", "STRIPE="+stripeKey+"\n")
+	r.server.Script(read(".env"), write(".env", "STRIPE=<hidden>\n"), write(".env", "STRIPE=<hidden>\n"))
+	r.run("Tidy up.", journal.Completed)
+	equal(r, r.outcomes()+r.file(".env"), "ok error okSTRIPE=<hidden>\n")
+	r.contains(last[journal.Notice](r).Text, "was removed from .env", "Undo the task")
+	r.undo("")
+	equal(r, r.file(".env"), "STRIPE="+stripeKey+"\n")
+}
+
+func TestACheckWhoseSecretIsGoneWaitsToBeGivenAgain(t *testing.T) {
+	check := checkedBy("echo " + stripeKey + " > got")
+	r := newRig(t, fakemodel.OpenAI, check, func(c *engine.Config) { c.Budget.Rounds = 1 })
+	r.server.Script(write("a", "1"))
+	r.run("Go.", journal.Paused)
+	r.config.Checks = journal.Required{}
+	r = r.elsewhere()
+	r.run("Go on.", journal.Paused)
+	r.contains(last[journal.Moved](r).Detail, "--check")
+	equal(r, r.file("got"), "")
+	check(&r.config)
+	r = r.elsewhere()
+	r.run("Go on.", journal.Completed)
+	equal(r, r.file("got"), stripeKey+"\n")
+}
+
 func TestWhatTheModelMadeUpIsNotHiddenFromIt(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
 	r.server.Script(write("test.py", "password = \"Secret123!\"\n"), read("test.py"))

@@ -73,6 +73,7 @@ type Change struct {
 type Result struct {
 	Output   string // for the model: valid UTF-8, never empty
 	Note     string // for the user, in a few words: "84 lines", "+2 −1", "exit 1", "file not found"
+	Notice   string // a sentence that the user must not miss
 	Failed   bool
 	ExitCode *int              // a command's, if it ran to its end
 	Silent   bool              // a command printed nothing

@@ -34,6 +34,9 @@ func TestAKeyGoesUnaskedOnlyWhereTheConfigMeansIt(t *testing.T) {
 				} else if test.asks && r.Method == http.MethodPost {
 					w.WriteHeader(http.StatusUnauthorized)
 					return
+				} else if !strings.HasPrefix(r.URL.Path, "/v1/") { // as a gateway refuses the probes for other kinds of server
+					w.WriteHeader(http.StatusForbidden)
+					return
 				}
 				u.model.ServeHTTP(w, r)
 			}))

@@ -141,7 +141,7 @@ func (r *runner) recordStart(text string, isOwnCall bool) error {
 		}
 	}
 	r.log.SetRunning(true)
-	r.log.Record(journal.Granted{Limit: agent.Grant(r.log.Task().Spent, r.parts.Config.Budget)})
+	r.log.Record(journal.Granted{Limit: agent.Grant(r.log.Task().Spent, r.parts.Config.Budget), Protect: r.parts.Config.Protect})
 	r.log.Move(journal.Parsing)
 	if admits {
 		r.log.AdmitQueued()

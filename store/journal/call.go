@@ -82,8 +82,6 @@ type Intent struct {
 	Change *Change `json:"write,omitempty"` // what a file tool plans; a Changed records what it did
 	Diff   string  `json:"diff,omitempty"`  // unified: the start of that change, for the user to see
 
-	Protect []string `json:"protect,omitempty"` // the paths to restore if this process ends before the call does
-
 	Watched bool     `json:"watched,omitempty"` // snapshots are taken around it; false in store format 1
 	Assumed []Change `json:"assumed,omitempty"` // store format 1 had no Changed for a write, so these count as made if the call succeeds
 }

@@ -41,7 +41,8 @@ func StartedBy(message string) Started {
 
 // Granted sets the task's budget: the totals at which it pauses. Each resume grants a new one.
 type Granted struct {
-	Limit Budget `json:"limit"`
+	Limit   Budget   `json:"limit"`
+	Protect []string `json:"protect,omitempty"` // paths that are protected from now until the task ends
 }
 
 // Moved is a change of the task's state.

@@ -36,6 +36,7 @@ type Work struct {
 	Seen      map[string]string // each file's hash when it was last read or written
 	Plan      []PlanItem
 	Required  Required
+	Protect   []string // the patterns of every Granted
 	Changes   []Change // in the order in which they were made, with any undo of them
 	Checks    []Check  // as they last ran
 	Escalated bool
@@ -85,6 +86,7 @@ func (s *Session) Apply(event Event) {
 		task.Title, s.LastChanged = body.Title, ""
 	case Granted:
 		task.Limit, task.Earlier = body.Limit, task.Spent
+		s.Protect = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Protect, body.Protect))))
 	case Moved:
 		task.State, task.Reason = body.To, body.Reason
 		s.Request.stopped = s.Request.stopped || body.To == Paused

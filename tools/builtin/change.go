@@ -36,8 +36,9 @@ type original struct {
 // revision is a file as it will be after a change.
 type revision struct {
 	textfile.File
-	notes string // added to the result's output after the write
-	whole bool   // the call gave all of the content, and not a change to a part
+	notes string   // added to the result's output after the write
+	lost  []string // the placeholders of the secrets that then stand in no file
+	whole bool     // the call gave all of the content, and not a change to a part
 }
 
 // rewriter computes the revision that a call asks for. Its error is written for the model.
@@ -92,7 +93,7 @@ type plannedWrite struct {
 
 // planWrite runs rewrite, and checks and describes its result.
 func planWrite(env callEnv, old original, rewrite rewriter) (plannedWrite, error) {
-	next, err := old.revise(env.Mask, rewrite)
+	next, err := old.revise(env, rewrite)
 	if err != nil {
 		return plannedWrite{}, err
 	}
@@ -158,8 +159,8 @@ func (o original) checkNoElision(next revision) error {
 
 // revise runs rewrite on the file with its secrets hidden, as the model sees it, and then restores them. So an edit cannot
 // alter part of a secret, and an error cannot quote one.
-func (o original) revise(mask *secret.Mask, rewrite rewriter) (revision, error) {
-	view, shown := mask.View(o.target.Name, o.Text), o
+func (o original) revise(env callEnv, rewrite rewriter) (revision, error) {
+	view, shown := env.Mask.View(o.target.Name, o.Text), o
 	if view.Text != o.Text {
 		shown.File = textfile.New(view.Text)
 	}
@@ -168,9 +169,14 @@ func (o original) revise(mask *secret.Mask, rewrite rewriter) (revision, error) 
 		return revision{}, err
 	}
 	text, err := view.Restore(next.Text)
-	switch {
-	case err != nil:
+	if err != nil {
 		return revision{}, fmt.Errorf("Nothing was written: %w", err)
+	}
+	var isNews bool
+	switch next.lost, isNews = view.Loses(o.target.Abs(), text); {
+	case isNews && env.Shown != nil:
+		return revision{}, fmt.Errorf("Nothing was written: the secret %s is in no other file, so it would be lost. Keep that word in %s, "+
+			"or first write it to a file such as .env. If the user wants it gone, make this call again.", next.lost[0], o.target.Name)
 	case text == next.Text && view.Text == o.Text:
 		return next, nil
 	case view.Text == o.Text: // only the new text has a secret, and it is saved as it should be
@@ -260,6 +266,9 @@ func (p plannedWrite) result() tools.Result {
 	case p.old.stale && !p.next.whole:
 		result.Output += " Other parts of it have changed since you last read it."
 		result.Seen = nil // the model has not seen those parts, so the file stays stale
+	}
+	if lost := p.next.lost; len(lost) > 0 {
+		result.Notice = fmt.Sprintf("A secret (%s) was removed from %s, and reins knows no other file that holds it. Undo the task to bring it back.", lost[0], change.Path)
 	}
 	result.Output += p.next.notes
 	return result

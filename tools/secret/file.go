@@ -26,6 +26,11 @@ func hasSecretValues(name string) bool {
 	return IsFile(name) && !strings.Contains(path.Base(name), ".tfstate")
 }
 
+// isSource reports whether a file is in a language in which a word without quotes is never a text.
+func isSource(name string) bool {
+	return slices.Contains(strings.Fields(".go .js .jsx .mjs .ts .tsx .py .rb .rs .java .kt .scala .swift .dart .c .h .cc .cpp .cs .php .lua"), path.Ext(name))
+}
+
 func isPublic(base string) bool {
 	for part := range strings.FieldsFuncSeq(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
 		switch part {
@@ -60,7 +65,7 @@ func holdsSecrets(folder, base string) bool {
 		return true
 	case ".pem":
 		return strings.Contains(stem, "key") || stem != "ca" && !containsAny(stem, "cert", "chain", "bundle", "public")
-	case ".json", ".yaml", ".yml", ".toml", ".ini", ".properties":
+	case ".json", ".yaml", ".yml", ".toml", ".ini", ".properties", ".csv":
 		if namesSecrets(stem) {
 			return true
 		}
@@ -73,7 +78,7 @@ func holdsSecrets(folder, base string) bool {
 
 func namesSecrets(stem string) bool {
 	last := stem[strings.LastIndexAny(stem, "._-")+1:]
-	return last == "credentials" || last == "secrets" || last == "secret" ||
+	return last == "credentials" || last == "secrets" || last == "secret" || last == "accesskeys" ||
 		startsWithAny(stem, "secrets.", "credentials.", "client_secret", "service-account", "service_account")
 }
 

@@ -107,9 +107,10 @@ func matchLogin(text string, at int) (span, bool) {
 	}
 	start := at + len("://")
 	authority := text[start:min(len(text), start+300)]
-	if end := strings.IndexAny(authority, "/\"'`<>\\ \t\r\n"); end >= 0 {
+	if end := strings.IndexAny(authority, "\"'`<>\\ \t\r\n"); end >= 0 {
 		authority = authority[:end]
 	}
+	authority = withoutPath(authority)
 	end := strings.LastIndexByte(authority, '@')
 	if end < 0 || end == len(authority)-1 {
 		return span{}, false
@@ -122,7 +123,29 @@ func matchLogin(text string, at int) (span, bool) {
 	if rankOf(password) == distinctive {
 		found.rank = distinctive
 	}
-	return found, isValue(password) && password != user && !slices.Contains([]string{"pass", "passwd", "password", "secret", "token"}, strings.ToLower(password))
+	return found, isLiteral(password) && password != user && !slices.Contains([]string{"pass", "passwd", "password", "secret", "token"}, strings.ToLower(password))
+}
+
+// withoutPath cuts an address at its first slash, unless that is in a random password.
+func withoutPath(address string) string {
+	host, _, _ := strings.Cut(address, "/")
+	login, server, _ := strings.Cut(address, "@")
+	_, port, _ := strings.Cut(host, ":")
+	if password := strings.TrimPrefix(login, strings.TrimSuffix(host, port)); len(login) > len(host) && has(port, letter) && run(password, 0, alphanumeric|base64Sign) == password && looksRandom(password) {
+		server, _, _ = strings.Cut(server, "/")
+		return address[:min(len(address), len(login)+1+len(server))]
+	}
+	return host
+}
+
+// matchAWSPair finds the secret key in the column after an access key's ID.
+func matchAWSPair(text string, at int) (span, bool) {
+	start := at + len("AKIA") + 16 + 1
+	if !strings.HasPrefix(text[at:], "AKIA") || start > len(text) || text[start-1] != ',' {
+		return span{}, false
+	}
+	value := run(text, start, alphanumeric|base64Sign)
+	return span{start, start + len(value), "AWS secret key", distinctive}, len(value) == 40 && !isExample(value)
 }
 
 // matchPrivateKey reads a PEM heading. It finds a key that is on the same line, as in JSON, or says that the key is open.
@@ -161,4 +184,23 @@ func matchKeyLine(text string, start, end int) (found span, open bool) {
 	}
 	// A blank line or a header may come before the key. Anything else means that the heading stood alone, as in code.
 	return span{}, len(strings.TrimSpace(line)) < 2 || strings.Contains(line, ": ") || strings.Contains(line, prefix) || found.end-found.start >= 40
+}
+
+// matchKeyEnd finds the lines that lead up to a private key's END line, for a text that lacks its BEGIN line.
+func matchKeyEnd(text string, at int) (spans []span) {
+	if !strings.Contains(text[at:min(at+longestName, lineEnd(text, at))], "PRIVATE KEY") {
+		return nil
+	}
+	end := strings.LastIndexByte(text[:at], '\n') + 1
+	for least := 0; end > 0; least = 40 { // only the last line may be short
+		start := strings.LastIndexByte(text[:end-1], '\n') + 1
+		found, _ := matchKeyLine(text, start, end)
+		if found.end-found.start < least || strings.Contains(text[start:end], "-----") {
+			break
+		}
+		if end = start; found.end > found.start {
+			spans = append(spans, found)
+		}
+	}
+	return spans
 }

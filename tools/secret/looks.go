@@ -90,18 +90,48 @@ func looksLikePassword(value string) bool {
 	return has(value, letter) && (has(value, digit) || has(strings.Trim(value, "*?!#@"), sign) || len(value) >= 12 && looksRandom(value))
 }
 
-// looksLikeCode spots an expression among values without quotes.
-func looksLikeCode(value string) bool {
-	return strings.ContainsAny(value, "()[]{}") || strings.ContainsAny(value[:1], "*!@") ||
-		run(value, 0, word|dot) == value && strings.ContainsAny(value, "._") && !looksRandom(value)
+// hasRandomPart tells a key from a path, a UUID, a model's name or a cloud's ID, all of which are random only as a whole.
+func hasRandomPart(value string) bool {
+	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_/", r) })
+	return slices.ContainsFunc(parts, func(part string) bool {
+		isID := len(part) == 17 && len(parts) > 1 && !has(value, upper) // as in ami-0c55b159cbfafe1f0
+		return looksRandom(part) && (len(part) > 12 && !isID || len(part) >= 6 && has(part, upper) && has(part, lower))
+	})
 }
 
-// isValue rules out what refers to a secret or stands for one: a variable, a template, a path, a switch or an example.
+// isIdentifier reports whether a value could name a variable, a field or a type.
+func isIdentifier(value string) bool {
+	for part := range strings.SplitSeq(strings.TrimRight(value, "?!"), ".") {
+		if part == "" || is(part[0], digit) || run(part, 0, word) != part {
+			return false
+		}
+	}
+	return len(value) < 10 || !looksRandom(value)
+}
+
+// isValue rules out a path, an address, a switch and an example.
 func isValue(value string) bool {
-	small := strings.ToLower(value)
-	isReference := startsWithAny(value, "$", "%", "<", "{", "[", "./", "../", "~/") || containsAny(value, "${", "{{", "://")
-	isPath := strings.HasPrefix(value, "/") && !looksRandom(value)
-	return len(value) >= shortestValue && !isReference && !isPath && !isExample(value) && !slices.Contains([]string{"true", "false", "null", "none"}, small)
+	isPath := startsWithAny(value, "./", "../", "~/") || strings.HasPrefix(value, "/") && !looksRandom(value) || strings.Contains(value, "://")
+	return len(value) >= shortestValue && !isPath && !isExample(value) && !slices.Contains([]string{"true", "false", "null", "none"}, strings.ToLower(value))
+}
+
+// isReference reports whether a value is a variable, a template, a list or a blank to fill in.
+func isReference(value string) bool {
+	for _, ends := range []string{"<>", "{}", "[]", "%%"} {
+		if strings.HasPrefix(value, ends[:1]) && strings.HasSuffix(value, ends[1:]) {
+			return true
+		}
+	}
+	name, isVariable := strings.CutPrefix(value, "$")
+	return isVariable && run(name, 0, upper|digit|underscore) == name || containsAny(value, "${", "{{") ||
+		startsWithAny(value, "$(", "%(") && endsWithAny(value, ")", ")s") || startsWithAny(value, `["`, `{"`)
+}
+
+// isLiteral is for any text, where $name and %s are more likely than a password that starts so, unless that is random.
+func isLiteral(value string) bool {
+	const marks = "$%<{["
+	return isValue(value) && !isReference(value) &&
+		(!strings.ContainsAny(value[:1], marks) || len(value) >= 10 && looksRandom(value) && !strings.ContainsAny(value[1:], marks))
 }
 
 // isExample also holds for a placeholder, so that hiding twice changes nothing.
@@ -110,6 +140,9 @@ func isExample(value string) bool {
 }
 
 func rankOf(value string) rank {
+	if strings.EqualFold(strings.TrimRight(value, "0123456789"), "password") && len(value) < len("password12") { // as a form's fields are named
+		return weak
+	}
 	if len(value) >= 16 || len(value) >= 8 && has(value, letter) && has(value, digit|sign) {
 		return distinctive
 	}

@@ -9,6 +9,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,6 +24,7 @@ type Secret struct {
 	Origin      Origin
 	value       string
 	isKnown     bool
+	isSent      bool // the user has put it in a message, whatever its Origin
 }
 
 // Origin is where a secret was found.
@@ -45,14 +47,15 @@ type Mask struct {
 	known    []known
 	index    *index // of known; nil when that has grown
 	revealed map[string]bool
-	invented map[string]bool  // values that the model made up
-	files    map[string]stamp // the secret files that have been read, by path
+	spared   map[string]bool  // values that only look like secrets: the model made them up, or they are names in source code
+	files    map[string]stamp // the secret files, and others that were read with a secret in them, by path
+	warned   map[string]bool  // the placeholders that View.Loses has returned
 }
 
 // NewMask returns a mask whose placeholders depend on a salt, which is asked for only once there is something to hide.
 // Without one, a weak password could be guessed from its placeholder.
 func NewMask(salt func() []byte) *Mask {
-	return &Mask{salt: salt, secrets: map[string]*Secret{}, revealed: map[string]bool{}, invented: map[string]bool{}, files: map[string]stamp{}}
+	return &Mask{salt: salt, secrets: map[string]*Secret{}, revealed: map[string]bool{}, spared: map[string]bool{}, files: map[string]stamp{}, warned: map[string]bool{}}
 }
 
 // Hide returns the text with a placeholder for each secret. It keeps every line break.
@@ -68,12 +71,16 @@ func (m *Mask) HideMessage(text string) string {
 // NoteInvented is told of a text that the model wrote. What merely looks like a secret there, such as a password
 // for a test, is not hidden from then on.
 func (m *Mask) NoteInvented(text string) {
-	spans := new(state).scan(text, m.currentIndex())
+	m.spare(text, new(state).scan(text, m.currentIndex()))
+}
+
+// spare keeps the values at some spans from becoming secrets.
+func (m *Mask) spare(text string, spans []span) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range spans {
 		if value := text[s.start:s.end]; m.secrets[value] == nil {
-			m.invented[value] = true
+			m.spared[strings.Clone(value)] = true
 		}
 	}
 }
@@ -128,7 +135,7 @@ func (m *Mask) remember(text string, spans []span, origin Origin) (grown bool) {
 	defer m.mu.Unlock()
 	before := len(m.known)
 	for _, s := range spans {
-		if value := text[s.start:s.end]; !m.invented[value] {
+		if value := text[s.start:s.end]; !m.spared[value] {
 			m.add(s.name, value, origin, s.rank)
 		}
 	}
@@ -147,7 +154,8 @@ func (m *Mask) add(name, value string, origin Origin, r rank) {
 	} else if origin > s.Origin {
 		s.Name, s.Origin = strings.Clone(name), origin
 	}
-	if r != byForm && !s.isKnown && len(value) >= shortestValue && len(m.known) < maxKnown {
+	s.isSent = s.isSent || origin == FromMessage
+	if r < byForm && !s.isKnown && len(value) >= shortestValue && len(m.known) < maxKnown {
 		m.known, m.index, s.isKnown = append(m.known, known{value: s.value, name: s.Name, weak: r == weak}), nil, true
 	}
 }
@@ -176,12 +184,13 @@ func (m *Mask) currentIndex() *index {
 type Scanner struct {
 	mask   *Mask
 	origin Origin
+	file   string
 	state  state
 }
 
 // In returns a scanner for the content of a file. The name may be empty.
 func (m *Mask) In(file string) *Scanner {
-	return &Scanner{mask: m, origin: FromText, state: state{secretFile: hasSecretValues(file)}}
+	return &Scanner{mask: m, origin: FromText, file: file, state: state{secretFile: hasSecretValues(file)}}
 }
 
 // Hide takes the next block.
@@ -195,6 +204,12 @@ func (s *Scanner) spans(text string) []span {
 	}
 	before := s.state
 	spans := s.state.scan(text, s.mask.currentIndex())
+	if len(spans) > 0 && s.file != "" {
+		s.mask.noteFile(s.file)
+		if isSource(s.file) {
+			s.mask.spare(text, slices.DeleteFunc(slices.Clone(spans), func(s span) bool { return s.rank != identifier }))
+		}
+	}
 	if s.mask.remember(text, spans, s.origin) { // a value that is named in one place may stand bare in another
 		spans = before.scan(text, s.mask.currentIndex())
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +37,13 @@ var marked = []string{
 	"mysql --password=«hunter22» shop", "tool --api-key «" + random + "» run", "<password>«hunter22»</password>",
 	"https://api.test/v1?access_token=«" + random + "»&page=2", "SECRET_KEY_BASE: «9f86d081884c7d659a2feaa0c55ad015»",
 	"//registry.test/:_authToken=«" + random + "»", "password = '«hunter2222»'\nlogged in with «hunter2222»",
+	"SECRET_KEY = '«$k39x!q2m@7v#p5(w8z)r4t^y6u&i1o*a0s-d_f+g=h»'", `API_KEY: str = "«` + random + `»"`, `const apiKey string = "«` + random + `»"`,
+	"define('DB_PASSWORD', '«Wp9xQ2vL7rTz»');", "os.environ.get('API_KEY', '«" + random + "»')", "ENV API_TOKEN «" + random + "»",
+	"- name: DB_PASSWORD\n  value: \"«hunter22»\"\n- name: HOST\n  value: db1.internal", `<add key="ApiKey" value="«` + random + `»"/>`,
+	"POSTGRES_PASSWORD: «my_db_pass_2024»", "MYSQL_PASSWORD: «Summer.2024»", "password: «Ab3;k9Lm&2Qx7zW»", "?password=«hunter22»&page=2",
+	"Server=db;Password=«hunter22»;User=me", `password = "«$Xk92mQp7Lz»"`, "PASS=«Hj7kL2mN9pQ» DBPASS=«Hj7kL2mN9pZ»",
+	"postgres://app:«Ab3/k9Lm2Qx7»@db/shop", "me,«AKIA" + strings.ToUpper(random[:16]) + "»,«" + random + "/+a1»,https://aws.test",
+	"password = «hunter22»\nbut hunter22 may be a variable",
 	begin + "\r\n«" + keyLine + "»\r\n«" + random + "»\r\n" + end + "\r\n" + strings.ToLower(random),
 	`"private_key": "` + begin + `«\n` + keyLine + `\n»` + end + `\n"`,
 	"--- a/.env\n+++ /dev/null\n@@ -1,3 +0,0 @@\n-MAILER=«9f86d081884c7d659a2feaa0c55ad015»\n-DB_PASS=«tiger»\n-PORT=8080\ndiff --git a/b b/b\n--- a/b\n+++ b/b\n+SUM=" + random,
@@ -66,6 +74,9 @@ func TestOrdinaryTextIsLeft(t *testing.T) {
 		"password = self.password2", "if password == hunter22 {", "sk-learn-is-a-library-for-python", "PUBLIC_KEY=" + random,
 		"password_file = /run/secrets/db1", `"js-tokens": "^4.0.0"`, "golang.org/x/oauth2 v0.36.0 h1:" + random + "=", "ssh://git@host:22/a",
 		`const tokenExpired = "ERR_TOKEN_HAS_EXPIRED_V2"`, "--- PASS: TestSHA256Sum (0.00s)", `"NextToken": "` + random + `"`, "KMS_ID_KEY = 'fs.s3.cse.kms.keyId'",
+		"hashedPassword: Uint8Array;", "const password2 = password1;", "password = password1", "create(password=b64value, x=1)", "struct U { password: Base64String }",
+		"val password: String? = null", "PASSWORD: config.password1", `fields = ("password1", "password2")`, `password = "$newValue1"`,
+		`password: "$2a$10$N9qo8uLOickgx2ZMRZoMye"`, "- name: DB_PASSWORD\n  valueFrom: secret1", "CACHE_BYPASS=cookie1", "http://box:8080/" + random + "@v1",
 		"--- a/server.pem\n+++ b/server.pem\n@@ -0,0 +1,3 @@\n+-----BEGIN CERTIFICATE-----\n+" + keyLine + "\n+-----END CERTIFICATE-----",
 	} {
 		if got := newMask().Hide(text); got != text {
@@ -89,9 +100,9 @@ func TestValuesFromTheEnvironmentAndFilesAreHiddenWhereverTheyStand(t *testing.T
 	}
 	mask.AddEnviron([]string{"GH_PAT=a/b+c9999", "PWD=/home/me", "TOKENIZERS_PARALLELISM=false", "API_KEY=ollama", "DB=mysql://me:t0psecret@db"})
 	mask.FindFiles(t.Context(), workspace, home)
-	const shown = " postgres ollama /home/me false 891f590c2b7d4e6f8a0b my-shop-backend-v2 only-a-sample-0001 eu-north-1"
-	got := mask.Hide(random + " DB_PASSWORD=postgres correct horse battery op3n-sesame a/b+c9999 a%2Fb%2Bc9999 t0psecret" + shown)
-	if got = placeholder.ReplaceAllString(got, "■"); got != "■ DB_PASSWORD=■ ■ ■ ■ ■ ■"+shown {
+	const left = " postgres ollama /home/me false 891f590c2b7d4e6f8a0b my-shop-backend-v2 only-a-sample-0001 eu-north-1"
+	got := mask.Hide(random + " DB_PASSWORD=postgres correct horse battery op3n-sesame a/b+c9999 a%2Fb%2Bc9999 t0psecret" + left)
+	if got = placeholder.ReplaceAllString(got, "■"); got != "■ DB_PASSWORD=■ ■ ■ ■ ■ ■"+left {
 		t.Error(got)
 	}
 
@@ -100,6 +111,70 @@ func TestValuesFromTheEnvironmentAndFilesAreHiddenWhereverTheyStand(t *testing.T
 	}
 	if mask.RereadFiles(); secret.Placeholders(mask.Hide("rotated-4-today")) == nil {
 		t.Error("a value that was added later is shown")
+	}
+}
+
+func shown(text string) string { return placeholder.ReplaceAllString(text, "■") }
+
+func TestANameInSourceCodeIsNoPassword(t *testing.T) {
+	const code = "password: Base64String\npassword = b64value\ndsn = 'host=db password=hunter22'\n"
+	mask := newMask()
+	if got := shown(mask.Hide(mask.In("/shop/a.py").Hide(code))); got != strings.Replace(code, "hunter22", "■", 1) {
+		t.Error(got)
+	}
+}
+
+func TestWhatASecretFileHides(t *testing.T) {
+	const uuid = "3f2504e0-4f89-11d3-9a0c-0305e82c3301"
+	for _, c := range []struct{ line, value, here, elsewhere string }{
+		{`ami = "@"`, "ami-0c55b159cbfafe1f0", "@", "@"}, {`  "@",`, "subnet-0bb1c79de3a1b2c3d", "@", "@"}, {`tenant = "@"`, uuid, "@", "@"},
+		{"IMG=@", "Meta-Llama-3-8B-Instruct-Q4_K_M", "@", "@"}, {"TOKEN_MODEL=@", "text-embedding-3-small", "@", "@"},
+		{"PASSWORD_HASHER=@", "argon2id", "@", "@"}, {"ACCESS_TOKEN_EXPIRE_MINUTES=@", "1440", "@", "@"},
+		{"DB_PASSWORD=@", "$ROOT_PASSWORD", "@", "@"}, {"DB_PASSWORD=@", "${other:-x1}", "@", "@"},
+		{"CACHE_KEY=@", "user_profile_cache", "■", "@"}, {"PASSWORD_ENCODER=@", "argon2id", "■", "@"}, {"DB_PASSWORD=@", "password1", "■", "@"},
+		{"HEROKU_KEY=@", uuid, "■", "■"}, {"DB_PASSWORD_PROD=@", "hunter22", "■", "■"}, {"DBPASS=@", "hunter22", "■", "■"},
+		{"DB_PASSWORD='@'", "$uper5ecret", "■", "■"}, {"DB_PASSWORD=@", "%hunter22", "■", "■"}, {"DB_PASSWORD=@", "{hunter22", "■", "■"},
+		{"localhost:5432:*:app:@", "hunter22", "■", "■"}, {"machine h password @ login me", "hunter22", "■", "■"}, {"me,@,https://a.test", random, "■", "■"},
+	} {
+		mask, fill := newMask(), func(value string) string {
+			return strings.Replace(c.line, "@", strings.Replace(value, "@", c.value, 1), 1)
+		}
+		if got := shown(mask.In(".env").Hide(fill("@"))); got != fill(c.here) {
+			t.Errorf("%s became %s", fill("@"), got)
+		}
+		if got := shown(mask.Hide("def " + c.value)); got != "def "+strings.Replace(c.elsewhere, "@", c.value, 1) {
+			t.Errorf("after %s: %s", fill("@"), got)
+		}
+	}
+}
+
+func TestAVariablesValueIsNeverAReference(t *testing.T) {
+	mask := newMask()
+	mask.AddEnviron([]string{"A_PASS=$UPER5ECRET", "PASS=%hunter22%", "DBPASS={hunter23}", "OLDPWD=hunter24"})
+	if got := shown(mask.Hide("$UPER5ECRET %hunter22% {hunter23} hunter24")); got != "■ ■ ■ hunter24" {
+		t.Error(got)
+	}
+}
+
+func TestThePartOfAKeyBeforeItsEndIsHidden(t *testing.T) {
+	mask, other := newMask(), random+keyLine[:28]
+	got := mask.Hide("sum " + random + "\n@@ -9,4 +9,4 @@\n     " + keyLine + "\n     " + other + "\n     AQ==\n     " + end + "\n-port: 1\n")
+	if shown(got) != "sum "+random+"\n@@ -9,4 +9,4 @@\n     ■\n     ■\n     AQ==\n     "+end+"\n-port: 1\n" || shown(mask.Hide(other)) != "■" {
+		t.Error(got)
+	}
+}
+
+func TestWhereAPlaceholderComesBack(t *testing.T) {
+	mask := newMask()
+	mask.AddKey("server-" + random)
+	mask.AddEnviron([]string{"A_TOKEN=first-0001", "B_TOKEN=second-0002"})
+	mask.HideMessage("Save second-0002")
+	for value, files := range map[string]string{"first-0001": ".env", "second-0002": ".env a.py /etc/.env", "server-" + random: ""} {
+		for _, file := range []string{".env", "a.py", "/etc/.env"} {
+			if got, _ := mask.View(file, "").Restore(mask.Hide(value)); (got == value) != slices.Contains(strings.Fields(files), file) {
+				t.Errorf("%s in %s: %q", value, file, got)
+			}
+		}
 	}
 }
 
@@ -172,7 +247,7 @@ func FuzzMask(f *testing.F) {
 // BenchmarkMask passes a megabyte of this project's code through a stream that knows 50 values.
 func BenchmarkMask(b *testing.B) {
 	var code []byte
-	names, _ := filepath.Glob("../../*/*.go")
+	names, _ := filepath.Glob("../../*/*/*/*.go")
 	for _, name := range names {
 		text, _ := os.ReadFile(name)
 		code = append(code, text...)

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -53,7 +54,7 @@ func (m *Mask) View(name, text string) View {
 }
 
 // Restore puts the real values into a new text for the file: those that the file holds, and those that the user sent in
-// a message. Its error is for the model.
+// a message. A secret file in the workspace, which has a relative name, takes any but a server's key. Its error is for the model.
 func (v View) Restore(text string) (string, error) {
 	var pairs []string
 	for _, placeholder := range Placeholders(text) {
@@ -63,26 +64,43 @@ func (v View) Restore(text string) (string, error) {
 		}
 		if !isHere {
 			s := v.mask.lookUp(placeholder)
-			if value = s.value; value == "" || s.Origin != FromMessage {
-				return "", fmt.Errorf("%s stands for a secret that %s does not hold, and a secret is not copied to another file. %s", placeholder, v.name, s.Advice())
+			isSafe := s.isSent || s.Origin != FromConfig && filepath.IsLocal(v.name) && IsFile(v.name)
+			if value = s.value; value == "" || !isSafe {
+				return "", fmt.Errorf("%s stands for a secret that %s does not hold, and a secret is not copied to another file, except one such as .env. %s", placeholder, v.name, s.Advice())
 			}
 		}
 		pairs = append(pairs, placeholder, value)
 	}
 	restored := strings.NewReplacer(pairs...).Replace(text)
-	if lost := v.lostIn(restored); lost != "" && countMarks(restored) > countMarks(v.real) {
-		return "", fmt.Errorf("the secret in %s would be lost, as its placeholder is misspelt. Copy it exactly: %s", v.name, lost)
+	if lost := v.lostIn(restored); len(lost) > 0 && countMarks(restored) > countMarks(v.real) {
+		return "", fmt.Errorf("the secret in %s would be lost, as its placeholder is misspelt. Copy it exactly: %s", v.name, lost[0])
 	}
 	return restored, nil
 }
 
-// lostIn returns the placeholder of a value that the file has and a new text lacks.
-func (v View) lostIn(text string) string {
-	placeholders := Placeholders(v.Text)
-	if i := slices.IndexFunc(placeholders, func(p string) bool { return !strings.Contains(text, v.values[p]) }); i >= 0 {
-		return placeholders[i]
+// lostIn returns the placeholders of the values that the file has and a new text lacks.
+func (v View) lostIn(text string) []string {
+	return slices.DeleteFunc(Placeholders(v.Text), func(p string) bool { return strings.Contains(text, v.values[p]) })
+}
+
+// Loses returns the placeholders of the values that would stand in no file that the mask knows, if the viewed file, which
+// is at path, got a restored text. isNews is true the first time that it returns one of them.
+func (v View) Loses(path, text string) (lost []string, isNews bool) {
+	if lost = v.lostIn(text); len(lost) == 0 {
+		return nil, false
 	}
-	return ""
+	for _, other := range v.mask.paths() {
+		if other, _ = filepath.EvalSymlinks(other); other != path && len(lost) > 0 {
+			content := textOf(other)
+			lost = slices.DeleteFunc(lost, func(p string) bool { return strings.Contains(content, v.values[p]) })
+		}
+	}
+	v.mask.mu.Lock()
+	defer v.mask.mu.Unlock()
+	for _, placeholder := range lost {
+		isNews, v.mask.warned[placeholder] = isNews || !v.mask.warned[placeholder], true
+	}
+	return lost, isNews
 }
 
 // countMarks counts what is left of placeholders, in any case.

@@ -27,6 +27,7 @@ const (
 	distinctive rank = iota // anywhere
 	weak                    // only after its name, since it may be an ordinary word, such as "postgres"
 	byForm                  // wherever its form is found, so that it need not be looked for
+	identifier              // as byForm, but in source code it is no secret at all
 )
 
 // known is a value to look for.
@@ -60,7 +61,10 @@ func newIndex(values []known) *index {
 	x.add("Bearer", matchBearer)
 	x.add("Basic", matchBasic)
 	x.add("://", matchLogin)
+	x.add("AKIA", matchAWSPair)
 	x.add("BEGIN", nil) // see state
+	x.add("--END", nil)
+	x.add("- name", nil)
 	x.add("-- ", nil)
 	x.add("++ ", nil)
 	return x
@@ -124,13 +128,16 @@ func (k known) match(text string, at int) (span, bool) {
 
 // state is what earlier lines say of the next one.
 type state struct {
-	secretFile bool // the whole text is a secret file's
-	secretDiff bool // it is in the part of a diff that is about one
-	privateKey bool // it is between a private key's first and last line
-	publicPEM  bool // or between a certificate's, in a secret file
+	secretFile bool   // the whole text is a secret file's
+	secretDiff bool   // it is in the part of a diff that is about one
+	privateKey bool   // it is between a private key's first and last line
+	publicPEM  bool   // or between a certificate's, in a secret file
+	listed     string // it is the value of this name
 }
 
-func (s *state) goesByLine() bool { return s.secretFile || s.secretDiff || s.privateKey }
+func (s *state) goesByLine() bool {
+	return s.secretFile || s.secretDiff || s.privateKey || s.listed != ""
+}
 
 // scan returns the secrets in a text, in order and apart.
 func (s *state) scan(text string, x *index) (spans []span) {
@@ -166,7 +173,7 @@ func (s *state) scanUpTo(text string, from int, x *index, spans []span) (end int
 	return len(text), spans
 }
 
-// noteHeading looks for the first line of a private key, or of a file in a diff.
+// noteHeading looks for the ends of a private key, a name in a list, and the first line of a file in a diff.
 func (s *state) noteHeading(text string, at int, spans []span) []span {
 	rest := text[at:]
 	if strings.HasPrefix(rest, "BEGIN ") && strings.HasSuffix(text[:at], "-----") {
@@ -174,6 +181,12 @@ func (s *state) noteHeading(text string, at int, spans []span) []span {
 		if s.privateKey = open; found.end > found.start {
 			spans = append(spans, found)
 		}
+	}
+	if strings.HasPrefix(rest, "--END ") {
+		spans = append(spans, matchKeyEnd(text, at)...)
+	}
+	if item, found := strings.CutPrefix(rest, "- name: "); found {
+		s.listed = listedName(item)
 	}
 	startsLine := at > 0 && text[at-1] == text[at] && (at == 1 || text[at-2] == '\n')
 	if startsLine && (strings.HasPrefix(rest, "-- ") || strings.HasPrefix(rest, "++ ")) {
@@ -186,6 +199,12 @@ func (s *state) noteHeading(text string, at int, spans []span) []span {
 // scanLine finds what is secret only by where it stands.
 func (s *state) scanLine(text string, start, end int) []span {
 	line := text[start:end]
+	if name := s.listed; name != "" {
+		s.listed = ""
+		if found, ok := matchListedValue(text, name, start, end); ok {
+			return []span{found}
+		}
+	}
 	if s.privateKey {
 		var found span
 		if found, s.privateKey = matchKeyLine(text, start, end); found.end > found.start {

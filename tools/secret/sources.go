@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,13 +26,13 @@ const (
 
 // homeFiles are where common programs keep a login.
 var homeFiles = []string{
-	".aws/credentials", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".vault-token",
+	".aws/credentials", ".netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".vault-token",
 	".docker/config.json", ".config/gh/hosts.yml",
 }
 
 // AddKey makes a secret of a server's key.
 func (m *Mask) AddKey(value string) {
-	m.addValue("a server's key", value, FromConfig)
+	m.addValue("a server's key", value, FromConfig, rankOf(value))
 }
 
 // AddEnviron makes secrets of the values of secret-looking variables, and of any token or password that others hold.
@@ -45,22 +46,23 @@ func (m *Mask) addPairs(pairs []string, origin Origin) {
 		name, value, _ := strings.Cut(entry, "=")
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); IsName(name) && isValue(line) && !strings.HasPrefix(line, "-----") {
-				m.addValue(name, strings.TrimPrefix(line, "Bearer "), origin)
+				line = strings.TrimPrefix(line, "Bearer ")
+				m.addValue(name, line, origin, rankUnder(name, line))
 			}
 		}
 		for _, s := range new(state).scan(value, noValues()) {
-			m.addValue(name, value[s.start:s.end], origin)
+			m.addValue(name, value[s.start:s.end], origin, rankOf(value[s.start:s.end]))
 		}
 	}
 }
 
 // addValue also adds the value as it would stand in JSON and in an address.
-func (m *Mask) addValue(name, value string, origin Origin) {
+func (m *Mask) addValue(name, value string, origin Origin, r rank) {
 	quoted, _ := json.Marshal(value) // a string always encodes
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, form := range []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value)} {
-		m.add(name, form, origin, rankOf(value))
+		m.add(name, form, origin, r)
 	}
 }
 
@@ -95,14 +97,23 @@ func holdsOthersCode(folder fs.DirEntry) bool {
 
 // RereadFiles reads the secret files that have changed since they were read.
 func (m *Mask) RereadFiles() {
-	m.mu.Lock()
-	var paths []string
-	for path := range m.files {
-		paths = append(paths, path)
-	}
-	m.mu.Unlock()
-	for _, path := range paths {
+	for _, path := range m.paths() {
 		m.ReadFile(path)
+	}
+}
+
+func (m *Mask) paths() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Keys(m.files))
+}
+
+// noteFile records that a file holds a secret.
+func (m *Mask) noteFile(path string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, isKnown := m.files[path]; !isKnown && filepath.IsAbs(path) {
+		m.files[path] = stamp{}
 	}
 }
 
@@ -112,7 +123,7 @@ func (m *Mask) ReadFile(path string) {
 		return
 	}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+	if err != nil {
 		return
 	}
 	now := stamp{info.Size(), info.ModTime()}
@@ -120,15 +131,22 @@ func (m *Mask) ReadFile(path string) {
 	unchanged := m.files[path] == now
 	m.files[path] = now
 	m.mu.Unlock()
-	if unchanged {
-		return
+	if !unchanged {
+		text := textOf(path)
+		m.remember(text, (&state{secretFile: true}).scan(text, noValues()), FromText)
+	}
+}
+
+// textOf is empty for a file that is large, is not text, or cannot be read.
+func textOf(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+		return ""
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return
+		return ""
 	}
 	defer file.Close()
-	if content, err := textfile.Read(file, encoding.Nop); err == nil {
-		m.remember(content.Text, (&state{secretFile: true}).scan(content.Text, noValues()), FromText)
-	}
+	content, _ := textfile.Read(file, encoding.Nop)
+	return content.Text
 }

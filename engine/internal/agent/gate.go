@@ -203,6 +203,9 @@ func (g *gate) execute(ctx context.Context, call string, action tools.Action, in
 
 	ran := action.Run(ctx)
 	found, err := watch.End(ctx, ran.Job)
+	if ran.Notice != "" {
+		g.Log.Notice(ran.Notice)
+	}
 	result := resultOf(ran)
 	switch {
 	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):

@@ -14,6 +14,7 @@ import (
 	"agent/reins/engine/internal/mention"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/secret"
 )
 
 // verifier decides whether an answer completes the task. It goes by the guards, the checks and the form, and never by the model's word.
@@ -99,6 +100,9 @@ func (v *verifier) runChecks(ctx context.Context, answer string) (checks []journ
 	}
 	session := v.Log.State()
 	session.Required = journal.MapText(session.Required, v.Log.Mask.Restore).(journal.Required) // they are the user's own
+	if secret.Placeholders(strings.Join(slices.Concat(session.Required.Commands, session.Required.Outputs), "\n")) != nil {
+		return nil, eventlog.Pause(journal.Unproven, "a check has a secret in it, which was not saved; give it again with --check or /check, and go on")
+	}
 	checks = check.Run(ctx, session, answer, v.env(), copies)
 	found, err := watch.End(ctx, nil)
 	if found.PutBack != "" {

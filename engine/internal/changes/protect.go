@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"agent/reins/engine/internal/eventlog"
@@ -26,20 +27,26 @@ type Protection struct {
 	patterns   []string
 	unattended bool
 	folder     string // for the contents that it replaces
+
+	mu      sync.Mutex
+	builtOf []string // the task and its patterns
+	built   policy.Protection
 }
 
-// Any reports whether the config protects any path.
-func (p *Protection) Any() bool { return len(p.patterns) > 0 }
+// Any reports whether any path is protected.
+func (p *Protection) Any() bool { return len(p.patterns)+len(p.log.State().Protect) > 0 }
 
-// current is the config's, and that of a call which was running when an earlier process ended.
+// current is the config's, and what the task had in an earlier process. It is built once for each task, since that
+// searches for links, and so that a command cannot end a path's protection by removing its link.
 func (p *Protection) current() policy.Protection {
-	session, patterns := p.log.State(), p.patterns
-	for _, step := range session.Steps {
-		if step.Result == nil && step.Intent != nil {
-			patterns = slices.Concat(patterns, step.Intent.Protect)
-		}
+	session := p.log.State()
+	patterns := lists.Distinct(slices.Concat(p.patterns, session.Protect))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if of := append([]string{session.Task.Task}, patterns...); !slices.Equal(of, p.builtOf) {
+		p.builtOf, p.built = of, policy.Protect(session.Task.Workspace, patterns)
 	}
-	return policy.Protect(session.Task.Workspace, patterns)
+	return p.built
 }
 
 // Forbids returns the pattern that a file tool's change would break, or "". The path counts as named and with its links followed.

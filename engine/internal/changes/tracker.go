@@ -78,9 +78,7 @@ func (t *Tracker) WatchCall(ctx context.Context, call string, action tools.Actio
 	case t.jobsOpen.Load() > 0 && (action.Command || action.OnJob): // changes made while the model waits for its job are surely the job's
 		w, err = t.WatchAll(ctx, call)
 	}
-	if intent.Watched = w.span != nil; intent.Watched && action.Change == nil {
-		intent.Protect = t.Protection.patterns
-	}
+	intent.Watched = w.span != nil
 	return w, err
 }
 

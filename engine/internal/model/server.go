@@ -90,6 +90,9 @@ func (s *Server) detect(ctx context.Context, address transport.Address, keepAliv
 	if s.config.Provider == "openai" || errors.Is(listErr, ErrUnreachable) || imitatesOllama {
 		return compatible, transport.IgnorePageError(listErr)
 	}
+	if listErr == nil {
+		ctx = transport.Optional(ctx)
+	}
 	ollamaErr := native.Identify(ctx)
 	switch {
 	case ollamaErr == nil:

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"agent/reins/tools"
@@ -36,6 +37,35 @@ func TestAlwaysIsNeverOfferedForAHostWithAStarInIt(t *testing.T) {
 	for host, want := range map[string][]string{"a.test:443": {"fetch a.test:443"}, "*.test:443": nil, "*:443": nil} {
 		if _, always := (Rules{}).Allows(t.Context(), tools.Env{}, tools.Action{Host: host}); !slices.Equal(always, want) {
 			t.Errorf("%s: got %q", host, always)
+		}
+	}
+}
+
+func TestOnlyARuleThatNoCommandFitsIsRefused(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for rule, advice := range map[string]string{
+		"Edit setup.py": "protect = ", "*.pem": "protect = ", "package.json": "protect = ", "search *": "tools.enabled", "memory": "tools.enabled",
+		"git push:*": `"git push *"`, "rm:*": `"rm *"`,
+	} {
+		if _, err := Parse(rule); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Errorf("%s: %v", rule, err)
+		}
+	}
+	for rule, command := range map[string]string{
+		".env": "source .env", "*.env": ". prod.env", "setup.py": "./setup.py install", "tests/*": "sh tests/run.sh", "./search *": "./search a",
+		"npm run test:*": "npm run test:unit", "rake db:*": "rake db:drop",
+	} {
+		rules, err := Parse(rule)
+		if _, sure := rules.Forbids(tools.Action{Command: true, Subject: command}); err != nil || !sure {
+			t.Errorf("%s does not forbid %s (%v)", rule, command, err)
+		}
+	}
+}
+
+func TestACommaDoesNotPartProtectedPaths(t *testing.T) {
+	for pattern, isGood := range map[string]bool{"tests/**,setup.py": false, "{a,b},c": false, "*.{c,h}": true, "a[,]b": true} {
+		if err := CheckProtected(pattern); (err == nil) != isGood {
+			t.Errorf("%s: %v", pattern, err)
 		}
 	}
 }

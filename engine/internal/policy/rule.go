@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +23,11 @@ const (
 	maxRule  = 1000 // bytes
 	hostWord = "fetch"
 	toolWord = "tool"
+)
+
+var (
+	dataExtensions   = []string{".json", ".yaml", ".yml", ".toml", ".xml", ".lock", ".md", ".txt", ".csv", ".pem", ".key"} // of files that are never run
+	plainSubcommands = []string{"git", "go", "cargo", "npm", "pip", "docker", "kubectl", "gh"}                             // programs whose subcommands have no colon, unlike rake's
 )
 
 // Rules is a list of rules.
@@ -53,7 +60,7 @@ func (r *Rules) add(text string) error {
 		return r.addTool(words[1:])
 	}
 	if words := strings.Fields(text); len(words) > 0 {
-		if err := namesNoProgram(words[0]); err != nil {
+		if err := namesNoCommand(words); err != nil {
 			return err
 		}
 	}
@@ -64,21 +71,31 @@ func (r *Rules) add(text string) error {
 	return err
 }
 
-// namesNoProgram refuses the start of a rule that no command would have, so that no one relies on it.
-func namesNoProgram(first string) error {
+// namesNoCommand refuses a rule that no command would fit, so that no one relies on it. It lets pass the likes of setup.py,
+// tests/* and .env, which match when such a file is run or sourced.
+func namesNoCommand(words []string) error {
 	const protect = `to keep a path as it is, write protect = ["setup.py"] under [policy]`
-	name, _, hasArgument := strings.Cut(first, "(")
+	name, _, hasArgument := strings.Cut(words[0], "(")
 	switch {
 	case name == "shell", hasArgument && strings.EqualFold(name, "bash"):
 		return errors.New(`can never match, as rules name the command itself; write it as "go test *"`)
-	case slices.Contains([]string{"read_file", "write_file", "edit_file", "list_files"}, name), hasArgument && tools.IsPattern(name):
+	case slices.Contains([]string{"read_file", "write_file", "edit_file", "list_files", "Read", "Write", "Edit", "MultiEdit"}, name), hasArgument && tools.IsPattern(name):
 		return errors.New("can never match, as rules are for commands and not for file tools; " + protect)
-	case strings.Contains(name, "**") || strings.HasSuffix(name, "/"):
+	case strings.Contains(name, "**") || strings.HasSuffix(name, "/"), len(words) == 1 && slices.Contains(dataExtensions, path.Ext(name)):
 		return errors.New("names files and not a command; " + protect)
+	case strings.HasSuffix(name, ":*"), len(words) == 2 && slices.Contains(plainSubcommands, name) && strings.HasSuffix(words[1], ":*"):
+		return fmt.Errorf("can never match; write it as %q", strings.Replace(strings.Join(words, " "), ":*", " *", 1))
+	case slices.Contains([]string{"search", "memory", "plan"}, name) && !isInstalled(name):
+		return fmt.Errorf(`names a built-in tool, and rules are for commands; leave the tool out of tools.enabled, or write "./%s *" for a script`, name)
 	case strings.Contains(name, "__") && tools.IsPattern(name) && !strings.HasPrefix(name, "_"):
 		return fmt.Errorf(`can never match a plugin's tool; write "%s %s"`, toolWord, name)
 	}
 	return nil
+}
+
+func isInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func (r *Rules) addTool(words []string) error {

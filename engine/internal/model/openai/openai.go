@@ -161,6 +161,9 @@ func (c *Client) Describe(ctx context.Context, name string) (wire.Traits, error)
 			m = candidate
 		}
 	}
+	if err == nil && m.OwnedBy != "llamacpp" { // which lists its models to anyone, but wants the key for /props
+		ctx = transport.Optional(ctx)
+	}
 	props, _ := transport.Get[llamaProps](ctx, c.http, c.root.JoinPath("props")) // most servers have none
 	c.isLlama.Store(props.Settings.Window > 0)
 	served := cmp.Or(props.Settings.Window, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow)

@@ -166,11 +166,16 @@ func (t roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+type optional struct{}
+
+// Optional marks requests that only probe a server which is known to answer. Their refusal does not count as asking for the key.
+func Optional(ctx context.Context) context.Context { return context.WithValue(ctx, optional{}, true) }
+
 // send repeats a request with the key, if that was held back and the server asks for one.
 func (c *Client) send(request *http.Request) (*http.Response, error) {
 	signed := c.signed(request)
 	response, err := c.sender.RoundTrip(signed)
-	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+	if err != nil || request.Context().Value(optional{}) != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err
 	}
 	c.keyWanted.Store(true)
