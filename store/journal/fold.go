@@ -168,7 +168,7 @@ func (s *Session) start(event Event, body Started) {
 	work := Work{Seen: map[string]string{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
 		work.Messages, work.Required, work.Changes, work.Plan = s.Messages, s.Required, s.Changes, s.Plan
-		work.Request, work.AlteredTests = s.Request, s.AlteredTests
+		work.Request, work.AlteredTests, work.Protect = s.Request, s.AlteredTests, s.Protect
 	} else if last.State != Completed {
 		work.AlteredTests = s.alteredTests()
 	}

@@ -175,8 +175,8 @@ func (o original) revise(env callEnv, rewrite rewriter) (revision, error) {
 	var isNews bool
 	switch next.lost, isNews = view.Loses(o.target.Abs(), text); {
 	case isNews && env.Shown != nil:
-		return revision{}, fmt.Errorf("Nothing was written: the secret %s is in no other file, so it would be lost. Keep that word in %s, "+
-			"or first write it to a file such as .env. If the user wants it gone, make this call again.", next.lost[0], o.target.Name)
+		return revision{}, fmt.Errorf("Nothing was written: the secret %s is in no other file, so it would be lost. Copy that word exactly, "+
+			"or first write it to a secret file such as .env. If the user wants it gone, make this call again.", next.lost[0])
 	case text == next.Text && view.Text == o.Text:
 		return next, nil
 	case view.Text == o.Text: // only the new text has a secret, and it is saved as it should be

@@ -51,8 +51,10 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 		text += "\nwait" // or the job would be over at once
 	}
 	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ)}
+	runner := env.Runner()
+	runner.Shows = shell.ReadLine(text).FileFromHistory()
 	var err error
-	if call.launcher, err = env.Runner().Launcher(call.classified.Risk() == ""); err != nil {
+	if call.launcher, err = runner.Launcher(call.classified.Risk() == ""); err != nil {
 		return tools.Action{}, err
 	}
 	return call.action(), nil

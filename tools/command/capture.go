@@ -29,7 +29,7 @@ type capture struct {
 }
 
 func newCapture(r Runner) *capture {
-	return &capture{printed: make(chan struct{}, 1), secrets: r.Mask.Stream(), ends: clip.Buffer{Limit: r.MaxOutput}, outputs: r.Outputs, live: r.Live}
+	return &capture{printed: make(chan struct{}, 1), secrets: r.Mask.Stream(r.Shows), ends: clip.Buffer{Limit: r.MaxOutput}, outputs: r.Outputs, live: r.Live}
 }
 
 func (c *capture) Write(data []byte) (int, error) {

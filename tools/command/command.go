@@ -51,6 +51,7 @@ type Runner struct {
 	Sandbox   Sandbox
 	MaxOutput int               // bytes of Outcome.Output
 	Mask      *secret.Mask      // may be nil
+	Shows     string            // the file that the command prints, if that is known; for the mask
 	Outputs   *Outputs          // nil keeps no output
 	Live      func(tail string) // receives the end of the output while a command runs; may be nil
 }

@@ -77,7 +77,7 @@ func matchValue(text, name string, nameEnd, signEnd int) (span, bool) {
 	}
 	a := readValue(text, name, nameEnd, signEnd)
 	found := span{a.start, a.start + len(a.value), name, distinctive}
-	if len(a.value) < 6 || !has(a.value, digit|sign|upper) || strings.ContainsAny(a.value, " \t") || a.quote == 0 && a.isCode(text[found.end:]) {
+	if len(a.value) < 6 || !has(a.value, digit|sign|upper) && !a.isPhrase() || strings.ContainsAny(a.value, " \t") || a.quote == 0 && a.isCode(text[found.end:]) {
 		return found, false
 	}
 	switch kindOfName(name) {
@@ -86,7 +86,7 @@ func matchValue(text, name string, nameEnd, signEnd int) (span, bool) {
 			found.rank = identifier
 		}
 		isVerdict := name == "PASS" && strings.HasPrefix(a.sign, ":") // of a test
-		return found, looksLikePassword(a.value) && isLiteral(a.value) && !isVerdict
+		return found, (looksLikePassword(a.value) || a.isPhrase()) && isLiteral(a.value) && !isVerdict
 	case aToken:
 		isPlain := run(a.value, 0, token) == a.value && hasRunOf(a.value, urlSafe|base64Sign, 12)
 		hasSigns := a.quote != 0 && len(a.value) >= 32 && has(a.value, sign) && has(a.value, digit) && containsAny(name, "SECRET", "secret", "KEY") &&
@@ -130,6 +130,11 @@ func (a assignment) isCode(after string) bool {
 		strings.Contains(a.value, ".") || !isSetting && (kindOfName(a.value) != noSecret || strings.Contains(a.value, "_") && a.sign != ": ")
 }
 
+// isPhrase reports whether a setting's value is words run together, as in DB_PASSWORD=oldhorsebattery.
+func (a assignment) isPhrase() bool {
+	return len(a.value) >= 12 && (a.quote != 0 || a.sign == "=") && isUpper(a.name) && run(a.value, 0, lower) == a.value && !containsAny(a.value, "pass", "secret")
+}
+
 // mayBeIdentifier reports whether only the file's language can tell the value from a variable or a type.
 func (a assignment) mayBeIdentifier(text string) bool {
 	if a.quote != 0 || !isIdentifier(a.value) || isUpper(a.name) && !strings.HasPrefix(a.sign, " ") {
@@ -165,7 +170,7 @@ func matchSetting(text string, start, end int) (spans []span) {
 		return []span{{start + len(line) - len(fields[4]), start + len(line), fields[2] + ":" + fields[3], rankOf(fields[4])}}
 	}
 	name, value, at := splitSetting(line)
-	if IsName(name) && isValue(value) && !isReference(value) && !strings.HasPrefix(value, "-----") {
+	if isSecretUnder(name, value) && !isReference(value) {
 		return []span{{start + at, start + at + len(value), name, rankUnder(name, value)}}
 	}
 	for isAbout := isDescription(wordsOf(name)); at < len(line) && !isAbout; at++ {

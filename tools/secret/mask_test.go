@@ -43,7 +43,7 @@ var marked = []string{
 	"POSTGRES_PASSWORD: «my_db_pass_2024»", "MYSQL_PASSWORD: «Summer.2024»", "password: «Ab3;k9Lm&2Qx7zW»", "?password=«hunter22»&page=2",
 	"Server=db;Password=«hunter22»;User=me", `password = "«$Xk92mQp7Lz»"`, "PASS=«Hj7kL2mN9pQ» DBPASS=«Hj7kL2mN9pZ»",
 	"postgres://app:«Ab3/k9Lm2Qx7»@db/shop", "me,«AKIA" + strings.ToUpper(random[:16]) + "»,«" + random + "/+a1»,https://aws.test",
-	"password = «hunter22»\nbut hunter22 may be a variable",
+	"HEAD:.env:2:DB_PASSWORD=«oldhorsebattery»", "password = «hunter22»\nbut hunter22 may be a variable",
 	begin + "\r\n«" + keyLine + "»\r\n«" + random + "»\r\n" + end + "\r\n" + strings.ToLower(random),
 	`"private_key": "` + begin + `«\n` + keyLine + `\n»` + end + `\n"`,
 	"--- a/.env\n+++ /dev/null\n@@ -1,3 +0,0 @@\n-MAILER=«9f86d081884c7d659a2feaa0c55ad015»\n-DB_PASS=«tiger»\n-PORT=8080\ndiff --git a/b b/b\n--- a/b\n+++ b/b\n+SUM=" + random,
@@ -130,7 +130,7 @@ func TestWhatASecretFileHides(t *testing.T) {
 		{`ami = "@"`, "ami-0c55b159cbfafe1f0", "@", "@"}, {`  "@",`, "subnet-0bb1c79de3a1b2c3d", "@", "@"}, {`tenant = "@"`, uuid, "@", "@"},
 		{"IMG=@", "Meta-Llama-3-8B-Instruct-Q4_K_M", "@", "@"}, {"TOKEN_MODEL=@", "text-embedding-3-small", "@", "@"},
 		{"PASSWORD_HASHER=@", "argon2id", "@", "@"}, {"ACCESS_TOKEN_EXPIRE_MINUTES=@", "1440", "@", "@"},
-		{"DB_PASSWORD=@", "$ROOT_PASSWORD", "@", "@"}, {"DB_PASSWORD=@", "${other:-x1}", "@", "@"},
+		{"token_validity = @", "3600", "@", "@"}, {"DB_PASSWORD=@", "$ROOT_PASSWORD", "@", "@"}, {"DB_PASSWORD=@", "${other:-x1}", "@", "@"},
 		{"CACHE_KEY=@", "user_profile_cache", "■", "@"}, {"PASSWORD_ENCODER=@", "argon2id", "■", "@"}, {"DB_PASSWORD=@", "password1", "■", "@"},
 		{"HEROKU_KEY=@", uuid, "■", "■"}, {"DB_PASSWORD_PROD=@", "hunter22", "■", "■"}, {"DBPASS=@", "hunter22", "■", "■"},
 		{"DB_PASSWORD='@'", "$uper5ecret", "■", "■"}, {"DB_PASSWORD=@", "%hunter22", "■", "■"}, {"DB_PASSWORD=@", "{hunter22", "■", "■"},
@@ -191,7 +191,7 @@ func TestRevealingSparesOneValueButNoServersKey(t *testing.T) {
 }
 
 func streamed(text string, size func() int) string {
-	stream, out := newMask().Stream(), strings.Builder{}
+	stream, out := newMask().Stream(""), strings.Builder{}
 	for rest := []byte(text); len(rest) > 0; {
 		n := min(len(rest), size())
 		out.WriteString(stream.Next(rest[:n]))
@@ -220,7 +220,7 @@ func TestASecretIsHiddenWhereverAChunkEnds(t *testing.T) {
 }
 
 func TestAnUnfinishedLineIsShownAtOnce(t *testing.T) {
-	if got := newMask().Stream().Next([]byte("Continue? [y/n] ")); got != "Continue? [y/n] " {
+	if got := newMask().Stream("").Next([]byte("Continue? [y/n] ")); got != "Continue? [y/n] " {
 		t.Error(got)
 	}
 }
@@ -263,7 +263,7 @@ func BenchmarkMask(b *testing.B) {
 	}
 	b.SetBytes(int64(len(code)))
 	for b.Loop() {
-		stream := mask.Stream()
+		stream := mask.Stream("")
 		for at := 0; at < len(code); at += 32 << 10 {
 			stream.Next(code[at : at+32<<10])
 		}

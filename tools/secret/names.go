@@ -63,20 +63,29 @@ func kindOfName(name string) (kind nameKind) {
 	return kind
 }
 
-// rankUnder ranks the value of a secret's name. One such as CACHE_KEY or TOKEN_STORE may well have an ordinary value,
-// so that is looked for everywhere only if it is random.
+// isSecretUnder reports whether a variable or a secret file's setting is a secret by its name.
+func isSecretUnder(name, value string) bool {
+	isCount := len(value) < 10 && run(value, 0, digit) == value && !isSure(name)
+	return IsName(name) && isValue(value) && !isCount && !strings.HasPrefix(value, "-----")
+}
+
+// rankUnder ranks the value of a secret's name.
 func rankUnder(name, value string) rank {
+	if !isSure(name) && !looksRandom(value) && !hasRunOf(value, alphanumeric, 16) {
+		return weak
+	}
+	return rankOf(value)
+}
+
+// isSure is false for a name such as CACHE_KEY or TOKEN_STORE, which may well have an ordinary value.
+func isSure(name string) bool {
 	words := wordsOf(name)
 	for len(words) > 1 && slices.Contains(stages, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	last := len(words) - 1
-	isSure := last >= 0 && endsWithAny(words[last], "password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "pat", "apikey", "authorization") ||
+	return last >= 0 && endsWithAny(words[last], "password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "pat", "apikey", "authorization") ||
 		last > 0 && words[last] == "key" && slices.Contains(keyKinds, words[last-1])
-	if !isSure && !looksRandom(value) && !hasRunOf(value, alphanumeric, 16) {
-		return weak
-	}
-	return rankOf(value)
 }
 
 func isUpper(name string) bool { return !has(name, lower) }

@@ -45,7 +45,7 @@ func (m *Mask) addPairs(pairs []string, origin Origin) {
 	for _, entry := range pairs {
 		name, value, _ := strings.Cut(entry, "=")
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); IsName(name) && isValue(line) && !strings.HasPrefix(line, "-----") {
+			if line = strings.TrimSpace(line); isSecretUnder(name, line) {
 				line = strings.TrimPrefix(line, "Bearer ")
 				m.addValue(name, line, origin, rankUnder(name, line))
 			}

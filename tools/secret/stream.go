@@ -1,6 +1,6 @@
 package secret
 
-import "strings"
+import "bytes"
 
 const (
 	longestLine = 64 << 10 // what is held of a line before its start is let go
@@ -16,19 +16,19 @@ type Stream struct {
 	holding bool   // a secret may start at sent
 }
 
-// Stream returns one for a new output.
-func (m *Mask) Stream() *Stream { return &Stream{scanner: m.In("")} }
+// Stream returns one for a new output. The name is of the file that it shows, and may be empty.
+func (m *Mask) Stream(file string) *Stream { return &Stream{scanner: m.In(file)} }
 
 // Next takes a chunk, and returns what can be shown now.
 func (s *Stream) Next(chunk []byte) string {
 	if s.scanner.mask == nil {
 		return string(chunk)
 	}
-	text, out := string(chunk), ""
-	if end := strings.LastIndexAny(text, "\n\r") + 1; end > 0 {
-		out, text = s.finish(string(s.line)+text[:end]), text[end:]
+	out := ""
+	if end := bytes.LastIndexAny(chunk, "\n\r") + 1; end > 0 {
+		out, chunk = s.finish(string(s.line)+string(chunk[:end])), chunk[end:]
 	}
-	if s.line = append(s.line, text...); len(s.line) > longestLine {
+	if s.line = append(s.line, chunk...); len(s.line) > longestLine {
 		return out + s.shorten()
 	}
 	return out + s.safeStart()

@@ -84,6 +84,18 @@ func (in invocation) checkNoSecretsInHistory() error {
 	return in.checkNoSecrets(in.args...)
 }
 
+// FileFromHistory returns the secret file that the line prints by a name such as HEAD~1:.env, or "".
+func (l *Line) FileFromHistory() string {
+	for _, words := range l.parts {
+		for _, arg := range words[1:] {
+			if _, name, found := strings.Cut(arg.text, ":"); found && programName(words[0].text) == "git" && secret.IsFile(name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 // checkRepository requires that git, run in dir, sees only the workspace, and that the repository's own config cannot make
 // it run a program. Such settings cannot be overridden instead, since filters and diff drivers may have any name.
 func (c *checker) checkRepository(ctx context.Context, dir string, depth int) error {
