@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 const (
@@ -39,6 +40,7 @@ func TestMain(m *testing.M) {
 	if signal.Ignored(syscall.SIGHUP) { // as under nohup; reins would inherit that
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
+	termtest.RunManyAtOnce()
 	m.Run()
 }
 

@@ -14,7 +14,10 @@ import (
 func (t *Terminal) Screen() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimRight(t.emulator.String(), "\n")
+	if t.text == nil {
+		t.text = new(strings.TrimRight(t.emulator.String(), "\n"))
+	}
+	return *t.text
 }
 
 // Output is every byte that the program has written.

@@ -1,13 +1,16 @@
 // Package termtest runs a real program on a pty and reads its screen through a terminal emulator,
-// so that a test reads as what a person does and sees.
+// so that a test reads as what a person does and sees. Start with Start.
 package termtest
 
 import (
 	"bytes"
+	"flag"
 	"image/color"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -20,6 +23,12 @@ import (
 )
 
 const patience = 30 * time.Second
+
+// RunManyAtOnce raises the default of -parallel, for TestMain. Tests of a console mostly wait, as a person must before
+// an approval takes a key, so one for each core leaves the cores idle.
+func RunManyAtOnce() {
+	_ = flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))) // the command line, which is parsed later, wins
+}
 
 // Terminal is a window with one program in it. Its methods fail the test, so call them from the test's goroutine.
 type Terminal struct {
@@ -35,7 +44,8 @@ type Terminal struct {
 	emulator *vt.Emulator
 	modes    map[ansi.Mode]bool
 	output   []byte
-	shown    int // how much of output the emulator has had
+	shown    int     // how much of output the emulator has had
+	text     *string // of the screen, kept until it changes, because Until asks for it every few milliseconds
 }
 
 // Option changes the kind of terminal. With none, it is dark and answers queries.
@@ -89,7 +99,7 @@ func (t *Terminal) display() {
 func (t *Terminal) show(output []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.output = append(t.output, output...)
+	t.output, t.text = append(t.output, output...), nil
 	ready := t.output[t.shown:]
 	begin := bytes.LastIndex(ready, []byte(ansi.SetModeSynchronizedOutput))
 	if begin > bytes.LastIndex(ready, []byte(ansi.ResetModeSynchronizedOutput)) {
@@ -139,6 +149,7 @@ func (t *Terminal) Resize(width, height int) {
 	t.t.Helper()
 	t.mu.Lock()
 	t.emulator.Resize(width, height)
+	t.text = nil
 	t.mu.Unlock()
 	t.check(pty.Setsize(t.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 }

@@ -19,6 +19,7 @@ import (
 	"agent/reins/ui/internal/tui/screen"
 	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/input"
+	"agent/reins/ui/internal/tui/widgets/markdown"
 	"agent/reins/ui/internal/worktree"
 )
 
@@ -120,7 +121,7 @@ func New(ctx context.Context, theme *themes.Theme, host Host) *Model {
 	return &Model{
 		ctx: ctx, theme: theme, host: host,
 		table:    newTable(theme, host.Worktrees),
-		details:  &details{theme: theme, host: host, story: &story{}},
+		details:  &details{theme: theme, host: host, markdown: markdown.New(theme), story: &story{}},
 		answerer: &answerer{theme: theme, host: host},
 		composer: &composer{theme: theme, host: host, draft: input.New(theme)},
 	}

@@ -29,10 +29,11 @@ const (
 
 // details is the pane about the selected task: its heading, plan, tokens, guards and timeline.
 type details struct {
-	theme   *themes.Theme
-	host    Host
-	story   *story // of the selected task
-	reading bool   // events are being read
+	theme    *themes.Theme
+	host     Host
+	markdown *markdown.Renderer
+	story    *story // of the selected task
+	reading  bool   // events are being read
 }
 
 // follow reads the task's new events, one read at a time, and then calls done. It returns nil if there is nothing to do now.
@@ -189,7 +190,7 @@ func (d *details) moments(all []moment, began time.Time, width, lines int) (rows
 		style := d.theme.Muted
 		switch at.mark {
 		case answered:
-			at.text = strings.Join(strings.Fields(cells.Clean(strings.Join(markdown.New(d.theme).Render(at.text, longestText), " "))), " ")
+			at.text = strings.Join(strings.Fields(cells.Clean(strings.Join(d.markdown.Render(at.text, longestText), " "))), " ")
 		case worked:
 			style = d.theme.Success
 		case wentBad:

@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 	case "ollama":
 		playOllama()
 	default:
+		termtest.RunManyAtOnce()
 		os.Exit(m.Run())
 	}
 }

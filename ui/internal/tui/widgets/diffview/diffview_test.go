@@ -114,6 +114,15 @@ func BenchmarkOpenALongDiff(b *testing.B) {
 	}
 }
 
+func BenchmarkColourAWholeLongDiff(b *testing.B) {
+	theme, diff := dark(b), long(5000)
+	for b.Loop() {
+		page := NewPage(theme, 120)
+		page.AddDiff("a.go", diff)
+		page.Rows(0, page.Len())
+	}
+}
+
 func BenchmarkOpenTenThousandFiles(b *testing.B) {
 	theme, files := dark(b), make([]File, 10_000)
 	for i := range files {

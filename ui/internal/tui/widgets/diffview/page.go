@@ -13,7 +13,7 @@ import (
 )
 
 // Page is rows of one width, diffs among them. Those are coloured only as they come into view, so that a long diff
-// opens at once. A viewport would need every row coloured first.
+// opens at once. A viewport would need every row coloured first: 0.5 s for 5,000 lines (diffview_test.go).
 type Page struct {
 	theme  *themes.Theme
 	width  int
