@@ -41,11 +41,8 @@ func printTable(rows [][]string) error {
 // listEntry is a heading with a wrapped description under it.
 func listEntry(heading, description string) string {
 	const width = 76
-	text := heading + "\n"
-	for _, line := range cells.Wrap(cells.Line(description), width) {
-		text += "    " + line + "\n"
-	}
-	return text
+	lines := append([]string{heading}, cells.Wrap(cells.Line(description), width)...)
+	return strings.Join(lines, "\n    ") + "\n"
 }
 
 func asLines(lines ...string) string {

@@ -59,7 +59,7 @@ A mean of nothing is null.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	given.period.addFlags(flags)
+	given.addFlags(flags)
 	flags.BoolVar(&given.all, "all", false, "all time")
 	flags.StringVarP(&given.workspace, "workspace", "C", "", "only the sessions of `DIR` and its worktrees")
 	flags.StringVar(&given.model, "model", "", "only the model with this `NAME`")
