@@ -10,31 +10,23 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 )
 
-// compile compiles a tool's schema.
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
-	const address = "urn:reins:arguments"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	document, err := jsonutil.Decode(string(schema))
 	if err != nil {
 		return nil, err
 	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref may not read files
-	if err := compiler.AddResource(address, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(address)
+	return jsonutil.Compile(jsonschema.NewCompiler(), "urn:reins:arguments", document)
 }
 
 // validate checks arguments against a schema, and returns them with null optional values removed. The error lists every
 // violation.
 func validate(schema *jsonschema.Schema, arguments string) (json.RawMessage, error) {
-	value, err := jsonschema.UnmarshalJSON(strings.NewReader(cmp.Or(strings.TrimSpace(arguments), "{}")))
+	value, err := jsonutil.Decode(cmp.Or(strings.TrimSpace(arguments), "{}"))
 	if err != nil {
 		return nil, fmt.Errorf("they are not valid JSON (%w)", err)
 	}
@@ -75,27 +67,12 @@ func givenTwice(object string) (string, bool) {
 
 // faults describes each violation in a validation error, for the model.
 func faults(failure *jsonschema.ValidationError) []string {
-	var found []string
+	found := jsonutil.BadKeys(failure)
 	for _, cause := range failure.Causes {
 		found = append(found, faults(cause)...)
 	}
-	if found != nil {
-		return found
-	}
-	at := func(names ...string) string { return strings.Join(slices.Concat(failure.InstanceLocation, names), ".") }
-	switch fault := failure.ErrorKind.(type) {
-	case *kind.Required:
-		for _, name := range fault.Missing {
-			found = append(found, fmt.Sprintf("%q is missing", at(name)))
-		}
-	case *kind.AdditionalProperties:
-		for _, name := range fault.Properties {
-			found = append(found, fmt.Sprintf("%.80q is not an argument", at(name)))
-		}
-	case *kind.Type:
-		found = append(found, fmt.Sprintf("%q must be %s, not %s", at(), strings.Join(fault.Want, " or "), fault.Got))
-	default:
-		found = append(found, fmt.Sprintf("%q: %s", at(), fault.LocalizedString(message.NewPrinter(language.English))))
+	if found == nil {
+		return []string{jsonutil.BadValue(failure)}
 	}
 	return found
 }

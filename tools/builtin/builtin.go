@@ -4,6 +4,7 @@
 // function, and a description in descriptions/. plan.go is the shortest example. The tools share these files:
 //
 //	paths.go   finding the file that the model means, and deciding whether it needs approval
+//	source.go  reading a file, a PDF or a kept output
 //	change.go  planning and making the change of write_file and edit_file
 //	output.go  fitting text into a result
 package builtin
@@ -61,6 +62,14 @@ type callEnv struct {
 const defaultTimeout = 2 * time.Minute
 
 func (e callEnv) timeout() time.Duration { return cmp.Or(e.Timeout, defaultTimeout) }
+
+// riskyIf returns Risky if a call has a reason to need approval, and otherwise its usual effect.
+func riskyIf(why string, usual tools.Effect) tools.Effect {
+	if why != "" {
+		return tools.Risky
+	}
+	return usual
+}
 
 type definition struct {
 	tool    tools.Tool // all but its Prepare

@@ -50,15 +50,13 @@ func prepareChange(ctx context.Context, env callEnv, path string, revealsContent
 	if err := cmp.Or(requireFileName(path), err); err != nil {
 		return tools.Action{}, err
 	}
-	action := tools.Action{Effect: tools.Write, Subject: target.Name, Why: writeRisk(ctx, env, path, target)}
+	action := tools.Action{Subject: target.Name, Why: writeRisk(ctx, env, path, target)}
 	isSecret := holdsSecrets(path, target)
 	readsSecret := isSecret && revealsContent
 	if readsSecret {
 		action.Why = cmp.Or(action.Why, secret.WhyAsk)
 	}
-	if action.Why != "" {
-		action.Effect = tools.Risky
-	}
+	action.Effect = riskyIf(action.Why, tools.Write)
 	old, err := env.load(ctx, target)
 	var planned plannedWrite
 	if err == nil {
@@ -233,7 +231,7 @@ func commit(ctx context.Context, env callEnv, planned plannedWrite) tools.Result
 // match, can succeed, since only those still add and remove the text that was approved.
 func (p plannedWrite) replan(env callEnv, now original) (plannedWrite, error) {
 	if p.next.whole {
-		return plannedWrite{}, errChanged
+		return plannedWrite{}, staleFileError(now.target)
 	}
 	now.secret, now.stale = p.old.secret, true
 	return planWrite(env, now, p.rewrite)
@@ -264,8 +262,6 @@ func (p plannedWrite) result() tools.Result {
 	result.Output += p.next.notes
 	return result
 }
-
-var errChanged = errors.New("it has changed")
 
 const maxDiff = 1 << 20 // bytes of the diff that is shown and journalled
 

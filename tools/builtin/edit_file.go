@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/aymanbagabas/go-udiff"
 
 	"agent/reins/tools"
@@ -93,7 +95,7 @@ func checkEdit(old original, from, to string, all bool) error {
 }
 
 // commonPrefixSuffix returns the lengths of the prefix and the suffix that from and to share. They do not overlap.
-func commonPrefixSuffix(from, to string) (head, tail int) {
+func commonPrefixSuffix[T comparable](from, to []T) (head, tail int) {
 	shorter := min(len(from), len(to))
 	for head < shorter && from[head] == to[head] {
 		head++
@@ -107,7 +109,7 @@ func commonPrefixSuffix(from, to string) (head, tail int) {
 // replacements yields an edit for each match. It leaves out the common prefix and suffix, so that unchanged lines keep their
 // line endings.
 func replacements(text, from, to string) iter.Seq[udiff.Edit] {
-	head, tail := commonPrefixSuffix(from, to)
+	head, tail := commonPrefixSuffix([]byte(from), []byte(to))
 	return func(yield func(udiff.Edit) bool) {
 		for end := 0; ; {
 			gap := strings.Index(text[end:], from)
@@ -130,13 +132,7 @@ func quoteChangedLines(before, after string, room int) string {
 		return ""
 	}
 	old, now := splitLines(before), splitLines(after)
-	head, tail, shorter := 0, 0, min(len(old), len(now))
-	for head < shorter && old[head] == now[head] {
-		head++
-	}
-	for head+tail < shorter && old[len(old)-1-tail] == now[len(now)-1-tail] {
-		tail++
-	}
+	head, tail := commonPrefixSuffix(old, now)
 	first, end := max(head-linesAround, 0), min(len(now)-tail+linesAround, len(now))
 	shown := page{room: min(room, maxQuotedBytes)}
 	for _, line := range now[first:min(end, first+maxChangedLines)] {
@@ -165,7 +161,7 @@ func emptyOldStringError(old original, to string) error {
 	if to == "" || len(to) > maxQuotedBytes {
 		return errors.New(problem + ".")
 	}
-	return fmt.Errorf(`%s: {"path": %s, "content": %s, "append": true}`, problem, jsonText(old.target.Name), jsonText(to))
+	return fmt.Errorf(`%s: {"path": %s, "content": %s, "append": true}`, problem, jsonutil.Encode(old.target.Name), jsonutil.Encode(to))
 }
 
 // noMatchError explains why from was not found, and quotes the closest text in the file.
@@ -206,12 +202,12 @@ func suggestShorterEdit(old original, from, to string) string {
 	if from == "" || from == to || strings.Contains(to, "\n") || strings.Count(old.Text, from) != 1 || len(from+to) > maxQuotedBytes {
 		return ""
 	}
-	return fmt.Sprintf(` This shorter edit would fit: {"path": %s, "old_string": %s, "new_string": %s}.`, jsonText(old.target.Name), jsonText(from), jsonText(to))
+	return fmt.Sprintf(` This shorter edit would fit: {"path": %s, "old_string": %s, "new_string": %s}.`, jsonutil.Encode(old.target.Name), jsonutil.Encode(from), jsonutil.Encode(to))
 }
 
 // changedPart trims the common prefix and suffix of from and to, without cutting between two boundaries.
 func changedPart(from, to string, isBoundary func(rune) bool) (was, now string) {
-	head, tail := commonPrefixSuffix(from, to)
+	head, tail := commonPrefixSuffix([]byte(from), []byte(to))
 	head = strings.LastIndexFunc(from[:head], isBoundary) + 1
 	if gap := strings.IndexFunc(from[len(from)-tail:], isBoundary); gap >= 0 {
 		tail -= gap

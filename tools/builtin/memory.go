@@ -22,7 +22,8 @@ func prepareMemory(ctx context.Context, env callEnv, args memoryArguments) (tool
 	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "recall", "search", "":
 		run := func(ctx context.Context) tools.Result {
-			return listFacts("Recalled")(env.Memory.Recall(ctx, args.Text))
+			facts, err := env.Memory.Recall(ctx, args.Text)
+			return factsResult("Recalled", facts, err)
 		}
 		return tools.Action{Effect: tools.Read, Subject: fmt.Sprintf("recall %.200s", args.Text), Run: run}, nil
 	case "remember", "save", "add":
@@ -37,23 +38,16 @@ func prepareMemory(ctx context.Context, env callEnv, args memoryArguments) (tool
 }
 
 func memoryAction(c tools.MemoryChange, verb, heading string) tools.Action {
-	action := tools.Action{Effect: tools.Read, Why: c.Why, Subject: verb + " " + c.Text}
-	action.Run = func(context.Context) tools.Result { return listFacts(heading)([]string{c.Text}, c.Apply()) }
-	if c.Why != "" {
-		action.Effect = tools.Risky
-	}
-	return action
+	run := func(context.Context) tools.Result { return factsResult(heading, []string{c.Text}, c.Apply()) }
+	return tools.Action{Effect: riskyIf(c.Why, tools.Read), Why: c.Why, Subject: verb + " " + c.Text, Run: run}
 }
 
-func listFacts(heading string) func(facts []string, err error) tools.Result {
-	return func(facts []string, err error) tools.Result {
-		switch {
-		case err != nil:
-			return tools.Result{Output: err.Error(), Failed: true}
-		case len(facts) == 0:
-			return tools.Result{Output: "No fact in memory matches that.", Note: "no facts"}
-		default:
-			return tools.Result{Output: heading + ":\n- " + strings.Join(facts, "\n- "), Note: plural(len(facts), "fact", "facts")}
-		}
+func factsResult(heading string, facts []string, err error) tools.Result {
+	switch {
+	case err != nil:
+		return tools.Result{Output: err.Error(), Failed: true}
+	case len(facts) == 0:
+		return tools.Result{Output: "No fact in memory matches that.", Note: "no facts"}
 	}
+	return tools.Result{Output: heading + ":\n- " + strings.Join(facts, "\n- "), Note: plural(len(facts), "fact", "facts")}
 }

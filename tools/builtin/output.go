@@ -1,9 +1,7 @@
 package builtin
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -65,24 +63,6 @@ func countLines(text string) int {
 }
 
 func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
-
-func jsonText(text string) string {
-	quoted, _ := json.Marshal(text) // marshalling a string cannot fail
-	return readableJSON(quoted)
-}
-
-// readableJSON puts JSON on one line without escaping < and &, for a person or a model to read.
-func readableJSON(arguments json.RawMessage) string {
-	var value any
-	var text bytes.Buffer
-	decoder, encoder := json.NewDecoder(bytes.NewReader(arguments)), json.NewEncoder(&text)
-	decoder.UseNumber()
-	encoder.SetEscapeHTML(false)
-	if decoder.Decode(&value) != nil || encoder.Encode(value) != nil {
-		return string(arguments)
-	}
-	return string(bytes.TrimSpace(text.Bytes()))
-}
 
 // clipAround shortens a long line to the part around a position.
 func clipAround(line string, position int) string {

@@ -139,10 +139,10 @@ func writeRisk(ctx context.Context, env callEnv, path string, target fspath.Path
 // protectedFolder returns ".git" or ".reins" if the path lies in one, by name or through a link. Files there can make
 // programs run.
 func protectedFolder(env callEnv, path string, target fspath.Path) string {
-	charset := strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(env.Workspace))
+	asGiven := strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(env.Workspace))
 	for _, protected := range []string{".git", ".reins"} {
 		behindLink := strings.HasPrefix(target.Name+"/", fspath.Resolve(env.Workspace, protected).Name+"/")
-		for part := range strings.SplitSeq(target.Name+"/"+charset, "/") {
+		for part := range strings.SplitSeq(target.Name+"/"+asGiven, "/") {
 			if behindLink || strings.EqualFold(strings.TrimRight(part, ". "), protected) { // Windows drops final dots and spaces
 				return protected
 			}

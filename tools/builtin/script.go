@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"agent/reins/tools"
 	"agent/reins/tools/command"
 	"agent/reins/tools/shell"
@@ -45,7 +47,11 @@ func (c scriptCall) action() tools.Action {
 	if !c.launcher.Sandboxed() {
 		why = "a script of the " + c.Source.Name + ", not sandboxed"
 	}
-	return tools.Action{Effect: c.Effect, Why: why, Subject: readableJSON(c.arguments), Sandboxed: c.launcher.Sandboxed(), Source: c.Source, Run: c.run}
+	subject := string(c.arguments)
+	if arguments, err := jsonutil.Decode(subject); err == nil {
+		subject = jsonutil.Encode(arguments)
+	}
+	return tools.Action{Effect: c.Effect, Why: why, Subject: subject, Sandboxed: c.launcher.Sandboxed(), Source: c.Source, Run: c.run}
 }
 
 func (c scriptCall) run(ctx context.Context) tools.Result {

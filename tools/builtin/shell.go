@@ -64,10 +64,8 @@ func endsWithAmpersand(text string) bool {
 }
 
 func (c shellCall) action() tools.Action {
-	action := tools.Action{Effect: tools.Read, Why: c.classified.Risk(), Subject: c.Command, Command: true, Sandboxed: c.launcher.Sandboxed(), Run: c.run}
-	if action.Why != "" {
-		action.Effect = tools.Risky
-	}
+	why := c.classified.Risk()
+	action := tools.Action{Effect: riskyIf(why, tools.Read), Why: why, Subject: c.Command, Command: true, Sandboxed: c.launcher.Sandboxed(), Run: c.run}
 	if c.Background {
 		action.Run = c.runInBackground
 	}

@@ -52,15 +52,11 @@ func (e callEnv) locateSource(name string) (source, error) {
 // readAction returns an action that only reads, under the call's timeout. It needs approval unless why is empty. Nothing is
 // read before it runs.
 func (e callEnv) readAction(why, subject string, run func(context.Context) tools.Result) tools.Action {
-	action := tools.Action{Effect: tools.Read, Why: why, Subject: subject, Run: func(ctx context.Context) tools.Result {
+	return tools.Action{Effect: riskyIf(why, tools.Read), Why: why, Subject: subject, Run: func(ctx context.Context) tools.Result {
 		ctx, cancel := context.WithTimeout(ctx, e.timeout())
 		defer cancel()
 		return run(ctx)
 	}}
-	if why != "" {
-		action.Effect = tools.Risky
-	}
-	return action
 }
 
 // scan passes the text of a file or a PDF to visit in blocks. It returns the file's hash, or "" if visit stopped early.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"agent/reins/tools/secret"
-
 	"golang.org/x/net/http/httpguts"
+
+	"agent/reins/tools/secret"
 )
 
 // Config is one plugin: a Command to run, or a URL to reach.

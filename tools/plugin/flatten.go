@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -22,7 +24,7 @@ const (
 func flatten(whole *jsonschema.Schema) json.RawMessage {
 	root := (&flattener{}).shape(whole)
 	flat := shape{types: []string{"object"}, properties: root.properties, required: root.required}.flat()
-	return json.RawMessage(encode(flat))
+	return json.RawMessage(jsonutil.Encode(flat))
 }
 
 type flattener struct {
@@ -47,10 +49,10 @@ func (f *flattener) shape(schema *jsonschema.Schema) shape {
 		s.types = schema.Types.ToStrings()
 	}
 	if schema.Const != nil {
-		s.choices = []string{encode(*schema.Const)}
+		s.choices = []string{jsonutil.Encode(*schema.Const)}
 	} else if schema.Enum != nil {
 		for _, value := range schema.Enum.Values {
-			s.choices = append(s.choices, encode(value))
+			s.choices = append(s.choices, jsonutil.Encode(value))
 		}
 	}
 	s.properties = map[string]shape{}
@@ -88,12 +90,12 @@ func notes(schema *jsonschema.Schema) []string {
 			return
 		}
 		if value, _ := bound.Float64(); value > -1e15 && value < 1e15 { // a larger bound is only that of the number's type
-			found = append(found, words+" "+encode(value))
+			found = append(found, words+" "+jsonutil.Encode(value))
 		}
 	}
 	count := func(words string, bound *int, unit string) {
 		if bound != nil && *bound > 1 {
-			found = append(found, words+" "+encode(*bound)+" "+unit)
+			found = append(found, words+" "+jsonutil.Encode(*bound)+" "+unit)
 		} else if bound != nil && *bound == 1 {
 			found = append(found, words+" 1 "+strings.TrimSuffix(unit, "s"))
 		}
@@ -113,7 +115,7 @@ func notes(schema *jsonschema.Schema) []string {
 		found = append(found, "matching "+schema.Pattern.String())
 	}
 	if schema.Default != nil && *schema.Default != nil {
-		found = append(found, "default "+oneLine(encode(*schema.Default), 60))
+		found = append(found, "default "+oneLine(jsonutil.Encode(*schema.Default), 60))
 	}
 	return found
 }
@@ -244,9 +246,9 @@ func (s shape) flat() flatSchema {
 		flat.Description = strings.TrimSpace(flat.Description + " (" + oneLine(strings.Join(s.notes, ", "), 200) + ")")
 	}
 	if len(s.types) == 1 {
-		flat.Type = json.RawMessage(encode(s.types[0]))
+		flat.Type = json.RawMessage(jsonutil.Encode(s.types[0]))
 	} else if s.types != nil { // null goes last, since some templates show only the first
-		flat.Type = json.RawMessage(encode(slices.SortedStableFunc(slices.Values(s.types), func(a, b string) int {
+		flat.Type = json.RawMessage(jsonutil.Encode(slices.SortedStableFunc(slices.Values(s.types), func(a, b string) int {
 			return strings.Count(a, "null") - strings.Count(b, "null")
 		})))
 	}

@@ -23,47 +23,47 @@ type httpServer struct {
 }
 
 func newHTTPServer(ctx context.Context, config Config) *httpServer {
-	r := &httpServer{Config: config}
-	r.ctx, r.stop = context.WithCancel(context.Background())
-	context.AfterFunc(ctx, func() { time.AfterFunc(closeTimeout, r.stop) })
-	return r
+	s := &httpServer{Config: config}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	context.AfterFunc(ctx, func() { time.AfterFunc(closeTimeout, s.stop) })
+	return s
 }
 
-func (r *httpServer) transport() mcp.Transport {
-	client := &http.Client{Transport: r, CheckRedirect: r.checkRedirect}
-	return &mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, MaxRetries: 2, MaxEventSize: maxMessageSize}
+func (s *httpServer) transport() mcp.Transport {
+	client := &http.Client{Transport: s, CheckRedirect: s.checkRedirect}
+	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxRetries: 2, MaxEventSize: maxMessageSize}
 }
 
-func (r *httpServer) lastError() *fault { return r.failure.Load() }
+func (s *httpServer) lastError() *fault { return s.failure.Load() }
 
-func (r *httpServer) close() { r.stop() }
+func (s *httpServer) close() { s.stop() }
 
-func (r *httpServer) checkRedirect(next *http.Request, earlier []*http.Request) error {
+func (s *httpServer) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if first := earlier[0].URL; next.URL.Scheme == first.Scheme && next.URL.Host == first.Host && len(earlier) < 5 {
 		return nil
 	}
 	failure := faultf("If you trust that address, make it the plugin's url.", "redirects to %s://%s", next.URL.Scheme, next.URL.Host)
-	r.failure.Store(failure)
+	s.failure.Store(failure)
 	return failure
 }
 
-func (r *httpServer) RoundTrip(request *http.Request) (*http.Response, error) {
+func (s *httpServer) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
-	release := context.AfterFunc(r.ctx, cancel)
+	release := context.AfterFunc(s.ctx, cancel)
 	context.AfterFunc(ctx, func() { release() })
 	request = request.Clone(ctx)
-	for name, value := range r.Headers {
+	for name, value := range s.Headers {
 		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		if ctx.Err() == nil {
-			r.failure.Store(faultf("Start the server, or correct the plugin's url.", "cannot be reached at %s: %v", request.URL.Host, err))
+			s.failure.Store(faultf("Start the server, or correct the plugin's url.", "cannot be reached at %s: %v", request.URL.Host, err))
 		}
 		return nil, err
 	}
 	if request.Method == http.MethodPost { // a server may refuse the others
-		r.failure.Store(statusFault(response))
+		s.failure.Store(statusFault(response))
 	}
 	if response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageSize)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
@@ -64,7 +66,7 @@ func TestABrokenMCPJSONIsNamed(t *testing.T) {
 func TestMCPJSONKeepsTextAsItIs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name, args := rapid.String().Draw(t, "name"), rapid.SliceOfN(rapid.StringMatching(`[/*,\]}"\\ \né]*`), 1, 4).Draw(t, "args")
-		file := `{"mcpServers": { /* " */` + encode(name) + `: {"command": "a", "args": ` + encode(args) + ", // \"\n}}}"
+		file := `{"mcpServers": { /* " */` + jsonutil.Encode(name) + `: {"command": "a", "args": ` + jsonutil.Encode(args) + ", // \"\n}}}"
 		if configs, faults := ParseMCPJSON([]byte(file), home); !reflect.DeepEqual(configs, []Config{{Name: name, Command: "a", Args: args}}) {
 			t.Fatalf("%+v, %v", configs, faults)
 		}

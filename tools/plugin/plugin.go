@@ -63,17 +63,17 @@ func (p *plugin) ensureStarted() *instance {
 	return p.instance
 }
 
-func (p *plugin) status(r *instance) Status {
+func (p *plugin) status(inst *instance) Status {
 	status := Status{Name: p.Name, State: Starting}
 	select {
-	case <-r.ready:
+	case <-inst.ready:
 		status.State = Ready
 	default:
 	}
-	if failure, ok := errors.AsType[*fault](context.Cause(r.ctx)); ok {
+	if failure, ok := errors.AsType[*fault](context.Cause(inst.ctx)); ok {
 		status.State, status.Cause, status.Fix = Failed, oneLine(p.mask(failure.cause), maxCauseLength), failure.fix
 	}
-	stderr, strayLine := r.log.read()
+	stderr, strayLine := inst.log.read()
 	status.Stderr = clip.Tail(strings.TrimSpace(p.mask(stderr)), maxStderr)
 	if strayLine != "" {
 		status.Notes = append(status.Notes, fmt.Sprintf("printed %q on stdout, which is for MCP alone; its logs belong on stderr", oneLine(p.mask(strayLine), 120)))
@@ -127,16 +127,16 @@ type instance struct {
 }
 
 func newInstance(setCtx context.Context) *instance {
-	r := &instance{ready: make(chan struct{}), ended: make(chan struct{}), stale: make(chan struct{}, 1), log: newStderrLog()}
-	r.ctx, r.stop = context.WithCancelCause(setCtx)
-	return r
+	inst := &instance{ready: make(chan struct{}), ended: make(chan struct{}), stale: make(chan struct{}, 1), log: newStderrLog()}
+	inst.ctx, inst.stop = context.WithCancelCause(setCtx)
+	return inst
 }
 
 // awaitReady waits until the instance is ready or has failed.
-func (r *instance) awaitReady(ctx context.Context) error {
+func (inst *instance) awaitReady(ctx context.Context) error {
 	select {
-	case <-r.ready:
-	case <-r.ctx.Done():
+	case <-inst.ready:
+	case <-inst.ctx.Done():
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -145,83 +145,83 @@ func (r *instance) awaitReady(ctx context.Context) error {
 
 // fail ends the instance after an error from the SDK. It prefers the connection's own error, which is usually the real
 // cause.
-func (r *instance) fail(what string, err error) {
-	failure := r.conn.lastError()
+func (inst *instance) fail(what string, err error) {
+	failure := inst.conn.lastError()
 	if failure == nil {
 		if failure = faultf("Check that it is an MCP server, and up to date.", "%s", what); err != nil {
 			failure.cause += ": " + err.Error()
 		}
 	}
-	r.stop(failure)
+	inst.stop(failure)
 }
 
 // serve starts an instance, and keeps its list of tools up to date until it ends.
-func (p *plugin) serve(r, previous *instance) {
-	defer close(r.ended)
+func (p *plugin) serve(inst, previous *instance) {
+	defer close(inst.ended)
 	if previous != nil {
 		p.changed()
 		<-previous.ended // it may hold a port or a lock
 	}
-	context.AfterFunc(r.ctx, func() {
+	context.AfterFunc(inst.ctx, func() {
 		if p.setCtx.Err() == nil {
 			p.changed()
 		}
 	})
 	if failure := p.check(); failure != nil {
-		r.stop(failure)
+		inst.stop(failure)
 		return
 	}
 	startTimer := time.AfterFunc(p.timeout(), func() {
-		r.stop(faultf("Check that it is an MCP server and waits for no input, or raise its timeout.", "did not start within %v", p.timeout()))
+		inst.stop(faultf("Check that it is an MCP server and waits for no input, or raise its timeout.", "did not start within %v", p.timeout()))
 	})
 	defer startTimer.Stop()
-	err := p.connect(r, lastHandshakeVersion)
+	err := p.connect(inst, lastHandshakeVersion)
 	if rpcErr, ok := errors.AsType[*jsonrpc.Error](err); ok && (rpcErr.Code == mcp.CodeUnsupportedProtocolVersion || rpcErr.Code == jsonrpc.CodeMethodNotFound) {
-		r.conn.close()
-		err = p.connect(r, "")
+		inst.conn.close()
+		err = p.connect(inst, "")
 	}
-	defer r.conn.close()
+	defer inst.conn.close()
 	if err != nil {
-		r.fail("failed to start", err)
+		inst.fail("failed to start", err)
 		return
 	}
-	defer r.session.Close()
-	go func() { r.fail("closed the connection", r.session.Wait()) }()
+	defer inst.session.Close()
+	go func() { inst.fail("closed the connection", inst.session.Wait()) }()
 	for first := true; ; first = false {
-		if err := p.list(r); err != nil {
-			r.fail("could not list its tools", err)
+		if err := p.list(inst); err != nil {
+			inst.fail("could not list its tools", err)
 			return
 		}
 		if first {
 			startTimer.Stop()
-			close(r.ready)
+			close(inst.ready)
 		}
 		p.changed()
 		select {
-		case <-r.stale:
-		case <-r.ctx.Done():
+		case <-inst.stale:
+		case <-inst.ctx.Done():
 			return
 		}
 	}
 }
 
 // connect sets the instance's connection, and its session if the handshake succeeds. An empty version means the newest.
-func (p *plugin) connect(r *instance, version string) (err error) {
+func (p *plugin) connect(inst *instance, version string) (err error) {
 	if p.URL != "" {
-		r.conn = newHTTPServer(r.ctx, p.Config)
+		inst.conn = newHTTPServer(inst.ctx, p.Config)
 	} else {
-		r.conn = startStdioServer(r.ctx, p.Config, p.workspace, r.log)
+		inst.conn = startStdioServer(inst.ctx, p.Config, p.workspace, inst.log)
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "reins", Version: "1"}, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {
 			select {
-			case r.stale <- struct{}{}:
+			case inst.stale <- struct{}{}:
 			default:
 			}
 		},
 	})
 	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(p.workspace), "/")}
 	client.AddRoots(&mcp.Root{URI: root.String(), Name: filepath.Base(p.workspace)}) //nolint:staticcheck // servers still ask for it
-	r.session, err = client.Connect(r.ctx, r.conn.transport(), &mcp.ClientSessionOptions{ProtocolVersion: version})
+	inst.session, err = client.Connect(inst.ctx, inst.conn.transport(), &mcp.ClientSessionOptions{ProtocolVersion: version})
 	return err
 }

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 )
 
 const maxSchemaSize = 256 << 10
@@ -25,11 +24,11 @@ func compile(schema any) (*jsonschema.Schema, error) {
 	if schema == nil {
 		schema = true
 	}
-	text := encode(schema)
+	text := jsonutil.Encode(schema)
 	if len(text) > maxSchemaSize {
 		return nil, fmt.Errorf("it is over %d KB", maxSchemaSize>>10)
 	}
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	document, err := jsonutil.Decode(text)
 	if err != nil {
 		return nil, err
 	}
@@ -73,20 +72,15 @@ func dropNulls(schema any) {
 }
 
 func compileAs(draft *jsonschema.Draft, document any) (*jsonschema.Schema, error) {
-	const address = "reins:///arguments"
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(draft)
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref reaches neither files nor the network
 	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
 		if compiled, err := regexp.Compile(pattern); err == nil {
 			return compiled, nil
 		}
 		return unsupportedPattern(pattern), nil
 	})
-	if err := compiler.AddResource(address, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(address)
+	return jsonutil.Compile(compiler, "reins:///arguments", document)
 }
 
 // unsupportedPattern is a regular expression that Go cannot compile, such as one with lookahead. It matches everything, and
@@ -98,19 +92,19 @@ func (unsupportedPattern) MatchString(string) bool { return true }
 
 // validate returns the arguments as one line, or the ways in which they miss the schema.
 func validate(schema *jsonschema.Schema, arguments json.RawMessage) (string, error) {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(arguments))
+	value, err := jsonutil.Decode(string(arguments))
 	if err != nil {
 		return "", fmt.Errorf("they are not valid JSON (%w)", err)
 	}
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(value)); ok {
 		return "", errors.New(faults(failure))
 	}
-	return encode(value), nil
+	return jsonutil.Encode(value), nil
 }
 
+// faults describes a validation error for the model. Unlike a built-in tool's schema, a server's may offer alternatives.
 func faults(failure *jsonschema.ValidationError) string {
-	at := func(names ...string) string { return strings.Join(slices.Concat(failure.InstanceLocation, names), ".") }
-	var found []string
+	found := jsonutil.BadKeys(failure)
 	for _, cause := range failure.Causes {
 		found = append(found, faults(cause))
 	}
@@ -119,27 +113,13 @@ func faults(failure *jsonschema.ValidationError) string {
 		if found = slices.Compact(found); len(found) > 1 {
 			return "put one of these right: (" + strings.Join(found, ") or (") + ")"
 		}
-	case *kind.Required:
-		for _, name := range fault.Missing {
-			found = append(found, fmt.Sprintf("%q is missing", at(name)))
-		}
-	case *kind.AdditionalProperties:
-		for _, name := range fault.Properties {
-			found = append(found, fmt.Sprintf("%.80q is not an argument", at(name)))
-		}
-	case *kind.Type:
-		return fmt.Sprintf("%.80q must be %s, not %s", at(), strings.Join(fault.Want, " or "), fault.Got)
 	case *kind.Pattern: // the library's words for these two start with the value, which may be long
-		return fmt.Sprintf("%.80q must match the pattern %s", at(), fault.Want)
+		return fmt.Sprintf("%.80q must match the pattern %s", jsonutil.Location(failure), fault.Want)
 	case *kind.Format:
-		return fmt.Sprintf("%.80q must be a valid %s", at(), fault.Want)
+		return fmt.Sprintf("%.80q must be a valid %s", jsonutil.Location(failure), fault.Want)
 	}
-	if found != nil {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(found))), "; ")
+	if found == nil {
+		return strings.TrimPrefix(jsonutil.BadValue(failure), `"": `)
 	}
-	words := failure.ErrorKind.LocalizedString(message.NewPrinter(language.English))
-	if at() == "" {
-		return words
-	}
-	return fmt.Sprintf("%.80q: %s", at(), words)
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(found))), "; ")
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/ollama/ollama/api"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"pgregory.net/rapid"
@@ -166,7 +168,7 @@ func TestAFlatSchemaRefusesNothingThatTheWholeAllows(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 5 {
-			checkFlat(t, encode(map[string]any{
+			checkFlat(t, jsonutil.Encode(map[string]any{
 				"$schema":     rapid.SampledFrom([]string{"http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema"}).Draw(t, "draft"),
 				"properties":  map[string]any{"a": drawSchema(t, 3)},
 				"definitions": map[string]any{"d": drawSchema(t, 1)},

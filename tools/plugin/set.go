@@ -1,4 +1,4 @@
-// Package plugin offers the tools of MCP servers, over stdio or streamable HTTP.
+// Package plugin offers the tools of MCP servers, over stdio or streamable HTTP. Start at [Start].
 //
 //	set := plugin.Start(workspace, configs, redraw) // returns at once
 //	defer set.Close()

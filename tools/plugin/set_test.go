@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agent/reins/tools"
@@ -37,7 +39,7 @@ func overBoth(t *testing.T, test func(*testing.T, *Set)) {
 // marks gives the arguments for a tool that leaves marks, and a way to read them.
 func marks(t *testing.T) (arguments string, read func() string) {
 	file := filepath.Join(t.TempDir(), "marks")
-	return encode(map[string]string{"file": file}), func() string {
+	return jsonutil.Encode(map[string]string{"file": file}), func() string {
 		content, _ := os.ReadFile(file)
 		return string(content)
 	}
@@ -147,6 +149,7 @@ func TestAPluginHasAWorldOfItsOwn(t *testing.T) {
 }
 
 func TestFailuresAtStartAreNamedAndTheOthersCarryOn(t *testing.T) {
+	t.Parallel()
 	exits, lost := self("exits", "exit"), self("lost", "serve")
 	exits.Env["API_TOKEN"], lost.Dir = "tok-123456789", "nowhere"
 	set := started(t, t.TempDir(), exits, lost, self("floods", "flood"), self("chatty", "junk"),
@@ -198,6 +201,7 @@ func TestADeathIsNamedAndTheNextCallRestarts(t *testing.T) {
 }
 
 func TestAHangInACallIsNamedAndTheNextCallRestarts(t *testing.T) {
+	t.Parallel()
 	config := self("p", "serve")
 	config.Timeout = 2 * time.Second
 	set := started(t, t.TempDir(), config)

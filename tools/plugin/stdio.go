@@ -39,28 +39,28 @@ func startStdioServer(ctx context.Context, config Config, workspace string, log 
 	fromClient, requests := io.Pipe()
 	stdout, printed := io.Pipe()
 	cmd.Env, cmd.Stdout, cmd.Stderr = config.environ(), printed, log
-	c := &stdioServer{messages: messages, requests: requests, gone: make(chan struct{})}
-	ctx, c.stop = context.WithCancel(ctx)
+	s := &stdioServer{messages: messages, requests: requests, gone: make(chan struct{})}
+	ctx, s.stop = context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() {
 		fromClient.Close()
 		toClient.Close()
 	})
 	go func() {
-		defer close(c.gone)
+		defer close(s.gone)
 		defer printed.Close()
 		exit, err := process.RunServer(ctx, cmd, func(cmd *exec.Cmd) error { return startWithStdin(cmd, fromClient) })
 		if ctx.Err() == nil {
-			c.failure.CompareAndSwap(nil, exitFault(cmd, exit, err))
+			s.failure.CompareAndSwap(nil, exitFault(cmd, exit, err))
 		}
 	}()
 	go func() {
 		if errors.Is(filterMessages(stdout, toClient, log), bufio.ErrTooLong) {
-			c.failure.Store(faultf("Ask it for less at a time.", "sent a message of over %d MB", maxMessageSize>>20))
+			s.failure.Store(faultf("Ask it for less at a time.", "sent a message of over %d MB", maxMessageSize>>20))
 		}
 		stdout.Close()
-		c.stop()
+		s.stop()
 	}()
-	return c
+	return s
 }
 
 func startWithStdin(cmd *exec.Cmd, requests io.Reader) error {
@@ -105,15 +105,15 @@ func exitFault(cmd *exec.Cmd, exit process.Exit, err error) *fault {
 	return faultf("Check that its command is a program that you may run.", "cannot start: %v", err)
 }
 
-func (c *stdioServer) transport() mcp.Transport {
-	return &mcp.IOTransport{Reader: c.messages, Writer: c.requests, MaxLineLength: -1} // filterMessages has the limit
+func (s *stdioServer) transport() mcp.Transport {
+	return &mcp.IOTransport{Reader: s.messages, Writer: s.requests, MaxLineLength: -1} // filterMessages has the limit
 }
 
-func (c *stdioServer) lastError() *fault { return c.failure.Load() }
+func (s *stdioServer) lastError() *fault { return s.failure.Load() }
 
-func (c *stdioServer) close() {
-	c.stop()
-	<-c.gone
+func (s *stdioServer) close() {
+	s.stop()
+	<-s.gone
 }
 
 // stderrLog holds what a child has printed outside MCP. It keeps more than is shown, so that a secret is masked before the

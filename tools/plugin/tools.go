@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"agent/reins/tools/internal/jsonutil"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agent/reins/tools"
@@ -25,8 +27,8 @@ const (
 )
 
 // list replaces the plugin's tools with those that the server has now.
-func (p *plugin) list(r *instance) error {
-	listed, err := p.fetchTools(r)
+func (p *plugin) list(inst *instance) error {
+	listed, err := p.fetchTools(inst)
 	if err != nil {
 		return err
 	}
@@ -59,14 +61,14 @@ func (p *plugin) list(r *instance) error {
 }
 
 // fetchTools gets every page of the server's list of tools.
-func (p *plugin) fetchTools(r *instance) (map[string]*mcp.Tool, error) {
-	if has := r.session.InitializeResult().Capabilities; has != nil && has.Tools == nil {
+func (p *plugin) fetchTools(inst *instance) (map[string]*mcp.Tool, error) {
+	if has := inst.session.InitializeResult().Capabilities; has != nil && has.Tools == nil {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, p.timeout())
+	ctx, cancel := context.WithTimeout(inst.ctx, p.timeout())
 	defer cancel()
 	listed, count := map[string]*mcp.Tool{}, 0
-	for tool, err := range r.session.Tools(ctx, nil) {
+	for tool, err := range inst.session.Tools(ctx, nil) {
 		if err != nil {
 			return nil, err
 		}
@@ -108,29 +110,29 @@ func (p *plugin) call(ctx context.Context, params *mcp.CallToolParams) tools.Res
 	if ctx.Err() != nil {
 		return cancelled
 	}
-	r := p.ensureStarted()
-	if r.awaitReady(ctx) != nil {
+	inst := p.ensureStarted()
+	if inst.awaitReady(ctx) != nil {
 		return cancelled
 	}
-	if r.ctx.Err() != nil {
-		return p.failure(r, "The call was not made. Do without this tool, or tell the user.")
+	if inst.ctx.Err() != nil {
+		return p.failure(inst, "The call was not made. Do without this tool, or tell the user.")
 	}
 	limited, cancel := context.WithTimeout(ctx, p.timeout())
 	defer cancel()
-	answer, err := callTool(limited, r.session, params)
+	answer, err := callTool(limited, inst.session, params)
 	switch {
 	case err == nil:
 		return toResult(answer)
 	case ctx.Err() != nil:
 		return cancelled
 	case limited.Err() != nil:
-		r.stop(faultf("If it needs longer, raise its timeout.", "did not answer a call of %.80q within %v", params.Name, p.timeout()))
-	case r.ctx.Err() != nil, r.conn.lastError() != nil, errors.Is(err, mcp.ErrConnectionClosed):
-		r.fail("closed the connection", err)
+		inst.stop(faultf("If it needs longer, raise its timeout.", "did not answer a call of %.80q within %v", params.Name, p.timeout()))
+	case inst.ctx.Err() != nil, inst.conn.lastError() != nil, errors.Is(err, mcp.ErrConnectionClosed):
+		inst.fail("closed the connection", err)
 	default:
 		return tools.Result{Output: fmt.Sprintf("The plugin %s failed at %s", p.Name, p.mask(err.Error())), Note: "error", Failed: true}
 	}
-	return p.failure(r, "The call may or may not have taken effect. The next call starts the plugin again.")
+	return p.failure(inst, "The call may or may not have taken effect. The next call starts the plugin again.")
 }
 
 // callTool is session.CallTool, but returns as soon as ctx ends. The SDK does not, while it writes to a child that has
@@ -151,8 +153,8 @@ func callTool(ctx context.Context, session *mcp.ClientSession, params *mcp.CallT
 	}
 }
 
-func (p *plugin) failure(r *instance, advice string) tools.Result {
-	status := p.status(r)
+func (p *plugin) failure(inst *instance, advice string) tools.Result {
+	status := p.status(inst)
 	output := fmt.Sprintf("The plugin %s %s. %s", p.Name, status.Cause, advice)
 	if status.Stderr != "" {
 		output += "\nThe end of its stderr:\n" + clip.Tail(status.Stderr, maxStderr/2)
@@ -169,7 +171,7 @@ func toResult(answer *mcp.CallToolResult) tools.Result {
 		}
 	}
 	if data := answer.StructuredContent; data != nil && !slices.ContainsFunc(parts, func(part string) bool { return duplicates(part, data) }) {
-		parts = append(parts, encode(data))
+		parts = append(parts, jsonutil.Encode(data))
 	}
 	output := strings.Join(parts, "\n")
 	switch lines := strings.Count(strings.TrimSpace(output), "\n") + 1; {
@@ -219,15 +221,6 @@ func contentText(content mcp.Content) string {
 
 func omittedContent(what, kind string, data []byte) string {
 	return fmt.Sprintf("[%s (%s, %d bytes), which cannot be shown.]", what, cmp.Or(kind, "of unknown type"), len(data))
-}
-
-// encode is one line of JSON that people can read, for a value that came from JSON.
-func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(text.String())
 }
 
 const (

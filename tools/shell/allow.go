@@ -23,15 +23,15 @@ type ruleMatches struct {
 // passes, used lists the patterns that were needed. If it would pass with some more patterns that are narrow enough to offer
 // to the user, missing lists those.
 func Allowed(ctx context.Context, text, workspace string, environ []string, patterns []Pattern) (used, missing []string) {
-	a := &ruleMatches{patterns: patterns}
-	c := checker{workspace: workspace, environ: readOnlyEnviron(environ), dirs: []string{workspace}, ruleMatches: a}
+	matches := &ruleMatches{patterns: patterns}
+	c := checker{paths: newPaths(workspace), environ: readOnlyEnviron(environ), ruleMatches: matches}
 	switch {
 	case c.script(ctx, text) != nil:
 		return nil, nil
-	case a.missing != nil:
-		return nil, a.missing
+	case matches.missing != nil:
+		return nil, matches.missing
 	}
-	return a.used, nil
+	return matches.used, nil
 }
 
 func (c *checker) allowedCall(ctx context.Context, call *syntax.CallExpr) error {

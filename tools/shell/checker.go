@@ -6,34 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"agent/reins/tools/internal/fspath"
 )
 
-const (
-	maxCheckedLength = 4096   // bytes of command
-	maxDirs          = 8      // working folders that a command line may reach with cd
-	maxListed        = 20_000 // names that its globs may go through
-)
+const maxCheckedLength = 4096 // bytes of command
 
-var (
-	errTooComplex = errors.New("too complex to check")
-	errOutside    = errors.New("reaches outside the workspace")
-)
+var errTooComplex = errors.New("too complex to check")
 
 // checker walks a parsed command line. Each error that it returns is a reason why the command is not a plain read.
 type checker struct {
-	workspace   string
+	*paths
 	environ     []string
-	dirs        []string     // every folder that the shell may be in by now: any cd may have failed, or been in a subshell
-	globbed     int          // how many names its globs have gone through
 	ruleMatches *ruleMatches // nil passes only reads
 }
 
@@ -177,112 +163,4 @@ func (c *checker) shadowed(name string) bool {
 	return false
 }
 
-// checkInside requires that each word, taken as a path, stays in the workspace.
-func (c *checker) checkInside(words ...word) error {
-	for _, w := range words {
-		leaves := func(dir string) bool { return !c.resolve(dir, w.text).Inside }
-		if w.text != "/dev/null" && slices.ContainsFunc(c.dirs, leaves) {
-			return errOutside
-		}
-	}
-	return nil
-}
-
-func (c *checker) resolve(dir, path string) fspath.Path {
-	return fspath.Resolve(c.workspace, joinPath(dir, path))
-}
-
-// joinPath joins without cleaning, since link/.. is not the folder that holds the link.
-func joinPath(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(filepath.ToSlash(path), "/") {
-		return path
-	}
-	return dir + "/" + path
-}
-
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-
-func (c *checker) words(sources []*syntax.Word) (words []word, err error) {
-	words = make([]word, len(sources))
-	for i, source := range sources {
-		if words[i], err = c.word(source); err != nil {
-			return nil, err
-		}
-	}
-	return words, nil
-}
-
-// word evaluates a word, and checks all that it could match if it is a glob.
-func (c *checker) word(source *syntax.Word) (word, error) {
-	var s wordBuilder
-	if err := s.add(source.Parts, false); err != nil {
-		return word{}, err
-	}
-	w, unquoted := word{text: string(s.text)}, string(s.unquoted)
-	switch {
-	case strings.HasPrefix(unquoted, "~") || strings.Contains(unquoted, "=~") || strings.Contains(unquoted, ":~"):
-		return w, errOutside
-	case hasBraces(unquoted):
-		return w, errTooComplex
-	case !strings.ContainsAny(unquoted, "*?["):
-		return w, nil
-	case strings.ContainsAny(w.text, `[\`):
-		return w, errTooComplex
-	}
-	w.glob = true
-	for _, dir := range c.dirs {
-		// The locale decides how much ? takes, so let it take anything.
-		if err := c.glob(&w, dir, "", strings.ReplaceAll(w.text, "?", "*")); err != nil {
-			return w, err
-		}
-	}
-	return w, nil
-}
-
-// glob checks every path that pattern could match below soFar, and adds it to w.matches. It lists no folder outside the
-// workspace.
-func (c *checker) glob(w *word, dir, soFar, pattern string) error {
-	plain := len(pattern)
-	if before, _, wild := strings.Cut(pattern, "*"); wild {
-		plain = strings.LastIndexByte(before, '/') + 1
-	}
-	soFar, pattern = soFar+pattern[:plain], pattern[plain:]
-	at := c.resolve(dir, soFar)
-	switch {
-	case !at.Inside:
-		return errOutside
-	case strings.HasPrefix(soFar, "-"):
-		return errors.New("matches a name that looks like an option")
-	case pattern == "":
-		w.matches = append(w.matches, joinPath(dir, soFar))
-		return nil
-	}
-	part, _, _ := strings.Cut(pattern, "/")
-	names := namesIn(at.Abs(), strings.HasPrefix(part, "."))
-	if c.globbed += len(names); c.globbed > maxListed {
-		return errors.New("matches too many files to check")
-	}
-	for _, name := range names {
-		if matched, _ := path.Match(part, name); matched {
-			if err := c.glob(w, dir, soFar+name, pattern[len(part):]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// namesIn lists a folder as a glob sees it: hidden names only if asked for, and in some shells .. among them.
-func namesIn(folder string, hidden bool) []string {
-	var names []string
-	if hidden {
-		names = []string{".", ".."}
-	}
-	entries, _ := os.ReadDir(folder) // the shell will find nothing there either
-	for _, entry := range entries {
-		if hidden || !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}

@@ -148,6 +148,7 @@ func TestLinksThatDependOnWhoLooksAreOutside(t *testing.T) {
 
 // The real shell is the oracle: whatever is classed as a read is run, and must have been one.
 func TestGeneratedReadsDoNoHarm(t *testing.T) {
+	t.Parallel()
 	s := newScene(t)
 	before, ran := s.files(), 0
 	random := rand.New(rand.NewPCG(3, 3))

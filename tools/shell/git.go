@@ -66,8 +66,9 @@ func git(ctx context.Context, in invocation) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
+	g := gitChecker{paths: in.paths, environ: in.environ, hooksOn: in.ruleMatches != nil}
 	for _, dir := range in.dirs {
-		if err := in.checkRepository(ctx, dir, 0); err != nil {
+		if err := g.checkRepository(ctx, dir, 0); err != nil {
 			return err
 		}
 	}
@@ -84,29 +85,36 @@ func (in invocation) checkNoSecretsInHistory() error {
 	return in.checkNoSecrets(in.args...)
 }
 
+// gitChecker asks git about a repository, to decide whether a command that reads it is safe.
+type gitChecker struct {
+	paths   *paths
+	environ []string
+	hooksOn bool // the command line will run under an allow rule, and only a plain read runs with hooks off
+}
+
 // checkRepository requires that git, run in dir, sees only the workspace, and that the repository's own config cannot make
 // it run a program. Such settings cannot be overridden instead, since filters and diff drivers may have any name.
-func (c *checker) checkRepository(ctx context.Context, dir string, depth int) error {
-	if _, err := c.runGit(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
+func (g gitChecker) checkRepository(ctx context.Context, dir string, depth int) error {
+	if _, err := g.run(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
 		return nil // with no repository there, git will only say so
 	}
-	if err := c.checkGitSettings(ctx, dir); err != nil {
+	if err := g.checkSettings(ctx, dir); err != nil {
 		return err
 	}
-	top, err := c.runGit(ctx, dir, "rev-parse", "--show-toplevel")
+	top, err := g.run(ctx, dir, "rev-parse", "--show-toplevel")
 	if top = strings.TrimSuffix(top, "\n"); err != nil || depth > maxSubmodule {
 		return errRepository
 	}
-	if !c.resolve(dir, top).Inside {
+	if !g.paths.resolve(dir, top).Inside {
 		return errors.New("the repository reaches outside the workspace")
 	}
-	index, err := c.runGit(ctx, top, "ls-files", "--stage", "-z")
+	index, err := g.run(ctx, top, "ls-files", "--stage", "-z")
 	if err != nil {
 		return errRepository
 	}
 	for entry := range strings.SplitSeq(index, "\x00") {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
-			if err := c.checkSubmodule(ctx, filepath.Join(top, name), depth+1); err != nil {
+			if err := g.checkSubmodule(ctx, filepath.Join(top, name), depth+1); err != nil {
 				return err
 			}
 		}
@@ -114,22 +122,22 @@ func (c *checker) checkRepository(ctx context.Context, dir string, depth int) er
 	return nil
 }
 
-func (c *checker) checkSubmodule(ctx context.Context, dir string, depth int) error {
+func (g gitChecker) checkSubmodule(ctx context.Context, dir string, depth int) error {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); errors.Is(err, os.ErrNotExist) {
 		return nil // not checked out
 	}
-	return c.checkRepository(ctx, dir, depth)
+	return g.checkRepository(ctx, dir, depth)
 }
 
-func (c *checker) checkGitSettings(ctx context.Context, dir string) error {
-	listing, err := c.runGit(ctx, dir, "config", "--list", "--name-only", "--show-scope", "-z")
+func (g gitChecker) checkSettings(ctx context.Context, dir string) error {
+	listing, err := g.run(ctx, dir, "config", "--list", "--name-only", "--show-scope", "-z")
 	if err != nil {
 		return errRepository
 	}
 	fields := strings.Split(listing, "\x00")
 	for i := 0; i+1 < len(fields); i += 2 {
 		scope, key := fields[i], fields[i+1]
-		runsHooks := c.ruleMatches != nil && inList("core.hookspath core.fsmonitor", key) // only a read runs with hooks off
+		runsHooks := g.hooksOn && inList("core.hookspath core.fsmonitor", key)
 		if !inList("system global command", scope) && (runsHooks || !isHarmlessSetting(key)) {
 			return fmt.Errorf("the repository sets %.60s", key)
 		}
@@ -145,9 +153,9 @@ func isHarmlessSetting(key string) bool {
 	return inList(harmlessSections, section) || inList(harmlessSettings, key)
 }
 
-func (c *checker) runGit(ctx context.Context, dir string, args ...string) (string, error) {
+func (g gitChecker) run(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = dir, c.environ
+	cmd.Dir, cmd.Env = dir, g.environ
 	output, err := cmd.Output()
 	return string(output), err
 }

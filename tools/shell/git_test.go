@@ -53,6 +53,7 @@ func TestGitWithNoRepositoryIsARead(t *testing.T) {
 }
 
 func TestARepositoryCannotMakeAReadRunAProgram(t *testing.T) {
+	t.Parallel()
 	const reading = "git diff; git status; git log -p"
 	for setup, why := range map[string]string{
 		"git config core.fsmonitor ./trap":                                          "",

@@ -74,6 +74,7 @@ func TestAPipelineKeepsItsMeaning(t *testing.T) {
 }
 
 func TestPythonCutOffByItsReaderHasNotFailed(t *testing.T) {
+	t.Parallel()
 	if exec.Command("python3", "-V").Run() != nil || exec.Command("bash", "-c", "true | read -t 0 || read -t 0 </dev/null").Run() != nil {
 		t.Skip("it needs python3 and bash 4")
 	}

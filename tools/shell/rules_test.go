@@ -158,6 +158,7 @@ func TestShowingASecretFileIsNoRead(t *testing.T) {
 
 // The real shell is the oracle. zap and ok are programs of the test's own, and zap leaves a mark.
 func TestGeneratedCommandsNeverSlipPastARule(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip(err)
 	}

@@ -24,17 +24,17 @@ func secretError(name string) error {
 }
 
 // checkReadable requires that each word, taken as a file to print, is in the workspace and is not a secret file.
-func (c *checker) checkReadable(words ...word) error {
-	if err := c.checkInside(words...); err != nil {
+func (p *paths) checkReadable(words ...word) error {
+	if err := p.checkInside(words...); err != nil {
 		return err
 	}
-	return c.checkNoSecrets(words...)
+	return p.checkNoSecrets(words...)
 }
 
 // checkNoSecrets requires that no word names a secret file, directly or through a link.
-func (c *checker) checkNoSecrets(words ...word) error {
-	for _, named := range c.expand(words) {
-		target := c.resolve(c.workspace, named).Abs()
+func (p *paths) checkNoSecrets(words ...word) error {
+	for _, named := range p.expand(words) {
+		target := p.resolve(p.workspace, named).Abs()
 		if !secret.IsFile(named) && !secret.IsFile(target) {
 			continue
 		}
@@ -46,10 +46,10 @@ func (c *checker) checkNoSecrets(words ...word) error {
 }
 
 // expand returns every absolute path that the words may name, with its links still in it.
-func (c *checker) expand(words []word) (paths []string) {
+func (p *paths) expand(words []word) (paths []string) {
 	for _, w := range words {
 		paths = append(paths, w.matches...)
-		for _, dir := range c.dirs {
+		for _, dir := range p.dirs {
 			paths = append(paths, joinPath(dir, w.text))
 		}
 	}
@@ -84,41 +84,41 @@ func searchScopeOf(in invocation) searchScope {
 		}
 		globs[name] = append(globs[name], glob)
 	}
-	r := searchScope{include: globs["--include"], exclude: globs["--exclude"], excluded: globs["--exclude-dir"]}
-	if r.include != nil && r.exclude != nil { // their order decides
-		r.include, r.exclude = nil, nil
+	scope := searchScope{include: globs["--include"], exclude: globs["--exclude"], excluded: globs["--exclude-dir"]}
+	if scope.include != nil && scope.exclude != nil { // their order decides
+		scope.include, scope.exclude = nil, nil
 	}
-	return r
+	return scope
 }
 
-func (r searchScope) skips(entry fs.DirEntry) bool {
+func (scope searchScope) skips(entry fs.DirEntry) bool {
 	fits := func(glob string) bool {
 		matched, _ := path.Match(glob, entry.Name()) // only brackets and backslashes can make one invalid
 		return matched
 	}
 	switch {
-	case r.skipsHidden && strings.HasPrefix(entry.Name(), "."):
+	case scope.skipsHidden && strings.HasPrefix(entry.Name(), "."):
 		return true
 	case entry.IsDir():
-		return slices.ContainsFunc(r.excluded, fits)
+		return slices.ContainsFunc(scope.excluded, fits)
 	}
-	return slices.ContainsFunc(r.exclude, fits) || r.include != nil && !slices.ContainsFunc(r.include, fits)
+	return slices.ContainsFunc(scope.exclude, fits) || scope.include != nil && !slices.ContainsFunc(scope.include, fits)
 }
 
 // checkNoSecretsUnder requires that a recursive search of these words opens no secret file. Like the search, it follows no
 // links.
-func (c *checker) checkNoSecretsUnder(ctx context.Context, words []word, r searchScope) error {
+func (p *paths) checkNoSecretsUnder(ctx context.Context, words []word, scope searchScope) error {
 	seen := 0
-	for _, named := range c.expand(words) {
-		root := c.resolve(c.workspace, named).Abs()
+	for _, named := range p.expand(words) {
+		root := p.resolve(p.workspace, named).Abs()
 		err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, unread error) error {
 			switch seen++; {
 			case seen > maxSearched || ctx.Err() != nil:
 				return errors.New("searches too many files to check")
 			case unread != nil || name == root: // the search cannot read it either
-			case r.skips(entry) && entry.IsDir():
+			case scope.skips(entry) && entry.IsDir():
 				return fs.SkipDir
-			case entry.Type().IsRegular() && !r.skips(entry) && secret.IsFile(name):
+			case entry.Type().IsRegular() && !scope.skips(entry) && secret.IsFile(name):
 				return secretError(name)
 			}
 			return nil //nolint:nilerr // what cannot be read holds no secret for the search

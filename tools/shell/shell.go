@@ -31,7 +31,7 @@ type Command struct {
 func Classify(ctx context.Context, text, workspace string, environ []string) Command {
 	environ = Unattended(environ, workspace)
 	readOnly := readOnlyEnviron(environ)
-	c := checker{workspace: workspace, environ: readOnly, dirs: []string{workspace}}
+	c := checker{paths: newPaths(workspace), environ: readOnly}
 	if err := c.script(ctx, text); err != nil {
 		return Command{text, workspace, environ, err.Error()}
 	}
@@ -81,24 +81,15 @@ var interpreters = []string{"sh", "bash", "dash", "zsh", "python", "node", "deno
 
 // Scripts returns the files that a command line plainly runs: as a program given by its path, or as an interpreter's script.
 func Scripts(text string) (scripts []string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return nil
-	}
-	for node := range syntax.Preorder(file) {
-		call, isCall := node.(*syntax.CallExpr)
-		if !isCall || len(call.Args) == 0 {
-			continue
-		}
-		program := call.Args[0].Lit()
-		if !slices.Contains(interpreters, strings.TrimRight(path.Base(program), "0123456789.")) {
-			if strings.Contains(program, "/") {
-				scripts = append(scripts, program)
+	for _, words := range literalCalls(text) {
+		if !slices.Contains(interpreters, strings.TrimRight(path.Base(words[0]), "0123456789.")) {
+			if strings.Contains(words[0], "/") {
+				scripts = append(scripts, words[0])
 			}
 			continue
 		}
-		for _, word := range call.Args[1:] {
-			if argument := word.Lit(); argument == "-m" || argument == "-c" || argument == "" {
+		for _, argument := range words[1:] {
+			if argument == "-m" || argument == "-c" || argument == "" {
 				break
 			} else if !strings.HasPrefix(argument, "-") {
 				scripts = append(scripts, argument)
@@ -111,19 +102,32 @@ func Scripts(text string) (scripts []string) {
 
 // Starts reports whether text is a command line whose first program exists, when run from folder.
 func Starts(text, folder string) bool {
+	calls := literalCalls(text)
+	if len(calls) == 0 {
+		return false
+	}
+	program := calls[0][0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(folder, program)
+	}
+	_, err := exec.LookPath(program)
+	return err == nil || program == "cd"
+}
+
+// literalCalls returns the words of each simple command in text. A word with quotes or expansions is "".
+func literalCalls(text string) (calls [][]string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return false
+		return nil
 	}
 	for node := range syntax.Preorder(file) {
 		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
-			program := call.Args[0].Lit()
-			if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-				program = filepath.Join(folder, program)
+			words := make([]string, len(call.Args))
+			for i, arg := range call.Args {
+				words[i] = arg.Lit()
 			}
-			_, err := exec.LookPath(program)
-			return err == nil || program == "cd"
+			calls = append(calls, words)
 		}
 	}
-	return false
+	return calls
 }

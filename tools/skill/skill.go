@@ -140,12 +140,12 @@ type Contents struct {
 
 // Contents reads and hashes the whole folder.
 func (s Skill) Contents() (Contents, error) {
-	t := folderHasher{sum: sha256.New()}
-	if err := t.walk(s.Folder, ""); err != nil {
+	h := folderHasher{sum: sha256.New()}
+	if err := h.walk(s.Folder, ""); err != nil {
 		return Contents{}, fmt.Errorf("the skill %s cannot be used: %w", s.Name, err)
 	}
-	contents := Contents{Hash: fmt.Sprintf("%x", t.sum.Sum(nil))}
-	for _, name := range t.names {
+	contents := Contents{Hash: fmt.Sprintf("%x", h.sum.Sum(nil))}
+	for _, name := range h.names {
 		isTool := len(s.Scripts) > 0 && strings.HasPrefix(name, "tools/")
 		if !isTool && !strings.EqualFold(name, FileName) && !strings.Contains("/"+name, "/.") {
 			contents.Files = append(contents.Files, name)
@@ -163,7 +163,7 @@ type folderHasher struct {
 }
 
 // walk follows links, since their targets could otherwise change unnoticed. The size limits end a cycle of links.
-func (t *folderHasher) walk(folder, prefix string) error {
+func (h *folderHasher) walk(folder, prefix string) error {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return err
@@ -171,16 +171,16 @@ func (t *folderHasher) walk(folder, prefix string) error {
 	for _, entry := range entries {
 		path, name := filepath.Join(folder, entry.Name()), prefix+entry.Name()
 		info, err := os.Stat(path)
-		switch t.entries++; {
+		switch h.entries++; {
 		case entry.Name() == ".git" || entry.Name() == ".DS_Store" || isNotExist(err):
 			continue
 		case err != nil:
-		case t.entries > maxFiles || t.bytes+info.Size() > maxBytes:
+		case h.entries > maxFiles || h.bytes+info.Size() > maxBytes:
 			err = fmt.Errorf("it holds over %d files or %d MB; move its data out", maxFiles, maxBytes>>20)
 		case info.IsDir():
-			err = t.walk(path, name+"/")
+			err = h.walk(path, name+"/")
 		case info.Mode().IsRegular():
-			err = t.add(path, name, info)
+			err = h.add(path, name, info)
 		}
 		if err != nil {
 			return err
@@ -189,14 +189,14 @@ func (t *folderHasher) walk(folder, prefix string) error {
 	return nil
 }
 
-func (t *folderHasher) add(path, name string, info fs.FileInfo) error {
+func (h *folderHasher) add(path, name string, info fs.FileInfo) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	t.names, t.bytes = append(t.names, name), t.bytes+info.Size()
-	fmt.Fprintf(t.sum, "%q %d\n", name, info.Size())
-	_, err = io.CopyN(t.sum, file, info.Size())
+	h.names, h.bytes = append(h.names, name), h.bytes+info.Size()
+	fmt.Fprintf(h.sum, "%q %d\n", name, info.Size())
+	_, err = io.CopyN(h.sum, file, info.Size())
 	return err
 }

@@ -34,9 +34,9 @@ func (t *tracker) attribute(ctx context.Context, next *snapshot.Snapshot, includ
 		})
 	}
 	var err error
-	owningSpans := owningSpans(spans)
-	for _, s := range owningSpans {
-		err = errors.Join(err, t.records.add(ctx, s.Caller, s.Began, t.withDoubts(found, s, died[s.ID], len(owningSpans) > 1)))
+	owners := owningSpans(spans)
+	for _, s := range owners {
+		err = errors.Join(err, t.records.add(ctx, s.Caller, s.Began, t.withDoubts(found, s, died[s.ID], len(owners) > 1)))
 	}
 	for _, s := range spans {
 		if s.Write != nil { // its process has died, or it would hold the lock

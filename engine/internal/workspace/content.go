@@ -95,8 +95,8 @@ func (c contents) countLines(ctx context.Context, changes []journal.Change) (all
 		if room -= change.Before.Size + change.After.Size; room < 0 || ctx.Err() != nil {
 			return false
 		}
-		before, otherErr := c.read(change.Before)
-		if after, err := c.read(change.After); err == nil && otherErr == nil {
+		before, beforeErr := c.read(change.Before)
+		if after, afterErr := c.read(change.After); beforeErr == nil && afterErr == nil {
 			change.Added, change.Removed = patch.Count(before, after)
 		}
 	}

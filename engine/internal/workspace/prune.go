@@ -64,13 +64,13 @@ func (s *Store) prune(ctx context.Context, dirs []string, keep retention) (prune
 		if temporary {
 			w = s.workspaceIn(dir, "")
 		}
-		otherErr := w.tracker.locked(ctx, func() error {
+		pruneErr := w.tracker.locked(ctx, func() error {
 			before := sizeOf(dir)
 			dropped, err := w.tracker.prune(keep)
 			pruned.Copies, pruned.Bytes = pruned.Copies+dropped, pruned.Bytes+max(0, before-sizeOf(dir))
 			return err
 		})
-		if err = errors.Join(err, otherErr); temporary {
+		if err = errors.Join(err, pruneErr); temporary {
 			w.contents.pack.Close()
 		}
 	}

@@ -23,7 +23,7 @@ import (
 type restorer struct {
 	scanner  *snapshot.Scanner
 	contents contents
-	inside   *os.Root
+	root     *os.Root
 	due      []*Step // by path, so a folder comes before what is in it
 }
 
@@ -37,7 +37,7 @@ func restore(scanner *snapshot.Scanner, contents contents, steps []Step) (paths 
 	}
 	err := os.MkdirAll(scanner.Root, 0o777) // a command may have removed even that
 	if err == nil {
-		r.inside, err = os.OpenRoot(scanner.Root)
+		r.root, err = os.OpenRoot(scanner.Root)
 	}
 	if err != nil {
 		for _, step := range r.due {
@@ -45,7 +45,7 @@ func restore(scanner *snapshot.Scanner, contents contents, steps []Step) (paths 
 		}
 		return paths
 	}
-	defer r.inside.Close()
+	defer r.root.Close()
 	r.run()
 	for _, step := range r.due {
 		step.Made = step.Left == ""
@@ -135,7 +135,7 @@ type rootedPath struct {
 
 func (r restorer) open(name string) (rootedPath, error) {
 	if !filepath.IsAbs(name) {
-		return rootedPath{r.inside, filepath.FromSlash(name), func() {}}, nil
+		return rootedPath{r.root, filepath.FromSlash(name), func() {}}, nil
 	}
 	top := filepath.VolumeName(name) + string(filepath.Separator)
 	root, err := os.OpenRoot(top)

@@ -98,9 +98,9 @@ func (c contents) compare(s *Shown, hasRoom bool) (hunks, remark string) {
 	case !hasRoom:
 		return "", "Too long to compare here: " + sizes
 	}
-	before, otherErr := c.read(s.Before)
-	after, err := c.read(s.After)
-	if otherErr != nil || err != nil {
+	before, beforeErr := c.read(s.Before)
+	after, afterErr := c.read(s.After)
+	if beforeErr != nil || afterErr != nil {
 		return "", "Not compared, as a copy is damaged"
 	}
 	old, next := text(before, s.Before), text(after, s.After)
@@ -169,13 +169,13 @@ func (c contents) patchSide(name string, file journal.File) patch.Side {
 	if !hasContent(file) {
 		return patch.Side{}
 	}
-	patchSide := patch.Side{Path: name, Mode: file.Mode, Size: file.Size, Open: func() (io.ReadCloser, error) { return c.open(file) }}
+	side := patch.Side{Path: name, Mode: file.Mode, Size: file.Size, Open: func() (io.ReadCloser, error) { return c.open(file) }}
 	if file.Kind == journal.Link {
-		patchSide.Mode = fs.ModeSymlink
+		side.Mode = fs.ModeSymlink
 	}
 	if file.AnyMode { // store format 1 did not record its size
 		content, _ := c.read(file) // Open will report the same error
-		patchSide.Size = int64(len(content))
+		side.Size = int64(len(content))
 	}
-	return patchSide
+	return side
 }

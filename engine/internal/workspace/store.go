@@ -97,7 +97,7 @@ func (s *Store) workspaceIn(dir, root string) *Workspace {
 		contents: contents{pack: copies, store: s},
 	}
 	w.records = recordLog{dir: filepath.Join(dir, "changes"), contents: w.contents}
-	w.tracker = &tracker{store: s, dir: dir, scanner: w.scanner, contents: w.contents, records: w.records, turn: make(chan struct{}, 1)}
+	w.tracker = &tracker{store: s, dir: dir, scanner: w.scanner, contents: w.contents, records: w.records, semaphore: make(chan struct{}, 1)}
 	return w
 }
 

@@ -21,12 +21,12 @@ import (
 
 // tracker owns a workspace's lock, and what the lock guards: the state that processes share, and the last snapshot.
 type tracker struct {
-	store    *Store
-	dir      string
-	scanner  *snapshot.Scanner
-	contents contents
-	records  recordLog
-	turn     chan struct{} // contains a token while a goroutine has the lock, or waits for another process to release it
+	store     *Store
+	dir       string
+	scanner   *snapshot.Scanner
+	contents  contents
+	records   recordLog
+	semaphore chan struct{} // contains a token while a goroutine has the lock, or waits for another process to release it
 
 	// Only the holder of the lock uses these.
 	lock        *flock.Flock
@@ -43,7 +43,7 @@ const lockRetry = 2 * time.Millisecond
 // acquire takes the lock, and loads the state that other processes may have changed.
 func (t *tracker) acquire(ctx context.Context) error {
 	select {
-	case t.turn <- struct{}{}:
+	case t.semaphore <- struct{}{}:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -65,7 +65,7 @@ func (t *tracker) acquire(ctx context.Context) error {
 
 func (t *tracker) unlock() {
 	t.lock.Close()
-	<-t.turn
+	<-t.semaphore
 }
 
 // commit syncs the copies, and then the state that refers to them. The caller holds the lock.

@@ -84,12 +84,12 @@ func pages(node pdf.Value, depth int) iter.Seq[pdf.Page] {
 }
 
 func pageText(page pdf.Page, fonts map[string]*font) (text string, whole bool) {
-	p := &textExtractor{fonts: fonts, graphicsState: graphicsState{space: identity, stretch: 1}}
+	e := &textExtractor{fonts: fonts, graphicsState: graphicsState{space: identity, stretch: 1}}
 	defer func() { // the library reports errors by panicking
-		text, whole = strings.TrimSpace(string(p.text)), recover() == nil
+		text, whole = strings.TrimSpace(string(e.text)), recover() == nil
 	}()
 	if contents := page.V.Key("Contents"); !contents.IsNull() {
-		p.interpret(contents, page.Resources(), 0)
+		e.interpret(contents, page.Resources(), 0)
 	}
 	return
 }

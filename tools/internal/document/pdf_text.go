@@ -48,7 +48,7 @@ type textExtractor struct {
 	text      []byte
 }
 
-func (p *textExtractor) interpret(contents, resources pdf.Value, depth int) {
+func (e *textExtractor) interpret(contents, resources pdf.Value, depth int) {
 	named := map[string]*font{}
 	pdf.Interpret(contents, func(stack *pdf.Stack, operator string) {
 		var operands [6]pdf.Value
@@ -58,114 +58,114 @@ func (p *textExtractor) interpret(contents, resources pdf.Value, depth int) {
 		switch name := operands[0].Name(); operator {
 		case "Tf":
 			if named[name] == nil {
-				named[name] = p.load(resources.Key("Font").Key(name))
+				named[name] = e.load(resources.Key("Font").Key(name))
 			}
-			p.font, p.size = named[name], operands[1].Float64()
+			e.font, e.size = named[name], operands[1].Float64()
 		case "Do":
-			p.interpretForm(resources.Key("XObject").Key(name), resources, depth+1)
+			e.interpretForm(resources.Key("XObject").Key(name), resources, depth+1)
 		default:
-			p.move(operator, operands)
-			p.write(operator, operands)
+			e.move(operator, operands)
+			e.write(operator, operands)
 		}
 	})
 }
 
-func (p *textExtractor) load(definition pdf.Value) *font {
+func (e *textExtractor) load(definition pdf.Value) *font {
 	key := definition.String()
-	if p.fonts[key] == nil {
-		p.fonts[key] = newFont(definition)
+	if e.fonts[key] == nil {
+		e.fonts[key] = newFont(definition)
 	}
-	return p.fonts[key]
+	return e.fonts[key]
 }
 
-func (p *textExtractor) interpretForm(form, resources pdf.Value, depth int) {
+func (e *textExtractor) interpretForm(form, resources pdf.Value, depth int) {
 	if form.Key("Subtype").Name() != "Form" || depth > maxFormDepth {
 		return
 	}
 	if own := form.Key("Resources"); !own.IsNull() {
 		resources = own
 	}
-	before := p.graphicsState
-	p.interpret(form, resources, depth)
-	p.graphicsState = before
+	before := e.graphicsState
+	e.interpret(form, resources, depth)
+	e.graphicsState = before
 }
 
-func (p *textExtractor) move(operator string, operands [6]pdf.Value) {
+func (e *textExtractor) move(operator string, operands [6]pdf.Value) {
 	var n matrix
 	for i, operand := range operands {
 		n[i] = operand.Float64()
 	}
 	switch operator {
 	case "q":
-		p.saved = append(p.saved, p.graphicsState)
+		e.saved = append(e.saved, e.graphicsState)
 	case "Q":
-		if last := len(p.saved) - 1; last >= 0 {
-			p.graphicsState, p.saved = p.saved[last], p.saved[:last]
+		if last := len(e.saved) - 1; last >= 0 {
+			e.graphicsState, e.saved = e.saved[last], e.saved[:last]
 		}
 	case "cm":
-		p.space = n.then(p.space)
+		e.space = n.then(e.space)
 	case "Tc":
-		p.letterSpaces = n[0]
+		e.letterSpaces = n[0]
 	case "Tz":
-		p.stretch = n[0] / 100
+		e.stretch = n[0] / 100
 	case "TL":
-		p.leading = n[0]
+		e.leading = n[0]
 	case "BT":
-		p.startLine(identity)
+		e.startLine(identity)
 	case "Tm":
-		p.startLine(n)
+		e.startLine(n)
 	case "TD":
-		p.leading = -n[1]
+		e.leading = -n[1]
 		fallthrough
 	case "Td":
-		p.startLine(shift(n[0], n[1]).then(p.line))
+		e.startLine(shift(n[0], n[1]).then(e.line))
 	case "T*", "'", `"`:
-		p.startLine(shift(0, -p.leading).then(p.line))
+		e.startLine(shift(0, -e.leading).then(e.line))
 	}
 }
 
-func (p *textExtractor) startLine(at matrix) { p.line, p.at = at, at }
+func (e *textExtractor) startLine(at matrix) { e.line, e.at = at, at }
 
-func (p *textExtractor) advance(by float64) { p.at = shift(by*p.stretch, 0).then(p.at) }
+func (e *textExtractor) advance(by float64) { e.at = shift(by*e.stretch, 0).then(e.at) }
 
-func (p *textExtractor) write(operator string, operands [6]pdf.Value) {
+func (e *textExtractor) write(operator string, operands [6]pdf.Value) {
 	switch operator {
 	case "Tj", "'":
-		p.show(operands[0].RawString())
+		e.show(operands[0].RawString())
 	case `"`:
-		p.show(operands[2].RawString())
+		e.show(operands[2].RawString())
 	case "TJ": // strings, and numbers that move back
 		for i := range operands[0].Len() {
 			part := operands[0].Index(i)
-			p.show(part.RawString())
-			p.advance(-part.Float64() / 1000 * p.size)
+			e.show(part.RawString())
+			e.advance(-part.Float64() / 1000 * e.size)
 		}
 	}
 }
 
-func (p *textExtractor) show(raw string) {
-	if raw == "" || p.font == nil {
+func (e *textExtractor) show(raw string) {
+	if raw == "" || e.font == nil {
 		return
 	}
-	p.insertSeparator()
-	for letters, width := range p.font.glyphs(raw) {
-		p.text = append(p.text, letters...)
-		p.advance(width*p.size + p.letterSpaces)
+	e.insertSeparator()
+	for letters, width := range e.font.glyphs(raw) {
+		e.text = append(e.text, letters...)
+		e.advance(width*e.size + e.letterSpaces)
 	}
-	p.lastGlyph = p.at.then(p.space)
+	e.lastGlyph = e.at.then(e.space)
 }
 
 // insertSeparator adds a space or a newline if the next glyph is far enough from the last. It measures along and across the
 // direction of writing, so a rotated page reads the same.
-func (p *textExtractor) insertSeparator() {
-	here := p.at.then(p.space)
-	x, y := here[4]-p.lastGlyph[4], here[5]-p.lastGlyph[5]
-	unit := (here[0]*here[0] + here[1]*here[1]) * p.size
+func (e *textExtractor) insertSeparator() {
+	here := e.at.then(e.space)
+	x, y := here[4]-e.lastGlyph[4], here[5]-e.lastGlyph[5]
+	unit := (here[0]*here[0] + here[1]*here[1]) * e.size
 	along, across := (x*here[0]+y*here[1])/unit, (y*here[0]-x*here[1])/unit
 	switch {
 	case math.Abs(across) > lineGap:
-		p.text = append(bytes.TrimRight(p.text, " \n"), '\n')
+		e.text = append(bytes.TrimRight(e.text, " \n"), '\n')
 	case along > wordGap || along < -1:
-		p.text = append(bytes.TrimRight(p.text, " "), ' ')
+		e.text = append(bytes.TrimRight(e.text, " "), ' ')
 	}
 }

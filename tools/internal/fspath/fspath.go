@@ -121,27 +121,22 @@ func (p Path) Stat() (fs.FileInfo, error) {
 }
 
 // Read reads the text file at p.
-func (p Path) Read(named encoding.Encoding) (textfile.File, error) {
-	root, name, err := p.root()
+func (p Path) Read(charset encoding.Encoding) (textfile.File, error) {
+	file, err := p.Open()
 	if err != nil {
 		return textfile.File{}, err
 	}
-	defer root.Close()
-	return read(root, name, named)
+	defer file.Close()
+	return textfile.Read(file, charset)
 }
 
-// Open opens the plain file at p for reading.
+// Open opens the regular file at p for reading. It checks the type first, since merely opening a device can have side effects.
 func (p Path) Open() (*os.File, error) {
 	root, name, err := p.root()
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	return openRegular(root, name)
-}
-
-// openRegular checks the file's type first, since merely opening a device can have side effects.
-func openRegular(root *os.Root, name string) (*os.File, error) {
 	info, err := root.Stat(name)
 	switch {
 	case err != nil:
@@ -152,15 +147,6 @@ func openRegular(root *os.Root, name string) (*os.File, error) {
 		return nil, ErrSpecial
 	}
 	return open(root, name)
-}
-
-func read(root *os.Root, name string, named encoding.Encoding) (textfile.File, error) {
-	file, err := openRegular(root, name)
-	if err != nil {
-		return textfile.File{}, err
-	}
-	defer file.Close()
-	return textfile.Read(file, named)
 }
 
 // open opens without blocking, in case a pipe has just replaced the file.

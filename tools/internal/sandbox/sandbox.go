@@ -22,9 +22,9 @@ func (l Limits) Start(cmd *exec.Cmd) error {
 		return start(cmd, l.writable(cmd.Env))
 	}
 	writable := []string{"/dev/null"}
-	if readerTempDir := l.readerTempDir(cmd.Env); readerTempDir != "" {
-		writable = append(writable, readerTempDir)
-		cmd.Env = append(slices.Clip(cmd.Env), "TMPDIR="+readerTempDir)
+	if temp := l.readerTempDir(cmd.Env); temp != "" {
+		writable = append(writable, temp)
+		cmd.Env = append(slices.Clip(cmd.Env), "TMPDIR="+temp)
 	}
 	return start(cmd, writable)
 }

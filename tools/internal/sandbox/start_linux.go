@@ -27,7 +27,8 @@ const (
 // Available reports whether this system has a sandbox.
 func Available() bool { return version() >= oldestVersion }
 
-// start restricts one thread and starts cmd from it. That takes 2 ms, where a helper program would take 30.
+// start restricts one thread and starts cmd from it, which takes 2 ms. go-landlock's higher-level API restricts the whole
+// process, so it would need a helper program, at 30 ms a command.
 func start(cmd *exec.Cmd, writable []string) error {
 	return onDisposableThread(func() error {
 		if err := restrictThread(writable, version()); err != nil {

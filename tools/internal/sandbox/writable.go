@@ -102,7 +102,7 @@ func resolve(path string) string {
 	return resolved
 }
 
-// isWithin reports whether a clean path is the folder or lies below it.
+// contains reports whether a clean path is the folder or lies below it.
 func contains(folder, path string) bool {
 	rest, found := strings.CutPrefix(path, strings.TrimSuffix(folder, "/"))
 	return folder != "" && path != "" && found && (rest == "" || rest[0] == '/')

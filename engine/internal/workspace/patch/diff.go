@@ -17,7 +17,7 @@ func Count(before, after []byte) (added, removed int) {
 	if bytes.Equal(before, after) || !IsText(before) || !IsText(after) {
 		return 0, 0
 	}
-	if len(before) == 0 || len(after) == 0 {
+	if len(before) == 0 || len(after) == 0 { // a new or a deleted file need not be split
 		return countLines(after), countLines(before)
 	}
 	for _, change := range diffLines(splitLines(before), splitLines(after)) {

@@ -1,5 +1,7 @@
 // Package patch writes a file's change in git's patch format. The patches of several files, joined, are one patch
-// that git apply takes, forwards or with -R.
+// that git apply takes, forwards or with -R. Start at [Write] and [Count].
+//
+// The format is written here so that a large file can be streamed: a snapshot covers files of up to 512 MB.
 package patch
 
 import (

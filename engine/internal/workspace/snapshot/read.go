@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 
 	"agent/reins/engine/internal/workspace/pack"
 )
@@ -63,11 +62,9 @@ func (s *scan) readAll(ctx context.Context, top *visit, last *Snapshot) {
 			copied += f.size
 		}
 	}
-	var room atomic.Int64
-	room.Store(s.Room)
 	inParallel(ctx, len(files), func(w *worker, i int) {
 		f := files[i]
-		s.read(ctx, filepath.Join(f.in.path, f.name), f.entry, f.old(), &room, w)
+		s.read(ctx, filepath.Join(f.in.path, f.name), f.entry, f.old(), w)
 	})
 }
 
@@ -105,14 +102,14 @@ func (s *scan) whyNotCopy(now stat, old *entry) Reason {
 var errChanging = errors.New("it changed while it was read")
 
 // read copies a file, and sets its entry's hash, or else its gap.
-func (s *scan) read(ctx context.Context, path string, e, old *entry, room *atomic.Int64, w *worker) {
+func (s *scan) read(ctx context.Context, path string, e, old *entry, w *worker) {
 	if e.racy = s.isRacy(e.stat); e.gap != covered {
 		return
 	}
 	const tries = 3
 	err := errChanging
 	for try := 0; try < tries && errors.Is(err, errChanging); try++ {
-		err = s.copy(ctx, path, e, room, w)
+		err = s.copy(ctx, path, e, w)
 	}
 	switch e.racy = s.isRacy(e.stat); {
 	case err == nil:
@@ -133,7 +130,7 @@ func (s *scan) read(ctx context.Context, path string, e, old *entry, room *atomi
 var errNoRoom = errors.New("no room for a copy")
 
 // copy copies a file or a link once. If the file changed meanwhile, it updates the entry's stat and returns errChanging.
-func (s *scan) copy(ctx context.Context, path string, e *entry, room *atomic.Int64, w *worker) error {
+func (s *scan) copy(ctx context.Context, path string, e *entry, w *worker) error {
 	if e.mode&fs.ModeSymlink != 0 {
 		target, err := os.Readlink(path)
 		if err != nil {
@@ -148,9 +145,9 @@ func (s *scan) copy(ctx context.Context, path string, e *entry, room *atomic.Int
 	}
 	defer file.close()
 	if e.isObject() {
-		return s.keepObject(ctx, path, file, e, room, w)
+		return s.keepObject(ctx, path, file, e, w)
 	}
-	if err := s.keep(ctx, file, e, room, w); err != nil {
+	if err := s.keep(ctx, file, e, w); err != nil {
 		return err
 	}
 	now, err := file.stat()
@@ -163,10 +160,10 @@ func (s *scan) copy(ctx context.Context, path string, e *entry, room *atomic.Int
 }
 
 // keep stores an open file. It reads at most one byte past the expected size, in case the file grows without end.
-func (s *scan) keep(ctx context.Context, file handle, e *entry, room *atomic.Int64, w *worker) (err error) {
-	hasRoom := room.Add(-e.size) >= 0
+func (s *scan) keep(ctx context.Context, file handle, e *entry, w *worker) (err error) {
+	hasRoom := s.roomLeft.Add(-e.size) >= 0
 	if !hasRoom {
-		room.Add(e.size)
+		s.roomLeft.Add(e.size)
 	}
 	if e.size > pack.Small {
 		if !hasRoom {
@@ -176,7 +173,7 @@ func (s *scan) keep(ctx context.Context, file handle, e *entry, room *atomic.Int
 		e.hash, err = s.Copies.PutLarge(content)
 		return cmp.Or(content.err, asNoRoom(err))
 	}
-	content := w.room(int(e.size) + 1)
+	content := w.bytes(int(e.size) + 1)
 	n, err := io.ReadAtLeast(file, content, int(e.size))
 	switch {
 	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF):
@@ -189,9 +186,9 @@ func (s *scan) keep(ctx context.Context, file handle, e *entry, room *atomic.Int
 }
 
 // keepObject copies one of git's objects only if it cannot be linked to.
-func (s *scan) keepObject(ctx context.Context, path string, file handle, e *entry, room *atomic.Int64, w *worker) error {
+func (s *scan) keepObject(ctx context.Context, path string, file handle, e *entry, w *worker) error {
 	sum := sha256.New()
-	if _, err := io.CopyBuffer(sum, &reader{ctx: ctx, file: io.LimitReader(file, e.size)}, w.room(32<<10)); err != nil {
+	if _, err := io.CopyBuffer(sum, &reader{ctx: ctx, file: io.LimitReader(file, e.size)}, w.bytes(32<<10)); err != nil {
 		return err
 	}
 	if e.hash = pack.Hash(sum.Sum(nil)); s.Copies.Link(path, e.hash) == nil || s.Copies.Has(e.hash) {
@@ -202,7 +199,7 @@ func (s *scan) keepObject(ctx context.Context, path string, file handle, e *entr
 		return err
 	}
 	defer again.close()
-	return s.keep(ctx, again, e, room, w)
+	return s.keep(ctx, again, e, w)
 }
 
 // asNoRoom treats any error of the pack as a full disk, which is the likeliest cause.

@@ -42,6 +42,7 @@ type scan struct {
 	Options
 	began     time.Time
 	entries   atomic.Int64         // the number of entries so far
+	roomLeft  atomic.Int64         // what remains of Room
 	uncovered map[pack.Hash]Reason // the last snapshot's gaps, by identity, so that one that has moved stays a gap
 }
 
@@ -64,6 +65,7 @@ func (sc *Scanner) Scan(ctx context.Context, last *Snapshot, options Options) (*
 
 func (sc *Scanner) begin(last *Snapshot, options Options) *scan {
 	s := &scan{Scanner: sc, Options: options, began: time.Now(), uncovered: map[pack.Hash]Reason{}}
+	s.roomLeft.Store(options.Room)
 	if last != nil {
 		s.entries.Store(int64(last.roots.total.entries))
 	}
@@ -102,13 +104,13 @@ func (s *scan) top(last *Snapshot) *visit {
 // its subfolders are dropped.
 func (s *scan) nextLevel(level []*visit) (next []*visit) {
 	for _, v := range level {
-		switch a := v.budget; {
-		case a == nil || !a.isExceeded(s.Limits):
+		switch b := v.budget; {
+		case b == nil || !b.isExceeded(s.Limits):
 			next = append(next, v.children...)
-		case a.top.budget != nil:
-			s.entries.Add(-a.counted.Load())
-			a.top.restartClosed(largeOptional)
-			next = append(next, a.top)
+		case b.top.budget != nil:
+			s.entries.Add(-b.counted.Load())
+			b.top.restartClosed(largeOptional)
+			next = append(next, b.top)
 		}
 	}
 	return next
@@ -119,7 +121,7 @@ type worker struct {
 	buffer []byte
 }
 
-func (w *worker) room(size int) []byte {
+func (w *worker) bytes(size int) []byte {
 	w.buffer = slices.Grow(w.buffer[:0], size)
 	return w.buffer[:size]
 }
@@ -158,7 +160,6 @@ func (s *scan) isRacy(now stat) bool {
 type Prober struct {
 	scan    *scan
 	last    *Snapshot
-	room    atomic.Int64
 	worker  worker
 	folders map[string]bool
 }
@@ -183,9 +184,7 @@ func (f Found) Is(file journal.File) bool {
 // Prober returns a Prober that copies what it finds, up to room bytes. It does not read a file that is unchanged since last,
 // which may be nil.
 func (sc *Scanner) Prober(last *Snapshot, room int64) *Prober {
-	p := &Prober{scan: sc.begin(nil, Options{}), last: last, folders: map[string]bool{}}
-	p.room.Store(room)
-	return p
+	return &Prober{scan: sc.begin(nil, Options{Room: room}), last: last, folders: map[string]bool{}}
 }
 
 // Probe returns what a path holds now. The path is given as in a journal.Change.
@@ -207,7 +206,7 @@ func (p *Prober) Probe(ctx context.Context, name string) Found {
 		e = old
 	default:
 		e.gap = p.scan.whyNotCopy(e.stat, old)
-		p.scan.read(ctx, path, e, old, &p.room, &p.worker)
+		p.scan.read(ctx, path, e, old, &p.worker)
 	}
 	return Found{p.scan.file(name, e), e.identity().String()}
 }

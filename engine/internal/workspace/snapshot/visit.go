@@ -42,8 +42,8 @@ type budget struct {
 	bytes            atomic.Int64 // of the files that have a copy
 }
 
-func (a *budget) isExceeded(limits Limits) bool {
-	return a.entries.Load() > int64(limits.OptionalEntries)
+func (b *budget) isExceeded(limits Limits) bool {
+	return b.entries.Load() > int64(limits.OptionalEntries)
 }
 
 func (v *visit) restartClosed(why Reason) {
@@ -110,7 +110,7 @@ func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
 	if v.budget != nil {
 		most = s.Limits.OptionalEntries
 	}
-	names, err := folder.names(most, w.room(32<<10))
+	names, err := folder.names(most, w.bytes(32<<10))
 	switch {
 	case err != nil:
 		return nil, err
@@ -248,12 +248,12 @@ func (s *scan) count(v *visit, counted int) {
 		return
 	}
 	s.entries.Add(int64(counted))
-	if a := v.budget; a != nil {
-		a.counted.Add(int64(counted))
-		a.entries.Add(int64(len(v.entries)))
+	if b := v.budget; b != nil {
+		b.counted.Add(int64(counted))
+		b.entries.Add(int64(len(v.entries)))
 		for i := range v.entries {
 			if e := &v.entries[i]; e.hash != (pack.Hash{}) {
-				a.bytes.Add(e.size)
+				b.bytes.Add(e.size)
 			}
 		}
 	}
