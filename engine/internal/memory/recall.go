@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agent/reins/store"
+	"agent/reins/store/facts"
 )
 
 const (
@@ -23,41 +23,41 @@ type Need struct {
 	Room     int                   // bytes for all their lines
 	Standing bool                  // preferences and pinned facts too, whatever the query
 	Sought   bool                  // the query is a search and not a message, so any match counts
-	Needless func(store.Fact) bool // may be nil
+	Needless func(facts.Fact) bool // may be nil
 }
 
 // Recall returns the few facts that bear on a need, oldest first, and counts that as a use of each.
-func (b Bank) Recall(ctx context.Context, need Need) (chosen []store.Fact, err error) {
+func (b Bank) Recall(ctx context.Context, need Need) (chosen []facts.Fact, err error) {
 	vector := b.embedQuery(ctx, need.Query, 1)
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		chosen, err = b.choose(facts, need, vector)
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		chosen, err = b.choose(tx, need, vector)
 		return err
 	})
 	if err != nil || len(chosen) == 0 {
 		return nil, err
 	}
-	slices.SortFunc(chosen, func(a, b store.Fact) int { return a.ID - b.ID })
+	slices.SortFunc(chosen, func(a, b facts.Fact) int { return a.ID - b.ID })
 	return chosen, b.countUse(chosen)
 }
 
-func (b Bank) choose(facts store.Facts, need Need, vector queryVector) ([]store.Fact, error) {
+func (b Bank) choose(tx facts.Tx, need Need, vector queryVector) ([]facts.Fact, error) {
 	const (
 		minScore   = 1.0 // less than this is only a word that a third of all facts have
 		shareOfTop = 0.4
 	)
-	found := byWords(facts, need.Query, b.Workspace)
-	vector.addTo(found, facts)
-	matches, err := load(facts, slices.DeleteFunc(found.best(maxMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < minScore }))
+	found := byWords(tx, need.Query, b.Workspace)
+	vector.addTo(found, tx)
+	matches, err := load(tx, slices.DeleteFunc(found.best(maxMatches, shareOfTop), func(id int) bool { return !need.Sought && found[id] < minScore }))
 	if err != nil {
 		return nil, err
 	}
-	var standing []store.Fact
+	var standing []facts.Fact
 	if need.Standing {
-		if standing, err = load(facts, standingFacts(facts, found)); err != nil {
+		if standing, err = load(tx, standingFacts(tx, found)); err != nil {
 			return nil, err
 		}
 	}
-	picked := selection{need: need, facts: facts}
+	picked := selection{need: need, tx: tx}
 	picked.fill(standing, need.Room*2/3) // many preferences must not crowd out the one fact that the task turns on
 	picked.fill(matches, need.Room)
 	picked.fill(standing, need.Room)
@@ -65,13 +65,13 @@ func (b Bank) choose(facts store.Facts, need Need, vector queryVector) ([]store.
 }
 
 // standingFacts puts the pinned first, then those that match, then the newest.
-func standingFacts(facts store.Facts, found scores) []int {
+func standingFacts(tx facts.Tx, found scores) []int {
 	const pinnedScore = 1e6
 	standing := make(scores, len(found))
-	for id := range facts.Holding(standingTerm) {
+	for id := range tx.Holding(standingTerm) {
 		standing[id] = found[id] + 1
 	}
-	for id := range facts.Holding(pinnedTerm) {
+	for id := range tx.Holding(pinnedTerm) {
 		standing[id] = found[id] + pinnedScore
 	}
 	return standing.best(maxStanding, 0)
@@ -80,15 +80,15 @@ func standingFacts(facts store.Facts, found scores) []int {
 // selection gathers the facts that fit the room of a Need.
 type selection struct {
 	need   Need
-	facts  store.Facts
-	chosen []store.Fact
+	tx     facts.Tx
+	chosen []facts.Fact
 	bytes  int
 }
 
-func (b *selection) fill(candidates []store.Fact, room int) {
+func (b *selection) fill(candidates []facts.Fact, room int) {
 	for _, fact := range candidates {
 		size := len("\n- " + Line(fact))
-		taken := slices.ContainsFunc(b.chosen, func(other store.Fact) bool { return other.ID == fact.ID })
+		taken := slices.ContainsFunc(b.chosen, func(other facts.Fact) bool { return other.ID == fact.ID })
 		if !taken && b.bytes+size <= room && !b.isOverruled(fact) && (b.need.Needless == nil || !b.need.Needless(fact)) {
 			b.chosen, b.bytes = append(b.chosen, fact), b.bytes+size
 		}
@@ -96,8 +96,8 @@ func (b *selection) fill(candidates []store.Fact, room int) {
 }
 
 // isOverruled reports whether the fact is the user's, and the workspace has its own value for that key.
-func (b *selection) isOverruled(fact store.Fact) bool {
-	for id := range b.facts.Holding(keyTerm + fact.Key) {
+func (b *selection) isOverruled(fact facts.Fact) bool {
+	for id := range b.tx.Holding(keyTerm + fact.Key) {
 		if id != fact.ID && fact.Workspace == "" {
 			return true
 		}
@@ -105,12 +105,12 @@ func (b *selection) isOverruled(fact store.Fact) bool {
 	return false
 }
 
-func (b Bank) countUse(chosen []store.Fact) error {
-	return b.Store.ChangeFacts(b.Workspace, func(facts store.Facts) error {
+func (b Bank) countUse(chosen []facts.Fact) error {
+	return b.Store.Facts().Change(b.Workspace, func(tx facts.Tx) error {
 		for _, fact := range chosen {
-			now, err := facts.Get(fact.ID) // another process may have changed it since
+			now, err := tx.Get(fact.ID) // another process may have changed it since
 			if err == nil && now.ID != 0 {
-				err = facts.Update(now, markUsed(now))
+				err = tx.Update(now, markUsed(now))
 			}
 			if err != nil {
 				return err
@@ -122,13 +122,13 @@ func (b Bank) countUse(chosen []store.Fact) error {
 
 // Search returns the facts that fit a query, best first, and then those that merely hold its letters.
 // It is for a person who is looking, so it counts as no use, and waits until every fact has a vector.
-func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err error) {
+func (b Bank) Search(ctx context.Context, query string) (found []facts.Fact, err error) {
 	const everyBatch = 1 << 20
 	vector := b.embedQuery(ctx, query, everyBatch)
-	err = b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		ranked := byWords(facts, query, b.Workspace)
-		vector.addTo(ranked, facts)
-		found, err = load(facts, ranked.best(maxFound, 0))
+	err = b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		ranked := byWords(tx, query, b.Workspace)
+		vector.addTo(ranked, tx)
+		found, err = load(tx, ranked.best(maxFound, 0))
 		return err
 	})
 	if err != nil || len(found) == maxFound {
@@ -138,7 +138,7 @@ func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err
 	query = label(query)
 	for _, fact := range all {
 		holds := strings.Contains(strings.ToLower(fact.Key+" "+fact.Text+" "+strings.Join(fact.Tags, " ")), query)
-		if holds && len(found) < maxFound && !slices.ContainsFunc(found, func(other store.Fact) bool { return other.ID == fact.ID }) {
+		if holds && len(found) < maxFound && !slices.ContainsFunc(found, func(other facts.Fact) bool { return other.ID == fact.ID }) {
 			found = append(found, fact)
 		}
 	}
@@ -146,7 +146,7 @@ func (b Bank) Search(ctx context.Context, query string) (found []store.Fact, err
 }
 
 // Line is a fact as a model is told it. A value that the user added directly may mean nothing without its key.
-func Line(fact store.Fact) string {
+func Line(fact facts.Fact) string {
 	switch {
 	case fact.Source == Concluded:
 		return "(your own earlier finding) " + fact.Text
@@ -158,18 +158,18 @@ func Line(fact store.Fact) string {
 }
 
 // Described returns the one fact that a text clearly describes. If none does, or two do equally, the ID is 0.
-func (b Bank) Described(text string) (store.Fact, error) {
+func (b Bank) Described(text string) (facts.Fact, error) {
 	const clearLead = 0.05
-	var found []store.Fact
-	err := b.Store.ReadFacts(b.Workspace, func(facts store.Facts) (err error) {
-		found, err = load(facts, byWords(facts, text, b.Workspace).best(maxMatches, 0))
+	var found []facts.Fact
+	err := b.Store.Facts().Read(b.Workspace, func(tx facts.Tx) (err error) {
+		found, err = load(tx, byWords(tx, text, b.Workspace).best(maxMatches, 0))
 		return err
 	})
-	covered := func(fact store.Fact) float64 { return sharedWords(text, fact.Key+"\n"+fact.Text) }
-	found = slices.DeleteFunc(found, func(fact store.Fact) bool { return covered(fact) < minShare && !Quotes(fact.Text, text) })
-	slices.SortStableFunc(found, func(a, b store.Fact) int { return cmp.Compare(covered(b), covered(a)) })
+	covered := func(fact facts.Fact) float64 { return sharedWords(text, fact.Key+"\n"+fact.Text) }
+	found = slices.DeleteFunc(found, func(fact facts.Fact) bool { return covered(fact) < minShare && !Quotes(fact.Text, text) })
+	slices.SortStableFunc(found, func(a, b facts.Fact) int { return cmp.Compare(covered(b), covered(a)) })
 	if len(found) == 0 || len(found) > 1 && covered(found[0])-covered(found[1]) < clearLead {
-		return store.Fact{}, err
+		return facts.Fact{}, err
 	}
 	return found[0], err
 }
@@ -184,12 +184,12 @@ const priorFacts = 20
 type scores []float64
 
 // byWords scores facts with BM25. It ignores how often a word occurs, which means nothing in one sentence.
-func byWords(facts store.Facts, query, workspace string) scores {
+func byWords(tx facts.Tx, query, workspace string) scores {
 	const (
 		k1, b      = 1.2, 0.75
 		usualTerms = 10
 	)
-	total, found := float64(facts.Count("")+facts.Count(workspace)+priorFacts), make(scores, facts.LastID()+1)
+	total, found := float64(tx.Count("")+tx.Count(workspace)+priorFacts), make(scores, tx.LastID()+1)
 	type posting struct{ id, terms int }
 	var postings []posting
 	searched := map[string]bool{}
@@ -200,7 +200,7 @@ func byWords(facts store.Facts, query, workspace string) scores {
 		}
 		searched[word] = true
 		postings = postings[:0]
-		for id, terms := range facts.Holding(word) {
+		for id, terms := range tx.Holding(word) {
 			postings = append(postings, posting{id, terms})
 		}
 		rarity := math.Log(total / float64(len(postings)+priorHolding(token)))
