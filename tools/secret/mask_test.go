@@ -45,12 +45,12 @@ func TestSecretsAreHiddenAndNothingAroundThem(t *testing.T) {
 	for _, text := range marked {
 		text = "Why does this fail?\n" + text + "\nThanks"
 		want := regexp.MustCompile(`«.*?»`).ReplaceAllString(text, "■")
-		mask, real := newMask(), strings.NewReplacer("«", "", "»", "").Replace(text)
-		hidden := mask.Hide(real)
+		mask, plain := newMask(), strings.NewReplacer("«", "", "»", "").Replace(text)
+		hidden := mask.Hide(plain)
 		if got := placeholder.ReplaceAllString(hidden, "■"); got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
-		if mask.Hide(hidden) != hidden || mask.Restore(hidden) != real {
+		if mask.Hide(hidden) != hidden || mask.Restore(hidden) != plain {
 			t.Errorf("%q changes when it is hidden again, or does not come back", hidden)
 		}
 	}

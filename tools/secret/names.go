@@ -124,7 +124,7 @@ func valueAfter(text string, at int, isOption bool) (start int, quote byte) {
 	closed := skip(`\"']`, 3)
 	spaces := skip(" \t", 40)
 	switch signs := skip(":=>", 2); {
-	case signs == 0 && !(isOption && spaces > 0 && closed == 0), signs == 2 && text[at-2] == text[at-1], signs == 1 && text[at-1] == '>' && spaces > 0:
+	case signs == 0 && (!isOption || spaces <= 0 || closed != 0), signs == 2 && text[at-2] == text[at-1], signs == 1 && text[at-1] == '>' && spaces > 0:
 		return 0, 0
 	}
 	skip(" \t", 40)

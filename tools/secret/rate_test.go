@@ -21,11 +21,11 @@ func TestHowMuchOrdinaryTextIsHidden(t *testing.T) {
 			if err != nil || !entry.Type().IsRegular() || bytes.IndexByte(content, 0) >= 0 {
 				return err
 			}
-			real := strings.Split(string(content), "\n")
+			plain := strings.Split(string(content), "\n")
 			for i, line := range strings.Split(mask.In(name).Hide(string(content)), "\n") {
-				if lines++; line != real[i] {
+				if lines++; line != plain[i] {
 					changed++
-					t.Logf("%s:%d: %.160s", name, i+1, strings.TrimSpace(real[i]))
+					t.Logf("%s:%d: %.160s", name, i+1, strings.TrimSpace(plain[i]))
 				}
 			}
 			return nil
