@@ -81,10 +81,20 @@ var interpreters = []string{"sh", "bash", "dash", "zsh", "python", "node", "deno
 
 // Scripts returns the files that a command line plainly runs: as a program given by its path, or as an interpreter's script.
 func Scripts(text string) (scripts []string) {
+	folder := ""
+	from := func(name string) string {
+		if path.IsAbs(name) {
+			return name
+		}
+		return path.Join(folder, name)
+	}
 	for _, words := range literalCalls(text) {
+		if words[0] == "cd" && len(words) == 2 {
+			folder = from(words[1])
+		}
 		if !slices.Contains(interpreters, strings.TrimRight(path.Base(words[0]), "0123456789.")) {
 			if strings.Contains(words[0], "/") {
-				scripts = append(scripts, words[0])
+				scripts = append(scripts, from(words[0]))
 			}
 			continue
 		}
@@ -92,7 +102,7 @@ func Scripts(text string) (scripts []string) {
 			if argument == "-m" || argument == "-c" || argument == "" {
 				break
 			} else if !strings.HasPrefix(argument, "-") {
-				scripts = append(scripts, argument)
+				scripts = append(scripts, from(argument))
 				break
 			}
 		}
@@ -101,17 +111,21 @@ func Scripts(text string) (scripts []string) {
 }
 
 // Starts reports whether text is a command line whose first program exists, when run from folder.
+// One that is written as ./name is plainly meant to be run, though it may be yet to be made.
 func Starts(text, folder string) bool {
 	calls := literalCalls(text)
 	if len(calls) == 0 {
 		return false
 	}
 	program := calls[0][0]
+	if strings.HasPrefix(program, "./") || inList("cd source . set unset eval exec command", program) {
+		return true
+	}
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		program = filepath.Join(folder, program)
 	}
 	_, err := exec.LookPath(program)
-	return err == nil || program == "cd"
+	return err == nil
 }
 
 // literalCalls returns the words of each simple command in text. A word with quotes or expansions is "".

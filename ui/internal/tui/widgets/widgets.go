@@ -123,7 +123,7 @@ func HasWords(text, filter string) bool {
 }
 
 // Place names a workspace: by its worktree's name if it is one, and otherwise by its path.
-func Place(worktrees worktree.Shelf, workspace string) string {
+func Place(worktrees worktree.Dir, workspace string) string {
 	if worktrees.Holds(workspace) {
 		return cells.Line(worktrees.Name(workspace))
 	}

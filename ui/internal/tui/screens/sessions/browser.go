@@ -53,7 +53,7 @@ var errRunning = errors.New("this session is running; pause it first")
 // Host is what the browser needs of the console.
 type Host struct {
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string // "this folder", with the worktrees that were made from it
 	Current   string // the ID of the session in the chat
 
