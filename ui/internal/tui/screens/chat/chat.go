@@ -9,6 +9,7 @@
 //   - overview and statusLine say how the task stands.
 //
 // A new slash command is one row of Commands, in commands.go, with its function beneath.
+// slash.go parses and completes it from that row.
 package chat
 
 import (

@@ -16,6 +16,7 @@ import (
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/approval"
 	"agent/reins/ui/internal/tui/widgets/filenames"
 	"agent/reins/ui/internal/tui/widgets/input"
@@ -210,11 +211,10 @@ func (c *completion) view(theme *themes.Theme, width int) (rows []string) {
 			lead, _ = path.Split(strings.TrimSuffix(shown, "/"))
 			name = shown[len(lead):]
 		}
-		mark := indent
 		if i == c.chosen {
-			mark, name = theme.Accent.Render("▸ "), theme.Accent.Render(name)
+			name = theme.Accent.Render(name)
 		}
-		rows = append(rows, cells.Cut(mark+theme.Muted.Render(lead)+name+theme.Muted.Render(note), width))
+		rows = append(rows, cells.Cut(widgets.Marker(theme, i == c.chosen)+theme.Muted.Render(lead)+name+theme.Muted.Render(note), width))
 	}
 	place := ""
 	if len(c.items) > maxSuggestions {

@@ -11,7 +11,7 @@ import (
 
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
-	"agent/reins/ui/internal/tui/term"
+	"agent/reins/ui/internal/tui/widgets"
 )
 
 const maxQuery = 200 // characters
@@ -19,7 +19,7 @@ const maxQuery = 200 // characters
 // search counts matches in what the blocks hold, folded or not, and marks them only in those that are drawn.
 type search struct {
 	viewport *viewport
-	query    []rune
+	query    *widgets.Field
 	pattern  *regexp.Regexp // finds the query in wrapped lines
 	from     int            // the last block in view when it began
 
@@ -32,8 +32,9 @@ type search struct {
 type hit struct{ block, matches int }
 
 func startSearch(v *viewport, query string) {
-	v.selected, v.search = none, &search{viewport: v, from: v.lastInView()}
-	v.search.setQuery([]rune(cells.Line(query)))
+	v.selected, v.search = none, &search{viewport: v, query: widgets.NewField(maxQuery), from: v.lastInView()}
+	v.search.query.SetValue(cells.Line(query))
+	v.search.queryChanged()
 }
 
 // isAt reports whether the present match is in a block. The search may be nil.
@@ -42,35 +43,26 @@ func (s *search) isAt(block int) bool {
 }
 
 func (s *search) key(key tea.KeyMsg) {
-	switch query := s.query; {
+	switch {
 	case endSearchKey.Matches(key):
 		s.close()
 	case earlierKey.Matches(key), searchKey.Matches(key):
 		s.nextMatch(-1)
 	case laterKey.Matches(key):
 		s.nextMatch(1)
-	case key.Type == tea.KeyBackspace:
-		s.setQuery(query[:max(0, len(query)-1)])
-	case key.Type == tea.KeyCtrlU, key.Type == tea.KeyCtrlW:
-		s.setQuery(nil)
-	case key.Paste:
-		s.setQuery(append(query, []rune(cells.Line(string(key.Runes)))...))
-	case key.Type == tea.KeyRunes, key.Type == tea.KeySpace:
-		s.setQuery(append(query, []rune(cells.Clean(string(key.Runes)))...))
+	case s.query.Update(key):
+		s.queryChanged()
 	}
 }
 
-func (s *search) setQuery(query []rune) {
-	s.viewport.redraw(func() {
-		s.query = query[:min(len(query), maxQuery)]
-		s.find(s.from)
-	})
+func (s *search) queryChanged() {
+	s.viewport.redraw(func() { s.find(s.from) })
 	s.showMatch()
 }
 
 // find counts the matches, and comes to the last one in or before a block, or else to the first block that has any.
 func (s *search) find(from int) {
-	needle := searchable(string(s.query))
+	needle := searchable(s.query.Value())
 	if s.hits, s.at = nil, 0; strings.TrimSpace(needle) == "" {
 		return
 	}
@@ -165,12 +157,12 @@ func (s *search) view(width int) string {
 		total += h.matches
 	}
 	count := fmt.Sprintf("%d of %d", place, total)
-	if len(s.query) == 0 {
+	if s.query.Value() == "" {
 		count = ""
 	} else if total == 0 {
 		count = "no match"
 	}
-	return label.Spread(theme.Accent.Render("find ")+label.End(string(s.query), width-len(count)-8)+term.Caret, theme.Muted.Render(count), width)
+	return label.Spread(s.query.View(theme, "find ", "", width-len(count)-2), theme.Muted.Render(count), width)
 }
 
 // styledText is text with styles in it, beside what a reader sees of it.

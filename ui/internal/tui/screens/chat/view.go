@@ -9,6 +9,7 @@ import (
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/approval"
 )
 
@@ -37,7 +38,7 @@ func (m *Model) View(width, height int) []string {
 		tail = append(tail, "")
 	}
 	body := slices.Concat(m.viewport.view(max(0, room-len(prompt)), tail), prompt)
-	body = append(body, make([]string, max(0, room-len(body)))...)
+	body = widgets.Fit(body, max(room, len(body)))
 	if column < width {
 		for i, line := range m.overview.view(m.viewport.painter, sideWidth, len(body)) {
 			body[i] = cells.Pad(body[i], column+sideGap-2) + m.theme.Faint.Render("│ ") + line

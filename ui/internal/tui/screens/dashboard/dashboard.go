@@ -120,7 +120,7 @@ func New(ctx context.Context, theme *themes.Theme, host Host) *Model {
 	return &Model{
 		ctx: ctx, theme: theme, host: host,
 		table:    newTable(theme, host.Worktrees),
-		details:  &details{theme: theme, host: host, story: &story{}},
+		details:  &details{theme: theme, host: host, log: &taskLog{}},
 		answerer: &answerer{theme: theme, host: host},
 		composer: &composer{theme: theme, host: host, draft: input.New(theme)},
 	}
@@ -209,7 +209,7 @@ func (m *Model) followSelection() tea.Cmd {
 		}
 		return m.followSelection()
 	})
-	return tea.Batch(read, m.answerer.follow(m.Selected(), m.details.story.asked))
+	return tea.Batch(read, m.answerer.follow(m.Selected(), m.details.log.asked))
 }
 
 // Key takes a key that the console has no use for.

@@ -53,7 +53,7 @@ func record(t testing.TB, stored *store.Store, id string, rounds int, last ...jo
 	}
 }
 
-// open returns a dashboard that has read its list and the first task's story.
+// open returns a dashboard that has read its list and the first task's log.
 func open(t testing.TB, stored *store.Store) *Model {
 	m := New(t.Context(), must(themes.Catalog{}.Load("dark")), Host{
 		History: host.History(stored), Worktrees: worktree.Shelf("/worktrees"),
@@ -111,7 +111,7 @@ func BenchmarkOpenWith200Tasks(b *testing.B) {
 	stored := manyTasks(b)
 	for b.Loop() {
 		m := open(b, stored)
-		if m.View(198, 50); len(m.table.all) != maxTasks || len(m.details.story.timeline) == 0 {
+		if m.View(198, 50); len(m.table.all) != maxTasks || len(m.details.log.timeline) == 0 {
 			b.Fatal("it has not loaded")
 		}
 		m.Close()

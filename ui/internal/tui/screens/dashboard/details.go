@@ -31,16 +31,16 @@ const (
 type details struct {
 	theme   *themes.Theme
 	host    Host
-	story   *story // of the selected task
-	reading bool   // events are being read
+	log     *taskLog // of the selected task
+	reading bool     // events are being read
 }
 
 // follow reads the task's new events, one read at a time, and then calls done. It returns nil if there is nothing to do now.
 func (d *details) follow(task journal.Summary, done func(error) tea.Cmd) tea.Cmd {
-	if d.story.task != task.Task {
-		d.story = &story{task: task.Task}
+	if d.log.task != task.Task {
+		d.log = &taskLog{task: task.Task}
 	}
-	s := d.story
+	s := d.log
 	if task.Task == "" || d.reading || s.upTo.Equal(task.Updated) {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (d *details) follow(task journal.Summary, done func(error) tea.Cmd) tea.Cmd
 		return events, err
 	}, func(events []journal.Event, err error) tea.Cmd {
 		d.reading, s.upTo = false, task.Updated
-		s.take(events)
+		s.apply(events)
 		return done(err)
 	})
 }
@@ -95,8 +95,8 @@ func (d *details) heading(task journal.Summary, width int) []string {
 	for _, warning := range warnings(task) {
 		lines = append(lines, d.theme.Warning.Render("! "+cells.Line(warning)))
 	}
-	if task.State == journal.Paused && d.story.ending != "" {
-		why := cells.Wrap(d.theme.Warning.Render("Paused: ")+cells.Line(d.story.ending[:min(len(d.story.ending), longestText)]), width)
+	if task.State == journal.Paused && d.log.ending != "" {
+		why := cells.Wrap(d.theme.Warning.Render("Paused: ")+cells.Line(clip(d.log.ending)), width)
 		if len(why) > reasonRows {
 			why = append(why[:reasonRows-1], cells.Cut(why[reasonRows-1]+" "+why[reasonRows], width))
 		}
@@ -110,15 +110,15 @@ func (d *details) heading(task journal.Summary, width int) []string {
 
 // sections shares the room out a line at a time, so that each section gets some.
 func (d *details) sections(began time.Time, width, room int, spaced bool) (lines []string) {
-	s, chart, gap := d.story, 1, 0
+	s, chart, gap := d.log, 1, 0
 	if spaced {
 		chart, gap = chartRows, 1
 	}
 	all := slices.DeleteFunc([]section{
 		{"plan", len(s.plan), d.plan},
 		{"tokens", min(len(s.tokens), 1) * chart, d.chart},
-		{"guards", len(s.guards), func(width, lines int) []string { return d.moments(s.guards, began, width, lines) }},
-		{"timeline", len(s.timeline), func(width, lines int) []string { return d.moments(s.timeline, began, width, lines) }},
+		{"guards", len(s.guards), func(width, lines int) []string { return d.logLines(s.guards, began, width, lines) }},
+		{"timeline", len(s.timeline), func(width, lines int) []string { return d.logLines(s.timeline, began, width, lines) }},
 	}, func(s section) bool { return s.lines == 0 })
 
 	dealt := make([]int, len(all))
@@ -145,7 +145,7 @@ func (d *details) sections(began time.Time, width, room int, spaced bool) (lines
 
 // plan starts at the step under way, if it cannot show all.
 func (d *details) plan(width, lines int) (rows []string) {
-	items, done := d.story.plan, 0
+	items, done := d.log.plan, 0
 	for _, item := range items {
 		if item.Done {
 			done++
@@ -168,7 +168,7 @@ func (d *details) plan(width, lines int) (rows []string) {
 func (d *details) chart(width, lines int) []string {
 	const legendWidth, steps = 22, 8
 	blocks := []rune(" ▁▂▃▄▅▆▇█")
-	rounds := d.story.tokens[max(0, len(d.story.tokens)-max(steps, width-legendWidth)):]
+	rounds := d.log.tokens[max(0, len(d.log.tokens)-max(steps, width-legendWidth)):]
 	most := max(1, slices.Max(rounds))
 	rows := make([]string, lines)
 	for row := range rows {
@@ -183,24 +183,23 @@ func (d *details) chart(width, lines int) []string {
 	return rows
 }
 
-// moments shows the latest ones, each with its time since the task began.
-func (d *details) moments(all []moment, began time.Time, width, lines int) (rows []string) {
+// logLines shows the latest ones, each with its time since the task began.
+func (d *details) logLines(all []logLine, began time.Time, width, lines int) (rows []string) {
 	for _, at := range all[len(all)-lines:] {
 		style := d.theme.Muted
 		switch at.mark {
-		case answered:
-			at.text = strings.Join(strings.Fields(cells.Clean(strings.Join(markdown.New(d.theme).Render(at.text, longestText), " "))), " ")
-		case worked:
+		case markAnswer:
+			at.text = strings.Join(strings.Fields(cells.Clean(strings.Join(markdown.New(d.theme).Render(at.text, maxText), " "))), " ")
+		case markOK:
 			style = d.theme.Success
-		case wentBad:
+		case markFailed:
 			style = d.theme.Danger
-		case guarded:
+		case markGuard:
 			style = d.theme.Warning
 		}
-		text, note := at.words()
-		note = cells.Cut(cells.Line(note), width/2)
+		note := cells.Cut(cells.Line(at.note), width/2)
 		when := d.theme.Muted.Render(strings.TrimSpace(fmt.Sprintf("%s %5s", note, elapsed(at.at.Sub(began)))))
-		rows = append(rows, label.Spread(style.Render(string(at.mark))+" "+cells.Line(text), when, width))
+		rows = append(rows, label.Spread(style.Render(string(at.mark))+" "+cells.Line(at.text), when, width))
 	}
 	return rows
 }
