@@ -52,7 +52,7 @@ var errElsewhere = errors.New("this task runs in another terminal, so it is read
 // Host is what the dashboard needs of the console.
 type Host struct {
 	History   engine.History
-	Worktrees worktree.Shelf
+	Worktrees worktree.Dir
 	Workspace string // of new tasks
 	Alone     bool   // there is no chat to go back to
 

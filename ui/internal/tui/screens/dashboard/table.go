@@ -30,7 +30,7 @@ const (
 // table is the tasks, a line each, and the filter over them.
 type table struct {
 	theme     *themes.Theme
-	worktrees worktree.Shelf
+	worktrees worktree.Dir
 
 	loaded bool
 	all    []journal.Summary // the most urgent first
@@ -39,7 +39,7 @@ type table struct {
 	wanted string                        // a session whose task is to be selected once it is listed
 }
 
-func newTable(theme *themes.Theme, worktrees worktree.Shelf) *table {
+func newTable(theme *themes.Theme, worktrees worktree.Dir) *table {
 	t := &table{theme: theme, worktrees: worktrees, filter: input.New(theme)}
 	t.filter.SetPlaceholder("Filter by words, state, folder or model")
 	return t
