@@ -307,7 +307,7 @@ func (m *Model) actionKey(key tea.KeyMsg, cancelling string) tea.Cmd {
 	case applyKey.Matches(key), discardKey.Matches(key):
 		pressed := m.answerer.lastKey
 		review := worktreeReview{ctx: m.ctx, theme: m.theme, host: m.host, status: &m.status, task: task}
-		return review.open(discardKey.Matches(key), func() bool { return m.answerer.lastKey == pressed && m.stopPolling != nil })
+		return review.open(discardKey.Matches(key), func() bool { return m.answerer.lastKey.Equal(pressed) && m.stopPolling != nil })
 	case task.State.Unfinished() && (pauseKey.Matches(key) || cancelKey.Matches(key)):
 		return m.pauseOrCancel(task, cancelKey.Matches(key), cancelling == task.Task)
 	}
