@@ -26,7 +26,8 @@ func (s *Stream) Next(chunk []byte) string {
 	}
 	out := ""
 	if end := bytes.LastIndexAny(chunk, "\n\r") + 1; end > 0 {
-		out, chunk = s.finish(string(s.line)+string(chunk[:end])), chunk[end:]
+		s.line, chunk = append(s.line, chunk[:end]...), chunk[end:]
+		out = s.Rest()
 	}
 	if s.line = append(s.line, chunk...); len(s.line) > longestLine {
 		return out + s.shorten()
@@ -34,11 +35,9 @@ func (s *Stream) Next(chunk []byte) string {
 	return out + s.safeStart()
 }
 
-// Rest returns what is held back, once the output has ended.
-func (s *Stream) Rest() string { return s.finish(string(s.line)) }
-
-// finish takes the held line with all that completes it.
-func (s *Stream) finish(lines string) string {
+// Rest returns what is held back, once the output or a line has ended.
+func (s *Stream) Rest() string {
+	lines := string(s.line)
 	out := s.scanner.replace(lines, s.sent, s.scanner.spans(lines))
 	s.line, s.sent, s.holding = s.line[:0], 0, false
 	return out

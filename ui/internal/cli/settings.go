@@ -172,11 +172,7 @@ func printKeys() error {
 		if i > 0 && b.Place() != bindings[i-1].Place() {
 			fmt.Fprintln(table)
 		}
-		spelt := b.Keys()
-		for i := range spelt {
-			spelt[i] = keys.Spell(spelt[i])
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", b.Name, strings.Join(spelt, ", "), b.Meaning)
+		fmt.Fprintf(table, "%s\t%s\t%s\n", b.Name, b.Spelt(), b.Meaning)
 	}
 	return table.Flush()
 }

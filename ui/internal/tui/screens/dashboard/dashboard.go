@@ -19,6 +19,7 @@ import (
 	"agent/reins/ui/internal/tui/screen"
 	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/input"
+	"agent/reins/ui/internal/tui/widgets/markdown"
 	"agent/reins/ui/internal/worktree"
 )
 
@@ -120,7 +121,7 @@ func New(ctx context.Context, theme *themes.Theme, host Host) *Model {
 	return &Model{
 		ctx: ctx, theme: theme, host: host,
 		table:    newTable(theme, host.Worktrees),
-		details:  &details{theme: theme, host: host, story: &story{}},
+		details:  &details{theme: theme, host: host, markdown: markdown.New(theme), log: &taskLog{}},
 		answerer: &answerer{theme: theme, host: host},
 		composer: &composer{theme: theme, host: host, draft: input.New(theme)},
 	}
@@ -209,7 +210,7 @@ func (m *Model) followSelection() tea.Cmd {
 		}
 		return m.followSelection()
 	})
-	return tea.Batch(read, m.answerer.follow(m.Selected(), m.details.story.asked))
+	return tea.Batch(read, m.answerer.follow(m.Selected(), m.details.log.asked))
 }
 
 // Key takes a key that the console has no use for.
@@ -306,7 +307,7 @@ func (m *Model) actionKey(key tea.KeyMsg, cancelling string) tea.Cmd {
 	case applyKey.Matches(key), discardKey.Matches(key):
 		pressed := m.answerer.lastKey
 		review := worktreeReview{ctx: m.ctx, theme: m.theme, host: m.host, status: &m.status, task: task}
-		return review.open(discardKey.Matches(key), func() bool { return m.answerer.lastKey == pressed && m.stopPolling != nil })
+		return review.open(discardKey.Matches(key), func() bool { return m.answerer.lastKey.Equal(pressed) && m.stopPolling != nil })
 	case task.State.Unfinished() && (pauseKey.Matches(key) || cancelKey.Matches(key)):
 		return m.pauseOrCancel(task, cancelKey.Matches(key), cancelling == task.Task)
 	}
