@@ -41,7 +41,7 @@ type matcher func(text string, at int) (span, bool)
 
 // index finds the places at which a secret may start. Most text has few, so a scan is mostly one lookup for each byte.
 type index struct {
-	maybe    [1 << 14]bool
+	maybe    [1 << 15]bool
 	matchers map[uint32][]matcher
 }
 
@@ -86,7 +86,7 @@ func trigram(text string, at int) uint32 {
 	return uint32(text[at])<<16 | uint32(text[at+1])<<8 | uint32(text[at+2]) | 0x202020
 }
 
-func slot(trigram uint32) uint32 { return trigram * 0x9E3779B1 >> 18 }
+func slot(trigram uint32) uint32 { return trigram * 0x9E3779B1 >> 17 }
 
 // next returns the first place, from one on, that has matchers. It is len(text) if there is none.
 func (x *index) next(text string, from int) (at int, matchers []matcher) {

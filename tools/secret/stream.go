@@ -1,6 +1,9 @@
 package secret
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 const (
 	longestLine = 64 << 10 // what is held of a line before its start is let go
@@ -24,20 +27,29 @@ func (s *Stream) Next(chunk []byte) string {
 	if s.scanner.mask == nil {
 		return string(chunk)
 	}
-	out := ""
+	held := len(s.line)
+	s.line = append(s.line, chunk...)
+	text, out := "", ""
 	if end := bytes.LastIndexAny(chunk, "\n\r") + 1; end > 0 {
-		s.line, chunk = append(s.line, chunk[:end]...), chunk[end:]
-		out = s.Rest()
+		text = string(s.line)
+		out = s.finish(text[:held+end])
+		s.line = append(s.line, chunk[end:]...)
 	}
-	if s.line = append(s.line, chunk...); len(s.line) > longestLine {
+	if len(s.line) > longestLine {
 		return out + s.shorten()
 	}
-	return out + s.safeStart()
+	safe := s.safeStart()
+	if from := len(text) - len(s.line) - len(out); out != "" && from >= 0 && strings.HasPrefix(text[from:], out) {
+		return text[from : from+len(out)+len(safe)] // nothing was hidden, and a second copy would cost as much as the scan
+	}
+	return out + safe
 }
 
-// Rest returns what is held back, once the output or a line has ended.
-func (s *Stream) Rest() string {
-	lines := string(s.line)
+// Rest returns what is held back, once the output has ended.
+func (s *Stream) Rest() string { return s.finish(string(s.line)) }
+
+// finish takes the held line with all that completes it.
+func (s *Stream) finish(lines string) string {
 	out := s.scanner.replace(lines, s.sent, s.scanner.spans(lines))
 	s.line, s.sent, s.holding = s.line[:0], 0, false
 	return out
