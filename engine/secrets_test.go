@@ -104,7 +104,6 @@ func TestASecretFileThatIsOnlyInTheHistoryIsHidden(t *testing.T) {
 	const plain = "9f86d081884c7d659a2feaa0c55ad015"
 	r.put(".env", "MAILER="+plain+"\nPORT=80\n")
 	r.sh("git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm a && rm .env")
-	r = r.elsewhere()
 	r.server.Script(shell("git show HEAD:.env | head"))
 	r.run("Look.", journal.Completed)
 	r.contains(last[journal.Result](r).Output, "MAILER=HIDDEN_SECRET_", "PORT=80")
