@@ -84,11 +84,11 @@ func Protect(workspace string, texts []string) Protection {
 // findLinks leaves out a link to a folder above itself, which would protect everything.
 func (p Protection) findLinks(workspace, folder string) {
 	listed := 0
-	_ = fs.WalkDir(os.DirFS(workspace), folder, func(name string, entry fs.DirEntry, err error) error { // what cannot be listed has no links to find
+	_ = fs.WalkDir(os.DirFS(workspace), folder, func(name string, entry fs.DirEntry, _ error) error { // what cannot be listed has no links to find
 		switch listed++; {
 		case listed > maxListed:
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && name != folder && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case entry.Type() == fs.ModeSymlink:
