@@ -41,14 +41,15 @@ type matcher func(text string, at int) (span, bool)
 
 // index finds the places at which a secret may start. Most text has few, so a scan is mostly one lookup for each byte.
 type index struct {
-	maybe    [1 << 15]bool
-	matchers map[uint32][]matcher
+	maybe   [1 << 15]bool   // by slot; apart from buckets, so that the hot loop stays in the processor's cache
+	bucket  [1 << 15]uint16 // by slot
+	buckets [][]matcher
 }
 
 var noValues = sync.OnceValue(func() *index { return newIndex(nil) })
 
 func newIndex(values []known) *index {
-	x := &index{matchers: map[uint32][]matcher{}}
+	x := new(index)
 	for _, k := range values {
 		x.add(k.value, k.match)
 	}
@@ -71,13 +72,12 @@ func newIndex(values []known) *index {
 }
 
 func (x *index) add(start string, m matcher) {
-	key := trigram(start, 0)
-	x.maybe[slot(key)] = true
-	if x.matchers[key] == nil {
-		x.matchers[key] = []matcher{}
+	at := slot(trigram(start, 0))
+	if !x.maybe[at] {
+		x.maybe[at], x.bucket[at], x.buckets = true, uint16(len(x.buckets)), append(x.buckets, nil)
 	}
 	if m != nil {
-		x.matchers[key] = append(x.matchers[key], m)
+		x.buckets[x.bucket[at]] = append(x.buckets[x.bucket[at]], m)
 	}
 }
 
@@ -88,12 +88,10 @@ func trigram(text string, at int) uint32 {
 
 func slot(trigram uint32) uint32 { return trigram * 0x9E3779B1 >> 17 }
 
-// next returns the first place, from one on, that has matchers. It is len(text) if there is none.
+// next returns the first place, from one on, at which a secret may start. It is len(text) if there is none.
 func (x *index) next(text string, from int) (at int, matchers []matcher) {
-	for at = x.skip(text, from); at < len(text); at = x.skip(text, at+1) {
-		if matchers = x.matchers[trigram(text, at)]; matchers != nil {
-			break
-		}
+	if at = x.skip(text, from); at < len(text) {
+		matchers = x.buckets[x.bucket[slot(trigram(text, at))]]
 	}
 	return at, matchers
 }
@@ -164,9 +162,11 @@ func (s *state) scanUpTo(text string, from int, x *index, spans []span) (end int
 				}
 			}
 		}
-		was := s.goesByLine()
-		if spans = s.noteHeading(text, at, spans); s.goesByLine() && !was {
-			text = text[:lineEnd(text, at)]
+		if first := text[at]; first == '-' || first == '+' || first == 'B' {
+			was := s.goesByLine()
+			if spans = s.noteHeading(text, at, spans); s.goesByLine() && !was {
+				text = text[:lineEnd(text, at)]
+			}
 		}
 		at = longest
 	}

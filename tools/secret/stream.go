@@ -27,14 +27,17 @@ func (s *Stream) Next(chunk []byte) string {
 	if s.scanner.mask == nil {
 		return string(chunk)
 	}
-	held := len(s.line)
-	s.line = append(s.line, chunk...)
 	text, out := "", ""
-	if end := bytes.LastIndexAny(chunk, "\n\r") + 1; end > 0 {
-		text = string(s.line)
-		out = s.finish(text[:held+end])
-		s.line = append(s.line, chunk[end:]...)
+	end := bytes.LastIndexAny(chunk, "\n\r") + 1
+	if end > 0 {
+		var joined strings.Builder
+		joined.Grow(len(s.line) + len(chunk))
+		joined.Write(s.line)
+		joined.Write(chunk)
+		text = joined.String()
+		out = s.finish(text[:len(s.line)+end])
 	}
+	s.line = append(s.line, chunk[end:]...)
 	if len(s.line) > longestLine {
 		return out + s.shorten()
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // Prompt is the message that the recording answers.
-const Prompt = "Change shipping to 5 in cart.sh. Then run bash test.sh"
+const Prompt = "Change shipping to 5 in cart.sh. Then run sh cart.sh 40 3"
 
 // These hold when recording and when playing.
 const (

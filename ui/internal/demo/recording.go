@@ -21,7 +21,7 @@ var recorded []byte
 // recording is one task, as a model did it.
 type recording struct {
 	Model string `json:"model"`
-	Form  turn   `json:"form"` // what it said that the request wants
+	Form  turn   `json:"form,omitzero"` // what it said that the request wants, if it was asked
 	Turns []turn `json:"turns"`
 }
 
