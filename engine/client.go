@@ -72,12 +72,15 @@ type History interface {
 	Remove(session string) error
 }
 
-// What History and Prune return.
 type (
+	// SearchHit is a session that a search has found.
 	SearchHit = store.Hit
-	StatsRow  = stats.Row
-	Figures   = stats.Figures
-	Pruned    = store.Pruned
+	// StatsRow is what one model did with one tool, in one session and quarter of an hour.
+	StatsRow = stats.Row
+	// Figures counts what happened.
+	Figures = stats.Figures
+	// Pruned says what Prune has deleted.
+	Pruned = store.Pruned
 )
 
 // Errors of History and of Client.Open, to test for with errors.Is.

@@ -22,16 +22,17 @@ const (
 // leaksNo fails if the middle of a value has reached the model, the journal or a file of reins' but the copies for undo.
 func (r *rig) leaksNo(value string) {
 	r.Helper()
-	seen := fmt.Sprint(r.events)
+	texts := []string{fmt.Sprint(r.events)}
 	for _, request := range append(r.server.Requests(), r.server.Forms()...) {
-		seen += string(request.Body)
+		texts = append(texts, string(request.Body))
 	}
 	r.must(filepath.WalkDir(r.config.DataDir, func(name string, _ fs.DirEntry, _ error) error {
 		if content, _ := os.ReadFile(name); !strings.Contains(name, "snapshots") {
-			seen += string(content)
+			texts = append(texts, string(content))
 		}
 		return nil
 	}))
+	seen := strings.Join(texts, "")
 	if heart := value[len(value)/2-4 : len(value)/2+4]; strings.Contains(seen, heart) {
 		r.Errorf("%s has leaked: …%.200s", value, seen[max(0, strings.Index(seen, heart)-100):])
 	}

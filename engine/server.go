@@ -56,8 +56,8 @@ func Locate(ctx context.Context, config ModelConfig) (*Server, error) {
 // URL returns the server's address in full, with any password or query that it was given. Connect accepts it again.
 func (s *Server) URL() string { return s.server.URL() }
 
-// Shown returns the server's address for display: without a password or a query.
-func (s *Server) Shown() string { return s.server.Shown() }
+// RedactedURL returns the server's address for display: without a password or a query.
+func (s *Server) RedactedURL() string { return s.server.RedactedURL() }
 
 // IsOllama reports whether the server is Ollama, and so can Pull.
 func (s *Server) IsOllama() bool { return s.server.IsOllama() }

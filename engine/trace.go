@@ -76,7 +76,7 @@ func TraceRound(events []journal.Event, task string, number int) (Round, error) 
 		round.Tools = append(round.Tools, RoundTool{tool.Name, tool.Description, tool.Schema})
 	}
 	if reply != nil {
-		round.Reply = new(model.Said(*reply))
+		round.Reply = new(model.RawReply(*reply))
 	}
 	return round, nil
 }

@@ -176,15 +176,15 @@ func passage(text string, at int) string {
 	return line
 }
 
-// Said stops at whichever of these it reaches first.
+// RecentUserMessages stops at whichever of these it reaches first.
 const (
 	maxSaid      = 500
 	maxSaidBytes = 4 << 20
 )
 
-// Said returns the user's latest messages in a workspace, newest first, except those of one session.
+// RecentUserMessages returns the user's latest messages in a workspace, newest first, except those of one session.
 // It decodes little else, and skips what it cannot read.
-func (s *Store) Said(workspace, except string) (messages []string, err error) {
+func (s *Store) RecentUserMessages(workspace, except string) (messages []string, err error) {
 	quoted, _ := json.Marshal(workspace) // a string always encodes
 	err = s.db.View(func(tx *bolt.Tx) error {
 		messages = nil

@@ -12,6 +12,11 @@
 //	locks/ID.lock       held by the process that runs session ID's task
 //	output/ID/          session ID's long outputs
 //	snapshots/          the engine's copies of files
+//	allowed/            the allow rules saved for each workspace
+//	salt                the salt for secrets' placeholders
+//	choices.json        what the user chose in earlier runs
+//	worktrees/          tasks' own git checkouts
+//	eval/, debug/       the data of `reins eval`, and debug records of requests
 //	reins.db.damaged-*  a damaged database, set aside
 //	tail-ID-*           the end of a journal that could not be read, set aside
 //	reins.log*          the engine's log, its older half and its lock

@@ -1,4 +1,4 @@
-// Package themes is the only place that names a colour. A theme is one TOML file, in this folder or in the user'c.
+// Package themes is the only place that names a colour. A theme is one TOML file, in this folder or in the user's.
 //
 // Themes set foregrounds only, so the terminal keeps its own background and plain text its own colour.
 // lipgloss picks the form of each colour that the terminal can show, and none under NO_COLOR.

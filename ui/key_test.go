@@ -29,12 +29,13 @@ func TestAKeyGoesUnaskedOnlyWhereTheConfigMeansIt(t *testing.T) {
 			u := newUser(t, fakemodel.OpenAI)
 			var heard atomic.Bool
 			door := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if strings.Contains(fmt.Sprint(r.Header), key) {
+				switch {
+				case strings.Contains(fmt.Sprint(r.Header), key):
 					heard.Store(true)
-				} else if test.asks && r.Method == http.MethodPost {
+				case test.asks && r.Method == http.MethodPost:
 					w.WriteHeader(http.StatusUnauthorized)
 					return
-				} else if !strings.HasPrefix(r.URL.Path, "/v1/") { // as a gateway refuses the probes for other kinds of server
+				case !strings.HasPrefix(r.URL.Path, "/v1/"): // as a gateway refuses the probes for other kinds of server
 					w.WriteHeader(http.StatusForbidden)
 					return
 				}

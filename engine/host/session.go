@@ -98,7 +98,7 @@ func (s *session) TakeBack() (messages []string, err error) {
 }
 
 func (s *session) EarlierMessages() ([]string, error) {
-	return s.host.store.Said(s.log.Task().Workspace, s.ID())
+	return s.host.store.RecentUserMessages(s.log.Task().Workspace, s.ID())
 }
 
 func (s *session) Answer(call string, answer engine.Answer) {

@@ -1,7 +1,7 @@
 // Package builtin holds the tools that reins comes with.
 //
 // Start at definitions, which lists them. Each has a file of its name with a struct of its arguments and a prepare
-// function, and a description in descriptions/. plan.go is the shortest example. The tools share these files:
+// function, and a description in descriptions/. plan.go is the simplest example. The tools share these files:
 //
 //	paths.go   finding the file that the model means, and deciding whether it needs approval
 //	source.go  reading a file, a PDF or a kept output

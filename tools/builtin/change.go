@@ -171,7 +171,7 @@ func (o original) revise(env callEnv, rewrite rewriter) (revision, error) {
 		return revision{}, fmt.Errorf("Nothing was written: %w", err)
 	}
 	var isNews bool
-	switch next.lost, isNews = view.Loses(o.target.Abs(), text); {
+	switch next.lost, isNews = view.LostSecrets(o.target.Abs(), text); {
 	case isNews && env.Shown != nil:
 		return revision{}, fmt.Errorf("Nothing was written: the secret %s is in no other file, so it would be lost. Copy that word exactly, "+
 			"or first write it to a secret file such as .env. If the user wants it gone, make this call again.", next.lost[0])

@@ -61,7 +61,7 @@ func (c scriptCall) run(ctx context.Context) tools.Result {
 	limited, cancel := context.WithTimeout(ctx, c.env.timeout())
 	defer cancel()
 	cmd := exec.Command(c.Command[0], c.Command[1:]...)
-	cmd.Dir, cmd.Env = c.env.Workspace, slices.Concat(shell.Unattended(c.env.Environ, c.env.Workspace), c.Environ)
+	cmd.Dir, cmd.Env = c.env.Workspace, slices.Concat(shell.NonInteractiveEnv(c.env.Environ, c.env.Workspace), c.Environ)
 	cmd.Stdin = bytes.NewReader(append(slices.Clip(c.arguments), '\n'))
 	outcome, err := c.launcher.Run(limited, cmd)
 	switch {

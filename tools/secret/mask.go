@@ -49,7 +49,7 @@ type Mask struct {
 	revealed map[string]bool
 	spared   map[string]bool  // values that only look like secrets: the model made them up, or they are names in source code
 	files    map[string]stamp // the secret files, and others that were read with a secret in them, by path
-	warned   map[string]bool  // the placeholders that View.Loses has returned
+	warned   map[string]bool  // the placeholders that View.LostSecrets has returned
 }
 
 // NewMask returns a mask whose placeholders depend on a salt, which is asked for only once there is something to hide.

@@ -83,9 +83,9 @@ func (v View) lostIn(text string) []string {
 	return slices.DeleteFunc(Placeholders(v.Text), func(p string) bool { return strings.Contains(text, v.values[p]) })
 }
 
-// Loses returns the placeholders of the values that would stand in no file that the mask knows, if the viewed file, which
-// is at path, got a restored text. isNews is true the first time that it returns one of them.
-func (v View) Loses(path, text string) (lost []string, isNews bool) {
+// LostSecrets returns the placeholders of the secrets whose last known copy would be lost if text replaced the file at path.
+// isNews is true if any of them has not been reported before.
+func (v View) LostSecrets(path, text string) (lost []string, isNews bool) {
 	if lost = v.lostIn(text); len(lost) == 0 {
 		return nil, false
 	}

@@ -29,7 +29,7 @@ type Command struct {
 // Classify decides whether a command only reads the workspace, whose path is absolute and has no links in it. The command
 // will get the given environment, and nothing from this process's.
 func Classify(ctx context.Context, text, workspace string, environ []string) Command {
-	environ = Unattended(environ, workspace)
+	environ = NonInteractiveEnv(environ, workspace)
 	readOnly := readOnlyEnviron(environ)
 	c := checker{paths: newPaths(workspace), environ: readOnly}
 	if err := c.script(ctx, text); err != nil {
@@ -49,8 +49,8 @@ func (c Command) Cmd() *exec.Cmd {
 	return cmd
 }
 
-// Unattended adds to an environment what keeps a program in the workspace from waiting for a person.
-func Unattended(environ []string, workspace string) []string {
+// NonInteractiveEnv adds to an environment what keeps a program in the workspace from waiting for a person.
+func NonInteractiveEnv(environ []string, workspace string) []string {
 	return slices.Concat(environ, unattended, []string{"PWD=" + workspace})
 }
 

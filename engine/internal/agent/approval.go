@@ -54,7 +54,7 @@ func (p proposal) withEdit(result journal.Result) journal.Result {
 	return result
 }
 
-// decision is a decision, and who made it.
+// decision says whether a call may run, and who decided. An empty By means that the user must be asked.
 type decision struct {
 	journal.Authority
 	denial *journal.Result // what the model is told; nil lets the call run
@@ -94,13 +94,14 @@ func (a *approver) decide(ctx context.Context, p *proposal) (decision, error) {
 		d.denial = new(refusal(p.objection))
 	}
 	if d.denial != nil {
-		d.denial.Output += saying(d.reason)
+		d.denial.Output += denialReasonSuffix(d.reason)
 	}
 	a.Log.RecordFor(p.call.ID, journal.Decided{Action: p.describe(), Authority: d.Authority, Approved: d.denial == nil, Reason: d.reason})
 	return d, nil
 }
 
-// applyPolicy is the policy, strongest part first. It returns no decision if the user must be asked, with the rules to offer them.
+// applyPolicy tries protected paths, deny rules, the approval mode and allow rules, in that order.
+// If none decides, it returns the zero decision, and the rules that an answer of always would add.
 func (a *approver) applyPolicy(ctx context.Context, p *proposal) (d decision, always []string) {
 	deny, err := policy.Parse(a.Config.Deny...)
 	if err != nil {
@@ -265,8 +266,8 @@ func (a *approver) edit(ctx context.Context, p *proposal, command string) decisi
 	return d
 }
 
-// saying passes on the user's reason for a denial, if they gave one.
-func saying(reason string) string {
+// denialReasonSuffix passes on the user's reason for a denial, if they gave one.
+func denialReasonSuffix(reason string) string {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return ""
 	}

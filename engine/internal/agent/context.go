@@ -142,7 +142,7 @@ func (s *Session) CheckImages(ctx context.Context, text string) error {
 	if len(images) > mostAttached {
 		return fmt.Errorf("the message names %d images, and the limit is %d", len(images), mostAttached)
 	}
-	if found, err := s.Router.Main(ctx); err == nil && found.Blind() {
+	if found, err := s.Router.Main(ctx); err == nil && found.RejectsImages() {
 		return fmt.Errorf("%s cannot see images such as %s; switch to a model that can, or take out the @", found.Name(), images[0])
 	}
 	for _, name := range images {

@@ -48,7 +48,7 @@ func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool) error {
 		g.recordResult(call, cutOffCall)
 		return nil
 	}
-	if verdict := g.guards.Repeat(g.Log.State(), call); verdict.Guard != "" {
+	if verdict := g.guards.BeforeCall(g.Log.State(), call); verdict.Guard != "" {
 		g.recordResult(call, refusal(verdict))
 		return g.applyGuard(ctx, guard.Verdict{Guard: verdict.Guard, Note: verdict.Note, Pause: verdict.Pause})
 	}
@@ -105,18 +105,19 @@ func (g *gate) passOwn(ctx context.Context, tool, arguments string) error {
 	return g.decideAndRun(ctx, proposal{call: call, action: action, typed: "typed"})
 }
 
-// newCall makes one with a single argument.
+// newCall returns a tool call with a new ID and one string argument.
 func newCall(tool, argument, value string) journal.Call {
 	encoded, _ := json.Marshal(value) // a string always encodes
 	return journal.Call{ID: newCallID(), Name: tool, Arguments: fmt.Sprintf(`{%q: %s}`, argument, encoded)}
 }
 
-// newCallID has nine characters, as every server takes.
+// newCallID returns a random ID of nine characters, a length that every server accepts.
 func newCallID() string {
 	return eventlog.NewID(5)[:9]
 }
 
-// refusePlaceholder refuses a call that would run or send a placeholder. A file tool puts back its own file's.
+// refusePlaceholder refuses a command, fetch or plugin call that holds a secret's placeholder.
+// File tools are exempt: they restore the secrets of the file that they write.
 func (g *gate) refusePlaceholder(action tools.Action) error {
 	if !action.Command && action.Host == "" && action.Source.Name == "" {
 		return nil
@@ -131,7 +132,7 @@ func (g *gate) refusePlaceholder(action tools.Action) error {
 // objection is a guard's reason against a prepared call, if any has one.
 func (g *gate) objection(ctx context.Context, call journal.Call, action tools.Action) guard.Verdict {
 	request := func() journal.Request { return g.form(ctx) }
-	if verdict := g.guards.Damage(g.Log.State(), call, action.Change, request); verdict.Guard != "" {
+	if verdict := g.guards.BeforeWrite(g.Log.State(), call, action.Change, request); verdict.Guard != "" {
 		return verdict
 	}
 	return g.guards.Breakage(g.Log.State(), action.Change, func() string { return check.Breaks(ctx, *action.Change, g.env()) })
@@ -162,11 +163,11 @@ func (g *gate) takeStep(ctx context.Context, p proposal, earlier journal.Result)
 		if g.Config.Unattended {
 			return earlier, nil, nil
 		}
-		p.action.Why += lastWords(p.earlier.Output)
+		p.action.Why += lastOutputLine(p.earlier.Output)
 	}
 	decision, err := g.approver.decide(ctx, &p)
 	if err != nil || decision.denial != nil {
-		earlier.Output += saying(decision.reason)
+		earlier.Output += denialReasonSuffix(decision.reason)
 		return earlier, nil, err
 	}
 	result, next, err := g.execute(ctx, p.call.ID, p.action, p.intent(decision))
@@ -176,8 +177,8 @@ func (g *gate) takeStep(ctx context.Context, p proposal, earlier journal.Result)
 	return p.withEdit(result), next, nil
 }
 
-// lastWords quotes the end of a command's own output, for a user who has not seen it yet. What reins adds is in brackets.
-func lastWords(output string) string {
+// lastOutputLine quotes the end of a command's own output, for a user who has not seen it yet. What reins adds is in brackets.
+func lastOutputLine(output string) string {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "[") {
 			return fmt.Sprintf("; it ended with: %.200s", line)

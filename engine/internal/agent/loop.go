@@ -153,13 +153,13 @@ func (t *Task) askOnce(ctx context.Context) (journal.Reply, error) {
 func (t *Task) nextQuestion(ctx context.Context, session journal.Session) model.Question {
 	question := model.Question{
 		Prefix: session.Prefix, Conversation: session.Conversation, Size: window.Size(session), AnswerSchema: session.Required.Schema,
-		Constrain: t.guards.Constrain(session), Stale: t.guards.Stale(session), Babbling: t.guards.Babbling,
+		Constrain: t.guards.Constrain(session), RepeatedTools: t.guards.RepeatedTools(session), Babbling: t.guards.Babbling,
 	}
 	if !t.Config.Guards.Babble {
 		question.Babbling = nil
 	}
 	if question.Constrain || session.Prefix.Mode == toolset.Guided {
-		question.Needless = t.guards.Needless(session)
+		question.UnneededTools = t.guards.UnneededTools(session)
 		if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 			question.Paths = append(question.Paths, t.Tools.State.Paths()...)
 		}

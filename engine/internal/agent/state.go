@@ -23,7 +23,7 @@ type state struct {
 	choice       *router.Choice
 	model        *model.Model
 	guards       *guard.Set
-	failedChecks int // how often an answer has been sent back for one
+	failedChecks int // how many answers have been rejected because a check failed
 }
 
 // loadModel puts the session's present model to work, with fresh guards.

@@ -167,7 +167,7 @@ func wroteNamedFileOutside(session journal.Session) bool {
 
 // runRequestsCheck passes the command through the gate, unless it has just run. If it may not run, there is no check.
 func (v *verifier) runRequestsCheck(ctx context.Context, command string) ([]journal.Check, error) {
-	result := standingResult(v.Log.State().Steps, command)
+	result := reusableResult(v.Log.State().Steps, command)
 	if result == nil && v.Log.State().Prefix.Offers("shell") {
 		if err := v.gate.stage(ctx, newCall("shell", "command", command)); err != nil {
 			return nil, err
@@ -182,8 +182,9 @@ func (v *verifier) runRequestsCheck(ctx context.Context, command string) ([]jour
 	return []journal.Check{check.OfResult(command, *result)}, nil
 }
 
-// standingResult is that of the command's last run if it was denied, or if nothing can have changed since. Else it is nil.
-func standingResult(steps []journal.Step, command string) *journal.Result {
+// reusableResult returns an earlier result that makes running the command needless: a denial, or a run after which
+// nothing can have changed. Otherwise it returns nil.
+func reusableResult(steps []journal.Step, command string) *journal.Result {
 	outdated := false
 	for _, step := range slices.Backward(steps) {
 		if result := step.Result; step.Name == "shell" && step.Subject == command && result != nil {

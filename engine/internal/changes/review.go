@@ -66,8 +66,8 @@ func (r review) find(name string) (step int, planned bool) {
 	return slices.BinarySearchFunc(r.steps, name, func(step workspace.Step, name string) int { return strings.Compare(step.Path, name) })
 }
 
-// standing has the State, Left and Unsure of a path.
-func (r review) standing(name string) (file engine.FileChange) {
+// undoStatus returns a FileChange that says only where a path stands in the undo: its State, Left and Unsure.
+func (r review) undoStatus(name string) (file engine.FileChange) {
 	i, planned := r.find(name)
 	switch {
 	case r.steps == nil:
@@ -103,14 +103,14 @@ func (r review) toShow() []journal.NetChange {
 // describe lists the files for the user.
 func (r review) describe() (files []engine.FileChange) {
 	for _, shown := range r.files.Show(r.toShow()) {
-		file := r.standing(shown.Path)
+		file := r.undoStatus(shown.Path)
 		file.Path, file.From, file.Diff = shown.Name(), shown.From, r.mask.Hide(shown.Diff)
 		file.Added, file.Removed, file.Doubt, file.Midway = shown.Added, shown.Removed, shown.Doubt, shown.Midway
 		if file.New = !shown.Before.Exists(); shown.From == "" {
 			files = append(files, file)
 			continue
 		}
-		switch source := r.standing(shown.From); {
+		switch source := r.undoStatus(shown.From); {
 		case (source.Left == "") != (file.Left == ""): // the halves of the move go their own ways, so each is listed
 			source.Path, source.Diff = shown.From, fmt.Sprintf("--- %s\n+++ /dev/null\n\\ Moved to %s\n", workspace.OnOneLine(shown.From), workspace.OnOneLine(shown.Path))
 			file.From, files = "", append(files, source)
@@ -133,7 +133,7 @@ func (r review) foldersLeft(listed []engine.FileChange) (folders []engine.FileCh
 	for _, step := range r.steps {
 		if step.IsFolder() && !step.After.Exists() && step.Left != "" && !step.ByProduct && !explained[step.Path] {
 			if parent, planned := r.find(path.Dir(step.Path)); !planned || r.steps[parent].Left == "" {
-				folder := r.standing(step.Path)
+				folder := r.undoStatus(step.Path)
 				folder.Path, folder.New = step.Name(), !r.redo
 				folders = append(folders, folder)
 			}
@@ -150,7 +150,7 @@ func (r review) describeGit() (files []engine.FileChange) {
 		if folder == "" || net.IsFolder() || isObject && !net.Before.Exists() {
 			continue
 		}
-		group := r.standing(net.Path)
+		group := r.undoStatus(net.Path)
 		group.Path, group.Git, group.Diff = folder+"/", true, fmt.Sprintf("--- %[1]s/\n+++ %[1]s/\n", workspace.OnOneLine(folder))
 		i := slices.IndexFunc(files, func(file engine.FileChange) bool { return file.Path == group.Path && file.Left == group.Left })
 		if i < 0 {

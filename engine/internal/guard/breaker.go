@@ -6,25 +6,25 @@ import (
 	"agent/reins/store/journal"
 )
 
-// failures is the breaker guard, which pauses a task after a run of failed calls.
+// breaker is the guard that pauses a task after a run of failed calls.
 // A call that a guard refused neither adds to the run nor ends it.
-type failures struct {
+type breaker struct {
 	calls       int
 	first, last int // rounds
 }
 
-func (f *failures) add(result toolResult, isNew bool) {
+func (b *breaker) add(result toolResult, isNew bool) {
 	switch result.Result.Outcome {
 	case journal.OK:
-		*f = failures{}
+		*b = breaker{}
 	case journal.Errored, journal.Invalid, journal.Denied:
 		if isNew && editedThenRan(result.Step) {
-			*f = failures{}
+			*b = breaker{}
 		}
-		if f.calls == 0 {
-			f.first = result.Round
+		if b.calls == 0 {
+			b.first = result.Round
 		}
-		f.calls, f.last = f.calls+1, result.Round
+		b.calls, b.last = b.calls+1, result.Round
 	}
 }
 
@@ -33,11 +33,11 @@ func editedThenRan(step journal.Step) bool {
 	return hasHiddenEffect(step) && step.Intent.Command && step.Changed()
 }
 
-func (f *failures) judge(config Config, malformed malformed) Verdict {
-	oneRound := f.first == f.last // so the model has not seen the errors yet
+func (b *breaker) judge(config Config, malformed corrections) Verdict {
+	oneRound := b.first == b.last // so the model has not seen the errors yet
 	beingCorrected := config.Corrections > 0 && malformed.rounds > 0
-	if config.Breaker <= 0 || f.calls < config.Breaker || oneRound || beingCorrected {
+	if config.Breaker <= 0 || b.calls < config.Breaker || oneRound || beingCorrected {
 		return Verdict{}
 	}
-	return Verdict{Guard: "breaker", Note: fmt.Sprintf("%d calls in a row failed", f.calls), Pause: true}
+	return Verdict{Guard: "breaker", Note: fmt.Sprintf("%d calls in a row failed", b.calls), Pause: true}
 }

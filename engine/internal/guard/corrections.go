@@ -7,33 +7,33 @@ import (
 	"agent/reins/store/journal"
 )
 
-// malformed is the corrections guard. It tells the model what was wrong with a call that could not be read,
+// corrections is a guard. It tells the model what was wrong with a call that could not be read,
 // and pauses the task if that goes on.
-type malformed struct {
+type corrections struct {
 	rounds  int    // in a row in which no call was valid
 	garbled string // what was wrong with the last reply, if no call could be read from it
 }
 
 // addReply counts a reply with calls as malformed, until one of them proves valid.
-func (m *malformed) addReply(reply journal.Reply) {
-	m.garbled = reply.Garbled
-	if m.rounds++; reply.Garbled == "" && len(reply.Calls) == 0 {
-		m.rounds = 0
+func (c *corrections) addReply(reply journal.Reply) {
+	c.garbled = reply.Garbled
+	if c.rounds++; reply.Garbled == "" && len(reply.Calls) == 0 {
+		c.rounds = 0
 	}
 }
 
-func (m *malformed) add(result toolResult) {
+func (c *corrections) add(result toolResult) {
 	if result.Result.Outcome != journal.Invalid {
-		m.rounds = 0
+		c.rounds = 0
 	}
 }
 
-func (m *malformed) judge(config Config, mode string) Verdict {
+func (c *corrections) judge(config Config, mode string) Verdict {
 	const key = "corrections"
-	if config.Corrections > 0 && m.rounds > config.Corrections {
-		return Verdict{Guard: key, Note: fmt.Sprintf("the model's calls were malformed in %d replies in a row", m.rounds), Pause: true}
+	if config.Corrections > 0 && c.rounds > config.Corrections {
+		return Verdict{Guard: key, Note: fmt.Sprintf("the model's calls were malformed in %d replies in a row", c.rounds), Pause: true}
 	}
-	if m.garbled == "" {
+	if c.garbled == "" {
 		return Verdict{} // an invalid call's result is its correction
 	}
 	how := "Send it again in the form that the system message shows, as complete JSON."
@@ -42,6 +42,6 @@ func (m *malformed) judge(config Config, mode string) Verdict {
 	}
 	return Verdict{
 		Guard: key, Note: "the model's call could not be read",
-		Hint: fmt.Sprintf("Your call was not run. %s.\n%s", strings.TrimRight(m.garbled, ". \n"), how),
+		Hint: fmt.Sprintf("Your call was not run. %s.\n%s", strings.TrimRight(c.garbled, ". \n"), how),
 	}
 }

@@ -1,15 +1,16 @@
 // Package guard watches a task for the ways in which a model goes wrong, and says when to hint and when to pause.
 //
 // A guard only reads the journal and returns a Verdict, which the engine acts on. It decides on facts such as calls,
-// results and changed files, never on what the user's or the model's words mean: what a request wants comes from the form.
+// results and changed files, never on what the user's or the model's words mean: what a request wants comes from the form
+// (journal.Form), which the model fills in under a schema.
 //
 // Each guard has a file, named after its config key. (The checks of a finished task are in package check.) To add one:
 //
 //  1. Write a file like breaker.go: a type that holds the guard's state, and a judge method that returns a Verdict.
 //  2. Put that state in recent, if a user's message should reset it, or else in Set. Feed it from Set.addReply or Set.addResult.
-//  3. Call judge from the Set method for its moment: Repeat before a call, Damage before a file is written,
-//     AfterRound after a round's calls, or Answer when the model answers. The engine already calls these.
-//  4. Give it a key in Config, a default in engine.DefaultGuards, and an entry in the config package and config.example.toml.
+//  3. Call judge from the Set method for its moment: BeforeCall, BeforeWrite, AfterRound or Answer. The engine already calls these.
+//  4. Give it a field in Config, a default in DefaultGuards (engine/config.go), a row in ui/internal/config/keys.go,
+//     and a line in config.example.toml and in docs/guards.md.
 package guard
 
 import (
@@ -59,15 +60,15 @@ type Set struct {
 
 // recent is the state that a message from the user resets.
 type recent struct {
-	loop      loop
-	stall     stall
-	failures  failures
-	malformed malformed
-	babble    babble
-	sentBack  bool // the model was sent back for changing nothing, and has made no call since
+	repeat      repeat
+	stall       stall
+	breaker     breaker
+	corrections corrections
+	babble      babble
+	sentBack    bool // the model was sent back for changing nothing, and has made no call since
 }
 
-func newRecent() recent { return recent{loop: newLoop(), stall: newStall()} }
+func newRecent() recent { return recent{repeat: newRepeat(), stall: newStall()} }
 
 // New makes the guards for the session's latest task, which has started.
 // What it has done so far is remembered, but counts towards no loop, stall or run of failures.
@@ -87,20 +88,20 @@ func New(config Config, session journal.Session) *Set {
 // Constrain reports whether the next reply should be held to a schema, as the last correction of malformed calls.
 func (s *Set) Constrain(session journal.Session) bool {
 	s.catchUp(session)
-	return s.config.Corrections > 0 && s.recent.malformed.rounds >= s.config.Corrections
+	return s.config.Corrections > 0 && s.recent.corrections.rounds >= s.config.Corrections
 }
 
-// Stale returns the tools that repeated themselves in the last round. The next reply's schema leaves them out.
-func (s *Set) Stale(session journal.Session) []string {
+// RepeatedTools returns the tools that repeated themselves in the last round. The next reply's schema leaves them out.
+func (s *Set) RepeatedTools(session journal.Session) []string {
 	s.catchUp(session)
 	if s.config.Repeat <= 0 {
 		return nil
 	}
-	return slices.Clone(s.recent.loop.stale)
+	return slices.Clone(s.recent.repeat.stale)
 }
 
-// Needless names the tools that the next reply's schema leaves out, because the request wants no file changed.
-func (s *Set) Needless(session journal.Session) []string { return needlessTools(session) }
+// UnneededTools names the tools that the next reply's schema leaves out, because the request wants no file changed.
+func (s *Set) UnneededTools(session journal.Session) []string { return needlessTools(session) }
 
 // Babbling returns a detector for one streamed reply, or nil if the guard is off.
 // It is called with all the text and reasoning so far, and reports whether either ends in repetition.
@@ -112,25 +113,25 @@ func (s *Set) Babbling() func(text, reasoning string) bool {
 	return func(text, reasoning string) bool { return inText.babbles(text) || inReasoning.babbles(reasoning) }
 }
 
-// Repeat judges a call before it is prepared. If there is a Hint, the call is not run, and the hint is its result.
-func (s *Set) Repeat(session journal.Session, call journal.Call) Verdict {
+// BeforeCall judges a call before it is prepared. If there is a Hint, the call is not run, and the hint is its result.
+func (s *Set) BeforeCall(session journal.Session, call journal.Call) (verdict Verdict) {
 	s.catchUp(session)
-	if s.config.Repeat <= 0 || stepOf(session, call.ID).Staged {
-		return Verdict{}
+	if s.config.Repeat > 0 && !stepOf(session, call.ID).Staged {
+		verdict = s.recent.repeat.judge(s.config, call)
 	}
-	return s.recent.loop.judge(s.config, call)
+	return verdict
 }
 
-// Damage judges a file tool's prepared change. If there is a Hint, that is the call's result, unless the user lets it through.
-// It calls request, which may cost a model request, only if the form matters.
-func (s *Set) Damage(session journal.Session, call journal.Call, change *tools.Change, request func() journal.Request) Verdict {
-	if change == nil || !guardsDamage(s.config, session) {
-		return Verdict{}
+// BeforeWrite judges a file tool's prepared change. If there is a Hint, that is the call's result, unless the user lets it through.
+// It cannot pause the task. It calls request, which may cost a model request, only if the form matters.
+func (s *Set) BeforeWrite(session journal.Session, call journal.Call, change *tools.Change, request func() journal.Request) (verdict Verdict) {
+	if change != nil && guardsDamage(s.config, session) {
+		verdict = s.damage.judgeLoss(session, call, *change, request)
 	}
-	return s.damage.judgeLoss(session, call, *change, request)
+	return verdict
 }
 
-// Breakage is like Damage, for a change after which the file would not parse. It calls syntaxError only if that matters.
+// Breakage is like BeforeWrite, for a change after which the file would not parse. It calls syntaxError only if that matters.
 func (s *Set) Breakage(session journal.Session, change *tools.Change, syntaxError func() string) Verdict {
 	if change == nil || !s.config.Syntax || !guardsDamage(s.config, session) {
 		return Verdict{}
@@ -143,9 +144,9 @@ func (s *Set) AfterRound(session journal.Session) Verdict {
 	s.catchUp(session)
 	r := &s.recent
 	verdicts := []Verdict{
-		r.malformed.judge(s.config, session.Task.Mode),
+		r.corrections.judge(s.config, session.Task.Mode),
 		r.babble.judge(),
-		r.failures.judge(s.config, r.malformed),
+		r.breaker.judge(s.config, r.corrections),
 		r.stall.judge(s.config),
 	}
 	if i := slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Pause }); i >= 0 {
@@ -199,8 +200,8 @@ func (s *Set) catchUp(session journal.Session) {
 
 func (s *Set) addReply(reply journal.Reply) {
 	r := &s.recent
-	r.loop.stale = nil
-	r.malformed.addReply(reply)
+	r.repeat.stale = nil
+	r.corrections.addReply(reply)
 	r.babble.addReply(reply)
 	r.stall.addReply(reply)
 }
@@ -210,9 +211,9 @@ func (s *Set) addResult(step journal.Step, compactedUpTo int) {
 	result.changed = s.versions.add(step)
 	r := &s.recent
 	r.sentBack = false
-	r.loop.add(result, s.config.Repeat)
-	r.failures.add(result, r.stall.isNew(result))
+	r.repeat.add(result, s.config.Repeat)
+	r.breaker.add(result, r.stall.isNew(result))
 	r.stall.add(result)
 	r.stall.addRefetch(result, s.read, compactedUpTo)
-	r.malformed.add(result)
+	r.corrections.add(result)
 }

@@ -83,7 +83,7 @@ func TestRepeatCountsOnlyTheModelsCalls(t *testing.T) {
 func TestGuardsTurnOff(t *testing.T) {
 	r := start(t, guard.Config{RepeatPause: 5, StallPause: 10})
 	want(t, "story", r.play(slices.Repeat([]step{read("a", "gone").failing()}, 12)...), strings.Repeat(".", 12))
-	want(t, "stale tools", len(r.guards.Stale(r.session)), 0)
+	want(t, "stale tools", len(r.guards.RepeatedTools(r.session)), 0)
 }
 
 func TestStale(t *testing.T) {
@@ -105,7 +105,7 @@ func TestStale(t *testing.T) {
 	} {
 		r := start(t, usual())
 		r.play(tc.steps...)
-		want(t, name, strings.Join(r.guards.Stale(r.session), " "), tc.tools)
+		want(t, name, strings.Join(r.guards.RepeatedTools(r.session), " "), tc.tools)
 	}
 }
 

@@ -136,7 +136,7 @@ func (r *rig) reply(reply journal.Reply, steps ...step) guard.Verdict {
 	r.record("", reply)
 	var repeat guard.Verdict
 	for i, call := range reply.Calls {
-		s, verdict := steps[i], r.guards.Repeat(r.session, call)
+		s, verdict := steps[i], r.guards.BeforeCall(r.session, call)
 		if verdict.Hint != "" {
 			s, repeat = s.stopped(journal.Refused), verdict
 		}

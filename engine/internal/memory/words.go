@@ -34,8 +34,8 @@ func Quotes(text, other string) bool {
 	return len(quoted) > 1 && strings.Contains(spelled(tokens(other)), spelled(quoted))
 }
 
-// Retells reports whether most of a text's wording is taken from another.
-func Retells(text, other string) bool {
+// MostlyCopiedFrom reports whether most of a text's wording is taken from another.
+func MostlyCopiedFrom(text, other string) bool {
 	return sharedWords(text, other) >= minShare
 }
 

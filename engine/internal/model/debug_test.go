@@ -59,7 +59,7 @@ func TestDebugKeepsTheTrafficWithoutSecrets(t *testing.T) {
 
 func TestAShownAddressHoldsNoSecret(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, _ fakemodel.Wire) {
-		if got := dial(t, model.Config{BaseURL: strings.Replace(fake.URL, "//", "//me:secret@", 1) + "?key=secret"}).Shown(); got != fake.URL {
+		if got := dial(t, model.Config{BaseURL: strings.Replace(fake.URL, "//", "//me:secret@", 1) + "?key=secret"}).RedactedURL(); got != fake.URL {
 			t.Errorf("got %s", got)
 		}
 	})

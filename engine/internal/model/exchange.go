@@ -72,7 +72,7 @@ func (x exchange) attempt(ctx context.Context, r wire.Request) (journal.Reply, e
 		return journal.Reply{}, &Adapted{fmt.Sprintf("The window of %q is now %d tokens.", m.name, window)}
 	}
 	if len(r.Tools) > 0 && m.traits.NoTools != "" {
-		what := fmt.Sprintf("%q on %s does not support tools", m.name, m.server.Shown())
+		what := fmt.Sprintf("%q on %s does not support tools", m.name, m.server.RedactedURL())
 		return journal.Reply{}, m.adapt(r, &transport.Error{What: what, Advice: m.traits.NoTools, Kind: transport.ErrNoTools})
 	}
 	reply, err := x.negotiate(ctx, r)
@@ -169,5 +169,5 @@ func (x exchange) checkFinish(reply journal.Reply, out *wire.Stream, r wire.Requ
 	if out.Failed() || len(reply.Calls) == 0 {
 		reply.Calls, reply.Garbled = nil, "the server "+how
 	}
-	return reply, &transport.Error{What: x.model.server.Shown() + " " + how, Advice: transport.AdviceCheckLog, Kind: errFalseFinish, Transient: true}
+	return reply, &transport.Error{What: x.model.server.RedactedURL() + " " + how, Advice: transport.AdviceCheckLog, Kind: errFalseFinish, Transient: true}
 }

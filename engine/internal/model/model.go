@@ -69,7 +69,7 @@ func (s *Server) Load(ctx context.Context, name string, notebook Notebook) (*Mod
 	if err != nil {
 		return nil, err
 	}
-	m := newModel(s, name, traits, openNotes(notebook, "model "+s.Shown()+" "+name))
+	m := newModel(s, name, traits, openNotes(notebook, "model "+s.RedactedURL()+" "+name))
 	m.firstMode = chooseMode(s.config, traits, m.notes)
 	return m, nil
 }
@@ -119,8 +119,8 @@ func (m *Model) Provider() string {
 	return "openai"
 }
 
-// Blind reports whether the server has said that the model takes no images.
-func (m *Model) Blind() bool { return m.traits.NoImages }
+// RejectsImages reports whether the server has said that the model takes no images.
+func (m *Model) RejectsImages() bool { return m.traits.NoImages }
 
 // Prefix returns what opens every request, as the calling mode will send it.
 func (m *Model) Prefix(system string, tools []journal.Tool) journal.Prefix {

@@ -44,7 +44,7 @@ func openNotes(notebook Notebook, key string) *notes {
 	n := &notes{notebook: notebook, key: key}
 	var note workaroundsNote
 	if notebook != nil && json.Unmarshal([]byte(notebook.Note(key)), &note) == nil && time.Since(note.Learned) < noteLife {
-		n.workarounds, n.saved = lasting(note.Names), lasting(note.Names)
+		n.workarounds, n.saved = persistentWorkarounds(note.Names), persistentWorkarounds(note.Names)
 	}
 	return n
 }
@@ -77,7 +77,7 @@ func (n *notes) forget(name string) {
 func (n *notes) save() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	note := workaroundsNote{lasting(n.workarounds), time.Now()}
+	note := workaroundsNote{persistentWorkarounds(n.workarounds), time.Now()}
 	if n.notebook == nil || slices.Equal(note.Names, n.saved) {
 		return
 	}
@@ -87,8 +87,8 @@ func (n *notes) save() {
 	}
 }
 
-// lasting returns the workarounds for a model's template. The others depend on the server's version, and are not saved.
-func lasting(names []string) []string {
+// persistentWorkarounds returns the workarounds for a model's template. The others depend on the server's version, and are not saved.
+func persistentWorkarounds(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name != needsPromptMode && !isRewrite(name) })
 }
 

@@ -65,8 +65,8 @@ func Replay(session journal.Session, shape journal.Shape) (turns []Turn, tools [
 	return turns, r.Tools, true
 }
 
-// Said returns a reply as the model wrote it, before reins read calls out of it or mended them.
-func Said(reply journal.Reply) Turn {
+// RawReply returns a reply as the model wrote it, before reins read calls out of it or mended them.
+func RawReply(reply journal.Reply) Turn {
 	said := Turn{Role: wire.RoleAssistant, Text: reply.Text, Reasoning: reply.Reasoning, Calls: callsOf(reply.Unmended)}
 	if reply.Written != "" {
 		said.Text = reply.Written

@@ -147,14 +147,14 @@ func apiOnSameHost(ctx context.Context, config Config) string {
 	if _, err := s.wire.Models(ctx); err != nil {
 		return ""
 	}
-	return s.Shown()
+	return s.RedactedURL()
 }
 
 // URL returns the server's address, in a form that Dial accepts again.
 func (s *Server) URL() string { return s.wire.URL().String() }
 
-// Shown returns the server's address for display: without a password or a query.
-func (s *Server) Shown() string { return transport.Display(s.wire.URL()) }
+// RedactedURL returns the server's address for display: without a password or a query.
+func (s *Server) RedactedURL() string { return transport.Display(s.wire.URL()) }
 
 // IsOllama reports whether the server is asked through Ollama's own API.
 func (s *Server) IsOllama() bool { return s.ollama != nil }
@@ -194,7 +194,7 @@ func (s *Server) Check(ctx context.Context, name string) error {
 	if s.IsOllama() {
 		advice = fmt.Sprintf("Download it with `ollama pull %s`, or name another with --model.", s.http.Excerpt(name))
 	}
-	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.Shown(), s.http.Excerpt(listNames(chatModels(all))))
+	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.RedactedURL(), s.http.Excerpt(listNames(chatModels(all))))
 	return &transport.Error{What: what, Advice: advice, Kind: ErrUnknownModel}
 }
 
@@ -228,7 +228,7 @@ func listNames(models []Info) string {
 // Pull has Ollama download a model. It calls progress from the caller's goroutine.
 func (s *Server) Pull(ctx context.Context, name string, progress func(PullProgress)) error {
 	if !s.IsOllama() {
-		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.Shown(), name)
+		return fmt.Errorf("%s is not Ollama, so reins cannot download %q to it: add the model on that server", s.RedactedURL(), name)
 	}
 	return s.ollama.Pull(ctx, name, s.timeouts, progress)
 }

@@ -1,4 +1,4 @@
-// Package policy holds the rules that let a call run unasked, or forbid it.
+// Package policy holds the rules that let a call run unasked or forbid it, and the protected paths (protect.go). Start at Parse.
 //
 // A rule is a command pattern, such as "go test *", or the word fetch and a host, such as "fetch *.example.com",
 // or the word tool and the name of a skill's script or a plugin's tool, such as "tool files__read_*".

@@ -73,7 +73,7 @@ func (b Builder) CheckFits(ctx context.Context, text string) error {
 	}
 	found, err := b.Router.Main(ctx)
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // the task will report it
 	}
 	session.Prefix, _ = b.build(found)
 	room := b.Router.Room(session.Prefix.Window)

@@ -25,7 +25,7 @@ var labelsPrompt string
 // WordsOnly starts the warning that the model for embeddings could not be used.
 const WordsOnly = "Memory is searched by words only, as model.embed failed: "
 
-// Memory is one task's.
+// Memory recalls and saves facts on behalf of one task.
 type Memory struct {
 	Config  *engine.Config
 	Log     *eventlog.Log

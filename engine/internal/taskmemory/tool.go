@@ -53,7 +53,7 @@ func (m *Memory) Remember(ctx context.Context, text string, everywhere bool) (to
 		fact.Standing, everywhere = false, false
 	case !wanted:
 		return tools.MemoryChange{}, errNotAsked
-	case unfit == nil && (memory.Retells(text, own) || isOnlySource(session)):
+	case unfit == nil && (memory.MostlyCopiedFrom(text, own) || isOnlySource(session)):
 		fact.Text = own
 	default:
 		fact.Source, fact.Standing, why = memory.Concluded, false, "it keeps words that are not yours for later sessions"

@@ -97,7 +97,7 @@ func (t *tracker) withDoubts(found []snapshot.Difference, s span, died time.Time
 
 func isOlder(path string, than time.Time) bool {
 	const clockLag = 20 * time.Millisecond // how far the file system's clock may lag behind ours
-	born := snapshot.Born(path)
+	born := snapshot.BirthTime(path)
 	return !born.IsZero() && born.Add(clockLag).Before(than)
 }
 

@@ -281,7 +281,7 @@ func TestWhatHasNoCopyIsNeverDeleted(t *testing.T) {
 		t.Run(script, func(t *testing.T) {
 			r := newRig(t, small)
 			r.sh("head -c 200 /dev/zero > data; mkdir node_modules; (cd node_modules; touch 1 2 3 4 5 6); cp -r node_modules big; mkdir big/in; touch big/in/a; echo big > .gitignore; sleep 0.1")
-			if snapshot.Born(r.root).IsZero() {
+			if snapshot.BirthTime(r.root).IsZero() {
 				t.Skip("this file system keeps no time of birth")
 			}
 			if r.is(r.undo(r.call(script)), left); left == "" {

@@ -100,7 +100,7 @@ func patchWarnings(changes engine.Changes) (lines []string) {
 	}
 	say := func(lead string, paths []string) {
 		if len(paths) > 0 {
-			lines = append(lines, lead+label.Some(paths, undotext.Listed))
+			lines = append(lines, lead+label.FirstPaths(paths, undotext.Listed))
 		}
 	}
 	say("not in the patch, which has no form for a folder: ", folders)

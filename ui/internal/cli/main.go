@@ -1,7 +1,7 @@
 // Package cli is the command line: it parses flags, loads the settings, calls the engine and prints.
 //
 // Start at Main, and then root.go, which lists the commands. A command is in the file of its name, except that
-// console.go has all that open the console, and settings.go has init, trust and keys. The commands share flags.go
+// console.go has all that open the console, settings.go has init, trust and keys, and root.go has version and completion. The commands share flags.go
 // (flags and arguments), target.go (workspace, config and engine), lookup.go (stored sessions) and output.go (printing).
 package cli
 

@@ -109,7 +109,7 @@ func (o *memoryOptions) addCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.report([]engine.Fact{kept.Fact}, memories.Told(kept))
+			return o.report([]engine.Fact{kept.Fact}, memories.DescribeAdded(kept))
 		}),
 	}
 	flags := cmd.Flags()

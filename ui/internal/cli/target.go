@@ -163,7 +163,7 @@ func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) 
 	case err != nil:
 		return "", err
 	case len(models) == 0:
-		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.Shown())
+		return "", usagef("%s lists no models; name one with --model, or start `reins` in a terminal to set one up", server.RedactedURL())
 	case len(models) == 1:
 		return models[0].Name, nil
 	}
@@ -171,5 +171,5 @@ func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) 
 	for _, model := range models {
 		fmt.Fprint(&list, "\n  ", model.Name)
 	}
-	return "", usagef("choose a model with --model; %s has:%s", server.Shown(), &list)
+	return "", usagef("choose a model with --model; %s has:%s", server.RedactedURL(), &list)
 }

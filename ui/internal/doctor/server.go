@@ -30,7 +30,7 @@ func (d *checker) checkServer(ctx context.Context) {
 	if server.IsOllama() {
 		kind = "Ollama"
 	}
-	d.out.pass("server", kind+" at "+server.Shown())
+	d.out.pass("server", kind+" at "+server.RedactedURL())
 }
 
 func (d *checker) serverFailed(check string, err error) {

@@ -48,8 +48,8 @@ func Path(path string) string {
 	return pathBreaks.Replace(cells.Reveal(path))
 }
 
-// Some names the first few paths, and counts the rest.
-func Some(paths []string, most int) string {
+// FirstPaths names the first few paths, and counts the rest.
+func FirstPaths(paths []string, most int) string {
 	const width = 100
 	named := make([]string, min(len(paths), most))
 	for i := range named {

@@ -31,9 +31,9 @@ func Evidence(e journal.Evidence) string {
 func changedFiles(e journal.Evidence) (parts []string) {
 	switch {
 	case len(e.Files) > 0 && e.Git:
-		parts = append(parts, "changed "+Some(e.Files, namedFiles)+", and git's own files")
+		parts = append(parts, "changed "+FirstPaths(e.Files, namedFiles)+", and git's own files")
 	case len(e.Files) > 0:
-		parts = append(parts, "changed "+Some(e.Files, namedFiles))
+		parts = append(parts, "changed "+FirstPaths(e.Files, namedFiles))
 	case e.Git:
 		parts = append(parts, "changed git's own files")
 	case len(e.Unsure) > 0:
@@ -43,7 +43,7 @@ func changedFiles(e journal.Evidence) (parts []string) {
 		parts = append(parts, "no files changed")
 	}
 	if len(e.Unsure) > 0 {
-		parts = append(parts, "unsure who changed "+Some(e.Unsure, namedOthers))
+		parts = append(parts, "unsure who changed "+FirstPaths(e.Unsure, namedOthers))
 	}
 	if len(e.Uncovered) > 0 {
 		parts = append(parts, Uncovered("not covered by undo: ", e.Uncovered, uncoveredWidth))

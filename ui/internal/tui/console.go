@@ -7,8 +7,8 @@
 // To add a screen:
 //
 //  1. Write a screen.Screen in a package under screens/, from the parts in widgets. screens/help is the smallest.
-//  2. Add a screen.Request for it, and a case that builds it to grant, in screens.go.
-//  3. Give the user a way in: a row in shortcuts, also in screens.go, or a command in screens/chat/commands.go.
+//  2. Add a Request constant in screen/screen.go, and a case that builds the screen in handleRequest (screens.go).
+//  3. Give the user a way in: a binding in keys.go with a row in shortcuts (screens.go), or a command in screens/chat/commands.go.
 //
 // Keys declared with keys.New appear in the help and in `reins keys`, and can be rebound, with nothing more to do.
 package tui
@@ -97,7 +97,7 @@ func (m *model) Init() tea.Cmd {
 		cmds = append(cmds, m.chats.current.Send(m.options.Prompt))
 	}
 	if m.options.Dashboard {
-		cmds = append(cmds, m.grant(screen.Tasks))
+		cmds = append(cmds, m.handleRequest(screen.Tasks))
 		m.errorText = strings.Join(m.options.Notices, "; ")
 	}
 	if m.options.Mouse {
@@ -120,17 +120,17 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.mouse(msg.Button)
 	case tea.FocusMsg, tea.BlurMsg:
 		m.notifier.focus = msg
-	case screen.News:
+	case screen.ApplyMsg:
 		cmd = msg()
 	case screen.Show:
 		cmd = m.stack.push(msg, noRequest)
 	case screen.Request:
-		cmd = m.grant(msg)
+		cmd = m.handleRequest(msg)
 	case clockTick:
 		m.ticking = false
 	}
 	if request := m.chats.current.TakeRequest(); request != nil {
-		cmd = tea.Batch(cmd, m.grant(*request))
+		cmd = tea.Batch(cmd, m.handleRequest(*request))
 	}
 	chatShows := m.stack.top() == nil
 	m.chats.markSeen(chatShows)

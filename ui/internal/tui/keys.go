@@ -35,7 +35,7 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 	case request != noRequest && m.stack.shows(request):
 		m.keepScreens(max(len(m.stack)-1, m.baseScreens()))
 	case request != noRequest:
-		return m.grant(request)
+		return m.handleRequest(request)
 	case openedHelp != nil && keys.IsText(key): // the "?" was the start of a message, unless a second one closes the help
 		if m.keepScreens(0); !helpKey.Matches(key) {
 			return tea.Batch(current.Key(*openedHelp), current.Key(key))
@@ -43,10 +43,10 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 	case m.stack.top() != nil:
 		return m.screenKey(key)
 	case helpKey.Matches(key) && !keys.IsText(key):
-		return m.grant(screen.Help)
+		return m.handleRequest(screen.Help)
 	case helpKey.Matches(key) && !current.Typing():
 		m.openedHelp = &key
-		return m.grant(screen.Help)
+		return m.handleRequest(screen.Help)
 	default:
 		return current.Key(key)
 	}

@@ -39,8 +39,8 @@ func shortcutFor(key tea.KeyMsg) screen.Request {
 	return noRequest
 }
 
-// grant is where each of the root's screens is built, and given what it needs of the console. A new screen is a new case.
-func (m *model) grant(request screen.Request) tea.Cmd {
+// handleRequest is where each of the root's screens is built, and given what it needs of the console. A new screen is a new case.
+func (m *model) handleRequest(request screen.Request) tea.Cmd {
 	o, task := m.options, m.chats.current.Task()
 	var show screen.Show
 	switch request {

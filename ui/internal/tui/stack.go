@@ -32,7 +32,7 @@ func (s *stack) shows(request screen.Request) bool {
 	return len(*s) > 0 && (*s)[len(*s)-1].request == request
 }
 
-// startsWith is shows for the bottom screen.
+// startsWith reports whether the bottom screen is the one that request opens.
 func (s *stack) startsWith(request screen.Request) bool {
 	return len(*s) > 0 && (*s)[0].request == request
 }

@@ -103,7 +103,7 @@ func Left(changes engine.Changes) (summary, names []string) {
 // NotCovered says what the task could have changed beyond the reach of an undo.
 func NotCovered(changes engine.Changes) (lines []string) {
 	if gaps := changes.Uncovered; len(gaps) > 0 {
-		lines = append(lines, "Not covered by undo: "+label.Some(gaps, Listed)+".")
+		lines = append(lines, "Not covered by undo: "+label.FirstPaths(gaps, Listed)+".")
 	}
 	if changes.Unconfined > 0 {
 		lines = append(lines, fmt.Sprintf("%s ran outside the sandbox, and undo does not cover changes beyond the workspace.", label.Plural(changes.Unconfined, "call")))

@@ -147,7 +147,7 @@ func (t tally) events() (events []string) {
 	return events
 }
 
-// totals is the legend too.
+// totals draws the time spent on each kind of work. Its rows also serve as the legend.
 func (p *page) totals(t tally) {
 	p.line("")
 	read := label.Count(t.prompt) + " tokens"

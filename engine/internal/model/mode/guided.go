@@ -40,7 +40,7 @@ func (guided) Request(r wire.Request, q Question) wire.Request {
 	r.Turns, r.Schema, r.Think = history(q, guidedTurns), replySchema(q, r.RawPatterns), cmp.Or(r.Think, "off")
 	if r.Temperature == nil {
 		r.Temperature = new(0.0)
-		if len(q.Stale) > 0 || babbledLast(q.Conversation) {
+		if len(q.RepeatedTools) > 0 || babbledLast(q.Conversation) {
 			r.Temperature = new(repeatTemperature)
 		}
 	}

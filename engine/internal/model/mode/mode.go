@@ -55,10 +55,10 @@ type Question struct {
 	Constrain bool
 	// Paths is every file in a small workspace, else nil. Under a schema, a path to read or edit is one of them.
 	Paths []string
-	// Stale names the tools that have just repeated themselves. Under a schema they are left out.
-	Stale []string
-	// Needless names other tools that a schema leaves out.
-	Needless []string
+	// RepeatedTools names the tools that have just repeated themselves. Under a schema they are left out.
+	RepeatedTools []string
+	// UnneededTools names other tools that a schema leaves out.
+	UnneededTools []string
 	// AnswerSchema, if set, is what the final answer must fit.
 	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a new detector for each try.

@@ -17,7 +17,7 @@ func replySchema(q Question, rawPatterns bool) json.RawMessage {
 	var choices []string
 	for _, tool := range q.Prefix.Tools {
 		noFiles := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
-		if !noFiles && !slices.Contains(q.Stale, tool.Name) && !slices.Contains(q.Needless, tool.Name) {
+		if !noFiles && !slices.Contains(q.RepeatedTools, tool.Name) && !slices.Contains(q.UnneededTools, tool.Name) {
 			choices = append(choices, callSchema(tool, q, rawPatterns))
 		}
 	}

@@ -48,7 +48,7 @@ func Text(session journal.Session, text string) int {
 	return gaugeOf(session).text(text)
 }
 
-// gauge turns estimates into the server's tokens. What the server has yet to count is never marked down.
+// gauge corrects token estimates by the server's last count. For text that the server has not counted yet, it never lowers them.
 type gauge struct {
 	scale   float64
 	counted int // the Seq of the reply that came with its last count

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Born is when the file at a path was made; zero if that is not known. On macOS, giving a file an older time moves its birth back too.
-func Born(path string) time.Time {
+// BirthTime is when the file at a path was made; zero if that is not known. On macOS, giving a file an older time moves its birth back too.
+func BirthTime(path string) time.Time {
 	var raw unix.Stat_t
 	if unix.Lstat(path, &raw) != nil || raw.Btim.Sec <= 0 {
 		return time.Time{}

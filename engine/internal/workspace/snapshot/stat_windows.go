@@ -47,8 +47,8 @@ func statOf(info fs.FileInfo, err error) (stat, error) {
 	return s, nil
 }
 
-// Born is when the file at a path was made; zero if that is not known.
-func Born(path string) time.Time {
+// BirthTime is when the file at a path was made; zero if that is not known.
+func BirthTime(path string) time.Time {
 	s, err := lstat(path)
 	if err != nil {
 		return time.Time{}

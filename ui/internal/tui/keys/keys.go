@@ -80,8 +80,8 @@ func (b *Binding) Hint(words string) string {
 	return Spell(b.inForce.Keys()[0]) + " " + words
 }
 
-// Both is one hint for two opposite actions, such as up and down.
-func Both(one, other *Binding, words string) string {
+// PairHint is one hint for two opposite actions, such as up and down.
+func PairHint(one, other *Binding, words string) string {
 	first := one.inForce.Keys()[0]
 	if first == "up" && other.inForce.Keys()[0] == "down" {
 		return "↑↓ " + words
@@ -104,4 +104,4 @@ func (m Moves) Distance(msg tea.KeyMsg, page, total int) (rows int, isMove bool)
 }
 
 // Hint is the hint for Up and Down.
-func (m Moves) Hint(words string) string { return Both(m.Up, m.Down, words) }
+func (m Moves) Hint(words string) string { return PairHint(m.Up, m.Down, words) }

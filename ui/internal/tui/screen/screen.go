@@ -30,19 +30,19 @@ type Show struct {
 // Send is the Show as a command.
 func (s Show) Send() tea.Msg { return s }
 
-// News is a command's result, as a function that applies it. The root runs it in Update, which alone may change a model.
-type News func() tea.Cmd
+// ApplyMsg is a command's result, as a function that applies it. The root runs it in Update, which alone may change a model.
+type ApplyMsg func() tea.Cmd
 
 // After does I/O outside Update, and then applies the result inside.
 func After[T any](do func() (T, error), apply func(T, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
 		result, err := do()
-		return News(func() tea.Cmd { return apply(result, err) })
+		return ApplyMsg(func() tea.Cmd { return apply(result, err) })
 	}
 }
 
 // Later runs then in Update, after a wait.
-func Later(wait time.Duration, then News) tea.Cmd {
+func Later(wait time.Duration, then ApplyMsg) tea.Cmd {
 	return tea.Tick(wait, func(time.Time) tea.Msg { return then })
 }
 

@@ -106,7 +106,7 @@ func (m *Model) nextUpdate() tea.Cmd {
 		if m.ctx.Err() != nil {
 			return nil
 		}
-		return screen.News(func() tea.Cmd {
+		return screen.ApplyMsg(func() tea.Cmd {
 			if err != nil {
 				m.banner.err = err.Error()
 			} else {

@@ -233,7 +233,7 @@ func (c *completion) hints(theme *themes.Theme) string {
 	case len(c.items) == 0:
 		return theme.Muted.Render("No command matches   ") + label.Hints(theme, closes)
 	}
-	hints := []string{keys.Both(previousKey, nextKey, "choose"), completeKey.Hint("complete")}
+	hints := []string{keys.PairHint(previousKey, nextKey, "choose"), completeKey.Hint("complete")}
 	if c.items[c.chosen].runs {
 		hints = append(hints, sendKey.Hint("run"))
 	}

@@ -70,7 +70,7 @@ func (v *viewport) hints() []string {
 		return []string{earlierKey.Hint("earlier"), laterKey.Hint("later"), endSearchKey.Hint("back")}
 	}
 	b := v.selection()
-	hints := []string{keys.Both(aboveKey, belowKey, "move"), copyThisKey.Hint("copy")}
+	hints := []string{keys.PairHint(aboveKey, belowKey, "move"), copyThisKey.Hint("copy")}
 	switch {
 	case b.kind != answer && v.isOpen(v.selected):
 		hints = append(hints, openKey.Hint("fold"))

@@ -60,8 +60,8 @@ func open(t testing.TB, stored *store.Store) *Model {
 		InChat: func(string) engine.Session { return nil },
 		Notify: func([]journal.Summary, bool) tea.Cmd { return nil },
 	})
-	next := m.Open()().(screen.News)()().(tea.BatchMsg)
-	next[0]().(screen.News)() // the other command is the next poll
+	next := m.Open()().(screen.ApplyMsg)()().(tea.BatchMsg)
+	next[0]().(screen.ApplyMsg)() // the other command is the next poll
 	return m
 }
 

@@ -96,7 +96,7 @@ func (m *Model) Load() tea.Cmd {
 	})
 }
 
-// selected has the ID 0 if nothing is.
+// selected returns the selected fact, or the zero Fact if there is none or the list is stale.
 func (m *Model) selected() engine.Fact {
 	if m.stale {
 		return engine.Fact{}
@@ -183,7 +183,7 @@ func (m *Model) add() tea.Cmd {
 	fact, everywhere := engine.Fact{Text: m.draft.Value()}, m.everywhere
 	return m.change(func() (string, error) {
 		kept, err := m.memory.Add(fact, everywhere)
-		return Told(kept), err
+		return DescribeAdded(kept), err
 	}, func() {
 		m.adding = false
 		m.draft.SetValue("")
@@ -192,8 +192,8 @@ func (m *Model) add() tea.Cmd {
 	})
 }
 
-// Told says what came of adding a fact.
-func Told(kept engine.Kept) string {
+// DescribeAdded says what came of adding a fact.
+func DescribeAdded(kept engine.Kept) string {
 	if kept.Known {
 		return fmt.Sprintf("Already remembered, as fact %d.", kept.Fact.ID)
 	}

@@ -42,7 +42,7 @@ func open(t *testing.T, texts ...string) user {
 
 func finish(cmd tea.Cmd) {
 	for cmd != nil {
-		cmd = cmd().(screen.News)()
+		cmd = cmd().(screen.ApplyMsg)()
 	}
 }
 
@@ -75,7 +75,7 @@ func TestTypingSearchesAndALateResultIsIgnored(t *testing.T) {
 	s := open(t, "Deploys go out on Friday", "Lunch is at noon")
 	early := s.typed("i")()
 	finish(s.typed("day"))
-	early.(screen.News)()
+	early.(screen.ApplyMsg)()
 	s.shows("▸ Deploys", "1 found", "-Lunch")
 	s.press(tea.KeyCtrlU)
 	s.shows("Lunch")

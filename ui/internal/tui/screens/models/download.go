@@ -72,7 +72,7 @@ func (d *download) start() tea.Cmd {
 		if err == nil {
 			err = d.set(d.profile, d.name)
 		}
-		return screen.News(func() tea.Cmd {
+		return screen.ApplyMsg(func() tea.Cmd {
 			d.stop, d.err, d.done = nil, err, err == nil
 			return nil
 		})
@@ -89,7 +89,7 @@ func (d *download) redraw() tea.Cmd {
 // View hints at a yes only while one would be taken.
 func (d *download) View(width, height int) []string {
 	name, muted := cells.Line(d.name), d.Theme.Muted.Render
-	title, text := "Download "+name+"?", "Ollama at "+d.server.Shown()+" does not have it. "+d.suggestion+"A model is often several GB."
+	title, text := "Download "+name+"?", "Ollama at "+d.server.RedactedURL()+" does not have it. "+d.suggestion+"A model is often several GB."
 	hints := []string{noKey.Hint("no")}
 	var below []string
 	switch {

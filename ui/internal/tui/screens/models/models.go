@@ -63,7 +63,7 @@ func (c Chooser) use(ctx context.Context, profile, name string) (*screen.Show, e
 	case missing && server.IsOllama():
 		return offerDownload(ctx, c, server, profile, name, c.nearest(asking, server, name)), nil
 	case missing && name != settings.Name: // a server with one model answers to whatever name the config has for it
-		return nil, fmt.Errorf("%s has no model %q. %s/model lists them.", server.Shown(), name, c.nearest(asking, server, name))
+		return nil, fmt.Errorf("%s has no model %q. %s/model lists them.", server.RedactedURL(), name, c.nearest(asking, server, name))
 	case !missing && err != nil:
 		return nil, fmt.Errorf("Not switched: %w", err)
 	}

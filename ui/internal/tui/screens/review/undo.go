@@ -75,7 +75,7 @@ func (h Host) undoPage(options engine.UndoOptions) func() (*page, error) {
 	}
 }
 
-// undo is one that is on offer.
+// undo is an undo or redo that the user has yet to confirm.
 type undo struct {
 	Host
 	options  engine.UndoOptions

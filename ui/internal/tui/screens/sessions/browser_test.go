@@ -23,7 +23,7 @@ func finish(cmd tea.Cmd) {
 		return
 	}
 	switch msg := cmd().(type) {
-	case screen.News:
+	case screen.ApplyMsg:
 		finish(msg())
 	case tea.BatchMsg:
 		for _, cmd := range msg {
@@ -116,7 +116,7 @@ func Benchmark10000Sessions(b *testing.B) {
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			show := Browse(whole.theme, whole.host)
-			show.Load().(screen.News)()
+			show.Load().(screen.ApplyMsg)()
 			if view := show.Screen.View(200, 50); !strings.Contains(view[2], "test 9999") {
 				b.Fatal(view)
 			}

@@ -82,7 +82,7 @@ func (f *form) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		f.width, f.height = cmp.Or(msg.Width, f.width), cmp.Or(msg.Height, f.height) // a serial line reports no size
 	case tea.KeyMsg:
 		cmd = f.key(msg)
-	case screen.News:
+	case screen.ApplyMsg:
 		cmd = msg()
 	case spinner.TickMsg:
 		if f.page.busy {

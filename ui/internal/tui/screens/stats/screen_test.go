@@ -45,7 +45,7 @@ func TestAnyKeysInAnyWindowDrawAScreenThatFits(t *testing.T) {
 	}
 	for range 200 {
 		if load, _ := m.Key(presses[dice.IntN(len(presses))]); load != nil {
-			load().(screen.News)()
+			load().(screen.ApplyMsg)()
 		}
 		width, height := 22+dice.IntN(200), 8+dice.IntN(50)
 		lines := m.View(width, height)

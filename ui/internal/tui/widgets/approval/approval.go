@@ -131,7 +131,7 @@ func (p *Prompt) position(end int) string {
 	}
 	how := FocusKey.Hint("to scroll")
 	if p.Focused {
-		how = keys.Both(UpKey, DownKey, "scroll")
+		how = keys.PairHint(UpKey, DownKey, "scroll")
 	}
 	return p.theme.Warning.Render(fmt.Sprintf("lines %d–%d of %d", p.top+1, end, p.body.Len())) + p.theme.Muted.Render(" · "+how)
 }

@@ -29,7 +29,7 @@ func (m *Model) openEditor() tea.Cmd {
 		}
 		return term.Exec(editor, func(err error) tea.Msg {
 			after, err := collect(editor.Args[len(editor.Args)-1], before, err)
-			return screen.News(func() tea.Cmd {
+			return screen.ApplyMsg(func() tea.Cmd {
 				m.takeEdit(before, after, err)
 				return nil
 			})
