@@ -22,6 +22,7 @@ type Config struct {
 	Model        ModelConfig
 	SystemPrompt string         // replaces the built-in one; the workspace, the OS and the project's instructions still follow
 	Budget       journal.Budget // for each task, and again for each resume
+	Attempts     int            // the most fresh tries at a task that has a check; 0 is several in guided mode, and else one
 	Approve      ApprovalMode   // each session's, until SetApproval
 	ToolTimeout  time.Duration
 	Tools        []string // the tools on offer, where * is any text; nil means all. Scripts come with "skill"
@@ -60,7 +61,10 @@ type Guards = guard.Config
 
 // DefaultGuards returns the settings that reins comes with.
 func DefaultGuards() Guards {
-	return guard.Config{Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "auto", Completion: 3, Syntax: true}
+	return guard.Config{
+		Repeat: 3, RepeatPause: 5, Stall: 5, StallPause: 10, Breaker: 5, Corrections: 3, Babble: true, EarlyStop: 2, Damage: "auto", Completion: 3, Syntax: true,
+		ProjectCheck: true, Review: true, Steps: true,
+	}
 }
 
 // MemoryConfig says what is remembered between sessions. Its zero value is nothing.

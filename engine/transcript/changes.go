@@ -42,7 +42,7 @@ func (s *changeSorter) follow(event journal.Event) {
 func (s *changeSorter) add(id string, open *Entry, changed journal.Changed) (entry *Entry, isNew bool) {
 	call, ran := s.ran[id]
 	switch {
-	case call.fileTool: // its diff shows the change
+	case call.fileTool, changed.TakenBack: // its diff shows the change, or the next attempt's entry does
 		return nil, false
 	case ran && open != nil:
 		if open.Call.Changes == nil {

@@ -44,6 +44,7 @@ type Entry struct {
 	SideRequest *journal.SideRequest
 	Compacted   *journal.Compacted
 	Escalated   *journal.Escalated
+	Restarted   *journal.Restarted
 	Remembered  *journal.Remembered
 	Undone      *journal.Undone
 	Forked      *journal.Forked
@@ -76,6 +77,7 @@ const (
 	ModelChange  Kind = "model change"  // the Prefix of the requests from here on, which names the model
 	SideRequest  Kind = "side request"  // a SideRequest; Text gives the form, under --explain
 	Compaction   Kind = "compaction"    // Compacted and Text; Detail stands for what left the window
+	Attempt      Kind = "attempt"       // Restarted and Text
 	Escalation   Kind = "escalation"    // Escalated and Text
 	Memory       Kind = "memory"        // Remembered and Text; Detail names the fact that it replaced
 	RuleAllowed  Kind = "rule allowed"  // Text

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"fmt"
 
 	"agent/reins/store/journal"
 )
@@ -79,6 +80,8 @@ func (r *Reader) follow(event journal.Event) {
 	switch body := event.Body.(type) {
 	case journal.Started, journal.Forked:
 		r.Plan, r.lastTyped = nil, false
+	case journal.Restarted:
+		r.Plan = nil
 	case journal.Prefix:
 		r.Prefix = body
 	case journal.Queued:
@@ -178,6 +181,9 @@ func (r *Reader) simpleEntry(body journal.Body) *Entry {
 		return &Entry{Kind: Compaction, Text: CompactionText(body.Before, body.After), Detail: body.Digest, Compacted: &body}
 	case journal.Escalated:
 		return &Entry{Kind: Escalation, Text: EscalationText(body.Model, body.Why), Escalated: &body}
+	case journal.Restarted:
+		text := fmt.Sprintf("attempt %d of %d, with the files put back: %s", body.Attempt, body.Of, body.Why)
+		return &Entry{Kind: Attempt, Text: text, Restarted: &body}
 	case journal.Remembered:
 		entry := &Entry{Kind: Memory, Text: MemoryAction(body) + ": " + body.Text, Remembered: &body}
 		if body.Replaced != "" {

@@ -19,7 +19,8 @@ type Changed struct {
 	Task      string    `json:"task,omitempty"` // the one that made the call, if that is not the event's own
 	Began     time.Time `json:"began,omitzero"` // when the call began
 	Changes   []Change  `json:"changes"`
-	Uncounted bool      `json:"uncounted,omitempty"` // there was too much text to count every line
+	Uncounted bool      `json:"uncounted,omitempty"`  // there was too much text to count every line
+	TakenBack bool      `json:"taken_back,omitempty"` // reins made them, to take back an attempt
 }
 
 // Undone records an undo of a task's changes to files, or a redo.

@@ -36,6 +36,8 @@ func (Changed) kind() string     { return "changed" }
 func (Undone) kind() string      { return "restored" }
 func (Forked) kind() string      { return "forked" }
 func (Loaded) kind() string      { return "loaded" }
+func (Restarted) kind() string   { return "restarted" }
+func (Baseline) kind() string    { return "baseline" }
 func (Renamed) kind() string     { return "renamed" }
 
 var decoders = map[string]func([]byte) (Body, error){
@@ -65,6 +67,8 @@ var decoders = map[string]func([]byte) (Body, error){
 	Undone{}.kind():      decode[Undone],
 	Forked{}.kind():      decode[Forked],
 	Loaded{}.kind():      decode[Loaded],
+	Restarted{}.kind():   decode[Restarted],
+	Baseline{}.kind():    decode[Baseline],
 	Renamed{}.kind():     decode[Renamed],
 
 	"altered": decodeAltered,
@@ -123,7 +127,10 @@ func MapText(body Body, f func(string) string) Body {
 		return b
 	case Reply:
 		each(&b.Text, &b.Reasoning, &b.Written, &b.Garbled, &b.Reason)
-		b.Calls, b.Unmended = slices.Clone(b.Calls), slices.Clone(b.Unmended)
+		b.Calls, b.Unmended, b.Blocks = slices.Clone(b.Calls), slices.Clone(b.Unmended), slices.Clone(b.Blocks)
+		for i := range b.Blocks {
+			each(&b.Blocks[i].Written)
+		}
 		for _, calls := range [][]Call{b.Calls, b.Unmended} {
 			for i := range calls {
 				each(&calls[i].Arguments, &calls[i].Reason)
@@ -143,8 +150,15 @@ func MapText(body Body, f func(string) string) Body {
 	case Result:
 		each(&b.Output, &b.Note)
 		return b
+	case Restarted:
+		each(&b.Why)
+		return b
+	case Baseline:
+		each(&b.Command)
+		return b
 	case SideRequest:
 		each(&b.Text)
+		b.Parts = mapAll(b.Parts, f)
 		return b
 	case Remembered:
 		each(&b.Text, &b.Replaced)

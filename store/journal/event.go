@@ -4,7 +4,8 @@
 // whether the session is live or reopened. The package is plain data, and imports nothing else of reins.
 //
 // Start at Event in this file, and then Session.Apply in fold.go. call.go has the events of a tool call, change.go those
-// about files, and verdict.go those that judge a task. summary.go has a task's states and its row in a list.
+// about files, verdict.go those that judge a task, and attempt.go the one that starts it afresh.
+// summary.go has a task's states and its row in a list.
 // codec.go lists every type of event, so a new one is added there too. JSON names are stored, and must not change.
 package journal
 
@@ -117,11 +118,18 @@ type Reply struct {
 	Reason         string `json:"reason,omitempty"`      // why the model stops here, if it was asked to say
 
 	// These let the request and the response be rebuilt exactly.
-	Shape    Shape  `json:"shape,omitzero"`
-	InText   bool   `json:"in_text,omitempty"`  // Calls were parsed from Written
-	Unmended []Call `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
+	Shape    Shape   `json:"shape,omitzero"`
+	Blocks   []Block `json:"blocks,omitempty"`   // the further replies in which a guided model wrote its call's code
+	InText   bool    `json:"in_text,omitempty"`  // Calls were parsed from Written
+	Unmended []Call  `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
 
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
+}
+
+// Block is the reply to a guided model's request for one argument.
+type Block struct {
+	Written string `json:"written"`
+	Usage   Usage  `json:"usage"` // its Completion and Writing are counted in the Reply's too
 }
 
 // Shape holds the options that a request was built with, besides the prefix and the conversation.
@@ -159,6 +167,7 @@ type Hint struct {
 	Guard string `json:"guard,omitempty"` // the one that acted, by its config key; empty if the hint only gives context
 	Note  string `json:"note,omitempty"`  // one line for the user
 	Text  string `json:"text"`
+	Part  int    `json:"part,omitempty"` // the part of the request that it sets the model, from 1
 }
 
 // Escalated moves the task to the large model, where a guard would have paused it.
@@ -169,11 +178,12 @@ type Escalated struct {
 
 // SideRequest is a request outside the conversation, such as the form's or the judge's.
 type SideRequest struct {
-	Purpose string `json:"purpose"`
-	Model   string `json:"model"`
-	Text    string `json:"text"` // the reply
-	Usage   Usage  `json:"usage"`
-	Form    *Form  `json:"form,omitempty"` // the parsed reply, if the request was for the form
+	Purpose string   `json:"purpose"`
+	Model   string   `json:"model"`
+	Text    string   `json:"text"` // the reply
+	Usage   Usage    `json:"usage"`
+	Form    *Form    `json:"form,omitempty"`  // the parsed reply, if the request was for the form
+	Parts   []string `json:"parts,omitempty"` // or if it was for the separate steps of the user's request
 }
 
 // Compacted makes room in the model's window. It changes what the model sees, and nothing else.

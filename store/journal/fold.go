@@ -40,6 +40,10 @@ type Work struct {
 	Changes   []Change // in the order in which they were made, with any undo of them
 	Checks    []Check  // as they last ran
 	Escalated bool
+	Baseline  Baseline
+	Start     AttemptStart
+	Parts     []string // of the latest message, if the model is taken through them one at a time
+	Part      int      // how many of them it has been set
 
 	AlteredTests []Change // by earlier tasks that did not complete for that reason
 }
@@ -86,6 +90,7 @@ func (s *Session) Apply(event Event) {
 		task.Title, s.LastChanged = body.Title, ""
 	case Granted:
 		task.Limit, task.Earlier = body.Limit, task.Spent
+		s.Start = AttemptStart{} // no attempt may take back what the user did during the pause
 		s.Protect = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Protect, body.Protect))))
 	case Moved:
 		task.State, task.Reason = body.To, body.Reason
@@ -110,9 +115,13 @@ func (s *Session) Apply(event Event) {
 			s.Queued = s.Queued[1:]
 		}
 		s.Request.takeMessage()
+		s.Start, s.Parts, s.Part, task.Attempt = AttemptStart{}, nil, 0, 0
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
+		if s.Start.Seq == 0 && !body.Staged {
+			s.beginAttempt(event.Seq)
+		}
 		s.reply(event.Round, body)
 		s.Conversation = append(s.Conversation, event)
 	case Asked:
@@ -125,7 +134,11 @@ func (s *Session) Apply(event Event) {
 		s.result(event.Call, body)
 		s.Conversation = append(s.Conversation, event)
 	case Hint:
-		s.Conversation = append(s.Conversation, event)
+		s.Conversation, s.Part = append(s.Conversation, event), max(s.Part, body.Part)
+	case Restarted:
+		s.restart(body)
+	case Baseline:
+		s.Baseline = body
 	case Escalated:
 		s.Escalated = true
 	case SideRequest:
@@ -135,6 +148,9 @@ func (s *Session) Apply(event Event) {
 			s.Request.takeForm(*body.Form, len(s.Messages))
 		}
 		task.Spent.Cost += body.Usage.Cost
+		if body.Parts != nil {
+			s.Parts = body.Parts
+		}
 	case Required:
 		s.Required = body
 	case Changed:
@@ -168,7 +184,7 @@ func (s *Session) start(event Event, body Started) {
 	work := Work{Seen: map[string]string{}}
 	if last.State == Failed && last.Goal == body.Goal { // another try at the same request
 		work.Messages, work.Required, work.Changes, work.Plan = s.Messages, s.Required, s.Changes, s.Plan
-		work.Request, work.AlteredTests, work.Protect = s.Request, s.AlteredTests, s.Protect
+		work.Request, work.AlteredTests, work.Protect, work.Baseline = s.Request, s.AlteredTests, s.Protect, s.Baseline
 	} else if last.State != Completed {
 		work.AlteredTests = s.alteredTests()
 	}

@@ -24,9 +24,11 @@ type Summary struct {
 	Reason    Reason    `json:"reason,omitempty"`
 	Spent     Budget    `json:"spent"`
 	Limit     Budget    `json:"limit"`
-	Earlier   Budget    `json:"earlier,omitzero"`  // what had been spent when that limit was granted
-	Stalled   string    `json:"stalled,omitempty"` // a guard's note on a stall, until the task makes progress
-	Context   int       `json:"context"`           // tokens in the window after the last reply
+	Earlier   Budget    `json:"earlier,omitzero"`   // what had been spent when that limit was granted
+	Stalled   string    `json:"stalled,omitempty"`  // a guard's note on a stall, until the task makes progress
+	Attempt   int       `json:"attempt,omitempty"`  // 0 until the task has started afresh
+	Attempts  int       `json:"attempts,omitempty"` // the most that it may make
+	Context   int       `json:"context"`            // tokens in the window after the last reply
 	Window    int       `json:"window"`
 	LastTool  string    `json:"last_tool,omitempty"` // its name and subject
 	Errors    int       `json:"errors"`

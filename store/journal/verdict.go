@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -11,6 +12,7 @@ type Form struct {
 	Kind        string `json:"kind,omitempty"`         // the kind of request that the model chose, from which Wants follows
 	Check       string `json:"check,omitempty"`        // a command from the request that shows whether a change has worked
 	ChangeTests bool   `json:"change_tests,omitempty"` // the user asked for existing tests to be changed
+	Steps       int    `json:"steps,omitempty"`        // how many separate jobs it holds
 
 	Odds   float64 `json:"odds,omitempty"`   // the model's own probability of Wants; 0 if the server does not say
 	Unsure bool    `json:"unsure,omitempty"` // Odds is too low for the form to stop a task
@@ -92,6 +94,20 @@ func (r Required) IsEmpty() bool {
 // Settles reports whether passing shows that the work was done. A schema says only how the answer looks.
 func (r Required) Settles() bool {
 	return len(r.Commands)+len(r.Outputs)+len(r.Files) > 0
+}
+
+// Baseline makes the project's own test command the task's check. It has run before the first change.
+type Baseline struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"` // then
+}
+
+// FoundCheck is the command that judges a change for which the user has set no check: the request's, or else the project's.
+func (w Work) FoundCheck() string {
+	if !w.Request.Surely(ChangeFiles) {
+		return ""
+	}
+	return cmp.Or(w.Request.Check, w.Baseline.Command)
 }
 
 // Checked is one run of the completion checks.

@@ -1,13 +1,18 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/lists"
 	"agent/reins/store/journal"
+	"agent/reins/tools/secret"
 )
 
 // updateChecks journals what the user requires, if that has changed, and tells the model.
@@ -59,4 +64,39 @@ func describeChecks(required journal.Required) string {
 		fmt.Fprintf(&text, "\n- your final answer is nothing but JSON that fits this schema: %s", required.Schema)
 	}
 	return text.String()
+}
+
+// runChecks runs the user's checks and the syntax check. Commands get snapshots around them, as a call does.
+func (s *state) runChecks(ctx context.Context, answer string) (checks []journal.Check, err error) {
+	s.Files.Settle(ctx)
+	var watch changes.Watch
+	if required := s.Log.State().Required; len(required.Commands)+len(required.Outputs) > 0 {
+		if err := s.Log.Commit(); err != nil {
+			return nil, err
+		}
+		if watch, err = s.Files.WatchAll(ctx, ""); err != nil {
+			return nil, err
+		}
+		defer watch.Abandon(ctx)
+	}
+	var copies check.Copies
+	if s.Config.Guards.Syntax {
+		copies = s.Files.Workspace()
+	}
+	session := s.Log.State()
+	session.Required = journal.MapText(session.Required, s.Log.Mask.Restore).(journal.Required) // they are the user's own
+	if secret.Placeholders(strings.Join(slices.Concat(session.Required.Commands, session.Required.Outputs), "\n")) != nil {
+		return nil, eventlog.Pause(journal.Unproven, "a check has a secret in it, which was not saved; give it again with --check or /check, and go on")
+	}
+	checks = check.Run(ctx, session, answer, s.env(), copies)
+	for i, c := range checks {
+		if s.isGuided() && failedCommand(c) {
+			checks[i].Detail = check.Excerpt(s.Log.Mask.Hide(c.Detail), session.Task.Workspace)
+		}
+	}
+	found, err := watch.End(ctx, nil)
+	if found.PutBack != "" {
+		s.Log.Record(journal.Hint{Text: found.PutBack})
+	}
+	return checks, err
 }

@@ -72,10 +72,18 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		c.Log.Record(journal.Hint{Text: hint})
 	}
-	if err := c.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
+	named := mention.Named(latest, session.Task.Workspace, files)
+	if err := c.attach(ctx, attached); err != nil {
 		return err
 	}
-	return c.readNamed(ctx, mention.Named(latest, session.Task.Workspace, files), files, attached)
+	if err := c.readNamed(ctx, named, files, attached); err != nil {
+		return err
+	}
+	if err := c.runBaseline(ctx, named); err != nil {
+		return err
+	}
+	c.splitRequest(ctx)
+	return nil
 }
 
 // newMessages returns the user's messages at the end of the conversation.
@@ -160,6 +168,9 @@ func (s *Session) CheckImages(ctx context.Context, text string) error {
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
 func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
 	session := c.Log.State()
+	if !session.Prefix.Offers("read_file") {
+		return nil
+	}
 	wanted := slices.DeleteFunc(lists.Distinct(append(named, mention.UnderTest(named, listed)...)), func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
 		return tried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)

@@ -52,7 +52,7 @@ func (s *state) outputLimit() int {
 // shownIn lists what the session's calls have let the model know of files, oldest first.
 // A read counts once the model has replied to it: a write in the same reply was made without it.
 func shownIn(events []journal.Event) (history []tools.Shown) {
-	var recent []journal.Event // the results since the model's last reply
+	var answered, recent []journal.Event // the results before and since the model's last reply
 	for _, event := range events {
 		switch body := event.Body.(type) {
 		case journal.Result:
@@ -63,19 +63,16 @@ func shownIn(events []journal.Event) (history []tools.Shown) {
 			recent = slices.DeleteFunc(recent, func(result journal.Event) bool {
 				return isRead(shownBy(result)) && (body.Trimmed[result.Seq] != "" || slices.Contains(body.Dropped, result.Seq))
 			})
+		case journal.Restarted:
+			answered, recent = slices.DeleteFunc(answered, func(result journal.Event) bool { return result.Seq >= body.From }), nil
 		case journal.Reply:
 			if !body.Staged {
-				for _, result := range recent {
-					history = append(history, shownBy(result))
-				}
-				recent = nil
+				answered, recent = append(answered, recent...), nil
 			}
 		}
 	}
-	for _, result := range recent {
-		if shown := shownBy(result); !isRead(shown) {
-			history = append(history, shown)
-		}
+	for _, result := range append(answered, slices.DeleteFunc(recent, func(result journal.Event) bool { return isRead(shownBy(result)) })...) {
+		history = append(history, shownBy(result))
 	}
 	return history
 }

@@ -32,9 +32,25 @@ func (s *state) form(ctx context.Context) journal.Request {
 		!shell.Starts(form.Check, session.Task.Workspace) {
 		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
 	}
-	reply.Usage.Cost = s.Router.Cost(session.Prefix.Model, reply.Usage)
-	s.Log.Record(journal.SideRequest{Purpose: formPurpose, Model: session.Prefix.Model, Text: reply.Text, Usage: reply.Usage, Form: &form})
+	s.recordSideRequest(journal.SideRequest{Purpose: formPurpose, Form: &form}, reply)
 	return s.Log.State().Request
+}
+
+// wantsTestsMended asks the model whether the request is to make failing tests pass. If it cannot say, it is not.
+func (s *state) wantsTestsMended(ctx context.Context) bool {
+	session := s.Log.State()
+	yes, reply, err := s.model.WantsTestsMended(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation})
+	if err == nil {
+		s.recordSideRequest(journal.SideRequest{Purpose: "tests"}, reply)
+	}
+	return yes
+}
+
+// recordSideRequest journals a question to the main model about the request, with its reply.
+func (s *state) recordSideRequest(request journal.SideRequest, reply journal.Reply) {
+	request.Model, request.Text, request.Usage = s.Log.State().Prefix.Model, reply.Text, reply.Usage
+	request.Usage.Cost = s.Router.Cost(request.Model, reply.Usage)
+	s.Log.Record(request)
 }
 
 // withoutOpenCalls ends the conversation before a reply whose calls are still at the gate, as a server wants a result for each.

@@ -37,6 +37,7 @@ var cutOffCall = journal.Result{
 type gate struct {
 	*state
 	approver *approver
+	checking string // the command that is being staged as a check
 }
 
 // pass takes one of the model's calls through the gate.
@@ -73,6 +74,12 @@ func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool) error {
 func (g *gate) stage(ctx context.Context, call journal.Call) error {
 	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
 	return g.pass(ctx, call, false)
+}
+
+// stageCheck is stage for a command that judges the task.
+func (g *gate) stageCheck(ctx context.Context, command string) error {
+	g.checking = command
+	return g.stage(ctx, newCall("shell", "command", command))
 }
 
 // stageImage is stage for an image, which the model cannot read for itself.
@@ -252,7 +259,12 @@ func refusal(verdict guard.Verdict) journal.Result {
 
 func (g *gate) recordResult(call journal.Call, result journal.Result) {
 	g.Log.Move(journal.Observing)
-	g.Log.RecordFor(call.ID, g.fitted(result))
+	result = g.fitted(result)
+	if session := g.Log.State(); g.isGuided() && result.Outcome == journal.Errored && call.Name == "shell" &&
+		slices.Contains(append(checkCommands(session.Work), g.checking), call.Target()) {
+		result.Output = check.Excerpt(result.Output, session.Task.Workspace)
+	}
+	g.Log.RecordFor(call.ID, result)
 }
 
 // fitted hides the secrets in a result, and then cuts it to its share of the window.

@@ -68,6 +68,9 @@ func (t *Task) act(ctx context.Context, reply journal.Reply) error {
 		}
 	}
 	t.Log.Move(journal.Observing)
+	if t.maxAttempts() > 1 && setbacks(t.Log.State()) >= maxSetbacks && t.restart(ctx, "the model's changes came to nothing") {
+		return nil
+	}
 	verdict := t.guards.AfterRound(t.Log.State())
 	return t.applyGuard(ctx, t.verifier.judgeProgress(ctx, verdict))
 }
@@ -144,6 +147,9 @@ func (t *Task) askOnce(ctx context.Context) (journal.Reply, error) {
 		reply.Text = check.JSONIn(reply.Text)
 	}
 	reply.Usage.Cost = t.Router.Cost(session.Prefix.Model, reply.Usage)
+	for _, block := range reply.Blocks {
+		reply.Usage.Cost += t.Router.Cost(session.Prefix.Model, journal.Usage{Prompt: block.Usage.Prompt, Cached: block.Usage.Cached})
+	}
 	if reply.Usage.Prompt > 0 {
 		reply.Usage.Estimate = window.Estimate(session)
 	}
@@ -154,6 +160,7 @@ func (t *Task) nextQuestion(ctx context.Context, session journal.Session) model.
 	question := model.Question{
 		Prefix: session.Prefix, Conversation: session.Conversation, Size: window.Size(session), AnswerSchema: session.Required.Schema,
 		Constrain: t.guards.Constrain(session), RepeatedTools: t.guards.RepeatedTools(session), Babbling: t.guards.Babbling,
+		Varied: session.Task.Attempt > 1,
 	}
 	if !t.Config.Guards.Babble {
 		question.Babbling = nil

@@ -9,6 +9,7 @@ import (
 	"agent/reins/engine/internal/model"
 	"agent/reins/engine/internal/router"
 	"agent/reins/engine/internal/taskmemory"
+	"agent/reins/engine/internal/toolset"
 	"agent/reins/store/journal"
 )
 
@@ -23,7 +24,8 @@ type state struct {
 	choice       *router.Choice
 	model        *model.Model
 	guards       *guard.Set
-	failedChecks int // how many answers have been rejected because a check failed
+	failedChecks int  // how many answers have been rejected because a check failed
+	failedAt     *int // how many steps the task had made when the user's checks last failed
 }
 
 // loadModel puts the session's present model to work, with fresh guards.
@@ -38,6 +40,8 @@ func (s *state) loadModel(ctx context.Context) error {
 	return nil
 }
 
+func (s *state) isGuided() bool { return s.Log.State().Prefix.Mode == toolset.Guided }
+
 // updateTools brings the tools on offer, and the folders that may be read, up to date with skills and plugins.
 func (s *state) updateTools() {
 	if len(s.Config.Skills)+len(s.Config.Plugins) == 0 {
@@ -50,7 +54,7 @@ func (s *state) updateTools() {
 	}
 }
 
-// applyGuard carries out a guard's verdict. The first that would pause the task hands it to the large model instead.
+// applyGuard carries out a guard's verdict. One that would pause the task first starts it afresh, or hands it to the large model.
 func (s *state) applyGuard(ctx context.Context, verdict guard.Verdict) error {
 	if verdict.Hint != "" {
 		hint := journal.Hint{Guard: verdict.Guard, Text: verdict.Hint}
@@ -61,6 +65,8 @@ func (s *state) applyGuard(ctx context.Context, verdict guard.Verdict) error {
 	}
 	switch {
 	case !verdict.Pause:
+		return nil
+	case verdict.Reason == "" && s.restart(ctx, verdict.Note):
 		return nil
 	case s.Router.Escalate(ctx, verdict.Note):
 		return s.loadModel(ctx)

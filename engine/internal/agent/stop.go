@@ -90,6 +90,9 @@ func report(session journal.Session, end journal.Moved) string {
 	fmt.Fprintf(&text, "%s%s: %s\n\n", strings.ToUpper(state[:1]), state[1:], end.Detail)
 	fmt.Fprintf(&text, "- Unfinished: %s\n", quote(task.Goal))
 	fmt.Fprintf(&text, "- Spent: %s, %s, %s\n", lists.Plural(task.Spent.Rounds, "round"), lists.Plural(task.Spent.Calls, "tool call"), lists.Plural(task.Spent.Tokens, "token"))
+	if note := attemptNote(task); note != "" {
+		fmt.Fprintf(&text, "- Attempt: %s\n", note)
+	}
 	list(&text, "Files changed", quoteEach(end.Evidence.Files))
 	list(&text, "Changed, perhaps by something else", quoteEach(end.Evidence.Unsure))
 	list(&text, "Not covered by undo", quoteEach(end.Evidence.Uncovered))

@@ -6,6 +6,9 @@
 //	gate.go      the one way from a call to its effect
 //	approval.go  whether a call may run, by the rules, the mode or the user
 //	verdict.go   whether an answer completes the task, by the checks and by the form (form.go)
+//	baseline.go  the check's first run, before any change
+//	attempts.go  starting afresh, when the model has failed to mend its work
+//	parts.go     a request of several steps, one at a time
 //	state.go     what all of these share: the model and the guards
 package agent
 

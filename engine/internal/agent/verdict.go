@@ -7,21 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"agent/reins/engine/internal/changes"
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
-	"agent/reins/tools/secret"
 )
 
 // verifier decides whether an answer completes the task. It goes by the guards, the checks and the form, and never by the model's word.
 type verifier struct {
 	*state
 	gate     *gate
-	failedAt *int // how many steps the task had made when the user's checks last failed
+	reviewed int // how many messages the task had when the model was last shown its changes
 }
 
 // judgeAnswer reports whether the task is complete. If it is not, the model has been told why, or the error stops the task.
@@ -32,6 +30,9 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	}
 	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
+	}
+	if v.nextPart() {
+		return false, nil
 	}
 	if complete, err = v.checkCompletion(ctx, answer.Text); complete {
 		v.memory.ApplyForm(ctx)
@@ -49,7 +50,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(checks, func(c journal.Check) bool { return failed(c) && (c.Kind == "command" || c.Kind == "output") }) {
+	if slices.ContainsFunc(checks, failedCommand) {
 		v.failedAt = new(len(v.Log.State().Steps))
 	}
 	if !slices.ContainsFunc(checks, failed) && ctx.Err() == nil {
@@ -63,6 +64,9 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 		unchanged = v.guards.Unchanged(v.Log.State())
 	}
 	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
+		if v.review(checks) {
+			return false, nil
+		}
 		checks = append(checks, v.judgeCompletion(ctx, checks)...)
 	}
 	if ctx.Err() != nil {
@@ -74,53 +78,48 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if !slices.ContainsFunc(checks, failed) {
 		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
 	}
+	if v.failedChecks++; v.failedChecks > min(maxRepairs, v.Config.Guards.Completion) && v.restart(ctx, failures(checks)) {
+		return false, nil
+	}
 	v.Log.Record(journal.Hint{Guard: "completion", Text: check.Hint(checks)})
-	if v.failedChecks++; v.failedChecks > v.Config.Guards.Completion {
+	if v.failedChecks > v.Config.Guards.Completion {
 		return false, eventlog.Fail(journal.Unproven, "the model has answered, but "+failures(checks))
 	}
 	return false, nil
 }
 
-// runChecks runs the user's checks and the syntax check. Commands get snapshots around them, as a call does.
-func (v *verifier) runChecks(ctx context.Context, answer string) (checks []journal.Check, err error) {
-	v.Files.Settle(ctx)
-	var watch changes.Watch
-	if required := v.Log.State().Required; len(required.Commands)+len(required.Outputs) > 0 {
-		if err := v.Log.Commit(); err != nil {
-			return nil, err
-		}
-		if watch, err = v.Files.WatchAll(ctx, ""); err != nil {
-			return nil, err
-		}
-		defer watch.Abandon(ctx)
-	}
-	var copies check.Copies
-	if v.Config.Guards.Syntax {
-		copies = v.Files.Workspace()
-	}
+// review shows a guided model what it has changed beside the request, once, unless a check has shown the work to be done.
+// It reports whether it did.
+func (v *verifier) review(checks []journal.Check) bool {
+	const maxRequest = 1500 // bytes
 	session := v.Log.State()
-	session.Required = journal.MapText(session.Required, v.Log.Mask.Restore).(journal.Required) // they are the user's own
-	if secret.Placeholders(strings.Join(slices.Concat(session.Required.Commands, session.Required.Outputs), "\n")) != nil {
-		return nil, eventlog.Pause(journal.Unproven, "a check has a secret in it, which was not saved; give it again with --check or /check, and go on")
+	proven := session.Required.Settles() || !session.Baseline.Passed && slices.ContainsFunc(checks, func(c journal.Check) bool { return c.Kind == "command" })
+	if !v.Config.Guards.Review || !v.isGuided() || proven || v.reviewed == len(session.Messages) {
+		return false
 	}
-	checks = check.Run(ctx, session, answer, v.env(), copies)
-	found, err := watch.End(ctx, nil)
-	if found.PutBack != "" {
-		v.Log.Record(journal.Hint{Text: found.PutBack})
+	recap := v.Files.Recap(session.Changes)
+	if recap == "" {
+		return false
 	}
-	return checks, err
+	v.reviewed = len(session.Messages)
+	v.Log.Record(journal.Hint{
+		Guard: "review", Note: "the model is shown what it has changed",
+		Text: "This is all that you have changed:\n" + recap + "\n\nThe request was:\n" + tools.Cap(strings.Join(session.Messages, "\n"), maxRequest) +
+			"\n\nIf that is what was asked, give your full answer now. If not, put it right first.",
+	})
+	return true
 }
 
-// checkRequest runs the form's check, if the user gave none. It then makes sure that no check has passed by an altered test.
+// checkRequest runs the form's check or the project's, if the user gave none. It then makes sure that no check has passed by an altered test.
 func (v *verifier) checkRequest(ctx context.Context) (checks []journal.Check, err error) {
 	required := v.Log.State().Required
 	commands := slices.Concat(required.Commands, required.Outputs)
 	if !required.Settles() && v.Config.Guards.EarlyStop > 0 {
-		if request := v.form(ctx); request.Surely(journal.ChangeFiles) && request.Check != "" {
-			if checks, err = v.runRequestsCheck(ctx, request.Check); err != nil || slices.ContainsFunc(checks, failed) {
+		if request, found := v.form(ctx), v.Log.State().FoundCheck(); found != "" {
+			if checks, err = v.runRequestsCheck(ctx, found); err != nil || slices.ContainsFunc(checks, failed) {
 				return checks, err
 			}
-			commands = []string{request.Check} // also if it may not run: the user will run it
+			commands = []string{found} // also if it may not run: the user will run it
 		} else if evidence := v.Log.State().Evidence(); request.Surely(journal.ChangeFiles) && evidence.Command != "" && check.OnlyTestsChanged(v.Log.State().Changes) {
 			commands = []string{evidence.Command} // the evidence would show it as if it were a check
 		}
@@ -169,7 +168,7 @@ func wroteNamedFileOutside(session journal.Session) bool {
 func (v *verifier) runRequestsCheck(ctx context.Context, command string) ([]journal.Check, error) {
 	result := reusableResult(v.Log.State().Steps, command)
 	if result == nil && v.Log.State().Prefix.Offers("shell") {
-		if err := v.gate.stage(ctx, newCall("shell", "command", command)); err != nil {
+		if err := v.gate.stageCheck(ctx, command); err != nil {
 			return nil, err
 		}
 		v.Log.Move(journal.Reflecting)
@@ -199,6 +198,10 @@ func reusableResult(steps []journal.Step, command string) *journal.Result {
 
 func failed(c journal.Check) bool {
 	return !c.Passed
+}
+
+func failedCommand(c journal.Check) bool {
+	return failed(c) && (c.Kind == "command" || c.Kind == "output")
 }
 
 func failures(checks []journal.Check) string {

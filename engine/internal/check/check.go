@@ -111,6 +111,17 @@ func Hint(checks []journal.Check) string {
 	return strings.Join(parts, "\n\n")
 }
 
+// BaselineHint tells the model how the commands among the checks fail before it has changed anything. It is empty if none does.
+func BaselineHint(checks []journal.Check) string {
+	var parts []string
+	for _, c := range checks {
+		if !c.Passed && (c.Kind == "command" || c.Kind == "output") {
+			parts = append(parts, "Before any change, `"+c.Subject+"` fails: "+c.Detail)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
 func heading(c journal.Check) string {
 	switch c.Kind {
 	case "command", "output":

@@ -101,6 +101,14 @@ func actedUnseen(step journal.Step) bool {
 	return hasHiddenEffect(step) && step.Result.Outcome == journal.OK && (step.Intent.Escapes || !step.Intent.Command && !step.Intent.Sandboxed)
 }
 
+// MayActUnseen reports whether a call that has started could have done what no snapshot shows.
+func MayActUnseen(step journal.Step) bool {
+	return hasHiddenEffect(step) && (step.Intent.Escapes || !step.Intent.Sandboxed)
+}
+
+// FileTools names the tools that write one file.
+var FileTools = []string{"edit_file", "edit_function", "write_file"}
+
 func isRead(step journal.Step) bool {
 	return step.Intent != nil && step.Intent.Effect == string(tools.Read)
 }

@@ -1,13 +1,13 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agent/reins/engine/internal/model/mode"
@@ -53,13 +53,18 @@ func wantsOf(name string) journal.Wants {
 	return ""
 }
 
-func formSchema() json.RawMessage {
+// formSchema lets a guided model, which has seen examples, stop after the kind of a request that changes nothing.
+func formSchema(guided bool) json.RawMessage {
 	var names []string
 	for _, k := range kinds {
 		names = append(names, rawjson.Quote(k.name))
 	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},`+
-		`"change_tests":{"type":"boolean"}},"required":["wants","check","change_tests"],"additionalProperties":false}`, strings.Join(names, ","))
+	required := `"wants","check","steps","change_tests"`
+	if guided {
+		required = `"wants"`
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},"steps":{"type":"integer"},`+
+		`"change_tests":{"type":"boolean"}},"required":[%s],"additionalProperties":false}`, strings.Join(names, ","), required)
 }
 
 // withForm teaches the form in a prefix, where the server keeps it cached. Each form then costs only a few tokens.
@@ -80,28 +85,8 @@ func withForm(prefix journal.Prefix) journal.Prefix {
 // FillForm asks what a request wants. It adds one turn to the conversation as Ask would send it, so the server keeps its cache.
 // The reply is as the model wrote it. If that cannot be read, the form is the zero one.
 func (m *Model) FillForm(ctx context.Context, q Question, request string) (journal.Form, journal.Reply, error) {
-	calling := mode.ByName[q.Prefix.Mode]
-	if calling == nil {
-		return journal.Form{}, journal.Reply{}, fmt.Errorf("there is no calling mode %q", q.Prefix.Mode)
-	}
-	q.Conversation = append(slices.Clip(q.Conversation), journal.Event{Body: journal.Message{Text: formQuestion(q, request)}})
-	r := calling.Request(m.newRequest(q.Prefix.Window), q)
-	r.Schema, r.Logprobs, r.MaxTokens = formSchema(), true, cmp.Or(r.MaxTokens, maxSideTokens)
-	if r.Think == "off" {
-		r.MaxTokens, r.Temperature = min(r.MaxTokens, formTokens), new(0.0)
-	}
-	r = withSize(r, 0)
-	m.images.apply(r.Turns)
-
-	var written []wire.Token
-	x := sideExchange(m)
-	x.tokens = &written
-	raw, err := x.run(ctx, r)
-	if err != nil {
-		return journal.Form{}, journal.Reply{}, err
-	}
-	raw = mode.WithoutMarkup(raw)
-	return readForm(raw.Text, written), journal.Reply{Text: raw.Text, Usage: raw.Usage}, nil
+	reply, written, err := m.askAbout(ctx, q, formQuestion(q, request), formSchema(q.Prefix.Mode == mode.Guided), formTokens)
+	return readForm(reply.Text, written), reply, err
 }
 
 // formQuestion is the turn that asks for the form. It repeats the instructions and the request only where they are not already in place.
@@ -128,6 +113,7 @@ func formQuestion(q Question, request string) string {
 func readForm(text string, written []wire.Token) journal.Form {
 	var said struct {
 		Wants, Check rawjson.Text
+		Steps        json.RawMessage
 		ChangeTests  json.RawMessage `json:"change_tests"`
 	}
 	_, object, _ := strings.Cut(text, "{")
@@ -141,6 +127,7 @@ func readForm(text string, written []wire.Token) journal.Form {
 	}
 	if form.Wants == journal.ChangeFiles {
 		form.Check = strings.TrimSpace(string(said.Check))
+		form.Steps, _ = strconv.Atoi(string(said.Steps)) // anything else is no count
 	}
 	form.Odds = oddsOf(form.Wants, written)
 	form.Unsure = form.Odds > 0 && form.Odds < minOdds

@@ -9,7 +9,8 @@
 //
 // When a request fails in a way that another would not, adapt.go changes the model's mode, window (limits.go) or images.
 // notes.go keeps what was learned from run to run. silence.go says why a reply has not begun.
-// form.go asks what a user's request wants, exam.go serves `reins doctor`, and replay.go rebuilds a past request.
+// blocks.go asks a guided model for a call's code, and form.go and request.go what a user's request wants.
+// exam.go serves `reins doctor`, and replay.go rebuilds a past request.
 //
 // Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model
@@ -149,6 +150,9 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 		calling = mode.Bare{}
 	}
 	r := withSize(calling.Request(m.newRequest(q.Prefix.Window), q), q.Size)
+	if q.Varied {
+		r = mode.Varied(r)
+	}
 	m.images.apply(r.Turns)
 	x := exchange{model: m, show: show, newDetector: q.Babbling, newDrafter: func() func(Draft) Draft { return calling.Drafter(q) }}
 	raw, err := x.run(ctx, r)
@@ -163,6 +167,11 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 		return reply, ctx.Err()
 	case reply.Babbled || reply.Garbled != "":
 		reply.Calls = nil
+	}
+	if q.Prefix.Mode == mode.Guided {
+		if reply, err = m.askForBlocks(ctx, q, r, reply, show); err != nil {
+			return journal.Reply{}, cmp.Or(ctx.Err(), err)
+		}
 	}
 	for i := range reply.Calls {
 		reply.Calls[i].ID = newCallID()

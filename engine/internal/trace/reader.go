@@ -96,7 +96,7 @@ func (r *Reader) added(e *transcript.Entry) []Step {
 		step.Type, step.Before, step.After = Compaction, e.Compacted.Before, e.Compacted.After
 	case transcript.Escalation:
 		step.Type, step.Name, step.Note = Escalation, e.Escalated.Model, e.Escalated.Why
-	case transcript.Notice:
+	case transcript.Notice, transcript.Attempt:
 		step.Type, step.Note = Notice, shortNote(e.Text)
 	}
 	if step.Type == "" {

@@ -36,6 +36,7 @@ var settingFlags = []struct {
 	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
 	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},
 	{name: "max-time", key: "budget.max_time", help: "pause a task after a `DURATION` such as 20m"},
+	{name: "attempts", key: "budget.attempts", help: "try a task afresh up to `N` times in all, until its check passes", number: true},
 	{name: "check", key: "checks.commands", help: "a task is complete only when `CMD` exits 0; repeatable", list: true},
 	{name: "check-output", key: "checks.outputs", help: "only when `CMD` exits 0 and prints something; repeatable", list: true},
 	{name: "expect", key: "checks.files", help: "only when the workspace's `FILE` exists and is not empty; repeatable", list: true},

@@ -72,7 +72,7 @@ func (c *Config) needsNoTrust() func(key string, changed Config) bool {
 		case "model.provider", "model.name", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
 			"model.think", "model.max_output_tokens", "model.keep_alive", "model.first_token_timeout", "model.idle_timeout",
 			"model.retries", "model.max_concurrent", "budget.max_rounds", "budget.max_tokens", "budget.max_tool_calls",
-			"budget.max_time", "checks.files", "tools.timeout", "policy.deny", "policy.protect",
+			"budget.max_time", "budget.attempts", "checks.files", "tools.timeout", "policy.deny", "policy.protect",
 			"ui.theme", "ui.mouse", "ui.notify", "ui.reasoning":
 			return true
 		case "budget.max_cost":

@@ -102,13 +102,14 @@ func (r Run) settings() engine.Config {
 	config := engine.Config{
 		DataDir: filepath.Join(user.DataDir, "eval"), Model: user.Model, SystemPrompt: user.SystemPrompt,
 		Budget: user.Budget, ToolTimeout: user.ToolTimeout, Tools: user.Tools, Approve: engine.ApproveEdits, Deny: user.Deny,
-		Sandbox: user.Sandbox, Guards: user.Guards, Small: user.Small, Large: user.Large,
+		Sandbox: user.Sandbox, Guards: user.Guards, Attempts: user.Attempts, Small: user.Small, Large: user.Large,
 		Profiles: user.Profiles, Profile: user.Profile, Prices: user.Prices, Trace: engine.TraceConfig{Explain: user.Trace.Explain},
 	}
 	if config.Sandbox.Writable = nil; config.Sandbox.Mode != "off" {
 		config.Sandbox.Mode = "require"
 	}
 	if r.Bare {
+		config.Attempts = 1
 		config.Guards, config.Large, config.Model.ToolCalls, config.Model.Bare = engine.Guards{}, "", "native", true
 	}
 	return config

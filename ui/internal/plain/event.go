@@ -30,6 +30,7 @@ type Event struct {
 	Purpose string        `json:"purpose,omitempty"`
 	Form    *journal.Form `json:"form,omitempty"` // what the model said that the request wants
 	Checks  []Check       `json:"checks,omitempty"`
+	Attempt int           `json:"attempt,omitempty"`
 	Before  int           `json:"before,omitempty"`
 	After   int           `json:"after,omitempty"`
 
@@ -72,6 +73,7 @@ const (
 	typeChecked     Type = "checked"   // the completion Checks ran
 	typeChanged     Type = "changed"   // before the result: what the checks Changed, or a Call's job in the background; Text says so
 	typeEscalated   Type = "escalated" // the task moves to the large Model; Detail says why
+	typeAttempt     Type = "attempt"   // the files are put back, and this Attempt begins; Detail says why
 	typeSideRequest Type = "aside"     // a side request: its Purpose, Model, Text and Usage; and Form, if it asked for that
 	typeCompacted   Type = "compacted" // the conversation went from Before tokens to After; Text stands for what left it
 	typeMemory      Type = "memory"    // the fact Text was remembered or forgotten; Note says which

@@ -93,6 +93,8 @@ func (f *follower) added(e Event, entry *transcript.Entry) Event {
 		e.Type, e.Checks = typeChecked, checksOf(entry.Checks)
 	case transcript.Escalation:
 		e.Type, e.Model, e.Detail = typeEscalated, entry.Escalated.Model, entry.Escalated.Why
+	case transcript.Attempt:
+		e.Type, e.Attempt, e.Detail = typeAttempt, entry.Restarted.Attempt, entry.Restarted.Why
 	case transcript.SideRequest:
 		request := entry.SideRequest
 		e.Type, e.Purpose, e.Model, e.Text = typeSideRequest, request.Purpose, request.Model, request.Text

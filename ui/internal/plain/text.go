@@ -53,7 +53,7 @@ func progress(e Event) string {
 		return outcome(e) + "\n  why: " + cells.Line(e.Why)
 	case e.Type == typeReply && e.Why != "":
 		return "reins: the model stops: " + cells.Line(e.Why)
-	case e.Type == typeSideRequest && e.Why != "", e.Type == typeCompacted, e.Type == typeMemory, e.Type == typeEscalated:
+	case e.Type == typeSideRequest && e.Why != "", e.Type == typeCompacted, e.Type == typeMemory, e.Type == typeEscalated, e.Type == typeAttempt:
 		return "reins: " + cells.Line(e.line)
 	case e.Type == typeOutcome:
 		return outcome(e)

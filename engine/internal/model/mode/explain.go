@@ -50,13 +50,20 @@ func reasonOptional(tools []journal.Tool) []journal.Tool {
 	tools = slices.Clone(tools)
 	for i, tool := range tools {
 		if tool.Explained {
-			schema, _ := rawjson.ParseObject(string(tool.Schema))
-			properties, _ := rawjson.ParseObject(schema.Get("properties"))
-			required := slices.DeleteFunc(requiredBy(schema), func(name string) bool { return name == reasonName })
-			tools[i].Schema = withArguments(schema, properties, required)
+			tools[i].Schema = withOptional(tool.Schema, func(argument string) bool { return argument == reasonName })
 		}
 	}
 	return tools
+}
+
+// withOptional returns a tool's schema with some arguments no longer required.
+func withOptional(toolSchema json.RawMessage, isOptional func(argument string) bool) json.RawMessage {
+	schema, _ := rawjson.ParseObject(string(toolSchema))
+	if !slices.ContainsFunc(requiredBy(schema), isOptional) {
+		return toolSchema
+	}
+	properties, _ := rawjson.ParseObject(schema.Get("properties"))
+	return withArguments(schema, properties, slices.DeleteFunc(requiredBy(schema), isOptional))
 }
 
 func requiredBy(schema rawjson.Object) []string {

@@ -5,14 +5,18 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
-// repeatTemperature is used after the model has repeated itself, since at 0 it would do so again.
-const repeatTemperature = 0.7
+// freshTemperature is used for another attempt, and after the model has repeated itself: at 0 it would do the same again.
+const freshTemperature = 0.7
+
+//go:embed prompts/guided_tools.json
+var guidedToolsJSON []byte
 
 //go:embed prompts/guided.md
 var guidedInstructions string
@@ -27,22 +31,44 @@ var answerTool = journal.Tool{
 	Schema:      json.RawMessage(`{"type":"object","properties":{"text":{"type":"string","description":"The answer"}},"required":["text"]}`),
 }
 
-// guided is prompt, with each reply held by the server to a schema: one call, or the answer.
+// guided is prompt, with each reply held by the server to a schema: one call, or the answer. A call's code follows in blocks.go.
 type guided struct{}
 
 func (guided) Prefix(plain journal.Prefix) journal.Prefix {
-	plain.System = withTools(plain.System, guidedInstructions, withAnswer(plain.Tools))
-	plain.Examples = examples(plain.Tools)
+	var brief map[string]string // the built-in tools in a line each; the schema knows the rest
+	if err := json.Unmarshal(guidedToolsJSON, &brief); err != nil {
+		panic(err) // the file is embedded
+	}
+	plain.System += "\n\n" + guidedInstructions
+	for _, tool := range withAnswer(plain.Tools) {
+		if line, isBuiltIn := brief[tool.Name]; isBuiltIn {
+			plain.System += tool.Name + line + "\n"
+		} else {
+			plain.System += describe(tool)
+		}
+	}
+	if explains(plain.Tools) {
+		plain.System += "Give each call its reason, in one short line."
+	}
+	plain.System, plain.Examples = strings.TrimSpace(plain.System), examples(plain.Tools)
 	return plain
 }
 
 func (guided) Request(r wire.Request, q Question) wire.Request {
-	r.Turns, r.Schema, r.Think = history(q, guidedTurns), replySchema(q, r.RawPatterns), cmp.Or(r.Think, "off")
+	r.Turns, r.Schema, r.Think = history(q, guidedTurns), guidedSchema(q), cmp.Or(r.Think, "off")
 	if r.Temperature == nil {
 		r.Temperature = new(0.0)
 		if len(q.RepeatedTools) > 0 || babbledLast(q.Conversation) {
-			r.Temperature = new(repeatTemperature)
+			r.Temperature = new(freshTemperature)
 		}
+	}
+	return r
+}
+
+// Varied raises a request's temperature for another attempt. One that is left to the server is high already.
+func Varied(r wire.Request) wire.Request {
+	if r.Temperature != nil {
+		r.Temperature = new(max(*r.Temperature, freshTemperature))
 	}
 	return r
 }
@@ -67,6 +93,9 @@ func (guided) Drafter(q Question) func(wire.Draft) wire.Draft {
 }
 
 func (guided) Reply(raw journal.Reply, q Question) journal.Reply {
+	if isOneObject(raw.Text) {
+		q.Prefix.Tools = blocksOptional(q.Prefix.Tools)
+	}
 	return readWithReasons(raw, q, func(raw journal.Reply, q Question) journal.Reply {
 		reply, _ := readGuided(raw, q)
 		return reply
@@ -75,17 +104,19 @@ func (guided) Reply(raw journal.Reply, q Question) journal.Reply {
 
 // guidedTurns gives each call a turn of its own. A reply that fitted the schema goes back as written, which keeps the server's cache.
 func guidedTurns(reply journal.Reply, outputs []string) (turns []wire.Turn) {
-	asWritten := func(tidy string) string {
-		if rawjson.StartsObject(reply.Written) && json.Valid([]byte(reply.Written)) && len(reply.Calls) <= 1 {
-			return reply.Written
-		}
-		return tidy
-	}
-	if len(reply.Calls) == 0 {
-		return []wire.Turn{assistantTurn(reply, asWritten(answerJSON(reply.Text, reply.Reason)))}
+	asWritten := isOneObject(reply.Written) && len(reply.Calls) <= 1
+	switch {
+	case len(reply.Calls) == 0 && asWritten:
+		return []wire.Turn{assistantTurn(reply, reply.Written)}
+	case len(reply.Calls) == 0:
+		return []wire.Turn{assistantTurn(reply, answerJSON(reply.Text, reply.Reason))}
+	case asWritten:
+		return append(writtenTurns(reply), resultTurn(outputs[0]))
 	}
 	for i, call := range reply.Calls {
-		turns = append(turns, assistantTurn(reply, asWritten(callJSON(call.Name, call.Arguments))), resultTurn(outputs[i]))
+		tidy := tidyTurns(call)
+		tidy[0] = assistantTurn(reply, tidy[0].Text)
+		turns = append(append(turns, tidy...), resultTurn(outputs[i]))
 	}
 	return turns
 }
@@ -144,9 +175,10 @@ func examples(tools []journal.Tool) (turns []journal.Turn) {
 		}
 		turns = append(turns, journal.Turn{Role: wire.RoleUser, Text: example.Ask})
 		for _, step := range example.Steps {
-			turns = append(turns,
-				journal.Turn{Role: wire.RoleAssistant, Text: callJSON(step.Name, WithReason(string(step.Arguments), ifAsked(step.Reason)))},
-				journal.Turn{Role: wire.RoleUser, Text: resultTurn(step.Result).Text})
+			call := journal.Call{Name: step.Name, Arguments: WithReason(string(step.Arguments), ifAsked(step.Reason))}
+			for _, turn := range append(tidyTurns(call), resultTurn(step.Result)) {
+				turns = append(turns, journal.Turn{Role: turn.Role, Text: turn.Text})
+			}
 		}
 		turns = append(turns, journal.Turn{Role: wire.RoleAssistant, Text: answerJSON(example.Answer, ifAsked(example.Reason))})
 	}

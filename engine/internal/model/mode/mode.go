@@ -3,7 +3,8 @@
 //
 //   - native uses the server's own field for tools (native.go);
 //   - prompt describes the tools in the system message, and reads calls from the text (prompt.go);
-//   - guided is like prompt, but the server holds each reply to a schema (guided.go, schema.go).
+//   - guided is like prompt, but the server holds each reply to a schema (guided.go, schema.go), and
+//     code is asked for apart from the call (blocks.go, fence.go).
 //
 // history.go writes the conversation for all three, and explain.go adds the reasons that --explain asks for.
 // A new mode implements Mode, and is listed in ByName.
@@ -59,6 +60,12 @@ type Question struct {
 	RepeatedTools []string
 	// UnneededTools names other tools that a schema leaves out.
 	UnneededTools []string
+	// Only, if set, is the one tool that a schema allows.
+	Only string
+	// Functions holds, by path, the functions that the model has seen. Under a schema, one to rewrite is among them.
+	Functions map[string][]string
+	// Varied asks for another reply than the likeliest, which an earlier attempt has had.
+	Varied bool
 	// AnswerSchema, if set, is what the final answer must fit.
 	AnswerSchema json.RawMessage
 	// Babbling, if set, makes a new detector for each try.
@@ -68,6 +75,14 @@ type Question struct {
 // WithoutMarkup cleans the reply to a request that offered no tools, and moves think tags' content to its reasoning.
 func WithoutMarkup(raw journal.Reply) journal.Reply {
 	return readText(raw, nil, Question{})
+}
+
+// WithoutThinking drops the think tags that open a reply, and leaves the rest exactly as it is.
+func WithoutThinking(raw journal.Reply) journal.Reply {
+	if strings.HasPrefix(strings.TrimSpace(raw.Text), "<think>") {
+		_, raw.Text, _ = strings.Cut(raw.Text, "</think>")
+	}
+	return raw
 }
 
 // TriesToCall reports whether a text holds a call, readable or not.

@@ -72,12 +72,18 @@ func withTools(system, instructions string, tools []journal.Tool) string {
 	var text strings.Builder
 	text.WriteString(system + "\n\n" + instructions)
 	for _, tool := range tools {
-		fmt.Fprintf(&text, "%s: %s\n", tool.Name, tool.Description)
-		for _, p := range parameters(tool) {
-			fmt.Fprintf(&text, "  %s%s: %s\n", p.name, p.notes(), p.Description)
-		}
+		text.WriteString(describe(tool))
 	}
 	return strings.TrimSpace(text.String())
+}
+
+func describe(tool journal.Tool) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n", tool.Name, tool.Description)
+	for _, p := range parameters(tool) {
+		fmt.Fprintf(&text, "  %s%s: %s\n", p.name, p.notes(), p.Description)
+	}
+	return text.String()
 }
 
 // parameter is one argument of a tool.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,44 +12,78 @@ import (
 	"agent/reins/store/journal"
 )
 
-// replySchema is what this round's reply must fit. The model never sees it, so changing it keeps the cache.
-// It is built as text because the order of properties is the order in which the model must write them.
+// replySchema is what a reply must fit that gives a whole call. The model never sees it, so changing it keeps the cache.
 func replySchema(q Question, rawPatterns bool) json.RawMessage {
-	var choices []string
-	for _, tool := range q.Prefix.Tools {
-		noFiles := opensFile(tool.Name) && q.Paths != nil && len(q.Paths) == 0
-		if !noFiles && !slices.Contains(q.RepeatedTools, tool.Name) && !slices.Contains(q.UnneededTools, tool.Name) {
-			choices = append(choices, callSchema(tool, q, rawPatterns))
+	return choiceSchema(q, func(tool string, p *parameter) bool {
+		if rawPatterns && isBlock(tool, p.name) && !isQuoted(tool, p.name, q) {
+			p.schema = codeString()
 		}
+		return true
+	})
+}
+
+// guidedSchema is like replySchema, for a call whose blocks are asked for afterwards.
+func guidedSchema(q Question) json.RawMessage {
+	return choiceSchema(q, func(tool string, p *parameter) bool { return !isBlock(tool, p.name) || isQuoted(tool, p.name, q) })
+}
+
+// choiceSchema offers each tool that can apply. adjust may change an argument, and reports whether it is wanted.
+// It is built as text because the order of properties is the order in which the model must write them.
+func choiceSchema(q Question, adjust func(tool string, p *parameter) bool) json.RawMessage {
+	var choices []string
+	for _, tool := range withAnswer(q.Prefix.Tools) {
+		if !isOnOffer(tool.Name, q) {
+			continue
+		}
+		var arguments []parameter
+		for _, p := range parameters(tool) {
+			need, hidden := hiddenUntilNeeded[[2]string{tool.Name, p.name}]
+			if p.schema = argumentSchema(tool.Name, p, q); (p.required || !hidden || wasNeeded(q.Conversation, need)) && adjust(tool.Name, &p) {
+				arguments = append(arguments, p)
+			}
+		}
+		choices = append(choices, objectSchema([]parameter{
+			{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
+			{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
+		}))
 	}
-	choices = append(choices, callSchema(answerToolFor(q.Prefix.Tools), q, rawPatterns)) // always a choice: forced to call a tool, a model makes changes that no one asked for
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
 }
 
-func callSchema(tool journal.Tool, q Question, rawPatterns bool) string {
-	var arguments []parameter
-	for _, p := range parameters(tool) {
-		if rawPatterns && slices.Contains(codeArguments, [2]string{tool.Name, p.name}) {
-			p.schema = codeString()
-		}
-		if need, hidden := hiddenUntilNeeded[[2]string{tool.Name, p.name}]; p.required || !hidden || wasNeeded(q.Conversation, need) {
-			p.schema = argumentSchema(tool.Name, p, q)
-			arguments = append(arguments, p)
-		}
+func isOnOffer(tool string, q Question) bool {
+	switch {
+	case q.Only != "":
+		return tool == q.Only
+	case tool == answerTool.Name: // forced to call a tool, a model makes changes that no one asked for
+		return true
+	case slices.Contains(q.RepeatedTools, tool), slices.Contains(q.UnneededTools, tool):
+		return false
+	case tool == "edit_function":
+		return len(q.Functions) > 0
 	}
-	return objectSchema([]parameter{
-		{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
-		{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
-	})
+	return !opensFile(tool) || q.Paths == nil || len(q.Paths) > 0
+}
+
+// isQuoted reports whether an argument is held to the text that the last result quoted.
+func isQuoted(tool, argument string, q Question) bool {
+	return tool == "edit_file" && argument == "old_string" && closestText(q.Conversation) != ""
+}
+
+func enumOf(values []string) json.RawMessage {
+	encoded, _ := json.Marshal(values) // strings always encode
+	return fmt.Appendf(nil, `{"enum":%s}`, encoded)
 }
 
 // argumentSchema narrows an argument to the values that can be right, where those are known.
 func argumentSchema(tool string, p parameter, q Question) json.RawMessage {
 	switch {
 	case p.name == "path" && opensFile(tool) && q.Paths != nil:
-		paths, _ := json.Marshal(q.Paths) // strings always encode
-		return fmt.Appendf(nil, `{"enum":%s}`, paths)
-	case tool == "edit_file" && p.name == "old_string" && closestText(q.Conversation) != "":
+		return enumOf(q.Paths)
+	case tool == "edit_function" && p.name == "path":
+		return enumOf(slices.Sorted(maps.Keys(q.Functions)))
+	case tool == "edit_function" && p.name == "name":
+		return enumOf(slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(q.Functions))...)))))
+	case isQuoted(tool, p.name, q):
 		return json.RawMessage(`{"const":` + rawjson.Quote(closestText(q.Conversation)) + `}`)
 	case tool == answerTool.Name && p.name == "text" && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // a $ref would not resolve once nested
 		return q.AnswerSchema
@@ -82,9 +117,6 @@ func codeString() json.RawMessage {
 	const pattern = `^(([^"\\\x00-\x1F]|` + escape + `)*([^"\\\x00-\x1F (\x5B]|` + escape + `))?$`
 	return json.RawMessage(`{"type":"string","pattern":` + rawjson.Quote(pattern) + `}`)
 }
-
-// codeArguments lists, by tool and name, the arguments that often hold quotes.
-var codeArguments = [][2]string{{"shell", "command"}, {"write_file", "content"}, {"edit_file", "old_string"}, {"edit_file", "new_string"}}
 
 // closestText is what edit_file has just quoted in place of an old_string that it did not find.
 // A small model that has misremembered a text does so again, whatever it is shown.

@@ -115,7 +115,7 @@ func noteBlock(e *transcript.Entry) *block {
 		return nil
 	}
 	switch e.Kind {
-	case transcript.Notice, transcript.Escalation:
+	case transcript.Notice, transcript.Escalation, transcript.Attempt:
 		return noticeBlock(e.Text)
 	case transcript.Guard, transcript.Context:
 		return foldedBlock("↺", e.Text, e.Detail)

@@ -59,6 +59,9 @@ func (s statusLine) work() []string {
 	if task.Task != "" {
 		facts = []string{label.State(s.theme, task.State)}
 	}
+	if task.Attempt > 0 {
+		facts = append(facts, muted(fmt.Sprintf("attempt %d of %d", task.Attempt, task.Attempts)))
+	}
 	if task.Spent.Rounds > 0 { // a command of the user's own takes none
 		facts = append(facts, muted(fmt.Sprintf("round %d/%d", task.Spent.Rounds, task.Limit.Rounds)))
 	}

@@ -243,6 +243,9 @@ func state(theme *themes.Theme, task journal.Summary) string {
 	if attention.Stalled(task) && task.State != journal.Waiting {
 		return theme.Warning.Bold(true).Render("stalled")
 	}
+	if task.Attempt > 0 && task.State.Active() && task.State != journal.Waiting {
+		return theme.Warning.Render(fmt.Sprintf("attempt %d", task.Attempt))
+	}
 	return label.State(theme, task.State)
 }
 

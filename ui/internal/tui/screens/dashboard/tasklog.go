@@ -106,7 +106,7 @@ func (l *taskLog) add(e *transcript.Entry) {
 		l.rows[e] = len(l.timeline)
 		l.timeline = append(l.timeline, logLine{at: e.Time})
 		l.update(&l.timeline[l.rows[e]], e)
-	case transcript.Guard, transcript.Escalation:
+	case transcript.Guard, transcript.Escalation, transcript.Attempt:
 		l.addGuard(e.Time, e.Text)
 	case transcript.Checks:
 		for _, check := range e.Checks {

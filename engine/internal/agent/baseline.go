@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"agent/reins/engine"
+	"agent/reins/engine/internal/check"
+	"agent/reins/store/journal"
+)
+
+// This file runs a task's check before the model changes anything, so that the model sees the real failure.
+
+// runBaseline runs the user's checks, or else the one that the request names, or else the project's own.
+// named is the files that the request names.
+func (c *contextLoader) runBaseline(ctx context.Context, named []string) error {
+	session := c.Log.State()
+	request := session.Request
+	switch {
+	case len(session.Messages) > 1 || c.Settings.Approval() == engine.ApproveRead:
+		return nil
+	case session.Required.Settles():
+		return c.runUsersChecks(ctx)
+	case !request.Surely(journal.ChangeFiles) || !session.Prefix.Offers("shell"):
+		return nil
+	case request.Check != "":
+		if request.Kind != "fix" { // a command that is to follow an edit, such as a deployment, must not come before it
+			return nil
+		}
+		_, err := c.runFirst(ctx, request.Check)
+		return err
+	case c.Config.Guards.ProjectCheck && (request.Kind == "fix" || request.Kind == "edit"):
+		return c.runProjectCheck(ctx, named)
+	}
+	return nil
+}
+
+func (c *contextLoader) runUsersChecks(ctx context.Context) error {
+	if err := c.Tools.CheckTrust(); err != nil || checkCommands(c.Log.State().Work) == nil {
+		return err
+	}
+	defer c.Log.Busy("Running the checks")()
+	checks, err := c.runChecks(ctx, "")
+	if hint := check.BaselineHint(checks); hint != "" && err == nil && ctx.Err() == nil {
+		c.Log.Record(journal.Hint{Text: hint})
+	}
+	return err
+}
+
+// runFirst passes a command through the gate, where the user may decline it.
+func (c *contextLoader) runFirst(ctx context.Context, command string) (journal.Result, error) {
+	if err := c.gate.stageCheck(ctx, command); err != nil {
+		return journal.Result{}, err
+	}
+	steps := c.Log.State().Steps
+	result := *steps[len(steps)-1].Result
+	if result.Outcome == journal.Denied {
+		c.Log.Record(journal.Hint{Text: "Do the request without running that."})
+	}
+	return result, nil
+}
+
+// runProjectCheck makes the project's tests the task's check, unless they cannot run or fail for some other reason than the request's.
+func (c *contextLoader) runProjectCheck(ctx context.Context, named []string) error {
+	command := check.OfProject(ctx, c.Log.Task().Workspace, named)
+	if command == "" {
+		return nil
+	}
+	result, err := c.runFirst(ctx, command)
+	switch passed := result.Outcome == journal.OK; {
+	case err != nil, result.Outcome == journal.Denied:
+	case check.RanTests(result) && (passed || c.isAboutFailure(ctx, named, command+"\n"+result.Output)):
+		c.Log.Record(journal.Baseline{Command: command, Passed: passed})
+	case !passed:
+		c.Log.Record(journal.Hint{Text: "That failed before you began, and is not your task. Do the request."})
+	}
+	return err
+}
+
+// isAboutFailure reports whether the request is to mend a failure: that names one of the request's files, or the model says so.
+func (c *contextLoader) isAboutFailure(ctx context.Context, named []string, failure string) bool {
+	if c.Log.State().Request.Kind != "fix" {
+		return false
+	}
+	if len(named) == 0 {
+		return c.wantsTestsMended(ctx)
+	}
+	return slices.ContainsFunc(named, func(name string) bool {
+		return strings.Contains(failure, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+	})
+}

@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"agent/reins/engine/internal/model"
+	"agent/reins/store/journal"
+)
+
+// This file takes a guided model through a request of several steps, one at a time. Given them all, it does the last, or the first.
+// The code calls them parts, since a journal.Step is a call.
+
+// splitRequest has the model list the request's parts, and sets it the first.
+func (s *state) splitRequest(ctx context.Context) {
+	session := s.Log.State()
+	if request := session.Request.Latest; !s.Config.Guards.Steps || request.Steps < 2 || request.Wants != journal.ChangeFiles || checkCommands(session.Work) != nil {
+		return
+	}
+	defer s.Log.Busy("Listing the steps")()
+	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation})
+	if err != nil { // the request is then taken whole
+		return
+	}
+	s.recordSideRequest(journal.SideRequest{Purpose: "steps", Parts: parts}, reply)
+	s.nextPart()
+}
+
+// nextPart sets the model the next part of the request, and reports whether there was one.
+func (s *state) nextPart() bool {
+	work := s.Log.State().Work
+	if work.Part >= len(work.Parts) {
+		return false
+	}
+	number, text := work.Part+1, strings.TrimSpace(work.Parts[work.Part])
+	s.Log.Record(journal.Hint{
+		Part: number, Note: fmt.Sprintf("step %d of %d: %s", number, len(work.Parts), text),
+		Text: fmt.Sprintf("Now do only step %d of %d, and then answer: %s", number, len(work.Parts), text),
+	})
+	return true
+}
