@@ -5,7 +5,7 @@
 //
 //	paths.go   finding the file that the model means, and deciding whether it needs approval
 //	source.go  reading a file, a PDF or a kept output
-//	change.go  planning and making the change of write_file and edit_file
+//	change.go  planning and making the change of write_file, edit_file and edit_function
 //	output.go  fitting text into a result
 package builtin
 
@@ -33,6 +33,7 @@ var definitions = sync.OnceValue(func() []definition {
 		define("search", prepareSearch),
 		define("write_file", prepareWrite),
 		define("edit_file", prepareEdit),
+		define("edit_function", prepareFunction),
 		define("shell", prepareShell),
 		define("fetch", prepareFetch),
 		define("plan", preparePlan),

@@ -16,7 +16,9 @@ func TestTheToolListIsSmallAndInNaturalOrder(t *testing.T) {
 	first := map[string]string{"search": "pattern", "shell": "command", "read_file": "path", "list_files": "path", "write_file": "path", "edit_file": "path", "plan": "steps", "fetch": "url"}
 	size := 0
 	for _, tool := range tools.NewRegistry(builtin.Tools()).Tools() {
-		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+		if tool.Name != "edit_function" { // which only a guided model gets
+			size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+		}
 		if !strings.Contains(string(tool.Schema), `"properties":{"`+first[tool.Name]) || tool.Description == "" {
 			t.Errorf("%s: %q %s", tool.Name, tool.Description, tool.Schema)
 		}

@@ -38,7 +38,7 @@ func (d *damage) judgeLoss(session journal.Session, call journal.Call, change to
 		verdict.Note = fmt.Sprintf("this would change the test %s, which you did not ask for", change.Path)
 		verdict.Hint = fmt.Sprintf("Not done: %s is a test, and the user did not ask you to change it. "+
 			"Leave it as it is. Fix the code that it tests, with edit_file.", change.Path)
-	case call.Name != "edit_file" && dropsMost(change): // an edit spells out what it removes
+	case call.Name != "edit_file" && call.Name != "edit_function" && dropsMost(change): // an edit names what it removes
 		verdict.Note = fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path)
 		verdict.Hint = fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. To change a part, use edit_file. "+
 			"To add to the end, use write_file with append set to true. If those lines should go, make this call again.", change.Removed, change.Had, change.Path)
@@ -90,7 +90,7 @@ func needlessTools(session journal.Session) []string {
 		session.Required.Settles() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, triedToWrite) {
 		return nil
 	}
-	return []string{"edit_file", "write_file"}
+	return []string{"edit_file", "edit_function", "write_file"}
 }
 
 func triedToWrite(step journal.Step) bool {

@@ -79,7 +79,7 @@ func namesNoCommand(words []string) error {
 	switch {
 	case name == "shell", hasArgument && strings.EqualFold(name, "bash"):
 		return errors.New(`can never match, as rules name the command itself; write it as "go test *"`)
-	case slices.Contains([]string{"read_file", "write_file", "edit_file", "list_files", "Read", "Write", "Edit", "MultiEdit"}, name), hasArgument && tools.IsPattern(name):
+	case slices.Contains([]string{"read_file", "write_file", "edit_file", "edit_function", "list_files", "Read", "Write", "Edit", "MultiEdit"}, name), hasArgument && tools.IsPattern(name):
 		return errors.New("can never match, as rules are for commands and not for file tools; " + protect)
 	case strings.Contains(name, "**") || strings.HasSuffix(name, "/"), len(words) == 1 && slices.Contains(dataExtensions, path.Ext(name)):
 		return errors.New("names files and not a command; " + protect)

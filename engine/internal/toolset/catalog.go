@@ -43,6 +43,9 @@ func (c *Catalog) All(workspace string) *tools.Registry {
 }
 
 func (c *Catalog) enables(name string) bool {
+	if name == "edit_function" && !c.enables("edit_file") && !slices.Contains(c.config.Tools, name) {
+		return false // a pattern that leaves out edit_file is meant to stop edits
+	}
 	return c.config.Tools == nil || slices.ContainsFunc(c.config.Tools, func(pattern string) bool { return tools.Matches(pattern, name) })
 }
 

@@ -45,6 +45,9 @@ func (s *Set) Offered(prefix journal.Prefix) (offered []journal.Tool) {
 	session := s.log.State()
 	spare := s.config.Tools == nil && prefix.Mode == Guided
 	for _, tool := range s.catalog.builtin.Tools() {
+		if tool.Name == "edit_function" && prefix.Mode != Guided && !slices.Contains(s.config.Tools, tool.Name) {
+			continue // a strong model can copy an old_string
+		}
 		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(session) || slices.Contains(session.LoadedTools, tool.Name) {
 			offered = append(offered, described(tool))
 		}

@@ -21,6 +21,8 @@ func otherToolNames(tool string) string {
 		return "write createfile savefile filewrite writetofile"
 	case "edit_file":
 		return "edit replace strreplace searchreplace replaceinfile fileedit"
+	case "edit_function":
+		return "replacefunction updatefunction rewritefunction editmethod replacemethod"
 	case "shell":
 		return "bash sh run exec execute terminal runcommand runshell runshellcommand shellcommand execcommand executecommand executebash"
 	case "fetch":
@@ -42,6 +44,10 @@ func otherArgumentNames(argument string) string {
 		return "old oldstr oldtext oldcontent search find"
 	case "new_string":
 		return "new newstr newtext newcontent replace replacement"
+	case "name":
+		return "functionname methodname"
+	case "code":
+		return "newcode newfunction functioncode"
 	case "command":
 		return "cmd script commandline shellcommand"
 	case "pattern":
