@@ -16,6 +16,7 @@ import (
 	"agent/reins/tools"
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/fspath"
+	"agent/reins/tools/secret"
 )
 
 // Files lists up to limit of the workspace's files that git does not ignore, shallowest first. all says that there are no
@@ -31,6 +32,17 @@ func Files(ctx context.Context, workspace string, limit int) (names []string, al
 		return all
 	})
 	return names, all && err == nil
+}
+
+// PlainFiles is Files without links, devices and the files that usually hold secrets. If ctx ends, it returns those so far.
+func PlainFiles(ctx context.Context, workspace string, limit int) (names []string) {
+	_ = fspath.Resolve(workspace, ".").Walk(ctx, func(entry fspath.Entry) bool { // a failed walk only lists less
+		if entry.Type.IsRegular() && !secret.IsFile(workspace+"/"+entry.Name) {
+			names = append(names, entry.Name)
+		}
+		return len(names) < limit
+	})
+	return names
 }
 
 // Instructions reads a workspace's AGENTS.md, or else its CLAUDE.md, as UTF-8 with LF line ends.

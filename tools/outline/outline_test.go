@@ -75,8 +75,8 @@ func TestGoAgreesWithItsParser(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		for _, declaration := range parsed.Decls {
-			if function, is := declaration.(*ast.FuncDecl); is && !slices.ContainsFunc(f.Find(function.Name.Name), func(s outline.Statement) bool {
-				return s.Sure && s.First == positions.Position(function.Pos()).Line && s.Last == positions.Position(function.End()).Line
+			if function, is := declaration.(*ast.FuncDecl); is && !slices.ContainsFunc(f.Statements, func(s outline.Statement) bool {
+				return s.Sure && s.Name == function.Name.Name && s.First == positions.Position(function.Pos()).Line && s.Last == positions.Position(function.End()).Line
 			}) {
 				t.Errorf("%s: %s is not where go/parser finds it", name, function.Name)
 			}

@@ -69,7 +69,7 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 		return c.attach(ctx, attached)
 	}
 	files, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
-	if hint := listing(files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
+	if hint := overview(ctx, session.Task.Workspace, latest, files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		c.Log.Record(journal.Hint{Text: hint})
 	}
 	if err := c.attach(ctx, attached); err != nil || !session.Prefix.Offers("read_file") {
