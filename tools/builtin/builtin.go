@@ -37,6 +37,7 @@ var definitions = sync.OnceValue(func() []definition {
 		define("fetch", prepareFetch),
 		define("plan", preparePlan),
 		define("memory", prepareMemory),
+		define("query", prepareQuery),
 	}
 })
 

@@ -85,7 +85,7 @@ func namesNoCommand(words []string) error {
 		return errors.New("names files and not a command; " + protect)
 	case strings.HasSuffix(name, ":*"), len(words) == 2 && slices.Contains(plainSubcommands, name) && strings.HasSuffix(words[1], ":*"):
 		return fmt.Errorf("can never match; write it as %q", strings.Replace(strings.Join(words, " "), ":*", " *", 1))
-	case slices.Contains([]string{"search", "memory", "plan"}, name) && !isInstalled(name):
+	case slices.Contains([]string{"search", "memory", "plan", "query"}, name) && !isInstalled(name):
 		return fmt.Errorf(`names a built-in tool, and rules are for commands; leave the tool out of tools.enabled, or write "./%s *" for a script`, name)
 	case strings.Contains(name, "__") && tools.IsPattern(name) && !strings.HasPrefix(name, "_"):
 		return fmt.Errorf(`can never match a plugin's tool; write "%s %s"`, toolWord, name)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/eventlog"
@@ -12,6 +13,7 @@ import (
 	"agent/reins/engine/internal/router"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/builtin"
 	"agent/reins/tools/skill"
 )
 
@@ -31,11 +33,15 @@ type Set struct {
 	router   *router.Router
 	loaded   bool              // a skill or a tool has been, since the last TakeLoaded
 	reported map[string]string // how each plugin stood when the user last heard, by its name
+
+	hasTables func() bool // looks once, since a changed list of tools loses the prompt cache
 }
 
 // NewSet takes the folder in which commands' long outputs are kept.
 func NewSet(catalog *Catalog, log *eventlog.Log, router *router.Router, outputs string) *Set {
-	return &Set{State: tools.NewSessionState(outputs), catalog: catalog, config: catalog.config, log: log, router: router, reported: map[string]string{}}
+	s := &Set{State: tools.NewSessionState(outputs), catalog: catalog, config: catalog.config, log: log, router: router, reported: map[string]string{}}
+	s.hasTables = sync.OnceValue(func() bool { return builtin.HasTables(context.Background(), log.Task().Workspace) })
+	return s
 }
 
 func (s *Set) plugins() Plugins { return s.catalog.Plugins(s.log.Task().Workspace) }
@@ -45,6 +51,9 @@ func (s *Set) Offered(prefix journal.Prefix) (offered []journal.Tool) {
 	session := s.log.State()
 	spare := s.config.Tools == nil && prefix.Mode == Guided
 	for _, tool := range s.catalog.builtin.Tools() {
+		if tool.Name == "query" && !session.Prefix.Offers("query") && !s.hasTables() {
+			continue
+		}
 		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(session) || slices.Contains(session.LoadedTools, tool.Name) {
 			offered = append(offered, described(tool))
 		}
