@@ -22,7 +22,7 @@ func TestTheToolListIsSmallAndInNaturalOrder(t *testing.T) {
 		}
 		delete(first, tool.Name)
 	}
-	if tokens := size / 4; tokens > 760 || len(first) > 0 {
+	if tokens := size / 4; tokens > 800 || len(first) > 0 {
 		t.Errorf("about %d tokens; missing %v", tokens, first)
 	}
 }

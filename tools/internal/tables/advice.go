@@ -309,7 +309,7 @@ func (c *call) valuesLike(use reference, operator, literalText string) (values [
 	values = nearest(values, func(value string) string { return value }, unquote(literalText), 0)
 	values = values[:min(len(values), maxLiterals)]
 	for i, value := range values {
-		values[i] = literal(shorten(c.Mask.Hide(value), 2*sampleWidth))
+		values[i] = literal(shorten(c.hide(use.column.name, value), 2*sampleWidth))
 	}
 	return values, false
 }

@@ -55,7 +55,7 @@ type reference struct {
 func Query(ctx context.Context, request Request) (answer Answer, err error) {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	err = withDB(ctx, func(d db) (err error) {
+	err = withDB(ctx, maxMemory, func(d db) (err error) {
 		c := &call{Request: request, catalog: findTables(ctx, request.Workspace), db: d, ctx: ctx}
 		answer, err = c.answer()
 		return err
@@ -251,7 +251,17 @@ func (c *call) cell(row *sqlite3.Stmt, i, width int) (text string, isText bool) 
 	case sqlite3.BLOB:
 		return "<" + count(len(row.ColumnRawBlob(i)), "byte") + ">", false
 	}
-	return shorten(c.Mask.Hide(clip.Valid(row.ColumnText(i))), width), true
+	return shorten(c.hide(cmp.Or(row.ColumnOriginName(i), row.ColumnName(i)), row.ColumnText(i)), width), true
+}
+
+// hide shows the mask a value as JSON would have it, since it knows a password only by the name beside it.
+func (c *call) hide(column, value string) string {
+	value = clip.Valid(value)
+	before := quoted(column) + `: "`
+	if hidden, ok := strings.CutPrefix(c.Mask.Hide(before+value+`"`), before); ok {
+		value = strings.TrimSuffix(hidden, `"`)
+	}
+	return c.Mask.Hide(value)
 }
 
 func csvCell(text string) string {

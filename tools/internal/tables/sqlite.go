@@ -26,7 +26,7 @@ const maxValue = 16 << 20
 type db struct{ *sqlite3.Conn }
 
 // withDB lends a new database to use. The driver panics when SQLite runs out of memory.
-func withDB(ctx context.Context, use func(db) error) (err error) {
+func withDB(ctx context.Context, memory int64, use func(db) error) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			if err = fmt.Errorf("SQLite failed: %v", failure); strings.Contains(err.Error(), "out of memory") {
@@ -34,7 +34,7 @@ func withDB(ctx context.Context, use func(db) error) (err error) {
 			}
 		}
 	}()
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), ":memory:")
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, memory), ":memory:")
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (d db) attached(file fspath.Path, use func() error) error {
 }
 
 func tableNames(ctx context.Context, file fspath.Path) (names []string, err error) {
-	err = withDB(ctx, func(d db) error {
+	err = withDB(ctx, maxMemory, func(d db) error {
 		return d.attached(file, func() error {
 			const sql = `SELECT name FROM source.sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
 			return d.each(sql, func(row *sqlite3.Stmt) { names = append(names, row.ColumnText(0)) })
