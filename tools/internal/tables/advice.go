@@ -103,6 +103,8 @@ func otherFunctions(name string) string {
 		return "julianday(a) - julianday(b)"
 	case "now", "getdate", "curdate":
 		return "date('now')"
+	case "median":
+		return "SELECT avg(x) FROM (SELECT x, row_number() OVER (ORDER BY x) r, count(*) OVER () n FROM t WHERE x NOTNULL) WHERE r IN ((n+1)/2, n/2+1)"
 	case "len":
 		return "length(x)"
 	case "stddev", "stdev", "std", "stddev_pop", "stddev_samp":
