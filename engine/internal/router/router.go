@@ -80,9 +80,14 @@ func (r *Router) Escalate(ctx context.Context, why string) bool {
 	return true
 }
 
+// HasSmall reports whether side requests go to another model than rounds do.
+func (r *Router) HasSmall() bool {
+	return r.config.Small != "" && r.Choice().Profile == "" && r.config.Small != r.Name()
+}
+
 // Small loads the model for side requests.
 func (r *Router) Small(ctx context.Context) (*model.Model, error) {
-	if r.config.Small != "" && r.Choice().Profile == "" {
+	if r.HasSmall() {
 		return r.servers[""].model(ctx, r.config.Small)
 	}
 	return r.Main(ctx)
@@ -96,10 +101,15 @@ func (r *Router) SideRequest(ctx context.Context, purpose string, request model.
 	}
 	reply, err := small.SideRequest(ctx, request)
 	if err == nil {
-		reply.Usage.Cost = r.Cost(small.Name(), reply.Usage)
-		r.log.Record(journal.SideRequest{Purpose: purpose, Model: small.Name(), Text: reply.Text, Usage: reply.Usage})
+		r.RecordSide(purpose, small.Name(), reply)
 	}
 	return reply, err
+}
+
+// RecordSide journals a model's reply to a request that was no round, with its cost.
+func (r *Router) RecordSide(purpose, name string, reply journal.Reply) {
+	reply.Usage.Cost = r.Cost(name, reply.Usage)
+	r.log.Record(journal.SideRequest{Purpose: purpose, Model: name, Text: reply.Text, Usage: reply.Usage})
 }
 
 // Cost is that of a request to a model, at the config's prices.

@@ -51,7 +51,7 @@ func (r recording) chat(w http.ResponseWriter, request *http.Request) {
 	if bytes.Contains(asked.Format, []byte(`"wants"`)) && found {
 		next = r.Form
 	}
-	if err != nil || !found {
+	if isSummary := bytes.Contains(asked.Format, []byte(`"notes"`)); err != nil || !found || isSummary {
 		refuse(w, request)
 		return
 	}
@@ -68,7 +68,7 @@ func (r recording) chat(w http.ResponseWriter, request *http.Request) {
 	}})
 }
 
-// next finds the place in a conversation that fits has let through. A side request, such as /compact makes, has none.
+// next finds the place in a conversation that fits has let through. A request outside it has none.
 func (r recording) next(messages []api.Message) (next turn, found bool) {
 	start := slices.IndexFunc(messages, func(m api.Message) bool { return strings.HasPrefix(m.Content, Prompt) })
 	if start < 0 {

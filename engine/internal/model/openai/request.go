@@ -31,6 +31,9 @@ func (c *Client) settings(r wire.Request) object {
 	} else if r.MaxTokens > 0 {
 		fields["max_completion_tokens"] = r.MaxTokens
 	}
+	if r.NoCalls && len(r.Tools) > 0 {
+		fields["tool_choice"] = "none"
+	}
 	if r.Logprobs {
 		fields[wire.LogprobsField] = true
 	}

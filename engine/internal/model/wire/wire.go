@@ -61,6 +61,7 @@ type Request struct {
 	Size         int // of the prompt in tokens, as estimated
 	Turns        []Turn
 	Tools        []journal.Tool
+	NoCalls      bool            // the tools are there only to keep the cache; Ollama cannot be told so
 	Schema       json.RawMessage // if set, the server holds the reply to it
 	MaxTokens    int
 	Temperature  *float64

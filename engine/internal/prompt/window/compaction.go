@@ -10,6 +10,10 @@ import (
 const (
 	recentRounds = 5
 	mostSummary  = 1000 // tokens
+
+	// On a CPU, a small model writes 10 tokens a second, and takes a minute to read again each 1,000 that stay.
+	mostGuidedSummary = 400
+	mostGuidedKept    = 4000
 )
 
 // Compaction is a choice of what stays in the window. It is made by rule; a summary only improves on it.
@@ -35,12 +39,16 @@ func (r Room) Compact(session journal.Session) *Compaction {
 	c.trimStale()
 	pinned := Pinned(session)
 	due, target := r.marks(pinned)
+	summaryLimit := mostSummary
+	if session.Prefix.Mode == "guided" {
+		target, summaryLimit = min(target, pinned+mostGuidedKept), mostGuidedSummary
+	}
 	if c.keepAll(); c.total() <= target {
 		return c
 	}
 	free := max(0, due-pinned)
 	c.record = c.gauge.fit(record(session, c.open, c.gauge.unscaled(r.Window)), free/2)
-	c.summaryRoom = min(r.Window/12, free/4, mostSummary)
+	c.summaryRoom = min(r.Window/12, free/4, summaryLimit)
 	reserved := pinned + c.gauge.text(c.digest(" ")) + c.summaryRoom
 	c.choose(target-reserved, due-reserved, r.Most()-reserved)
 	return c

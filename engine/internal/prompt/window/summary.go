@@ -31,19 +31,26 @@ type Request struct {
 // Request returns the question for a model with the given window, which it fits with its reply. It may not be needed.
 func (c *Compaction) Request(window int) (request Request, needed bool) {
 	pieces := c.leaving()
-	request = Request{System: summarySystem, MaxTokens: min(c.summaryRoom, window/8)}
-	if len(pieces) == 0 || request.MaxTokens < leastWorthSummary {
+	request = Request{System: summarySystem, MaxTokens: c.summaryTokens(window)}
+	if len(pieces) == 0 || min(c.summaryRoom, window/8) < leastWorthSummary {
 		return Request{}, false
 	}
 	if c.rewritesNotes() {
 		pieces = slices.Insert(pieces, 0, "Earlier notes, which yours replace:\n"+c.session.Summary)
-	} else {
-		request.MaxTokens /= 2
 	}
 	goal := c.gauge.fit(strings.Join(c.session.Messages, "\n"), window/8)
 	room := c.gauge.unscaled(window*3/4) - tokens.Count(summarySystem, summaryQuestion, goal) - 2*perTurn
 	request.Question = fmt.Sprintf(summaryQuestion, goal, share(pieces, room), request.MaxTokens/2)
 	return request, true
+}
+
+// summaryTokens is the limit on a summary. One that only adds to the notes gets half their room.
+func (c *Compaction) summaryTokens(window int) int {
+	most := min(c.summaryRoom, window/8)
+	if c.rewritesNotes() {
+		return most
+	}
+	return most / 2
 }
 
 // leaving returns what the model is about to lose, a piece for each thing said or done.
@@ -103,10 +110,16 @@ func (c *Compaction) rewritesNotes() bool {
 	return c.gauge.text(c.session.Summary) > c.summaryRoom/2
 }
 
-// Useful reports whether a summary is about what it was to summarise.
+// Useful reports whether a summary is about the conversation. Its writer may have seen what stays, too.
 func (c *Compaction) Useful(summary string) bool {
 	const leastGrounded = 0.25
-	return termsOf(summary).shareIn(termsOf(append(c.leaving(), c.session.Summary)...)) >= leastGrounded
+	source := append(c.leaving(), c.session.Summary)
+	for _, u := range c.units {
+		if u.kept && u.kind == round {
+			source = append(source, u.text())
+		}
+	}
+	return termsOf(summary).shareIn(termsOf(source...)) >= leastGrounded
 }
 
 // notes joins the old notes, the user's words that are leaving, and the summary, with no line twice.
