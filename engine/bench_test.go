@@ -28,7 +28,7 @@ func BenchmarkLateRounds(b *testing.B) {
 		var asked []time.Time
 		server.Each(func(request fakemodel.Request) fakemodel.Step {
 			server.Forget()
-			if request.Tools == nil {
+			if request.IsSummary {
 				return fakemodel.Say("Each entry has a value.")
 			}
 			if asked = append(asked, time.Now()); len(asked) > rounds {

@@ -74,7 +74,7 @@ func TestASkillOutlastsCompactionAndAResume(t *testing.T) {
 	r = r.elsewhere()
 	n := 0
 	r.server.Each(func(request fakemodel.Request) fakemodel.Step {
-		if len(request.Tools) == 0 {
+		if request.IsSummary {
 			return fakemodel.Say("Some numbers were listed.")
 		}
 		if n++; n > 12 {

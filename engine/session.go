@@ -33,6 +33,10 @@ type Session interface {
 	// or tries a failed one again.
 	Send(text string) error
 
+	// Warm says that a message is being written. Where it is free and of use, the server loads the model and caches the
+	// prompt so far. It returns when that is over, records nothing, and leaves any fault for the message to meet.
+	Warm(ctx context.Context)
+
 	// TakeBack withdraws the messages that have yet to join the task, and returns them, oldest first.
 	TakeBack() ([]string, error)
 

@@ -79,12 +79,9 @@ func TestEveryRoundIsRebuiltAsSentAcrossCompactions(t *testing.T) {
 			step.Reasoning = "One more."
 			steps = append(steps, step)
 		}
-		isRound := func(request fakemodel.Request) bool {
-			return strings.Contains(request.Messages[0].Content, r.workspace)
-		}
 		var next atomic.Int64
 		r.server.Each(func(request fakemodel.Request) fakemodel.Step {
-			if isRound(request) && next.Add(1) <= reads {
+			if !request.IsSummary && next.Add(1) <= reads {
 				return steps[next.Load()-1]
 			}
 			return fakemodel.Say("Each entry has a value.")
@@ -93,7 +90,7 @@ func TestEveryRoundIsRebuiltAsSentAcrossCompactions(t *testing.T) {
 		if len(all[journal.Compacted](r)) == 0 {
 			r.Fatal("it never compacted")
 		}
-		rounds := r.replays(slices.DeleteFunc(r.server.Requests(), func(request fakemodel.Request) bool { return !isRound(request) }))
+		rounds := r.replays(slices.DeleteFunc(r.server.Requests(), func(request fakemodel.Request) bool { return request.IsSummary }))
 		for i, step := range steps {
 			said := rounds[i].Reply
 			equal(r, said.Text+said.Reasoning, step.Text+step.Reasoning)

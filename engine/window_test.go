@@ -34,7 +34,7 @@ func (r *rig) reading(rounds int, fault func(fakemodel.Request) *fakemodel.Step)
 		if fault != nil && fault(request) != nil {
 			return *fault(request)
 		}
-		if request.Tools == nil {
+		if request.IsSummary {
 			return fakemodel.Say("Each entry has a value.")
 		}
 		if n := int(round.Add(1)); n <= rounds {
@@ -56,7 +56,7 @@ func TestFiveHundredRoundsInAWindowOf8k(t *testing.T) {
 		if r.contains(request.Text(), longGoal); len(request.Body)/4 > 8192 {
 			t.Fatalf("a request of %d bytes", len(request.Body))
 		}
-		if request.Tools == nil {
+		if request.IsSummary {
 			continue
 		}
 		if n := len(last.Messages); n > 0 && (n > len(request.Messages) || !reflect.DeepEqual(request.Messages[:n], last.Messages)) {
@@ -134,7 +134,7 @@ func TestTheLimitOnRepliesIsLoweredFirst(t *testing.T) {
 func TestFailingSummariesAreGivenUp(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, windowOf(4096))
 	r.reading(30, func(request fakemodel.Request) *fakemodel.Step {
-		if request.Tools == nil {
+		if request.IsSummary {
 			return &fakemodel.Step{Status: 400, Error: "no"}
 		}
 		return nil
@@ -200,7 +200,7 @@ func TestTheLastRoundIsOnDiskWhileTheSummaryIsWritten(t *testing.T) {
 	asked, hold := make(chan struct{}), hanging("")
 	tell := sync.OnceFunc(func() { close(asked) })
 	r.reading(30, func(request fakemodel.Request) *fakemodel.Step {
-		if request.Tools != nil {
+		if !request.IsSummary {
 			return nil
 		}
 		tell()
@@ -218,7 +218,7 @@ func TestAPreferenceOutlastsTheTaskThatRecalledIt(t *testing.T) {
 	r.reading(15, nil)
 	r.run(longGoal, journal.Completed)
 	for _, request := range r.server.Requests() {
-		if request.Tools != nil {
+		if !request.IsSummary {
 			equal(r, strings.Count(request.Text(), "French"), 1)
 		}
 	}

@@ -35,6 +35,7 @@ type host struct {
 	snapshots *changes.Snapshots
 	catalog   *toolset.Catalog
 	servers   router.Servers
+	warmer    prompt.Warmer
 	keys      masking.Keys
 	traceLog  *trace.Log
 	exporter  *trace.Exporter // may be nil
@@ -126,8 +127,8 @@ func (h *host) partsFor(id string) *agent.Session {
 		Settings:  agent.NewSettings(h.config),
 		Router:    models,
 		Tools:     tools,
-		Prompt:    prompt.Builder{Config: h.config, Log: log, Tools: tools, Router: models},
-		Compactor: prompt.NewCompactor(log, models),
+		Prompt:    prompt.Builder{Config: h.config, Log: log, Tools: tools, Router: models, Warmer: &h.warmer},
+		Compactor: prompt.NewCompactor(log, models, &h.warmer),
 		Files:     changes.NewTracker(h.config, h.snapshots, log, h.store.OutputFolder(id)),
 		Secrets:   masking.NewAnnouncer(log, h.config.Unattended),
 		Environ:   h.keys.Environ,
@@ -162,6 +163,7 @@ func (h *host) Close() error {
 	sessions := slices.Collect(maps.Values(h.sessions))
 	h.mu.Unlock()
 
+	h.warmer.Close()
 	for _, s := range sessions {
 		s.Pause()
 	}

@@ -56,7 +56,7 @@ func (s *session) Send(text string) error {
 	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
 		text = ""
 	}
-	s.findSecretFiles()
+	s.findSecretFiles(context.Background())
 	text = s.log.Mask.HideMessage(text)
 	ctx, cancel := context.WithTimeout(context.Background(), serverPatience)
 	defer cancel()
@@ -73,7 +73,7 @@ func (s *session) Call(tool, arguments string) error {
 	if len(tool)+len(arguments) > engine.MaxMessage {
 		return fmt.Errorf("the call is %d bytes and the limit is %d", len(tool)+len(arguments), engine.MaxMessage)
 	}
-	s.findSecretFiles()
+	s.findSecretFiles(context.Background())
 	return s.runner.call(s.log.Mask.Hide(titleOf(tool, arguments)), tool, arguments)
 }
 
@@ -87,9 +87,9 @@ func titleOf(tool, arguments string) string {
 }
 
 // findSecretFiles comes before each message, which may itself quote one.
-func (s *session) findSecretFiles() {
+func (s *session) findSecretFiles(ctx context.Context) {
 	home, _ := os.UserHomeDir() // without one, there are no logins to find
-	s.log.Mask.FindFiles(context.Background(), s.log.Task().Workspace, home)
+	s.log.Mask.FindFiles(ctx, s.log.Task().Workspace, home)
 }
 
 func (s *session) TakeBack() (messages []string, err error) {

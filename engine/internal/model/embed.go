@@ -14,6 +14,7 @@ const embedTimeout = 30 * time.Second
 
 // Embed returns a vector for each text, all of one width. It is not queued behind chats, and is not tried again.
 func (s *Server) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+	s.awaitWarmUp(ctx)
 	at := s.wire.EmbedURL()
 	body, _ := json.Marshal(struct { // strings always encode
 		Model string   `json:"model"`

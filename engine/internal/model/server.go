@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -36,8 +37,10 @@ type Server struct {
 	config   Config
 	http     *transport.Client
 	wire     wire.Wire
-	ollama   *ollama.Client      // the same as wire, or nil if the server is not Ollama
-	queue    *semaphore.Weighted // see enterQueue
+	ollama   *ollama.Client                // the same as wire, or nil if the server is not Ollama
+	queue    *semaphore.Weighted           // see enterQueue
+	places   int64                         // in the queue
+	warming  atomic.Pointer[chan struct{}] // closed at the end of the latest warm-up
 	timeouts transport.Timeouts
 	retrier  retrier
 }
@@ -76,7 +79,8 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	s.timeouts = transport.Timeouts{
 		FirstToken: cmp.Or(config.FirstTokenTimeout, 10*time.Minute), Idle: cmp.Or(config.IdleTimeout, idle), Closing: 2 * time.Second,
 	}
-	s.queue = semaphore.NewWeighted(int64(cmp.Or(max(config.MaxConcurrent, 0), concurrent)))
+	s.places = int64(cmp.Or(max(config.MaxConcurrent, 0), concurrent))
+	s.queue = semaphore.NewWeighted(s.places)
 	return s, nil
 }
 

@@ -17,6 +17,8 @@ import (
 // mostFailedSummaries is how many in a row may come to nothing before a session stops asking for them.
 const mostFailedSummaries = 2
 
+const summaryPurpose = "summary"
+
 // errNothingToCompact means that the window holds little but what must stay in it.
 var errNothingToCompact = errors.New("there is nothing to compact yet")
 
@@ -24,13 +26,14 @@ var errNothingToCompact = errors.New("there is nothing to compact yet")
 type Compactor struct {
 	log             *eventlog.Log
 	router          *router.Router
+	warmer          *Warmer
 	requested       atomic.Bool
 	failedSummaries int // in a row
 }
 
 // NewCompactor returns one for a session.
-func NewCompactor(log *eventlog.Log, router *router.Router) *Compactor {
-	return &Compactor{log: log, router: router}
+func NewCompactor(log *eventlog.Log, router *router.Router, warmer *Warmer) *Compactor {
+	return &Compactor{log: log, router: router, warmer: warmer}
 }
 
 // Request has the running task compact before its next round.
@@ -97,6 +100,7 @@ func (c *Compactor) compact(ctx context.Context, session journal.Session, room w
 	if event.After >= event.Before {
 		return false
 	}
+	c.warmer.stop() // what it reads is about to change
 	if summarised := compaction.Event(c.summarise(ctx, compaction, room)); summarised.After < event.Before {
 		event = summarised
 	}
@@ -114,17 +118,12 @@ func (c *Compactor) summarise(ctx context.Context, compaction *window.Compaction
 	}
 	defer c.log.Busy("Compacting")()
 	_ = c.log.Save() // a summary can take minutes, and a crash must not lose the last round; the next save reports a fault
-	var reply journal.Reply
-	small, err := c.router.Small(ctx)
-	if err == nil {
-		request, needed := compaction.Request(cmp.Or(small.Prefix("", nil).Window, room.Window))
-		if !needed {
-			return ""
-		}
-		reply, err = c.router.SideRequest(ctx, "summary", model.SideRequest{System: request.System, Question: request.Question, MaxTokens: request.MaxTokens})
+	reply, asked, err := c.askInConversation(ctx, compaction, room)
+	if !asked {
+		reply, asked, err = c.askApart(ctx, compaction, room)
 	}
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || !asked:
 	case err != nil:
 		c.failedSummaries++
 		c.log.Notice("Compacting without a summary: " + err.Error())
@@ -134,4 +133,38 @@ func (c *Compactor) summarise(ctx context.Context, compaction *window.Compaction
 		c.failedSummaries = 0
 	}
 	return reply.Text
+}
+
+// askInConversation has the main model write the summary as its next turn, which keeps the server's cache.
+// asked is false if only a request of its own will do.
+func (c *Compactor) askInConversation(ctx context.Context, compaction *window.Compaction, room window.Room) (reply journal.Reply, asked bool, err error) {
+	prefix := c.log.State().Prefix
+	next, fits := compaction.Continuation(room)
+	if !fits || c.router.HasSmall() || prefix.Model != c.router.Name() {
+		return reply, false, nil
+	}
+	main, err := c.router.Main(ctx)
+	if err == nil {
+		reply, err = main.Summarise(ctx, model.Question{Prefix: prefix, Conversation: next.Conversation, Size: next.Size}, next.Question, next.MaxTokens)
+	}
+	if err == nil {
+		c.router.RecordSide(summaryPurpose, main.Name(), reply)
+	}
+	_, overflowed := errors.AsType[*model.Overflow](err)
+	_, adapted := errors.AsType[*model.Adapted](err)
+	return reply, !overflowed && !adapted, err
+}
+
+// askApart sends only what is leaving, cut to the window of the model for side requests. asked is false if that has no room.
+func (c *Compactor) askApart(ctx context.Context, compaction *window.Compaction, room window.Room) (reply journal.Reply, asked bool, err error) {
+	small, err := c.router.Small(ctx)
+	if err != nil {
+		return reply, true, err
+	}
+	request, needed := compaction.Request(cmp.Or(small.Prefix("", nil).Window, room.Window))
+	if !needed {
+		return reply, false, nil
+	}
+	reply, err = c.router.SideRequest(ctx, summaryPurpose, model.SideRequest{System: request.System, Question: request.Question, MaxTokens: request.MaxTokens})
+	return reply, true, err
 }

@@ -1,5 +1,5 @@
 // Package prompt decides what each request holds. The Builder keeps the prefix, which is the system message and the
-// tools. The Compactor keeps the conversation within the model's window.
+// tools. The Compactor keeps the conversation within the model's window. The Warmer has the server read a prompt early.
 package prompt
 
 import (
@@ -25,6 +25,7 @@ type Builder struct {
 	Log    *eventlog.Log
 	Tools  *toolset.Set
 	Router *router.Router
+	Warmer *Warmer
 }
 
 // Update journals the prefix for a model. A session keeps the one that it has unless the model, the mode,
@@ -33,9 +34,8 @@ func (b Builder) Update(ctx context.Context, m *model.Model) {
 	if b.Tools.AwaitPlugins(ctx); ctx.Err() != nil && len(b.Config.Plugins) > 0 {
 		return // its tools are not all known
 	}
-	old, bare := b.Log.State().Prefix, m.Prefix("", b.Tools.Offered(m.Prefix("", nil)))
-	sameTools := slices.EqualFunc(old.Tools, bare.Tools, sameTool)
-	if sameTools && old.Model == bare.Model && old.Mode == bare.Mode && old.Window == bare.Window {
+	defer b.Warmer.yieldTo(b.Log, m)
+	if !b.isStale(m) {
 		return
 	}
 	prefix, notice := b.build(m)
@@ -43,6 +43,12 @@ func (b Builder) Update(ctx context.Context, m *model.Model) {
 		b.Log.Notice(notice)
 	}
 	b.Log.Record(prefix)
+}
+
+// isStale reports whether the session needs a new prefix for a model.
+func (b Builder) isStale(m *model.Model) bool {
+	old, bare := b.Log.State().Prefix, m.Prefix("", b.Tools.Offered(m.Prefix("", nil)))
+	return old.Model != bare.Model || old.Mode != bare.Mode || old.Window != bare.Window || !slices.EqualFunc(old.Tools, bare.Tools, sameTool)
 }
 
 // sameTool compares schemas as the store keeps them, which is without spaces.

@@ -15,12 +15,14 @@ import (
 
 // Request is one chat request, in the same form for both wires.
 type Request struct {
-	Header   http.Header
-	Body     []byte
-	Model    string
-	Messages []Message
-	Tools    []string // the names of those on offer
-	IsForm   bool     // it asks what the user's request wants
+	Header    http.Header
+	Body      []byte
+	Model     string
+	Messages  []Message
+	Tools     []string // the names of those on offer
+	IsForm    bool     // it asks what the user's request wants
+	IsSummary bool     // it asks for notes on what leaves the window
+	IsWarmUp  bool     // it allows one token
 }
 
 // Message is one turn of a Request.
@@ -129,11 +131,18 @@ func (s *Server) read(r *http.Request) (Request, error) {
 		Model    string
 		Messages []wireMessage
 		Tools    []wireCall
+		Choice   string `json:"tool_choice"`
+		Limit    int    `json:"max_tokens"`
+		Options  struct {
+			Limit int `json:"num_predict"`
+		}
 	}
 	if err := json.Unmarshal(data, &body); err != nil {
 		return Request{}, err
 	}
 	request := Request{Header: r.Header, Body: data, Model: body.Model, IsForm: bytes.Contains(data, []byte(`"properties":{"wants":`))}
+	request.IsWarmUp = body.Limit == 1 || body.Options.Limit == 1
+	request.IsSummary = body.Choice == "none" && !request.IsWarmUp || bytes.Contains(data, []byte(`"properties":{"notes":`)) || bytes.Contains(data, []byte("You keep notes for an assistant"))
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Function.Name)
 	}

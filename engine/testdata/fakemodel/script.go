@@ -63,6 +63,20 @@ func (s *Server) Forms() []Request {
 	return slices.Clone(s.forms)
 }
 
+// WarmUp sets the answer to each warm-up, which takes no step of the script.
+func (s *Server) WarmUp(step Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.warmUp = step
+}
+
+// WarmUps returns the warm-ups so far that a real server would have taken.
+func (s *Server) WarmUps() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.warmUps)
+}
+
 // Requests returns the other chat requests so far, refused ones too.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
@@ -99,6 +113,14 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(request Request) Step {
 	step, refused := s.refusal(request)
 	s.mu.Lock()
+	if request.IsWarmUp {
+		defer s.mu.Unlock()
+		if refused {
+			return step
+		}
+		s.warmUps = append(s.warmUps, request)
+		return s.warmUp
+	}
 	if request.IsForm {
 		defer s.mu.Unlock()
 		if s.forms = append(s.forms, request); refused {

@@ -43,6 +43,8 @@ type Server struct {
 	requests []Request
 	form     Step
 	forms    []Request
+	warmUp   Step
+	warmUps  []Request
 	pulls    []Pull
 	pulled   []string
 }
@@ -73,7 +75,7 @@ func WithPage(path, body string) Option {
 // Start runs a server until the test ends.
 func Start(t testing.TB, wire Wire, options ...Option) *Server {
 	t.Helper()
-	s := &Server{wire: wire, window: 131072, models: []string{"m"}, pages: map[string]string{}, form: Say(`{"wants": "answer"}`)}
+	s := &Server{wire: wire, window: 131072, models: []string{"m"}, pages: map[string]string{}, warmUp: Say("Hi"), form: Say(`{"wants": "answer"}`)}
 	for _, option := range options {
 		option(s)
 	}

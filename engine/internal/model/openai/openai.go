@@ -57,6 +57,9 @@ func Find(ctx context.Context, http *transport.Client, address transport.Address
 // URL implements wire.Wire.
 func (c *Client) URL() *url.URL { return c.dialled }
 
+// IsLlama reports whether Describe has found the server to be llama-server.
+func (c *Client) IsLlama() bool { return c.isLlama.Load() }
+
 // EmbedURL implements wire.Wire.
 func (c *Client) EmbedURL() *url.URL { return c.base.JoinPath("embeddings") }
 

@@ -58,6 +58,7 @@ type Model struct {
 	banner       *banner
 
 	lastKey time.Time
+	warmUps int             // calls of Session.Warm that have yet to return
 	request *screen.Request // one that the root has yet to take
 }
 
@@ -129,6 +130,9 @@ func (m *Model) apply(update engine.Update) {
 		}
 	}
 	m.approver.update(m.conversation.reader.Question, update)
+	if m.warmUps > 0 && update.Draft.Queued { // behind its own warm-up, and no other task
+		update.Activity = "Reading the prompt"
+	}
 	m.latest = update
 }
 

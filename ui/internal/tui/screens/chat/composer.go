@@ -77,6 +77,11 @@ func (c *composer) edit(key tea.KeyMsg) tea.Cmd {
 	}
 }
 
+// holdsMessage reports whether the input is for the model, and not empty or a command.
+func (c *composer) holdsMessage() bool {
+	return !c.input.Empty() && strings.IndexAny(c.input.Typed(), "/!") != 0
+}
+
 // isSecondTab must see every key. A quick second Tab, as a shell wants, is meant for the word and not for an approval.
 func (c *composer) isSecondTab(key tea.KeyMsg, idle time.Duration) bool {
 	c.completed = c.completed && completeKey.Matches(key) && c.completion == nil && idle < approval.Quiet

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/ui/internal/tui/keys"
+	"agent/reins/ui/internal/tui/screen"
 )
 
 var (
@@ -117,10 +118,27 @@ func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 	case takeBackKey.Matches(key) && m.mayTakeBack():
 		cmd = m.outbox.takeBack(m.Session)
 	default:
-		return m.composer.edit(key)
+		return m.edit(key)
 	}
 	m.composer.closeCompletion()
 	return cmd
+}
+
+// edit passes a key to the input. If that begins a message, the server can start on the prompt.
+func (m *Model) edit(key tea.KeyMsg) tea.Cmd {
+	was := m.composer.holdsMessage()
+	cmd := m.composer.edit(key)
+	if was || !m.composer.holdsMessage() || m.Busy() {
+		return cmd
+	}
+	m.warmUps++
+	return tea.Batch(cmd, func() tea.Msg {
+		m.Session.Warm(m.ctx)
+		return screen.News(func() tea.Cmd {
+			m.warmUps--
+			return nil
+		})
+	})
 }
 
 func (m *Model) mayTakeBack() bool {
