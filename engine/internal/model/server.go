@@ -37,10 +37,10 @@ type Server struct {
 	config   Config
 	http     *transport.Client
 	wire     wire.Wire
-	ollama   *ollama.Client                // the same as wire, or nil if the server is not Ollama
-	queue    *semaphore.Weighted           // see enterQueue
-	places   int64                         // in the queue
-	warming  atomic.Pointer[chan struct{}] // closed at the end of the latest warm-up
+	ollama   *ollama.Client                 // the same as wire, or nil if the server is not Ollama
+	queue    *semaphore.Weighted            // see enterQueue
+	places   int64                          // in the queue
+	warming  *atomic.Pointer[chan struct{}] // closed at the end of the latest warm-up
 	timeouts transport.Timeouts
 	retrier  retrier
 }
@@ -62,7 +62,7 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, http: client, retrier: retrier{config.Retries, time.Second}}
+	s := &Server{config: config, http: client, retrier: retrier{config.Retries, time.Second}, warming: new(atomic.Pointer[chan struct{}])}
 	err = s.retrier.whileBusy(ctx, func() (err error) {
 		s.wire, err = s.detect(ctx, address, keepAlive)
 		return err
