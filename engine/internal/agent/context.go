@@ -2,10 +2,8 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -74,6 +72,9 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	}
 	named := mention.Named(latest, session.Task.Workspace, files)
 	if err := c.attach(ctx, attached); err != nil {
+		return err
+	}
+	if err := c.showTables(ctx, named, files); err != nil {
 		return err
 	}
 	if err := c.readNamed(ctx, named, files, attached); err != nil {
@@ -165,6 +166,24 @@ func (s *Session) CheckImages(ctx context.Context, text string) error {
 	return nil
 }
 
+// schemaQuery is what lists the tables.
+const schemaQuery = ".schema"
+
+func isSchemaQuery(step journal.Step) bool {
+	return step.Staged && step.Name == "query" && step.Result != nil && step.Result.Outcome == journal.OK
+}
+
+// showTables lists the tables and their columns, if the request names one, or they are most of the workspace.
+func (c *contextLoader) showTables(ctx context.Context, named, listed []string) error {
+	session := c.Log.State()
+	tables := len(slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return !builtin.IsTable(name) }))
+	mayCompute := session.Request.Kind != "move" && session.Request.Kind != "chat"
+	if !session.Prefix.Offers("query") || len(session.Steps) > 0 || !mayCompute || 2*tables <= len(listed) && !slices.ContainsFunc(named, builtin.IsTable) {
+		return nil
+	}
+	return c.gate.stage(ctx, newCall("query", "sql", schemaQuery))
+}
+
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
 func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
 	session := c.Log.State()
@@ -173,7 +192,8 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 	}
 	wanted := slices.DeleteFunc(lists.Distinct(append(named, mention.UnderTest(named, listed)...)), func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
-		return tried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
+		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && session.Request.Surely(journal.ReplyOnly)
+		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
 	for _, name := range wanted[:min(len(wanted), mostStaged)] {
 		if err := c.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
@@ -217,34 +237,4 @@ func lastListing(conversation []journal.Event) string {
 		}
 	}
 	return ""
-}
-
-// openablePaths returns what the model may read or edit in a small workspace, and nil in a large one.
-// Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
-// a write that is refused tells the model to read or edit the file.
-func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
-	if !all {
-		return nil
-	}
-	for _, message := range session.Messages {
-		paths = append(paths, mention.Named(message, session.Task.Workspace, nil)...)
-	}
-	for _, name := range append(slices.Sorted(maps.Keys(session.Seen)), refusedPaths(session)...) {
-		if info, err := os.Stat(mention.Path(session.Task.Workspace, name)); err == nil && !info.IsDir() {
-			paths = append(paths, name)
-		}
-	}
-	return lists.Distinct(paths)
-}
-
-// refusedPaths returns the paths in the task's calls of write_file that ended in an error.
-func refusedPaths(session journal.Session) (paths []string) {
-	for _, step := range session.Steps {
-		var arguments struct{ Path string }
-		if step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && json.Unmarshal([]byte(step.Arguments), &arguments) == nil {
-			paths = append(paths, arguments.Path)
-		}
-	}
-	return paths
 }

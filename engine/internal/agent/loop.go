@@ -166,10 +166,7 @@ func (t *Task) nextQuestion(ctx context.Context, session journal.Session) model.
 		question.Babbling = nil
 	}
 	if question.Constrain || session.Prefix.Mode == toolset.Guided {
-		question.UnneededTools = t.guards.UnneededTools(session)
-		if question.Paths = openablePaths(ctx, session); question.Paths != nil {
-			question.Paths = append(question.Paths, t.Tools.State.Paths()...)
-		}
+		t.narrow(ctx, session, &question)
 	}
 	return question
 }

@@ -3,6 +3,7 @@
 //	task.go      Session and Task: what a task works with, and its start and end
 //	loop.go      the rounds: ask the model, then act on its calls or judge its answer
 //	context.go   what the model is shown unasked with a new message
+//	choices.go   what a guided model's next reply may be
 //	gate.go      the one way from a call to its effect
 //	approval.go  whether a call may run, by the rules, the mode or the user
 //	verdict.go   whether an answer completes the task, by the checks and by the form (form.go)

@@ -90,7 +90,7 @@ func needlessTools(session journal.Session) []string {
 		session.Required.Settles() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, triedToWrite) {
 		return nil
 	}
-	return []string{"edit_file", "edit_function", "write_file"}
+	return FileTools
 }
 
 func triedToWrite(step journal.Step) bool {

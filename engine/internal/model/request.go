@@ -53,8 +53,7 @@ func (m *Model) askAbout(ctx context.Context, q Question, question string, schem
 	if calling == nil {
 		return journal.Reply{}, nil, fmt.Errorf("there is no calling mode %q", q.Prefix.Mode)
 	}
-	q.Conversation = append(slices.Clip(q.Conversation), journal.Event{Body: journal.Message{Text: question}})
-	r := calling.Request(m.newRequest(q.Prefix.Window), q)
+	r := calling.Request(m.newRequest(q.Prefix.Window), withTurn(q, question))
 	r.Schema, r.Logprobs, r.MaxTokens = schema, maxTokens <= formTokens, cmp.Or(r.MaxTokens, maxSideTokens)
 	if r.Think == "off" {
 		r.MaxTokens, r.Temperature = min(r.MaxTokens, maxTokens), new(0.0)

@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/lists"
+	"agent/reins/engine/internal/mention"
+	"agent/reins/engine/internal/model"
+	"agent/reins/store/journal"
+	"agent/reins/tools/builtin"
+	"agent/reins/tools/outline"
+)
+
+// This file narrows what a reply's schema allows to the choices that can be right.
+
+// maxQueryRetries is how many failed queries in a row leave a model no other choice than to mend its query.
+const maxQueryRetries = 2
+
+func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
+	question.UnneededTools, question.Functions = s.guards.UnneededTools(session), seenFunctions(session)
+	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
+		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
+	}
+	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !session.Request.Surely(journal.ReplyOnly) {
+		return
+	}
+	// Given a table to read, a small model counts in its head; given a failed query, it makes an answer up.
+	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
+	if failed := failedQueries(session.Steps); failed > 0 && failed <= maxQueryRetries {
+		question.Only = "query"
+	}
+}
+
+// failedQueries counts those at the end of the steps.
+func failedQueries(steps []journal.Step) (count int) {
+	for _, step := range slices.Backward(steps) {
+		if step.Name != "query" || step.Staged || step.Result == nil || step.Result.Outcome != journal.Errored {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// seenFunctions returns, by path, the functions of the files that the task has read or written, but for tests that are to stay.
+func seenFunctions(session journal.Session) map[string][]string {
+	const maxFiles, maxSize = 20, 256 << 10
+	root, err := os.OpenRoot(session.Task.Workspace)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	functions := map[string][]string{}
+	for _, step := range slices.Backward(session.Steps) {
+		if step.Result == nil || len(functions) >= maxFiles {
+			continue
+		}
+		for name := range step.Result.Seen {
+			info, err := root.Stat(name)
+			if _, known := functions[name]; known || err != nil || !info.Mode().IsRegular() || info.Size() > maxSize || check.IsTest(name) && session.Request.KeepsTests() {
+				continue
+			}
+			text, _ := fs.ReadFile(root.FS(), name) // one that cannot be read has none
+			functions[name] = outline.Functions(name, string(text))
+		}
+	}
+	maps.DeleteFunc(functions, func(_ string, names []string) bool { return len(names) == 0 })
+	return functions
+}
+
+// openablePaths returns what the model may read or edit in a small workspace, and nil in a large one.
+// Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
+// a write that is refused tells the model to read or edit the file.
+func openablePaths(ctx context.Context, session journal.Session) []string {
+	paths, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
+	if !all {
+		return nil
+	}
+	for _, message := range session.Messages {
+		paths = append(paths, mention.Named(message, session.Task.Workspace, nil)...)
+	}
+	for _, name := range append(slices.Sorted(maps.Keys(session.Seen)), refusedPaths(session)...) {
+		if info, err := os.Stat(mention.Path(session.Task.Workspace, name)); err == nil && !info.IsDir() {
+			paths = append(paths, name)
+		}
+	}
+	return lists.Distinct(paths)
+}
+
+// refusedPaths returns the paths in the task's calls of write_file that ended in an error.
+func refusedPaths(session journal.Session) (paths []string) {
+	for _, step := range session.Steps {
+		var arguments struct{ Path string }
+		if step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && json.Unmarshal([]byte(step.Arguments), &arguments) == nil {
+			paths = append(paths, arguments.Path)
+		}
+	}
+	return paths
+}
