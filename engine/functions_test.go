@@ -2,8 +2,10 @@ package engine_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"agent/reins/engine"
 	"agent/reins/engine/testdata/fakemodel"
 	"agent/reins/store/journal"
 )
@@ -20,4 +22,19 @@ func TestAGuidedModelIsLedToAFunctionAndReplacesIt(t *testing.T) {
 	r.contains(r.server.Requests()[0].Text(), "money.sh: add_tax")
 	r.contains(r.offered(1), "edit_function")
 	equal(r, r.file("money.sh"), "add_tax() {\n  echo 2\n}\n")
+}
+
+func TestANativeModelGetsEditFunctionOnlyByName(t *testing.T) {
+	for list, want := range map[string]bool{"": false, "*": false, "edit_*": false, "edit_function": true} {
+		t.Run(list, func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) {
+				if list != "" {
+					c.Tools = []string{list}
+				}
+			})
+			r.server.Script(fakemodel.Say("Hello."))
+			r.run("Hello", journal.Completed)
+			equal(r, strings.Contains(string(r.server.Requests()[0].Body), "edit_function"), want)
+		})
+	}
 }
