@@ -32,7 +32,7 @@ func save(rows [][]string, random *rand.Rand) string {
 		_ = w.Write(title)
 	}
 	for i, row := range rows {
-		if maybe() && maybe() {
+		if random != nil && random.IntN(4) == 0 {
 			_ = w.Write(make([]string, 1+(width-1)*random.IntN(2)))
 		}
 		row = append([]string(nil), row...)
@@ -45,13 +45,8 @@ func save(rows [][]string, random *rand.Rand) string {
 		_ = w.Write(row)
 	}
 	w.Flush()
-	switch {
-	case maybe():
-		return text.String()
-	case maybe():
-		return "\uFEFF" + text.String()
-	case random == nil:
-		return text.String()
+	if random == nil || maybe() {
+		return onlyIf(maybe(), "\uFEFF") + text.String()
 	}
 	wide, _ := unicode.UTF16(unicode.Endianness(maybe()), unicode.UseBOM).NewEncoder().String(text.String())
 	return wide

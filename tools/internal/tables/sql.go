@@ -75,7 +75,7 @@ func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "'
 
 // unquote returns the text of a string or a quoted name, and any other token as it is.
 func unquote(token string) string {
-	if len(token) < 2 || !strings.Contains("'\"`[", token[:1]) {
+	if len(token) < 2 || !strings.ContainsAny(token[:1], "'\"`[") {
 		return token
 	}
 	end := token[len(token)-1:]
