@@ -134,7 +134,7 @@ func (m *Model) edit(key tea.KeyMsg) tea.Cmd {
 	m.warmUps++
 	return tea.Batch(cmd, func() tea.Msg {
 		m.Session.Warm(m.ctx)
-		return screen.News(func() tea.Cmd {
+		return screen.ApplyMsg(func() tea.Cmd {
 			m.warmUps--
 			return nil
 		})
