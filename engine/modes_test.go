@@ -14,7 +14,10 @@ import (
 )
 
 func inMode(mode string) func(*engine.Config) {
-	return func(c *engine.Config) { c.Model.ToolCalls = mode }
+	return func(c *engine.Config) {
+		c.Model.ToolCalls = mode
+		c.Guards.Review = false // it takes a step of a script; small_test.go has it on
+	}
 }
 
 // asJSON is a call as a guided model writes it.
@@ -90,7 +93,7 @@ func TestAGuidedModelIsShownTheWay(t *testing.T) {
 		r.run("What is the total in cart.py? See big.log.", journal.Completed)
 
 		first := r.server.Requests()[0].Text()
-		r.contains(first, "conf/server.ini", "Files in the workspace: big.log, cart.py, other.txt", "total = 41")
+		r.contains(first, "Fix fee.py.", "Files in the workspace: big.log, cart.py, other.txt", "total = 41")
 		equal(r, strings.Contains(first, "unnamed content") || strings.Contains(first, "large content"), false)
 
 		schema, temperature := r.sent(0)

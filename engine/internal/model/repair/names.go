@@ -48,6 +48,8 @@ func otherArgumentNames(argument string) string {
 		return "functionname methodname"
 	case "code":
 		return "newcode newfunction functioncode"
+	case "sql":
+		return "query statement sqlquery"
 	case "command":
 		return "cmd script commandline shellcommand"
 	case "pattern":
