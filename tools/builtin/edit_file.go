@@ -254,6 +254,7 @@ func manyMatchesError(old original, from string) error {
 		fmt.Fprintf(&places, "\nAt line %d:\n%s", strings.Count(old.Text[:start], "\n")+1, clip.Valid(clipAround(line, start-lineStart)))
 		start++
 	}
-	return fmt.Errorf("old_string matches %d places in %s. Add the lines around it until it matches one, or set replace_all to change them all.%s",
+	err := fmt.Errorf("old_string matches %d places in %s. Add the lines around it until it matches one, or set replace_all to change them all.%s",
 		max(strings.Count(old.Text, from), 2), old.target.Name, places.String())
+	return tools.Refusal{Err: err, Needs: []string{"replace_all"}}
 }

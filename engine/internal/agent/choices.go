@@ -27,6 +27,11 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}
+	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So every third attempt, and the last, may do either.
+	attempt := max(session.Task.Attempt, 1)
+	if mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) && attempt%3 != 0 && attempt < s.maxAttempts() {
+		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "write_file")
+	}
 	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !session.Request.Surely(journal.ReplyOnly) {
 		return
 	}
@@ -35,6 +40,21 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	if failed := failedQueries(session.Steps); failed > 0 && failed <= maxQueryRetries {
 		question.Only = "query"
 	}
+}
+
+// mendsCode reports whether the request is to fix something, and not by changing its tests.
+func mendsCode(request journal.Request) bool {
+	return request.Surely(journal.ChangeFiles) && request.Kind == "fix" && request.KeepsTests()
+}
+
+// hasOnlySeenFunctions reports whether the model has seen some files besides tests, and each has functions.
+func hasOnlySeenFunctions(session journal.Session, functions map[string][]string) bool {
+	for name := range session.Seen {
+		if functions[name] == nil && !check.IsTest(name) {
+			return false
+		}
+	}
+	return len(functions) > 0
 }
 
 // failedQueries counts those at the end of the steps.
@@ -78,7 +98,7 @@ func seenFunctions(session journal.Session) map[string][]string {
 // Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
 // a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
+	paths, all := listedFiles(ctx, session.Task.Workspace)
 	if !all {
 		return nil
 	}

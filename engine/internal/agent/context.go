@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/lists"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/toolset"
@@ -66,7 +67,7 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if session.Prefix.Mode != toolset.Guided {
 		return c.attach(ctx, attached)
 	}
-	files, all := builtin.Files(ctx, session.Task.Workspace, mostListedFiles)
+	files, all := listedFiles(ctx, session.Task.Workspace)
 	if hint := overview(ctx, session.Task.Workspace, latest, files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		c.Log.Record(journal.Hint{Text: hint})
 	}
@@ -190,7 +191,11 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 	if !session.Prefix.Offers("read_file") {
 		return nil
 	}
-	wanted := slices.DeleteFunc(lists.Distinct(append(named, mention.UnderTest(named, listed)...)), func(name string) bool {
+	wanted := lists.Distinct(slices.Concat(named, mention.UnderTest(named, listed)))
+	if mendsCode(session.Request) && session.Request.Check != "" && slices.ContainsFunc(wanted, func(name string) bool { return !check.IsTest(name) }) {
+		wanted = slices.DeleteFunc(wanted, check.IsTest) // the check's output shows the part that matters
+	}
+	wanted = slices.DeleteFunc(wanted, func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
 		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && session.Request.Surely(journal.ReplyOnly)
 		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)

@@ -37,7 +37,7 @@ func (d *damage) judgeLoss(session journal.Session, call journal.Call, change to
 	case check.IsTest(change.Path) && len(check.LostLines(change.Old, change.New)) > 0 && request().KeepsTests():
 		verdict.Note = fmt.Sprintf("this would change the test %s, which you did not ask for", change.Path)
 		verdict.Hint = fmt.Sprintf("Not done: %s is a test, and the user did not ask you to change it. "+
-			"Leave it as it is. Fix the code that it tests, with edit_file.", change.Path)
+			"Leave it as it is. Fix the code that it tests.", change.Path)
 	case call.Name != "edit_file" && call.Name != "edit_function" && dropsMost(change): // an edit names what it removes
 		verdict.Note = fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path)
 		verdict.Hint = fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. To change a part, use edit_file. "+

@@ -60,7 +60,11 @@ func sameTool(a, b journal.Tool) bool {
 
 func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
 	bare := m.Prefix("", nil)
-	message, notice := system.Message(b.Config.SystemPrompt, b.Log.Task().Workspace, bare.Window, b.Log.Mask)
+	base := b.Config.SystemPrompt
+	if base == "" && bare.Mode == toolset.Guided {
+		base = system.Brief()
+	}
+	message, notice := system.Message(base, b.Log.Task().Workspace, bare.Window, b.Log.Mask)
 	return m.Prefix(message, b.Tools.Offered(bare)), notice
 }
 

@@ -96,7 +96,8 @@ func argumentSchema(tool string, p parameter, q Question) json.RawMessage {
 // The schema allows each once a result's Needs has named the argument that it maps to.
 var hiddenUntilNeeded = map[[2]string]string{
 	{"read_file", "offset"}: "offset", {"read_file", "limit"}: "offset", {"read_file", "encoding"}: "encoding",
-	{"shell", "timeout"}: "timeout", {"shell", "background"}: "background",
+	{"edit_file", "replace_all"}: "replace_all",
+	{"shell", "timeout"}:         "timeout", {"shell", "background"}: "background",
 }
 
 func wasNeeded(conversation []journal.Event, argument string) bool {

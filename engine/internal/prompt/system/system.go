@@ -21,12 +21,17 @@ const mostInstructions = 8192
 var (
 	//go:embed system.md
 	basePrompt string
+	//go:embed brief.md
+	briefPrompt string
 	//go:embed place.md
 	placePrompt string
 )
 
 // Base is the built-in start of the message.
 func Base() string { return strings.TrimSpace(basePrompt) }
+
+// Brief replaces Base for a guided model, which learns more from examples and reads each token slowly.
+func Brief() string { return strings.TrimSpace(briefPrompt) }
 
 // Message returns the system message for a workspace. An empty base means the built-in one.
 // The notice is for the user, if the project's instructions do not all fit a window of that many tokens.

@@ -122,12 +122,15 @@ func (sc *Scanner) compare(name string, old, now *entry) (change journal.Change,
 func (sc *Scanner) Change(name string, before, after journal.File) journal.Change {
 	gitFolder, _ := sc.InGit(name)
 	change := journal.Change{Path: name, Before: before, After: after, Git: gitFolder != ""}
-	change.ByProduct = change.Git || slices.ContainsFunc(strings.Split(name, "/"), isCache)
+	change.ByProduct = change.Git || InCache(name)
 	if after.Staged != "" {
 		change.Reflog = sc.Reflog(name)
 	}
 	return change
 }
+
+// InCache reports whether a path is, or lies in, something that tools make for themselves.
+func InCache(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), isCache) }
 
 // isCache reports whether a name is that of a file or folder that tools make for themselves as they run.
 func isCache(name string) bool {
