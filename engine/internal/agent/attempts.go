@@ -13,9 +13,8 @@ import (
 // wrong idea, but often gets a new try right.
 
 const (
-	guidedAttempts = 5
-	maxRepairs     = 1 // answers that are sent back for a failed check, in an attempt that is not the last
-	maxSetbacks    = 2 // failed changes in such an attempt
+	guidedAttempts = 8
+	maxSetbacks    = 2 // changes that come to nothing, in an attempt that is not the last
 )
 
 // maxAttempts is how many the task may make in all.
@@ -24,6 +23,15 @@ func (s *state) maxAttempts() int {
 		return guidedAttempts
 	}
 	return max(s.Config.Attempts, 1)
+}
+
+// maxRepairs is how often an answer that fails a check is sent back before the task starts afresh.
+// A guided model's repair takes twice as long as a new try, whose prompt is cached, so only its first attempt gets one.
+func (s *state) maxRepairs() int {
+	if s.isGuided() && s.Log.Task().Attempt > 1 {
+		return 0
+	}
+	return min(1, s.Config.Guards.Completion)
 }
 
 // checkCommands lists the commands that the task is judged by, as far as they are known.
@@ -43,7 +51,7 @@ func (s *state) restart(ctx context.Context, why string) bool {
 	session := s.Log.State()
 	start, next := session.Start, max(session.Task.Attempt, 1)+1
 	commands := checkCommands(session.Work)
-	if next > s.maxAttempts() || commands == nil || start.Seq == 0 || len(session.Queued) > 0 || s.Files.HasJobs() || ctx.Err() != nil ||
+	if next > s.maxAttempts() || commands == nil && !session.Required.Settles() || start.Seq == 0 || len(session.Queued) > 0 || s.Files.HasJobs() || ctx.Err() != nil ||
 		slices.ContainsFunc(session.Steps[start.Steps:], func(step journal.Step) bool { return isFinal(step, commands) }) {
 		return false
 	}

@@ -12,15 +12,15 @@ import (
 // This file takes a guided model through a request of several steps, one at a time. Given them all, it does the last, or the first.
 // The code calls them parts, since a journal.Step is a call.
 
-// splitRequest has the model list the request's parts, and sets it the first.
+// splitRequest has the model cut the request into parts, and sets it the first.
 func (s *state) splitRequest(ctx context.Context) {
 	session := s.Log.State()
 	if request := session.Request.Latest; !s.Config.Guards.Steps || request.Steps < 2 || request.Wants != journal.ChangeFiles || checkCommands(session.Work) != nil {
 		return
 	}
 	defer s.Log.Busy("Listing the steps")()
-	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation})
-	if err != nil { // the request is then taken whole
+	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, session.Messages[len(session.Messages)-1])
+	if err != nil || reply.Text == "" { // the request is then taken whole
 		return
 	}
 	s.recordSideRequest(journal.SideRequest{Purpose: "steps", Parts: parts}, reply)
@@ -35,7 +35,7 @@ func (s *state) nextPart() bool {
 	}
 	number, text := work.Part+1, strings.TrimSpace(work.Parts[work.Part])
 	s.Log.Record(journal.Hint{
-		Part: number, Note: fmt.Sprintf("step %d of %d: %s", number, len(work.Parts), text),
+		Part: number, Note: fmt.Sprintf("step %d of %d", number, len(work.Parts)),
 		Text: fmt.Sprintf("Now do only step %d of %d, and then answer: %s", number, len(work.Parts), text),
 	})
 	return true

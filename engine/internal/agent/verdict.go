@@ -78,7 +78,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if !slices.ContainsFunc(checks, failed) {
 		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
 	}
-	if v.failedChecks++; v.failedChecks > min(maxRepairs, v.Config.Guards.Completion) && v.restart(ctx, failures(checks)) {
+	if v.failedChecks++; v.failedChecks > v.maxRepairs() && v.restart(ctx, failures(checks)) {
 		return false, nil
 	}
 	v.Log.Record(journal.Hint{Guard: "completion", Text: check.Hint(checks)})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
 	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
@@ -16,27 +18,64 @@ import (
 // This file asks the model about the user's request, beyond the form.
 
 const (
-	maxSteps    = 12
+	maxPieces   = 40 // of a request that is cut into steps
 	stepsTokens = 600
 
-	stepsQuestion = `Make no call. List the steps of the request in order, as {"steps": [...]}. Keep each step's names and quoted text, and add no step.`
+	stepsQuestion = `Make no call. Quote the first words of each step of the request, in order, as {"steps": [...]}.`
 	testsQuestion = `Make no call. Does the user's request ask to make failing tests pass? Say {"tests": true} or {"tests": false}.`
 	testsSchema   = `{"type":"object","properties":{"tests":{"type":"boolean"}},"required":["tests"],"additionalProperties":false}`
 )
 
-// ListSteps returns the separate steps of the conversation's last request, or nil if the model does not give several.
-func (m *Model) ListSteps(ctx context.Context, q Question) (steps []string, reply journal.Reply, err error) {
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{"steps":{"type":"array","items":{"type":"string"},"maxItems":%d}},`+
-		`"required":["steps"],"additionalProperties":false}`, maxSteps)
+// ListSteps cuts the conversation's last request into its steps, and returns nil unless there are several.
+// The model only chooses where each begins, since in its own words it would drop some.
+func (m *Model) ListSteps(ctx context.Context, q Question, request string) (steps []string, reply journal.Reply, err error) {
+	pieces := piecesOf(request)
+	if len(pieces) < 2 || len(pieces) > maxPieces {
+		return nil, reply, nil
+	}
+	starts := make([]string, len(pieces))
+	for i, piece := range pieces {
+		starts[i] = strings.TrimSpace(fmt.Sprintf("%.24s", strings.TrimSpace(piece)))
+	}
+	choices, _ := json.Marshal(starts) // strings always encode
+	schema := fmt.Appendf(nil, `{"type":"object","properties":{"steps":{"type":"array","items":{"enum":%s},"minItems":2,"maxItems":%d}},`+
+		`"required":["steps"],"additionalProperties":false}`, choices, len(pieces))
 	reply, _, err = m.askAbout(ctx, q, stepsQuestion, schema, stepsTokens)
 	var said struct{ Steps []string }
-	if json.Unmarshal([]byte(reply.Text), &said) == nil {
-		steps = slices.DeleteFunc(said.Steps, func(step string) bool { return strings.TrimSpace(step) == "" })
+	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse names no step
+	for i, piece := range pieces {
+		if slices.Contains(said.Steps, starts[i]) || steps == nil {
+			steps = append(steps, "")
+		}
+		steps[len(steps)-1] += piece
 	}
-	if len(steps) < 2 || len(steps) >= maxSteps { // a list that has met the limit may lack its end
+	if len(steps) > 1 && !slices.Contains(said.Steps, starts[0]) { // what leads up to the first step goes with it
+		steps = append([]string{steps[0] + steps[1]}, steps[2:]...)
+	}
+	if len(steps) < 2 {
 		steps = nil
 	}
 	return steps, reply, err
+}
+
+// piecesOf cuts a text into its lines, or one line into its sentences as Unicode defines them.
+func piecesOf(text string) (pieces []string) {
+	if text = strings.TrimSpace(text); strings.Contains(text, "\n") {
+		for line := range strings.Lines(text) {
+			if strings.TrimSpace(line) == "" {
+				pieces[len(pieces)-1] += line
+			} else {
+				pieces = append(pieces, line)
+			}
+		}
+		return pieces
+	}
+	for state := -1; text != ""; {
+		var sentence string
+		sentence, text, state = uniseg.FirstSentenceInString(text, state)
+		pieces = append(pieces, sentence)
+	}
+	return pieces
 }
 
 // WantsTestsMended reports whether the model says that the conversation's last request is to make failing tests pass.

@@ -1,0 +1,153 @@
+package engine_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"agent/reins/engine"
+	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/store/journal"
+)
+
+func block(text string) fakemodel.Step { return fakemodel.Say("```\n" + text + "\n```") }
+
+func TestAGuidedModelWritesCodeOutsideJSONAndKeepsItsCache(t *testing.T) {
+	onBothWires(t, func(r *rig) {
+		r.server.Form(fakemodel.Say(wantsAChange))
+		r.server.Script(
+			guidedStep("write_file", `{"path": "a.json"}`), hanging("Here it is:\n```json\n{\"key\": \"a\\\\b\"}\n```\n"),
+			guidedStep("edit_file", `{"path": "a.json"}`), block(`"key"`), block(`"lock"`),
+			guidedStep("shell", `{}`), block("cp a.json b.json\necho \"copied\""),
+			answer("Done."))
+		r.run("Work.", journal.Completed)
+		equal(r, r.file("b.json"), "{\"lock\": \"a\\\\b\"}\n")
+		equal(r, r.latest.Task.Spent.Rounds, 4)
+
+		requests := r.server.Requests()
+		for i, request := range requests[1:] {
+			if before := requests[i].Messages; !reflect.DeepEqual(request.Messages[:len(before)], before) {
+				r.Errorf("request %d rewrote the one before", i+2)
+			}
+		}
+		choice, _ := r.sent(0)
+		code, _ := r.sent(1)
+		equal(r, strings.Contains(choice, `"content"`) || strings.Contains(choice, `"command"`), false)
+		equal(r, code, "")
+	}, inMode("guided"))
+}
+
+func TestCodeThatIsNotAWholeBlockIsNeverUsed(t *testing.T) {
+	for name, reply := range map[string]fakemodel.Step{"prose": fakemodel.Say("touch made"), "cut off": {Text: "```\ntouch made\n", CutOff: true}} {
+		t.Run(name, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.server.Script(guidedStep("shell", `{}`), reply)
+			r.run("Work.", journal.Completed)
+			equal(r, r.outcomes(), "")
+			r.contains(r.lastRequest().News(), "its command was")
+		})
+	}
+}
+
+const shippingTest = "got=$(sh cart.sh)\necho 'ok 1 it runs'\n[ \"$got\" = 5 ] || { echo \"cart.sh gave $got\"; exit 1; }\n"
+
+func TestTheProjectsTestJudgesAChangeThatHasNoCheck(t *testing.T) {
+	for name, test := range map[string]struct {
+		start, request, written string
+		want                    journal.State
+		checked                 bool
+	}{
+		"a failure that is mended":     {"echo 4\n", "Fix cart.sh.", "echo 5", journal.Completed, true},
+		"a failure that stays":         {"echo 4\n", "Fix cart.sh.", "echo 6", journal.Failed, true},
+		"a test that the change broke": {"echo 5\n", "Fix cart.sh.", "echo 6", journal.Failed, true},
+		"someone else's failure":       {"echo 4\n", "Fix other.sh.", "echo 6", journal.Completed, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Attempts = 1 })
+			r.put("cart.sh", test.start)
+			r.put("other.sh", "echo other\n")
+			r.put("test_cart.sh", shippingTest)
+			r.server.Form(fakemodel.Say(wantsAChange))
+			r.server.Script(guidedStep("write_file", `{"path": "`+strings.Trim(strings.Fields(test.request)[1], ".")+`"}`), block(test.written))
+			r.run(test.request, test.want)
+
+			equal(r, len(all[journal.Baseline](r)) == 1, test.checked)
+			first := r.server.Requests()[0].Text()
+			equal(r, strings.Contains(first, "cart.sh gave 4"), test.start == "echo 4\n")
+			equal(r, strings.Contains(first, "ok 1 it runs"), test.start == "echo 5\n")
+		})
+	}
+}
+
+func TestACommandThatIsToFollowAnEditDoesNotRunBeforeIt(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(`{"wants": "edit", "check": "cp note deployed"}`))
+	r.server.Script(asJSON(write("note", "new")))
+	r.run("Write the note. Then run cp note deployed", journal.Completed)
+	equal(r, r.outcomes()+" "+r.file("deployed"), "ok ok new")
+}
+
+func reviewing(c *engine.Config) { c.Guards.Review = true }
+
+func TestAGuidedModelIsShownOnceWhatItChangedAndFirstWhatIsLost(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, inMode("guided"), reviewing)
+	r.put("a", "first\n")
+	r.put("b", "second\n")
+	r.server.Form(fakemodel.Say(`{"wants": "move"}`))
+	r.server.Script(asJSON(shell("mkdir old; mv a old; rm b; echo hello > c")), answer("Moved."), asJSON(write("old/b", "second\n")), answer("Moved both."))
+	r.run("Move both to the old folder.", journal.Completed)
+	r.contains(r.server.Requests()[2].News(), "changed:\n- deleted, and not moved or copied anywhere: b\n", "made c:\n+hello", "moved a to old/a", "Move both to the old folder.")
+	equal(r, len(r.server.Requests()), 4)
+}
+
+func TestAStrongModelOrAProvenChangeGetsNoReview(t *testing.T) {
+	for name, tweak := range map[string]func(*engine.Config){
+		"native":  inMode("native"),
+		"checked": func(c *engine.Config) { inMode("guided")(c); attempting(0)(c) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, tweak, reviewing)
+			r.server.Form(fakemodel.Say(wantsAChange))
+			r.server.Script(asJSON(write("count", "3")))
+			r.run("Make the count three.", journal.Completed)
+			equal(r, len(r.server.Requests()), 2)
+		})
+	}
+}
+
+func TestARequestOfSeveralStepsIsSetOneAtATime(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(`{"wants": "create", "steps": 2}`))
+	r.server.Script(fakemodel.Say(`{"steps": ["Make a.", "Copy it to b."]}`), asJSON(write("a", "x")), answer("Made."), asJSON(shell("cp a b")), answer("Copied."))
+	r.run("Hello. Make a. Put x in it. Copy it to b.", journal.Completed)
+	requests := r.server.Requests()
+	r.contains(requests[1].News(), "only step 1 of 2, and then answer: Hello. Make a. Put x in it.")
+	equal(r, strings.Contains(requests[2].Text(), "step 2 of"), false)
+	r.contains(requests[3].News(), "only step 2 of 2, and then answer: Copy it to b")
+	equal(r, r.file("b"), "x")
+}
+
+func TestAQuestionOnTablesIsAnsweredByAQueryThatWorks(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("sales.csv", "town,units\nOslo,3\nBergen,4\n")
+	r.server.Script(guidedStep("query", `{}`), block("SELECT sum(unit) FROM sales"), guidedStep("query", `{}`), block("SELECT sum(units) FROM sales"), answer("7"))
+	r.run("How many units are in sales.csv?", journal.Completed)
+	r.contains(r.server.Requests()[0].Text(), "sales(town, units)")
+	equal(r, strings.Contains(r.server.Requests()[0].Text(), "Bergen") || strings.Contains(r.offered(0), "read_file"), false)
+	equal(r, r.offered(2), "query")
+	r.contains(r.offered(4), "answer")
+	r.contains(r.lastRequest().News(), "\n7")
+}
+
+func TestAFixIsFirstTriedByRewritingAFunction(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "fee() {\n  echo 4\n}\nfee\n")
+	r.put("test_cart.sh", shippingTest)
+	r.server.Form(fakemodel.Say(`{"wants": "fix", "check": "sh test_cart.sh"}`))
+	r.server.Script(guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`), block("fee() {\n  echo 5\n}"))
+	r.run("sh test_cart.sh fails. Fix cart.sh.", journal.Completed)
+	schema, _ := r.sent(0)
+	r.contains(schema, `"name":{"enum":["fee"]}`)
+	equal(r, r.offered(0), "read_file list_files search edit_function shell answer")
+	equal(r, r.file("cart.sh"), "fee() {\n  echo 5\n}\nfee\n")
+}
