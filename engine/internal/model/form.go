@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
@@ -53,18 +52,13 @@ func wantsOf(name string) journal.Wants {
 	return ""
 }
 
-// formSchema lets a guided model, which has seen examples, stop after the kind of a request that changes nothing.
-func formSchema(guided bool) json.RawMessage {
+func formSchema() json.RawMessage {
 	var names []string
 	for _, k := range kinds {
 		names = append(names, rawjson.Quote(k.name))
 	}
-	required := `"wants","check","steps","change_tests"`
-	if guided {
-		required = `"wants"`
-	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},"steps":{"type":"integer"},`+
-		`"change_tests":{"type":"boolean"}},"required":[%s],"additionalProperties":false}`, strings.Join(names, ","), required)
+	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},"change_tests":{"type":"boolean"},`+
+		`"steps":{"type":"integer"}},"required":["wants","check","change_tests","steps"],"additionalProperties":false}`, strings.Join(names, ","))
 }
 
 // withForm teaches the form in a prefix, where the server keeps it cached. Each form then costs only a few tokens.
@@ -85,7 +79,7 @@ func withForm(prefix journal.Prefix) journal.Prefix {
 // FillForm asks what a request wants. It adds one turn to the conversation as Ask would send it, so the server keeps its cache.
 // The reply is as the model wrote it. If that cannot be read, the form is the zero one.
 func (m *Model) FillForm(ctx context.Context, q Question, request string) (journal.Form, journal.Reply, error) {
-	reply, written, err := m.askAbout(ctx, q, formQuestion(q, request), formSchema(q.Prefix.Mode == mode.Guided), formTokens)
+	reply, written, err := m.askAbout(ctx, q, formQuestion(q, request), formSchema(), formTokens)
 	return readForm(reply.Text, written), reply, err
 }
 
