@@ -17,7 +17,7 @@ func TestAGuidedModelWritesCodeOutsideJSONAndKeepsItsCache(t *testing.T) {
 		r.server.Form(fakemodel.Say(wantsAChange))
 		r.server.Script(
 			guidedStep("write_file", `{"path": "a.json"}`), hanging("Here it is:\n```json\n{\"key\": \"a\\\\b\"}\n```\n"),
-			guidedStep("edit_file", `{"path": "a.json"}`), block(`"key"`), block(`"lock"`),
+			guidedStep("edit_file", `{"path": "a.json", "old_string": "key", "new_string": "lock"}`),
 			guidedStep("shell", `{}`), block("cp a.json b.json\necho \"copied\""),
 			answer("Done."))
 		r.run("Work.", journal.Completed)
@@ -34,6 +34,7 @@ func TestAGuidedModelWritesCodeOutsideJSONAndKeepsItsCache(t *testing.T) {
 		code, _ := r.sent(1)
 		equal(r, strings.Contains(choice, `"content"`) || strings.Contains(choice, `"command"`), false)
 		equal(r, code, "")
+		r.contains(requests[1].News(), "For this request: Work.", "the text for a.json")
 	}, inMode("guided"))
 }
 

@@ -127,10 +127,8 @@ func MapText(body Body, f func(string) string) Body {
 		return b
 	case Reply:
 		each(&b.Text, &b.Reasoning, &b.Written, &b.Garbled, &b.Reason)
-		b.Calls, b.Unmended, b.Blocks = slices.Clone(b.Calls), slices.Clone(b.Unmended), slices.Clone(b.Blocks)
-		for i := range b.Blocks {
-			each(&b.Blocks[i].Written)
-		}
+		each(&b.Block.Question, &b.Block.Written)
+		b.Calls, b.Unmended = slices.Clone(b.Calls), slices.Clone(b.Unmended)
 		for _, calls := range [][]Call{b.Calls, b.Unmended} {
 			for i := range calls {
 				each(&calls[i].Arguments, &calls[i].Reason)

@@ -118,18 +118,19 @@ type Reply struct {
 	Reason         string `json:"reason,omitempty"`      // why the model stops here, if it was asked to say
 
 	// These let the request and the response be rebuilt exactly.
-	Shape    Shape   `json:"shape,omitzero"`
-	Blocks   []Block `json:"blocks,omitempty"`   // the further replies in which a guided model wrote its call's code
-	InText   bool    `json:"in_text,omitempty"`  // Calls were parsed from Written
-	Unmended []Call  `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
+	Shape    Shape  `json:"shape,omitzero"`
+	Block    Block  `json:"block,omitzero"`     // the further reply in which a guided model wrote its call's code
+	InText   bool   `json:"in_text,omitempty"`  // Calls were parsed from Written
+	Unmended []Call `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
 
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
 }
 
-// Block is the reply to a guided model's request for one argument.
+// Block is a guided model's reply to the question for one argument.
 type Block struct {
-	Written string `json:"written"`
-	Usage   Usage  `json:"usage"` // its Completion and Writing are counted in the Reply's too
+	Question string `json:"question"`
+	Written  string `json:"written"`
+	Usage    Usage  `json:"usage"` // its Completion and Writing are counted in the Reply's too
 }
 
 // Shape holds the options that a request was built with, besides the prefix and the conversation.

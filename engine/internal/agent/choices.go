@@ -24,6 +24,7 @@ const maxQueryRetries = 2
 
 func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
 	question.UnneededTools, question.Functions = s.guards.UnneededTools(session), seenFunctions(session)
+	question.MayAdd = !mendsCode(session.Request)
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}

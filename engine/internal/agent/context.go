@@ -188,7 +188,7 @@ func (c *contextLoader) showTables(ctx context.Context, named, listed []string) 
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
 func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
 	session := c.Log.State()
-	if !session.Prefix.Offers("read_file") {
+	if !session.Prefix.Offers("read_file") || session.Request.Kind == "move" { // it would answer with the content, and move nothing
 		return nil
 	}
 	wanted := lists.Distinct(slices.Concat(named, mention.UnderTest(named, listed)))

@@ -147,9 +147,7 @@ func (t *Task) askOnce(ctx context.Context) (journal.Reply, error) {
 		reply.Text = check.JSONIn(reply.Text)
 	}
 	reply.Usage.Cost = t.Router.Cost(session.Prefix.Model, reply.Usage)
-	for _, block := range reply.Blocks {
-		reply.Usage.Cost += t.Router.Cost(session.Prefix.Model, journal.Usage{Prompt: block.Usage.Prompt, Cached: block.Usage.Cached})
-	}
+	reply.Usage.Cost += t.Router.Cost(session.Prefix.Model, journal.Usage{Prompt: reply.Block.Usage.Prompt, Cached: reply.Block.Usage.Cached})
 	if reply.Usage.Prompt > 0 {
 		reply.Usage.Estimate = window.Estimate(session)
 	}

@@ -169,7 +169,7 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 		reply.Calls = nil
 	}
 	if q.Prefix.Mode == mode.Guided {
-		if reply, err = m.askForBlocks(ctx, q, r, reply, show); err != nil {
+		if reply, err = m.askForBlock(ctx, q, r, reply, show); err != nil {
 			return journal.Reply{}, cmp.Or(ctx.Err(), err)
 		}
 	}

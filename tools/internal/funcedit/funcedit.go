@@ -36,6 +36,7 @@ type merge struct {
 	file, code    *outline.File
 	target, given outline.Statement // the named function, in the file and in the code
 	splices       []splice
+	adds          bool // the code only adds functions, which go below the target
 }
 
 // Replace puts code in place of the function of that name. Both texts have LF line ends. Its errors are for the model.
@@ -45,10 +46,13 @@ func Replace(path, text, name, code string) (Result, error) {
 	if m.file, err = outline.Parse(path, text); err != nil {
 		return Result{}, fmt.Errorf("Cannot find the functions in %s: %w. Use edit_file.", path, err)
 	}
-	if m.target, err = findTarget(m.file, path, name); err != nil {
+	code = unfenced(code)
+	if m.target, m.adds = lastIfAllNew(m.file, path, code); m.adds { // the merge needs a function that both texts have
+		code += "\n\n" + strings.Join(m.file.Lines[m.target.First-1:m.target.Last], "\n")
+	} else if m.target, err = findTarget(m.file, path, name); err != nil {
 		return Result{}, err
 	}
-	if m.code, err = outline.Parse(path, unfenced(code)); err != nil {
+	if m.code, err = outline.Parse(path, code); err != nil {
 		return Result{}, fmt.Errorf("Nothing was written: code cannot be read, as %w. Send the whole of %s again.", err, m.target.Name)
 	}
 	if m.given, err = m.findGiven(); err != nil {
@@ -63,6 +67,23 @@ func Replace(path, text, name, code string) (Result, error) {
 		return Result{}, fmt.Errorf("Nothing was written: that code does not fit in place of %s. Send only that function, or use edit_file.", m.target.Name)
 	}
 	return m.Result, nil
+}
+
+// lastIfAllNew returns the file's last function, if the code has functions, and the file has none of their names.
+// Those of a class are left to edit_file, as their place is not clear.
+func lastIfAllNew(file *outline.File, path, code string) (last outline.Statement, allNew bool) {
+	given, err := outline.Parse(path, code)
+	if err != nil {
+		return last, false
+	}
+	isFunction := func(s outline.Statement) bool { return s.Kind == outline.Function }
+	old, functions := file.Select(isFunction), given.Select(isFunction)
+	if len(old) == 0 || len(functions) == 0 || slices.ContainsFunc(functions, func(s outline.Statement) bool {
+		return !s.Sure || slices.ContainsFunc(old, func(had outline.Statement) bool { return had.Name == s.Name })
+	}) || slices.ContainsFunc(old, func(s outline.Statement) bool { return s.Depth > 0 }) {
+		return last, false
+	}
+	return old[len(old)-1], old[len(old)-1].Sure
 }
 
 func findTarget(file *outline.File, path, name string) (outline.Statement, error) {
@@ -236,11 +257,15 @@ func (m *merge) add(s outline.Statement) {
 		return
 	}
 	indent := outline.Indent(m.file.Lines[places[0].Head-1])
-	lines := append(reindent(m.code, s, indent, unitOf(m.file, m.target)), "")
+	lines, gap := reindent(m.code, s, indent, unitOf(m.file, m.target)), []string{""}
 	if m.file.Language == outline.Python && indent == "" {
-		lines = append(lines, "")
+		gap = append(gap, "")
 	}
-	m.splices = append(m.splices, splice{places[0].Comment, places[0].Comment, lines})
+	if below := m.target.Last + 1; m.adds && s.Kind == outline.Function {
+		m.splices = append(m.splices, splice{below, below, slices.Concat(gap, lines)})
+	} else {
+		m.splices = append(m.splices, splice{places[0].Comment, places[0].Comment, slices.Concat(lines, gap)})
+	}
 	m.Added, m.SameCode = append(m.Added, s.Name), false
 }
 

@@ -61,3 +61,13 @@ func FuzzReplace(f *testing.F) {
 		}
 	})
 }
+
+func TestAFunctionThatTheFileLacksIsAddedAndReplacesNone(t *testing.T) {
+	const old, added = "def shout(s):\n    return s.upper()\n", "def whisper(s):\n    return s.lower()\n"
+	for _, name := range []string{"whisper", "shout"} {
+		got, err := funcedit.Replace("a.py", old+"\nshout('a')\n", name, added)
+		if want := old + "\n\n" + added + "\nshout('a')\n"; err != nil || got.Text != want || got.Replaced != nil {
+			t.Errorf("as %s: got %q, %v; want %q", name, got.Text, err, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package mode
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -13,7 +14,10 @@ import (
 )
 
 // A small model writes worse code inside a JSON string. So a guided call names only its tool and short arguments,
-// and each argument that holds code is then asked for in a request of its own, as a fenced block.
+// and the argument that holds code is then asked for in a request of its own, as a fenced block.
+
+// maxRepeated is the longest request that is said again with the question for a block, in bytes.
+const maxRepeated = 400
 
 // Block is an argument that a guided model writes as plain text.
 type Block struct {
@@ -23,11 +27,9 @@ type Block struct {
 	path           string
 }
 
-// blocks lists them in the order in which they are asked for.
+// blocks lists them. edit_file has none: asked for its lines apart, a small model copies the whole file and alters it at random.
 var blocks = []Block{
 	{tool: "write_file", argument: "content", question: "Write the text for %s in a code block."},
-	{tool: "edit_file", argument: "old_string", question: "Copy the lines of %s that must change into a code block."},
-	{tool: "edit_file", argument: "new_string", question: "Now write what replaces those lines of %s in a code block."},
 	{tool: "edit_function", argument: "code", question: "Write the new %s in a code block, with no docstring."},
 	{tool: "shell", argument: "command", question: "Write the command in a code block.", language: "bash"},
 	{tool: "query", argument: "sql", question: "Write the SQL in a code block.", language: "sql"},
@@ -37,42 +39,49 @@ func isBlock(tool, argument string) bool {
 	return slices.ContainsFunc(blocks, func(b Block) bool { return b.tool == tool && b.argument == argument })
 }
 
-// blocksOf returns a call's blocks, whether it has their arguments yet or not.
-func blocksOf(call journal.Call) (all []Block) {
+// blockOf returns a call's block, whether the call has that argument yet or not.
+func blockOf(call journal.Call) (Block, bool) {
+	i := slices.IndexFunc(blocks, func(b Block) bool { return b.tool == call.Name })
+	if i < 0 {
+		return Block{}, false
+	}
 	var named struct{ Path, Name string }
 	_ = json.Unmarshal([]byte(call.Arguments), &named) // the gate reports a call that lacks them
-	subject := named.Path
-	if call.Name == "edit_function" {
-		subject = named.Name
-	}
-	for _, b := range blocks {
-		if b.tool == call.Name {
-			b.path, b.question = named.Path, strings.Replace(b.question, "%s", subject, 1)
-			all = append(all, b)
-		}
-	}
-	return all
+	b := blocks[i]
+	b.path, b.question = named.Path, strings.Replace(b.question, "%s", cmp.Or(named.Name, named.Path), 1)
+	return b, true
 }
 
-// NextBlock returns the argument that a guided reply's call still lacks.
-func NextBlock(reply journal.Reply) (Block, bool) {
+// MissingBlock returns the argument that a guided reply's call still lacks.
+func MissingBlock(reply journal.Reply, q Question) (Block, bool) {
 	if len(reply.Calls) != 1 || reply.CutOff || !isOneObject(reply.Written) {
 		return Block{}, false
 	}
+	b, hasOne := blockOf(reply.Calls[0])
 	given, _ := rawjson.ParseObject(reply.Calls[0].Arguments)
-	for _, b := range blocksOf(reply.Calls[0]) {
-		if given.Get(b.argument) == "" {
-			return b, true
+	if job := presentJob(q.Conversation); job != "" && len(job) <= maxRepeated {
+		b.question = "For this request: " + job + "\n\n" + b.question
+	}
+	return b, hasOne && given.Get(b.argument) == ""
+}
+
+// presentJob is the user's last message, or the step of it that the model has been set. A few turns on, it has lost sight of that.
+func presentJob(conversation []journal.Event) string {
+	for _, event := range slices.Backward(conversation) {
+		if message, isMessage := event.Body.(journal.Message); isMessage {
+			return message.Text
+		} else if hint, _ := event.Body.(journal.Hint); hint.Part > 0 {
+			return hint.Text
 		}
 	}
-	return Block{}, false
+	return ""
 }
 
 func isOneObject(text string) bool { return rawjson.StartsObject(text) && json.Valid([]byte(text)) }
 
 // Request extends the request that got the reply, so the server has only the question to read.
 func (b Block) Request(first wire.Request, reply journal.Reply) wire.Request {
-	added := append(writtenTurns(reply), wire.Turn{Role: wire.RoleUser, Text: b.question})
+	added := []wire.Turn{assistantTurn(reply, reply.Written), {Role: wire.RoleUser, Text: b.question}}
 	first.Turns, first.Schema = slices.Concat(first.Turns, added), nil
 	first.Size += wire.Estimate(added, nil)
 	return first
@@ -95,7 +104,7 @@ func (b Block) holdsFences() bool {
 // Fill adds the model's answer to the reply's call. If there is no whole block in it, the reply becomes a garbled one.
 func (b Block) Fill(reply, raw journal.Reply) journal.Reply {
 	text, written, found := b.read(raw)
-	reply.Blocks = append(slices.Clip(reply.Blocks), journal.Block{Written: written, Usage: raw.Usage})
+	reply.Block = journal.Block{Question: b.question, Written: written, Usage: raw.Usage}
 	reply.Usage.Completion += raw.Usage.Completion
 	reply.Usage.Writing += raw.Usage.Writing
 	switch {
@@ -132,34 +141,28 @@ func (b Block) read(raw journal.Reply) (text, written string, found bool) {
 	return text, written, found
 }
 
-// writtenTurns gives a call as the model wrote it, with the question before each block.
+// writtenTurns gives a call as the model wrote it, with the question for its block.
 func writtenTurns(reply journal.Reply) []wire.Turn {
 	turns := []wire.Turn{assistantTurn(reply, reply.Written)}
-	asked := blocksOf(reply.Calls[0])
-	head, _ := rawjson.ParseObject(reply.Written)
-	given, _ := rawjson.ParseObject(head.Get("arguments"))
-	asked = slices.DeleteFunc(asked, func(b Block) bool { return given.Get(b.argument) != "" })
-	for i, block := range reply.Blocks[:min(len(reply.Blocks), len(asked))] {
-		turns = append(turns, wire.Turn{Role: wire.RoleUser, Text: asked[i].question}, wire.Turn{Role: wire.RoleAssistant, Text: block.Written})
+	if block := reply.Block; block.Question != "" {
+		turns = append(turns, wire.Turn{Role: wire.RoleUser, Text: block.Question}, wire.Turn{Role: wire.RoleAssistant, Text: block.Written})
 	}
 	return turns
 }
 
 // tidyTurns gives a call as a guided model should have written it.
 func tidyTurns(call journal.Call) []wire.Turn {
-	head, _ := rawjson.ParseObject(call.Arguments)
-	var turns []wire.Turn
-	for _, b := range blocksOf(call) {
-		var text string
-		if json.Unmarshal([]byte(head.Get(b.argument)), &text) == nil {
-			head = head.Without(b.argument)
-			turns = append(turns, wire.Turn{Role: wire.RoleUser, Text: b.question}, wire.Turn{Role: wire.RoleAssistant, Text: fenced(text, b.fenceLanguage())})
-		}
+	given, _ := rawjson.ParseObject(call.Arguments)
+	var text string
+	b, hasOne := blockOf(call)
+	if !hasOne || json.Unmarshal([]byte(given.Get(b.argument)), &text) != nil {
+		return []wire.Turn{{Role: wire.RoleAssistant, Text: callJSON(call.Name, call.Arguments)}}
 	}
-	if turns != nil {
-		call.Arguments = head.String()
+	return []wire.Turn{
+		{Role: wire.RoleAssistant, Text: callJSON(call.Name, given.Without(b.argument).String())},
+		{Role: wire.RoleUser, Text: b.question},
+		{Role: wire.RoleAssistant, Text: fenced(text, b.fenceLanguage())},
 	}
-	return append([]wire.Turn{{Role: wire.RoleAssistant, Text: callJSON(call.Name, call.Arguments)}}, turns...)
 }
 
 func (b Block) fenceLanguage() string {

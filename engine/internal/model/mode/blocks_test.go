@@ -14,7 +14,7 @@ func written(t *testing.T, path, reply string) (content string, found bool) {
 	t.Helper()
 	call := journal.Call{Name: "write_file", Arguments: `{"path": "` + path + `"}`}
 	head := journal.Reply{Calls: []journal.Call{call}, Written: callJSON(call.Name, call.Arguments)}
-	block, _ := NextBlock(head)
+	block, _ := MissingBlock(head, Question{})
 	filled := block.Fill(head, journal.Reply{Text: reply})
 	if len(filled.Calls) == 0 {
 		return "", false

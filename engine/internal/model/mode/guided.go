@@ -55,7 +55,7 @@ func (guided) Prefix(plain journal.Prefix) journal.Prefix {
 }
 
 func (guided) Request(r wire.Request, q Question) wire.Request {
-	r.Turns, r.Schema, r.Think = history(q, guidedTurns), guidedSchema(q), cmp.Or(r.Think, "off")
+	r.Turns, r.Schema, r.Think = history(q, guidedTurns), replySchema(q, r.RawPatterns, false), cmp.Or(r.Think, "off")
 	if r.Temperature == nil {
 		r.Temperature = new(0.0)
 		if len(q.RepeatedTools) > 0 || babbledLast(q.Conversation) {

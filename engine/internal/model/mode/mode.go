@@ -64,6 +64,8 @@ type Question struct {
 	Only string
 	// Functions holds, by path, the functions that the model has seen. Under a schema, one to rewrite is among them.
 	Functions map[string][]string
+	// MayAdd lets that name be a new one.
+	MayAdd bool
 	// Varied asks for another reply than the likeliest, which an earlier attempt has had.
 	Varied bool
 	// AnswerSchema, if set, is what the final answer must fit.

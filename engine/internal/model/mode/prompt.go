@@ -26,7 +26,7 @@ func (prompt) Prefix(plain journal.Prefix) journal.Prefix {
 func (prompt) Request(r wire.Request, q Question) wire.Request {
 	r.Turns = history(q, promptTurns)
 	if q.Constrain {
-		r.Schema = replySchema(q, r.RawPatterns)
+		r.Schema = replySchema(q, r.RawPatterns, true)
 	}
 	return r
 }

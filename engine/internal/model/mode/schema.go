@@ -12,42 +12,34 @@ import (
 	"agent/reins/store/journal"
 )
 
-// replySchema is what a reply must fit that gives a whole call. The model never sees it, so changing it keeps the cache.
-func replySchema(q Question, rawPatterns bool) json.RawMessage {
-	return choiceSchema(q, func(tool string, p *parameter) bool {
-		if rawPatterns && isBlock(tool, p.name) && !isQuoted(tool, p.name, q) {
-			p.schema = codeString()
-		}
-		return true
-	})
-}
-
-// guidedSchema is like replySchema, for a call whose blocks are asked for afterwards.
-func guidedSchema(q Question) json.RawMessage {
-	return choiceSchema(q, func(tool string, p *parameter) bool { return !isBlock(tool, p.name) || isQuoted(tool, p.name, q) })
-}
-
-// choiceSchema offers each tool that can apply. adjust may change an argument, and reports whether it is wanted.
+// replySchema is what this round's reply must fit. The model never sees it, so changing it keeps the cache.
 // It is built as text because the order of properties is the order in which the model must write them.
-func choiceSchema(q Question, adjust func(tool string, p *parameter) bool) json.RawMessage {
+func replySchema(q Question, rawPatterns, withBlocks bool) json.RawMessage {
 	var choices []string
 	for _, tool := range withAnswer(q.Prefix.Tools) {
-		if !isOnOffer(tool.Name, q) {
-			continue
+		if isOnOffer(tool.Name, q) {
+			choices = append(choices, callSchema(tool, q, rawPatterns, withBlocks))
 		}
-		var arguments []parameter
-		for _, p := range parameters(tool) {
-			need, hidden := hiddenUntilNeeded[[2]string{tool.Name, p.name}]
-			if p.schema = argumentSchema(tool.Name, p, q); (p.required || !hidden || wasNeeded(q.Conversation, need)) && adjust(tool.Name, &p) {
-				arguments = append(arguments, p)
-			}
-		}
-		choices = append(choices, objectSchema([]parameter{
-			{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
-			{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
-		}))
 	}
 	return json.RawMessage(`{"anyOf":[` + strings.Join(choices, ",") + `]}`)
+}
+
+func callSchema(tool journal.Tool, q Question, rawPatterns, withBlocks bool) string {
+	var arguments []parameter
+	for _, p := range parameters(tool) {
+		if rawPatterns && (isBlock(tool.Name, p.name) || p.name == "old_string" || p.name == "new_string") {
+			p.schema = codeString()
+		}
+		need, hidden := hiddenUntilNeeded[[2]string{tool.Name, p.name}]
+		if (p.required || !hidden || wasNeeded(q.Conversation, need)) && (withBlocks || !isBlock(tool.Name, p.name)) {
+			p.schema = argumentSchema(tool.Name, p, q)
+			arguments = append(arguments, p)
+		}
+	}
+	return objectSchema([]parameter{
+		{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
+		{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
+	})
 }
 
 func isOnOffer(tool string, q Question) bool {
@@ -64,11 +56,6 @@ func isOnOffer(tool string, q Question) bool {
 	return !opensFile(tool) || q.Paths == nil || len(q.Paths) > 0
 }
 
-// isQuoted reports whether an argument is held to the text that the last result quoted.
-func isQuoted(tool, argument string, q Question) bool {
-	return tool == "edit_file" && argument == "old_string" && closestText(q.Conversation) != ""
-}
-
 func enumOf(values []string) json.RawMessage {
 	encoded, _ := json.Marshal(values) // strings always encode
 	return fmt.Appendf(nil, `{"enum":%s}`, encoded)
@@ -81,9 +68,9 @@ func argumentSchema(tool string, p parameter, q Question) json.RawMessage {
 		return enumOf(q.Paths)
 	case tool == "edit_function" && p.name == "path":
 		return enumOf(slices.Sorted(maps.Keys(q.Functions)))
-	case tool == "edit_function" && p.name == "name":
+	case tool == "edit_function" && p.name == "name" && !q.MayAdd:
 		return enumOf(slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(q.Functions))...)))))
-	case isQuoted(tool, p.name, q):
+	case tool == "edit_file" && p.name == "old_string" && closestText(q.Conversation) != "":
 		return json.RawMessage(`{"const":` + rawjson.Quote(closestText(q.Conversation)) + `}`)
 	case tool == answerTool.Name && p.name == "text" && q.AnswerSchema != nil && !bytes.Contains(q.AnswerSchema, []byte(`"$ref"`)): // a $ref would not resolve once nested
 		return q.AnswerSchema

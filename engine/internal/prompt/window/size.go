@@ -125,7 +125,7 @@ func eventTokens(event journal.Event) int {
 		}
 		return tokens.Count(body.Output) + perTurn + perCall
 	case journal.Reply:
-		said := tokens.Count(body.Text)
+		said := tokens.Count(body.Text, body.Block.Question)
 		for _, call := range body.Calls {
 			said += tokens.Count(call.Name, call.Arguments, call.Reason) + perCall
 		}

@@ -81,7 +81,7 @@ func (c *Compaction) squeeze(u *unit, room int) bool {
 // cutReply holds a reply's text, and each string in its calls' arguments, to a limit.
 func cutReply(reply journal.Reply, limit int) (shorter journal.Reply, changed bool) {
 	shorter = reply
-	shorter.Text, shorter.Calls, shorter.Written = tokens.Fit(reply.Text, limit), slices.Clone(reply.Calls), ""
+	shorter.Text, shorter.Calls, shorter.Written, shorter.Block = tokens.Fit(reply.Text, limit), slices.Clone(reply.Calls), "", journal.Block{}
 	for i, call := range reply.Calls {
 		if tokens.Count(call.Arguments) > limit {
 			shorter.Calls[i].Arguments = cutArguments(call.Arguments, limit)
