@@ -41,7 +41,7 @@ func withSkill(t *testing.T, instructions string) func(*engine.Config) {
 }
 
 func inSmallWindow(mode string) func(*engine.Config) {
-	return func(c *engine.Config) { c.Model.ToolCalls, c.Model.Context, c.Guards.Review = mode, 4096, false }
+	return func(c *engine.Config) { c.Model.ToolCalls, c.Model.Context = mode, 4096 }
 }
 
 func guidedStep(tool, arguments string) fakemodel.Step {

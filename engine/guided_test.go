@@ -88,10 +88,8 @@ func TestACommandThatIsToFollowAnEditDoesNotRunBeforeIt(t *testing.T) {
 	equal(r, r.outcomes()+" "+r.file("deployed"), "ok ok new")
 }
 
-func reviewing(c *engine.Config) { c.Guards.Review = true }
-
 func TestAGuidedModelIsShownOnceWhatItChangedAndFirstWhatIsLost(t *testing.T) {
-	r := newRig(t, fakemodel.Ollama, inMode("guided"), reviewing)
+	r := newRig(t, fakemodel.Ollama, inMode("guided"))
 	r.put("a", "first\n")
 	r.put("b", "second\n")
 	r.server.Form(fakemodel.Say(`{"wants": "move"}`))
@@ -101,16 +99,17 @@ func TestAGuidedModelIsShownOnceWhatItChangedAndFirstWhatIsLost(t *testing.T) {
 	equal(r, len(r.server.Requests()), 4)
 }
 
-func TestAStrongModelOrAProvenChangeGetsNoReview(t *testing.T) {
-	for name, tweak := range map[string]func(*engine.Config){
-		"native":  inMode("native"),
-		"checked": func(c *engine.Config) { inMode("guided")(c); attempting(0)(c) },
-	} {
+func TestAStrongModelAProvenChangeOrOneEditGetsNoReview(t *testing.T) {
+	for name, test := range map[string]struct {
+		mode, command string
+		checks        []string
+	}{"native": {"native", "rm a", nil}, "proven": {"guided", "rm a", []string{"test ! -e a"}}, "one edit": {"guided", "echo more >> a", nil}} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, fakemodel.Ollama, tweak, reviewing)
+			r := newRig(t, fakemodel.Ollama, inMode(test.mode), func(c *engine.Config) { c.Checks.Commands = test.checks })
+			r.put("a", "first\n")
 			r.server.Form(fakemodel.Say(wantsAChange))
-			r.server.Script(asJSON(write("count", "3")))
-			r.run("Make the count three.", journal.Completed)
+			r.server.Script(asJSON(shell(test.command)))
+			r.run("Work.", journal.Completed)
 			equal(r, len(r.server.Requests()), 2)
 		})
 	}

@@ -14,10 +14,7 @@ import (
 )
 
 func inMode(mode string) func(*engine.Config) {
-	return func(c *engine.Config) {
-		c.Model.ToolCalls = mode
-		c.Guards.Review = false // it takes a step of a script; small_test.go has it on
-	}
+	return func(c *engine.Config) { c.Model.ToolCalls = mode }
 }
 
 // asJSON is a call as a guided model writes it.

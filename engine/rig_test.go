@@ -90,8 +90,8 @@ func (r *rig) must(err error) {
 // until takes updates, one at the least, until done.
 func (r *rig) until(done func() bool) {
 	r.Helper()
-	patience := time.Minute
-	if r.server == nil { // a real model
+	patience := 5 * time.Minute // only a hang may take that long, however busy the machine
+	if r.server == nil {        // a real model
 		patience = 20 * time.Minute
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), patience)

@@ -97,8 +97,8 @@ func (v *verifier) review(checks []journal.Check) bool {
 	if !v.Config.Guards.Review || !v.isGuided() || proven || v.reviewed == len(session.Messages) {
 		return false
 	}
-	recap := v.Files.Recap(session.Changes)
-	if recap == "" {
+	recap, hasLoss := v.Files.Recap(session.Changes)
+	if recap == "" || !hasLoss && session.Parts == nil { // shown one edit, a small model makes it again, and then reverses it
 		return false
 	}
 	v.reviewed = len(session.Messages)

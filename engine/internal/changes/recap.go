@@ -17,7 +17,7 @@ const (
 
 // Recap tells the model what some changes come to: first the files whose content is now nowhere, and then each change.
 // It is empty if they come to nothing.
-func (t *Tracker) Recap(made []journal.Change) string {
+func (t *Tracker) Recap(made []journal.Change) (recap string, hasLoss bool) {
 	nets := journal.Visible(journal.Net(made))
 	moves, kept := journal.Moves(nets), map[string]bool{}
 	for _, net := range nets {
@@ -43,7 +43,7 @@ func (t *Tracker) Recap(made []journal.Change) string {
 	if more := len(nets) - maxRecapFiles; more > 0 {
 		lines = append(lines, "- and "+lists.Plural(more, "more change"))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n"), lost != nil
 }
 
 func (t *Tracker) recapOne(net journal.NetChange, movedFrom string) string {

@@ -35,7 +35,7 @@ type Config struct {
 	Completion   int    // times that failed checks go back to the model before the task fails; at 0 the first failure ends it
 	Syntax       bool   // changed files must parse
 	ProjectCheck bool   // in guided mode, a change with no check is judged by the project's own tests
-	Review       bool   // a guided model is shown what it has changed, once, before a task with no check ends
+	Review       bool   // a guided model is shown what it has changed, once, after a deletion or several steps
 	Steps        bool   // a guided model gets a request of several steps one step at a time
 	Judge        bool   // a model reads the goal and the evidence
 }

@@ -61,7 +61,7 @@ func Replace(path, text, name, code string) (Result, error) {
 	m.addImports()
 	m.mergeStatements()
 	if m.Text = m.apply(); m.Text == text {
-		return Result{}, errors.New("Nothing was written: that is the same code as before. Send code that works differently.")
+		return Result{}, errors.New("Nothing was written: that is the same code as before. If it is right, answer. If not, send code that works differently.")
 	}
 	if after, err := outline.Parse(path, m.Text); err != nil || len(after.Find(m.target.FullName())) != 1 {
 		return Result{}, fmt.Errorf("Nothing was written: that code does not fit in place of %s. Send only that function, or use edit_file.", m.target.Name)
