@@ -111,6 +111,8 @@ func everyKind() []journal.Event {
 		journal.Undone{Task: "r", Changes: []journal.Change{index}, Pending: true, Rewind: 2},
 		journal.Moved{To: journal.Paused, Evidence: &journal.Evidence{Unsure: []string{"b"}, Git: true, Uncovered: []string{"big/ (why)"}}},
 		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Later: []journal.Change{index}},
+		journal.Baseline{Command: "make test", Passed: true},
+		journal.Restarted{Attempt: 2, Of: 8, From: 6, Why: "it failed"},
 	)
 }
 

@@ -37,7 +37,7 @@ func (Undone) kind() string      { return "restored" }
 func (Forked) kind() string      { return "forked" }
 func (Loaded) kind() string      { return "loaded" }
 func (Restarted) kind() string   { return "restarted" }
-func (Baseline) kind() string    { return "baseline" }
+func (Baseline) kind() string    { return "project_check" } // format 1 used "baseline"
 func (Renamed) kind() string     { return "renamed" }
 
 var decoders = map[string]func([]byte) (Body, error){

@@ -74,6 +74,7 @@ max_tokens = 2_000
 max_tool_calls = 3
 max_time = "4m"
 max_cost = 0.5
+attempts = 6
 [guards]
 repeat = 2
 repeat_pause = 4
@@ -87,6 +88,9 @@ damage = true
 completion = 10
 syntax = 0
 judge = true
+project_check = false
+review = false
+steps = false
 [checks]
 commands = ["a, b", "c"]
 outputs = ["d"]
@@ -118,6 +122,7 @@ func TestEveryKeyArrivesHoweverTheFileWasSaved(t *testing.T) {
 			Headers: map[string]string{"X-Team": "tools"}, Context: 8192, ToolCalls: "guided", Temperature: new(0.0), Think: "off",
 			MaxOutputTokens: 512, KeepAlive: "-1s", FirstTokenTimeout: time.Minute, IdleTimeout: 30 * time.Second, MaxConcurrent: 2,
 		},
+		Attempts:     6,
 		SystemPrompt: "Be brief.\nBe kind.", Budget: journal.Budget{Rounds: 1, Tokens: 2000, Calls: 3, Time: 4 * time.Minute, Cost: 0.5},
 		ToolTimeout: 5 * time.Second, Tools: []string{"search"}, Approve: engine.ApproveEdits,
 		Allow: []string{"go test *"}, Deny: []string{"rm *", "fetch *.test"},
@@ -194,7 +199,7 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
 		`policy.allow = ["touch *"]`, `sandbox.mode = "off"`, `sandbox.writable = ["~"]`, `model.embed = "dear"`,
 		`memory.limit = 1`, `memory.enabled = true`, `memory.extract = true`,
-		`plugins.mine = { command = "x" }`, `tools.effects.query = "read"`,
+		`plugins.mine = { command = "x" }`, `tools.effects.lookup = "read"`,
 	} {
 		from := scratch(t, user, "\n"+line)
 		got := load(t, from)
