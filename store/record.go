@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -166,7 +167,7 @@ func putBlob(blobs *bolt.Bucket, key, data []byte) ([]byte, error) {
 	if stored := blob.Get(key); stored != nil && bytes.Equal(stored, data) {
 		return hash[:], nil
 	}
-	return hash[:], blob.Put(key, data)
+	return hash[:], cmp.Or(database.CheckOrderAround(blobs, hash[:]), blob.Put(key, data))
 }
 
 // getBlob returns nil for a blob that is missing or damaged. The bytes last only as long as the transaction.

@@ -3,6 +3,7 @@ package database
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"iter"
 
 	bolt "go.etcd.io/bbolt"
@@ -80,4 +81,26 @@ func checkBucket(bucket *bolt.Bucket) []uint64 {
 		panic(err)
 	}
 	return pages
+}
+
+// CheckOrderAround returns ErrDamaged unless a key can be found, among a page's worth of neighbours that are in order.
+// bbolt adds a key to a page of garbled ones without complaint, and may never find it again.
+func CheckOrderAround(bucket *bolt.Bucket, key []byte) error {
+	const neighbours = 100
+	cursor := Cursor(bucket)
+	for order, step := range map[int]func() ([]byte, []byte){-1: cursor.Prev, 1: cursor.Next} {
+		last, _ := cursor.Seek(key)
+		inOrder := bytes.Equal(last, key)
+		for i := 0; inOrder && i < neighbours; i++ {
+			next, _ := step()
+			if next == nil {
+				break
+			}
+			inOrder, last = bytes.Compare(next, last) == order, next
+		}
+		if !inOrder {
+			return Damaged(errors.New("some keys are out of order"))
+		}
+	}
+	return nil
 }
