@@ -93,3 +93,23 @@ func TestNoAttemptTakesBackWhatCannotOrMustNotBe(t *testing.T) {
 		equal(r, len(all[journal.Restarted](r)), 0)
 	})
 }
+
+func TestAFileThatTheUserMayHaveSavedMeanwhileIsNotPutBack(t *testing.T) {
+	for name, test := range map[string]struct {
+		check, command string
+		restarts       int
+	}{
+		"during a check":   {"sh editor.sh; " + countIsThree, "true", 1},
+		"during a command": {countIsThree, "sh editor.sh", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI, attempting(2), func(c *engine.Config) { c.Checks.Commands = []string{test.check} })
+			r.put("editor.sh", "echo saved >> notes\n")
+			r.server.Script(shell(test.command))
+			r.server.Script(wrongTwice("a", "b")...)
+			r.run("Make the count three.", journal.Failed)
+			equal(r, len(all[journal.Restarted](r)), test.restarts)
+			equal(r, strings.Count(r.file("notes"), "saved"), 1+5*test.restarts)
+		})
+	}
+}

@@ -69,6 +69,9 @@ func TestTheProjectsTestJudgesAChangeThatHasNoCheck(t *testing.T) {
 			r.put("other.sh", "echo other\n")
 			r.put("test_cart.sh", shippingTest)
 			r.server.Form(fakemodel.Say(wantsAChange))
+			if !test.checked {
+				r.server.Script(fakemodel.Say(`{"tests": false}`))
+			}
 			r.server.Script(guidedStep("write_file", `{"path": "`+strings.Trim(strings.Fields(test.request)[1], ".")+`"}`), block(test.written))
 			r.run(test.request, test.want)
 
@@ -80,9 +83,18 @@ func TestTheProjectsTestJudgesAChangeThatHasNoCheck(t *testing.T) {
 	}
 }
 
+func TestWhatTheFirstRunOfTheTestsLeavesIsNoChange(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("test_cart.sh", "echo pinned > deps.lock\n")
+	r.server.Form(fakemodel.Say(wantsAChange))
+	r.run("Mend the cart.", journal.Paused)
+	equal(r, r.file("deps.lock"), "pinned\n")
+	equal(r, r.latest.Task.Reason, journal.Unchanged)
+}
+
 func TestACommandThatIsToFollowAnEditDoesNotRunBeforeIt(t *testing.T) {
 	r := newGuidedRig(t)
-	r.server.Form(fakemodel.Say(`{"wants": "edit", "check": "cp note deployed"}`))
+	r.server.Form(fakemodel.Say(`{"wants": "fix", "check": "cp note deployed"}`))
 	r.server.Script(asJSON(write("note", "new")))
 	r.run("Write the note. Then run cp note deployed", journal.Completed)
 	equal(r, r.outcomes()+" "+r.file("deployed"), "ok ok new")

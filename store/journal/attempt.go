@@ -16,9 +16,8 @@ type Restarted struct {
 
 // AttemptStart is how a task stood before the model's first turn of the present attempt.
 type AttemptStart struct {
-	Seq     int // of that turn; 0 until there is one
-	Steps   int // how many there were
-	Changes int // likewise
+	Seq   int // of that turn; 0 until there is one
+	Steps int // how many there were
 
 	seen map[string]string
 	plan []PlanItem
@@ -26,7 +25,7 @@ type AttemptStart struct {
 }
 
 func (s *Session) beginAttempt(seq int) {
-	s.Start = AttemptStart{Seq: seq, Steps: len(s.Steps), Changes: len(s.Changes), seen: maps.Clone(s.Seen), plan: s.Plan, part: s.Part}
+	s.Start = AttemptStart{Seq: seq, Steps: len(s.Steps), seen: maps.Clone(s.Seen), plan: s.Plan, part: s.Part}
 }
 
 // restart makes new slices, since a watcher may still be reading the old ones. A digest stays, as it stands for earlier turns too.

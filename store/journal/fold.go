@@ -51,13 +51,14 @@ type Work struct {
 // Step is a call and its progress so far.
 type Step struct {
 	Call
-	Round   int
-	Staged  bool // reins made the call
-	Subject string
-	Source  string  // see Action
-	Intent  *Intent // nil until it starts
-	Result  *Result // nil until it ends
-	Changes []Change
+	Round    int
+	Staged   bool // reins made the call
+	Declined bool // the user said no to it, or to a further step of it
+	Subject  string
+	Source   string  // see Action
+	Intent   *Intent // nil until it starts
+	Result   *Result // nil until it ends
+	Changes  []Change
 }
 
 // Skill is one that a session has loaded.
@@ -127,7 +128,7 @@ func (s *Session) Apply(event Event) {
 	case Asked:
 		s.noteAction(event.Call, body.Action)
 	case Decided:
-		s.noteAction(event.Call, body.Action)
+		s.noteAction(event.Call, body.Action).Declined = body.By == "user" && !body.Approved
 	case Intent:
 		s.noteAction(event.Call, body.Action).Intent = &body
 	case Result:

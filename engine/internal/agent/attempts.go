@@ -3,8 +3,12 @@ package agent
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
+	"agent/reins/engine"
+	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
 	"agent/reins/store/journal"
 )
@@ -51,31 +55,65 @@ func (s *state) restart(ctx context.Context, why string) bool {
 	session := s.Log.State()
 	start, next := session.Start, max(session.Task.Attempt, 1)+1
 	commands := checkCommands(session.Work)
-	if next > s.maxAttempts() || commands == nil && !session.Required.Settles() || start.Seq == 0 || len(session.Queued) > 0 || s.Files.HasJobs() || ctx.Err() != nil ||
-		slices.ContainsFunc(session.Steps[start.Steps:], func(step journal.Step) bool { return isFinal(step, commands) }) {
+	if next > s.maxAttempts() || commands == nil && !session.Required.Settles() || start.Seq == 0 || len(session.Queued) > 0 || ctx.Err() != nil {
 		return false
 	}
-	whole, err := s.Files.TakeBack(session.Changes[start.Changes:])
-	if err != nil {
-		s.Log.NoticeOnce("The files could not be put back for another attempt: ", err)
-	}
-	if !whole {
+	if s.cannotRestart = s.Files.HasJobs() || !s.takeBack(session, commands); s.cannotRestart {
 		return false
 	}
 	s.Log.Record(journal.Restarted{Attempt: next, Of: s.maxAttempts(), From: start.Seq, Why: why})
+	if session.Digest >= start.Seq {
+		s.Log.Record(journal.Hint{Text: "Your changes for this request did not work, and have been put back. Start again."})
+	}
+	for _, event := range session.Conversation {
+		if hint, _ := event.Body.(journal.Hint); event.Seq >= start.Seq && strings.HasPrefix(hint.Text, checksLead) {
+			s.Log.Record(hint)
+		}
+	}
 	s.guards, s.failedChecks, s.failedAt = guard.New(s.Config.Guards, s.Log.State()), 0, nil
 	return true
 }
 
-// isFinal reports whether a step ends the right to start again: it cannot be taken back, or it holds the user's own decision.
-func isFinal(step journal.Step, checks []string) bool {
-	switch {
-	case step.Result == nil, step.Result.Outcome == journal.Denied, step.Intent != nil && step.Intent.Rule == "edited":
-		return true
-	case step.Intent == nil, step.Intent.Command && slices.Contains(checks, step.Subject):
-		return false
+// takeBack undoes the attempt's calls, if it can undo all of them. What changed while a check ran stays, as the user may have saved it.
+func (s *state) takeBack(session journal.Session, checks []string) bool {
+	var made []journal.Change
+	for _, step := range session.Steps[session.Start.Steps:] {
+		isCheck := step.Name == "shell" && slices.Contains(checks, step.Subject)
+		if isFinal(step, isCheck && (session.Required.Settles() || check.RunsTests(step.Subject))) {
+			return false
+		}
+		if !isCheck {
+			if slices.ContainsFunc(journal.Visible(journal.Net(step.Changes)), func(net journal.NetChange) bool { return mayBeUsers(net, step) }) {
+				return false
+			}
+			made = append(made, step.Changes...)
+		}
 	}
-	return guard.MayActUnseen(step) || step.Intent.Change != nil && len(step.Intent.Uncovered) > 0
+	whole, err := s.Files.TakeBack(made)
+	if err != nil {
+		s.Log.NoticeOnce("The files could not be put back for another attempt: ", err)
+	}
+	return whole
+}
+
+// mayBeUsers is true of a file that changed during a command which does not name it. Undo would take it for the command's,
+// but undo has a preview and can be undone.
+func mayBeUsers(net journal.NetChange, step journal.Step) bool {
+	return !net.ByTool && net.After.Kind == journal.Regular && !strings.Contains(step.Subject, path.Base(net.Path))
+}
+
+// isFinal reports whether a step ends the right to start again: it cannot be taken back, or it holds the user's own decision.
+// A test may be repeated on a system with no sandbox too.
+func isFinal(step journal.Step, isTest bool) bool {
+	switch {
+	case step.Result == nil, step.Result.Outcome == journal.Denied, step.Declined:
+		return true
+	case step.Intent == nil:
+		return false
+	case step.Intent.Escapes, step.Intent.Rule == string(engine.Edited):
+		return true
+	}
+	return !isTest && guard.MayActUnseen(step) || step.Intent.Change != nil && len(step.Intent.Uncovered) > 0
 }
 
 // setbacks counts the attempt's changes that came to nothing: a file tool failed, or the check then failed just as it had before.

@@ -2,9 +2,6 @@ package agent
 
 import (
 	"context"
-	"path"
-	"slices"
-	"strings"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
@@ -26,7 +23,7 @@ func (c *contextLoader) runBaseline(ctx context.Context, named []string) error {
 	case !request.Surely(journal.ChangeFiles) || !session.Prefix.Offers("shell"):
 		return nil
 	case request.Check != "":
-		if request.Kind != "fix" { // a command that is to follow an edit, such as a deployment, must not come before it
+		if !check.RunsTests(request.Check) { // another command, such as a deployment, must not come before the change
 			return nil
 		}
 		_, err := c.runFirst(ctx, request.Check)
@@ -84,10 +81,5 @@ func (c *contextLoader) isAboutFailure(ctx context.Context, named []string, fail
 	if c.Log.State().Request.Kind != "fix" {
 		return false
 	}
-	if len(named) == 0 {
-		return c.wantsTestsMended(ctx)
-	}
-	return slices.ContainsFunc(named, func(name string) bool {
-		return strings.Contains(failure, strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	})
+	return check.Mentions(failure, named) || c.wantsTestsMended(ctx)
 }

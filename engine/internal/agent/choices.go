@@ -30,7 +30,8 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	}
 	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So every third attempt, and the last, may do either.
 	attempt := max(session.Task.Attempt, 1)
-	if mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) && attempt%3 != 0 && attempt < s.maxAttempts() {
+	rewrites := attempt%3 != 0 && attempt < s.maxAttempts() && !s.cannotRestart && session.Prefix.Offers("edit_function")
+	if rewrites && mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) {
 		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "write_file")
 	}
 	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !session.Request.Surely(journal.ReplyOnly) {

@@ -192,7 +192,7 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 		return nil
 	}
 	wanted := lists.Distinct(slices.Concat(named, mention.UnderTest(named, listed)))
-	if mendsCode(session.Request) && session.Request.Check != "" && slices.ContainsFunc(wanted, func(name string) bool { return !check.IsTest(name) }) {
+	if mendsCode(session.Request) && check.RunsTests(session.Request.Check) && slices.ContainsFunc(wanted, func(name string) bool { return !check.IsTest(name) }) {
 		wanted = slices.DeleteFunc(wanted, check.IsTest) // the check's output shows the part that matters
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool {

@@ -26,6 +26,8 @@ type state struct {
 	guards       *guard.Set
 	failedChecks int  // how many answers have been rejected because a check failed
 	failedAt     *int // how many steps the task had made when the user's checks last failed
+
+	cannotRestart bool // the present attempt could not be taken back, so it is the last
 }
 
 // loadModel puts the session's present model to work, with fresh guards.

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os/exec"
 	"path"
 	"regexp"
@@ -12,13 +13,16 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"agent/reins/engine/internal/mention"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 	"agent/reins/tools/builtin"
+	"agent/reins/tools/shell"
 )
 
 var (
 	sourcePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(` + sourceExtensions + `|h|hpp)$`) })
+	fileName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\d_.-]+\.\w+`) })
 	makeTarget = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^test\s*:([^=]|$)`) })
 	pythonTest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(def test|async def test|class Test|class .*TestCase)`)
@@ -123,4 +127,28 @@ func quoted(name string) string {
 func RanTests(result journal.Result) bool {
 	const cannotRun, notFound = 126, 127
 	return result.ExitCode != nil && *result.ExitCode != cannotRun && *result.ExitCode != notFound && !foundNoTests(result.Output)
+}
+
+// RunsTests reports whether a command is one call of a test runner or of a test script, and so is safe to run early or again.
+func RunsTests(command string) bool {
+	words := strings.Fields(command)
+	return !strings.ContainsAny(command, ";&|`$\n") && (slices.ContainsFunc(shell.Scripts(command), IsTest) ||
+		slices.ContainsFunc(words[:min(len(words), 3)], func(word string) bool { return slices.Contains(runnerWords, word) }))
+}
+
+// runnerWords is those by which a runner is called, as in `go test` or `python3 -m pytest`.
+var runnerWords = []string{"test", "pytest", "unittest", "doctest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest"}
+
+// Mentions reports whether a failure's output names one of the files, or a test that is named after one.
+func Mentions(output string, files []string) bool {
+	names := map[string]bool{}
+	for _, word := range fileName().FindAllString(output, -1) {
+		names[word] = true
+	}
+	inOutput := slices.Collect(maps.Keys(names))
+	var bases []string
+	for _, file := range files {
+		bases = append(bases, path.Base(file))
+	}
+	return len(mention.UnderTest(inOutput, bases)) > 0 || slices.ContainsFunc(bases, func(base string) bool { return names[base] })
 }

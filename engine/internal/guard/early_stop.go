@@ -64,7 +64,17 @@ func (e *earlyStop) judgeUnchanged(config Config, standsBy bool) Verdict {
 
 // mayHaveChanged is false only if the task has surely left everything as it was.
 func mayHaveChanged(work journal.Work) bool {
-	return slices.ContainsFunc(journal.Net(work.Changes), func(net journal.NetChange) bool { return net.IsWork() }) ||
+	changes := work.Changes
+	for _, step := range work.Steps {
+		if step.Staged && step.Round == 0 && step.Name == "shell" { // what a check left before the model began, such as a lock file
+			left := map[journal.Change]bool{}
+			for _, change := range step.Changes {
+				left[change] = true
+			}
+			changes = slices.DeleteFunc(slices.Clone(changes), func(change journal.Change) bool { return left[change] })
+		}
+	}
+	return slices.ContainsFunc(journal.Net(changes), func(net journal.NetChange) bool { return net.IsWork() }) ||
 		slices.ContainsFunc(work.Steps, func(step journal.Step) bool { return step.Result != nil && actedUnseen(step) })
 }
 

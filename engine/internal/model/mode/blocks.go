@@ -89,16 +89,29 @@ func (b Block) Request(first wire.Request, reply journal.Reply) wire.Request {
 
 // Ended reports whether a reply that is still being written has closed its block. What follows would only explain it.
 func (b Block) Ended(soFar string) bool {
-	if b.holdsFences() || !strings.HasSuffix(strings.TrimRight(soFar, " \r\n"), "```") || !strings.HasSuffix(soFar, "\n") {
+	if b.isProse() || !strings.HasSuffix(strings.TrimRight(soFar, " \r\n"), "```") || !strings.HasSuffix(soFar, "\n") {
 		return false
 	}
-	_, end := firstFenced(soFar)
+	_, end := firstFenced(soFar, b.goesOn)
 	return end > 0
 }
 
-// holdsFences reports whether the text is Markdown, whose own fences cannot be told from the one that closes it.
-func (b Block) holdsFences() bool {
-	return slices.Contains([]string{".md", ".markdown", ".mdx", ".rmd", ".qmd"}, strings.ToLower(path.Ext(b.path)))
+// isProse reports whether the text may have fences of its own, which only the rest of the reply tells from the closing one.
+func (b Block) isProse() bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".rmd", ".qmd", ".txt", ".rst"}, strings.ToLower(path.Ext(b.path)))
+}
+
+// goesOn reports whether a bare fence, between some content and the rest of the reply, is part of the content.
+func (b Block) goesOn(content, rest string) bool {
+	switch extension := path.Ext(b.path); {
+	case b.isProse():
+		return opensPair(content, rest)
+	case extension == ".py":
+		return inPythonString(content, rest)
+	case extension == ".sh", b.tool == "shell":
+		return inHereDocument(content, rest)
+	}
+	return false
 }
 
 // Fill adds the model's answer to the reply's call. If there is no whole block in it, the reply becomes a garbled one.
@@ -126,14 +139,17 @@ func (b Block) Fill(reply, raw journal.Reply) journal.Reply {
 func (b Block) read(raw journal.Reply) (text, written string, found bool) {
 	written = strings.TrimSpace(raw.Text)
 	finished := !raw.CutOff && !raw.Babbled && raw.Garbled == ""
-	text, end := firstFenced(raw.Text)
+	text, end := firstFenced(raw.Text, b.goesOn)
 	switch {
-	case b.holdsFences():
-		text, found = outerFenced(written), finished && written != ""
+	case b.isProse() && strings.HasPrefix(written, "#"): // a document that came with no fence around it
+		text, found = written, finished
+	case b.isProse() && !finished:
 	case end > 0:
 		written, found = strings.TrimSpace(raw.Text[:end]), true
 	default:
-		text, found = strings.TrimSuffix(strings.TrimRight(text, " \r\n"), "```"), finished && end == unclosed
+		if text, found = strings.TrimRight(text, " \r\n"), finished && end == unclosed; strings.Count(text, "```")%2 == 1 {
+			text = strings.TrimSuffix(text, "```") // it closed on the content's last line
+		}
 	}
 	if text = strings.TrimSuffix(text, "\n"); b.argument == "content" && text != "" {
 		text += "\n"

@@ -1,6 +1,10 @@
 package mode
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // What firstFenced returns in place of the end of a block.
 const (
@@ -18,9 +22,9 @@ func fenceOf(line string) (indent string, ticks int, language string) {
 	return line[:len(line)-len(rest)], ticks, strings.TrimSpace(language)
 }
 
-// firstFenced returns the content of a text's first fenced block, and where that block ends.
-// A fence inside it that is indented, or that names a language, belongs to the content.
-func firstFenced(text string) (content string, end int) {
+// firstFenced returns the content of a text's first fenced block, and where that block ends. A fence inside it belongs to
+// the content if it is indented, or is one of a pair that names a language, or if goesOn says so of the content before it.
+func firstFenced(text string, goesOn func(content, rest string) bool) (content string, end int) {
 	var body strings.Builder
 	var outerIndent string
 	outerTicks, depth := 0, 0
@@ -31,12 +35,12 @@ func firstFenced(text string) (content string, end int) {
 			outerIndent, outerTicks = indent, ticks
 			continue
 		case ticks < outerTicks || len(indent) > len(outerIndent):
-		case language != "":
-			depth++
-		case depth == 0:
-			return body.String(), end
-		default:
+		case depth > 0 && language == "":
 			depth--
+		case language != "" || goesOn(body.String(), text[end:]):
+			depth++
+		default:
+			return body.String(), end
 		}
 		body.WriteString(strings.TrimPrefix(line, outerIndent))
 	}
@@ -46,24 +50,29 @@ func firstFenced(text string) (content string, end int) {
 	return body.String(), unclosed
 }
 
-// outerFenced returns what lies between a text's first line and its last fence, or all of a text that does not open with one.
-func outerFenced(text string) string {
-	first, rest, _ := strings.Cut(text, "\n")
-	_, outerTicks, _ := fenceOf(first)
-	if outerTicks == 0 {
-		return text
-	}
-	last, at, fences := len(rest), 0, 0
+// opensPair reports, for prose, whether the next fence is a bare one, so that the one before it has opened a block.
+func opensPair(_, rest string) bool {
 	for line := range strings.Lines(rest) {
-		if _, ticks, _ := fenceOf(line); ticks >= outerTicks {
-			last, fences = at, fences+1
+		if _, ticks, language := fenceOf(line); ticks > 0 {
+			return language == ""
 		}
-		at += len(line)
 	}
-	if fences%2 == 0 { // each is one of the content's own pairs, so the outer one was never closed
-		return rest
+	return false
+}
+
+func inPythonString(content, _ string) bool {
+	return strings.Count(content, `"""`)%2 == 1 || strings.Count(content, "'''")%2 == 1
+}
+
+var hereDocument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^<]<<-? ?['"]?([A-Za-z_]\w*)`) })
+
+func inHereDocument(content, _ string) bool {
+	opened := hereDocument().FindAllStringSubmatchIndex(content, -1)
+	if opened == nil {
+		return false
 	}
-	return rest[:last]
+	last := opened[len(opened)-1]
+	return !strings.Contains(strings.ReplaceAll(content[last[1]:], "\t", ""), "\n"+content[last[2]:last[3]]+"\n")
 }
 
 // fenced puts a text in a fence that nothing in it can close.
