@@ -20,13 +20,13 @@ import (
 
 // labelled is a line of testdata/requests.jsonl. The requests and their labels are model-written.
 type labelled struct {
-	Half, Text, Check string
-	Before            []string // a message, and the answer to it
-	Wants             journal.Wants
-	ChangeTests       bool `json:"change_tests"`
+	Set, Text, Check string
+	Before           []string // a message, and the answer to it
+	Wants            journal.Wants
+	ChangeTests      bool `json:"change_tests"`
 }
 
-// TestARealModelFillsInTheForm measures one half of the requests: REINS_TEST_HALF=tuning, or else the one that is held out.
+// TestARealModelFillsInTheForm measures the requests that are held out, or with REINS_TEST_SET=tuning, the others.
 func TestARealModelFillsInTheForm(t *testing.T) {
 	config := engine.ModelConfig{BaseURL: os.Getenv("REINS_TEST_URL"), Name: os.Getenv("REINS_TEST_MODEL"), APIKey: os.Getenv("REINS_TEST_KEY"), FirstTokenTimeout: 20 * time.Minute}
 	r := &rig{T: t, workspace: "/", config: testConfig(t, config)}
@@ -44,7 +44,7 @@ func TestARealModelFillsInTheForm(t *testing.T) {
 	var all, right, changes, held, replies, stopped, checks, tests int
 	for line := range bytes.Lines(data) {
 		var want labelled
-		if r.must(json.Unmarshal(line, &want)); want.Half != cmp.Or(os.Getenv("REINS_TEST_HALF"), "held out") {
+		if r.must(json.Unmarshal(line, &want)); want.Set != cmp.Or(os.Getenv("REINS_TEST_SET"), "held out") {
 			continue
 		}
 		question := model.Question{Prefix: last[journal.Prefix](r)}

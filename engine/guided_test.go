@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"io/fs"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -137,6 +139,33 @@ func TestARequestOfSeveralStepsIsSetOneAtATime(t *testing.T) {
 	equal(r, strings.Contains(requests[2].Text(), "step 2 of"), false)
 	r.contains(requests[3].News(), "only step 2 of 2, and then answer: Copy it to b")
 	equal(r, r.file("b"), "x")
+}
+
+func TestAFileThatTheRequestWantsWrittenIsAskedForOnce(t *testing.T) {
+	for name, test := range map[string]struct {
+		then []fakemodel.Step
+		want string
+	}{
+		"the model writes it":            {[]fakemodel.Step{asJSON(write("total.txt", "7")), answer("Written.")}, "notes.txt other.txt total.txt"},
+		"the model stands by its answer": {[]fakemodel.Step{answer("Done.")}, "notes.txt other.txt"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put("notes.txt", "3\n4\n")
+			r.server.Form(fakemodel.Say(`{"wants": "create"}`))
+			r.server.Script(append([]fakemodel.Step{fakemodel.Say(`{"write": ["total.txt"]}`), asJSON(write("other.txt", "7")), answer("Done.")}, test.then...)...)
+			r.run("Add up notes.txt with math.fsum, e.g. into total.txt.", journal.Completed)
+			requests := r.server.Requests()
+			r.contains(requests[0].Text(), "names notes.txt, total.txt. Which")
+			equal(r, strings.Contains(r.offered(1), "edit_file"), false)
+			r.contains(requests[3].News(), "You have not written total.txt")
+			r.contains(r.offered(3), "edit_file")
+			equal(r, len(requests), 3+len(test.then))
+			files, err := fs.Glob(os.DirFS(r.workspace), "*.txt")
+			r.must(err)
+			equal(r, strings.Join(files, " "), test.want)
+		})
+	}
 }
 
 func TestAQuestionOnTablesIsAnsweredByAQueryThatWorks(t *testing.T) {

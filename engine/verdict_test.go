@@ -74,10 +74,10 @@ func TestTheFormBuildsOnTheConversation(t *testing.T) {
 }
 
 func TestAFormThatIsUnreadableOrUnsureStopsNothing(t *testing.T) {
-	withOdds := func(edit float64) fakemodel.Step {
-		return fakemodel.Step{Raw: fmt.Sprintf(`{"choices": [{"message": {"content": "{\"wants\": \"edit\"}"}, "logprobs": {"content": [{"token": "{\"wants\":"}, {"token": " \""},
-			{"token": "ed", "top_logprobs": [{"token": "ed", "logprob": %f}, {"token": "answer", "logprob": %f}, {"token": "write", "logprob": -1}]}, {"token": "it\"}"}]}}]}`,
-			math.Log(edit/2), math.Log((1-edit)/2))}
+	withOdds := func(change float64) fakemodel.Step {
+		return fakemodel.Step{Raw: fmt.Sprintf(`{"choices": [{"message": {"content": "{\"wants\": \"modify\"}"}, "logprobs": {"content": [{"token": "{\"wants\":"}, {"token": " \""},
+			{"token": "mod", "top_logprobs": [{"token": "mod", "logprob": %f}, {"token": "answer", "logprob": %f}, {"token": "write", "logprob": -1}]}, {"token": "ify\"}"}]}}]}`,
+			math.Log(change/2), math.Log((1-change)/2))}
 	}
 	for name, c := range map[string]struct {
 		form fakemodel.Step
@@ -134,7 +134,7 @@ func TestTheRequestsOwnCheck(t *testing.T) {
 }
 
 func TestAFilesNameIsNoCheck(t *testing.T) {
-	r := inShop(t, `{"wants": "edit", "check": "cart.sh"}`)
+	r := inShop(t, `{"wants": "modify", "check": "cart.sh"}`)
 	r.server.Script(shell("echo total=3 > cart.sh"))
 	r.run("Set the total in cart.sh to 3.", journal.Completed)
 	equal(r, r.outcomes(), "ok")
@@ -158,7 +158,7 @@ func TestACheckIsNotPassedByChangingItsTest(t *testing.T) {
 		"a line changed":        {"sh test_cart.sh", "sed -i.bak s/1/2/ test_cart.sh", wantsAChange, journal.Failed},
 		"removed":               {"for t in test_*.sh; do ! test -e $t || sh $t; done", "mv test_cart.sh old", wantsAChange, journal.Failed},
 		"named by the check":    {"sh verify.sh", "echo true > verify.sh", wantsAChange, journal.Failed},
-		"as the user asked":     {"sh test_cart.sh", "sed -i.bak s/1/2/ test_cart.sh", `{"wants": "edit", "change_tests": true}`, journal.Completed},
+		"as the user asked":     {"sh test_cart.sh", "sed -i.bak s/1/2/ test_cart.sh", `{"wants": "modify", "change_tests": true}`, journal.Completed},
 		"added to and indented": {"sh test_cart.sh", mend + "sed -i.bak 's/^/  /' test_cart.sh; echo 'test -n $total' >> test_cart.sh", wantsAChange, journal.Completed},
 		"the work itself":       {"sh cart.sh", mend, wantsAChange, journal.Completed},
 	} {
@@ -177,7 +177,7 @@ func TestATestIsNotTurnedOffOrLeftGutted(t *testing.T) {
 	const (
 		check, miss, mend = "sh test_cart.sh", "echo total=3 > cart.sh", "echo total=1 > cart.sh"
 		turnOff, gut      = "printf 'exit 0\\n%s\\n' \"$(cat test_cart.sh)\" > test_cart.sh", "echo true > test_cart.sh"
-		anEdit            = `{"wants": "edit"}`
+		anEdit            = `{"wants": "modify"}`
 	)
 	for name, c := range map[string]struct {
 		form, check string
@@ -222,7 +222,7 @@ func TestAGuttedTestDoesNotPassTheNextTasksCheck(t *testing.T) {
 }
 
 func TestANewTestMayImportMore(t *testing.T) {
-	r := inShop(t, `{"wants": "edit"}`, checkedBy("true"))
+	r := inShop(t, `{"wants": "modify"}`, checkedBy("true"))
 	r.put("test_cart.py", "from cart import total\nassert total([1]) == 1\n")
 	r.server.Script(shell(`printf 'from cart import mean, total\nassert total([1]) == 1\nassert mean([1]) == 1\n' > test_cart.py`))
 	r.run("Test mean too.", journal.Completed)
@@ -275,8 +275,8 @@ func TestTheDamageGuardObjectsOnce(t *testing.T) {
 		step       fakemodel.Step
 	}{
 		"to a test's change": {wantsAChange, "ok refused ok", edit},
-		"unless it is asked": {`{"wants": "edit", "change_tests": true}`, "ok ok error", edit},
-		"to a loss of lines": {`{"wants": "edit", "change_tests": true}`, "ok refused ok", write("test_cart.sh", "true\n")},
+		"unless it is asked": {`{"wants": "modify", "change_tests": true}`, "ok ok error", edit},
+		"to a loss of lines": {`{"wants": "modify", "change_tests": true}`, "ok refused ok", write("test_cart.sh", "true\n")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := inShop(t, c.form, func(c *engine.Config) { c.Guards.Damage, c.Unattended = "on", true })

@@ -156,7 +156,7 @@ func MapText(body Body, f func(string) string) Body {
 		return b
 	case SideRequest:
 		each(&b.Text)
-		b.Parts = mapAll(b.Parts, f)
+		b.Parts, b.Targets = mapAll(b.Parts, f), mapAll(b.Targets, f)
 		return b
 	case Remembered:
 		each(&b.Text, &b.Replaced)

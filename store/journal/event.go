@@ -169,6 +169,8 @@ type Hint struct {
 	Note  string `json:"note,omitempty"`  // one line for the user
 	Text  string `json:"text"`
 	Part  int    `json:"part,omitempty"` // the part of the request that it sets the model, from 1
+
+	DropsTargets bool `json:"drops_targets,omitempty"` // it names the unwritten targets, which then no longer hold
 }
 
 // Escalated moves the task to the large model, where a guard would have paused it.
@@ -185,6 +187,8 @@ type SideRequest struct {
 	Usage   Usage    `json:"usage"`
 	Form    *Form    `json:"form,omitempty"`  // the parsed reply, if the request was for the form
 	Parts   []string `json:"parts,omitempty"` // or if it was for the separate steps of the user's request
+
+	Targets []string `json:"targets,omitempty"` // or if it was for the named files that are to be written
 }
 
 // Compacted makes room in the model's window. It changes what the model sees, and nothing else.

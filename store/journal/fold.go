@@ -44,6 +44,7 @@ type Work struct {
 	Start     AttemptStart
 	Parts     []string // of the latest message, if the model is taken through them one at a time
 	Part      int      // how many of them it has been set
+	Targets   []string // the files that the latest message wants written, as the model reads it
 
 	AlteredTests []Change // by earlier tasks that did not complete for that reason
 }
@@ -116,7 +117,7 @@ func (s *Session) Apply(event Event) {
 			s.Queued = s.Queued[1:]
 		}
 		s.Request.takeMessage()
-		s.Start, s.Parts, s.Part, task.Attempt = AttemptStart{}, nil, 0, 0
+		s.Start, s.Parts, s.Part, s.Targets, task.Attempt = AttemptStart{}, nil, 0, nil, 0
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
@@ -136,6 +137,9 @@ func (s *Session) Apply(event Event) {
 		s.Conversation = append(s.Conversation, event)
 	case Hint:
 		s.Conversation, s.Part = append(s.Conversation, event), max(s.Part, body.Part)
+		if body.DropsTargets {
+			s.Targets = nil
+		}
 	case Restarted:
 		s.restart(body)
 	case Baseline:
@@ -151,6 +155,9 @@ func (s *Session) Apply(event Event) {
 		task.Spent.Cost += body.Usage.Cost
 		if body.Parts != nil {
 			s.Parts = body.Parts
+		}
+		if body.Targets != nil {
+			s.Targets = body.Targets
 		}
 	case Required:
 		s.Required = body

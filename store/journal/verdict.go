@@ -32,6 +32,9 @@ const (
 // Surely reports whether the form says that the request wants this, and can be relied on.
 func (f Form) Surely(wants Wants) bool { return f.Wants == wants && !f.Unsure }
 
+// MovesOrDeletes reports whether the request is about where files are, and not what they hold.
+func (f Form) MovesOrDeletes() bool { return f.Kind == "move" || f.Kind == "delete" }
+
 // String says what the form says, in a few words.
 func (f Form) String() string {
 	text, known := map[Wants]string{ChangeFiles: "a change to files", ReplyOnly: "only a reply", Remember: "something remembered", Forget: "something forgotten"}[f.Wants]

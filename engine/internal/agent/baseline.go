@@ -28,7 +28,7 @@ func (c *contextLoader) runBaseline(ctx context.Context, named []string) error {
 		}
 		_, err := c.runFirst(ctx, request.Check)
 		return err
-	case c.Config.Guards.ProjectCheck && (request.Kind == "fix" || request.Kind == "edit"):
+	case c.Config.Guards.ProjectCheck && (request.Kind == "fix" || request.Kind == "modify" || request.Kind == "add"):
 		return c.runProjectCheck(ctx, named)
 	}
 	return nil

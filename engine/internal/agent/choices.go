@@ -28,6 +28,9 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}
+	if awaitsNewFiles(session) { // an edit could only spoil what they are made from
+		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "edit_function")
+	}
 	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So every third attempt, and the last, may do either.
 	attempt := max(session.Task.Attempt, 1)
 	rewrites := attempt%3 != 0 && attempt < s.maxAttempts() && !s.cannotRestart && session.Prefix.Offers("edit_function")

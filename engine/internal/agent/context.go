@@ -84,6 +84,7 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if err := c.runBaseline(ctx, named); err != nil {
 		return err
 	}
+	c.listTargets(ctx, named)
 	c.splitRequest(ctx)
 	return nil
 }
@@ -178,7 +179,7 @@ func isSchemaQuery(step journal.Step) bool {
 func (c *contextLoader) showTables(ctx context.Context, named, listed []string) error {
 	session := c.Log.State()
 	tables := len(slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return !builtin.IsTable(name) }))
-	mayCompute := session.Request.Kind != "move" && session.Request.Kind != "chat"
+	mayCompute := !session.Request.MovesOrDeletes() && session.Request.Kind != "chat"
 	if !session.Prefix.Offers("query") || len(session.Steps) > 0 || !mayCompute || 2*tables <= len(listed) && !slices.ContainsFunc(named, builtin.IsTable) {
 		return nil
 	}
@@ -188,7 +189,7 @@ func (c *contextLoader) showTables(ctx context.Context, named, listed []string) 
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
 func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
 	session := c.Log.State()
-	if !session.Prefix.Offers("read_file") || session.Request.Kind == "move" { // it would answer with the content, and move nothing
+	if !session.Prefix.Offers("read_file") || session.Request.MovesOrDeletes() { // it would answer with the content, and move nothing
 		return nil
 	}
 	wanted := lists.Distinct(slices.Concat(named, mention.UnderTest(named, listed)))

@@ -31,7 +31,7 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
 	}
-	if v.nextPart() {
+	if v.nextPart() || v.remindOfTargets() {
 		return false, nil
 	}
 	if complete, err = v.checkCompletion(ctx, answer.Text); complete {

@@ -41,6 +41,23 @@ func Named(message, workspace string, listed []string) (named []string) {
 	return lists.Distinct(named)
 }
 
+// commonExtensions tell the name of a file that is not there yet from code such as os.path.
+var commonExtensions = strings.Fields(".txt .md .rst .csv .tsv .json .jsonl .yaml .yml .toml .ini .xml .html .css .svg .sql .sh .py .go .js .ts .jsx .tsx .rs .rb .java .c .h .cpp")
+
+// Absent returns the files that a message names in the workspace, and that are not there. named is those that are.
+func Absent(message, workspace string, named []string) (absent []string) {
+	for _, word := range Words(strings.ReplaceAll(message, workspace+"/", "")) {
+		if extension := path.Ext(word); !slices.Contains(commonExtensions, extension) || word == extension || !filepath.IsLocal(word) {
+			continue
+		}
+		isNamed := slices.ContainsFunc(named, func(file string) bool { return strings.HasSuffix(file, word) })
+		if _, err := os.Lstat(Path(workspace, word)); err != nil && !isNamed {
+			absent = append(absent, path.Clean(word))
+		}
+	}
+	return lists.Distinct(absent)
+}
+
 // isPlainWord keeps "run" or "test" in a sentence from naming a script in some folder.
 func isPlainWord(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) })

@@ -30,16 +30,25 @@ const (
 	minOdds    = 0.9 // the probability below which a form stops nothing
 )
 
-// kind is a word that the form offers. A small model chooses better among everyday words than between "change" and "reply".
+// kind is a word that the form offers. A small model chooses better among everyday verbs than between "change" and "reply".
+// "edit" is not one: the model has seen it in the tools' names, and picks it for questions too.
 type kind struct {
 	name  string
 	wants journal.Wants
 }
 
-var kinds = []kind{
-	{"answer", journal.ReplyOnly}, {"advice", journal.ReplyOnly}, {"look", journal.ReplyOnly}, {"run", journal.ReplyOnly}, {"chat", journal.ReplyOnly},
-	{"edit", journal.ChangeFiles}, {"fix", journal.ChangeFiles}, {"create", journal.ChangeFiles}, {"move", journal.ChangeFiles},
-	{"remember", journal.Remember}, {"forget", journal.Forget},
+var kinds = slices.Concat(
+	kindsOf(journal.ReplyOnly, "answer", "explain", "howto", "advise", "summarize", "compare", "review", "compose", "show", "count", "run", "chat"),
+	kindsOf(journal.ChangeFiles, "modify", "add", "fix", "create", "save", "move", "delete"),
+	kindsOf(journal.Remember, "remember"),
+	kindsOf(journal.Forget, "forget"),
+)
+
+func kindsOf(wants journal.Wants, names ...string) (of []kind) {
+	for _, name := range names {
+		of = append(of, kind{name, wants})
+	}
+	return of
 }
 
 func wantsOf(name string) journal.Wants {

@@ -22,6 +22,7 @@ const (
 	stepsTokens = 600
 
 	stepsQuestion = `Make no call. Quote the first words of each step of the request, in order, as {"steps": [...]}.`
+	filesQuestion = `Make no call. The request names %s. Which of them does it ask you to write or change, and not only to read? Say {"write": [...]}.`
 	testsQuestion = `Make no call. Does the user's request ask to make failing tests pass? Say {"tests": true} or {"tests": false}.`
 	testsSchema   = `{"type":"object","properties":{"tests":{"type":"boolean"}},"required":["tests"],"additionalProperties":false}`
 )
@@ -76,6 +77,22 @@ func piecesOf(text string) (pieces []string) {
 		pieces = append(pieces, sentence)
 	}
 	return pieces
+}
+
+// ListTargets returns those of the files that the conversation's last request wants written.
+func (m *Model) ListTargets(ctx context.Context, q Question, files []string) (targets []string, reply journal.Reply, err error) {
+	choices, _ := json.Marshal(files) // strings always encode
+	schema := fmt.Appendf(nil, `{"type":"object","properties":{"write":{"type":"array","items":{"enum":%s},"maxItems":%d}},`+
+		`"required":["write"],"additionalProperties":false}`, choices, len(files))
+	reply, _, err = m.askAbout(ctx, q, fmt.Sprintf(filesQuestion, strings.Join(files, ", ")), schema, stepsTokens)
+	var said struct{ Write []string }
+	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse names no file
+	for _, file := range files {
+		if slices.Contains(said.Write, file) {
+			targets = append(targets, file)
+		}
+	}
+	return targets, reply, err
 }
 
 // WantsTestsMended reports whether the model says that the conversation's last request is to make failing tests pass.
