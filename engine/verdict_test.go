@@ -73,12 +73,14 @@ func TestTheFormBuildsOnTheConversation(t *testing.T) {
 	}
 }
 
-func TestAFormThatIsUnreadableOrUnsureStopsNothing(t *testing.T) {
-	withOdds := func(change float64) fakemodel.Step {
-		return fakemodel.Step{Raw: fmt.Sprintf(`{"choices": [{"message": {"content": "{\"wants\": \"modify\"}"}, "logprobs": {"content": [{"token": "{\"wants\":"}, {"token": " \""},
+// withOdds is a form that wants a change, with that probability.
+func withOdds(change float64) fakemodel.Step {
+	return fakemodel.Step{Raw: fmt.Sprintf(`{"choices": [{"message": {"content": "{\"wants\": \"modify\"}"}, "logprobs": {"content": [{"token": "{\"wants\":"}, {"token": " \""},
 			{"token": "mod", "top_logprobs": [{"token": "mod", "logprob": %f}, {"token": "answer", "logprob": %f}, {"token": "write", "logprob": -1}]}, {"token": "ify\"}"}]}}]}`,
-			math.Log(change/2), math.Log((1-change)/2))}
-	}
+		math.Log(change/2), math.Log((1-change)/2))}
+}
+
+func TestAFormThatIsUnreadableOrUnsureStopsNothing(t *testing.T) {
 	for name, c := range map[string]struct {
 		form fakemodel.Step
 		want journal.State
@@ -257,6 +259,19 @@ func TestTheRequestsCheckMayStartWithABuiltinOrANewScript(t *testing.T) {
 			r := inShop(t, fmt.Sprintf(`{"wants": "fix", "check": %q}`, check))
 			r.server.Script(write("new", "1"))
 			r.run("Make "+check+" pass.", journal.Failed)
+		})
+	}
+}
+
+func TestTheFileToolsAreOfferedAtOnceOnlyForASureChange(t *testing.T) {
+	for odds, offered := range map[float64]bool{0.6: false, 0.99: true} {
+		t.Run(fmt.Sprint(odds), func(t *testing.T) {
+			r := inShop(t, "", inMode("guided"))
+			r.server.Form(withOdds(odds))
+			r.server.Script(asJSON(shell("echo 1 > new")), answer("Saved."))
+			r.run("Save it.", journal.Completed)
+			equal(r, strings.Contains(string(r.server.Requests()[0].Body), `"const":"write_file"`), offered)
+			equal(r, r.file("new"), "1\n")
 		})
 	}
 }

@@ -82,11 +82,11 @@ func (d *damage) judgeSyntax(session journal.Session, change tools.Change, synta
 	}
 }
 
-// needlessTools names the file tools, if the request wants no change: a small model edits whatever it has just read.
+// needlessTools names the file tools, unless the request surely wants a change: a small model edits whatever it has just read.
 // The form may be wrong, so shell stays, and they come back once the model has tried it for more than reading.
 func needlessTools(session journal.Session) []string {
 	request := session.Request
-	if request.Wants == "" || request.Wants == journal.ChangeFiles || request.Unsure || request.Formed < len(session.Messages) ||
+	if request.Wants == "" || request.Surely(journal.ChangeFiles) || request.Formed < len(session.Messages) ||
 		session.Required.Settles() || len(session.TaskSkills()) > 0 || !session.Prefix.Offers("shell") || slices.ContainsFunc(session.Steps, triedToWrite) {
 		return nil
 	}
