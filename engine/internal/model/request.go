@@ -18,8 +18,8 @@ import (
 // This file asks the model about the user's request, beyond the form.
 
 const (
-	maxPieces   = 40 // of a request that is cut into steps
-	stepsTokens = 600
+	maxPieces  = 40 // of a request that is cut into steps
+	pickTokens = 600
 
 	stepsQuestion = `Make no call. Quote the first words of each step of the request, in order, as {"steps": [...]}.`
 	filesQuestion = `Make no call. The request names %s. Which of them does it ask you to write or change, and not only to read? Say {"write": [...]}.`
@@ -38,19 +38,14 @@ func (m *Model) ListSteps(ctx context.Context, q Question, request string) (step
 	for i, piece := range pieces {
 		starts[i] = strings.TrimSpace(fmt.Sprintf("%.24s", strings.TrimSpace(piece)))
 	}
-	choices, _ := json.Marshal(starts) // strings always encode
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{"steps":{"type":"array","items":{"enum":%s},"minItems":2,"maxItems":%d}},`+
-		`"required":["steps"],"additionalProperties":false}`, choices, len(pieces))
-	reply, _, err = m.askAbout(ctx, q, stepsQuestion, schema, stepsTokens)
-	var said struct{ Steps []string }
-	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse names no step
+	picked, reply, err := m.pick(ctx, q, stepsQuestion, "steps", starts, 2)
 	for i, piece := range pieces {
-		if slices.Contains(said.Steps, starts[i]) || steps == nil {
+		if slices.Contains(picked, starts[i]) || steps == nil {
 			steps = append(steps, "")
 		}
 		steps[len(steps)-1] += piece
 	}
-	if len(steps) > 1 && !slices.Contains(said.Steps, starts[0]) { // what leads up to the first step goes with it
+	if len(steps) > 1 && !slices.Contains(picked, starts[0]) { // what leads up to the first step goes with it
 		steps = append([]string{steps[0] + steps[1]}, steps[2:]...)
 	}
 	if len(steps) < 2 {
@@ -81,18 +76,23 @@ func piecesOf(text string) (pieces []string) {
 
 // ListTargets returns those of the files that the conversation's last request wants written.
 func (m *Model) ListTargets(ctx context.Context, q Question, files []string) (targets []string, reply journal.Reply, err error) {
-	choices, _ := json.Marshal(files) // strings always encode
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{"write":{"type":"array","items":{"enum":%s},"maxItems":%d}},`+
-		`"required":["write"],"additionalProperties":false}`, choices, len(files))
-	reply, _, err = m.askAbout(ctx, q, fmt.Sprintf(filesQuestion, strings.Join(files, ", ")), schema, stepsTokens)
-	var said struct{ Write []string }
-	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse names no file
-	for _, file := range files {
-		if slices.Contains(said.Write, file) {
-			targets = append(targets, file)
+	return m.pick(ctx, q, fmt.Sprintf(filesQuestion, strings.Join(files, ", ")), "write", files, 0)
+}
+
+// pick has the model list at least fewest of the choices under a key, and returns those that it lists, in the choices' order.
+func (m *Model) pick(ctx context.Context, q Question, question, key string, choices []string, fewest int) (picked []string, reply journal.Reply, err error) {
+	enum, _ := json.Marshal(choices) // strings always encode
+	schema := fmt.Appendf(nil, `{"type":"object","properties":{%[1]q:{"type":"array","items":{"enum":%s},"minItems":%d,"maxItems":%d}},`+
+		`"required":[%[1]q],"additionalProperties":false}`, key, enum, fewest, len(choices))
+	reply, _, err = m.askAbout(ctx, q, question, schema, pickTokens)
+	var said map[string][]string
+	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse picks nothing
+	for _, choice := range choices {
+		if slices.Contains(said[key], choice) {
+			picked = append(picked, choice)
 		}
 	}
-	return targets, reply, err
+	return picked, reply, err
 }
 
 // WantsTestsMended reports whether the model says that the conversation's last request is to make failing tests pass.
