@@ -3,6 +3,7 @@
 //	mask.go        blanking comments and strings, so that only code is looked at
 //	statements.go  cutting the code into statements, by brackets and indentation
 //	classify.go    what a statement defines, and whether its extent is sure
+//	docs.go        a function's docstring, and a text without the body that it describes
 //	shell.go       the same for shell, which has a parser of its own
 //
 // It is not a parser of any one language, since it must also read a lone method, and thousands of files in a second.

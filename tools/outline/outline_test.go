@@ -49,6 +49,23 @@ func TestExtents(t *testing.T) {
 	}
 }
 
+func TestABodyIsLeftOutOnlyWhereSomethingDescribesIt(t *testing.T) {
+	for _, test := range []struct{ name, text, want string }{
+		{"a.py", "def f(a,\n      b):\n    \"\"\"Adds.\n    \"\"\"\n    c = a\n    return c\nx = 1", "def f(a,\n      b):\n    \"\"\"Adds.\n    \"\"\"\n    ...\nx = 1"},
+		{"a.go", "// f adds.\nfunc f(\n\ta int,\n) int {\n\treturn a\n}", "// f adds.\nfunc f(\n\ta int,\n) int {\n    ...\n}"},
+		{"a.rb", "# Adds.\ndef f(a)\n  a\nend", "# Adds.\ndef f(a)\n    ...\nend"},
+		{"undescribed.py", "def f():\n    return 1\n", ""},
+		{"bodiless.py", "def f():\n    'Adds.'\n", ""},
+		{"one_line.py", "# Adds.\ndef f(): return 1\n", ""},
+		{"one_line.go", "// f adds.\nfunc f() int { return 1 }\n", ""},
+		{"other.py", "def g():\n    'Adds.'\n    return 1\n", ""},
+	} {
+		if got := outline.WithoutBody(test.name, test.text, "f"); got != test.want {
+			t.Errorf("%s gives %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
 func TestFunctionsNamesEachOnce(t *testing.T) {
 	const text = "def a(): pass\ndef twice(): pass\ndef twice(): pass\nclass A:\n  def a(s): pass\n  def b(s): pass\n"
 	if got := outline.Functions("x.py", text); !slices.Equal(got, []string{"a", "A.a", "b"}) {

@@ -19,7 +19,7 @@ func fit(file *outline.File, old outline.Statement, code *outline.File, given ou
 	if head == first {
 		decorators = file.Lines[old.First-1 : old.Head-1]
 	}
-	if last := docstringEnd(file, old); last > 0 && given.Body > 0 && docstringEnd(code, given) == 0 {
+	if last := file.DocstringEnd(old); last > 0 && given.Body > 0 && code.DocstringEnd(given) == 0 {
 		at := given.Body - given.Head
 		kept := slices.Clone(file.Lines[old.Body-1 : last])
 		kept[0] = outline.Indent(function[at]) + strings.TrimLeft(kept[0], " \t")
@@ -43,21 +43,6 @@ func filled(lines []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// docstringEnd returns the last line of a Python function's docstring, or 0.
-func docstringEnd(f *outline.File, s outline.Statement) int {
-	if s.Body == 0 {
-		return 0
-	}
-	last := s.Body
-	for last < s.Last && f.InString[last] {
-		last++
-	}
-	if code := strings.TrimLeft(strings.TrimSpace(strings.Join(f.Code[s.Body-1:last], "")), "ru"); code == "" || strings.Trim(code, `"`) != "" {
-		return 0
-	}
-	return last
 }
 
 // essence returns some lines without comments, blank lines or indentation.
@@ -84,7 +69,7 @@ func behaviour(f *outline.File, s outline.Statement) string {
 	if s.Body == 0 {
 		return essence(f, s.Head, s.Last)
 	}
-	body := max(s.Body, docstringEnd(f, s)+1)
+	body := max(s.Body, f.DocstringEnd(s)+1)
 	for body <= s.Last && strings.TrimSpace(f.Code[body-1]) == "" {
 		body++
 	}
@@ -126,7 +111,7 @@ func reindent(f *outline.File, s outline.Statement, indent, unit string) []strin
 	for i, line := range lines {
 		number := s.Comment + i
 		switch steps, deeper := strings.CutPrefix(outline.Indent(line), base); {
-		case f.InString[number-1] && (number > docstringEnd(f, s) || !deeper), base == indent && own == unit && deeper:
+		case f.InString[number-1] && (number > f.DocstringEnd(s) || !deeper), base == indent && own == unit && deeper:
 		case strings.TrimSpace(line) == "":
 			lines[i] = ""
 		case !deeper && number > s.Head: // a label, or a directive
