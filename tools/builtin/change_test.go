@@ -113,7 +113,6 @@ func TestARefusedChangeSaysWhyAndChangesNothing(t *testing.T) {
 		{"x=1\ny=2\nx=1 # again\n", "edit_file", edit("x=1", "x=3"), "At line 1:\nx=1\nAt line 3:\nx=1 # again"},
 		{"aaa", "edit_file", edit("aa", "b"), "matches 2 places"},
 		{code, "edit_file", edit("", "more"), "write_file with append"},
-		{"", "edit_file", edit("", "more"), "write_file"},
 		{code, "edit_file", edit("sum := 1\n\treturn sum", ""), "line 2:\n\tsum := 0\n\treturn sum"},
 		{code, "edit_file", edit("sum := 0 return sum", "sum := 0 sum++ return sum"), "how to lay out new_string. Copy the text exactly. The closest"},
 		{"a  = 1\na   = 1\n", "edit_file", edit("a = 1", "a = 2"), "several places"},

@@ -35,6 +35,12 @@ func prepareEdit(ctx context.Context, env callEnv, args editArguments) (tools.Ac
 		if old.hash == "" {
 			return revision{}, errors.New(env.pathFailure(ctx, old.target, fs.ErrNotExist).Output + " To create a file, use write_file.")
 		}
+		if old.Text == "" && from == "" && to != "" { // the one text that an empty file has
+			if err := old.checkEncodable(to); err != nil {
+				return revision{}, err
+			}
+			return old.apply(slices.Values([]udiff.Edit{{New: to}}))
+		}
 		if err := checkEdit(old, from, to, args.ReplaceAll); err != nil {
 			return revision{}, err
 		}

@@ -30,6 +30,14 @@ func TestANearMissIsNotForgivenInAFileThatHasChanged(t *testing.T) {
 	w.fails("edit_file", edit("a = 1", "a = 2"), "Read it again")
 }
 
+func TestAnEmptyOldStringFitsOnlyAnEmptyFile(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.txt", "")
+	w.succeeds("edit_file", edit("", "first\n"))
+	w.fails("edit_file", edit("", "second\n"), "old_string is empty")
+	w.holds("a.txt", "first\n")
+}
+
 func TestAnEditShowsWhatItDid(t *testing.T) {
 	w := newWorkspace(t)
 	w.put("a.txt", numbered(100))

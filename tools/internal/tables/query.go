@@ -85,6 +85,10 @@ func (c *call) answer() (Answer, error) {
 		if err != nil && len(statements) > 1 {
 			err = fmt.Errorf("Statement %d: %w", i+1, err)
 		}
+		if err != nil && i > 0 && strings.Contains(err.Error(), syntaxError) { // a small model writes its guess under a good query
+			texts = append(texts, fmt.Sprintf("[Statement %d is not valid SQL, so nothing was run from there on.]", i+1))
+			break
+		}
 		if err != nil {
 			return Answer{}, err
 		}
