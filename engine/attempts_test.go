@@ -56,7 +56,7 @@ func TestWhenNoAttemptPassesTheReportSaysWhoseWorkTheFilesHold(t *testing.T) {
 }
 
 func TestOnlyAGuidedModelWithACheckGetsAttemptsUnasked(t *testing.T) {
-	for mode, want := range map[string]int{"native": 0, "guided": 7} {
+	for mode, want := range map[string]int{"native": 0, "guided": 15} {
 		t.Run(mode, func(t *testing.T) {
 			r := newRig(t, fakemodel.Ollama, inMode(mode), attempting(0))
 			r.run("Make the count three.", journal.Failed)

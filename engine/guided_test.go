@@ -192,3 +192,91 @@ func TestAFixIsFirstTriedByRewritingAFunction(t *testing.T) {
 	equal(r, r.offered(0), "read_file list_files search edit_function shell answer")
 	equal(r, r.file("cart.sh"), "fee() {\n  echo 5\n}\nfee\n")
 }
+
+func TestAttemptsAtAFixTakeTurnsBetweenADiagnosisAndAFunctionWrittenAfresh(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "# fee prints what shipping costs.\nfee() {\n  echo 404\n}\nfee\n")
+	r.put("test_cart.sh", shippingTest)
+	r.server.Form(fakemodel.Say(`{"wants": "fix", "check": "sh test_cart.sh"}`))
+	rewrite := guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`)
+	fee := func(amount string) fakemodel.Step {
+		return fakemodel.Say("It prints `echo` wrongly.\n```sh\nfee() {\n  echo " + amount + "\n}\n```")
+	}
+	r.server.Script(rewrite, fee("404"), rewrite, fee("404"), rewrite, fee("6"), rewrite, fee("404"), rewrite, fee("5"), answer("Fixed."))
+	r.run("sh test_cart.sh fails. Fix cart.sh.", journal.Completed)
+
+	equal(r, r.file("cart.sh"), "# fee prints what shipping costs.\nfee() {\n  echo 5\n}\nfee\n")
+	equal(r, r.latest.Task.Attempt, 4)
+	requests := r.server.Requests()
+	equal(r, len(requests), 11) // no answer is waited for in an attempt that has failed
+	for _, i := range []int{1, 7} {
+		r.contains(requests[i].News(), "what is wrong in fee")
+	}
+	for _, i := range []int{5, 9} {
+		r.contains(requests[i].News(), "Fix cart.sh.", "# fee prints what shipping costs.\nfee() {\n    ...\n}")
+		equal(r, strings.Contains(requests[i].Text(), "404"), false)
+	}
+}
+
+func TestAThoughtComesBeforeEachCallOfAChangeAndIsNotShown(t *testing.T) {
+	for kind, thinks := range map[string]bool{"copy": true, "fix": false, "explain": false} {
+		t.Run(kind, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put("a", "x")
+			r.server.Form(fakemodel.Say(`{"wants": "` + kind + `"}`))
+			const call = `{"thought": "A \"copy\" is wanted.", "name": "shell", "arguments": {}}`
+			r.server.Script(fakemodel.Say(call), block("cp a b"), fakemodel.Say(`{"thought": "Secretly done.", "name": "answer", "arguments": {"text": "Copied."}}`))
+			r.run("Work.", journal.Completed)
+			schema, _ := r.sent(0)
+			equal(r, strings.Contains(schema, `"properties":{"thought"`), thinks)
+			equal(r, r.file("b"), "x")
+			r.contains(r.lastRequest().Text(), call)
+			equal(r, last[journal.Reply](r).Text, "Copied.")
+		})
+	}
+}
+
+func TestAChangeThatEndsInAFailedCommandIsNotComplete(t *testing.T) {
+	for name, test := range map[string]struct {
+		then []fakemodel.Step
+		want journal.State
+	}{
+		"the model puts it right": {[]fakemodel.Step{asJSON(shell("cp b docs/old/")), answer("Copied.")}, journal.Completed},
+		"the model only looks":    {[]fakemodel.Step{asJSON(shell("ls")), answer("Copied.")}, journal.Paused},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put("a", "x")
+			r.must(os.MkdirAll(r.workspace+"/docs/old", 0o755))
+			r.must(os.Mkdir(r.workspace+"/kept", 0o755))
+			r.put("kept/.gitkeep", "")
+			r.server.Form(fakemodel.Say(`{"wants": "copy"}`))
+			r.server.Script(append([]fakemodel.Step{asJSON(shell("cp a b")), asJSON(shell("cp b old/")), answer("Copied.")}, test.then...)...)
+			r.run("Work.", test.want)
+			r.contains(r.server.Requests()[3].News(), "Your last command failed")
+			r.contains(r.server.Requests()[2].News(), "Files in the workspace: a, b, kept/, docs/old/")
+			equal(r, len(r.server.Requests()), 5)
+		})
+	}
+}
+
+func TestASearchThatFindsNothingIsNoFailedChange(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("a", "x")
+	r.server.Form(fakemodel.Say(`{"wants": "copy"}`))
+	r.server.Script(asJSON(shell("cp a b")), asJSON(shell("grep y b")), answer("Copied."))
+	r.run("Work.", journal.Completed)
+	equal(r, len(r.server.Requests()), 3)
+}
+
+func TestAStepThatMovesFilesBeginsWithNoFileTool(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("a", "x")
+	r.server.Form(fakemodel.Say(`{"wants": "copy", "steps": 2}`))
+	r.server.Script(fakemodel.Say(`{"steps": ["Copy a to b.", "Copy b to c."]}`), asJSON(shell("cp a b")), answer("Copied."), asJSON(shell("cp b c")), answer("Copied."))
+	r.run("Copy a to b. Copy b to c.", journal.Completed)
+	for request, want := range map[int]bool{1: false, 2: true, 3: false} {
+		equal(r, strings.Contains(r.offered(request), "edit_file"), want)
+	}
+	r.contains(r.server.Forms()[2].News(), "Copy b to c.\n\nForm?")
+}

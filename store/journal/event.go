@@ -188,7 +188,8 @@ type SideRequest struct {
 	Form    *Form    `json:"form,omitempty"`  // the parsed reply, if the request was for the form
 	Parts   []string `json:"parts,omitempty"` // or if it was for the separate steps of the user's request
 
-	Targets []string `json:"targets,omitempty"` // or if it was for the named files that are to be written
+	PartForm *Form    `json:"part_form,omitempty"` // or if it was for the form of one of those, which has no Check
+	Targets  []string `json:"targets,omitempty"`   // or if it was for the named files that are to be written
 }
 
 // Compacted makes room in the model's window. It changes what the model sees, and nothing else.

@@ -44,6 +44,7 @@ type Work struct {
 	Start     AttemptStart
 	Parts     []string // of the latest message, if the model is taken through them one at a time
 	Part      int      // how many of them it has been set
+	PartForm  Form     // what the last of those wants
 	Targets   []string // the files that the latest message wants written, as the model reads it
 
 	AlteredTests []Change // by earlier tasks that did not complete for that reason
@@ -117,7 +118,7 @@ func (s *Session) Apply(event Event) {
 			s.Queued = s.Queued[1:]
 		}
 		s.Request.takeMessage()
-		s.Start, s.Parts, s.Part, s.Targets, task.Attempt = AttemptStart{}, nil, 0, nil, 0
+		s.Start, s.Parts, s.Part, s.PartForm, s.Targets, task.Attempt = AttemptStart{}, nil, 0, Form{}, nil, 0
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
@@ -155,6 +156,9 @@ func (s *Session) Apply(event Event) {
 		task.Spent.Cost += body.Usage.Cost
 		if body.Parts != nil {
 			s.Parts = body.Parts
+		}
+		if body.PartForm != nil {
+			s.PartForm = *body.PartForm
 		}
 		if body.Targets != nil {
 			s.Targets = body.Targets

@@ -9,7 +9,7 @@ import (
 // Form is what the model says that the user's request wants. The zero Form is one that could not be read.
 type Form struct {
 	Wants       Wants  `json:"wants,omitempty"`
-	Kind        string `json:"kind,omitempty"`         // the kind of request that the model chose, from which Wants follows
+	Kind        Kind   `json:"kind,omitempty"`         // the kind of request that the model chose, from which Wants follows
 	Check       string `json:"check,omitempty"`        // a command from the request that shows whether a change has worked
 	ChangeTests bool   `json:"change_tests,omitempty"` // the user asked for existing tests to be changed
 	Steps       int    `json:"steps,omitempty"`        // how many separate jobs it holds
@@ -29,11 +29,28 @@ const (
 	Forget      Wants = "forget"   // one that was remembered
 )
 
+// Kind is the form's everyday verb for a request.
+type Kind string
+
+// The kinds that matter beyond what they want.
+const (
+	KindChat   Kind = "chat"
+	KindRun    Kind = "run"
+	KindModify Kind = "modify"
+	KindAdd    Kind = "add"
+	KindFix    Kind = "fix"
+	KindMove   Kind = "move"
+	KindCopy   Kind = "copy"
+	KindDelete Kind = "delete"
+)
+
 // Surely reports whether the form says that the request wants this, and can be relied on.
 func (f Form) Surely(wants Wants) bool { return f.Wants == wants && !f.Unsure }
 
-// MovesOrDeletes reports whether the request is about where files are, and not what they hold.
-func (f Form) MovesOrDeletes() bool { return f.Kind == "move" || f.Kind == "delete" }
+// ArrangesFiles reports whether the request is about where files are, and not what they hold.
+func (f Form) ArrangesFiles() bool {
+	return f.Kind == KindMove || f.Kind == KindCopy || f.Kind == KindDelete
+}
 
 // String says what the form says, in a few words.
 func (f Form) String() string {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +33,22 @@ func Files(ctx context.Context, workspace string, limit int) (names []string, al
 		return all
 	})
 	return names, all && err == nil
+}
+
+// EmptyFolders lists the folders in which Files finds nothing, or none if the workspace has limit entries or more.
+func EmptyFolders(ctx context.Context, workspace string, limit int) (names []string) {
+	err := fspath.Resolve(workspace, ".").Walk(ctx, func(entry fspath.Entry) bool {
+		names = slices.DeleteFunc(names, func(folder string) bool { return folder == path.Dir(entry.Name) })
+		if entry.Type.IsDir() {
+			names = append(names, entry.Name)
+		}
+		limit--
+		return limit > 0
+	})
+	if err != nil || limit == 0 { // some have not been entered
+		return nil
+	}
+	return names
 }
 
 // PlainFiles is Files without links, devices and the files that usually hold secrets. If ctx ends, it returns those so far.

@@ -10,6 +10,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
+	"agent/reins/engine/internal/model/mode"
 	"agent/reins/store/journal"
 )
 
@@ -17,7 +18,7 @@ import (
 // wrong idea, but often gets a new try right.
 
 const (
-	guidedAttempts = 8
+	guidedAttempts = 16
 	maxSetbacks    = 2 // changes that come to nothing, in an attempt that is not the last
 )
 
@@ -36,6 +37,30 @@ func (s *state) maxRepairs() int {
 		return 0
 	}
 	return min(1, s.Config.Guards.Completion)
+}
+
+// isAttemptSpent reports whether the model's changes have come to nothing too often. With no repair to come, one function is enough.
+func (s *state) isAttemptSpent() bool {
+	if s.maxAttempts() == 1 {
+		return false
+	}
+	session := s.Log.State()
+	count := setbacks(session)
+	return count >= maxSetbacks || count > 0 && s.isGuided() && session.Task.Attempt > 1 && session.Steps[len(session.Steps)-1].Name == "edit_function"
+}
+
+// hasWrittenAfresh reports whether a function has just been written from its description, in an attempt that gets no repair.
+// The server has then lost the conversation from its cache, so an answer would take longer than the attempt has.
+func (s *state) hasWrittenAfresh() bool {
+	session := s.Log.State()
+	last := len(session.Steps) - 1
+	return s.isGuided() && approachTo(session.Request, session.Task.Attempt) == mode.Afresh && s.mayRestart(session) &&
+		last >= session.Start.Steps && session.Steps[last].Name == "edit_function" && session.Steps[last].Changed() && checkCommands(session.Work) != nil
+}
+
+// mayRestart is false in an attempt that is known to be the last.
+func (s *state) mayRestart(session journal.Session) bool {
+	return max(session.Task.Attempt, 1) < s.maxAttempts() && !s.cannotRestart
 }
 
 // checkCommands lists the commands that the task is judged by, as far as they are known.

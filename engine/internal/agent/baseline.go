@@ -28,7 +28,7 @@ func (c *contextLoader) runBaseline(ctx context.Context, named []string) error {
 		}
 		_, err := c.runFirst(ctx, request.Check)
 		return err
-	case c.Config.Guards.ProjectCheck && (request.Kind == "fix" || request.Kind == "modify" || request.Kind == "add"):
+	case c.Config.Guards.ProjectCheck && (request.Kind == journal.KindFix || request.Kind == journal.KindModify || request.Kind == journal.KindAdd):
 		return c.runProjectCheck(ctx, named)
 	}
 	return nil
@@ -78,7 +78,7 @@ func (c *contextLoader) runProjectCheck(ctx context.Context, named []string) err
 
 // isAboutFailure reports whether the request is to mend a failure: that names one of the request's files, or the model says so.
 func (c *contextLoader) isAboutFailure(ctx context.Context, named []string, failure string) bool {
-	if c.Log.State().Request.Kind != "fix" {
+	if c.Log.State().Request.Kind != journal.KindFix {
 		return false
 	}
 	return check.Mentions(failure, named) || c.wantsTestsMended(ctx)

@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/lists"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/model/mode"
 	"agent/reins/store/journal"
 	"agent/reins/tools/builtin"
 	"agent/reins/tools/outline"
@@ -25,15 +27,22 @@ const maxQueryRetries = 2
 func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
 	question.UnneededTools, question.Functions = s.guards.UnneededTools(session), seenFunctions(session)
 	question.MayAdd = !mendsCode(session.Request)
+	question.Thinks = s.isGuided() && session.Request.Wants == journal.ChangeFiles && !mendsCode(session.Request) // a fix has its own: see approachTo
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
+	}
+	if session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // that bears the form out
+		question.UnneededTools = slices.DeleteFunc(slices.Clone(question.UnneededTools), func(tool string) bool { return tool == "write_file" })
+	}
+	if partNeedsNoFileTool(session) {
+		question.UnneededTools = slices.Concat(question.UnneededTools, guard.FileTools)
 	}
 	if awaitsNewFiles(session) { // an edit could only spoil what they are made from
 		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "edit_function")
 	}
-	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So every third attempt, and the last, may do either.
-	attempt := max(session.Task.Attempt, 1)
-	rewrites := attempt%3 != 0 && attempt < s.maxAttempts() && !s.cannotRestart && session.Prefix.Offers("edit_function")
+	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So the third attempt of every four, and the last, may do either.
+	question.Approach = approachTo(session.Request, session.Task.Attempt)
+	rewrites := session.Task.Attempt%4 != 3 && s.mayRestart(session) && session.Prefix.Offers("edit_function")
 	if rewrites && mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) {
 		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "write_file")
 	}
@@ -43,13 +52,24 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	// Given a table to read, a small model counts in its head; given a failed query, it makes an answer up.
 	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
 	if failed := failedQueries(session.Steps); failed > 0 && failed <= maxQueryRetries {
-		question.Only = "query"
+		question.Only, question.Varied = "query", question.Varied || failed > 1
 	}
+}
+
+// approachTo takes turns between the ways to ask for a fix, since each mends faults that the other does not.
+func approachTo(request journal.Request, attempt int) mode.Approach {
+	switch {
+	case !mendsCode(request):
+		return mode.Plainly
+	case attempt > 1 && attempt%2 == 0:
+		return mode.Afresh
+	}
+	return mode.Diagnose
 }
 
 // mendsCode reports whether the request is to fix something, and not by changing its tests.
 func mendsCode(request journal.Request) bool {
-	return request.Surely(journal.ChangeFiles) && request.Kind == "fix" && request.KeepsTests()
+	return request.Surely(journal.ChangeFiles) && request.Kind == journal.KindFix && request.KeepsTests()
 }
 
 // hasOnlySeenFunctions reports whether the model has seen some files besides tests, and each has functions.
@@ -107,6 +127,7 @@ func openablePaths(ctx context.Context, session journal.Session) []string {
 	if !all {
 		return nil
 	}
+	paths = slices.DeleteFunc(paths, isPlaceholder)
 	for _, message := range session.Messages {
 		paths = append(paths, mention.Named(message, session.Task.Workspace, nil)...)
 	}

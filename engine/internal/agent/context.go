@@ -179,7 +179,7 @@ func isSchemaQuery(step journal.Step) bool {
 func (c *contextLoader) showTables(ctx context.Context, named, listed []string) error {
 	session := c.Log.State()
 	tables := len(slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return !builtin.IsTable(name) }))
-	mayCompute := !session.Request.MovesOrDeletes() && session.Request.Kind != "chat"
+	mayCompute := !session.Request.ArrangesFiles() && session.Request.Kind != journal.KindChat
 	if !session.Prefix.Offers("query") || len(session.Steps) > 0 || !mayCompute || 2*tables <= len(listed) && !slices.ContainsFunc(named, builtin.IsTable) {
 		return nil
 	}
@@ -189,7 +189,7 @@ func (c *contextLoader) showTables(ctx context.Context, named, listed []string) 
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
 func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
 	session := c.Log.State()
-	if !session.Prefix.Offers("read_file") || session.Request.MovesOrDeletes() { // it would answer with the content, and move nothing
+	if !session.Prefix.Offers("read_file") || session.Request.ArrangesFiles() { // it would answer with the content, and move nothing
 		return nil
 	}
 	wanted := lists.Distinct(slices.Concat(named, mention.UnderTest(named, listed)))
@@ -217,30 +217,4 @@ func isSmallAndInside(workspace, name string) bool {
 	defer root.Close()
 	info, err := root.Stat(name)
 	return err == nil && info.Size() <= largestStaged
-}
-
-const listingLead = "Files in the workspace: "
-
-func listing(files []string, all bool) string {
-	if len(files) == 0 {
-		return listingLead + "none yet"
-	}
-	text := strings.Join(files, ", ")
-	for len(text) > mostListedBytes {
-		files, all = files[:len(files)-1], false
-		text = strings.Join(files, ", ")
-	}
-	if !all {
-		text += ", and more"
-	}
-	return listingLead + text
-}
-
-func lastListing(conversation []journal.Event) string {
-	for _, event := range slices.Backward(conversation) {
-		if hint, isHint := event.Body.(journal.Hint); isHint && strings.HasPrefix(hint.Text, listingLead) {
-			return hint.Text
-		}
-	}
-	return ""
 }

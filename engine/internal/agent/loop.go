@@ -68,9 +68,15 @@ func (t *Task) act(ctx context.Context, reply journal.Reply) error {
 		}
 	}
 	t.Log.Move(journal.Observing)
-	if t.maxAttempts() > 1 && setbacks(t.Log.State()) >= maxSetbacks && t.restart(ctx, "the model's changes came to nothing") {
+	if t.isAttemptSpent() && t.restart(ctx, "the model's changes came to nothing") {
 		return nil
 	}
+	if t.hasWrittenAfresh() {
+		if why, err := t.verifier.failsAlready(ctx); err != nil || why != "" && t.restart(ctx, why) {
+			return err
+		}
+	}
+	t.listAfterFailure(ctx)
 	verdict := t.guards.AfterRound(t.Log.State())
 	return t.applyGuard(ctx, t.verifier.judgeProgress(ctx, verdict))
 }

@@ -24,19 +24,39 @@ func (s *state) splitRequest(ctx context.Context) {
 		return
 	}
 	s.recordSideRequest(journal.SideRequest{Purpose: "steps", Parts: parts}, reply)
-	s.nextPart()
+	s.nextPart(ctx)
 }
 
 // nextPart sets the model the next part of the request, and reports whether there was one.
-func (s *state) nextPart() bool {
+func (s *state) nextPart(ctx context.Context) bool {
 	work := s.Log.State().Work
 	if work.Part >= len(work.Parts) {
 		return false
 	}
 	number, text := work.Part+1, strings.TrimSpace(work.Parts[work.Part])
+	s.formPart(ctx, text)
 	s.Log.Record(journal.Hint{
 		Part: number, Note: fmt.Sprintf("step %d of %d", number, len(work.Parts)),
 		Text: fmt.Sprintf("Now do only step %d of %d, and then answer: %s", number, len(work.Parts), text),
 	})
 	return true
+}
+
+// formPart asks what one part wants. If the model cannot say, that is unknown.
+func (s *state) formPart(ctx context.Context, text string) {
+	defer s.Log.Busy("Reading the request")()
+	session := s.Log.State()
+	form, reply, _ := s.model.FillForm(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, text)
+	form.Check = ""
+	s.recordSideRequest(journal.SideRequest{Purpose: "step", PartForm: &form}, reply)
+}
+
+// partNeedsNoFileTool reports whether the present part only wants a reply, or is about where files are and has just been set.
+// What it moves may be some lines, so the tools come back after one call.
+func partNeedsNoFileTool(session journal.Session) bool {
+	if session.Part == 0 || !session.Prefix.Offers("shell") {
+		return false
+	}
+	last, _ := session.Conversation[len(session.Conversation)-1].Body.(journal.Hint)
+	return session.PartForm.Surely(journal.ReplyOnly) && last.Guard == "" || session.PartForm.ArrangesFiles() && last.Part > 0
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -21,7 +22,7 @@ const maxTargetChoices = 12
 func (s *state) listTargets(ctx context.Context, named []string) {
 	session := s.Log.State()
 	request := session.Request.Latest
-	if s.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || request.MovesOrDeletes() || checkCommands(session.Work) != nil && !session.Baseline.Passed {
+	if s.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || request.ArrangesFiles() || checkCommands(session.Work) != nil && !session.Baseline.Passed {
 		return
 	}
 	absent := mention.Absent(session.Messages[len(session.Messages)-1], session.Task.Workspace, named)
@@ -38,6 +39,11 @@ func (s *state) listTargets(ctx context.Context, named []string) {
 	if targets != nil {
 		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(targets, ", ")})
 	}
+}
+
+// namesNewFile reports whether the latest message names a file that is not there.
+func namesNewFile(session journal.Session) bool {
+	return mention.Absent(session.Messages[len(session.Messages)-1], session.Task.Workspace, slices.Collect(maps.Keys(session.Seen))) != nil
 }
 
 // unwrittenTargets returns the targets that no change has touched. A bare name may be in any folder.

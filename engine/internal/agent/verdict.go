@@ -31,7 +31,7 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
 	}
-	if v.nextPart() || v.remindOfTargets() {
+	if v.remindOfFailure() || v.nextPart(ctx) || v.remindOfTargets() {
 		return false, nil
 	}
 	if complete, err = v.checkCompletion(ctx, answer.Text); complete {
@@ -59,11 +59,13 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 			return false, err
 		}
 	}
-	var unchanged guard.Verdict
+	var undone guard.Verdict
 	if !slices.ContainsFunc(checks, failed) && !v.Log.State().Required.Settles() && !wroteNamedFileOutside(v.Log.State()) {
-		unchanged = v.guards.Unchanged(v.Log.State())
+		if undone = v.guards.Unchanged(v.Log.State()); undone.Guard == "" {
+			undone = v.judgeFailure()
+		}
 	}
-	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
+	if !slices.ContainsFunc(checks, failed) && undone.Guard == "" {
 		if v.review(checks) {
 			return false, nil
 		}
@@ -76,7 +78,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 		v.Log.Record(journal.Checked{Checks: checks})
 	}
 	if !slices.ContainsFunc(checks, failed) {
-		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
+		return undone.Guard == "", v.applyGuard(ctx, undone)
 	}
 	if v.failedChecks++; v.failedChecks > v.maxRepairs() && v.restart(ctx, failures(checks)) {
 		return false, nil
@@ -86,6 +88,20 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 		return false, eventlog.Fail(journal.Unproven, "the model has answered, but "+failures(checks))
 	}
 	return false, nil
+}
+
+// failsAlready runs the task's check commands before the model has answered, and says which fail.
+func (v *verifier) failsAlready(ctx context.Context) (why string, err error) {
+	var checks []journal.Check
+	if session := v.Log.State(); !session.Required.Settles() {
+		checks, err = v.runRequestsCheck(ctx, session.FoundCheck())
+	} else if err = v.Tools.CheckTrust(); err == nil {
+		checks, err = v.runChecks(ctx, "")
+	}
+	if checks = slices.DeleteFunc(checks, func(c journal.Check) bool { return !failedCommand(c) }); len(checks) == 0 {
+		return "", err
+	}
+	return failures(checks), err
 }
 
 // review shows a guided model what it has changed beside the request, once, unless a check has shown the work to be done.
@@ -142,7 +158,7 @@ func (v *verifier) lastFailure(commands []string) int {
 	session, at := v.Log.State(), -1
 	if v.failedAt != nil {
 		at = *v.failedAt
-	} else if session.Request.Kind == "fix" {
+	} else if session.Request.Kind == journal.KindFix {
 		at = 0
 	}
 	for i, step := range session.Steps {

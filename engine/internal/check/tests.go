@@ -86,7 +86,7 @@ func AlteredTests(ctx context.Context, session journal.Session, measure Measure,
 	nets := journal.Visible(journal.Net(slices.Concat(stillAltered(session, env), session.Changes)))
 	suspects, excused := aloneSinceFailure(session.Steps, measure.FailedAt), map[string]bool{}
 	for to, from := range journal.Moves(nets) { // a test that has only moved may no longer be found
-		excused[from] = IsTest(to) && (session.Request.Kind == "move" || !OnlyTestsChanged(session.Changes))
+		excused[from] = IsTest(to) && (session.Request.Kind == journal.KindMove || !OnlyTestsChanged(session.Changes))
 	}
 	for _, step := range session.Steps {
 		if intent := step.Intent; intent != nil && intent.Change != nil && intent.Objection != "" {

@@ -106,6 +106,11 @@ func MayActUnseen(step journal.Step) bool {
 	return hasHiddenEffect(step) && (step.Intent.Escapes || !step.Intent.Sandboxed)
 }
 
+// TriedToChange reports whether a call is the model's own, has run, and may have been meant to write.
+func TriedToChange(step journal.Step) bool {
+	return isModelCall(step) && (step.Changed() || hasHiddenEffect(step))
+}
+
 // FileTools names the tools that write one file.
 var FileTools = []string{"edit_file", "edit_function", "write_file"}
 

@@ -19,7 +19,7 @@ func (m *Model) askForBlock(ctx context.Context, q Question, first wire.Request,
 		draft.Text, draft.Calling = "", reply.Calls[0].Name
 		show(draft)
 	}
-	r := block.Request(first, reply)
+	r := block.Request(first, q, reply)
 	x := exchange{model: m, show: calling, newDetector: func() wire.BabbleDetector { return endOfBlock(block, q) }}
 	raw, err := x.run(ctx, withSize(r, r.Size))
 	if err != nil {

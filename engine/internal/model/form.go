@@ -39,7 +39,7 @@ type kind struct {
 
 var kinds = slices.Concat(
 	kindsOf(journal.ReplyOnly, "answer", "explain", "howto", "advise", "summarize", "compare", "review", "compose", "show", "count", "run", "chat"),
-	kindsOf(journal.ChangeFiles, "modify", "add", "fix", "create", "save", "move", "delete"),
+	kindsOf(journal.ChangeFiles, "modify", "add", "fix", "create", "save", "move", "copy", "delete"),
 	kindsOf(journal.Remember, "remember"),
 	kindsOf(journal.Forget, "forget"),
 )
@@ -124,7 +124,7 @@ func readForm(text string, written []wire.Token) journal.Form {
 		return journal.Form{}
 	}
 	name := strings.ToLower(strings.TrimSpace(string(said.Wants)))
-	form := journal.Form{Wants: wantsOf(name), Kind: name, ChangeTests: strings.Trim(string(said.ChangeTests), `"`) == "true"}
+	form := journal.Form{Wants: wantsOf(name), Kind: journal.Kind(name), ChangeTests: strings.Trim(string(said.ChangeTests), `"`) == "true"}
 	if form.Wants == "" {
 		return journal.Form{}
 	}

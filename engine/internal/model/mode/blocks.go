@@ -24,7 +24,8 @@ type Block struct {
 	tool, argument string
 	question       string // %s is the call's name argument, or else its path
 	language       string // of its fence in the history; "" goes by the path
-	path           string
+	path, name     string
+	alone          bool // the question is asked without the conversation
 }
 
 // blocks lists them. edit_file has none: asked for its lines apart, a small model copies the whole file and alters it at random.
@@ -48,7 +49,7 @@ func blockOf(call journal.Call) (Block, bool) {
 	var named struct{ Path, Name string }
 	_ = json.Unmarshal([]byte(call.Arguments), &named) // the gate reports a call that lacks them
 	b := blocks[i]
-	b.path, b.question = named.Path, strings.Replace(b.question, "%s", cmp.Or(named.Name, named.Path), 1)
+	b.path, b.name, b.question = named.Path, named.Name, strings.Replace(b.question, "%s", cmp.Or(named.Name, named.Path), 1)
 	return b, true
 }
 
@@ -59,6 +60,7 @@ func MissingBlock(reply journal.Reply, q Question) (Block, bool) {
 	}
 	b, hasOne := blockOf(reply.Calls[0])
 	given, _ := rawjson.ParseObject(reply.Calls[0].Arguments)
+	b = b.approached(q)
 	if job := presentJob(q.Conversation); job != "" && len(job) <= maxRepeated {
 		b.question = "For this request: " + job + "\n\n" + b.question
 	}
@@ -80,7 +82,13 @@ func presentJob(conversation []journal.Event) string {
 func isOneObject(text string) bool { return rawjson.StartsObject(text) && json.Valid([]byte(text)) }
 
 // Request extends the request that got the reply, so the server has only the question to read.
-func (b Block) Request(first wire.Request, reply journal.Reply) wire.Request {
+func (b Block) Request(first wire.Request, q Question, reply journal.Reply) wire.Request {
+	if b.alone {
+		q.Conversation = []journal.Event{{Body: journal.Message{Text: b.question}}}
+		first.Turns, first.Schema = history(q, guidedTurns), nil
+		first.Size = wire.Estimate(first.Turns, nil)
+		return first
+	}
 	added := []wire.Turn{assistantTurn(reply, reply.Written), {Role: wire.RoleUser, Text: b.question}}
 	first.Turns, first.Schema = slices.Concat(first.Turns, added), nil
 	first.Size += wire.Estimate(added, nil)

@@ -147,6 +147,7 @@ func answerJSON(text, reason string) string {
 type exampleStep struct {
 	Name      string
 	Arguments json.RawMessage
+	Thought   string
 	Reason    string
 	Result    string
 }
@@ -154,8 +155,8 @@ type exampleStep struct {
 // examples returns the worked examples as turns. It leaves out any that uses a tool that is not on offer.
 func examples(tools []journal.Tool) (turns []journal.Turn) {
 	var all []struct {
-		Ask, Answer, Reason string
-		Steps               []exampleStep
+		Ask, Thought, Answer, Reason string
+		Steps                        []exampleStep
 	}
 	if err := json.Unmarshal(examplesJSON, &all); err != nil {
 		panic(err) // the file is embedded
@@ -176,11 +177,13 @@ func examples(tools []journal.Tool) (turns []journal.Turn) {
 		turns = append(turns, journal.Turn{Role: wire.RoleUser, Text: example.Ask})
 		for _, step := range example.Steps {
 			call := journal.Call{Name: step.Name, Arguments: WithReason(string(step.Arguments), ifAsked(step.Reason))}
-			for _, turn := range append(tidyTurns(call), resultTurn(step.Result)) {
+			said := tidyTurns(call)
+			said[0].Text = withThought(said[0].Text, step.Thought)
+			for _, turn := range append(said, resultTurn(step.Result)) {
 				turns = append(turns, journal.Turn{Role: turn.Role, Text: turn.Text})
 			}
 		}
-		turns = append(turns, journal.Turn{Role: wire.RoleAssistant, Text: answerJSON(example.Answer, ifAsked(example.Reason))})
+		turns = append(turns, journal.Turn{Role: wire.RoleAssistant, Text: withThought(answerJSON(example.Answer, ifAsked(example.Reason)), example.Thought)})
 	}
 	return turns
 }

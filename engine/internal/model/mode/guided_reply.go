@@ -19,6 +19,13 @@ func readGuided(raw journal.Reply, q Question) (reply journal.Reply, structured 
 	if whole, found := withoutPadding(raw); found {
 		raw.Text, raw.CutOff, raw.Babbled = whole, false, false
 	}
+	if call, found := withoutThought(raw.Text); found {
+		written := raw.Text
+		raw.Text = call
+		reply, structured = readGuided(raw, q)
+		reply.Written = written
+		return reply, structured
+	}
 	if text, found := parseAnswer(raw.Text, q); found && len(raw.Calls) == 0 {
 		object, _ := rawjson.ParseObject(raw.Text)
 		raw.Reason = answerReason(object.Get("arguments"), q)
@@ -126,7 +133,7 @@ func withAnswerText(reply journal.Reply, written, text string, q Question) journ
 const headSize = 1024
 
 var guidedHead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\{\s*"name"\s*:\s*"([^"]*)"(\s*,\s*"arguments"\s*:\s*\{\s*"text"\s*:\s*")?`)
+	return regexp.MustCompile(`^\s*\{\s*(?:"thought"\s*:\s*"(?:[^"\\]|\\.)*"\s*,\s*)?"name"\s*:\s*"([^"]*)"(\s*,\s*"arguments"\s*:\s*\{\s*"text"\s*:\s*")?`)
 })
 
 // answerStream decodes the answer in a guided reply as that grows, so that it streams and no JSON shows.

@@ -3,8 +3,8 @@
 //
 //   - native uses the server's own field for tools (native.go);
 //   - prompt describes the tools in the system message, and reads calls from the text (prompt.go);
-//   - guided is like prompt, but the server holds each reply to a schema (guided.go, schema.go), and
-//     code is asked for apart from the call (blocks.go, fence.go).
+//   - guided is like prompt, but the server holds each reply to a schema (guided.go, schema.go, thought.go), and
+//     code is asked for apart from the call (blocks.go, approach.go, fence.go).
 //
 // history.go writes the conversation for all three, and explain.go adds the reasons that --explain asks for.
 // A new mode implements Mode, and is listed in ByName.
@@ -66,6 +66,10 @@ type Question struct {
 	Functions map[string][]string
 	// MayAdd lets that name be a new one.
 	MayAdd bool
+	// Thinks has a schema open the reply with a line of thought.
+	Thinks bool
+	// Approach is how a guided model is asked for a function.
+	Approach Approach
 	// Varied asks for another reply than the likeliest, which an earlier attempt has had.
 	Varied bool
 	// AnswerSchema, if set, is what the final answer must fit.

@@ -36,10 +36,14 @@ func callSchema(tool journal.Tool, q Question, rawPatterns, withBlocks bool) str
 			arguments = append(arguments, p)
 		}
 	}
-	return objectSchema([]parameter{
+	members := []parameter{
 		{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
 		{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
-	})
+	}
+	if q.Thinks {
+		members = append([]parameter{thoughtParameter}, members...)
+	}
+	return objectSchema(members)
 }
 
 func isOnOffer(tool string, q Question) bool {
