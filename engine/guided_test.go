@@ -280,3 +280,20 @@ func TestAStepThatMovesFilesBeginsWithNoFileTool(t *testing.T) {
 	}
 	r.contains(r.server.Forms()[2].News(), "Copy b to c.\n\nForm?")
 }
+
+func TestAStepThatHasFailedStopsTheRest(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("a", "x")
+	r.server.Form(fakemodel.Say(`{"wants": "copy", "steps": 2}`))
+	r.server.Script(fakemodel.Say(`{"steps": ["Copy a to old.", "Delete a."]}`), asJSON(shell("cp a old/")), answer("Copied."), answer("Copied."), asJSON(shell("rm a")))
+	r.run("Copy a to old. Delete a.", journal.Paused)
+	equal(r, r.file("a"), "x")
+}
+
+func TestAScriptThatFailsMayBeMeantTo(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(`{"wants": "create"}`))
+	r.server.Script(asJSON(write("usage", "exit 2\n")), asJSON(shell("sh usage")), answer("Made."), answer("It exits with 2."))
+	r.run("Make a script that exits with 2.", journal.Completed)
+	r.contains(r.lastRequest().News(), "Your last command failed")
+}

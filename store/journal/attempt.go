@@ -34,6 +34,6 @@ func (s *Session) restart(body Restarted) {
 	if start := s.Start; start.Seq > 0 {
 		s.Steps, s.Seen, s.Plan, s.Part = slices.Clone(s.Steps[:start.Steps]), maps.Clone(start.seen), start.plan, start.part
 	}
-	s.Start, s.Checks = AttemptStart{}, nil
+	s.Start, s.Checks, s.JobStart = AttemptStart{}, nil, min(s.JobStart, len(s.Steps))
 	s.Task.Attempt, s.Task.Attempts, s.Task.Stalled = body.Attempt, body.Of, ""
 }

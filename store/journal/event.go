@@ -129,6 +129,7 @@ type Reply struct {
 // Block is a guided model's reply to the question for one argument.
 type Block struct {
 	Question string `json:"question"`
+	Alone    bool   `json:"alone,omitempty"` // it was asked without the conversation
 	Written  string `json:"written"`
 	Usage    Usage  `json:"usage"` // its Completion and Writing are counted in the Reply's too
 }

@@ -44,6 +44,7 @@ type Work struct {
 	Start     AttemptStart
 	Parts     []string // of the latest message, if the model is taken through them one at a time
 	Part      int      // how many of them it has been set
+	JobStart  int      // how many Steps there were when the latest message or part came
 	PartForm  Form     // what the last of those wants
 	Targets   []string // the files that the latest message wants written, as the model reads it
 
@@ -119,6 +120,7 @@ func (s *Session) Apply(event Event) {
 		}
 		s.Request.takeMessage()
 		s.Start, s.Parts, s.Part, s.PartForm, s.Targets, task.Attempt = AttemptStart{}, nil, 0, Form{}, nil, 0
+		s.JobStart = len(s.Steps)
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
@@ -138,6 +140,9 @@ func (s *Session) Apply(event Event) {
 		s.Conversation = append(s.Conversation, event)
 	case Hint:
 		s.Conversation, s.Part = append(s.Conversation, event), max(s.Part, body.Part)
+		if body.Part > 0 {
+			s.JobStart = len(s.Steps)
+		}
 		if body.DropsTargets {
 			s.Targets = nil
 		}

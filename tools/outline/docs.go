@@ -41,14 +41,13 @@ func WithoutBody(path, text, name string) string {
 
 // aroundBody returns the last line before a function's body, or 0, and the first line after it.
 func (f *File) aroundBody(s Statement) (before, after int) {
-	switch f.Language {
-	case Python:
+	if f.Language == Python {
 		return max(s.Body-1, f.DocstringEnd(s)), s.Last + 1
-	case Ruby:
-		return s.Head, s.Last
 	}
+	open := 0 // parentheses, as a signature may span lines and hold braces
 	for line := s.Head; line < s.Last; line++ {
-		if strings.HasSuffix(strings.TrimSpace(f.Code[line-1]), "{") {
+		code := strings.TrimSpace(f.Code[line-1])
+		if open += strings.Count(code, "(") - strings.Count(code, ")"); open == 0 && (f.Language == Ruby || strings.HasSuffix(code, "{")) {
 			return line, s.Last
 		}
 	}

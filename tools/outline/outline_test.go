@@ -54,6 +54,7 @@ func TestABodyIsLeftOutOnlyWhereSomethingDescribesIt(t *testing.T) {
 		{"a.py", "def f(a,\n      b):\n    \"\"\"Adds.\n    \"\"\"\n    c = a\n    return c\nx = 1", "def f(a,\n      b):\n    \"\"\"Adds.\n    \"\"\"\n    ...\nx = 1"},
 		{"a.go", "// f adds.\nfunc f(\n\ta int,\n) int {\n\treturn a\n}", "// f adds.\nfunc f(\n\ta int,\n) int {\n    ...\n}"},
 		{"a.rb", "# Adds.\ndef f(a)\n  a\nend", "# Adds.\ndef f(a)\n    ...\nend"},
+		{"a.js", "// Adds.\nfunction f({\n  a\n}) {\n  return a\n}", "// Adds.\nfunction f({\n  a\n}) {\n    ...\n}"},
 		{"undescribed.py", "def f():\n    return 1\n", ""},
 		{"bodiless.py", "def f():\n    'Adds.'\n", ""},
 		{"one_line.py", "# Adds.\ndef f(): return 1\n", ""},

@@ -10,7 +10,6 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
-	"agent/reins/engine/internal/model/mode"
 	"agent/reins/store/journal"
 )
 
@@ -51,11 +50,9 @@ func (s *state) isAttemptSpent() bool {
 
 // hasWrittenAfresh reports whether a function has just been written from its description, in an attempt that gets no repair.
 // The server has then lost the conversation from its cache, so an answer would take longer than the attempt has.
-func (s *state) hasWrittenAfresh() bool {
+func (s *state) hasWrittenAfresh(reply journal.Reply) bool {
 	session := s.Log.State()
-	last := len(session.Steps) - 1
-	return s.isGuided() && approachTo(session.Request, session.Task.Attempt) == mode.Afresh && s.mayRestart(session) &&
-		last >= session.Start.Steps && session.Steps[last].Name == "edit_function" && session.Steps[last].Changed() && checkCommands(session.Work) != nil
+	return reply.Block.Alone && len(reply.Calls) > 0 && session.Steps[len(session.Steps)-1].Changed() && s.mayRestart(session) && checkCommands(session.Work) != nil
 }
 
 // mayRestart is false in an attempt that is known to be the last.

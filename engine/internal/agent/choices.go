@@ -13,7 +13,6 @@ import (
 	"agent/reins/engine/internal/lists"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/model"
-	"agent/reins/engine/internal/model/mode"
 	"agent/reins/store/journal"
 	"agent/reins/tools/builtin"
 	"agent/reins/tools/outline"
@@ -26,8 +25,11 @@ const maxQueryRetries = 2
 
 func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
 	question.UnneededTools, question.Functions = s.guards.UnneededTools(session), seenFunctions(session)
-	question.MayAdd = !mendsCode(session.Request)
-	question.Thinks = s.isGuided() && session.Request.Wants == journal.ChangeFiles && !mendsCode(session.Request) // a fix has its own: see approachTo
+	question.MayAdd, question.Diagnoses = !mendsCode(session.Request), mendsCode(session.Request)
+	if attempt := session.Task.Attempt; mendsCode(session.Request) && attempt > 0 && attempt%2 == 0 { // each way mends faults that the other does not
+		question.WithoutBody = func(path, name string) string { return outline.WithoutBody(path, lastRead(session.Steps, path), name) }
+	}
+	question.Thinks = s.isGuided() && session.Request.Wants == journal.ChangeFiles && !mendsCode(session.Request) // a fix has its diagnosis
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}
@@ -41,7 +43,6 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "edit_function")
 	}
 	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So the third attempt of every four, and the last, may do either.
-	question.Approach = approachTo(session.Request, session.Task.Attempt)
 	rewrites := session.Task.Attempt%4 != 3 && s.mayRestart(session) && session.Prefix.Offers("edit_function")
 	if rewrites && mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) {
 		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "write_file")
@@ -56,15 +57,18 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	}
 }
 
-// approachTo takes turns between the ways to ask for a fix, since each mends faults that the other does not.
-func approachTo(request journal.Request, attempt int) mode.Approach {
-	switch {
-	case !mendsCode(request):
-		return mode.Plainly
-	case attempt > 1 && attempt%2 == 0:
-		return mode.Afresh
+// lastRead is a small file's text as the model was last shown it, so with its secrets hidden. It is "" if a tool has written the file since.
+func lastRead(steps []journal.Step, path string) string {
+	for _, step := range slices.Backward(steps) {
+		if step.Result == nil || step.Result.Seen[path] == "" {
+			continue
+		}
+		if step.Name == "read_file" && len(step.Result.Output) <= largestStaged {
+			return step.Result.Output
+		}
+		break
 	}
-	return mode.Diagnose
+	return ""
 }
 
 // mendsCode reports whether the request is to fix something, and not by changing its tests.

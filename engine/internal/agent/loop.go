@@ -71,7 +71,7 @@ func (t *Task) act(ctx context.Context, reply journal.Reply) error {
 	if t.isAttemptSpent() && t.restart(ctx, "the model's changes came to nothing") {
 		return nil
 	}
-	if t.hasWrittenAfresh() {
+	if t.hasWrittenAfresh(reply) {
 		if why, err := t.verifier.failsAlready(ctx); err != nil || why != "" && t.restart(ctx, why) {
 			return err
 		}

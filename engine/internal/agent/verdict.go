@@ -20,6 +20,8 @@ type verifier struct {
 	*state
 	gate     *gate
 	reviewed int // how many messages the task had when the model was last shown its changes
+
+	remindedOf [2]int // the message and the part in which it was last told of a failed command
 }
 
 // judgeAnswer reports whether the task is complete. If it is not, the model has been told why, or the error stops the task.
@@ -31,7 +33,10 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
 	}
-	if v.remindOfFailure() || v.nextPart(ctx) || v.remindOfTargets() {
+	if verdict := v.judgeFailure(); verdict.Guard != "" {
+		return false, v.applyGuard(ctx, verdict)
+	}
+	if v.nextPart(ctx) || v.remindOfTargets() {
 		return false, nil
 	}
 	if complete, err = v.checkCompletion(ctx, answer.Text); complete {
@@ -59,13 +64,11 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 			return false, err
 		}
 	}
-	var undone guard.Verdict
+	var unchanged guard.Verdict
 	if !slices.ContainsFunc(checks, failed) && !v.Log.State().Required.Settles() && !wroteNamedFileOutside(v.Log.State()) {
-		if undone = v.guards.Unchanged(v.Log.State()); undone.Guard == "" {
-			undone = v.judgeFailure()
-		}
+		unchanged = v.guards.Unchanged(v.Log.State())
 	}
-	if !slices.ContainsFunc(checks, failed) && undone.Guard == "" {
+	if !slices.ContainsFunc(checks, failed) && unchanged.Guard == "" {
 		if v.review(checks) {
 			return false, nil
 		}
@@ -78,7 +81,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 		v.Log.Record(journal.Checked{Checks: checks})
 	}
 	if !slices.ContainsFunc(checks, failed) {
-		return undone.Guard == "", v.applyGuard(ctx, undone)
+		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
 	}
 	if v.failedChecks++; v.failedChecks > v.maxRepairs() && v.restart(ctx, failures(checks)) {
 		return false, nil

@@ -91,7 +91,7 @@ func (c *call) explain(sql string, err error) error {
 	if strings.HasPrefix(text, "misuse of aggregate") {
 		return errors.New(text + ". To filter on it, use HAVING or a subquery.")
 	}
-	return errors.New(text + "." + cmp.Or(c.unquotedName(sql), onlyIf(strings.HasSuffix(text, syntaxError), " Give one SELECT in SQLite's dialect.")))
+	return errors.New(text + "." + cmp.Or(c.unquotedName(sql), onlyIf(strings.HasSuffix(text, "syntax error"), " Give one SELECT in SQLite's dialect.")))
 }
 
 // otherFunctions gives SQLite's way to do what a function of another database does.
@@ -315,6 +315,3 @@ func (c *call) valuesLike(use reference, operator, literalText string) (values [
 	}
 	return values, false
 }
-
-// syntaxError ends SQLite's message for what it cannot parse.
-const syntaxError = "syntax error"

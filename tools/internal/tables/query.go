@@ -81,13 +81,13 @@ func (c *call) answer() (Answer, error) {
 	}
 	var texts, summaries []string
 	for i, sql := range statements {
+		if i > 0 && !beginsAsSQL(sql) { // a small model writes its guess at the answer under a good query
+			texts = append(texts, fmt.Sprintf("[Statement %d is not SQL, so nothing was run from there on.]", i+1))
+			break
+		}
 		answer, err := c.statement(sql, c.Limit/len(statements)-2)
 		if err != nil && len(statements) > 1 {
 			err = fmt.Errorf("Statement %d: %w", i+1, err)
-		}
-		if err != nil && i > 0 && strings.Contains(err.Error(), syntaxError) { // a small model writes its guess under a good query
-			texts = append(texts, fmt.Sprintf("[Statement %d is not valid SQL, so nothing was run from there on.]", i+1))
-			break
 		}
 		if err != nil {
 			return Answer{}, err
@@ -97,12 +97,20 @@ func (c *call) answer() (Answer, error) {
 	return Answer{strings.Join(texts, "\n\n"), strings.Join(summaries, ", ")}, nil
 }
 
+var writingWords = strings.Fields("insert update delete replace create drop alter attach detach vacuum pragma")
+
+func beginsAsSQL(statement string) bool {
+	_, isSchema := asksForSchema(statement)
+	first := strings.ToLower(tokens(statement)[0])
+	return isSchema || slices.Contains(writingWords, first) || slices.Contains([]string{"select", "with", "values", "explain", "("}, first)
+}
+
 func (c *call) statement(sql string, room int) (Answer, error) {
 	if name, asked := asksForSchema(sql); asked {
 		return c.schema(name, room)
 	}
 	first := strings.ToLower(tokens(sql)[0])
-	if slices.Contains(strings.Fields("insert update delete replace create drop alter attach detach vacuum pragma"), first) {
+	if slices.Contains(writingWords, first) {
 		return Answer{}, errReadOnly
 	}
 	sql = c.withTableNames(sql)

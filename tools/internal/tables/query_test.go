@@ -89,7 +89,7 @@ func TestAnswers(t *testing.T) {
 		"SELECT max(sales.id) m FROM sales.csv -- the last; or not", "m\n3",
 		"SELECT value FROM customers, json_each(tags)", "value\nx\ny",
 		"SELECT 0.1 + 0.2 a; SELECT ';' b", "a\n0.3\n\nb\n;",
-		"SELECT 1 a;\nSo it is 7; SELECT 2", "a\n1\n\n[Statement 2 is not valid SQL, so nothing was run from there on.]",
+		"SELECT 1 a;\n# So it is 7; SELECT 2", "a\n1\n\n[Statement 2 is not SQL, so nothing was run from there on.]",
 		"PRAGMA table_info('sales')", "sales(id, customer_id, region, \"Unit price\", \"group\")\n e.g. 2, '012', 'south', 4, 'a'",
 	)
 }

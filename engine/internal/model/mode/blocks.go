@@ -60,11 +60,28 @@ func MissingBlock(reply journal.Reply, q Question) (Block, bool) {
 	}
 	b, hasOne := blockOf(reply.Calls[0])
 	given, _ := rawjson.ParseObject(reply.Calls[0].Arguments)
-	b = b.approached(q)
-	if job := presentJob(q.Conversation); job != "" && len(job) <= maxRepeated {
+	if b.tool == "edit_function" {
+		b = b.forFix(q)
+	}
+	if job := presentJob(q.Conversation); job != "" && (b.alone || len(job) <= maxRepeated) {
 		b.question = "For this request: " + job + "\n\n" + b.question
 	}
 	return b, hasOne && given.Get(b.argument) == ""
+}
+
+// forFix rewords the question for a function. Asked plainly to mend one, a small model mostly copies it out, fault and all.
+func (b Block) forFix(q Question) Block {
+	if q.Diagnoses {
+		b.question = fmt.Sprintf("Say in one sentence what is wrong in %s. Then write the new %[1]s in a code block, with no docstring.", b.name)
+	}
+	if q.WithoutBody == nil {
+		return b
+	}
+	if rest := q.WithoutBody(b.path, b.name); rest != "" {
+		b.alone, b.question = true, fmt.Sprintf("%s, without the body of %s:\n\n%s\n\nWrite the whole %[2]s in a code block, with no docstring.",
+			b.path, b.name, fenced(rest, b.fenceLanguage()))
+	}
+	return b
 }
 
 // presentJob is the user's last message, or the step of it that the model has been set. A few turns on, it has lost sight of that.
@@ -125,7 +142,7 @@ func (b Block) goesOn(content, rest string) bool {
 // Fill adds the model's answer to the reply's call. If there is no whole block in it, the reply becomes a garbled one.
 func (b Block) Fill(reply, raw journal.Reply) journal.Reply {
 	text, written, found := b.read(raw)
-	reply.Block = journal.Block{Question: b.question, Written: written, Usage: raw.Usage}
+	reply.Block = journal.Block{Question: b.question, Alone: b.alone, Written: written, Usage: raw.Usage}
 	reply.Usage.Completion += raw.Usage.Completion
 	reply.Usage.Writing += raw.Usage.Writing
 	switch {

@@ -4,7 +4,7 @@
 //   - native uses the server's own field for tools (native.go);
 //   - prompt describes the tools in the system message, and reads calls from the text (prompt.go);
 //   - guided is like prompt, but the server holds each reply to a schema (guided.go, schema.go, thought.go), and
-//     code is asked for apart from the call (blocks.go, approach.go, fence.go).
+//     code is asked for apart from the call (blocks.go, fence.go).
 //
 // history.go writes the conversation for all three, and explain.go adds the reasons that --explain asks for.
 // A new mode implements Mode, and is listed in ByName.
@@ -68,8 +68,10 @@ type Question struct {
 	MayAdd bool
 	// Thinks has a schema open the reply with a line of thought.
 	Thinks bool
-	// Approach is how a guided model is asked for a function.
-	Approach Approach
+	// Diagnoses has a guided model say what is wrong in a function before it writes the new one.
+	Diagnoses bool
+	// WithoutBody, if set, may return a file without a function's body. The model then writes that from this text alone.
+	WithoutBody func(path, name string) string
 	// Varied asks for another reply than the likeliest, which an earlier attempt has had.
 	Varied bool
 	// AnswerSchema, if set, is what the final answer must fit.
