@@ -297,3 +297,25 @@ func TestAScriptThatFailsMayBeMeantTo(t *testing.T) {
 	r.run("Make a script that exits with 2.", journal.Completed)
 	r.contains(r.lastRequest().News(), "Your last command failed")
 }
+
+func TestAnAdditionThatWouldRemoveAFunctionIsRefused(t *testing.T) {
+	for kind, want := range map[string]string{"add": "old() {\n  :\n}\n", "modify": "new() {\n  :\n}\n"} {
+		t.Run(kind, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put("a.sh", "old() {\n  :\n}\n")
+			r.server.Form(fakemodel.Say(`{"wants": "` + kind + `"}`))
+			r.server.Script(guidedStep("edit_file", `{"path": "a.sh", "old_string": "old", "new_string": "new"}`), asJSON(write("b", "x")), answer("Done."))
+			r.run("Work on a.sh.", journal.Completed)
+			equal(r, r.file("a.sh"), want)
+		})
+	}
+}
+
+func TestARequestToRunSomethingMayStillWantANewFile(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(`{"wants": "run"}`))
+	r.server.Script(fakemodel.Say(`{"write": ["day.txt"]}`), answer("Monday."), asJSON(write("day.txt", "Monday")), answer("Written."))
+	r.run("Work out the day, into day.txt.", journal.Completed)
+	r.contains(r.offered(1), "write_file")
+	r.contains(r.server.Requests()[2].News(), "You have not written day.txt")
+}

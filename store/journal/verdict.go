@@ -38,6 +38,7 @@ const (
 	KindRun    Kind = "run"
 	KindModify Kind = "modify"
 	KindAdd    Kind = "add"
+	KindCreate Kind = "create"
 	KindFix    Kind = "fix"
 	KindMove   Kind = "move"
 	KindCopy   Kind = "copy"
@@ -46,6 +47,9 @@ const (
 
 // Surely reports whether the form says that the request wants this, and can be relied on.
 func (f Form) Surely(wants Wants) bool { return f.Wants == wants && !f.Unsure }
+
+// OnlyAdds reports whether the request is one job, which is to add something.
+func (f Form) OnlyAdds() bool { return (f.Kind == KindAdd || f.Kind == KindCreate) && f.Steps < 2 }
 
 // ArrangesFiles reports whether the request is about where files are, and not what they hold.
 func (f Form) ArrangesFiles() bool {

@@ -33,7 +33,7 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}
-	if session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // that bears the form out
+	if awaitsNewFiles(session) || session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // whatever the form says
 		question.UnneededTools = slices.DeleteFunc(slices.Clone(question.UnneededTools), func(tool string) bool { return tool == "write_file" })
 	}
 	if partNeedsNoFileTool(session) {

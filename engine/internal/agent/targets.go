@@ -22,10 +22,14 @@ const maxTargetChoices = 12
 func (s *state) listTargets(ctx context.Context, named []string) {
 	session := s.Log.State()
 	request := session.Request.Latest
-	if s.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || request.ArrangesFiles() || checkCommands(session.Work) != nil && !session.Baseline.Passed {
+	mayWrite := request.Surely(journal.ChangeFiles) || request.Kind == journal.KindRun // a small model says "run" of whatever takes a query or a command
+	if s.Config.Guards.EarlyStop <= 0 || !mayWrite || request.ArrangesFiles() || checkCommands(session.Work) != nil && !session.Baseline.Passed {
 		return
 	}
 	absent := mention.Absent(session.Messages[len(session.Messages)-1], session.Task.Workspace, named)
+	if request.Kind == journal.KindRun {
+		named = nil
+	}
 	choices := slices.Concat(named, absent)
 	if len(named) < 2 && absent == nil || len(choices) > maxTargetChoices {
 		return

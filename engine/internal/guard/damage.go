@@ -8,6 +8,7 @@ import (
 	"agent/reins/engine/internal/check"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/outline"
 )
 
 const damageKey = "damage"
@@ -27,12 +28,13 @@ func guardsDamage(config Config, session journal.Session) bool {
 	return config.Damage == "on" || config.Damage == "auto" && session.Task.Mode == "guided"
 }
 
-// judgeLoss objects to changing a test, or to dropping most of a file. It objects once for each file, so a model that means it can go on.
+// judgeLoss objects to changing a test, to dropping most of a file, or to an addition that takes a function away.
+// It objects once for each file, so a model that means it can go on.
 func (d *damage) judgeLoss(session journal.Session, call journal.Call, change tools.Change, request func() journal.Request) Verdict {
 	if change.Removed == 0 || d.objected[change.Path] || belongsToTask(session, change.Path) {
 		return Verdict{}
 	}
-	verdict := Verdict{Guard: damageKey}
+	verdict, lost := Verdict{Guard: damageKey}, lostFunction(change)
 	switch {
 	case check.IsTest(change.Path) && len(check.LostLines(change.Old, change.New)) > 0 && request().KeepsTests():
 		verdict.Note = fmt.Sprintf("this would change the test %s, which you did not ask for", change.Path)
@@ -42,6 +44,9 @@ func (d *damage) judgeLoss(session journal.Session, call journal.Call, change to
 		verdict.Note = fmt.Sprintf("this would drop %d of the %d lines of %s", change.Removed, change.Had, change.Path)
 		verdict.Hint = fmt.Sprintf("Not written: this would delete %d of the %d lines in %s. To change a part, use edit_file. "+
 			"To add to the end, use write_file with append set to true. If those lines should go, make this call again.", change.Removed, change.Had, change.Path)
+	case lost != "" && request().OnlyAdds():
+		verdict.Note = fmt.Sprintf("this would remove %s from %s, where you asked for an addition", lost, change.Path)
+		verdict.Hint = fmt.Sprintf("Not done: this would remove %s, which must stay. To add a function, use edit_function with the new name.", lost)
 	default:
 		return Verdict{}
 	}
@@ -55,6 +60,28 @@ func belongsToTask(session journal.Session, name string) bool {
 	return first >= 0 && !session.Changes[first].Before.Exists() || slices.ContainsFunc(session.TaskSkills(), func(loaded journal.Skill) bool {
 		return slices.ContainsFunc(loaded.Checks.Files, func(file string) bool { return path.Clean(file) == name })
 	})
+}
+
+// lostFunction names one that the file would no longer define, or is "".
+func lostFunction(change tools.Change) string {
+	before, err := outline.Parse(change.Path, string(change.Old))
+	if err != nil {
+		return ""
+	}
+	after, err := outline.Parse(change.Path, string(change.New))
+	if err != nil {
+		return ""
+	}
+	kept := map[string]bool{}
+	for _, statement := range after.Statements {
+		kept[statement.FullName()] = true
+	}
+	for _, statement := range before.Statements {
+		if statement.Kind == outline.Function && !kept[statement.FullName()] {
+			return statement.FullName()
+		}
+	}
+	return ""
 }
 
 // dropsMost reports whether most of a file would go, with too little in its place.
