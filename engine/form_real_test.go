@@ -29,6 +29,7 @@ type labelled struct {
 // TestARealModelFillsInTheForm measures the requests that are held out, or with REINS_TEST_SET=tuning, the others.
 func TestARealModelFillsInTheForm(t *testing.T) {
 	config := engine.ModelConfig{BaseURL: os.Getenv("REINS_TEST_URL"), Name: os.Getenv("REINS_TEST_MODEL"), APIKey: os.Getenv("REINS_TEST_KEY"), FirstTokenTimeout: 20 * time.Minute}
+	config.Retries = 2 // llama-server closes a connection after some requests
 	r := &rig{T: t, workspace: "/", config: testConfig(t, config)}
 	r.config.Approve, r.config.Guards, r.config.MayAsk = engine.ApproveRead, engine.Guards{}, func(journal.Session) error { return errors.New("only the prefix is wanted") }
 	r.start()
