@@ -88,7 +88,7 @@ const (
 	OverBudget  Reason = "budget"
 	Guarded     Reason = "guard"
 	Unchanged   Reason = "unchanged" // a change was wanted, and the model has answered without one
-	Unproven    Reason = "checks"    // the completion checks kept failing
+	Unproven    Reason = "checks"    // the completion checks kept failing, or with none, the last command failed
 	Crowded     Reason = "window"    // what must stay in the window does not fit it
 	ServerFault Reason = "server"
 	StoreFault  Reason = "store"
