@@ -113,3 +113,28 @@ func TestAFileThatTheUserMayHaveSavedMeanwhileIsNotPutBack(t *testing.T) {
 		})
 	}
 }
+
+func TestAChangeAfterWhichFewerTestsFailOutlastsItsAttempt(t *testing.T) {
+	const suite = `code=0; for name in a b c; do [ "$(cat $name)" = ok ] || { echo "--- FAIL: $name (0.01s)"; code=1; }; done; exit $code`
+	done := fakemodel.Say("Done.")
+	for name, test := range map[string]struct {
+		first []fakemodel.Step
+		want  string
+	}{
+		"one is mended":                  {[]fakemodel.Step{write("a", "ok")}, "ok"},
+		"two are, and another is broken": {[]fakemodel.Step{write("a", "ok"), write("b", "ok"), shell("rm c")}, ""},
+		"a test is changed too":          {[]fakemodel.Step{write("a", "ok"), write("test_a.py", "")}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, inMode("guided"), attempting(2), func(c *engine.Config) { c.Checks.Commands = []string{suite} })
+			r.put("c", "ok")
+			for _, step := range test.first {
+				r.server.Script(asJSON(step))
+			}
+			r.server.Script(done, asJSON(write("stray", "x")), done, done)
+			r.run("Mend them.", journal.Failed)
+			equal(r, len(all[journal.Restarted](r)), 1)
+			equal(r, r.file("a")+r.file("stray"), test.want)
+		})
+	}
+}

@@ -153,10 +153,11 @@ func TestAFileThatTheRequestWantsWrittenIsAskedForOnce(t *testing.T) {
 			r := newGuidedRig(t)
 			r.put("notes.txt", "3\n4\n")
 			r.server.Form(fakemodel.Say(`{"wants": "create"}`))
-			r.server.Script(append([]fakemodel.Step{fakemodel.Say(`{"write": ["total.txt"]}`), asJSON(write("other.txt", "7")), answer("Done.")}, test.then...)...)
+			r.server.Script(append([]fakemodel.Step{fakemodel.Say(`{"notes.txt": "read", "total.txt": "create"}`), asJSON(write("other.txt", "7")), answer("Done.")}, test.then...)...)
 			r.run("Add up notes.txt with math.fsum, e.g. into total.txt.", journal.Completed)
 			requests := r.server.Requests()
-			r.contains(requests[0].Text(), "names notes.txt, total.txt. Which")
+			schema, _ := r.sent(0)
+			r.contains(schema, `"required":["notes.txt","total.txt"]`)
 			equal(r, strings.Contains(r.offered(1), "edit_file"), false)
 			r.contains(requests[3].News(), "You have not written total.txt")
 			r.contains(r.offered(3), "edit_file")
@@ -314,8 +315,93 @@ func TestAnAdditionThatWouldRemoveAFunctionIsRefused(t *testing.T) {
 func TestARequestToRunSomethingMayStillWantANewFile(t *testing.T) {
 	r := newGuidedRig(t)
 	r.server.Form(fakemodel.Say(`{"wants": "run"}`))
-	r.server.Script(fakemodel.Say(`{"write": ["day.txt"]}`), answer("Monday."), asJSON(write("day.txt", "Monday")), answer("Written."))
+	r.server.Script(fakemodel.Say(`{"day.txt": "create"}`), answer("Monday."), asJSON(write("day.txt", "Monday")), answer("Written."))
 	r.run("Work out the day, into day.txt.", journal.Completed)
 	r.contains(r.offered(1), "write_file")
 	r.contains(r.server.Requests()[2].News(), "You have not written day.txt")
+}
+
+func TestARequestToRunATestAndMendAFileIsJudgedByTheTest(t *testing.T) {
+	for use, want := range map[string]journal.State{"modify": journal.Failed, "read": journal.Completed} {
+		t.Run(use, func(t *testing.T) {
+			r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Attempts = 1 })
+			r.put("cart.sh", "echo 4\n")
+			r.put("test_cart.sh", shippingTest)
+			r.server.Form(fakemodel.Say(`{"wants": "run", "change_tests": true}`))
+			r.server.Script(fakemodel.Say(`{"test_cart.sh": "run", "cart.sh": "` + use + `"}`))
+			r.run("Run test_cart.sh, and see to cart.sh.", want)
+		})
+	}
+}
+
+func TestAModelThatWouldReadAMissingFileMayFirstOnlyAnswer(t *testing.T) {
+	for there, want := range map[string]bool{"other.txt": true, "a/plan.md": false} {
+		t.Run(there, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put(there, "x")
+			r.put("b/"+there, "x")
+			r.server.Form(fakemodel.Say(`{"wants": "create"}`))
+			r.server.Script(fakemodel.Say(`{"plan.md": "read", "date.txt": "create"}`), answer("There is no plan."))
+			r.run("Put the date from plan.md into date.txt.", journal.Paused)
+			equal(r, r.offered(1) == "answer", want)
+			r.contains(r.offered(2), "write_file")
+		})
+	}
+}
+
+func TestAFileMadeFromATableIsWrittenOnlyAfterAQuery(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("sales.csv", "town,units\nOslo,3\nBergen,4\n")
+	r.server.Form(fakemodel.Say(`{"wants": "create"}`))
+	r.server.Script(fakemodel.Say(`{"sales.csv": "read", "sum.txt": "create"}`),
+		guidedStep("query", `{}`), block("SELECT sum(units) FROM sales"), asJSON(write("sum.txt", "7")), answer("Written."))
+	r.run("Put the total of sales.csv into sum.txt.", journal.Completed)
+	equal(r, strings.Contains(r.server.Requests()[1].Text(), "Bergen") || strings.Contains(r.offered(1), "write_file"), false)
+	r.contains(r.offered(3), "write_file")
+}
+
+func TestAModelThatCannotCopyAFunctionRewritesIt(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "fee() {\n  echo 4\n}\nfee\n")
+	r.server.Form(fakemodel.Say(`{"wants": "fix"}`))
+	r.server.Script(guidedStep("edit_file", `{"path": "cart.sh", "old_string": "fee() {\n  echo 44\n}", "new_string": "x"}`),
+		guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`), block("fee() {\n  echo 5\n}"))
+	r.run("Fix cart.sh.", journal.Completed)
+	r.contains(r.offered(0), "edit_file")
+	equal(r, r.offered(1), "read_file list_files search edit_function shell answer")
+}
+
+func TestWhatAFileAlreadyHasIsNotAddedUnasked(t *testing.T) {
+	const list = "# Fruit\n- pear\n- fig\n"
+	addPlum := guidedStep("edit_file", `{"path": "a.md", "old_string": "- fig", "new_string": "- fig\n- plum"}`)
+	appendAll := guidedStep("write_file", `{"path": "a.md", "append": true, "content": "# Fruit\n- pear\n- fig\n- plum\n"}`)
+	for name, test := range map[string]struct {
+		steps []fakemodel.Step
+		want  string
+	}{
+		"the same edit again":  {[]fakemodel.Step{addPlum, addPlum}, list + "- plum\n"},
+		"the file, appended":   {[]fakemodel.Step{appendAll, addPlum}, list + "- plum\n"},
+		"a model that insists": {[]fakemodel.Step{appendAll, appendAll}, list + list + "- plum\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newGuidedRig(t)
+			r.put("a.md", list)
+			r.server.Form(fakemodel.Say(wantsAChange))
+			r.server.Script(test.steps...)
+			r.run("Work on a.md.", journal.Completed)
+			equal(r, r.file("a.md"), test.want)
+		})
+	}
+}
+
+func TestAfterARefusedWriteTheModelIsAskedAtAHigherTemperature(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(wantsAChange))
+	r.server.Script(asJSON(write("a.json", "{")), asJSON(write("a.json", "{}")))
+	r.run("Work.", journal.Completed)
+	var temperatures [3]float64
+	for i := range temperatures {
+		_, temperatures[i] = r.sent(i)
+	}
+	equal(r, temperatures, [3]float64{0, 0.7, 0})
 }

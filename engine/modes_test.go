@@ -213,8 +213,8 @@ func TestAGuidedModelThatMisquotesAFileMustThenQuoteItRightly(t *testing.T) {
 			r := newRig(t, fakemodel.Ollama, inMode("guided"))
 			r.put("cart.py", "def total(prices, discount):\n    return sum(prices)\n\n\nprint(total([10, 20], 5))\n")
 			r.server.Script(asJSON(use("edit_file", map[string]string{"path": "cart.py", "old_string": misquoted, "new_string": wanted})), asJSON(shell("ls")))
-			r.server.Form(fakemodel.Say(wantsAChange))
-			r.run("Fix cart.py.", journal.Paused)
+			r.server.Form(fakemodel.Say(`{"wants": "modify"}`))
+			r.run("Change cart.py.", journal.Paused)
 			for round, narrowed := range []bool{false, true, false} {
 				schema, _ := r.sent(round)
 				equal(r, strings.Contains(schema, `"old_string":{"const":"def total(prices, discount):\n    return sum(prices)"}`), narrowed)

@@ -144,6 +144,7 @@ func (r *rig) lastRequest() fakemodel.Request {
 }
 
 func (r *rig) put(path, content string) {
+	r.must(os.MkdirAll(filepath.Dir(filepath.Join(r.workspace, path)), 0o755))
 	r.must(os.WriteFile(filepath.Join(r.workspace, path), []byte(content), 0o644))
 }
 

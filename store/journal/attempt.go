@@ -6,7 +6,7 @@ import (
 )
 
 // Restarted begins another attempt at a task. The files are back as they were before the model's first turn since the
-// user's last message, and the turns from that one on leave the conversation.
+// user's last message or the last hint that keeps work, and the turns from that one on leave the conversation.
 type Restarted struct {
 	Attempt int    `json:"attempt"` // the one that begins, so 2 or more
 	Of      int    `json:"of"`

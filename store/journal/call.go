@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 )
 
 // Call is a tool call, after any repair.
@@ -101,6 +102,14 @@ type Result struct {
 
 	Needs  []string `json:"needs,omitempty"`  // the optional arguments that Output tells the model to give, such as offset
 	Quotes bool     `json:"quotes,omitempty"` // Output, after its first line, is the file's text to use as old_string
+}
+
+// Quoted returns the file's text that a refused edit quotes, or "".
+func (r Result) Quoted() string {
+	if _, quoted, _ := strings.Cut(r.Output, "\n"); r.Quotes {
+		return quoted
+	}
+	return ""
 }
 
 // Shown is the part of a file that one call showed to the model: lines that it read, a change that it made, or all of it.

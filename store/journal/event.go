@@ -172,6 +172,7 @@ type Hint struct {
 	Part  int    `json:"part,omitempty"` // the part of the request that it sets the model, from 1
 
 	DropsTargets bool `json:"drops_targets,omitempty"` // it names the unwritten targets, which then no longer hold
+	KeepsWork    bool `json:"keeps_work,omitempty"`    // no later attempt goes back past it
 }
 
 // Escalated moves the task to the large model, where a guard would have paused it.

@@ -143,6 +143,9 @@ func (s *Session) Apply(event Event) {
 		if body.Part > 0 {
 			s.JobStart = len(s.Steps)
 		}
+		if body.KeepsWork {
+			s.Start = AttemptStart{}
+		}
 		if body.DropsTargets {
 			s.Targets = nil
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path"
 	"path/filepath"
@@ -23,32 +24,27 @@ import (
 // Files lists up to limit of the workspace's files that git does not ignore, shallowest first. all says that there are no
 // more.
 func Files(ctx context.Context, workspace string, limit int) (names []string, all bool) {
+	names, _, all = FilesAndEmptyFolders(ctx, workspace, limit)
+	return names, all
+}
+
+// FilesAndEmptyFolders is Files, with the folders in which it finds nothing. Those are known only if it has found all.
+func FilesAndEmptyFolders(ctx context.Context, workspace string, limit int) (names, empty []string, all bool) {
 	names, all = []string{}, true
+	folders := map[string]bool{}
 	err := fspath.Resolve(workspace, ".").Walk(ctx, func(entry fspath.Entry) bool {
-		if !entry.Type.IsDir() {
-			if all = len(names) < limit; all {
-				names = append(names, entry.Name)
-			}
+		if delete(folders, path.Dir(entry.Name)); entry.Type.IsDir() {
+			folders[entry.Name] = true
+		} else if all = len(names) < limit; all {
+			names = append(names, entry.Name)
 		}
 		return all
 	})
-	return names, all && err == nil
-}
-
-// EmptyFolders lists the folders in which Files finds nothing, or none if the workspace has limit entries or more.
-func EmptyFolders(ctx context.Context, workspace string, limit int) (names []string) {
-	err := fspath.Resolve(workspace, ".").Walk(ctx, func(entry fspath.Entry) bool {
-		names = slices.DeleteFunc(names, func(folder string) bool { return folder == path.Dir(entry.Name) })
-		if entry.Type.IsDir() {
-			names = append(names, entry.Name)
-		}
-		limit--
-		return limit > 0
-	})
-	if err != nil || limit == 0 { // some have not been entered
-		return nil
+	if !all || err != nil {
+		return names, nil, false
 	}
-	return names
+	empty = slices.Sorted(maps.Keys(folders))
+	return names, empty[:min(len(empty), limit)], true
 }
 
 // PlainFiles is Files without links, devices and the files that usually hold secrets. If ctx ends, it returns those so far.

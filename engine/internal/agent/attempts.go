@@ -29,10 +29,12 @@ func (s *state) maxAttempts() int {
 	return max(s.Config.Attempts, 1)
 }
 
+// skipsRepairs is true after a guided model's first attempt. Its repair takes twice as long as a new try, whose prompt is cached.
+func (s *state) skipsRepairs() bool { return s.isGuided() && s.Log.Task().Attempt > 1 }
+
 // maxRepairs is how often an answer that fails a check is sent back before the task starts afresh.
-// A guided model's repair takes twice as long as a new try, whose prompt is cached, so only its first attempt gets one.
 func (s *state) maxRepairs() int {
-	if s.isGuided() && s.Log.Task().Attempt > 1 {
+	if s.skipsRepairs() {
 		return 0
 	}
 	return min(1, s.Config.Guards.Completion)
@@ -45,7 +47,7 @@ func (s *state) isAttemptSpent() bool {
 	}
 	session := s.Log.State()
 	count := setbacks(session)
-	return count >= maxSetbacks || count > 0 && s.isGuided() && session.Task.Attempt > 1 && session.Steps[len(session.Steps)-1].Name == "edit_function"
+	return count >= maxSetbacks || count > 0 && s.skipsRepairs() && session.Steps[len(session.Steps)-1].Name == "edit_function"
 }
 
 // hasWrittenAfresh reports whether a function has just been written from its description, in an attempt that gets no repair.
@@ -57,8 +59,10 @@ func (s *state) hasWrittenAfresh(reply journal.Reply) bool {
 
 // mayRestart is false in an attempt that is known to be the last.
 func (s *state) mayRestart(session journal.Session) bool {
-	return max(session.Task.Attempt, 1) < s.maxAttempts() && !s.cannotRestart
+	return nextAttempt(session) <= s.maxAttempts() && !s.cannotRestart
 }
+
+func nextAttempt(session journal.Session) int { return max(session.Task.Attempt, 1) + 1 }
 
 // checkCommands lists the commands that the task is judged by, as far as they are known.
 func checkCommands(work journal.Work) []string {
@@ -75,7 +79,7 @@ func checkCommands(work journal.Work) []string {
 func (s *state) restart(ctx context.Context, why string) bool {
 	s.Files.Settle(ctx)
 	session := s.Log.State()
-	start, next := session.Start, max(session.Task.Attempt, 1)+1
+	start, next := session.Start, nextAttempt(session)
 	commands := checkCommands(session.Work)
 	if next > s.maxAttempts() || commands == nil && !session.Required.Settles() || start.Seq == 0 || len(session.Queued) > 0 || ctx.Err() != nil {
 		return false

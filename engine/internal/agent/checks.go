@@ -91,10 +91,17 @@ func (s *state) runChecks(ctx context.Context, answer string) (checks []journal.
 		return nil, eventlog.Pause(journal.Unproven, "a check has a secret in it, which was not saved; give it again with --check or /check, and go on")
 	}
 	checks = check.Run(ctx, session, answer, s.env(), copies)
+	var outputs []string
 	for i, c := range checks {
-		if s.isGuided() && failedCommand(c) {
+		if !failedCommand(c) {
+			continue
+		}
+		if outputs = append(outputs, c.Detail); s.isGuided() {
 			checks[i].Detail = check.Excerpt(s.Log.Mask.Hide(c.Detail), session.Task.Workspace)
 		}
+	}
+	if outputs != nil {
+		s.progress.note(strings.Join(outputs, "\n"))
 	}
 	found, err := watch.End(ctx, nil)
 	if found.PutBack != "" {

@@ -24,34 +24,88 @@ import (
 const maxQueryRetries = 2
 
 func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
-	question.UnneededTools, question.Functions = s.guards.UnneededTools(session), seenFunctions(session)
-	question.MayAdd, question.Diagnoses = !mendsCode(session.Request), mendsCode(session.Request)
-	if attempt := session.Task.Attempt; mendsCode(session.Request) && attempt > 0 && attempt%2 == 0 { // each way mends faults that the other does not
-		question.WithoutBody = func(path, name string) string { return outline.WithoutBody(path, lastRead(session.Steps, path), name) }
-	}
-	question.Thinks = s.isGuided() && session.Request.Wants == journal.ChangeFiles && !mendsCode(session.Request) // a fix has its diagnosis
+	question.Functions = seenFunctions(session)
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
 		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
 	}
-	if awaitsNewFiles(session) || session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // whatever the form says
-		question.UnneededTools = slices.DeleteFunc(slices.Clone(question.UnneededTools), func(tool string) bool { return tool == "write_file" })
+	question.UnneededTools = s.unneededTools(session, question.Functions)
+	s.setManner(session, question)
+	holdToQueries(session, question)
+	if lacksSource(session) {
+		question.Only = "answer"
 	}
-	if partNeedsNoFileTool(session) {
-		question.UnneededTools = slices.Concat(question.UnneededTools, guard.FileTools)
-	}
-	if awaitsNewFiles(session) { // an edit could only spoil what they are made from
-		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "edit_function")
-	}
-	// Rewriting a function works more often than copying lines, but the fault may lie outside one. So the third attempt of every four, and the last, may do either.
-	rewrites := session.Task.Attempt%4 != 3 && s.mayRestart(session) && session.Prefix.Offers("edit_function")
-	if rewrites && mendsCode(session.Request) && checkCommands(session.Work) != nil && hasOnlySeenFunctions(session, question.Functions) {
-		question.UnneededTools = append(slices.Clip(question.UnneededTools), "edit_file", "write_file")
-	}
-	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !session.Request.Surely(journal.ReplyOnly) {
+}
+
+// setManner says how the model is to go about a change. A fix has a diagnosis, and any other a line of thought.
+func (s *state) setManner(session journal.Session, question *model.Question) {
+	question.Varied = question.Varied || s.isGuided() && hasJustRefusedWrite(session)
+	if !mendsCode(session.Request) {
+		question.MayAdd, question.Thinks = true, s.isGuided() && session.Request.Wants == journal.ChangeFiles
 		return
 	}
-	// Given a table to read, a small model counts in its head; given a failed query, it makes an answer up.
+	question.Diagnoses = true
+	if attempt := session.Task.Attempt; attempt > 0 && attempt%2 == 0 { // each way mends faults that the other does not
+		question.WithoutBody = func(path, name string) string { return outline.WithoutBody(path, lastRead(session.Steps, path), name) }
+	}
+}
+
+// hasJustRefusedWrite reports whether the last call was a file tool's that changed nothing, with no text to copy from in its result.
+// At a temperature of 0, the model would make the same call again.
+func hasJustRefusedWrite(session journal.Session) bool {
+	last, found := lastResult(session)
+	return found && slices.Contains(guard.FileTools, last.Name) && !last.Changed() && !last.Result.Quotes
+}
+
+// lastResult returns the last step of the present message or part, if it has ended.
+func lastResult(session journal.Session) (step journal.Step, found bool) {
+	if steps := session.Steps[session.JobStart:]; len(steps) > 0 {
+		step = steps[len(steps)-1]
+	}
+	return step, step.Result != nil
+}
+
+func (s *state) unneededTools(session journal.Session, functions map[string][]string) []string {
+	unneeded, awaitsNew := slices.Clone(s.guards.UnneededTools(session)), awaitsNewFiles(session)
+	if awaitsNew || session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // whatever the form says
+		unneeded = slices.DeleteFunc(unneeded, func(tool string) bool { return tool == "write_file" })
+	}
+	switch {
+	case partNeedsNoFileTool(session):
+		return append(unneeded, guard.FileTools...)
+	case awaitsNew: // an edit could only spoil what they are made from
+		return append(unneeded, "edit_file", "edit_function")
+	case s.mustRewriteFunction(session, functions):
+		return append(unneeded, "edit_file", "write_file")
+	}
+	return unneeded
+}
+
+// mustRewriteFunction reports whether a fix may only rewrite a function, which works more often than copying lines.
+// The fault may lie outside one. So with a check, the third attempt of every four and the last may do either,
+// and with none, the model must first have failed to copy a function's text.
+func (s *state) mustRewriteFunction(session journal.Session, functions map[string][]string) bool {
+	if !mendsCode(session.Request) || !session.Prefix.Offers("edit_function") || !hasOnlySeenFunctions(session, functions) {
+		return false
+	}
+	if checkCommands(session.Work) != nil {
+		return session.Task.Attempt%4 != 3 && s.mayRestart(session)
+	}
+	last, found := lastResult(session)
+	return found && outline.Functions(pathOf(last.Call), last.Result.Quoted()) != nil
+}
+
+// holdToQueries keeps a model that has been shown the tables from reading one, where it would count in its head.
+// Given a failed query, it would make an answer up.
+func holdToQueries(session journal.Session, question *model.Question) {
+	awaitsNew := awaitsNewFiles(session)
+	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !session.Request.Surely(journal.ReplyOnly) {
+		return
+	}
 	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
+	isUntried := !slices.ContainsFunc(session.Steps, func(step journal.Step) bool { return !step.Staged })
+	if awaitsNew && isUntried && slices.ContainsFunc(mention.Named(latestMessage(session), session.Task.Workspace, nil), builtin.IsTable) {
+		question.UnneededTools = append(question.UnneededTools, "write_file") // it has seen only a sample row
+	}
 	if failed := failedQueries(session.Steps); failed > 0 && failed <= maxQueryRetries {
 		question.Only, question.Varied = "query", question.Varied || failed > 1
 	}
@@ -127,11 +181,11 @@ func seenFunctions(session journal.Session) map[string][]string {
 // Files that are ignored or lie outside count if the user has named them or the task has seen them or tried to write them:
 // a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
-	paths, all := listedFiles(ctx, session.Task.Workspace)
-	if !all {
+	listed := listFiles(ctx, session.Task.Workspace)
+	if !listed.isWhole {
 		return nil
 	}
-	paths = slices.DeleteFunc(paths, isPlaceholder)
+	paths := slices.DeleteFunc(listed.files, isPlaceholder)
 	for _, message := range session.Messages {
 		paths = append(paths, mention.Named(message, session.Task.Workspace, nil)...)
 	}
@@ -146,10 +200,15 @@ func openablePaths(ctx context.Context, session journal.Session) []string {
 // refusedPaths returns the paths in the task's calls of write_file that ended in an error.
 func refusedPaths(session journal.Session) (paths []string) {
 	for _, step := range session.Steps {
-		var arguments struct{ Path string }
-		if step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && json.Unmarshal([]byte(step.Arguments), &arguments) == nil {
-			paths = append(paths, arguments.Path)
+		if name := pathOf(step.Call); step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && name != "" {
+			paths = append(paths, name)
 		}
 	}
 	return paths
+}
+
+func pathOf(call journal.Call) string {
+	var arguments struct{ Path string }
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // what does not parse has none
+	return arguments.Path
 }

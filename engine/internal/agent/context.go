@@ -67,24 +67,24 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if session.Prefix.Mode != toolset.Guided {
 		return c.attach(ctx, attached)
 	}
-	files, all := listedFiles(ctx, session.Task.Workspace)
-	if hint := overview(ctx, session.Task.Workspace, latest, files, all); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
+	listed := listFiles(ctx, session.Task.Workspace)
+	if hint := overview(ctx, session.Task.Workspace, latest, listed); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
 		c.Log.Record(journal.Hint{Text: hint})
 	}
-	named := mention.Named(latest, session.Task.Workspace, files)
+	named := mention.Named(latest, session.Task.Workspace, listed.files)
 	if err := c.attach(ctx, attached); err != nil {
 		return err
 	}
-	if err := c.showTables(ctx, named, files); err != nil {
+	if err := c.showTables(ctx, named, listed.files); err != nil {
 		return err
 	}
-	if err := c.readNamed(ctx, named, files, attached); err != nil {
+	if err := c.readNamed(ctx, named, listed.files, attached); err != nil {
 		return err
 	}
 	if err := c.runBaseline(ctx, named); err != nil {
 		return err
 	}
-	c.listTargets(ctx, named)
+	c.listTargets(ctx, named, listed)
 	c.splitRequest(ctx)
 	return nil
 }
@@ -198,7 +198,7 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
-		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && session.Request.Surely(journal.ReplyOnly)
+		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && (session.Request.Surely(journal.ReplyOnly) || namesNewFile(session))
 		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
 	for _, name := range wanted[:min(len(wanted), mostStaged)] {

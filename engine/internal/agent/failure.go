@@ -37,8 +37,8 @@ func (s *state) listAfterFailure(ctx context.Context) {
 	if _, fails := s.lastFailedCommand(); !fails || !guard.TriedToChange(session.Steps[len(session.Steps)-1]) || !session.Prefix.Offers("list_files") {
 		return
 	}
-	if files, all := listedFiles(ctx, session.Task.Workspace); all {
-		s.Log.Record(journal.Hint{Text: listing(withFolders(ctx, session.Task.Workspace, files), all)})
+	if listed := listFiles(ctx, session.Task.Workspace); listed.isWhole {
+		s.Log.Record(journal.Hint{Text: listing(listed)})
 	}
 }
 
@@ -51,9 +51,9 @@ func (v *verifier) judgeFailure() guard.Verdict {
 	switch isSure := session.Request.Surely(journal.ChangeFiles) || session.PartForm.Surely(journal.ChangeFiles); {
 	case fails && v.remindedOf != job:
 		v.remindedOf = job
-		return guard.Verdict{Guard: "early_stop", Note: failureNote, Hint: failureHint}
+		return guard.Verdict{Guard: guard.EarlyStopKey, Note: failureNote, Hint: failureHint}
 	case fails && isSure && len(shell.Scripts(command)) == 0:
-		return guard.Verdict{Guard: "early_stop", Note: "a change was wanted, and " + failureNote, Pause: true, Reason: journal.Unproven}
+		return guard.Verdict{Guard: guard.EarlyStopKey, Note: "a change was wanted, and " + failureNote, Pause: true, Reason: journal.Unproven}
 	}
 	return guard.Verdict{}
 }

@@ -23,7 +23,7 @@ func (s *state) form(ctx context.Context) journal.Request {
 	_ = s.Log.Save() // a crash during the wait must not lose an answer; the next save reports a fault
 	question := model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}
 	form, reply, err := s.model.FillForm(ctx, question, strings.Join(session.Messages[session.Request.Formed:], "\n\n"))
-	if ctx.Err() != nil {
+	if form = s.withHiddenChange(ctx, form); ctx.Err() != nil {
 		return session.Request
 	} else if err != nil {
 		s.Log.Notice("The model could not be asked what the request wants: " + err.Error())

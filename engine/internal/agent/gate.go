@@ -259,10 +259,12 @@ func refusal(verdict guard.Verdict) journal.Result {
 
 func (g *gate) recordResult(call journal.Call, result journal.Result) {
 	g.Log.Move(journal.Observing)
-	result = g.fitted(result)
-	if session := g.Log.State(); g.isGuided() && result.Outcome == journal.Errored && call.Name == "shell" &&
-		slices.Contains(append(checkCommands(session.Work), g.checking), call.Target()) {
-		result.Output = check.Excerpt(result.Output, session.Task.Workspace)
+	isFailedCheck := result.Outcome == journal.Errored && call.Name == "shell" && slices.Contains(append(checkCommands(g.Log.State().Work), g.checking), call.Target())
+	if isFailedCheck {
+		g.progress.note(result.Output)
+	}
+	if result = g.fitted(result); isFailedCheck && g.isGuided() {
+		result.Output = check.Excerpt(result.Output, g.Log.Task().Workspace)
 	}
 	g.Log.RecordFor(call.ID, result)
 }

@@ -15,29 +15,44 @@ import (
 // mostMapBytes is about 200 tokens.
 const mostMapBytes = 700
 
+// fileList is the first files of a workspace, without tools' caches.
+type fileList struct {
+	files        []string
+	emptyFolders []string // known only in a small workspace
+	isWhole      bool     // there are no more, so the workspace is small
+}
+
+func listFiles(ctx context.Context, workspace string) fileList {
+	files, empty, all := builtin.FilesAndEmptyFolders(ctx, workspace, 2*mostListedFiles)
+	files = slices.DeleteFunc(files, snapshot.InCache)
+	return fileList{files[:min(len(files), mostListedFiles)], slices.DeleteFunc(empty, snapshot.InCache), all && len(files) <= mostListedFiles}
+}
+
+// mayHave is false only if no folder of the workspace has a file of that name.
+func (l fileList) mayHave(name string) bool {
+	return !l.isWhole || slices.ContainsFunc(l.files, func(file string) bool { return strings.EqualFold(path.Base(file), path.Base(name)) })
+}
+
 // overview lists a small workspace. In a large one the first names say little, so it maps what bears on the request.
-func overview(ctx context.Context, workspace, request string, files []string, all bool) string {
-	if !all {
+func overview(ctx context.Context, workspace, request string, listed fileList) string {
+	if !listed.isWhole {
 		if text := repomap.Map(ctx, workspace, request, mostMapBytes); text != "" {
 			return listingLead + "too many to list.\n" + text
 		}
 	}
-	return listing(withFolders(ctx, workspace, files), all)
+	return listing(listed)
 }
 
-// withFolders adds the empty folders to a list of files. A placeholder for git stands as its folder, or a model would read it.
-func withFolders(ctx context.Context, workspace string, files []string) (names []string) {
-	const mostEntries = 4 * mostListedFiles
-	for _, name := range files {
+// names gives the files and then the empty folders. A placeholder for git stands as its folder, or a model would read it.
+func (l fileList) names() (names []string) {
+	for _, name := range l.files {
 		if isPlaceholder(name) {
 			name, _ = path.Split(name)
 		}
 		names = append(names, name)
 	}
-	for _, folder := range builtin.EmptyFolders(ctx, workspace, mostEntries) {
-		if !snapshot.InCache(folder) {
-			names = append(names, folder+"/")
-		}
+	for _, folder := range l.emptyFolders {
+		names = append(names, folder+"/")
 	}
 	return names
 }
@@ -47,16 +62,10 @@ func isPlaceholder(name string) bool {
 	return strings.HasSuffix(name, "/.gitkeep") || strings.HasSuffix(name, "/.keep")
 }
 
-// listedFiles is the first files of a workspace, without tools' caches. all says that there are no more.
-func listedFiles(ctx context.Context, workspace string) (files []string, all bool) {
-	files, all = builtin.Files(ctx, workspace, 2*mostListedFiles)
-	files = slices.DeleteFunc(files, snapshot.InCache)
-	return files[:min(len(files), mostListedFiles)], all && len(files) <= mostListedFiles
-}
-
 const listingLead = "Files in the workspace: "
 
-func listing(files []string, all bool) string {
+func listing(listed fileList) string {
+	files, all := listed.names(), listed.isWhole
 	if len(files) == 0 {
 		return listingLead + "none yet"
 	}

@@ -19,7 +19,7 @@ func (s *state) splitRequest(ctx context.Context) {
 		return
 	}
 	defer s.Log.Busy("Listing the steps")()
-	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, session.Messages[len(session.Messages)-1])
+	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, latestMessage(session))
 	if err != nil || reply.Text == "" { // the request is then taken whole
 		return
 	}

@@ -27,6 +27,7 @@ type state struct {
 	failedChecks int  // how many answers have been rejected because a check failed
 	failedAt     *int // how many steps the task had made when the user's checks last failed
 
+	progress      progress
 	cannotRestart bool // the present attempt could not be taken back, so it is the last
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
@@ -15,39 +17,90 @@ import (
 
 // This file holds a guided model to the files that a request wants written. Left alone, it edits whichever it has just read, and stops.
 
-const maxTargetChoices = 12
+const (
+	filesPurpose     = "files"
+	maxTargetChoices = 12
+	missingLead      = "The request needs a file that is not there: "
+)
 
 // listTargets has the model pick the files to write, if the request names several, or one that is not there yet.
-// named is those that are there.
-func (s *state) listTargets(ctx context.Context, named []string) {
+// If it would read a file that is nowhere, it is told so: it would make the content up. named is those that are there.
+func (s *state) listTargets(ctx context.Context, named []string, listed fileList) {
 	session := s.Log.State()
 	request := session.Request.Latest
 	mayWrite := request.Surely(journal.ChangeFiles) || request.Kind == journal.KindRun // a small model says "run" of whatever takes a query or a command
-	if s.Config.Guards.EarlyStop <= 0 || !mayWrite || request.ArrangesFiles() || checkCommands(session.Work) != nil && !session.Baseline.Passed {
+	if s.Config.Guards.EarlyStop <= 0 || !mayWrite || checkCommands(session.Work) != nil && !session.Baseline.Passed {
 		return
 	}
-	absent := mention.Absent(session.Messages[len(session.Messages)-1], session.Task.Workspace, named)
-	if request.Kind == journal.KindRun {
-		named = nil
-	}
-	choices := slices.Concat(named, absent)
-	if len(named) < 2 && absent == nil || len(choices) > maxTargetChoices {
+	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
+	isOneChange := request.Wants == journal.ChangeFiles && request.Steps < 2 // an earlier step might make the file
+	switch {
+	case absent == nil && (len(named) < 2 || request.Kind == journal.KindRun):
+		return
+	case request.ArrangesFiles() && (named != nil || len(absent) < 2 || !isOneChange): // only a missing source is of interest
 		return
 	}
-	defer s.Log.Busy("Reading the request")()
-	targets, reply, err := s.model.ListTargets(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, choices)
-	if err != nil { // the model is then held to none
-		return
-	}
-	s.recordSideRequest(journal.SideRequest{Purpose: "files", Targets: targets}, reply)
-	if targets != nil {
-		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(targets, ", ")})
+	uses, reply := s.sortFiles(ctx, slices.Concat(named, absent))
+	missing := slices.DeleteFunc(uses.Read, func(name string) bool { return !isOneChange || !slices.Contains(absent, name) || listed.mayHave(name) })
+	switch {
+	case len(missing) > 0:
+		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
+		s.Log.Record(journal.Hint{Text: missingLead + strings.Join(missing, ", ") + ". Say so."})
+	case uses.Written != nil && !request.ArrangesFiles():
+		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose, Targets: uses.Written}, reply)
+		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(uses.Written, ", ")})
+	case reply.Text != "":
+		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
 	}
 }
 
+// sortFiles asks what the request wants done with each file. If there are too many, or the model cannot be asked, that is unknown.
+func (s *state) sortFiles(ctx context.Context, files []string) (model.FileUses, journal.Reply) {
+	if len(files) > maxTargetChoices {
+		return model.FileUses{}, journal.Reply{}
+	}
+	defer s.Log.Busy("Reading the request")()
+	session := s.Log.State()
+	uses, reply, _ := s.model.SortFiles(ctx, model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}, files)
+	return uses, reply
+}
+
+// withHiddenChange corrects a guided model's form. Of a request to run one file and then mend another, it says "run", or is unsure.
+func (s *state) withHiddenChange(ctx context.Context, form journal.Form) journal.Form {
+	session := s.Log.State()
+	if !s.isGuided() || form.Kind != journal.KindRun && (form.Wants != journal.ChangeFiles || !form.Unsure) {
+		return form
+	}
+	named := mention.Named(latestMessage(session), session.Task.Workspace, nil)
+	if len(named) < 2 {
+		return form
+	}
+	uses, reply := s.sortFiles(ctx, named)
+	if reply.Text != "" {
+		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
+	}
+	if uses.Written == nil {
+		return form
+	}
+	form = journal.Form{Wants: journal.ChangeFiles, Kind: journal.KindModify, ChangeTests: slices.ContainsFunc(uses.Written, check.IsTest)}
+	if !form.ChangeTests && slices.ContainsFunc(named, check.IsTest) {
+		form.Kind = journal.KindFix
+	}
+	return form
+}
+
+// lacksSource reports whether the model has just been told of a missing file, and so may only answer.
+// If the file is not needed after all, the verdict sends the model back with its tools.
+func lacksSource(session journal.Session) bool {
+	hint, _ := session.Conversation[len(session.Conversation)-1].Body.(journal.Hint)
+	return strings.HasPrefix(hint.Text, missingLead)
+}
+
+func latestMessage(session journal.Session) string { return session.Messages[len(session.Messages)-1] }
+
 // namesNewFile reports whether the latest message names a file that is not there.
 func namesNewFile(session journal.Session) bool {
-	return mention.Absent(session.Messages[len(session.Messages)-1], session.Task.Workspace, slices.Collect(maps.Keys(session.Seen))) != nil
+	return mention.Absent(latestMessage(session), session.Task.Workspace, slices.Collect(maps.Keys(session.Seen))) != nil
 }
 
 // unwrittenTargets returns the targets that no change has touched. A bare name may be in any folder.
@@ -73,7 +126,7 @@ func (s *state) remindOfTargets() bool {
 		return false
 	}
 	s.Log.Record(journal.Hint{
-		Guard: "early_stop", Note: "not written yet: " + unwritten, DropsTargets: true,
+		Guard: guard.EarlyStopKey, Note: "not written yet: " + unwritten, DropsTargets: true,
 		Text: "You have not written " + unwritten + ". If the request asks for that, do it now. If not, or if you cannot, give your answer again.",
 	})
 	return true

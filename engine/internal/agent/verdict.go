@@ -83,6 +83,10 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if !slices.ContainsFunc(checks, failed) {
 		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
 	}
+	if v.hasProgressed() {
+		v.keepProgress(checks)
+		return false, nil
+	}
 	if v.failedChecks++; v.failedChecks > v.maxRepairs() && v.restart(ctx, failures(checks)) {
 		return false, nil
 	}

@@ -58,3 +58,19 @@ func TestAnExcerptKeepsTheFailureAndTheEnd(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFailedTestsAreNamedAsEachRunnerNamesThem(t *testing.T) {
+	for output, want := range map[string]string{
+		"--- FAIL: TestB (0.00s)\n    --- FAIL: TestB/x (0.01s)\n--- PASS: TestA (0.00s)\nFAIL\tshop\t0.1s": "TestB|TestB/x",
+		"FAIL: test_b (t.T.test_b)\nERROR: test_a (t.T.test_a)\nFAILED (failures=1, errors=1)":              "test_a (t.T.test_a)|test_b (t.T.test_b)",
+		"FAILED t.py::test_a - assert 1 == 2\n1 failed in 0.1s":                                             "t.py::test_a",
+		"ok 1 - adds\nnot ok 2 - rounds":                                                                    "- rounds",
+		"test a::adds ... ok\ntest a::rounds ... FAILED":                                                    "a::rounds",
+		"  ✕ rounds up (3 ms)\n✖ rounds up (0.52ms)":                                                        "rounds up",
+		"./a.go:3:1: syntax error\nFAIL\tshop [build failed]":                                               "",
+	} {
+		if got := strings.Join(check.FailedTests(output), "|"); got != want {
+			t.Errorf("got %q, want %q, of %q", got, want, output)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -19,10 +20,13 @@ const maxBreakages = 2
 // damage is the guard that refuses a file tool's change that would lose work or break the file. A small model seldom mends either.
 type damage struct {
 	objected  map[string]bool // by path
+	doubled   map[string]bool
 	breakages map[string]int
 }
 
-func newDamage() damage { return damage{objected: map[string]bool{}, breakages: map[string]int{}} }
+func newDamage() damage {
+	return damage{objected: map[string]bool{}, doubled: map[string]bool{}, breakages: map[string]int{}}
+}
 
 func guardsDamage(config Config, session journal.Session) bool {
 	return config.Damage == "on" || config.Damage == "auto" && session.Task.Mode == "guided"
@@ -52,6 +56,45 @@ func (d *damage) judgeLoss(session journal.Session, call journal.Call, change to
 	}
 	d.objected[change.Path] = true
 	return verdict
+}
+
+// judgeCopy objects, once for each file, to an addition that the file already has: the change that has just been made, or the file itself.
+func (d *damage) judgeCopy(session journal.Session, call journal.Call, change tools.Change) Verdict {
+	if change.Removed > 0 || d.doubled[change.Path] {
+		return Verdict{}
+	}
+	verdict := Verdict{Guard: damageKey, Note: fmt.Sprintf("this would add to %s what it already has", change.Path)}
+	switch {
+	case hasJustMade(session, call):
+		verdict.Hint = "Not done: you have just made that change. Go on with the rest of the request, or answer."
+	case appendsItself(change):
+		verdict.Hint = fmt.Sprintf("Not written: %s would have its text twice. Append only the new lines, or leave out append to replace the file.", change.Path)
+	default:
+		return Verdict{}
+	}
+	d.doubled[change.Path] = true
+	return verdict
+}
+
+// hasJustMade reports whether the step before a call, for the same message or part, was the same call and changed a file.
+func hasJustMade(session journal.Session, call journal.Call) bool {
+	for _, step := range slices.Backward(session.Steps[session.JobStart:]) {
+		if step.ID != call.ID {
+			return step.Changed() && digestOf(step.Call) == digestOf(call)
+		}
+	}
+	return false
+}
+
+// appendsItself reports whether what is added at a file's end begins with the file's first line, and repeats at least half of its lines.
+func appendsItself(change tools.Change) bool {
+	added, isAppended := bytes.CutPrefix(change.New, change.Old)
+	firstLine := func(text []byte) []byte {
+		line, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+		return line
+	}
+	return isAppended && change.Had > 1 && bytes.Equal(firstLine(added), firstLine(change.Old)) &&
+		2*len(check.LostLines(change.Old, added)) <= len(check.LostLines(change.Old, nil))
 }
 
 // belongsToTask reports whether the task made a file, or has a skill that is there to write it.

@@ -10,7 +10,8 @@ import (
 	"agent/reins/tools/skill"
 )
 
-const earlyStopKey = "early_stop"
+// EarlyStopKey names the guard, also in the reminders that the engine gives under it.
+const EarlyStopKey = "early_stop"
 
 // earlyStop is the guard that sends back a model that has answered too soon.
 type earlyStop struct {
@@ -36,7 +37,7 @@ func (e *earlyStop) judge(config Config, session journal.Session, reply journal.
 }
 
 func earlyStopHint(note, hint string) Verdict {
-	return Verdict{Guard: earlyStopKey, Note: note, Hint: hint}
+	return Verdict{Guard: EarlyStopKey, Note: note, Hint: hint}
 }
 
 func noAnswer(reply journal.Reply) Verdict {
@@ -55,7 +56,7 @@ func noAnswer(reply journal.Reply) Verdict {
 func (e *earlyStop) judgeUnchanged(config Config, standsBy bool) Verdict {
 	const note = "a change was wanted, and no file has changed"
 	if e.hints >= config.EarlyStop || standsBy {
-		return Verdict{Guard: earlyStopKey, Note: note, Pause: true, Reason: journal.Unchanged}
+		return Verdict{Guard: EarlyStopKey, Note: note, Pause: true, Reason: journal.Unchanged}
 	}
 	e.hints++
 	return earlyStopHint(note, "No file has changed: text in a reply is not saved. If the request needs a change, make it now with your tools. "+

@@ -129,7 +129,7 @@ func (s *Set) BeforeCall(session journal.Session, call journal.Call) (verdict Ve
 // It cannot pause the task. It calls request, which may cost a model request, only if the form matters.
 func (s *Set) BeforeWrite(session journal.Session, call journal.Call, change *tools.Change, request func() journal.Request) (verdict Verdict) {
 	if change != nil && guardsDamage(s.config, session) {
-		verdict = s.damage.judgeLoss(session, call, *change, request)
+		verdict = cmp.Or(s.damage.judgeLoss(session, call, *change, request), s.damage.judgeCopy(session, call, *change))
 	}
 	return verdict
 }

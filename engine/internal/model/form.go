@@ -18,6 +18,8 @@ import (
 var (
 	//go:embed prompts/form.md
 	formInstructions string
+	//go:embed prompts/form_fields.md
+	formFields string // for a model that has no examples to show them
 	//go:embed prompts/form_examples.json
 	formExamples []byte
 )
@@ -33,25 +35,25 @@ const (
 // kind is a word that the form offers. A small model chooses better among everyday verbs than between "change" and "reply".
 // "edit" is not one: the model has seen it in the tools' names, and picks it for questions too.
 type kind struct {
-	name  string
+	name  journal.Kind
 	wants journal.Wants
 }
 
 var kinds = slices.Concat(
-	kindsOf(journal.ReplyOnly, "answer", "explain", "howto", "advise", "summarize", "compare", "review", "compose", "show", "count", "run", "chat"),
-	kindsOf(journal.ChangeFiles, "modify", "add", "fix", "create", "save", "move", "copy", "delete"),
+	kindsOf(journal.ReplyOnly, "answer", "explain", "howto", "advise", "summarize", "compare", "review", "compose", "show", "count", journal.KindRun, journal.KindChat),
+	kindsOf(journal.ChangeFiles, journal.KindModify, journal.KindAdd, journal.KindFix, journal.KindCreate, "save", journal.KindMove, journal.KindCopy, journal.KindDelete),
 	kindsOf(journal.Remember, "remember"),
 	kindsOf(journal.Forget, "forget"),
 )
 
-func kindsOf(wants journal.Wants, names ...string) (of []kind) {
+func kindsOf(wants journal.Wants, names ...journal.Kind) (of []kind) {
 	for _, name := range names {
 		of = append(of, kind{name, wants})
 	}
 	return of
 }
 
-func wantsOf(name string) journal.Wants {
+func wantsOf(name journal.Kind) journal.Wants {
 	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
 		return kinds[i].wants
 	}
@@ -64,7 +66,7 @@ func wantsOf(name string) journal.Wants {
 func formSchema() json.RawMessage {
 	var names []string
 	for _, k := range kinds {
-		names = append(names, rawjson.Quote(k.name))
+		names = append(names, rawjson.Quote(string(k.name)))
 	}
 	return fmt.Appendf(nil, `{"type":"object","properties":{"wants":{"type":"string","enum":[%s]},"check":{"type":"string"},"change_tests":{"type":"boolean"},`+
 		`"steps":{"type":"integer"}},"required":["wants","check","change_tests","steps"],"additionalProperties":false}`, strings.Join(names, ","))
@@ -97,7 +99,7 @@ func formQuestion(q Question, request string) string {
 	var parts []string
 	instructions := strings.TrimSpace(formInstructions)
 	if !strings.Contains(q.Prefix.System, instructions) {
-		parts = append(parts, instructions, "The user's request was:")
+		parts = append(parts, instructions+"\n"+strings.TrimSpace(formFields), "The user's request was:")
 	}
 	var last journal.Message
 	if len(q.Conversation) > 0 {
@@ -123,8 +125,8 @@ func readForm(text string, written []wire.Token) journal.Form {
 	if json.NewDecoder(strings.NewReader("{"+object)).Decode(&said) != nil {
 		return journal.Form{}
 	}
-	name := strings.ToLower(strings.TrimSpace(string(said.Wants)))
-	form := journal.Form{Wants: wantsOf(name), Kind: journal.Kind(name), ChangeTests: strings.Trim(string(said.ChangeTests), `"`) == "true"}
+	name := journal.Kind(strings.ToLower(strings.TrimSpace(string(said.Wants))))
+	form := journal.Form{Wants: wantsOf(name), Kind: name, ChangeTests: strings.Trim(string(said.ChangeTests), `"`) == "true"}
 	if form.Wants == "" {
 		return journal.Form{}
 	}
@@ -171,7 +173,7 @@ func kindAfter(lead, text string) journal.Wants {
 		return ""
 	}
 	start := strings.TrimRight(whole[at+len(key):], `",}`)
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return start != "" && strings.HasPrefix(k.name, start) }); i >= 0 {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return start != "" && strings.HasPrefix(string(k.name), start) }); i >= 0 {
 		return kinds[i].wants
 	}
 	return ""

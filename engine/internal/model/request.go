@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"agent/reins/engine/internal/model/mode"
+	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
@@ -22,8 +23,9 @@ const (
 	pickTokens = 600
 
 	stepsQuestion = `Make no call. Quote the first words of each step of the request, in order, as {"steps": [...]}.`
-	filesQuestion = `Make no call. The request names %s. Which of them does it ask you to write or change, and not only to read? Say {"write": [...]}.`
+	filesQuestion = `Make no call. For each file, say what the request asks you to do with it: "create", "modify", "read" or "run".`
 	testsQuestion = `Make no call. Does the user's request ask to make failing tests pass? Say {"tests": true} or {"tests": false}.`
+	stepsSchema   = `{"type":"object","properties":{"steps":{"type":"array","items":{"enum":%s},"minItems":2,"maxItems":%d}},"required":["steps"],"additionalProperties":false}`
 	testsSchema   = `{"type":"object","properties":{"tests":{"type":"boolean"}},"required":["tests"],"additionalProperties":false}`
 )
 
@@ -38,14 +40,17 @@ func (m *Model) ListSteps(ctx context.Context, q Question, request string) (step
 	for i, piece := range pieces {
 		starts[i] = strings.TrimSpace(fmt.Sprintf("%.24s", strings.TrimSpace(piece)))
 	}
-	picked, reply, err := m.pick(ctx, q, stepsQuestion, "steps", starts, 2)
+	enum, _ := json.Marshal(starts) // strings always encode
+	reply, _, err = m.askAbout(ctx, q, stepsQuestion, fmt.Appendf(nil, stepsSchema, enum, len(starts)), pickTokens)
+	var said struct{ Steps []string }
+	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse picks nothing
 	for i, piece := range pieces {
-		if slices.Contains(picked, starts[i]) || steps == nil {
+		if slices.Contains(said.Steps, starts[i]) || steps == nil {
 			steps = append(steps, "")
 		}
 		steps[len(steps)-1] += piece
 	}
-	if len(steps) > 1 && !slices.Contains(picked, starts[0]) { // what leads up to the first step goes with it
+	if len(steps) > 1 && !slices.Contains(said.Steps, starts[0]) { // what leads up to the first step goes with it
 		steps = append([]string{steps[0] + steps[1]}, steps[2:]...)
 	}
 	if len(steps) < 2 {
@@ -74,25 +79,32 @@ func piecesOf(text string) (pieces []string) {
 	return pieces
 }
 
-// ListTargets returns those of the files that the conversation's last request wants written.
-func (m *Model) ListTargets(ctx context.Context, q Question, files []string) (targets []string, reply journal.Reply, err error) {
-	return m.pick(ctx, q, fmt.Sprintf(filesQuestion, strings.Join(files, ", ")), "write", files, 0)
+// FileUses is what a request wants done with the files that it names.
+type FileUses struct {
+	Written []string // made or changed
+	Read    []string
 }
 
-// pick has the model list at least fewest of the choices under a key, and returns those that it lists, in the choices' order.
-func (m *Model) pick(ctx context.Context, q Question, question, key string, choices []string, fewest int) (picked []string, reply journal.Reply, err error) {
-	enum, _ := json.Marshal(choices) // strings always encode
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{%[1]q:{"type":"array","items":{"enum":%s},"minItems":%d,"maxItems":%d}},`+
-		`"required":[%[1]q],"additionalProperties":false}`, key, enum, fewest, len(choices))
-	reply, _, err = m.askAbout(ctx, q, question, schema, pickTokens)
-	var said map[string][]string
-	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse picks nothing
-	for _, choice := range choices {
-		if slices.Contains(said[key], choice) {
-			picked = append(picked, choice)
+// SortFiles asks what the conversation's last request wants done with each file. Asked for a list of those to write, a small model lists them all.
+func (m *Model) SortFiles(ctx context.Context, q Question, files []string) (uses FileUses, reply journal.Reply, err error) {
+	var properties rawjson.Object
+	for _, file := range files {
+		properties = append(properties, rawjson.Member{Name: file, Value: `{"enum":["create","modify","read","run"]}`})
+	}
+	required, _ := json.Marshal(files) // strings always encode
+	schema := fmt.Appendf(nil, `{"type":"object","properties":%s,"required":%s,"additionalProperties":false}`, properties, required)
+	reply, _, err = m.askAbout(ctx, q, filesQuestion, schema, pickTokens)
+	var said map[string]string
+	_ = json.Unmarshal([]byte(reply.Text), &said) // what does not parse says nothing of any file
+	for _, file := range files {
+		switch said[file] {
+		case "create", "modify":
+			uses.Written = append(uses.Written, file)
+		case "read":
+			uses.Read = append(uses.Read, file)
 		}
 	}
-	return picked, reply, err
+	return uses, reply, err
 }
 
 // WantsTestsMended reports whether the model says that the conversation's last request is to make failing tests pass.

@@ -12,7 +12,7 @@ import (
 	"agent/reins/store/journal"
 )
 
-// freshTemperature is used for another attempt, and after the model has repeated itself: at 0 it would do the same again.
+// freshTemperature is used for another attempt, and after the model has repeated itself or strayed: at 0 it would do the same again.
 const freshTemperature = 0.7
 
 //go:embed prompts/guided_tools.json
@@ -58,7 +58,7 @@ func (guided) Request(r wire.Request, q Question) wire.Request {
 	r.Turns, r.Schema, r.Think = history(q, guidedTurns), replySchema(q, r.RawPatterns, false), cmp.Or(r.Think, "off")
 	if r.Temperature == nil {
 		r.Temperature = new(0.0)
-		if len(q.RepeatedTools) > 0 || babbledLast(q.Conversation) {
+		if len(q.RepeatedTools) > 0 || strayedLast(q.Conversation) {
 			r.Temperature = new(freshTemperature)
 		}
 	}
@@ -73,10 +73,11 @@ func Varied(r wire.Request) wire.Request {
 	return r
 }
 
-func babbledLast(conversation []journal.Event) bool {
+// strayedLast reports whether the last reply babbled, or had a call that could not be read.
+func strayedLast(conversation []journal.Event) bool {
 	for _, event := range slices.Backward(conversation) {
 		if reply, isReply := event.Body.(journal.Reply); isReply {
-			return reply.Babbled
+			return reply.Babbled || reply.Garbled != ""
 		}
 	}
 	return false

@@ -117,10 +117,7 @@ func closestText(conversation []journal.Event) string {
 		switch body := event.Body.(type) {
 		case journal.Hint:
 		case journal.Result:
-			if _, quoted, _ := strings.Cut(body.Output, "\n"); body.Quotes {
-				return quoted
-			}
-			return ""
+			return body.Quoted()
 		default:
 			return ""
 		}
