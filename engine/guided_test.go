@@ -315,10 +315,11 @@ func TestAnAdditionThatWouldRemoveAFunctionIsRefused(t *testing.T) {
 func TestARequestToRunSomethingMayStillWantANewFile(t *testing.T) {
 	r := newGuidedRig(t)
 	r.server.Form(fakemodel.Say(`{"wants": "run"}`))
-	r.server.Script(fakemodel.Say(`{"day.txt": "create"}`), answer("Monday."), asJSON(write("day.txt", "Monday")), answer("Written."))
-	r.run("Work out the day, into day.txt.", journal.Completed)
-	r.contains(r.offered(1), "write_file")
-	r.contains(r.server.Requests()[2].News(), "You have not written day.txt")
+	toCreate := fakemodel.Say(`{"day.txt": "create"}`)
+	r.server.Script(toCreate, toCreate, answer("Monday."))
+	r.run("Work out the day, into day.txt.", journal.Paused)
+	r.contains(r.offered(2), "write_file")
+	r.contains(r.server.Requests()[3].News(), "You have not written day.txt")
 }
 
 func TestARequestToRunATestAndMendAFileIsJudgedByTheTest(t *testing.T) {

@@ -65,14 +65,11 @@ func lastResult(session journal.Session) (step journal.Step, found bool) {
 }
 
 func (s *state) unneededTools(session journal.Session, functions map[string][]string) []string {
-	unneeded, awaitsNew := slices.Clone(s.guards.UnneededTools(session)), awaitsNewFiles(session)
-	if awaitsNew || session.Request.Wants == journal.ChangeFiles && session.Request.Unsure && namesNewFile(session) { // whatever the form says
-		unneeded = slices.DeleteFunc(unneeded, func(tool string) bool { return tool == "write_file" })
-	}
+	unneeded := slices.Clone(s.guards.UnneededTools(session))
 	switch {
 	case partNeedsNoFileTool(session):
 		return append(unneeded, guard.FileTools...)
-	case awaitsNew: // an edit could only spoil what they are made from
+	case awaitsNewFiles(session): // an edit could only spoil what they are made from
 		return append(unneeded, "edit_file", "edit_function")
 	case s.mustRewriteFunction(session, functions):
 		return append(unneeded, "edit_file", "write_file")
@@ -98,7 +95,7 @@ func (s *state) mustRewriteFunction(session journal.Session, functions map[strin
 // Given a failed query, it would make an answer up.
 func holdToQueries(session journal.Session, question *model.Question) {
 	awaitsNew := awaitsNewFiles(session)
-	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !session.Request.Surely(journal.ReplyOnly) {
+	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !mayOnlyAsk(session.Request) {
 		return
 	}
 	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
@@ -109,6 +106,11 @@ func holdToQueries(session journal.Session, question *model.Question) {
 	if failed := failedQueries(session.Steps); failed > 0 && failed <= maxQueryRetries {
 		question.Only, question.Varied = "query", question.Varied || failed > 1
 	}
+}
+
+// mayOnlyAsk reports whether there is a form, and it is not sure that a change is wanted.
+func mayOnlyAsk(request journal.Request) bool {
+	return request.Wants != "" && !request.Surely(journal.ChangeFiles)
 }
 
 // lastRead is a small file's text as the model was last shown it, so with its secrets hidden. It is "" if a tool has written the file since.

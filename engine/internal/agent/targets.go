@@ -28,14 +28,13 @@ const (
 func (s *state) listTargets(ctx context.Context, named []string, listed fileList) {
 	session := s.Log.State()
 	request := session.Request.Latest
-	mayWrite := request.Surely(journal.ChangeFiles) || request.Kind == journal.KindRun // a small model says "run" of whatever takes a query or a command
-	if s.Config.Guards.EarlyStop <= 0 || !mayWrite || checkCommands(session.Work) != nil && !session.Baseline.Passed {
+	if s.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || checkCommands(session.Work) != nil && !session.Baseline.Passed {
 		return
 	}
 	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
-	isOneChange := request.Wants == journal.ChangeFiles && request.Steps < 2 // an earlier step might make the file
+	isOneChange := request.Steps < 2 // an earlier step might make the file
 	switch {
-	case absent == nil && (len(named) < 2 || request.Kind == journal.KindRun):
+	case absent == nil && len(named) < 2:
 		return
 	case request.ArrangesFiles() && (named != nil || len(absent) < 2 || !isOneChange): // only a missing source is of interest
 		return
@@ -65,17 +64,18 @@ func (s *state) sortFiles(ctx context.Context, files []string) (model.FileUses, 
 	return uses, reply
 }
 
-// withHiddenChange corrects a guided model's form. Of a request to run one file and then mend another, it says "run", or is unsure.
+// withHiddenChange corrects a guided model's form. Of a change that begins with a query or a command, it says "run", or is unsure.
 func (s *state) withHiddenChange(ctx context.Context, form journal.Form) journal.Form {
 	session := s.Log.State()
 	if !s.isGuided() || form.Kind != journal.KindRun && (form.Wants != journal.ChangeFiles || !form.Unsure) {
 		return form
 	}
 	named := mention.Named(latestMessage(session), session.Task.Workspace, nil)
-	if len(named) < 2 {
+	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
+	if absent == nil && len(named) < 2 {
 		return form
 	}
-	uses, reply := s.sortFiles(ctx, named)
+	uses, reply := s.sortFiles(ctx, slices.Concat(named, absent))
 	if reply.Text != "" {
 		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
 	}

@@ -143,6 +143,7 @@ func TestItOnlyReadsTheWorkspacesOpenFiles(t *testing.T) {
 	f.must(os.Symlink("credentials.csv", filepath.Join(f.path, "plain.csv")))
 	f.must(os.Symlink("a.csv", filepath.Join(f.path, "b.csv")))
 	f.gives(".schema", "a(x)\n e.g. 1\nb(x)\n e.g. 1")
+	f.gives(".schema a\n\nSELECT x\nFROM b", "a(x)\n e.g. 1\n\nx\n1")
 	for name, why := range map[string]string{"out.csv": "outside", "../outside.csv": "outside", "../none.csv": "outside", "credentials.csv": "secrets", "plain.csv": "secrets"} {
 		f.says("SELECT * FROM "+quoted(name), "error: Cannot query", why)
 	}

@@ -14,10 +14,14 @@ func isComment(token string) bool {
 
 func tokens(sql string) []string { return slices.DeleteFunc(token().FindAllString(sql, -1), isComment) }
 
-// splitStatements returns those that have a token.
+// splitStatements returns those that have a token. A dot command, such as .schema, ends with its line.
 func splitStatements(sql string) (statements []string) {
-	start := -1
+	start, previous := -1, 0
 	for _, at := range token().FindAllStringIndex(sql, -1) {
+		if start >= 0 && sql[start] == '.' && strings.Contains(sql[previous:at[0]], "\n") {
+			statements, start = append(statements, sql[start:previous]), -1
+		}
+		previous = at[1]
 		switch text := sql[at[0]:at[1]]; {
 		case text == ";" && start >= 0:
 			statements, start = append(statements, strings.TrimSpace(sql[start:at[0]])), -1

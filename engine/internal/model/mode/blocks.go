@@ -71,7 +71,7 @@ func MissingBlock(reply journal.Reply, q Question) (Block, bool) {
 
 // forFix rewords the question for a function. Asked plainly to mend one, a small model mostly copies it out, fault and all.
 func (b Block) forFix(q Question) Block {
-	if q.Diagnoses {
+	if q.Diagnoses && !strayedLast(q.Conversation) { // some replies to the longer question have no block
 		b.question = fmt.Sprintf("Say in one sentence what is wrong in %s. Then write the new %[1]s in a code block, with no docstring.", b.name)
 	}
 	if q.WithoutBody == nil {
