@@ -406,3 +406,32 @@ func TestAfterARefusedWriteTheModelIsAskedAtAHigherTemperature(t *testing.T) {
 	}
 	equal(r, temperatures, [3]float64{0, 0.7, 0})
 }
+
+func TestAFixOfANamedFunctionBeginsByRewritingIt(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "fee() {\n  echo 4\n}\nfee\n")
+	r.server.Form(fakemodel.Say(`{"wants": "fix"}`))
+	r.server.Script(guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`), block("fee() {\n  echo 5\n}"))
+	r.run("Fix fee in cart.sh.", journal.Completed)
+	equal(r, r.offered(0), "read_file list_files search edit_function shell answer")
+	r.contains(r.offered(2), "edit_file")
+}
+
+func TestACommandThatGuessedAFolderIsToldTheRealOne(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("plans/a.txt", "x")
+	r.put("plans/done/b.txt", "y")
+	r.server.Form(fakemodel.Say(`{"wants": "move"}`))
+	r.server.Script(asJSON(shell("mv work/a.txt done/")), asJSON(shell("mv plans/a.txt plans/done/")))
+	r.run("Put the plan away.", journal.Completed)
+	r.contains(r.server.Requests()[1].News(), "There is no work/a.txt, but there is plans/a.txt.", "There is no done, but there is plans/done.")
+}
+
+func TestAFormThatTheFilesCorrectKeepsItsSteps(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Form(fakemodel.Say(`{"wants": "run", "steps": 2}`))
+	toCreate := fakemodel.Say(`{"a.txt": "create"}`)
+	r.server.Script(toCreate, toCreate, fakemodel.Say(`{"steps": ["Run date.", "Save that in a.txt."]}`), answer("Monday."), asJSON(write("a.txt", "x")))
+	r.run("Run date. Save that in a.txt.", journal.Completed)
+	r.contains(r.lastRequest().Text(), "only step 2 of 2")
+}

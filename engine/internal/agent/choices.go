@@ -79,7 +79,7 @@ func (s *state) unneededTools(session journal.Session, functions map[string][]st
 
 // mustRewriteFunction reports whether a fix may only rewrite a function, which works more often than copying lines.
 // The fault may lie outside one. So with a check, the third attempt of every four and the last may do either,
-// and with none, the model must first have failed to copy a function's text.
+// and with none, the request must name a function, or the model must have failed to copy one's text.
 func (s *state) mustRewriteFunction(session journal.Session, functions map[string][]string) bool {
 	if !mendsCode(session.Request) || !session.Prefix.Offers("edit_function") || !hasOnlySeenFunctions(session, functions) {
 		return false
@@ -88,7 +88,11 @@ func (s *state) mustRewriteFunction(session journal.Session, functions map[strin
 		return session.Task.Attempt%4 != 3 && s.mayRestart(session)
 	}
 	last, found := lastResult(session)
-	return found && outline.Functions(pathOf(last.Call), last.Result.Quoted()) != nil
+	if !found || last.Staged {
+		words := mention.Words(latestMessage(session))
+		return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(functions))...), func(name string) bool { return slices.Contains(words, name) })
+	}
+	return outline.Functions(pathOf(last.Call), last.Result.Quoted()) != nil
 }
 
 // holdToQueries keeps a model that has been shown the tables from reading one, where it would count in its head.

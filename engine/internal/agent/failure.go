@@ -2,9 +2,14 @@ package agent
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path"
 	"slices"
 
 	"agent/reins/engine/internal/guard"
+	"agent/reins/engine/internal/lists"
+	"agent/reins/engine/internal/mention"
 	"agent/reins/store/journal"
 	"agent/reins/tools/shell"
 )
@@ -34,12 +39,29 @@ func (s *state) lastFailedCommand() (command string, found bool) {
 // listAfterFailure shows the files of a small workspace as they now are, if such a command has just failed.
 func (s *state) listAfterFailure(ctx context.Context) {
 	session := s.Log.State()
-	if _, fails := s.lastFailedCommand(); !fails || !guard.TriedToChange(session.Steps[len(session.Steps)-1]) || !session.Prefix.Offers("list_files") {
+	command, fails := s.lastFailedCommand()
+	if !fails || !guard.TriedToChange(session.Steps[len(session.Steps)-1]) || !session.Prefix.Offers("list_files") {
 		return
 	}
 	if listed := listFiles(ctx, session.Task.Workspace); listed.isWhole {
-		s.Log.Record(journal.Hint{Text: listing(listed)})
+		s.Log.Record(journal.Hint{Text: listing(listed) + mistakenPaths(command, session.Task.Workspace, listed)})
 	}
+}
+
+// mistakenPaths gives the real place of each file or folder that a command looks for in the wrong one. The list alone does not put a small model right.
+func mistakenPaths(command, workspace string, listed fileList) (text string) {
+	places := map[string][]string{} // by the last part of the path
+	for _, name := range listed.names() {
+		for name = path.Clean(name); name != "."; name = path.Dir(name) {
+			places[path.Base(name)] = lists.Distinct(append(places[path.Base(name)], name))
+		}
+	}
+	for _, word := range lists.Distinct(mention.Words(command)) {
+		if _, err := os.Lstat(mention.Path(workspace, word)); err != nil && len(places[path.Base(word)]) == 1 {
+			text += fmt.Sprintf("\nThere is no %s, but there is %s.", word, places[path.Base(word)][0])
+		}
+	}
+	return text
 }
 
 // judgeFailure sends an answer back once for each message or step. After that it pauses the task, since later steps may

@@ -58,5 +58,5 @@ func partNeedsNoFileTool(session journal.Session) bool {
 		return false
 	}
 	last, _ := session.Conversation[len(session.Conversation)-1].Body.(journal.Hint)
-	return session.PartForm.Surely(journal.ReplyOnly) && last.Guard == "" || session.PartForm.ArrangesFiles() && last.Part > 0
+	return session.PartForm.Wants == journal.ReplyOnly && last.Guard == "" || session.PartForm.ArrangesFiles() && last.Part > 0
 }

@@ -82,8 +82,11 @@ func (s *state) withHiddenChange(ctx context.Context, form journal.Form) journal
 	if uses.Written == nil {
 		return form
 	}
-	form = journal.Form{Wants: journal.ChangeFiles, Kind: journal.KindModify, ChangeTests: slices.ContainsFunc(uses.Written, check.IsTest)}
-	if !form.ChangeTests && slices.ContainsFunc(named, check.IsTest) {
+	if form.Kind == journal.KindRun {
+		form.Kind = journal.KindModify
+	}
+	form.Wants, form.ChangeTests, form.Odds, form.Unsure = journal.ChangeFiles, slices.ContainsFunc(uses.Written, check.IsTest), 0, false
+	if form.Kind == journal.KindModify && !form.ChangeTests && slices.ContainsFunc(named, check.IsTest) {
 		form.Kind = journal.KindFix
 	}
 	return form

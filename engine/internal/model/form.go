@@ -132,8 +132,8 @@ func readForm(text string, written []wire.Token) journal.Form {
 	}
 	if form.Wants == journal.ChangeFiles {
 		form.Check = strings.TrimSpace(string(said.Check))
-		form.Steps, _ = strconv.Atoi(string(said.Steps)) // anything else is no count
 	}
+	form.Steps, _ = strconv.Atoi(string(said.Steps)) // anything else is no count
 	form.Odds = oddsOf(form.Wants, written)
 	form.Unsure = form.Odds > 0 && form.Odds < minOdds
 	return form
