@@ -410,7 +410,7 @@ func TestAfterARefusedWriteTheModelIsAskedAtAHigherTemperature(t *testing.T) {
 func TestAFixOfANamedFunctionBeginsByRewritingIt(t *testing.T) {
 	r := newGuidedRig(t)
 	r.put("cart.sh", "fee() {\n  echo 4\n}\nfee\n")
-	r.server.Form(fakemodel.Say(`{"wants": "fix"}`))
+	r.server.Form(fakemodel.Say(`{"wants": "fix", "change_tests": true}`)) // which cannot be, as it names no test
 	r.server.Script(guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`), block("fee() {\n  echo 5\n}"))
 	r.run("Fix fee in cart.sh.", journal.Completed)
 	equal(r, r.offered(0), "read_file list_files search edit_function shell answer")
@@ -430,8 +430,7 @@ func TestACommandThatGuessedAFolderIsToldTheRealOne(t *testing.T) {
 func TestAFormThatTheFilesCorrectKeepsItsSteps(t *testing.T) {
 	r := newGuidedRig(t)
 	r.server.Form(fakemodel.Say(`{"wants": "run", "steps": 2}`))
-	toCreate := fakemodel.Say(`{"a.txt": "create"}`)
-	r.server.Script(toCreate, toCreate, fakemodel.Say(`{"steps": ["Run date.", "Save that in a.txt."]}`), answer("Monday."), asJSON(write("a.txt", "x")))
+	r.server.Script(fakemodel.Say(`{"a.txt": "create"}`), fakemodel.Say(`{"steps": ["Run date.", "Save that in a.txt."]}`), answer("Monday."), asJSON(write("a.txt", "x")))
 	r.run("Run date. Save that in a.txt.", journal.Completed)
 	r.contains(r.lastRequest().Text(), "only step 2 of 2")
 }

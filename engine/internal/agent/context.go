@@ -84,8 +84,9 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if err := c.runBaseline(ctx, named); err != nil {
 		return err
 	}
-	c.listTargets(ctx, named, listed)
-	c.splitRequest(ctx)
+	if c.splitRequest(ctx); c.Log.State().Parts == nil { // a file that one step only reads would be taken for a target
+		c.listTargets(ctx, named, listed)
+	}
 	return nil
 }
 

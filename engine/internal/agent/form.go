@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"agent/reins/engine/internal/check"
+	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/model"
 	"agent/reins/store/journal"
 	"agent/reins/tools/shell"
@@ -31,6 +33,10 @@ func (s *state) form(ctx context.Context) journal.Request {
 	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) ||
 		!shell.Starts(form.Check, session.Task.Workspace) {
 		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
+	}
+	if s.isGuided() && form.ChangeTests && form.Kind == journal.KindFix && form.Steps < 2 { // it often says so of one job on files that are no tests
+		named := mention.Named(latestMessage(session), session.Task.Workspace, nil)
+		form.ChangeTests = named == nil || slices.ContainsFunc(named, check.IsTest)
 	}
 	s.recordSideRequest(journal.SideRequest{Purpose: formPurpose, Form: &form}, reply)
 	return s.Log.State().Request

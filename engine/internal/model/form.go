@@ -18,8 +18,6 @@ import (
 var (
 	//go:embed prompts/form.md
 	formInstructions string
-	//go:embed prompts/form_fields.md
-	formFields string // for a model that has no examples to show them
 	//go:embed prompts/form_examples.json
 	formExamples []byte
 )
@@ -99,7 +97,7 @@ func formQuestion(q Question, request string) string {
 	var parts []string
 	instructions := strings.TrimSpace(formInstructions)
 	if !strings.Contains(q.Prefix.System, instructions) {
-		parts = append(parts, instructions+"\n"+strings.TrimSpace(formFields), "The user's request was:")
+		parts = append(parts, instructions, "The user's request was:")
 	}
 	var last journal.Message
 	if len(q.Conversation) > 0 {
