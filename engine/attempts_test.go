@@ -138,3 +138,11 @@ func TestAChangeAfterWhichFewerTestsFailOutlastsItsAttempt(t *testing.T) {
 		})
 	}
 }
+
+func TestBreakingFewerTestsThanBeforeIsNoGain(t *testing.T) {
+	const suite = `code=0; for name in a b; do [ ! -e $name ] || { echo "--- FAIL: $name"; code=1; }; done; exit $code`
+	r := newRig(t, fakemodel.OpenAI, attempting(2), func(c *engine.Config) { c.Checks.Commands = []string{suite} })
+	r.server.Script(write("a", "x"), write("b", "x"), fakemodel.Say("Done."), shell("rm b"), fakemodel.Say("Done."))
+	r.run("Work.", journal.Completed)
+	equal(r, r.file("a"), "")
+}

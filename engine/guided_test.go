@@ -341,7 +341,7 @@ func TestAModelThatWouldReadAMissingFileMayFirstOnlyAnswer(t *testing.T) {
 			r := newGuidedRig(t)
 			r.put(there, "x")
 			r.put("b/"+there, "x")
-			r.server.Form(fakemodel.Say(`{"wants": "create"}`))
+			r.server.Form(fakemodel.Say(`{"wants": "copy"}`))
 			r.server.Script(fakemodel.Say(`{"plan.md": "read", "date.txt": "create"}`), answer("There is no plan."))
 			r.run("Put the date from plan.md into date.txt.", journal.Paused)
 			equal(r, r.offered(1) == "answer", want)
@@ -433,4 +433,15 @@ func TestAFormThatTheFilesCorrectKeepsItsSteps(t *testing.T) {
 	r.server.Script(fakemodel.Say(`{"a.txt": "create"}`), fakemodel.Say(`{"steps": ["Run date.", "Save that in a.txt."]}`), answer("Monday."), asJSON(write("a.txt", "x")))
 	r.run("Run date. Save that in a.txt.", journal.Completed)
 	r.contains(r.lastRequest().Text(), "only step 2 of 2")
+}
+
+func TestSavingAFailedTestsOutputMendsNothing(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "echo 4\n")
+	r.put("test_cart.sh", shippingTest)
+	r.server.Form(fakemodel.Say(`{"wants": "run", "check": "sh test_cart.sh"}`))
+	uses := fakemodel.Say(`{"test_cart.sh": "run", "log.txt": "create"}`)
+	r.server.Script(uses, uses, asJSON(shell("sh test_cart.sh > log.txt || true")))
+	r.run("Run sh test_cart.sh, and put the output in log.txt.", journal.Completed)
+	r.contains(r.file("log.txt"), "gave 4")
 }

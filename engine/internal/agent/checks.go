@@ -90,18 +90,14 @@ func (s *state) runChecks(ctx context.Context, answer string) (checks []journal.
 	if secret.Placeholders(strings.Join(slices.Concat(session.Required.Commands, session.Required.Outputs), "\n")) != nil {
 		return nil, eventlog.Pause(journal.Unproven, "a check has a secret in it, which was not saved; give it again with --check or /check, and go on")
 	}
-	checks = check.Run(ctx, session, answer, s.env(), copies)
-	var outputs []string
+	checks, failures := check.Run(ctx, session, answer, s.env(), copies)
 	for i, c := range checks {
-		if !failedCommand(c) {
-			continue
-		}
-		if outputs = append(outputs, c.Detail); s.isGuided() {
+		if s.isGuided() && failedCommand(c) {
 			checks[i].Detail = check.Excerpt(s.Log.Mask.Hide(c.Detail), session.Task.Workspace)
 		}
 	}
-	if outputs != nil {
-		s.progress.note(strings.Join(outputs, "\n"))
+	if len(session.Required.Commands) > 0 {
+		s.progress.note(session, failures)
 	}
 	found, err := watch.End(ctx, nil)
 	if found.PutBack != "" {

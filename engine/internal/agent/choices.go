@@ -89,7 +89,7 @@ func (s *state) mustRewriteFunction(session journal.Session, functions map[strin
 	}
 	last, found := lastResult(session)
 	if !found || last.Staged {
-		words := mention.Words(latestMessage(session))
+		words := mention.Words(presentJob(session))
 		return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(functions))...), func(name string) bool { return slices.Contains(words, name) })
 	}
 	return outline.Functions(pathOf(last.Call), last.Result.Quoted()) != nil
@@ -99,7 +99,7 @@ func (s *state) mustRewriteFunction(session journal.Session, functions map[strin
 // Given a failed query, it would make an answer up.
 func holdToQueries(session journal.Session, question *model.Question) {
 	awaitsNew := awaitsNewFiles(session)
-	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !mayOnlyAsk(session.Request) {
+	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !mayOnlyAsk(session) {
 		return
 	}
 	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
@@ -112,9 +112,10 @@ func holdToQueries(session journal.Session, question *model.Question) {
 	}
 }
 
-// mayOnlyAsk reports whether there is a form, and it is not sure that a change is wanted.
-func mayOnlyAsk(request journal.Request) bool {
-	return request.Wants != "" && !request.Surely(journal.ChangeFiles)
+// mayOnlyAsk reports whether the form says that only a reply is wanted, or is unsure and the model has not tried to write.
+func mayOnlyAsk(session journal.Session) bool {
+	request := session.Request
+	return request.Surely(journal.ReplyOnly) || request.Wants != "" && !request.Surely(journal.ChangeFiles) && !slices.ContainsFunc(session.Steps, guard.TriedToChange)
 }
 
 // lastRead is a small file's text as the model was last shown it, so with its secrets hidden. It is "" if a tool has written the file since.

@@ -199,7 +199,7 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool {
 		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
-		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && (mayOnlyAsk(session.Request) || namesNewFile(session))
+		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && (mayOnlyAsk(session) || namesNewFile(session))
 		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
 	for _, name := range wanted[:min(len(wanted), mostStaged)] {

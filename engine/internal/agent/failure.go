@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/lists"
@@ -44,21 +45,25 @@ func (s *state) listAfterFailure(ctx context.Context) {
 		return
 	}
 	if listed := listFiles(ctx, session.Task.Workspace); listed.isWhole {
-		s.Log.Record(journal.Hint{Text: listing(listed) + mistakenPaths(command, session.Task.Workspace, listed)})
+		s.Log.Record(journal.Hint{Text: listing(listed) + mistakenPaths(command, session, listed)})
 	}
 }
 
 // mistakenPaths gives the real place of each file or folder that a command looks for in the wrong one. The list alone does not put a small model right.
-func mistakenPaths(command, workspace string, listed fileList) (text string) {
+func mistakenPaths(command string, session journal.Session, listed fileList) (text string) {
 	places := map[string][]string{} // by the last part of the path
 	for _, name := range listed.names() {
 		for name = path.Clean(name); name != "."; name = path.Dir(name) {
 			places[path.Base(name)] = lists.Distinct(append(places[path.Base(name)], name))
 		}
 	}
-	for _, word := range lists.Distinct(mention.Words(command)) {
-		if _, err := os.Lstat(mention.Path(workspace, word)); err != nil && len(places[path.Base(word)]) == 1 {
-			text += fmt.Sprintf("\nThere is no %s, but there is %s.", word, places[path.Base(word)][0])
+	words := lists.Distinct(mention.Words(command))
+	for _, word := range words {
+		place := places[path.Base(word)]
+		wasMeant := slices.ContainsFunc(session.Changes, func(change journal.Change) bool { return change.Path == path.Clean(word) }) ||
+			strings.Contains(word, "/") && strings.Contains(latestMessage(session), word)
+		if _, err := os.Lstat(mention.Path(session.Task.Workspace, word)); err != nil && len(place) == 1 && !wasMeant && !slices.Contains(words, place[0]) {
+			text += fmt.Sprintf("\nThere is no %s, but there is %s.", word, place[0])
 		}
 	}
 	return text

@@ -25,21 +25,56 @@ func (s *state) form(ctx context.Context) journal.Request {
 	_ = s.Log.Save() // a crash during the wait must not lose an answer; the next save reports a fault
 	question := model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}
 	form, reply, err := s.model.FillForm(ctx, question, strings.Join(session.Messages[session.Request.Formed:], "\n\n"))
-	if form = s.withHiddenChange(ctx, form); ctx.Err() != nil {
+	if s.isGuided() {
+		form = withTestsKept(s.withHiddenChange(ctx, form), session.Messages[session.Request.Formed:], session.Task.Workspace)
+	}
+	if ctx.Err() != nil {
 		return session.Request
 	} else if err != nil {
 		s.Log.Notice("The model could not be asked what the request wants: " + err.Error())
 	}
-	if !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) ||
+	if form.Wants != journal.ChangeFiles || !slices.ContainsFunc(session.Messages, func(message string) bool { return strings.Contains(message, form.Check) }) ||
 		!shell.Starts(form.Check, session.Task.Workspace) {
 		form.Check = "" // only the user's own command is their measure, and a small model takes a file's name for one
 	}
-	if s.isGuided() && form.ChangeTests && form.Kind == journal.KindFix && form.Steps < 2 { // it often says so of one job on files that are no tests
-		named := mention.Named(latestMessage(session), session.Task.Workspace, nil)
-		form.ChangeTests = named == nil || slices.ContainsFunc(named, check.IsTest)
-	}
 	s.recordSideRequest(journal.SideRequest{Purpose: formPurpose, Form: &form}, reply)
 	return s.Log.State().Request
+}
+
+// withHiddenChange corrects a guided model's form. Of a change that begins with a query or a command, it says "run", or is unsure.
+func (s *state) withHiddenChange(ctx context.Context, form journal.Form) journal.Form {
+	isRun := form.Kind == journal.KindRun
+	if !isRun && (form.Wants != journal.ChangeFiles || !form.Unsure) {
+		return form
+	}
+	message, workspace := latestMessage(s.Log.State()), s.Log.Task().Workspace
+	named := mention.Named(message, workspace, listFiles(ctx, workspace).files)
+	absent, namesTest := mention.Absent(message, workspace, named), slices.ContainsFunc(named, check.IsTest)
+	if absent == nil && (len(named) < 2 || !isRun && !namesTest) {
+		return form
+	}
+	written := s.sortFiles(ctx, slices.Concat(named, absent), false).Written
+	if written == nil {
+		return form
+	}
+	form.Wants, form.ChangeTests, form.Odds, form.Unsure = journal.ChangeFiles, slices.ContainsFunc(written, check.IsTest), 0, false
+	switch mendsOne := slices.ContainsFunc(written, func(name string) bool { return slices.Contains(named, name) }); {
+	case mendsOne && namesTest && !form.ChangeTests:
+		form.Kind = journal.KindFix
+	case mendsOne && isRun:
+		form.Kind = journal.KindModify
+	case isRun: // the command makes the new file's content, and is no measure of it
+		form.Kind, form.Check = journal.KindCreate, ""
+	}
+	return form
+}
+
+// withTestsKept corrects a guided model's form. It often says that tests are to change, of one fix in files that are no tests.
+func withTestsKept(form journal.Form, messages []string, workspace string) journal.Form {
+	if message := strings.Join(messages, "\n"); form.Kind == journal.KindFix && form.Steps < 2 && mention.Named(message, workspace, nil) != nil {
+		form.ChangeTests = form.ChangeTests && slices.ContainsFunc(mention.Words(message), check.IsTest)
+	}
+	return form
 }
 
 // wantsTestsMended asks the model whether the request is to make failing tests pass. If it cannot say, it is not.

@@ -259,12 +259,13 @@ func refusal(verdict guard.Verdict) journal.Result {
 
 func (g *gate) recordResult(call journal.Call, result journal.Result) {
 	g.Log.Move(journal.Observing)
-	isFailedCheck := result.Outcome == journal.Errored && call.Name == "shell" && slices.Contains(append(checkCommands(g.Log.State().Work), g.checking), call.Target())
-	if isFailedCheck {
-		g.progress.note(result.Output)
+	session := g.Log.State()
+	isFailedCheck := result.Outcome == journal.Errored && call.Name == "shell" && slices.Contains(append(checkCommands(session.Work), g.checking), call.Target())
+	if isFailedCheck && !session.Required.Settles() { // the user's checks are compared as a whole
+		g.progress.note(session, check.Failures(call.Target(), result.Output, result.ExitCode != nil && result.Kept == ""))
 	}
 	if result = g.fitted(result); isFailedCheck && g.isGuided() {
-		result.Output = check.Excerpt(result.Output, g.Log.Task().Workspace)
+		result.Output = check.Excerpt(result.Output, session.Task.Workspace)
 	}
 	g.Log.RecordFor(call.ID, result)
 }

@@ -72,7 +72,7 @@ func (t *Task) act(ctx context.Context, reply journal.Reply) error {
 		return nil
 	}
 	if t.hasWrittenAfresh(reply) {
-		if why, err := t.verifier.failsAlready(ctx); err != nil || why != "" && !t.hasProgressed() && t.restart(ctx, why) {
+		if acted, err := t.verifier.judgeEarly(ctx); acted || err != nil {
 			return err
 		}
 	}

@@ -60,3 +60,11 @@ func partNeedsNoFileTool(session journal.Session) bool {
 	last, _ := session.Conversation[len(session.Conversation)-1].Body.(journal.Hint)
 	return session.PartForm.Wants == journal.ReplyOnly && last.Guard == "" || session.PartForm.ArrangesFiles() && last.Part > 0
 }
+
+// presentJob is the part that the model has been set, or else the latest message.
+func presentJob(session journal.Session) string {
+	if session.Part > 0 {
+		return session.Parts[session.Part-1]
+	}
+	return latestMessage(session)
+}

@@ -10,15 +10,19 @@ import (
 // progress follows which tests fail from one run of the task's check to the next.
 // Where there are several faults, a change that mends one must outlast the attempt that made it.
 type progress struct {
-	kept   []string // those that fail with the files as an attempt starts from them
-	latest []string
-	hasRun bool
+	messages int      // how many the task had at the last run
+	kept     []string // those that fail with the files as an attempt starts from them, if that is known
+	latest   []string
 }
 
-// note takes in the whole output of a failed check.
-func (p *progress) note(output string) {
-	if p.latest = check.FailedTests(output); !p.hasRun {
-		p.kept, p.hasRun = p.latest, true
+// note takes in what has failed in one run.
+func (p *progress) note(session journal.Session, failures []string) {
+	if p.messages != len(session.Messages) {
+		*p = progress{messages: len(session.Messages)}
+	}
+	p.latest = slices.Sorted(slices.Values(failures))
+	if start := session.Start; start.Seq == 0 || !slices.ContainsFunc(session.Steps[start.Steps:], journal.Step.Changed) {
+		p.kept = p.latest
 	}
 }
 
@@ -28,10 +32,12 @@ func (p *progress) hasGained() bool {
 	return len(p.latest) > 0 && len(p.latest) < len(p.kept) && !slices.ContainsFunc(p.latest, isNew)
 }
 
-// hasProgressed reports whether the work so far is worth keeping from a restart. Deleting a test is no gain.
-func (s *state) hasProgressed() bool {
+// hasProgressed reports whether checks that have just run show the work so far to be worth keeping from a restart. Deleting a test is no gain.
+func (s *state) hasProgressed(checks []journal.Check) bool {
+	failsOtherwise := func(c journal.Check) bool { return failed(c) && c.Kind != "command" }
 	changesTest := func(net journal.NetChange) bool { return check.IsTest(net.Path) }
-	return s.maxAttempts() > 1 && s.progress.hasGained() && !slices.ContainsFunc(journal.Visible(journal.Net(s.Log.State().Changes)), changesTest)
+	return s.maxAttempts() > 1 && s.progress.hasGained() && !slices.ContainsFunc(checks, failsOtherwise) &&
+		!slices.ContainsFunc(journal.Visible(journal.Net(s.Log.State().Changes)), changesTest)
 }
 
 // keepProgress sends the model back with the failures that are left. Later attempts start from here.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"agent/reins/engine/internal/check"
 	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/model"
@@ -18,13 +17,12 @@ import (
 // This file holds a guided model to the files that a request wants written. Left alone, it edits whichever it has just read, and stops.
 
 const (
-	filesPurpose     = "files"
 	maxTargetChoices = 12
 	missingLead      = "The request needs a file that is not there: "
 )
 
 // listTargets has the model pick the files to write, if the request names several, or one that is not there yet.
-// If it would read a file that is nowhere, it is told so: it would make the content up. named is those that are there.
+// named is those that are there.
 func (s *state) listTargets(ctx context.Context, named []string, listed fileList) {
 	session := s.Log.State()
 	request := session.Request.Latest
@@ -32,64 +30,44 @@ func (s *state) listTargets(ctx context.Context, named []string, listed fileList
 		return
 	}
 	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
-	isOneChange := request.Steps < 2 // an earlier step might make the file
-	switch {
-	case absent == nil && len(named) < 2:
-		return
-	case request.ArrangesFiles() && (named != nil || len(absent) < 2 || !isOneChange): // only a missing source is of interest
+	if request.ArrangesFiles() {
+		if named == nil && len(absent) > 1 && request.Steps < 2 && len(session.Changes) == 0 { // an earlier step might make the source
+			s.noteMissingSource(ctx, absent, listed)
+		}
 		return
 	}
-	uses, reply := s.sortFiles(ctx, slices.Concat(named, absent))
-	missing := slices.DeleteFunc(uses.Read, func(name string) bool { return !isOneChange || !slices.Contains(absent, name) || listed.mayHave(name) })
-	switch {
-	case len(missing) > 0:
-		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
+	if absent == nil && len(named) < 2 {
+		return
+	}
+	if targets := s.sortFiles(ctx, slices.Concat(named, absent), true).Written; targets != nil {
+		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(targets, ", ")})
+	}
+}
+
+// noteMissingSource tells the model if it is to copy or move from a file that is nowhere. It would make the content up.
+func (s *state) noteMissingSource(ctx context.Context, absent []string, listed fileList) {
+	if missing := slices.DeleteFunc(s.sortFiles(ctx, absent, false).Read, listed.mayHave); len(missing) > 0 {
 		s.Log.Record(journal.Hint{Text: missingLead + strings.Join(missing, ", ") + ". Say so."})
-	case uses.Written != nil && !request.ArrangesFiles():
-		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose, Targets: uses.Written}, reply)
-		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(uses.Written, ", ")})
-	case reply.Text != "":
-		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
 	}
 }
 
 // sortFiles asks what the request wants done with each file. If there are too many, or the model cannot be asked, that is unknown.
-func (s *state) sortFiles(ctx context.Context, files []string) (model.FileUses, journal.Reply) {
+func (s *state) sortFiles(ctx context.Context, files []string, setsTargets bool) model.FileUses {
 	if len(files) > maxTargetChoices {
-		return model.FileUses{}, journal.Reply{}
+		return model.FileUses{}
 	}
 	defer s.Log.Busy("Reading the request")()
 	session := s.Log.State()
-	uses, reply, _ := s.model.SortFiles(ctx, model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}, files)
-	return uses, reply
-}
-
-// withHiddenChange corrects a guided model's form. Of a change that begins with a query or a command, it says "run", or is unsure.
-func (s *state) withHiddenChange(ctx context.Context, form journal.Form) journal.Form {
-	session := s.Log.State()
-	if !s.isGuided() || form.Kind != journal.KindRun && (form.Wants != journal.ChangeFiles || !form.Unsure) {
-		return form
+	uses, reply, err := s.model.SortFiles(ctx, model.Question{Prefix: session.Prefix, Conversation: withoutOpenCalls(session)}, files)
+	if err != nil {
+		return model.FileUses{}
 	}
-	named := mention.Named(latestMessage(session), session.Task.Workspace, nil)
-	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
-	if absent == nil && len(named) < 2 {
-		return form
+	request := journal.SideRequest{Purpose: "files"}
+	if setsTargets {
+		request.Targets = uses.Written
 	}
-	uses, reply := s.sortFiles(ctx, slices.Concat(named, absent))
-	if reply.Text != "" {
-		s.recordSideRequest(journal.SideRequest{Purpose: filesPurpose}, reply)
-	}
-	if uses.Written == nil {
-		return form
-	}
-	if form.Kind == journal.KindRun {
-		form.Kind = journal.KindModify
-	}
-	form.Wants, form.ChangeTests, form.Odds, form.Unsure = journal.ChangeFiles, slices.ContainsFunc(uses.Written, check.IsTest), 0, false
-	if form.Kind == journal.KindModify && !form.ChangeTests && slices.ContainsFunc(named, check.IsTest) {
-		form.Kind = journal.KindFix
-	}
-	return form
+	s.recordSideRequest(request, reply)
+	return uses
 }
 
 // lacksSource reports whether the model has just been told of a missing file, and so may only answer.

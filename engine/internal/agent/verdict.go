@@ -83,7 +83,7 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	if !slices.ContainsFunc(checks, failed) {
 		return unchanged.Guard == "", v.applyGuard(ctx, unchanged)
 	}
-	if v.hasProgressed() {
+	if v.hasProgressed(checks) {
 		v.keepProgress(checks)
 		return false, nil
 	}
@@ -97,18 +97,23 @@ func (v *verifier) checkCompletion(ctx context.Context, answer string) (complete
 	return false, nil
 }
 
-// failsAlready runs the task's check commands before the model has answered, and says which fail.
-func (v *verifier) failsAlready(ctx context.Context) (why string, err error) {
+// judgeEarly runs the task's check commands before the model has answered. If one fails, it keeps the work or starts
+// another attempt, and reports whether it has done either.
+func (v *verifier) judgeEarly(ctx context.Context) (acted bool, err error) {
 	var checks []journal.Check
 	if session := v.Log.State(); !session.Required.Settles() {
 		checks, err = v.runRequestsCheck(ctx, session.FoundCheck())
 	} else if err = v.Tools.CheckTrust(); err == nil {
 		checks, err = v.runChecks(ctx, "")
 	}
-	if checks = slices.DeleteFunc(checks, func(c journal.Check) bool { return !failedCommand(c) }); len(checks) == 0 {
-		return "", err
+	if checks = slices.DeleteFunc(checks, func(c journal.Check) bool { return !failedCommand(c) }); len(checks) == 0 || err != nil {
+		return false, err
 	}
-	return failures(checks), err
+	if v.hasProgressed(checks) {
+		v.keepProgress(checks)
+		return true, nil
+	}
+	return v.restart(ctx, failures(checks)), nil
 }
 
 // review shows a guided model what it has changed beside the request, once, unless a check has shown the work to be done.

@@ -27,10 +27,11 @@ const (
 // Run makes every check that applies, and leaves out those that cannot be made here.
 // If ctx has ended by the time it returns, the list proves nothing.
 // Without copies, syntax is not checked.
-func Run(ctx context.Context, session journal.Session, answer string, env tools.Env, copies Copies) []journal.Check {
-	var checks []journal.Check
+// failures is the commands' [Failures].
+func Run(ctx context.Context, session journal.Session, answer string, env tools.Env, copies Copies) (checks []journal.Check, failures []string) {
 	for _, command := range session.Required.Commands {
-		checks = append(checks, checkCommand(ctx, command, env))
+		c, failed := checkCommand(ctx, command, env)
+		checks, failures = append(checks, c), append(failures, failed...)
 	}
 	for _, command := range session.Required.Outputs {
 		checks = append(checks, checkOutput(ctx, command, env))
@@ -47,7 +48,7 @@ func Run(ctx context.Context, session journal.Session, answer string, env tools.
 	if len(session.Plan) > 0 {
 		checks = append(checks, checkPlan(session.Plan))
 	}
-	return checks
+	return checks, failures
 }
 
 // newCheck returns a check that has passed if fault is empty.

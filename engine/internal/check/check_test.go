@@ -86,7 +86,8 @@ func (k *task) write(name, content string) {
 }
 
 func (k *task) run(answer string) []journal.Check {
-	return check.Run(k.Context(), k.session, answer, k.env, k.copies)
+	checks, _ := check.Run(k.Context(), k.session, answer, k.env, k.copies)
+	return checks
 }
 
 func (k *task) expect(got []journal.Check, want ...journal.Check) {
@@ -136,7 +137,8 @@ func TestAnInterruptedCommandHasNotPassed(t *testing.T) {
 	k.session.Required.Commands = []string{"sleep 600"}
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
-	k.expect(check.Run(ctx, k.session, "", k.env, k.copies), failed("command", "sleep 600", "interrupted"))
+	checks, _ := check.Run(ctx, k.session, "", k.env, k.copies)
+	k.expect(checks, failed("command", "sleep 600", "interrupted"))
 }
 
 func TestAnExpectedFileHasContent(t *testing.T) {
@@ -221,7 +223,8 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		var session journal.Session
 		session.Required.Schema = json.RawMessage(order)
-		got := check.Run(t.Context(), session, answer, tools.Env{}, nil)[0]
+		checks, _ := check.Run(t.Context(), session, answer, tools.Env{}, nil)
+		got := checks[0]
 		if got.Passed && !json.Valid([]byte(check.JSONIn(answer))) || got.Passed != (got.Detail == "") {
 			t.Errorf("got %+v", got)
 		}

@@ -20,13 +20,13 @@ const (
 	blockedNote = ", perhaps because the sandbox keeps it from writing outside the workspace; if so, the user can add the folder to [sandbox] writable"
 )
 
-func checkCommand(ctx context.Context, command string, env tools.Env) journal.Check {
-	_, fault := execute(ctx, command, env)
-	return newCheck("command", command, fault)
+func checkCommand(ctx context.Context, command string, env tools.Env) (journal.Check, []string) {
+	_, fault, failures := execute(ctx, command, env)
+	return newCheck("command", command, fault), failures
 }
 
 func checkOutput(ctx context.Context, command string, env tools.Env) journal.Check {
-	output, fault := execute(ctx, command, env)
+	output, fault, _ := execute(ctx, command, env)
 	if fault == "" && output == "" {
 		fault = "it printed nothing"
 	}
@@ -34,7 +34,7 @@ func checkOutput(ctx context.Context, command string, env tools.Env) journal.Che
 }
 
 // execute runs a command without approval, since it is the user's own. The fault's first line says how it ended.
-func execute(ctx context.Context, command string, env tools.Env) (output, fault string) {
+func execute(ctx context.Context, command string, env tools.Env) (output, fault string, failures []string) {
 	timeout := max(env.Timeout, minTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -46,7 +46,7 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	case err == nil && ended.Status == 0 && !ended.Cut() && foundNoTests(ended.Output):
 		fault = noTests
 	case err == nil && ended.Status == 0:
-		return output, ""
+		return output, "", nil
 	case err == nil && ended.Blocked:
 		fault = fmt.Sprintf("exit %d", ended.Status) + blockedNote
 	case err == nil:
@@ -58,7 +58,7 @@ func execute(ctx context.Context, command string, env tools.Env) (output, fault 
 	default:
 		fault = fmt.Sprintf("it did not start: %v", err)
 	}
-	return output, strings.TrimSpace(fault + "\n" + output)
+	return output, strings.TrimSpace(fault + "\n" + output), Failures(command, ended.Output, err == nil && !ended.Cut())
 }
 
 // OfResult makes a check of a command that has run as a call, whose output the model has seen.

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -47,18 +46,4 @@ func Excerpt(output, workspace string) string {
 		lines = append(append(lines[:head:head], fmt.Sprintf("[%d lines left out.]", left)), lines[len(lines)-lastLines:]...)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// failedTest matches the line on which a well-known runner names a test that failed: go test, unittest, pytest, TAP, cargo, Jest and Vitest.
-var failedTest = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(?:--- FAIL: (\S+)|(?:FAIL|ERROR): (\S+ \(\S+\))|FAILED (\S+::\S+)|not ok \d+ (.+)|test (\S+) \.\.\. FAILED|[✕✖×] (.+?)(?: \(?[\d.]+ ?ms\)?)?$)`)
-})
-
-// FailedTests returns the names of the tests that a runner's output gives as failed, sorted.
-func FailedTests(output string) (names []string) {
-	for _, match := range failedTest().FindAllStringSubmatch(output, -1) {
-		names = append(names, strings.Join(match[1:], ""))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -65,11 +65,12 @@ func TestFailedTestsAreNamedAsEachRunnerNamesThem(t *testing.T) {
 		"FAIL: test_b (t.T.test_b)\nERROR: test_a (t.T.test_a)\nFAILED (failures=1, errors=1)":              "test_a (t.T.test_a)|test_b (t.T.test_b)",
 		"FAILED t.py::test_a - assert 1 == 2\n1 failed in 0.1s":                                             "t.py::test_a",
 		"ok 1 - adds\nnot ok 2 - rounds":                                                                    "- rounds",
-		"test a::adds ... ok\ntest a::rounds ... FAILED":                                                    "a::rounds",
+		".F\nfailures:\n\n---- a::rounds stdout ----":                                                       "a::rounds",
 		"  ✕ rounds up (3 ms)\n✖ rounds up (0.52ms)":                                                        "rounds up",
-		"./a.go:3:1: syntax error\nFAIL\tshop [build failed]":                                               "",
+		"./a.go:3:1: syntax error\nFAIL\tshop [build failed]\npanic: nil map":                               "panic|shop [build failed]",
+		"Traceback": "make test",
 	} {
-		if got := strings.Join(check.FailedTests(output), "|"); got != want {
+		if got := strings.Join(check.Failures("make test", output, true), "|"); got != want {
 			t.Errorf("got %q, want %q, of %q", got, want, output)
 		}
 	}

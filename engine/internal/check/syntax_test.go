@@ -142,7 +142,8 @@ func TestOnlyNewDamageCounts(t *testing.T) {
 	k.must(os.Mkdir(k.path("folder.json"), 0o755))
 
 	k.expect(k.run(""), failed("syntax", "good.json", "line 1: unexpected end of JSON input"))
-	k.expect(check.Run(t.Context(), k.session, "", k.env, nil))
+	checks, _ := check.Run(t.Context(), k.session, "", k.env, nil)
+	k.expect(checks)
 }
 
 func TestOnlyWhatTheTaskWroteIsParsed(t *testing.T) {

@@ -128,7 +128,7 @@ func readForm(text string, written []wire.Token) journal.Form {
 	if form.Wants == "" {
 		return journal.Form{}
 	}
-	if form.Wants == journal.ChangeFiles {
+	if form.Wants == journal.ChangeFiles || name == journal.KindRun { // which may turn out to be a change
 		form.Check = strings.TrimSpace(string(said.Check))
 	}
 	form.Steps, _ = strconv.Atoi(string(said.Steps)) // anything else is no count
