@@ -19,6 +19,7 @@ import (
 // Config is all that a host needs to know to run tasks.
 type Config struct {
 	DataDir      string
+	UserFolder   string // of the user's config, which may hold their own AGENTS.md
 	Model        ModelConfig
 	SystemPrompt string         // replaces the built-in one; the workspace, the OS and the project's instructions still follow
 	Budget       journal.Budget // for each task, and again for each resume

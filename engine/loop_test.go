@@ -3,6 +3,8 @@ package engine_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"strings"
@@ -106,4 +108,13 @@ func TestTasksRunSideBySide(t *testing.T) {
 	r.awaitFile("a")
 	other.run("Let it go.", journal.Completed)
 	r.ends(journal.Completed)
+}
+
+func TestALongFileOfInstructionsLeavesAShortOneWhole(t *testing.T) {
+	own := t.TempDir()
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.UserFolder = own })
+	r.must(os.WriteFile(filepath.Join(own, "AGENTS.md"), []byte(strings.Repeat("A habit.\n", 30000)), 0o644))
+	r.put("AGENTS.md", "Use tabs.")
+	r.run("Work.", journal.Completed)
+	r.contains(r.lastRequest().Messages[0].Content, "The user's own instructions", "[The rest is in "+own, "from AGENTS.md:\n\nUse tabs.")
 }

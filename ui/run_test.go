@@ -3,6 +3,7 @@ package ui_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -154,5 +155,29 @@ func TestTheKeyAndHeadersGoOnlyWhereTheUserSaid(t *testing.T) {
 	u.run("run", "hi").expect(0, "config.toml:1: model.base_url is ignored", "config.toml:2: policy.approve is ignored")
 	if u.lastRequest().Header.Get("X-Team") != "tools" || len(other.Requests()) > 0 || u.read("a.txt") != "" {
 		t.Error("the workspace's file had its way")
+	}
+}
+
+func TestASilentPipeIsNotAwaitedPastTheTimeLimit(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	silent, open, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	defer open.Close()
+	cmd := u.command("run", "--max-time", "1s", "hi")
+	cmd.Stdin = silent
+	u.start(cmd)().expect(2, "did not end within the time limit")
+}
+
+func TestRulesGivenAsFlagsAllowTheirCommandsAlone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.model.Script(shell("mkdir out"), shell("touch out/a"), shell("cp out/a out/b"), shell("ls out"))
+	u.run("run", "--allow", "mkdir *", "--allow", "touch *", "Go.")
+	if got := u.lastRequest().News(); strings.TrimSpace(got) != "a" {
+		t.Errorf("the folder holds %q", got)
 	}
 }

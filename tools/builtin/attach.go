@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"net/http"
 	"path"
@@ -13,10 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
 	"agent/reins/tools"
-	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/secret"
 )
@@ -56,29 +52,6 @@ func PlainFiles(ctx context.Context, workspace string, limit int) (names []strin
 		return len(names) < limit
 	})
 	return names
-}
-
-// Instructions reads a workspace's AGENTS.md, or else its CLAUDE.md, as UTF-8 with LF line ends.
-// With neither, name and text are empty. The workspace is absolute, with links resolved.
-func Instructions(workspace string) (name, text string, err error) {
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		target := fspath.Resolve(workspace, name)
-		if !target.Inside {
-			return "", "", fmt.Errorf("%s is a link that leads outside the workspace; put a copy in its place", name)
-		}
-		if holdsSecrets(name, target) {
-			return "", "", fmt.Errorf("%s is a link to %s, which usually holds secrets; remove the link", name, target.Name)
-		}
-		file, err := target.Read(encoding.Nop)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return "", "", fmt.Errorf("cannot read %s: %w", name, err)
-		}
-		return name, clip.Valid(file.Text), nil
-	}
-	return "", "", nil
 }
 
 // maxImageSize is in bytes. The strictest hosted servers take no more.

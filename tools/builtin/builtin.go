@@ -4,7 +4,7 @@
 // function, and a description in descriptions/. plan.go is the simplest example. The tools share these files:
 //
 //	paths.go   finding the file that the model means, and deciding whether it needs approval
-//	source.go  reading a file, a PDF or a kept output
+//	source.go  reading a file, a document or a kept output
 //	change.go  planning and making the change of write_file, edit_file and edit_function
 //	output.go  fitting text into a result
 package builtin

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,10 @@ func prepareEdit(ctx context.Context, env callEnv, args editArguments) (tools.Ac
 				return revision{}, err
 			}
 			return old.apply(slices.Values([]udiff.Edit{{New: to}}))
+		}
+		from := from
+		if !strings.Contains(old.Text, from) { // accents and spaces may only look the same
+			from = cmp.Or(similar.LookAlike(old.Text, from), from)
 		}
 		if err := checkEdit(old, from, to, args.ReplaceAll); err != nil {
 			return revision{}, err

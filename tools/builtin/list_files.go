@@ -23,9 +23,9 @@ type listArguments struct {
 }
 
 func prepareList(_ context.Context, env callEnv, args listArguments) (tools.Action, error) {
-	pattern := strings.TrimPrefix(strings.TrimPrefix(args.Pattern, env.Workspace+"/"), "./")
-	if len(pattern) > maxPathLength || strings.Count(pattern, "{") > maxChoices || !doublestar.ValidatePattern(pattern) {
-		return tools.Action{}, fmt.Errorf("%.80q is not a usable pattern. Try one like *.py, src/**/*.ts or *.{c,h}.", args.Pattern)
+	pattern, err := env.namePattern(args.Pattern)
+	if err != nil {
+		return tools.Action{}, err
 	}
 	target, open, err := env.locateToRead(args.Path)
 	if err != nil {
@@ -36,6 +36,15 @@ func prepareList(_ context.Context, env callEnv, args listArguments) (tools.Acti
 		why = whyOutside
 	}
 	return env.readAction(why, path.Join(target.Name, pattern), func(ctx context.Context) tools.Result { return list(ctx, env, target, pattern) }), nil
+}
+
+// namePattern checks a pattern of names, and makes it relative to the workspace.
+func (e callEnv) namePattern(given string) (string, error) {
+	pattern := strings.TrimPrefix(strings.TrimPrefix(given, e.Workspace+"/"), "./")
+	if len(pattern) > maxPathLength || strings.Count(pattern, "{") > maxChoices || !doublestar.ValidatePattern(pattern) {
+		return "", fmt.Errorf("%.80q is not a usable pattern. Try one like *.py, src/**/*.ts or *.{c,h}.", given)
+	}
+	return pattern, nil
 }
 
 func list(ctx context.Context, env callEnv, target fspath.Path, pattern string) tools.Result {
@@ -66,9 +75,16 @@ func matchesName(pattern string, entry fspath.Entry) bool {
 	case foldersOnly && !entry.Type.IsDir():
 		return false
 	case !strings.Contains(pattern, "/"):
-		return pattern == "" || doublestar.MatchUnvalidated(pattern, path.Base(entry.Name))
+		return pattern == "" || matchesPath(pattern, path.Base(entry.Name))
 	}
-	return doublestar.MatchUnvalidated(pattern, entry.Rel) || doublestar.MatchUnvalidated(pattern, entry.Name)
+	return matchesPath(pattern, entry.Rel) || matchesPath(pattern, entry.Name)
+}
+
+var escapeBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+// matchesPath also takes brackets as themselves, since web frameworks name folders such as [id].
+func matchesPath(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(pattern, name) || strings.Contains(name, "[") && doublestar.MatchUnvalidated(escapeBrackets.Replace(pattern), name)
 }
 
 func entryLabel(entry fspath.Entry) string {

@@ -34,7 +34,7 @@ func (e callEnv) locate(name string) (fspath.Path, error) {
 	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
 		name = home + name[1:]
 	}
-	return fspath.Resolve(e.Workspace, name), nil
+	return fspath.Resolve(e.Workspace, name).OrLookAlike(), nil
 }
 
 func requireFileName(name string) error {
@@ -58,8 +58,8 @@ func (e callEnv) pathFailure(ctx context.Context, target fspath.Path, err error)
 		return failure("not a file", "%s is %v, not a file.", target.Name, err)
 	case errors.Is(err, textfile.ErrBinary):
 		return failure("binary file", "%s is a binary file, not text. Use a shell command that knows its format.", target.Name)
-	case errors.Is(err, errPDF):
-		return failure("unreadable PDF", "%s is %v.", target.Name, err)
+	case errors.Is(err, errDocument):
+		return failure("unreadable document", "%s is %v.", target.Name, err)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err

@@ -42,7 +42,7 @@ func TestAPDFIsReadInLinesAndWords(t *testing.T) {
 	w.gives("read_file", args{"path": "a.pdf"}, "[Page 1]\nSales rose\nby 4%\nin a form\n[Page 2: no text]\n[Page 3]\n订单订 fi\n")
 	w.succeeds("read_file", args{"path": "a.pdf", "offset": 3, "limit": 1}, "by 4%\n[Lines 3-3 of 7")
 	w.gives("search", args{"pattern": "订单", "path": "a.pdf"}, "a.pdf:7: 订单订 fi")
-	w.succeeds("search", args{"pattern": "订单"}, "Not searched: 1 PDF")
+	w.succeeds("search", args{"pattern": "订单"}, "Not searched: a.pdf (PDF")
 }
 
 func TestAPDFThatCannotBeReadSaysWhy(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"agent/reins/tools"
 	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/document"
 	"agent/reins/tools/internal/textfile"
 )
 
@@ -53,7 +54,7 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 	}
 	huge := info.Size() > textfile.MaxSize && !from.kept // too large to go through only to count its lines
 	secrets := env.Mask.In(from.Abs())
-	hash, err := from.scan(ctx, charset, func(block string) bool {
+	file, err := from.scan(ctx, charset, func(block string) bool {
 		if !part.complete() {
 			block = secrets.Hide(block)
 		}
@@ -61,12 +62,12 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 		return !huge || !part.complete()
 	})
 	switch {
-	case err != nil && ctx.Err() != nil && !errors.Is(err, errPDF):
+	case err != nil && ctx.Err() != nil && !errors.Is(err, errDocument):
 		return interruptedResult(ctx, "")
 	case err != nil:
 		return env.pathFailure(ctx, from.Path, err)
 	}
-	part.uncounted = hash == ""
+	part.uncounted = file.hash == ""
 	if from.kept {
 		return part.result(from.Abs())
 	}
@@ -76,11 +77,14 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 		result.Output = withNote(result.Output, "This file is not valid UTF-8. Read it again with encoding, such as gbk or windows-1252.")
 		result.Needs = append(result.Needs, "encoding")
 	}
+	if file.kind == document.Notebook && !result.Failed {
+		result.Output = withNote(result.Output, "These are the cells. The file is JSON, so edit_file needs its text as JSON escapes it, within one line.")
+	}
 	if !result.Failed && !huge {
-		result.Seen = map[string]string{from.Name: hash}
+		result.Seen = map[string]string{from.Name: file.hash}
 		env.encodings.learn(from.Path, charset)
-		if last := part.last(); last >= part.first && !garbled && !from.isPDF() {
-			result.Shown = &tools.Shown{Path: from.Name, Hash: hash, First: part.first, Last: last, Lines: part.total()}
+		if last := part.last(); last >= part.first && !garbled && file.kind == "" {
+			result.Shown = &tools.Shown{Path: from.Name, Hash: file.hash, First: part.first, Last: last, Lines: part.total()}
 		}
 	}
 	return result

@@ -87,27 +87,3 @@ func TestAnyToolsSchemaIsEnforced(t *testing.T) {
 	w.fails("paint", args{"colour": "green"}, `"colour"`, "red", "blue")
 	w.fails("nosy", args{}, "schema is broken")
 }
-
-func TestInstructions(t *testing.T) {
-	w := newWorkspace(t)
-	finds := func(wantName, wantText string) {
-		t.Helper()
-		if name, text, err := builtin.Instructions(w.env.Workspace); name != wantName || text != wantText || err != nil {
-			t.Errorf("got %q, %q, %v; want %q, %q", name, text, err, wantName, wantText)
-		}
-	}
-	finds("", "")
-	w.put("CLAUDE.md", "second\n")
-	finds("CLAUDE.md", "second\n")
-	for _, save := range forms {
-		w.put("AGENTS.md", save("grün\nrule\n"))
-		finds("AGENTS.md", "grün\nrule\n")
-	}
-
-	w = newWorkspace(t)
-	w.put("../outside/key", "secret")
-	w.link("AGENTS.md", "../outside/key")
-	if _, text, err := builtin.Instructions(w.env.Workspace); err == nil || text != "" {
-		t.Errorf("a link out gave %q, %v", text, err)
-	}
-}

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
 	"agent/reins/tools"
+	"agent/reins/tools/internal/document"
 	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/internal/match"
 	"agent/reins/tools/internal/textfile"
@@ -23,34 +24,48 @@ const (
 	maxSearchPattern = 4096
 	matchWidth       = 240 // how many bytes of a matching line are shown
 	maxNearMatches   = 5
+	maxContext       = 20 // lines
 )
 
 type searchArguments struct {
 	Pattern string `json:"pattern" jsonschema:"Text or a regular expression"`
-	Path    string `json:"path,omitempty" jsonschema:"Default: the workspace"`
+	Path    string `json:"path,omitempty"`
+	Glob    string `json:"glob,omitempty" jsonschema:"Such as *.py"`
+	Context int    `json:"context,omitempty" jsonschema:"Lines around a match"`
 }
 
 func prepareSearch(_ context.Context, env callEnv, args searchArguments) (tools.Action, error) {
 	if args.Pattern == "" || len(args.Pattern) > maxSearchPattern || strings.Contains(args.Pattern, "\n") {
 		return tools.Action{}, fmt.Errorf("pattern must be one line of 1 to %d bytes. To find files by name, use list_files.", maxSearchPattern)
 	}
+	if args.Context < 0 || args.Context > maxContext {
+		return tools.Action{}, fmt.Errorf("context counts lines, from 0 to %d. To see more, use read_file with offset.", maxContext)
+	}
+	glob, err := env.namePattern(args.Glob)
+	if err != nil {
+		return tools.Action{}, err
+	}
 	in, err := env.locateSource(args.Path)
 	if err != nil {
 		return tools.Action{}, err
 	}
 	subject := args.Pattern
-	if in.Name != "." {
-		subject += " in " + in.Name
+	if where := path.Join(in.Name, glob); where != "." {
+		subject += " in " + where
 	}
 	return env.readAction(in.why, subject, func(ctx context.Context) tools.Result {
-		s := search{pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), found: page{room: env.TextLimit()}, mask: env.Mask}
-		_, err := in.scan(ctx, encoding.Nop, s.blockSearcher(ctx, in.Name))
-		if errors.Is(err, fspath.ErrFolder) {
-			err = in.Walk(ctx, func(entry fspath.Entry) bool { return s.visit(ctx, in, entry) })
+		s := search{
+			pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), isASCII: utf8.RuneCountInString(args.Pattern) == len(args.Pattern),
+			glob: glob, context: args.Context, room: env.TextLimit(), mask: env.Mask,
+		}
+		file := s.begin(in.Name)
+		_, err := in.scan(ctx, encoding.Nop, func(block string) bool { return file.add(block) && ctx.Err() == nil })
+		if s.end(file); errors.Is(err, fspath.ErrFolder) {
+			err = in.WalkNotingIgnored(ctx, func(entry fspath.Entry) bool { return s.visit(ctx, in, entry) }, s.noteIgnored)
 		}
 		switch {
 		case ctx.Err() != nil:
-			return interruptedResult(ctx, s.found.String())
+			return interruptedResult(ctx, textOf(share(s.found, s.room)))
 		case err != nil:
 			return env.pathFailure(ctx, in.Path, err)
 		}
@@ -61,12 +76,16 @@ func prepareSearch(_ context.Context, env callEnv, args searchArguments) (tools.
 type search struct {
 	pattern match.Pattern
 	words   match.Words
+	isASCII bool // the pattern is, so it matches in most encodings
+	glob    string
+	context int
+	room    int // bytes
 	mask    *secret.Mask
-	found   page
-	near    []nearMatch // the nearest first
-	defined []string    // the matches that define what is looked for, as path:line
 
-	secret, pdfs, unreadable int // files left out
+	found   []fileMatches
+	firsts  int         // the size of each file's first match, together
+	near    []nearMatch // the nearest first
+	skipped passedOver
 }
 
 type nearMatch struct {
@@ -74,129 +93,109 @@ type nearMatch struct {
 	line      string
 }
 
+// isFull reports whether a result has no room for another file.
+func (s *search) isFull() bool { return s.firsts > s.room }
+
+func (s *search) noteIgnored(entry fspath.Entry) {
+	if entry.Type.IsDir() || matchesName(s.glob, entry) {
+		s.skipped.ignored.add(entryLabel(entry))
+	}
+}
+
 func (s *search) visit(ctx context.Context, in source, entry fspath.Entry) bool {
 	switch {
-	case !entry.Type.IsRegular():
+	case entry.Type == fs.ModeSymlink:
+		s.skipped.links.add(entry.Name)
+	case !entry.Type.IsRegular() || !matchesName(s.glob, entry):
 	case secret.IsFile(in.Abs() + "/" + entry.Rel):
-		s.secret++
-	case strings.EqualFold(path.Ext(entry.Name), ".pdf"):
-		s.pdfs++
+		s.skipped.secret++
 	default:
-		file, err := entry.Open()
-		if err == nil {
-			defer file.Close()
-			err = textfile.Scan(file, encoding.Nop, s.blockSearcher(ctx, entry.Name))
-		}
-		if err != nil && !errors.Is(err, textfile.ErrBinary) {
-			s.unreadable++
-		}
+		s.searchFile(ctx, entry)
 	}
-	return !s.found.full
+	return !s.isFull()
 }
 
-// blockSearcher returns a function that searches one file's blocks, in order.
-func (s *search) blockSearcher(ctx context.Context, name string) func(block string) bool {
-	ended := 0
-	return func(block string) bool {
-		number := ended
-		ended += strings.Count(block, "\n")
-		lowered := strings.ToLower(block)
-		if !s.pattern.MayBeIn(lowered) && !s.mayBeNear(lowered) {
-			return ctx.Err() == nil
-		}
-		// The real text is searched, so that a key can be looked for, and the hidden one is quoted.
-		first, hidden := number+1, sync.OnceValue(func() []string { return strings.Split(s.mask.In(name).Hide(block), "\n") })
-		shown := func() string { return hidden()[number-first] }
-		for line := range strings.Lines(block) {
-			var lower string
-			lower, lowered, _ = strings.Cut(lowered, "\n")
-			number++
-			if s.searchLine(name, number, strings.TrimSuffix(line, "\n"), lower, shown); s.found.full || ctx.Err() != nil {
-				return false
-			}
-		}
-		return true
-	}
-}
-
-func (s *search) mayBeNear(lower string) bool {
-	return len(s.found.lines) == 0 && s.words.MayBeIn(lower)
-}
-
-func (s *search) searchLine(name string, number int, line, lower string, shown func() string) {
-	quote := func(position int) string {
-		line := shown()
-		return fmt.Sprintf("%s:%d: %s", name, number, clipAround(line, min(position, len(line))))
-	}
-	if s.pattern.MayBeIn(lower) {
-		if position := s.pattern.Index(line); position >= 0 {
-			if s.found.add(quote(position)) && endsWithDefinitionKeyword(line[:position]) {
-				s.defined = append(s.defined, fmt.Sprintf("%s:%d", name, number))
-			}
-		}
-	}
-	if !s.mayBeNear(lower) {
+func (s *search) searchFile(ctx context.Context, entry fspath.Entry) {
+	content, err := entry.Open()
+	if err != nil {
+		s.skipped.unreadable++
 		return
 	}
-	closeness, position := s.words.Score(lower)
-	rank := len(s.near)
-	for rank > 0 && s.near[rank-1].closeness < closeness {
-		rank--
+	defer content.Close()
+	file, isPDF := s.begin(entry.Name), false
+	err = textfile.Scan(content, encoding.Nop, func(block string) bool {
+		isPDF = file.ended == 0 && document.IsPDF([]byte(block[:min(len(block), 8)])) // it need not look binary
+		return !isPDF && file.add(block) && ctx.Err() == nil
+	})
+	switch isBinary := errors.Is(err, textfile.ErrBinary); {
+	case isPDF, isBinary && document.KindOf(content) != "":
+		s.skipped.documents.add(entry.Name)
+	case err != nil && !isBinary:
+		s.skipped.unreadable++
 	}
-	if closeness > 0 && rank < maxNearMatches {
-		s.near = slices.Insert(s.near[:min(len(s.near), maxNearMatches-1)], rank, nearMatch{closeness, quote(position)})
-	}
+	s.end(file)
 }
 
-// endsWithDefinitionKeyword reports whether the start of a line is such as "func " or "export class ", so that a
-// definition's name follows.
-func endsWithDefinitionKeyword(start string) bool {
-	words := strings.Fields(start[max(0, len(start)-matchWidth):])
-	return strings.HasSuffix(start, " ") && len(words) > 0 && len(words) <= 3 && !strings.ContainsAny(start, `#/*"'`) &&
-		slices.Contains([]string{"def", "class", "func", "function", "fn", "struct", "interface"}, words[len(words)-1])
+func (s *search) begin(name string) *fileSearch {
+	return &fileSearch{search: s, fileMatches: fileMatches{name: name}}
+}
+
+func (s *search) end(file *fileSearch) {
+	if file.isOtherEncoding {
+		s.skipped.otherEncoding.add(file.name)
+	}
+	if len(file.matches) > 0 {
+		s.found, s.firsts = append(s.found, file.fileMatches), s.firsts+file.matches[0].size()
+	}
 }
 
 // maxUncountedMatches is how many matches a small model can count for itself. Above it, the result gives the count.
 const maxUncountedMatches = 4
 
 func (s *search) result() tools.Result {
-	result := tools.Result{Output: s.found.String(), Note: plural(len(s.found.lines), "match", "matches")}
-	switch {
-	case s.found.full:
-		result.Output = withNote(result.Output, "There are more. Give a path or a narrower pattern. To count them, use shell with grep -c.")
-		result.Note = "first " + result.Note
-	case len(s.found.lines) > maxUncountedMatches:
-		result.Output = withNote(result.Output, "%d lines match.", len(s.found.lines))
-	case len(s.found.lines) > 0:
-	case len(s.near) > 0:
-		for _, near := range s.near {
-			s.found.add(near.line)
+	skipped := s.skipped.String()
+	files := share(s.found, s.room-len(skipped))
+	var count int
+	var cut nameList
+	var defined []string
+	for _, file := range files {
+		if count += len(file.matches); file.hasMore {
+			cut.add(file.name)
 		}
-		result.Output = withNote("", "No exact matches. These near matches have some of the words, in any case:") + "\n" + s.found.String()
-		result.Note = "no matches, " + strconv.Itoa(len(s.found.lines)) + " near"
+		for _, found := range file.matches {
+			if found.define {
+				defined = append(defined, fmt.Sprintf("%s:%d", file.name, found.number))
+			}
+		}
+	}
+	result := tools.Result{Output: textOf(files), Note: plural(count, "match", "matches")}
+	switch {
+	case cut.count > 0:
+		where := cut.String()
+		if s.isFull() { // so the walk has stopped
+			where = "other files"
+		}
+		result.Output = withNote(result.Output, "There are more, in %s. Give a path, a glob or a narrower pattern. To count them, use shell with grep -c.", where)
+		result.Note, result.Needs = "first "+result.Note, []string{"glob"}
+	case count > maxUncountedMatches:
+		result.Output = withNote(result.Output, "%d lines match.", count)
+	case count > 0:
+	case len(s.near) > 0:
+		shown := page{room: s.room - len(skipped)}
+		for _, near := range s.near {
+			shown.add(near.line)
+		}
+		result.Output = withNote("", "No exact matches. These near matches have some of the words, in any case:") + "\n" + shown.String()
+		result.Note = "no matches, " + strconv.Itoa(len(shown.lines)) + " near"
 	default:
 		result.Output = withNote("", `No matches. Try a shorter pattern. Start it with (?i) to ignore case, and put \ before ( [ + * ? $ to find them as text.`)
 		result.Note = "no matches"
 	}
-	if len(s.defined) == 1 && len(s.found.lines) > 1 && !s.found.full { // a small model takes the first match for the definition
-		result.Output = withNote(result.Output, "The definition is at %s.", s.defined[0])
+	if len(defined) == 1 && count > 1 && cut.count == 0 { // a small model takes the first match for the definition
+		result.Output = withNote(result.Output, "The definition is at %s.", defined[0])
 	}
-	if left := s.describeSkipped(); left != "" {
-		result.Output = withNote(result.Output, "Not searched: %s.", left)
+	if skipped != "" {
+		result.Output = withNote(result.Output, "Not searched: %s.", skipped)
 	}
 	return result
-}
-
-func (s *search) describeSkipped() string {
-	var kinds []string
-	if s.secret > 0 {
-		kinds = append(kinds, plural(s.secret, "file that usually holds", "files that usually hold")+" secrets")
-	}
-	if s.pdfs > 0 {
-		kinds = append(kinds, plural(s.pdfs, "PDF", "PDFs")+" (give one as path)")
-	}
-	if s.unreadable > 0 {
-		kinds = append(kinds, plural(s.unreadable, "unreadable file", "unreadable files"))
-	}
-	return strings.Join(kinds, "; ")
 }

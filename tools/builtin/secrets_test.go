@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"agent/reins/tools"
-	"agent/reins/tools/builtin"
 	"agent/reins/tools/secret"
 )
 
@@ -31,9 +30,6 @@ func TestLookingIntoASecretFileAsksByEitherName(t *testing.T) {
 	}
 	if action := w.mustPrepare("search", callsOn("py/.env")["search"]); action.Effect != tools.Read {
 		t.Errorf("a folder asks: %s", action.Why)
-	}
-	if _, text, err := builtin.Instructions(w.env.Workspace); err == nil {
-		t.Errorf("the instructions are %q", text)
 	}
 	w.gives("read_file", args{"path": ".env"}, settings)
 }

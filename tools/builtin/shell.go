@@ -123,6 +123,9 @@ func exitResult(outcome command.Outcome) tools.Result {
 	case result.Silent:
 		result.Output = withNote("", "Done, with no output.")
 	}
+	if outcome.Redrawn {
+		result.Output = withNote(result.Output, "As in a terminal, text after a carriage return has replaced its line.")
+	}
 	if outcome.Blocked {
 		result.Output = withNote(result.Output, command.BlockedNote)
 	}
@@ -167,6 +170,8 @@ func (c shellCall) advice(outcome command.Outcome) string {
 		return "To stop a background command, run kill and its number alone, such as: kill %1"
 	case c.leftRunning(outcome):
 		return "What it left in the background was stopped. To keep a command running, leave out the & and set background to true."
+	case outcome.Status == 0 && shell.ReadLine(c.Command).EndsWithSetting():
+		return "Each command starts afresh in the workspace, so that folder or environment does not last. Put both in one command, joined by &&."
 	}
 	return ""
 }

@@ -109,3 +109,18 @@ func TestAMissingProgramPointsToItsVersionedName(t *testing.T) {
 	t.Setenv("PATH", w.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	w.fails("shell", args{"command": "plum"}, "plum3 is installed")
 }
+
+func TestAProgressBarBuriesNothing(t *testing.T) {
+	w := newWorkspace(t)
+	const bar = `for n in $(seq 900); do printf '\r\033[32m%d of 900' $n; done; echo`
+	w.succeeds("shell", args{"command": bar + "; echo warning; " + bar}, "900 of 900\nwarning\n900 of 900\n[As in a terminal")
+}
+
+func TestACommandThatOnlySetsSomethingIsToldThatItDoesNotLast(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("env/activate", "A=1\n")
+	for _, command := range []string{"cd env", "ls && . env/activate", "export A=1"} {
+		w.succeeds("shell", args{"command": command}, "does not last")
+	}
+	w.gives("shell", args{"command": "cd env && ls"}, "activate\n")
+}

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
+	"math"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -59,63 +59,58 @@ func (e callEnv) readAction(why, subject string, run func(context.Context) tools
 	}}
 }
 
-// scan passes the text of a file or a PDF to visit in blocks. It returns the file's hash, or "" if visit stopped early.
-func (s source) scan(ctx context.Context, charset encoding.Encoding, visit func(block string) bool) (hash string, err error) {
+// scanned is what scan has learned of a file.
+type scanned struct {
+	hash string        // "" if the scan stopped early
+	kind document.Kind // if the text was converted from a document
+}
+
+// scan passes the text of a file or a document to visit in blocks.
+func (s source) scan(ctx context.Context, charset encoding.Encoding, visit func(block string) bool) (scanned, error) {
 	file, err := s.Open()
 	if err != nil {
-		return "", err
+		return scanned{}, err
 	}
 	defer file.Close()
 	sum, whole := sha256.New(), true
-	content := io.TeeReader(file, sum)
-	if isPDF(file) {
-		text, err := pdfText(ctx, content)
-		if err != nil {
-			return "", err
+	content := func() io.Reader {
+		sum.Reset()
+		return io.TeeReader(io.NewSectionReader(file, 0, math.MaxInt64), sum)
+	}
+	if kind := document.KindOf(file); kind != "" && !s.kept {
+		text, err := documentText(ctx, kind, content())
+		if err == nil {
+			visit(text)
+			return scanned{hex.EncodeToString(sum.Sum(nil)), kind}, nil
 		}
-		visit(text)
-	} else {
-		err = textfile.Scan(content, charset, func(block string) bool {
-			whole = ctx.Err() == nil && visit(block)
-			return whole
-		})
+		if kind != document.Notebook { // that is still JSON, and may need mending
+			return scanned{}, err
+		}
 	}
+	err = textfile.Scan(content(), charset, func(block string) bool {
+		whole = ctx.Err() == nil && visit(block)
+		return whole
+	})
 	if !whole {
-		return "", ctx.Err()
+		return scanned{}, ctx.Err()
 	}
-	return hex.EncodeToString(sum.Sum(nil)), err
+	return scanned{hash: hex.EncodeToString(sum.Sum(nil))}, err
 }
 
-// isPDF reports whether the file is a PDF, of which scan gives only the extracted text.
-func (s source) isPDF() bool {
-	file, err := s.Open()
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return isPDF(file)
-}
+var errDocument = errors.New("that cannot be read")
 
-func isPDF(file *os.File) bool {
-	var start [8]byte
-	n, _ := file.ReadAt(start[:], 0) // a real error recurs on the next read
-	return document.IsPDF(start[:n])
-}
-
-var errPDF = errors.New("a PDF that cannot be read")
-
-// pdfText extracts a PDF's text. If it fails part way, it returns the earlier pages, provided that they have text.
-func pdfText(ctx context.Context, content io.Reader) (string, error) {
-	text, err := document.PDF(ctx, content)
+// documentText converts a document. If that fails part way, it returns the earlier part, provided that it has text.
+func documentText(ctx context.Context, kind document.Kind, content io.Reader) (string, error) {
+	text, err := document.Text(ctx, kind, content)
 	if err == nil {
 		return text, nil
 	}
 	for line := range strings.Lines(text) {
-		if !strings.HasPrefix(line, "[Page ") {
-			return withNote(text, "The rest of this PDF cannot be read: %v.", err), nil
+		if !strings.HasPrefix(line, "[Page ") && !strings.HasPrefix(line, "[Sheet ") {
+			return withNote(text, "The rest cannot be read: %v.", err), nil
 		}
 	}
-	return "", fmt.Errorf("%w: %w", errPDF, err)
+	return "", fmt.Errorf("%s %w: %w", kind, errDocument, err)
 }
 
 // lookupEncoding finds an encoding by name. For UTF-8 it returns encoding.Nop, so that invalid bytes can be detected and

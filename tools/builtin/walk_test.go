@@ -57,7 +57,8 @@ func TestManyMatchesAreCounted(t *testing.T) {
 func TestSearch(t *testing.T) {
 	w := project(t)
 	w.put("blob", "needle\x00")
-	everywhere := "keep.log:2: needle(x) here\nmain.go:2: needle(x) here\nsrc/a.go:2: needle(x) here\nsrc/deep/b.go:2: needle(x) here"
+	everywhere := "keep.log:2: needle(x) here\nmain.go:2: needle(x) here\nsrc/a.go:2: needle(x) here\nsrc/deep/b.go:2: needle(x) here\n" +
+		"[Not searched: build/, private.txt, run.log, 2 more (ignored by git); door, window.go (linked). To search one, give it as path.]"
 	for _, pattern := range []string{"needle", `(?i)^NE+DLE\(`, "needle(x", "thread|here$"} {
 		w.gives("search", args{"pattern": pattern}, everywhere)
 	}

@@ -13,12 +13,14 @@ const (
 	liveInterval = 50 * time.Millisecond
 )
 
-// capture collects a command's output in constant memory. It hides secrets, holds the start and the end for the result,
+// capture collects a command's output in constant memory. It drops what a terminal would not show, hides secrets, holds the start and the end for the result,
 // feeds the live view, and writes everything to a file once it is too long for a result.
 type capture struct {
 	printed chan struct{} // receives a token when there is new output
 
 	mu          sync.Mutex
+	screen      screen
+	mask        *secret.Mask
 	secrets     *secret.Stream
 	ends        clip.Buffer
 	outputs     *Outputs // nil once a file has been tried, or if there is nowhere to keep one
@@ -29,13 +31,17 @@ type capture struct {
 }
 
 func newCapture(r Runner) *capture {
-	return &capture{printed: make(chan struct{}, 1), secrets: r.Mask.Stream(r.Shows), ends: clip.Buffer{Limit: r.MaxOutput}, outputs: r.Outputs, live: r.Live}
+	return &capture{printed: make(chan struct{}, 1), mask: r.Mask, secrets: r.Mask.Stream(r.Shows), ends: clip.Buffer{Limit: r.MaxOutput}, outputs: r.Outputs, live: r.Live}
 }
 
 func (c *capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.store([]byte(c.secrets.Next(data)))
+	c.store([]byte(c.secrets.Next(c.screen.next(data))))
+	if c.live != nil && !c.livePending {
+		c.livePending = true
+		time.AfterFunc(liveInterval, c.sendLive)
+	}
 	return len(data), nil
 }
 
@@ -53,10 +59,6 @@ func (c *capture) store(data []byte) {
 	select {
 	case c.printed <- struct{}{}:
 	default:
-	}
-	if c.live != nil && !c.livePending {
-		c.livePending = true
-		time.AfterFunc(liveInterval, c.sendLive)
 	}
 }
 
@@ -78,7 +80,7 @@ func (c *capture) sendLive() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.livePending = false; c.live != nil {
-		c.live(c.ends.End(liveBytes))
+		c.live(clip.Tail(c.ends.End(liveBytes)+c.mask.Hide(c.screen.held()), liveBytes))
 	}
 }
 
@@ -94,7 +96,7 @@ func (c *capture) close(note string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.live = nil
-	c.store([]byte(c.secrets.Rest()))
+	c.store([]byte(c.secrets.Next(c.screen.rest()) + c.secrets.Rest()))
 	if len(clip.Valid(string(c.ends.Start()))) > c.ends.Limit { // replacing invalid UTF-8 made it too long
 		_ = c.openFile()
 	}
@@ -108,4 +110,11 @@ func (c *capture) snapshot() (text, kept string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.ends.Ends(c.name), c.name
+}
+
+// hasRedrawn reports whether some line has lost text by being drawn again.
+func (c *capture) hasRedrawn() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.screen.dropped
 }

@@ -38,6 +38,7 @@ type Outcome struct {
 	Kept       string // if Output was cut or is a job's, the name of the whole in Runner.Outputs
 	Status     int    // as a shell reports it: 128 plus the number of a signal that ended it
 	Blocked    bool   // the sandbox may be why it failed
+	Redrawn    bool   // Output has only the last state of some line
 	Stragglers bool   // it left processes behind, which were ended
 }
 
@@ -125,5 +126,5 @@ func (l Launcher) outcome(exit process.Exit, output *capture) Outcome {
 	text, kept := output.snapshot()
 	// A read-only command writes nothing, so a "permission denied" from it is about the file and not the sandbox.
 	blocked := l.limits != nil && !l.limits.ReadOnly && sandbox.MayExplain(exit.Status, text)
-	return Outcome{Output: text, Kept: kept, Status: exit.Status, Blocked: blocked, Stragglers: exit.Stragglers}
+	return Outcome{Output: text, Kept: kept, Status: exit.Status, Blocked: blocked, Redrawn: output.hasRedrawn(), Stragglers: exit.Stragglers}
 }

@@ -5,6 +5,7 @@ package gitrepo
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -69,4 +70,16 @@ func readPathFile(file, prefix string) string {
 func resolve(path string) string {
 	resolved, _ := filepath.EvalSymlinks(path)
 	return resolved
+}
+
+// FoldersDownTo lists the folders from the top of the repository that holds dir down to dir. With no repository, that is dir alone.
+// One that spans the home folder, as for dotfiles, is no project and does not count.
+func FoldersDownTo(dir string) (folders []string) {
+	home, _ := os.UserHomeDir() // without one, no folder is it
+	for at := dir; at != filepath.Dir(at) && at != resolve(home); at = filepath.Dir(at) {
+		if folders = slices.Insert(folders, 0, at); hasDotGit(at) {
+			return folders
+		}
+	}
+	return []string{dir}
 }

@@ -277,3 +277,13 @@ func replacePlaceholder(words []word, placeholder string) []word {
 	}
 	return words
 }
+
+// EndsWithSetting reports whether the last command only changes the shell itself: its folder or its environment.
+func (l *Line) EndsWithSetting() bool {
+	if len(l.parts) == 0 {
+		return false
+	}
+	last := l.parts[len(l.parts)-1]
+	isActivation := len(last) > 1 && (last[1].text == "activate" || last[0].text == "nvm" && last[1].text == "use")
+	return len(last) > 0 && slices.Contains([]string{"cd", "pushd", "source", ".", "export"}, last[0].text) || isActivation
+}

@@ -15,6 +15,8 @@ import (
 
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/textfile"
+
+	"agent/reins/tools/gitrepo"
 )
 
 const maxSkills = 1000 // in one folder
@@ -22,7 +24,7 @@ const maxSkills = 1000 // in one folder
 // SearchDir is a folder in which to look for skills.
 type SearchDir struct {
 	Path          string
-	FromWorkspace bool // it lies in the workspace, so its skills need the user's trust
+	FromWorkspace bool // it lies in the workspace or its repository, so its skills need the user's trust
 }
 
 // SearchDirs lists where skills are kept, highest priority first, so that a workspace cannot replace one of the user's own.
@@ -32,9 +34,12 @@ func SearchDirs(own, home, workspace string) []SearchDir {
 	if home != "" {
 		dirs = append(dirs, SearchDir{Path: filepath.Join(home, ".agents", "skills")}, SearchDir{Path: filepath.Join(home, ".claude", "skills")})
 	}
-	for _, folder := range []string{".reins", ".agents", ".claude"} {
-		if workspace != "" {
-			dirs = append(dirs, SearchDir{filepath.Join(workspace, folder, "skills"), true})
+	if workspace == "" {
+		return dirs
+	}
+	for _, place := range slices.Backward(gitrepo.FoldersDownTo(workspace)) {
+		for _, folder := range []string{".reins", ".agents", ".claude"} {
+			dirs = append(dirs, SearchDir{filepath.Join(place, folder, "skills"), true})
 		}
 	}
 	return dirs

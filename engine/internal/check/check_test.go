@@ -230,3 +230,15 @@ func FuzzAnswer(f *testing.F) {
 		}
 	})
 }
+
+func TestADeepSchemaIsRefused(t *testing.T) {
+	nested := func(depth int) []byte {
+		return []byte(strings.Repeat(`{"items":`, depth-1) + "{}" + strings.Repeat("}", depth-1))
+	}
+	if err := check.ValidateSchema(nested(100)); err != nil {
+		t.Error(err)
+	}
+	if err := check.ValidateSchema(nested(2000)); err == nil || !strings.Contains(err.Error(), "more than 100 deep") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,11 +50,33 @@ func ValidateSchema(schema json.RawMessage) error {
 	return err
 }
 
+// maxSchemaDepth counts objects and arrays. The time to compile a schema grows much faster than its depth.
+const maxSchemaDepth = 100
+
+func depthOf(value any) (depth int) {
+	var inner []any
+	switch value := value.(type) {
+	case map[string]any:
+		inner = slices.Collect(maps.Values(value))
+	case []any:
+		inner = value
+	default:
+		return 0
+	}
+	for _, member := range inner {
+		depth = max(depth, depthOf(member))
+	}
+	return depth + 1
+}
+
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {
 	const address = "reins:///schema"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
 	if err != nil {
 		return nil, fmt.Errorf("is not valid JSON: %w", parseJSON(string(schema)))
+	}
+	if depthOf(document) > maxSchemaDepth {
+		return nil, fmt.Errorf("is nested more than %d deep; move the inner parts to $defs, and refer to them", maxSchemaDepth)
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // it loads nothing

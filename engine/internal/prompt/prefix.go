@@ -64,7 +64,7 @@ func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
 	if base == "" && bare.Mode == toolset.Guided {
 		base = system.Brief()
 	}
-	message, notice := system.Message(base, b.Log.Task().Workspace, bare.Window, b.Log.Mask)
+	message, notice := system.Message(base, system.Place{Workspace: b.Log.Task().Workspace, UserFolder: b.Config.UserFolder}, bare.Window, b.Log.Mask)
 	return m.Prefix(message, b.Tools.Offered(bare)), notice
 }
 

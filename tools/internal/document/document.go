@@ -1,4 +1,4 @@
-// Package document converts PDF and HTML to text. Start at [PDF] and [Markdown].
+// Package document converts PDFs, Word and Excel files, notebooks and HTML to text. Start at [KindOf], [Text] and [Markdown].
 //
 // A damaged or hostile document can make a parser loop or use all memory, and a goroutine cannot be killed. So the
 // conversion runs in a subprocess, which is a second copy of the running program.
@@ -37,30 +37,33 @@ var errDamaged = errors.New("it is damaged, or in a form that cannot be read her
 func init() {
 	if len(os.Args) == 3 && os.Args[0] == converterName {
 		go enforceLimits()
-		if err := convert(os.Args[1], os.Args[2]); err != nil {
+		if err := convert(Kind(os.Args[1]), os.Args[2]); err != nil {
 			exitWithError(err)
 		}
 		os.Exit(0)
 	}
 }
 
-// PDF gives the text of a PDF, each page under a line with its number. An error may come with the pages before it.
-func PDF(ctx context.Context, data io.Reader) (string, error) {
-	return convertInSubprocess(ctx, data, "pdf", "")
+// Text converts a document. An error may come with the text before it.
+func Text(ctx context.Context, kind Kind, data io.Reader) (string, error) {
+	if kind == Office {
+		return "", errors.New("it is damaged, has a password, or is in an old format such as .doc or .xls; save it as .docx or .xlsx with no password")
+	}
+	return convertInSubprocess(ctx, data, kind, "")
 }
 
 // Markdown converts a page in UTF-8, whose links are relative to address.
-func Markdown(ctx context.Context, page io.Reader, address string) (string, error) {
-	return convertInSubprocess(ctx, page, "html", address)
+func Markdown(ctx context.Context, html io.Reader, address string) (string, error) {
+	return convertInSubprocess(ctx, html, page, address)
 }
 
-func convertInSubprocess(ctx context.Context, input io.Reader, format, address string) (string, error) {
+func convertInSubprocess(ctx context.Context, input io.Reader, kind Kind, address string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	var text, reason bytes.Buffer
-	converter := exec.CommandContext(ctx, self, format, address)
+	converter := exec.CommandContext(ctx, self, string(kind), address)
 	converter.Args[0], converter.Env = converterName, []string{}
 	converter.Stdin, converter.Stdout, converter.Stderr = input, &text, &reason
 	err = converter.Run()
@@ -75,17 +78,26 @@ func convertInSubprocess(ctx context.Context, input io.Reader, format, address s
 	return text.String(), err
 }
 
-func convert(format, address string) error {
+func convert(kind Kind, address string) error {
 	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxSize+1))
 	switch {
 	case err != nil:
 		return err
 	case len(data) > maxSize:
 		return fmt.Errorf("it is larger than %d MB", maxSize>>20)
-	case format == "pdf":
-		return writePDF(&limitedStdout{maxText}, data)
 	}
-	return writeMarkdown(&limitedStdout{maxText}, data, address)
+	switch out := (&limitedStdout{maxText}); kind {
+	case PDF:
+		return writePDF(out, data)
+	case Word:
+		return writeWord(out, data)
+	case Workbook:
+		return writeWorkbook(out, data)
+	case Notebook:
+		return writeNotebook(out, data)
+	default:
+		return writeMarkdown(out, data, address)
+	}
 }
 
 // limitedStdout writes to stdout, and fails after room bytes.

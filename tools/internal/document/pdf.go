@@ -14,9 +14,6 @@ import (
 // maxTreeDepth is passed only by a tree of pages that holds itself.
 const maxTreeDepth = 100
 
-// IsPDF reports whether a file's first bytes are a PDF's.
-func IsPDF(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
-
 func writePDF(out io.Writer, data []byte) error {
 	file, err := openPDF(data)
 	if err != nil {

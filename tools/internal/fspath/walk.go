@@ -30,6 +30,7 @@ func (e Entry) Open() (*os.File, error) { return open(e.folder, e.path) }
 type walk struct {
 	start   Path
 	visit   func(Entry) bool
+	ignored func(Entry) // may be nil
 	waiting []folder
 }
 
@@ -42,6 +43,11 @@ type folder struct {
 // Walk visits what is under p, shallowest first, until visit returns false or ctx ends. If p is not a folder,
 // it visits p. It follows no link, and leaves out .git, what git ignores, and the insides of unreadable folders.
 func (p Path) Walk(ctx context.Context, visit func(Entry) bool) error {
+	return p.WalkNotingIgnored(ctx, visit, nil)
+}
+
+// WalkNotingIgnored is Walk, and gives ignored each file and folder that it leaves out because git ignores it.
+func (p Path) WalkNotingIgnored(ctx context.Context, visit func(Entry) bool, ignored func(Entry)) error {
 	root, start, err := p.root()
 	if err != nil {
 		return err
@@ -59,7 +65,7 @@ func (p Path) Walk(ctx context.Context, visit func(Entry) bool) error {
 	if p.Inside {
 		top = p.workspace
 	}
-	w := walk{start: p, waiting: []folder{{rules: gitrepo.RulesAbove(top, p.abs)}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
+	w := walk{start: p, ignored: ignored, waiting: []folder{{rules: gitrepo.RulesAbove(top, p.abs)}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
 	for len(w.waiting) > 0 {
 		at := w.waiting[0]
 		w.waiting = w.waiting[1:]
@@ -83,11 +89,18 @@ func (w *walk) enter(root *os.Root, name string, at folder) error {
 	}
 	for _, child := range children {
 		base := child.Name()
-		if base == ".git" || strings.HasPrefix(base, TempFilePrefix) || at.rules.Ignores(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
+		if base == ".git" || strings.HasPrefix(base, TempFilePrefix) {
 			continue
 		}
 		rel := path.Join(at.rel, base)
-		if !w.visit(Entry{path.Join(w.start.Name, rel), rel, child.Type(), dir, base}) {
+		entry := Entry{path.Join(w.start.Name, rel), rel, child.Type(), dir, base}
+		if at.rules.Ignores(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
+			if w.ignored != nil {
+				w.ignored(entry)
+			}
+			continue
+		}
+		if !w.visit(entry) {
 			w.waiting = nil
 			break
 		}

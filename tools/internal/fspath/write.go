@@ -46,7 +46,10 @@ func (p Path) Write(data []byte) error {
 	if err := create(root, temp, data, old); err != nil {
 		return err
 	}
-	return root.Rename(temp, name)
+	if err = root.Rename(temp, name); errors.Is(err, syscall.EBUSY) && old != nil { // it is mounted on its own, as in a container
+		return overwrite(root, name, data, old.Size())
+	}
+	return err
 }
 
 // statWritable describes the file to be replaced, or returns nil if there is none. It fails if the file may not be written,

@@ -93,12 +93,3 @@ func isMissing(cell string) bool {
 	}
 	return false
 }
-
-// formatReal keeps 15 digits, as spreadsheets do, so that 0.1 + 0.2 is 0.3.
-func formatReal(value float64) string {
-	if size := max(value, -value); size >= 1e15 || size < 1e-9 && size != 0 {
-		return strconv.FormatFloat(value, 'g', 15, 64)
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"agent/reins/tools/internal/clip"
+	"agent/reins/tools/internal/xlsx"
 	"agent/reins/tools/secret"
 )
 
@@ -259,7 +260,7 @@ func (c *call) cell(row *sqlite3.Stmt, i, width int) (text string, isText bool) 
 	case sqlite3.INTEGER:
 		return strconv.FormatInt(row.ColumnInt64(i), 10), false
 	case sqlite3.FLOAT:
-		return formatReal(row.ColumnFloat(i)), false
+		return xlsx.FormatReal(row.ColumnFloat(i)), false
 	case sqlite3.BLOB:
 		return "<" + count(len(row.ColumnRawBlob(i)), "byte") + ">", false
 	}

@@ -1,8 +1,10 @@
 package tables
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // token matches a comment, a string, a quoted name, a word, or one other character. Only SQLite parses a statement.
@@ -84,4 +86,8 @@ func unquote(token string) string {
 	}
 	end := token[len(token)-1:]
 	return strings.ReplaceAll(token[1:len(token)-1], end+end, end)
+}
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -191,7 +191,7 @@ func (r Reply) Text(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	if document.IsPDF(r.body) {
-		return document.PDF(ctx, bytes.NewReader(r.body))
+		return document.Text(ctx, document.PDF, bytes.NewReader(r.body))
 	}
 	label := cmp.Or(r.header.Get("Content-Type"), http.DetectContentType(r.body))
 	kind, parameters, _ := mime.ParseMediaType(label) // a faulty label names no kind

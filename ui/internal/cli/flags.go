@@ -32,6 +32,7 @@ var settingFlags = []struct {
 	{name: "provider", key: "model.provider", help: "the `KIND` of server: auto, ollama or openai"},
 	{name: "approve", key: "policy.approve", help: "what runs unasked; `MODE` is read, ask, edits or all"},
 	{name: "protect", key: "policy.protect", help: "keep the workspace's `PATHS`, such as 'tests/**', as they are; repeatable", list: true},
+	{name: "allow", key: "policy.allow", help: "run what fits this `RULE` unasked, such as \"go test *\"; repeatable", list: true},
 	{name: "reveal", key: "policy.reveal", help: "let the model see the secret with this `NAME` or placeholder; repeatable", list: true},
 	{name: "max-rounds", key: "budget.max_rounds", help: "pause a task after `N` requests to the model", number: true},
 	{name: "max-tokens", key: "budget.max_tokens", help: "pause a task after `N` tokens", number: true},

@@ -54,7 +54,7 @@ Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budge
 
 func run(ctx context.Context, t target, typed string, printer plain.Printer) error {
 	warn(t.Warnings...)
-	prompt, err := withPipedInput(ctx, typed)
+	prompt, err := withPipedInput(ctx, typed, t.Engine.Budget.Time)
 	if err != nil {
 		return err
 	}
@@ -113,11 +113,18 @@ func statusOf(result plain.Event) int {
 	}
 }
 
-// withPipedInput returns the prompt followed by stdin, unless that is a terminal.
-func withPipedInput(ctx context.Context, typed string) (string, error) {
+// withPipedInput returns the prompt followed by stdin, unless that is a terminal. It waits no longer than a limit that is not 0.
+func withPipedInput(ctx context.Context, typed string, limit time.Duration) (string, error) {
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
 	var piped string
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice == 0 {
-		if piped, err = readStdin(ctx); err != nil {
+		if piped, err = readStdin(ctx); errors.Is(err, context.DeadlineExceeded) {
+			return "", usagef("the piped input did not end within the time limit of %v; if there is none, add < %s", limit, os.DevNull)
+		} else if err != nil {
 			return "", err
 		}
 	}

@@ -41,7 +41,7 @@ func load(t *testing.T, from Sources) Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Engine.DataDir, c.Engine.Sandbox.Private, c.Themes = "", nil, ""
+	c.Engine.DataDir, c.Engine.UserFolder, c.Engine.Sandbox.Private, c.Themes = "", "", nil, ""
 	return c
 }
 

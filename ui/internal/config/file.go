@@ -41,6 +41,7 @@ type setting struct {
 
 func (c *Config) applyUserFile(named string) error {
 	path := cmp.Or(named, UserFile())
+	c.Engine.UserFolder, _ = filepath.Abs(filepath.Dir(path)) // with no working folder, there is none
 	c.Themes = filepath.Join(filepath.Dir(path), "themes")
 	f, err := readFile(path)
 	switch {

@@ -87,6 +87,7 @@ func argumentSchema(tool string, p parameter, q Question) json.RawMessage {
 // The schema allows each once a result's Needs has named the argument that it maps to.
 var hiddenUntilNeeded = map[[2]string]string{
 	{"read_file", "offset"}: "offset", {"read_file", "limit"}: "offset", {"read_file", "encoding"}: "encoding",
+	{"search", "glob"}: "glob", {"search", "context"}: "context",
 	{"edit_file", "replace_all"}: "replace_all",
 	{"shell", "timeout"}:         "timeout", {"shell", "background"}: "background",
 }

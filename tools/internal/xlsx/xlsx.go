@@ -1,31 +1,44 @@
-package tables
+// Package xlsx reads the cells of an Excel workbook. Start at [Open].
+//
+// excelize would cost every start of reins 8 ms, and thedatashed/xlsxreader takes a damaged sheet for a short one and
+// knows no 1904 dates.
+package xlsx
 
 import (
 	"archive/zip"
 	"cmp"
+	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"math"
-	"os"
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
-
-	"agent/reins/tools/internal/fspath"
 )
 
-// Workbooks are read here because excelize costs every start of reins 8 ms, and thedatashed/xlsxreader takes a damaged
-// sheet for a short one and knows no 1904 dates.
+const (
+	maxPart    = 512 << 20 // bytes, once unpacked
+	maxSheets  = 500
+	maxColumns = 1000
+)
 
-var errNoWorkbook = errors.New("it is damaged, has a password, or is not an .xlsx workbook")
+var (
+	errNoWorkbook = errors.New("it is damaged, has a password, or is not an .xlsx workbook")
+	errTooLarge   = fmt.Errorf("it holds more than %d MB", maxPart>>20)
+	errTooWide    = fmt.Errorf("it has more than %d columns", maxColumns)
+)
 
-type book struct {
+// Book is an open workbook.
+type Book struct {
+	Sheets []string // the visible ones, in order
+	Hidden int      // how many others there are
+
 	archive *zip.Reader
-	sheets  []string          // the visible ones, in order
 	parts   map[string]string // each sheet's path in the archive
 	epoch   time.Time
 	shared  []string
@@ -47,33 +60,13 @@ type xlsxCell struct {
 	Inline richText `xml:"is"`
 }
 
-func sheetNames(file fspath.Path) ([]string, error) {
-	content, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	b, err := openBook(content, sizeOf(content))
-	if err != nil {
-		return nil, err
-	}
-	return b.sheets, nil
-}
-
-func sizeOf(file *os.File) int64 {
-	info, err := file.Stat()
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
-func openBook(file io.ReaderAt, size int64) (*book, error) {
+// Open reads a workbook's list of sheets.
+func Open(file io.ReaderAt, size int64) (*Book, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, errNoWorkbook
 	}
-	b := &book{archive: archive, parts: map[string]string{}, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
+	b := &Book{archive: archive, parts: map[string]string{}, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
 	type element struct {
 		ID       string `xml:"id,attr"`
 		Name     string `xml:"name,attr"`
@@ -99,24 +92,26 @@ func openBook(file io.ReaderAt, size int64) (*book, error) {
 			return nil
 		}),
 		each(b, "xl/workbook.xml", "sheet", func(e element) error {
-			if len(b.sheets) == maxFiles {
+			if len(b.Sheets) == maxSheets {
 				return errors.New("it has too many sheets")
 			}
 			if e.State == "" || e.State == "visible" {
-				b.sheets, b.parts[e.Name] = append(b.sheets, e.Name), targets[e.ID]
+				b.Sheets, b.parts[e.Name] = append(b.Sheets, e.Name), targets[e.ID]
+			} else {
+				b.Hidden++
 			}
 			return nil
 		}))
 }
 
 // each decodes the elements of one name in a part of the archive, one at a time.
-func each[Element any](b *book, part, name string, visit func(Element) error) error {
+func each[Element any](b *Book, part, name string, visit func(Element) error) error {
 	file, err := b.archive.Open(part)
 	if err != nil {
 		return errNoWorkbook
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.Size() > 2*maxSize { // zip fails a part that is larger than it claims
+	if info, err := file.Stat(); err != nil || info.Size() > maxPart { // zip fails a part that is larger than it claims
 		return errTooLarge
 	}
 	for d := xml.NewDecoder(file); ; {
@@ -139,23 +134,28 @@ func each[Element any](b *book, part, name string, visit func(Element) error) er
 	}
 }
 
-func (b *book) has(part string) bool {
+func (b *Book) has(part string) bool {
 	file, err := b.archive.Open(part)
 	return err == nil && file.Close() == nil
 }
 
-func readSheet(g *grid, file io.ReaderAt, size int64, name string) error {
-	b, err := openBook(file, size)
-	if err == nil && b.has("xl/sharedStrings.xml") {
+// readShared reads the texts and the styles that the sheets share, once.
+func (b *Book) readShared(ctx context.Context) (err error) {
+	if b.shared == nil && b.has("xl/sharedStrings.xml") {
 		err = each(b, "xl/sharedStrings.xml", "si", func(text richText) error {
 			b.shared = append(b.shared, text.String())
-			return g.ctx.Err()
+			return ctx.Err()
 		})
 	}
-	if err == nil && b.has("xl/styles.xml") {
+	if err == nil && b.isDate == nil && b.has("xl/styles.xml") {
 		err = each(b, "xl/styles.xml", "styleSheet", b.noteDateStyles)
 	}
-	if err != nil {
+	return err
+}
+
+// Rows gives each row of a sheet to visit, until that fails. A formula has its saved value, and a row ends at its last cell that has any.
+func (b *Book) Rows(ctx context.Context, name string, visit func(row []string) error) error {
+	if err := b.readShared(ctx); err != nil {
 		return err
 	}
 	type xlsxRow struct {
@@ -174,7 +174,7 @@ func readSheet(g *grid, file io.ReaderAt, size int64, name string) error {
 				row[at] = text
 			}
 		}
-		return g.add(row)
+		return visit(row)
 	})
 }
 
@@ -198,13 +198,9 @@ type styleSheet struct {
 }
 
 // formatLiterals matches the parts of a number format that are no placeholders.
-var formatLiterals = lazyRegexp(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
+var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`) })
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-func (b *book) noteDateStyles(styles styleSheet) error {
+func (b *Book) noteDateStyles(styles styleSheet) error {
 	custom := map[int]bool{}
 	for _, format := range styles.Formats {
 		code := strings.ToLower(format.Code)
@@ -219,7 +215,7 @@ func (b *book) noteDateStyles(styles styleSheet) error {
 }
 
 // text gives dates in the form that SQLite's date functions take.
-func (b *book) text(cell xlsxCell) string {
+func (b *Book) text(cell xlsxCell) string {
 	switch cell.Type {
 	case "s":
 		if i, err := strconv.Atoi(cell.Value); err == nil && 0 <= i && i < len(b.shared) {
@@ -237,7 +233,7 @@ func (b *book) text(cell xlsxCell) string {
 	}
 	const year10000 = 2_958_466
 	if isDate := cell.Style < uint(len(b.isDate)) && b.isDate[cell.Style]; !isDate || value < 0 || value >= year10000 {
-		return formatReal(value)
+		return FormatReal(value)
 	}
 	days, part := math.Modf(value)
 	moment := b.epoch.AddDate(0, 0, int(days)).Add(time.Duration(math.Round(part*24*60*60)) * time.Second)
@@ -248,4 +244,13 @@ func (b *book) text(cell xlsxCell) string {
 		return moment.Format(time.DateOnly)
 	}
 	return moment.Format(time.DateTime)
+}
+
+// FormatReal keeps 15 digits, as spreadsheets do, so that 0.1 + 0.2 is 0.3.
+func FormatReal(value float64) string {
+	if size := max(value, -value); size >= 1e15 || size < 1e-9 && size != 0 {
+		return strconv.FormatFloat(value, 'g', 15, 64)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

@@ -1,0 +1,86 @@
+package builtin_test
+
+import (
+	"archive/zip"
+	"os"
+	"strings"
+	"testing"
+)
+
+// zipOf takes names and contents in turn.
+func zipOf(parts ...string) string {
+	var file strings.Builder
+	archive := zip.NewWriter(&file)
+	for i := 0; i < len(parts); i += 2 {
+		part, _ := archive.Create(parts[i]) // a Builder never fails
+		_, _ = part.Write([]byte(parts[i+1]))
+	}
+	_ = archive.Close()
+	return file.String()
+}
+
+func wordFileOf(body string, parts ...string) string {
+	return zipOf(append([]string{"word/document.xml", `<w:document xmlns:w="w"><w:body>` + body + `</w:body></w:document>`}, parts...)...)
+}
+
+func paragraph(text string) string { return "<w:p><w:r><w:t>" + text + "</w:t></w:r></w:p>" }
+
+func TestAWordFileIsReadAsItShows(t *testing.T) {
+	cell := func(content string) string { return "<w:tc>" + content + "</w:tc>" }
+	w := newModelsWorkspace(t)
+	w.put("report", wordFileOf(
+		`<w:p><w:pPr><w:pStyle w:val="Heading2"/><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Sales</w:t></w:r></w:p><w:p/>`+
+			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Up 4</w:t></w:r><w:del><w:r><w:delText>1</w:delText></w:r></w:del>`+
+			`<w:ins><w:r><w:t>7%</w:t><w:footnoteReference w:id="2"/></w:r></w:ins></w:p>`+
+			"<w:tbl><w:tr>"+cell(`<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>`+paragraph("Item"))+cell(paragraph("Credit"))+"</w:tr>"+
+			"<w:tr>"+cell(paragraph("Rent"))+cell("<w:p/>")+cell(paragraph("900")+paragraph("net"))+"</w:tr></w:tbl>",
+		"word/footnotes.xml", `<w:footnotes><w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="2">`+paragraph(" In euros.")+`</w:footnote></w:footnotes>`,
+		"word/header1.xml", "<w:hdr><w:p/></w:hdr>"))
+	w.gives("read_file", args{"path": "report"}, "## Sales\n- Up 47%[^2]\n| Item | | Credit |\n| Rent |  | 900 net |\n[Footnotes]\n[^2]: In euros.\n")
+}
+
+// The workbook was saved by openpyxl 3.1.
+func TestAWorkbookIsReadAsCSV(t *testing.T) {
+	saved, err := os.ReadFile("../internal/tables/testdata/book.xlsx")
+	w := newWorkspace(t)
+	w.must(err)
+	w.put("book.dat", string(saved))
+	w.succeeds("read_file", args{"path": "book.dat"}, "[Sheet Q1 sales]\n", ",day,code,amount,at\n,2024-03-01,007,1.234,2024-03-01 09:30:00\n", "[Sheet Staff]\nname\nAda\n")
+}
+
+func TestAnOfficeFileThatCannotBeReadSaysWhy(t *testing.T) {
+	w, good := newWorkspace(t), wordFileOf(paragraph("a"))
+	for content, want := range map[string]string{
+		good[:len(good)/2]:                       "damaged",
+		wordFileOf("<w:p>"):                      "a Word file that cannot be read: it is damaged",
+		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00":   "has a password",
+		zipOf("META-INF/MANIFEST.MF", "Main: a"): "binary",
+	} {
+		w.put("a.docx", content)
+		w.fails("read_file", args{"path": "a.docx"}, want)
+	}
+}
+
+func TestANotebookIsReadAsCellsAndIsNotReplacedUnseen(t *testing.T) {
+	w := newModelsWorkspace(t)
+	w.put("a.ipynb", `{"cells": [{"cell_type": "markdown", "source": "# Rain"}, {"cell_type": "code", "source": ["a = 1\n", "plot(a)"], "outputs": [
+		{"text": ["wet\n"]}, {"data": {"image/png": "`+strings.Repeat("A", 9000)+`", "text/plain": ["<Figure>"]}}, {"ename": "KeyError", "evalue": "b"}]}], "nbformat": 4}`)
+	w.succeeds("read_file", args{"path": "a.ipynb"}, "[Cell 1: markdown]\n# Rain\n[Cell 2: code]\na = 1\nplot(a)\n[Output]\nwet\n<Figure>\n[image/png, not shown]\nKeyError: b\n")
+	w.fails("write_file", args{"path": "a.ipynb", "content": "{}"}, "Nothing was written")
+	w.succeeds("edit_file", args{"path": "a.ipynb", "old_string": "a = 1", "new_string": "a = 2"})
+	for _, other := range []string{`{"cells": [1, 2]}`, `{"cells": [{"cell_type": `} {
+		w.put("a.ipynb", other)
+		w.gives("read_file", args{"path": "a.ipynb"}, other)
+	}
+}
+
+func TestNamesAndTextsThatOnlyLookTheSameAreFound(t *testing.T) {
+	const stored, typed = "Cafe\u0301/Call at 4\u202fPM.txt", "Café/Call at 4 PM.txt"
+	w := newWorkspace(t)
+	w.put(stored, "the\u0301\nCre\u0300me\u00a0bru\u0302le\u0301e\u00a0!\n")
+	w.succeeds("read_file", args{"path": typed}, "the\u0301")
+	w.succeeds("edit_file", args{"path": typed, "old_string": "Crème brûlée", "new_string": "Tarte"})
+	w.holds(stored, "the\u0301\nTarte\u00a0!\n")
+	w.put("Cafe\u0301/Call at 4\u00a0PM.txt", "another")
+	w.fails("read_file", args{"path": typed}, "does not exist")
+}

@@ -1,0 +1,67 @@
+package builtin_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestASearchKeepsToAGlob(t *testing.T) {
+	w := newWorkspace(t)
+	for _, name := range []string{"main.go", "tax/rate.go", "tax/notes.md", "routes/[id]/page.md"} {
+		w.put(name, "levy\n")
+	}
+	w.gives("search", args{"pattern": "levy", "glob": "*.go"}, "main.go:1: levy\ntax/rate.go:1: levy")
+	w.gives("search", args{"pattern": "levy", "glob": "routes/[id]/*.md"}, "routes/[id]/page.md:1: levy")
+	w.gives("list_files", args{"pattern": "routes/[id]/*"}, "routes/[id]/page.md")
+	w.fails("search", args{"pattern": "levy", "glob": "[a"}, "not a usable pattern")
+	w.fails("search", args{"pattern": "levy", "context": -1}, "from 0 to 20")
+}
+
+// The file is several blocks long, and the matches lie about the first boundary.
+func TestASearchShowsEachLineAroundItsMatchesOnce(t *testing.T) {
+	w, random := newWorkspace(t), rand.New(rand.NewPCG(3, 3))
+	const lines, boundary = 5000, 64 << 10 / 32
+	for range 30 {
+		around, matches := random.IntN(4), map[int]bool{1 + random.IntN(3): true, boundary - 4 + random.IntN(9): true, boundary - 4 + random.IntN(9): true, lines: true}
+		var file strings.Builder
+		var want []string
+		for n := 1; n <= lines; n++ {
+			text, mark := fmt.Sprintf("hay %027d", n), ""
+			for other := range matches {
+				if max(n-other, other-n) <= around {
+					mark = "-"
+				}
+			}
+			if matches[n] {
+				text, mark = fmt.Sprintf("pin %027d", n), ":"
+			}
+			if file.WriteString(text + "\n"); mark != "" {
+				want = append(want, fmt.Sprintf("a%[1]s%[2]d%[1]s %[3]s", mark, n, text))
+			}
+		}
+		w.put("a", file.String())
+		w.gives("search", args{"pattern": "pin", "context": around}, strings.Join(want, "\n"))
+	}
+}
+
+func TestAFileWithManyMatchesCrowdsOutNoOther(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.lock", strings.Repeat("marigold\n", 900))
+	w.put("src/chart.ts", "import marigold\nmarigold()\n")
+	w.succeeds("search", args{"pattern": "marigold"}, "a.lock:9:", "src/chart.ts:1:", "src/chart.ts:2:", "There are more, in a.lock.")
+}
+
+func TestASearchSaysWhatItPassedOver(t *testing.T) {
+	w := newWorkspace(t)
+	w.put(".gitignore", "*.csv\nbuild/\n")
+	w.put("sales.csv", "Größe\n")
+	w.put("build/a.txt", "Größe\n")
+	w.put("old.txt", "Gr\xf6\xdfe\n")
+	w.put("letter", wordFileOf(paragraph("Größe")))
+	w.link("door", "../outside")
+	w.succeeds("search", args{"pattern": "Größe"}, "No matches", "build/, sales.csv (ignored by git)", "door (linked)", "letter (PDF, Word or Excel)", "old.txt (not UTF-8")
+	w.gives("search", args{"pattern": "Größe", "path": "build"}, "build/a.txt:1: Größe")
+	w.gives("search", args{"pattern": "Größe", "path": "letter"}, "letter:1: Größe")
+}

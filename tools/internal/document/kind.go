@@ -1,0 +1,72 @@
+package document
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"slices"
+)
+
+// Kind is a format that is converted to be read, as a sentence names it. Plain text has none.
+type Kind string
+
+// The kinds of document.
+const (
+	PDF      Kind = "a PDF"
+	Word     Kind = "a Word file"
+	Workbook Kind = "an Excel workbook"
+	Notebook Kind = "a notebook"
+	Office   Kind = "an Office file" // that is damaged, has a password or is in an old format
+
+	page Kind = "a web page"
+)
+
+// IsPDF reports whether a file's first bytes are a PDF's.
+func IsPDF(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
+
+// compoundFile starts a .doc or an .xls, and any Office file that has a password.
+const compoundFile = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+// KindOf goes by a file's content. A Notebook may yet prove to be other JSON.
+func KindOf(file *os.File) Kind {
+	start := make([]byte, 1024)
+	n, _ := file.ReadAt(start, 0) // a real error recurs on the next read
+	start = start[:n]
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(start, []byte(part)) })
+	}
+	switch {
+	case IsPDF(start):
+		return PDF
+	case bytes.HasPrefix(start, []byte(compoundFile)):
+		return Office
+	case bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n\t"), []byte("{")) && has(`"cells"`, `"nbformat"`, `"kernelspec"`):
+		return Notebook
+	case !bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return ""
+	}
+	switch names, err := namesIn(file); {
+	case slices.Contains(names, wordBody):
+		return Word
+	case slices.Contains(names, "xl/workbook.xml"):
+		return Workbook
+	case err != nil && has("[Content_Types].xml", "_rels/", "docProps/", "word/", "xl/"):
+		return Office
+	}
+	return ""
+}
+
+func namesIn(file *os.File) (names []string, err error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range archive.File {
+		names = append(names, part.Name)
+	}
+	return names, nil
+}
