@@ -2,7 +2,8 @@ package command
 
 import (
 	"bytes"
-	"unicode/utf8"
+
+	"agent/reins/tools/internal/clip"
 )
 
 const (
@@ -83,9 +84,7 @@ func (s *screen) extendSequence(c byte) {
 }
 
 // held is the present state of a line that is being redrawn, in whole characters.
-func (s *screen) held() string {
-	return string(bytes.ToValidUTF8(s.line, []byte(string(utf8.RuneError))))
-}
+func (s *screen) held() string { return clip.Valid(string(s.line)) }
 
 // rest returns what is held, once the output has ended.
 func (s *screen) rest() (out []byte) {

@@ -76,7 +76,8 @@ func resolve(path string) string {
 // One that spans the home folder, as for dotfiles, is no project and does not count.
 func FoldersDownTo(dir string) (folders []string) {
 	home, _ := os.UserHomeDir() // without one, no folder is it
-	for at := dir; at != filepath.Dir(at) && at != resolve(home); at = filepath.Dir(at) {
+	home = resolve(home)
+	for at := dir; at != filepath.Dir(at) && at != home; at = filepath.Dir(at) {
 		if folders = slices.Insert(folders, 0, at); hasDotGit(at) {
 			return folders
 		}

@@ -2,6 +2,7 @@
 package instructions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,10 +60,10 @@ type loader struct {
 // add loads a file with its imports, and reports whether it exists. A project's file may be anyone's, so it must lie in
 // the project's top folder. top is empty for the user's own.
 func (l *loader) add(path, top string) (exists bool) {
-	name, target := path, fspath.Resolve(l.workspace, path)
+	name, target := path, fspath.Resolve(cmp.Or(top, l.workspace), path)
 	if top != "" {
 		name, _ = filepath.Rel(l.workspace, path) // both are absolute
-		name, target = filepath.ToSlash(name), fspath.Resolve(top, path)
+		name = filepath.ToSlash(name)
 	}
 	if _, err := target.Stat(); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && top == "" {
 		return false

@@ -47,6 +47,9 @@ func TestInstructionsComeInOrder(t *testing.T) {
 		},
 		"with no repository":   {files{"repo/AGENTS.md": "above", "repo/app/AGENTS.md": "c"}, "AGENTS.md: c;", "[]"},
 		"as Windows saves one": {files{"repo/app/AGENTS.md": "\xff\xfe\xfc\x00\r\x00\n\x00"}, "AGENTS.md: ü\n;", "[]"},
+		"with a BOM and CRLF":  {files{"repo/app/AGENTS.md": "\uFEFFü\r\n"}, "AGENTS.md: ü\n;", "[]"},
+		"in big-endian UTF-16": {files{"repo/app/AGENTS.md": "\xfe\xff\x00\xfc\x00\n"}, "AGENTS.md: ü\n;", "[]"},
+		"with none":            {files{"repo/app/a": ""}, "", "[]"},
 		"imports that go round": {
 			files{"repo/app/CLAUDE.md": "See @doc/a.md.", "repo/app/doc/a.md": "@b.txt @../CLAUDE.md", "repo/app/doc/b.txt": "@a.md"},
 			"CLAUDE.md: See @doc/a.md.;doc/a.md: @b.txt @../CLAUDE.md;doc/b.txt: @a.md;", "[]",

@@ -285,5 +285,5 @@ func (l *Line) EndsWithSetting() bool {
 	}
 	last := l.parts[len(l.parts)-1]
 	isActivation := len(last) > 1 && (last[1].text == "activate" || last[0].text == "nvm" && last[1].text == "use")
-	return len(last) > 0 && slices.Contains([]string{"cd", "pushd", "source", ".", "export"}, last[0].text) || isActivation
+	return slices.Contains([]string{"cd", "pushd", "source", ".", "export"}, last[0].text) || isActivation
 }

@@ -13,10 +13,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"agent/reins/tools/gitrepo"
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/textfile"
-
-	"agent/reins/tools/gitrepo"
 )
 
 const maxSkills = 1000 // in one folder

@@ -98,8 +98,11 @@ func (s *state) mustRewriteFunction(session journal.Session, functions map[strin
 // holdToQueries keeps a model that has been shown the tables from reading one, where it would count in its head.
 // Given a failed query, it would make an answer up.
 func holdToQueries(session journal.Session, question *model.Question) {
+	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) {
+		return
+	}
 	awaitsNew := awaitsNewFiles(session)
-	if len(session.Steps) == 0 || !isSchemaQuery(session.Steps[0]) || !awaitsNew && !mayOnlyAsk(session) {
+	if !awaitsNew && !mayOnlyAsk(session) {
 		return
 	}
 	question.Paths = slices.DeleteFunc(question.Paths, builtin.IsTable)
@@ -207,7 +210,10 @@ func openablePaths(ctx context.Context, session journal.Session) []string {
 // refusedPaths returns the paths in the task's calls of write_file that ended in an error.
 func refusedPaths(session journal.Session) (paths []string) {
 	for _, step := range session.Steps {
-		if name := pathOf(step.Call); step.Name == "write_file" && step.Result != nil && step.Result.Outcome == journal.Errored && name != "" {
+		if step.Name != "write_file" || step.Result == nil || step.Result.Outcome != journal.Errored {
+			continue
+		}
+		if name := pathOf(step.Call); name != "" {
 			paths = append(paths, name)
 		}
 	}
