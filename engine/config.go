@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"strings"
 	"time"
 
 	"agent/reins/engine/internal/check"
@@ -12,7 +14,9 @@ import (
 	"agent/reins/engine/internal/policy"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
+	"agent/reins/tools/instructions"
 	"agent/reins/tools/plugin"
+	"agent/reins/tools/shell"
 	"agent/reins/tools/skill"
 )
 
@@ -25,6 +29,10 @@ type Config struct {
 	Budget       journal.Budget // for each task, and again for each resume
 	Attempts     int            // the most fresh tries at a task that has a check; 0 is several in guided mode, and else one
 	Approve      ApprovalMode   // each session's, until SetApproval
+	KeepApproval bool           // a reopened session has the mode that it had, in place of Approve
+	Plan         bool           // each session starts in plan mode
+	Added        []string       // further folders that count as the workspace, each absolute
+	AfterChange  []Hook
 	ToolTimeout  time.Duration
 	Tools        []string // the tools on offer, where * is any text; nil means all. Scripts come with "skill"
 	Unattended   bool     // there is no one to ask, so a call that would ask is denied
@@ -35,9 +43,10 @@ type Config struct {
 	Memory       MemoryConfig
 	Trace        TraceConfig
 
-	Skills  []skill.Skill
-	Plugins []plugin.Config
-	Effects map[string]tools.Effect // of scripts and plugins' tools, by a pattern of the name; the rest are risky
+	Commands []instructions.Command // the user's and the project's slash commands
+	Skills   []skill.Skill
+	Plugins  []plugin.Config
+	Effects  map[string]tools.Effect // of scripts and plugins' tools, by a pattern of the name; the rest are risky
 
 	// Origin, if set, names the workspace whose memory and saved rules one that is a copy of it shares.
 	Origin func(workspace string) string `json:"-"`
@@ -55,6 +64,12 @@ type Config struct {
 	Small  string           // the model for side requests, on the same server; "" is the main one
 	Large  string           // the model that takes over a task that a guard would pause; "" is none
 	Prices map[string]Price // by the model's name
+}
+
+// Hook is a command that is given the paths of the files that a call has changed.
+type Hook struct {
+	Command string
+	Files   string // a pattern of the names that it takes, such as *.go; "" is all
 }
 
 // Guards says when each guard acts. Its zero value turns them all off.
@@ -92,6 +107,15 @@ type Price struct {
 // CheckRule says what is wrong with an allow or deny rule, in words that follow "which".
 func CheckRule(rule string) error {
 	_, err := policy.Parse(rule)
+	return err
+}
+
+// CheckHook says what is wrong with a hook, in words that follow "which".
+func CheckHook(hook Hook) error {
+	if _, err := path.Match(hook.Files, ""); err != nil || strings.Contains(hook.Files, "/") {
+		return errors.New(`must have a pattern of names for its files, such as "*.go"`)
+	}
+	_, err := shell.WithArguments(hook.Command)
 	return err
 }
 

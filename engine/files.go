@@ -34,7 +34,7 @@ type Files interface {
 	PreviewUndo(options UndoOptions) (Changes, error)
 
 	// Checkpoints lists the session's messages, oldest first.
-	Checkpoints() []Checkpoint
+	Checkpoints() ([]Checkpoint, error)
 
 	// Rewind puts the files back as they were just before a message, and leaves the conversation as it is.
 	// If any file was put back, the result's Task is an ID by which Undo takes the rewind back. PreviewRewind changes nothing.

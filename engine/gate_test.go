@@ -38,11 +38,11 @@ func TestTheUserApprovesAndDenies(t *testing.T) {
 	first := r.asked()
 	r.contains(last[journal.Asked](r).Diff, "+new")
 	equal(r, r.file("a.txt"), "")
-	r.session.Answer(first, yes)
+	r.answer(first, yes)
 
 	second := r.asked()
-	r.session.Answer(first, yes) // a late second press
-	r.session.Answer(second, no)
+	equal(r, r.session.Answer(first, yes), engine.ErrNotAsking) // a late second press
+	r.answer(second, no)
 	r.ends(journal.Completed)
 	equal(r, r.file("a.txt"), "new\n")
 	r.contains(r.lastRequest().News(), "user denied")
@@ -55,7 +55,7 @@ func TestAFileChangedDuringApprovalIsKept(t *testing.T) {
 	r.send("Work.")
 	call := r.asked()
 	r.put("a.txt", "the user's\n")
-	r.session.Answer(call, yes)
+	r.answer(call, yes)
 	r.ends(journal.Completed)
 	equal(r, r.outcomes(), "ok error")
 	equal(r, r.file("a.txt"), "the user's\n")
@@ -136,7 +136,7 @@ func TestWaitingForApprovalSpendsNoTime(t *testing.T) {
 	r.send("Work.")
 	call := r.asked()
 	time.Sleep(allowed)
-	r.session.Answer(call, yes)
+	r.answer(call, yes)
 	r.ends(journal.Completed)
 }
 

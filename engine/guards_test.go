@@ -62,7 +62,7 @@ func TestDamageIsRefusedUnlessTheUserLetsItThrough(t *testing.T) {
 			r.server.Script(cheat)
 			r.send("Make the test pass.")
 			if !unattended {
-				r.session.Answer(r.asked(), yes)
+				r.answer(r.asked(), yes)
 				r.contains(last[journal.Asked](r).Objection, "test")
 			}
 			r.ends(journal.Completed)

@@ -61,7 +61,7 @@ func TestWhatADenyRuleMayCoverAsksEvenUnderAll(t *testing.T) {
 	call := r.asked()
 	r.contains(last[journal.Asked](r).Why, `"rm *"`)
 	equal(r, len(last[journal.Asked](r).Always), 0)
-	r.session.Answer(call, yes)
+	r.answer(call, yes)
 	r.ends(journal.Completed)
 	equal(r, r.file("a.txt"), "hi\n")
 }
@@ -77,7 +77,7 @@ func TestAlwaysHoldsForTheSessionAndNoOther(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk))
 	r.server.Script(shell("mkdir a"), fakemodel.Say("Done."), shell("mkdir b"), fakemodel.Say("Done."), shell("mkdir c"))
 	r.send("Work.")
-	r.session.Answer(r.asked(), engine.Answer{Choice: engine.AlwaysInSession})
+	r.answer(r.asked(), engine.Answer{Choice: engine.AlwaysInSession})
 	r.ends(journal.Completed)
 
 	reopened := r.elsewhere()
@@ -93,7 +93,7 @@ func TestAlwaysHoldsForTheWorkspaceUntilItIsForgotten(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk))
 	r.server.Script(shell("mkdir a"), fakemodel.Say("Done."), shell("mkdir b"), fakemodel.Say("Done."), shell("mkdir c"), shell("mkdir d"))
 	r.send("Work.")
-	r.session.Answer(r.asked(), engine.Answer{Choice: engine.AlwaysInWorkspace})
+	r.answer(r.asked(), engine.Answer{Choice: engine.AlwaysInWorkspace})
 	r.ends(journal.Completed)
 	entries, err := os.ReadDir(r.workspace)
 	r.must(err)
@@ -118,7 +118,7 @@ func TestAlwaysSavesNothingWhereItIsNotOffered(t *testing.T) {
 	r.server.Script(shell("rm -f a"), write(".git/config", "x"), shell("rm -f a"))
 	r.send("Work.")
 	for range 3 {
-		r.session.Answer(r.asked(), engine.Answer{Choice: engine.AlwaysInSession})
+		r.answer(r.asked(), engine.Answer{Choice: engine.AlwaysInSession})
 	}
 	r.ends(journal.Completed)
 	equal(r, len(all[journal.Allowed](r)), 0)
@@ -130,7 +130,7 @@ func TestAnEditedCommandRunsInsteadUnlessARuleForbidsIt(t *testing.T) {
 	r.server.Script(shell("echo 1 > theirs"), shell("echo 2 > theirs"), shell("echo 3 > theirs"))
 	r.send("Work.")
 	for _, command := range []string{"echo 1 > mine", "rm mine", " "} {
-		r.session.Answer(r.asked(), engine.Answer{Choice: engine.Edited, Text: command})
+		r.answer(r.asked(), engine.Answer{Choice: engine.Edited, Text: command})
 	}
 	r.ends(journal.Completed)
 	equal(r, r.file("mine")+r.file("theirs"), "1\n")
@@ -164,14 +164,14 @@ func (s *site) rule() string { return "fetch " + s.Listener.Addr().String() }
 
 func TestARedirectToAnotherHostIsDecidedAfresh(t *testing.T) {
 	for name, c := range map[string]struct {
-		then   func(r *rig, call string)
+		then   func(r *rig, call int)
 		state  journal.State
 		visits int32
 		output string
 	}{
-		"yes":    {func(r *rig, call string) { r.session.Answer(call, yes) }, journal.Completed, 1, "the page"},
-		"no":     {func(r *rig, call string) { r.session.Answer(call, engine.Answer{Text: "not there", Choice: engine.No}) }, journal.Completed, 0, "says: not there"},
-		"paused": {func(r *rig, _ string) { r.session.Pause() }, journal.Paused, 0, "redirects"},
+		"yes":    {func(r *rig, call int) { r.answer(call, yes) }, journal.Completed, 1, "the page"},
+		"no":     {func(r *rig, call int) { r.answer(call, engine.Answer{Text: "not there", Choice: engine.No}) }, journal.Completed, 0, "says: not there"},
+		"paused": {func(r *rig, _ int) { r.session.Pause() }, journal.Paused, 0, "redirects"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first, second := newSite(t), newSite(t)
@@ -235,7 +235,7 @@ func TestOnlyTheUserLetsACommandOutOfTheSandbox(t *testing.T) {
 			asked := last[journal.Asked](r)
 			r.contains(asked.Why, "sandbox", "it ended with: touch")
 			equal(r, last[journal.Intent](r).Sandboxed && !asked.Sandboxed && asked.Always == nil, true)
-			r.session.Answer(call, engine.Answer{Choice: choice, Text: "touch -- " + file})
+			r.answer(call, engine.Answer{Choice: choice, Text: "touch -- " + file})
 			r.ends(journal.Completed)
 			_, err := os.Stat(file)
 			equal(r, r.outcomes(), want)

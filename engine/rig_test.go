@@ -127,14 +127,19 @@ func (r *rig) run(text string, want journal.State) {
 	r.ends(want)
 }
 
-// asked waits for a question, and returns its call.
-func (r *rig) asked() string {
+// asked waits for a question, and returns its Seq.
+func (r *rig) asked() int {
 	r.Helper()
 	r.until(func() bool {
 		_, isAsked := r.events[len(r.events)-1].Body.(journal.Asked)
 		return isAsked
 	})
-	return r.events[len(r.events)-1].Call
+	return len(r.events)
+}
+
+func (r *rig) answer(question int, answer engine.Answer) {
+	r.Helper()
+	r.must(r.session.Answer(question, answer))
 }
 
 // lastRequest is the latest one that the model got.

@@ -17,6 +17,7 @@ const MaxMessage = 1 << 20
 var (
 	ErrNothingToResume = errors.New("this session has no unfinished task; give it a message")
 	ErrTooLong         = errors.New("the message is too long") // for the model's window
+	ErrNotAsking       = errors.New("that call is not waiting for an answer")
 	ErrNoSuchMessage   = errors.New("no such message")
 )
 
@@ -48,8 +49,8 @@ type Session interface {
 	// The model sees the call and its result with the next message.
 	Call(tool, arguments string) error
 
-	// Answer settles the call that is waiting for approval. An answer to any other call is ignored.
-	Answer(call string, answer Answer)
+	// Answer settles a question, given the Seq of its Asked event. It fails with ErrNotAsking unless that one waits now.
+	Answer(question int, answer Answer) error
 
 	// Pause interrupts the running task and its command, if there is one. It does not wait.
 	Pause()
@@ -59,6 +60,13 @@ type Session interface {
 
 	// WindowUse says what fills the model's window.
 	WindowUse() WindowUse
+
+	// Instructions lists the files of instructions that the model has, or before the first message, would have.
+	Instructions() []journal.Instruction
+
+	// Jobs lists the commands that run in the background. StopJob ends one, and waits for that.
+	Jobs() []Job
+	StopJob(number int) error
 
 	// Compact makes room in the window now. A running task does it before its next round.
 	Compact(ctx context.Context) error
@@ -101,6 +109,23 @@ type Settings interface {
 	Approval() ApprovalMode
 	SetApproval(ApprovalMode)
 
+	// Reopened reports whether the approval mode is the one that a stored session had, and not the config's.
+	Reopened() bool
+
+	// Planning reports whether the model may only read and propose. Accepting its plan ends that.
+	Planning() bool
+	SetPlanning(bool)
+
+	// Folders lists those that count as the workspace, besides its own. AddFolder takes a path from the workspace.
+	Folders() []string
+	AddFolder(path string) error
+
+	// Rules lists what is allowed and denied. AddRule takes one for the session, or an allow rule for the workspace.
+	// RemoveRule takes any that is not the config's.
+	Rules() []Rule
+	AddRule(Rule) error
+	RemoveRule(text string) error
+
 	// Checks is what must hold before a task is complete. SetChecks replaces it, for the unfinished task too.
 	Checks() journal.Required
 	SetChecks(journal.Required)
@@ -113,15 +138,39 @@ type Settings interface {
 	// SetModel does not ask the server whether it has the model. Config.Large never takes over from one chosen here.
 	SetModel(profile, name string) error
 
-	// Skills lists those that a message can start with, as /name.
-	Skills() []Skill
+	// Commands lists the names that a message can start with, as /name: the user's own prompts, and skills.
+	Commands() []Command
 
 	// Reveal lets the model see one secret, by its placeholder or its name.
 	Reveal(name string) error
 }
 
-// Skill is a skill as a front end offers it.
-type Skill struct{ Name, Description string }
+// Command is a prompt or a skill, as a front end offers it.
+type Command struct{ Name, Argument, Description string }
+
+// Rule lets a call run unasked, or forbids it.
+type Rule struct {
+	Text  string
+	Deny  bool
+	Scope RuleScope
+}
+
+// RuleScope says where a rule is kept.
+type RuleScope string
+
+// The scopes of a rule.
+const (
+	InConfig    RuleScope = "config" // or given as a flag
+	InWorkspace RuleScope = "workspace"
+	InSession   RuleScope = "session"
+)
+
+// Job is a command that runs in the background.
+type Job struct {
+	Number  int
+	Command string
+	Started time.Time
+}
 
 // WindowUse is what the model's next request would hold, in tokens.
 type WindowUse struct {
@@ -135,7 +184,8 @@ type WindowPart = window.Part
 // Answer is the user's word on a call. Its zero value denies.
 type Answer struct {
 	Choice Choice
-	Text   string // with No, a reason that the model will hear; with Edited, the command
+	Text   string // with No, a reason that the model will hear; with Edited, the command or the plan
+	From   string // where it was given, for the audit
 }
 
 // Choice is what the user answers when a call asks for approval.
@@ -146,6 +196,7 @@ type Choice string
 const (
 	No                Choice = "no"
 	Yes               Choice = "yes"
+	YesToAll          Choice = "yes to all" // the question's Later calls too, unless one turns out otherwise than it was shown
 	AlwaysInSession   Choice = "always in this session"
 	AlwaysInWorkspace Choice = "always in this workspace"
 	Edited            Choice = "edited" // run another command in its place, unless a deny rule forbids that one

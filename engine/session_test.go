@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -152,11 +153,11 @@ func TestRandomSteeringLeavesAWholeJournal(t *testing.T) {
 				sent = append(sent, fmt.Sprint("Message ", n))
 				r.send(sent[n])
 				r.until(func() bool { return dice.IntN(4) == 0 || !r.latest.Running || r.latest.Task.State == journal.Waiting })
-				call, approve := r.events[len(r.events)-1].Call, dice.IntN(2) == 0
+				call, approve := len(r.events), dice.IntN(2) == 0
 				steering.Go([]func(){
 					r.session.Pause,
-					func() { r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
-					func() { r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
+					func() { _ = r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
+					func() { _ = r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
 					func() { _ = r.session.Cancel() },
 				}[dice.IntN(4)])
 				if dice.IntN(2) == 0 {
@@ -210,4 +211,27 @@ func (r *rig) storedTasks() int {
 	tasks, err := stored.Tasks(1000)
 	r.must(err)
 	return len(tasks)
+}
+
+func TestALongSessionIsWholeThoughItsStartHasLeftMemory(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Guards = engine.Guards{} })
+	r.put("a.txt", "first\n")
+	r.server.Script(shell("rm a.txt"))
+	r.run("Remove it.", journal.Completed)
+	lagging := r.session.Watch()
+	start, err := lagging.Next(t.Context())
+	r.must(err)
+	for len(r.events) < 4200 {
+		r.server.Script(together(slices.Repeat([]fakemodel.Step{read("none")}, 150)...)) // many events for one commit
+		r.run("Go on.", journal.Completed)
+	}
+	rest, err := lagging.Next(t.Context())
+	r.must(err)
+	for i, event := range slices.Concat(start.Events, rest.Events) {
+		equal(r, event.Seq, i+1)
+	}
+	equal(r, len(start.Events)+len(rest.Events), len(r.events))
+	_, err = r.session.Files().Undo(engine.UndoOptions{})
+	r.must(err)
+	equal(r, r.file("a.txt"), "first\n")
 }

@@ -222,7 +222,7 @@ func TestUndoStopsAtATaskThatMayHaveChangedWhatIsNotCovered(t *testing.T) {
 	call := r.asked()
 	const gap = "node_modules/ (large, and ignored, hidden or mounted)"
 	equal(r, strings.Join(last[journal.Asked](r).Uncovered, "; "), gap)
-	r.session.Answer(call, engine.Answer{Choice: engine.Yes})
+	r.answer(call, engine.Answer{Choice: engine.Yes})
 	r.ends(journal.Completed)
 	equal(r, strings.Join(r.evidence().Uncovered, "; "), gap)
 
@@ -308,7 +308,9 @@ func TestRewindAndItsUndo(t *testing.T) {
 	second["mine"] = r.tree()["mine"]
 	end := r.tree()
 	var tallies []journal.Tally
-	for _, checkpoint := range r.session.Files().Checkpoints() {
+	checkpoints, err := r.session.Files().Checkpoints()
+	r.must(err)
+	for _, checkpoint := range checkpoints {
 		tallies = append(tallies, checkpoint.Changed)
 	}
 	equal(r, fmt.Sprint(tallies), "[{2 2 0 0 false} {2 1 1 0 false} {1 1 0 0 false}]")

@@ -146,7 +146,7 @@ func TestTheRequestsCheckPassesTheGate(t *testing.T) {
 	r := inShop(t, `{"wants": "fix", "check": "touch ran"}`, approving(engine.ApproveEdits))
 	r.server.Script(write("new", "1"))
 	r.send("See that touch ran works.")
-	r.session.Answer(r.asked(), engine.Answer{Choice: engine.No})
+	r.answer(r.asked(), engine.Answer{Choice: engine.No})
 	r.ends(journal.Completed)
 	equal(r, fmt.Sprint(r.evidence().Files, len(r.evidence().Checks)), "[new] 0")
 }

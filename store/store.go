@@ -13,6 +13,7 @@
 //	output/ID/          session ID's long outputs
 //	snapshots/          the engine's copies of files
 //	allowed/            the allow rules saved for each workspace
+//	folders/            each workspace's last path, by which a renamed one is known
 //	salt                the salt for secrets' placeholders
 //	choices.json        what the user chose in earlier runs
 //	worktrees/          tasks' own git checkouts

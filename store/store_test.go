@@ -113,6 +113,9 @@ func everyKind() []journal.Event {
 		journal.Forked{Session: "parent", Title: "Tidy up (fork)", Later: []journal.Change{index}},
 		journal.Baseline{Command: "make test", Passed: true},
 		journal.Restarted{Attempt: 2, Of: 8, From: 6, Why: "it failed"},
+		journal.Setup{Approval: "edits", Plans: true, Folders: []string{"/lib"}},
+		journal.Forbidden{Rule: "git push *"},
+		journal.Revoked{Rule: "rm *"},
 	)
 }
 

@@ -13,6 +13,7 @@ import (
 // Env is everything that a tool is given for one call, besides its arguments.
 type Env struct {
 	Workspace string            // absolute, with links resolved
+	Added     []string          // further folders that count as the workspace, likewise
 	Environ   []string          // the environment of commands
 	Timeout   time.Duration     // for a call that sets none itself
 	MaxOutput int               // in bytes; the gate cuts longer output, so a tool should stop at a better place itself
@@ -38,7 +39,7 @@ func (e Env) TextLimit() int {
 
 // Runner returns a runner for commands in this environment.
 func (e Env) Runner() command.Runner {
-	runner := command.Runner{Workspace: e.Workspace, Environ: e.Environ, Sandbox: e.Sandbox, MaxOutput: e.TextLimit(), Mask: e.Mask, Live: e.Live}
+	runner := command.Runner{Workspace: e.Workspace, Added: e.Added, Environ: e.Environ, Sandbox: e.Sandbox, MaxOutput: e.TextLimit(), Mask: e.Mask, Live: e.Live}
 	if e.Session != nil {
 		runner.Outputs = e.Session.Outputs
 	}

@@ -42,6 +42,7 @@ type Action struct {
 	Subject   string // the path, the pattern or the whole command
 	Command   bool   // Subject is a shell command
 	Host      string // the one that it contacts, with its port
+	Sends     bool   // it may change something there
 	Sandboxed bool
 	Escapes   bool    // it repeats a command outside the sandbox, so only the user can allow it
 	OnJob     bool    // it reads the output of a command in the background, and may wait for more

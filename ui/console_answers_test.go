@@ -45,7 +45,7 @@ func TestAWorkspaceRuleIsConfirmedListedAndForgotten(t *testing.T) {
 	screen.WaitFor("enter saves it")
 	screen.Type("h")
 	waitForLine(screen, "› wh$")
-	screen.Press(termtest.Ctrl('c'))
+	screen.Press(termtest.Ctrl('u'))
 	answer(screen, "mkdir one", "w")
 	screen.WaitFor("enter saves it")
 	contains(t, u.run("trust", "--list").expect(0).stdout, "No rules")

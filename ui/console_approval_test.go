@@ -75,7 +75,7 @@ func TestAPromptThatCannotBeSeenCannotBeAnswered(t *testing.T) {
 	u, screen := askedToRun(t, "echo x > ran")
 	screen.Resize(60, 7)
 	screen.WaitFor("too small")
-	screen.Press("y" + termtest.Enter)
+	screen.Press("y"+termtest.Enter, termtest.Ctrl('c'))
 	quit(t, screen)
 	if u.read("ran") != "" {
 		t.Error("the command ran")

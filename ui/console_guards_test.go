@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func TestAGuidedTaskLooksLikeAnyOther(t *testing.T) {
@@ -46,5 +47,6 @@ func TestARetryShowsItsWait(t *testing.T) {
 	u.model.Script(fakemodel.Step{Status: 429, Error: "slow down", Header: map[string][]string{"Retry-After": {"100"}}})
 	screen := u.console("Work")
 	waitForLine(screen, `Trying again in 1m\d\ds`)
+	screen.Press(termtest.Ctrl('c'))
 	quit(t, screen)
 }

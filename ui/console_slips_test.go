@@ -16,12 +16,12 @@ func TestKeysTypedBehindACommandFollowIt(t *testing.T) {
 	u.model.Script(fakemodel.Say("Four plums."), fakemodel.Say("Two pears."))
 	screen := u.console("Count the plums")
 	screen.WaitFor("completed")
-	screen.Type("/new\rAnd the pears\r")
+	screen.Press("/new" + termtest.Enter + "And the pears" + termtest.Enter)
 	screen.WaitFor("Two pears.")
 	if sent := u.lastRequest().Text(); strings.Contains(sent, "plums") {
 		t.Errorf("the old session was sent:\n%s", sent)
 	}
-	screen.Type("/sessions\rplums\r")
+	screen.Press("/sessions" + termtest.Enter + "plums" + termtest.Enter)
 	screen.WaitFor("Four plums.")
 }
 

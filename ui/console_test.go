@@ -38,6 +38,10 @@ func waitForLine(screen *termtest.Terminal, pattern string) {
 
 func quit(t *testing.T, screen *termtest.Terminal) {
 	t.Helper()
+	screen.Until("no task works", func(string) bool { // or the key would only stop it
+		output := screen.Output()
+		return !strings.HasPrefix(output[max(0, strings.LastIndex(output, "\x1b]2;")):], "\x1b]2;working")
+	})
 	screen.Press(termtest.Ctrl('c'))
 	if status := screen.Wait(); status != 0 || !screen.Restored() {
 		t.Fatalf("exit status %d, terminal restored: %t\n%s", status, screen.Restored(), screen.Screen())

@@ -46,14 +46,14 @@ func TestMain(m *testing.M) {
 
 // user has a home, a workspace and a model server of their own, and none of this machine's settings.
 type user struct {
-	t     *testing.T
+	t     testing.TB
 	home  string // REINS_HOME
 	work  string // where commands start
 	env   []string
 	model *fakemodel.Server // named by OPENAI_BASE_URL, so that no test falls back on a real server
 }
 
-func newUser(t *testing.T, wire fakemodel.Wire, options ...fakemodel.Option) *user {
+func newUser(t testing.TB, wire fakemodel.Wire, options ...fakemodel.Option) *user {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -118,7 +118,7 @@ func (u *user) lastRequest() fakemodel.Request {
 
 // outcome is how a command with no terminal ended.
 type outcome struct {
-	t              *testing.T
+	t              testing.TB
 	status         int
 	stdout, stderr string
 }
@@ -155,7 +155,7 @@ func (o outcome) expect(status int, phrases ...string) outcome {
 	return o
 }
 
-func contains(t *testing.T, text string, phrases ...string) {
+func contains(t testing.TB, text string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
@@ -164,7 +164,7 @@ func contains(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-func eventually(t *testing.T, what string, condition func() bool) {
+func eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !condition(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -41,7 +41,10 @@ func (s *session) ForkWithFiles(message int) (_ engine.Session, rewound engine.C
 
 // fork also returns what this session has done to files since the message.
 func (s *session) fork(message int, news string) (fork *session, later []journal.Change, err error) {
-	past := s.parts.Files.Events()
+	past, err := s.parts.Files.Events()
+	if err != nil {
+		return nil, nil, err
+	}
 	history, draft, err := changes.EventsBefore(past, message)
 	if err != nil {
 		return nil, nil, err
@@ -57,6 +60,7 @@ func (s *session) fork(message int, news string) (fork *session, later []journal
 	later = changes.In(past[len(history):])
 	title := journal.RenamedTo(strings.TrimSuffix(s.log.Task().Title, " (fork)") + " (fork)").Title
 	for _, body := range []journal.Body{
+		journal.Opened{Workspace: s.log.Task().Workspace}, // it may have moved since the message
 		journal.Forked{Session: s.ID(), Title: title, Draft: draft, Later: changes.Net(later)},
 		journal.Notice{Text: strings.TrimSpace(fmt.Sprintf("Forked from session %s. %s", s.ID(), news))},
 	} {
@@ -78,7 +82,7 @@ func inherited(event journal.Event) journal.Event {
 		if body.Pending {
 			event.Body = nil
 		}
-	case journal.Allowed, journal.Queued, journal.Renamed:
+	case journal.Allowed, journal.Setup, journal.Queued, journal.Renamed:
 		event.Body = nil
 	}
 	return event

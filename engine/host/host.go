@@ -39,6 +39,7 @@ type host struct {
 	keys      masking.Keys
 	traceLog  *trace.Log
 	exporter  *trace.Exporter // may be nil
+	storing   sync.WaitGroup  // the settings that are on their way to the store
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -53,6 +54,14 @@ func New(config engine.Config) (engine.Client, error) {
 	if !slices.Contains(engine.ApprovalModes(), config.Approve) {
 		return nil, fmt.Errorf("%q is no approval mode; use one of %v", config.Approve, engine.ApprovalModes())
 	}
+	added := slices.Clone(config.Added)
+	for i, folder := range added {
+		var err error
+		if added[i], err = resolveFolder(folder); err != nil {
+			return nil, fmt.Errorf("cannot add %s: %w", folder, err)
+		}
+	}
+	config.Added = added
 	stored, err := store.Open(config.DataDir)
 	if err != nil {
 		return nil, err
@@ -120,14 +129,15 @@ func (h *host) partsFor(id string) *agent.Session {
 	models := router.New(h.config, h.servers, log)
 	tools := toolset.NewSet(h.catalog, log, models, h.store.OutputFolder(id))
 	origin := func() string { return h.origin(log.Task().Workspace) }
+	settings := agent.NewSettings(h.config, log)
 	return &agent.Session{
 		Config:    h.config,
 		Log:       log,
 		Trace:     trace,
-		Settings:  agent.NewSettings(h.config),
+		Settings:  settings,
 		Router:    models,
 		Tools:     tools,
-		Prompt:    prompt.Builder{Config: h.config, Log: log, Tools: tools, Router: models, Warmer: &h.warmer},
+		Prompt:    prompt.Builder{Config: h.config, Log: log, Tools: tools, Router: models, Warmer: &h.warmer, Setup: settings.Setup},
 		Compactor: prompt.NewCompactor(log, models, &h.warmer),
 		Files:     changes.NewTracker(h.config, h.snapshots, log, h.store.OutputFolder(id)),
 		Secrets:   masking.NewAnnouncer(log, h.config.Unattended),
@@ -158,6 +168,7 @@ func (h *host) Tools(workspace string) (all []engine.Tool) {
 }
 
 func (h *host) Close() error {
+	h.storing.Wait()
 	h.mu.Lock()
 	h.closed = true
 	sessions := slices.Collect(maps.Values(h.sessions))
@@ -186,6 +197,15 @@ func (h *host) isClosed() bool {
 }
 
 func resolveWorkspace(folder string) (string, error) {
+	path, err := resolveFolder(folder)
+	if err != nil {
+		return "", fmt.Errorf("cannot work in %s: %w; if the folder has moved, give its new place with -C", folder, err)
+	}
+	return path, nil
+}
+
+// resolveFolder returns an existing folder's absolute path, with links resolved.
+func resolveFolder(folder string) (string, error) {
 	path, err := filepath.Abs(folder)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -193,8 +213,5 @@ func resolveWorkspace(folder string) (string, error) {
 	if err == nil {
 		_, err = os.Stat(path + string(filepath.Separator)) // fails for a file
 	}
-	if err != nil {
-		return "", fmt.Errorf("cannot work in %s: %w; put the folder back, or start a session in another", folder, err)
-	}
-	return path, nil
+	return path, err
 }

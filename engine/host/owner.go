@@ -43,7 +43,7 @@ func (o *owner) acquire() error {
 		return err
 	}
 	o.claim = claim
-	o.parts.Trace.Skip(o.log.Events())
+	o.parts.Trace.Skip(o.log.Recent())
 	if o.log.Task().State.Active() {
 		o.recoverTask()
 	}
@@ -102,7 +102,7 @@ func (o *owner) recoverTask() {
 
 // resultSoFar is nil unless the call has asked to take a further step, and has not begun it.
 func (o *owner) resultSoFar(call string) *journal.Result {
-	for _, event := range slices.Backward(o.log.Events()) {
+	for _, event := range slices.Backward(o.log.Recent()) {
 		if event.Call != call {
 			continue
 		}
@@ -154,7 +154,7 @@ func (o *owner) recoverJournal(fault error) error {
 	if err != nil {
 		return err
 	}
-	if len(o.log.Events()) == 0 {
+	if len(o.log.Recent()) == 0 {
 		if err := o.reopen(); err != nil {
 			return err
 		}

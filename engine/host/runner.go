@@ -141,6 +141,8 @@ func (r *runner) recordStart(text string, isOwnCall bool) error {
 		}
 	}
 	r.log.SetRunning(true)
+	r.parts.Settings.Record()
+	noteFolder(r.parts.Config.DataDir, before.Task.Workspace)
 	r.log.Record(journal.Granted{Limit: agent.Grant(r.log.Task().Spent, r.parts.Config.Budget), Protect: r.parts.Config.Protect})
 	r.log.Move(journal.Parsing)
 	if admits {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 	"time"
@@ -16,6 +15,8 @@ import (
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/prompt/window"
 	"agent/reins/store/journal"
+	"agent/reins/tools/command"
+	"agent/reins/tools/instructions"
 )
 
 const (
@@ -57,7 +58,7 @@ func (s *session) Send(text string) error {
 		text = ""
 	}
 	s.findSecretFiles(context.Background())
-	text = s.log.Mask.HideMessage(text)
+	text = s.log.Mask.HideMessage(instructions.Expand(s.host.config.Commands, text))
 	ctx, cancel := context.WithTimeout(context.Background(), serverPatience)
 	defer cancel()
 	if err := s.parts.Prompt.CheckFits(ctx, text); err != nil {
@@ -89,7 +90,9 @@ func titleOf(tool, arguments string) string {
 // findSecretFiles comes before each message, which may itself quote one.
 func (s *session) findSecretFiles(ctx context.Context) {
 	home, _ := os.UserHomeDir() // without one, there are no logins to find
-	s.log.Mask.FindFiles(ctx, s.log.Task().Workspace, home)
+	for _, folder := range append([]string{s.log.Task().Workspace}, s.parts.Settings.Setup().Folders...) {
+		s.log.Mask.FindFiles(ctx, folder, home)
+	}
 }
 
 func (s *session) TakeBack() (messages []string, err error) {
@@ -101,10 +104,29 @@ func (s *session) EarlierMessages() ([]string, error) {
 	return s.host.store.RecentUserMessages(s.log.Task().Workspace, s.ID())
 }
 
-func (s *session) Answer(call string, answer engine.Answer) {
+func (s *session) Answer(question int, answer engine.Answer) error {
 	if running := s.runner.running.Load(); running != nil {
-		running.Answer(call, answer)
+		return running.Answer(question, answer)
 	}
+	return engine.ErrNotAsking
+}
+
+func (s *session) Instructions() []journal.Instruction { return s.parts.Prompt.Instructions() }
+
+func (s *session) Jobs() (jobs []engine.Job) {
+	for _, job := range s.parts.Tools.State.Jobs.Running() {
+		jobs = append(jobs, engine.Job{Number: job.Number, Command: s.log.Mask.Hide(job.Command), Started: job.Started})
+	}
+	return jobs
+}
+
+func (s *session) StopJob(number int) error {
+	job := s.parts.Tools.State.Jobs.Find(number)
+	if job == nil {
+		return fmt.Errorf("no command runs in the background as %%%d", number)
+	}
+	command.Stop(job)
+	return nil
 }
 
 func (s *session) WindowUse() engine.WindowUse {
@@ -129,40 +151,6 @@ func (s *session) Rename(title string) error {
 	return s.runner.amend(func() { s.log.Record(renamed) })
 }
 
-// settings implements engine.Settings.
-type settings struct {
-	*agent.Settings
-	session *session
-}
-
-func (s settings) Model() string   { return s.session.parts.Router.Name() }
-func (s settings) Profile() string { return s.session.parts.Router.Choice().Profile }
-func (s settings) Profiles() map[string]engine.ModelConfig {
-	return maps.Clone(s.session.host.config.Profiles)
-}
-func (s settings) Reveal(name string) error { return s.session.parts.Secrets.Reveal(name) }
-
-func (s settings) SetModel(profile, name string) error {
-	if _, found := s.session.host.config.Profiles[profile]; !found {
-		return fmt.Errorf("there is no profile %q; add [profiles.%s] to the config", profile, profile)
-	}
-	notice := "Switched to " + name
-	if profile != "" {
-		notice += " (profile " + profile + ")"
-	}
-	return s.session.runner.amend(func() {
-		s.session.parts.Router.Choose(profile, name)
-		s.session.log.Notice(notice + ", from the next round.")
-	})
-}
-
-func (s settings) Skills() (all []engine.Skill) {
-	for _, skill := range s.session.host.catalog.Skills() {
-		all = append(all, engine.Skill{Name: skill.Name, Description: skill.Description})
-	}
-	return all
-}
-
 // cursor implements engine.Cursor.
 type cursor struct {
 	session *session
@@ -183,7 +171,7 @@ func (c *cursor) Next(ctx context.Context) (update engine.Update, err error) {
 			}
 		}
 	}
-	update, c.changed = c.session.log.UpdateSince(c.read)
+	update, c.changed, err = c.session.log.UpdateSince(c.read)
 	c.read += len(update.Events)
-	return update, nil
+	return update, err
 }

@@ -13,6 +13,9 @@ type changeSorter struct {
 	shown map[*Entry]bool    // which of those have been added to the transcript
 }
 
+// mostRanCalls bounds what a long session keeps. A job that is older then has its changes shown without its command.
+const mostRanCalls = 2000
+
 type ranCall struct {
 	subject         string
 	fileTool, ended bool
@@ -24,6 +27,9 @@ func (s *changeSorter) follow(event journal.Event) {
 	}
 	switch body := event.Body.(type) {
 	case journal.Started:
+		if len(s.ran) > mostRanCalls {
+			clear(s.ran)
+		}
 		clear(s.apart)
 		clear(s.shown)
 	case journal.Intent:

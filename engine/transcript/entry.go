@@ -80,7 +80,7 @@ const (
 	Attempt      Kind = "attempt"       // Restarted and Text
 	Escalation   Kind = "escalation"    // Escalated and Text
 	Memory       Kind = "memory"        // Remembered and Text; Detail names the fact that it replaced
-	RuleAllowed  Kind = "rule allowed"  // Text
+	RuleChange   Kind = "rule change"   // Text
 	FilesChanged Kind = "files changed" // the Changes of a job in the background, or of a task's checks
 	Undo         Kind = "undo"          // files were put back: Undone
 	Fork         Kind = "fork"          // the end of the history that came from another session: Forked

@@ -191,7 +191,11 @@ func (r *Reader) simpleEntry(body journal.Body) *Entry {
 		}
 		return entry
 	case journal.Allowed:
-		return &Entry{Kind: RuleAllowed, Text: "allowed from now on: " + body.Rule}
+		return &Entry{Kind: RuleChange, Text: "allowed from now on: " + body.Rule}
+	case journal.Forbidden:
+		return &Entry{Kind: RuleChange, Text: "denied from now on: " + body.Rule}
+	case journal.Revoked:
+		return &Entry{Kind: RuleChange, Text: "no longer a rule: " + body.Rule}
 	case journal.Undone:
 		if !body.Pending && len(body.Changes) > 0 {
 			return &Entry{Kind: Undo, Undone: &body}

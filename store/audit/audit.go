@@ -35,6 +35,7 @@ type Entry struct {
 	Decision  string    `json:"decision,omitempty"` // "allowed" or "denied"; empty if none was made
 	By        string    `json:"by,omitempty"`       // as in journal.Authority, or "guard"
 	Rule      string    `json:"rule,omitempty"`
+	From      string    `json:"from,omitempty"`    // where the user answered
 	Reason    string    `json:"reason,omitempty"`  // the user's
 	Outcome   string    `json:"outcome,omitempty"` // a journal.Outcome, or "continued" if a further step ran; empty if none is recorded
 	Note      string    `json:"note,omitempty"`

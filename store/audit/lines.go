@@ -50,6 +50,9 @@ func Append(tx *bolt.Tx, task journal.Summary, events []journal.Event) error {
 	bucket := tx.Bucket(Bucket)
 	bucket.FillPercent = 1 // nothing is ever inserted
 	for _, event := range events {
+		if decided, _ := event.Body.(journal.Decided); decided.Tool == journal.PlanTool && event.Call == "" {
+			continue
+		}
 		for _, line := range linesOf(event.Body, task.Model) {
 			line.Time, line.User, line.Workspace, line.Session = event.Time, osUser(), task.Workspace, task.Session
 			line.Task, line.Call = cmp.Or(line.Task, event.Task), cmp.Or(line.Call, event.Call)
@@ -112,7 +115,7 @@ func linesOf(body journal.Body, model string) (lines []line) {
 }
 
 func decision(action journal.Action, authority journal.Authority, approved bool) Entry {
-	entry := Entry{Tool: action.Tool, Subject: action.Subject, Effect: action.Effect, Decision: denied, By: authority.By, Rule: authority.Rule}
+	entry := Entry{Tool: action.Tool, Subject: action.Subject, Effect: action.Effect, Decision: denied, By: authority.By, Rule: authority.Rule, From: authority.From}
 	if approved {
 		entry.Decision = allowed
 	}

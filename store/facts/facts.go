@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -81,6 +82,25 @@ func (s Store) Change(workspace string, change func(Tx) error) error {
 			return err
 		}
 		return change(Tx{root, []string{workspace, userScope}})
+	})
+}
+
+// Move hands a workspace's facts on to another. Their vectors are dropped, and made again by the next search.
+func (s Store) Move(from, to string) error {
+	return s.Change(from, func(t Tx) error {
+		for _, id := range slices.Collect(t.IDs()) {
+			fact, err := t.Get(id)
+			if err == nil && fact.Workspace == from {
+				moved := fact
+				moved.Workspace = to
+				_, err = t.Add(moved)
+				err = errors.Join(err, t.Delete(fact))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

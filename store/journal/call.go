@@ -48,6 +48,9 @@ const (
 	Risky = "risky"
 )
 
+// PlanTool is the Tool of a question about a plan, whose Subject is the plan. Such a question belongs to no call.
+const PlanTool = "proposal"
+
 // Asked is a request for the user's approval of an action.
 type Asked struct {
 	Action
@@ -55,6 +58,15 @@ type Asked struct {
 	Always []string `json:"always,omitempty"` // the rules that "always" would save; none if it is not on offer
 
 	Earlier *Result `json:"earlier,omitempty"` // for a later step of a call: the call's result if this step does not run
+
+	Later []LaterCall `json:"later,omitempty"` // those of the same reply that would ask too, and can be approved with it
+}
+
+// LaterCall is a call that has yet to come to the gate, as it would be now.
+type LaterCall struct {
+	Call string `json:"call"`
+	Action
+	Diff string `json:"diff,omitempty"`
 }
 
 // Decided is the user's answer to an Asked, or a denial that no one was asked about.
@@ -69,10 +81,21 @@ type Decided struct {
 type Authority struct {
 	By   string `json:"by"`             // "user", "mode", "rule" or "unattended"
 	Rule string `json:"rule,omitempty"` // the rule, the mode, or the user's choice
+	From string `json:"from,omitempty"` // where the user answered, such as "console" or "reins tasks"
 }
 
 // Allowed is a rule that the user has saved for the rest of the session.
 type Allowed struct {
+	Rule string `json:"rule"`
+}
+
+// Forbidden is a deny rule that the user has set for the rest of the session.
+type Forbidden struct {
+	Rule string `json:"rule"`
+}
+
+// Revoked takes back an Allowed or a Forbidden.
+type Revoked struct {
 	Rule string `json:"rule"`
 }
 

@@ -39,6 +39,9 @@ func (Loaded) kind() string      { return "loaded" }
 func (Restarted) kind() string   { return "restarted" }
 func (Baseline) kind() string    { return "project_check" } // format 1 used "baseline"
 func (Renamed) kind() string     { return "renamed" }
+func (Setup) kind() string       { return "setup" }
+func (Forbidden) kind() string   { return "forbidden" }
+func (Revoked) kind() string     { return "revoked" }
 
 var decoders = map[string]func([]byte) (Body, error){
 	Opened{}.kind():      decode[Opened],
@@ -70,6 +73,9 @@ var decoders = map[string]func([]byte) (Body, error){
 	Restarted{}.kind():   decode[Restarted],
 	Baseline{}.kind():    decode[Baseline],
 	Renamed{}.kind():     decode[Renamed],
+	Setup{}.kind():       decode[Setup],
+	Forbidden{}.kind():   decode[Forbidden],
+	Revoked{}.kind():     decode[Revoked],
 
 	"altered": decodeAltered,
 	"undone":  decodeUndone,
@@ -137,7 +143,10 @@ func MapText(body Body, f func(string) string) Body {
 		return b
 	case Asked:
 		each(&b.Subject, &b.Why, &b.Objection, &b.Diff)
-		b.Always = mapAll(b.Always, f)
+		b.Always, b.Later = mapAll(b.Always, f), slices.Clone(b.Later)
+		for i := range b.Later {
+			each(&b.Later[i].Subject, &b.Later[i].Why, &b.Later[i].Diff)
+		}
 		return b
 	case Decided:
 		each(&b.Subject, &b.Why, &b.Objection, &b.Rule, &b.Reason)

@@ -25,9 +25,16 @@ type Event struct {
 	Body  Body   // nil if this version of reins does not know the event's type
 }
 
-// Opened is the first event of a session.
+// Opened is the first event of a session. It comes again if the session's folder has moved.
 type Opened struct {
 	Workspace string `json:"workspace"`
+}
+
+// Setup is how the user has set the session to work, from here on.
+type Setup struct {
+	Approval string   `json:"approval"`          // the mode
+	Plans    bool     `json:"plans,omitempty"`   // the model only reads and proposes
+	Folders  []string `json:"folders,omitempty"` // further ones that count as the workspace, each absolute and outside it
 }
 
 // Started begins a task.
@@ -63,6 +70,18 @@ type Prefix struct {
 	System   string `json:"system"`
 	Tools    []Tool `json:"tools"`              // those offered; unless the mode is native, System describes them
 	Examples []Turn `json:"examples,omitempty"` // turns that come before the conversation
+
+	// These say what System holds.
+	Workspace    string        `json:"workspace,omitempty"`
+	Situation    string        `json:"situation,omitempty"` // its lines that can go out of date, such as the day's
+	Instructions []Instruction `json:"instructions,omitempty"`
+}
+
+// Instruction is a file of instructions that the model has been given.
+type Instruction struct {
+	Name   string `json:"name"`          // relative to the workspace, or absolute if it is the user's
+	Tokens int    `json:"tokens"`        // that were sent
+	Cut    int    `json:"cut,omitempty"` // tokens that did not fit
 }
 
 // Offers reports whether the model is offered the named tool.
@@ -171,8 +190,33 @@ type Hint struct {
 	Text  string `json:"text"`
 	Part  int    `json:"part,omitempty"` // the part of the request that it sets the model, from 1
 
+	About        Topic         `json:"about,omitempty"`
+	Instructions []Instruction `json:"instructions,omitempty"` // those of a folder, which Text holds
+
 	DropsTargets bool `json:"drops_targets,omitempty"` // it names the unwritten targets, which then no longer hold
 	KeepsWork    bool `json:"keeps_work,omitempty"`    // no later attempt goes back past it
+}
+
+// Topic is what a Hint is about, if reins needs to find it again.
+type Topic string
+
+// The topics.
+const (
+	AboutListing     Topic = "listing"
+	AboutChecks      Topic = "checks"
+	AboutMissingFile Topic = "missing file"
+	AboutSituation   Topic = "situation" // it replaces Prefix.Situation
+	AboutPlanning    Topic = "planning"  // whether the model is only to plan
+)
+
+// LastHint returns the latest one on a topic that the model still sees, or the zero Hint.
+func (s *Session) LastHint(about Topic) Hint {
+	for _, event := range slices.Backward(s.Conversation) {
+		if hint, _ := event.Body.(Hint); hint.About == about {
+			return hint
+		}
+	}
+	return Hint{}
 }
 
 // Escalated moves the task to the large model, where a guard would have paused it.

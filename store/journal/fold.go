@@ -21,6 +21,8 @@ type Session struct {
 	Digest       int      // the Seq of the Hint in Conversation that replaces what was dropped; 0 if none
 	Scale        float64  // the server's count of the last prompt, over our estimate; 0 if unknown
 	Allowed      []string // the rules that the user has saved for this session
+	Forbidden    []string // likewise, to deny
+	Setup        Setup    // zero if none is recorded
 	Skills       []Skill  // those loaded, the latest last
 	LoadedTools  []string // likewise
 	LastChanged  string   // the ID of the latest Changed
@@ -77,16 +79,13 @@ func (s *Session) Apply(event Event) {
 		s.Seen = map[string]string{}
 	}
 	task := &s.Task
-	if renamed, isRename := event.Body.(Renamed); isRename { // it leaves Updated alone, so the session keeps its place in a list
-		task.Title = renamed.Title
+	if s.applySetting(event) {
 		return
 	}
 	if task.State.Active() && task.State != Waiting {
 		task.Spent.Time += max(0, event.Time.Sub(task.Updated))
 	}
 	switch body := event.Body.(type) {
-	case Opened:
-		task.Workspace = body.Workspace
 	case Started:
 		s.start(event, body)
 	case Forked:
@@ -187,11 +186,32 @@ func (s *Session) Apply(event Event) {
 		s.compact(body)
 	case Loaded:
 		s.load(event, body)
-	case Allowed:
-		s.Allowed = append(s.Allowed, body.Rule)
 	}
 	s.updateStall(event)
 	task.Spent.Rounds, task.Updated = event.Round, event.Time
+}
+
+// applySetting takes the events that are no activity. They leave Updated alone, so the session keeps its place in a list.
+func (s *Session) applySetting(event Event) (taken bool) {
+	switch body := event.Body.(type) {
+	case Renamed:
+		s.Task.Title = body.Title
+	case Opened:
+		s.Task.Workspace = body.Workspace
+		return event.Seq > 1
+	case Setup:
+		s.Setup = body
+	case Allowed:
+		s.Allowed = append(s.Allowed, body.Rule)
+	case Forbidden:
+		s.Forbidden = append(s.Forbidden, body.Rule)
+	case Revoked:
+		isIt := func(rule string) bool { return rule == body.Rule }
+		s.Allowed, s.Forbidden = slices.DeleteFunc(slices.Clone(s.Allowed), isIt), slices.DeleteFunc(slices.Clone(s.Forbidden), isIt)
+	default:
+		return false
+	}
+	return true
 }
 
 func (s *Session) start(event Event, body Started) {
@@ -231,14 +251,14 @@ func (s *Session) reply(round int, body Reply) {
 }
 
 func (s *Session) noteAction(call string, action Action) *Step {
-	step := s.step(call)
+	step := s.Step(call)
 	step.Subject, step.Source = action.Subject, action.Source
 	s.Task.LastTool = oneLine(action.Tool + " " + action.Subject)
 	return step
 }
 
 func (s *Session) result(call string, body Result) {
-	step := s.step(call)
+	step := s.Step(call)
 	step.Result = &body
 	if body.Outcome == Skipped {
 		return
@@ -258,7 +278,7 @@ func (s *Session) result(call string, body Result) {
 }
 
 func (s *Session) changed(call string, changes []Change) {
-	step := s.step(call)
+	step := s.Step(call)
 	step.Changes, s.Changes = Joined(step.Changes, changes), Joined(s.Changes, changes)
 }
 
@@ -332,7 +352,7 @@ func (s *Session) updateStall(event Event) {
 			s.Task.Stalled = cmp.Or(body.Note, "no progress")
 		}
 	case Result:
-		step := s.step(event.Call)
+		step := s.Step(event.Call)
 		sameCall := func(other Step) bool {
 			return other.ID != step.ID && other.Name == step.Name && other.Arguments == step.Arguments
 		}
@@ -347,8 +367,8 @@ func (s *Session) updateStall(event Event) {
 	}
 }
 
-// step finds a call's step. For an unknown call it returns a throwaway, so callers need no check.
-func (s *Session) step(call string) *Step {
+// Step finds a call's step. For an unknown call it returns a throwaway, so callers need no check.
+func (s *Session) Step(call string) *Step {
 	for i := range slices.Backward(s.Steps) {
 		if s.Steps[i].ID == call {
 			return &s.Steps[i]

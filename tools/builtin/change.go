@@ -65,7 +65,7 @@ func prepareChange(ctx context.Context, env callEnv, path string, revealsContent
 		planned, err = planWrite(env, old, rewrite)
 	}
 	switch {
-	case err != nil && target.Inside && !readsSecret:
+	case err != nil && target.IsWithin(env.Added) && !readsSecret:
 		return tools.Action{}, err
 	case err != nil:
 		// Even an error reveals something about the file, so it is reported only after approval.

@@ -45,7 +45,8 @@ func fetchAction(env callEnv, request web.Request, why string) tools.Action {
 	if request.Body != "" {
 		subject += "\n" + request.Body
 	}
-	return tools.Action{Effect: tools.Risky, Why: why + request.Host(), Subject: subject, Host: request.Host(), Run: func(ctx context.Context) tools.Result {
+	sends := request.Method != http.MethodGet && request.Method != http.MethodHead
+	return tools.Action{Effect: tools.Risky, Why: why + request.Host(), Subject: subject, Host: request.Host(), Sends: sends, Run: func(ctx context.Context) tools.Result {
 		ctx, cancel := context.WithTimeout(ctx, env.timeout())
 		defer cancel()
 		return fetch(ctx, env, request)

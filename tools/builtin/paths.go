@@ -105,7 +105,7 @@ func (e callEnv) locateToRead(name string) (target fspath.Path, open bool, err e
 			return fspath.Resolve(e.Workspace, own.Abs()), true, nil
 		}
 	}
-	return target, target.Inside, nil
+	return target, target.IsWithin(e.Added), nil
 }
 
 func exists(target fspath.Path) bool {
@@ -124,7 +124,7 @@ func holdsSecrets(name string, target fspath.Path) bool {
 
 // writeRisk says why a write is riskier than an ordinary edit in the workspace, or returns "".
 func writeRisk(ctx context.Context, env callEnv, path string, target fspath.Path) string {
-	if !target.Inside {
+	if !target.IsWithin(env.Added) {
 		return whyOutside
 	}
 	if folder := protectedFolder(env, path, target); folder != "" {

@@ -29,6 +29,7 @@ type shellCall struct {
 	shellArguments
 	env        callEnv
 	classified shell.Command
+	line       *shell.Line
 	launcher   command.Launcher
 }
 
@@ -50,9 +51,9 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 	if args.Background && endsWithAmpersand(text) {
 		text += "\nwait" // or the job would be over at once
 	}
-	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ)}
+	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ, env.Added...), line: shell.ReadLine(text)}
 	runner := env.Runner()
-	runner.Shows = shell.ReadLine(text).FileFromHistory()
+	runner.Shows = call.line.FileFromHistory()
 	var err error
 	if call.launcher, err = runner.Launcher(call.classified.Risk() == ""); err != nil {
 		return tools.Action{}, err
@@ -170,7 +171,7 @@ func (c shellCall) advice(outcome command.Outcome) string {
 		return "To stop a background command, run kill and its number alone, such as: kill %1"
 	case c.leftRunning(outcome):
 		return "What it left in the background was stopped. To keep a command running, leave out the & and set background to true."
-	case outcome.Status == 0 && shell.ReadLine(c.Command).EndsWithSetting():
+	case outcome.Status == 0 && c.line.EndsWithSetting():
 		return "Each command starts afresh in the workspace, so that folder or environment does not last. Put both in one command, joined by &&."
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"agent/reins/tools/internal/process"
 	"agent/reins/tools/internal/sandbox"
@@ -48,6 +49,7 @@ func (o Outcome) Cut() bool { return o.Kept != "" }
 // Runner says where and how commands run. Get one from tools.Env.
 type Runner struct {
 	Workspace string
+	Added     []string // further folders that count as the workspace
 	Environ   []string
 	Sandbox   Sandbox
 	MaxOutput int               // bytes of Outcome.Output
@@ -60,7 +62,7 @@ type Runner struct {
 // Run runs a command line that needs no approval, such as the user's own, as the shell tool would.
 // The error is ctx's, or says why it did not start.
 func (r Runner) Run(ctx context.Context, text string) (Outcome, error) {
-	command := shell.Classify(ctx, text, r.Workspace, r.Environ)
+	command := shell.Classify(ctx, text, r.Workspace, r.Environ, r.Added...)
 	launcher, err := r.Launcher(command.Risk() == "")
 	if err != nil {
 		return Outcome{}, err
@@ -93,7 +95,7 @@ func (r Runner) Launcher(readOnly bool) (Launcher, error) {
 	launcher := Launcher{runner: r}
 	switch {
 	case r.Sandbox.Mode != "off" && sandbox.Available():
-		launcher.limits = &sandbox.Limits{Workspace: r.Workspace, ReadOnly: readOnly, Writable: r.Sandbox.Writable, Private: r.Sandbox.Private}
+		launcher.limits = &sandbox.Limits{Workspace: r.Workspace, ReadOnly: readOnly, Writable: slices.Concat(r.Sandbox.Writable, r.Added), Private: r.Sandbox.Private}
 	case r.Sandbox.Required():
 		return Launcher{}, errNoSandbox
 	}

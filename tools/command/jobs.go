@@ -28,9 +28,10 @@ type Jobs struct {
 
 // Job is a command that runs in the background.
 type Job struct {
-	Number int // also the number of its kept output
+	Number  int // also the number of its kept output
+	Command string
+	Started time.Time
 
-	text    string
 	output  *capture
 	stop    context.CancelFunc
 	done    chan struct{}
@@ -45,7 +46,7 @@ type Job struct {
 // Start runs cmd, whose command line is text, in the background. It returns once the job has ended or seems to be up.
 // The job is stopped if ctx ends before then, and otherwise outlives ctx. A timeout of 0 is none.
 func (js *Jobs) Start(ctx context.Context, l Launcher, text string, cmd *exec.Cmd, timeout time.Duration) (*Job, error) {
-	j := &Job{text: text, output: newCapture(l.runner), done: make(chan struct{})}
+	j := &Job{Command: text, Started: time.Now(), output: newCapture(l.runner), done: make(chan struct{})}
 	defer j.output.stopLive()
 	var life context.Context
 	if timeout > 0 {
@@ -124,7 +125,7 @@ func Stop(jobs ...*Job) {
 func Describe(jobs []*Job) string {
 	var names []string
 	for _, j := range jobs {
-		names = append(names, fmt.Sprintf("%%%d %.40q", j.Number, j.text))
+		names = append(names, fmt.Sprintf("%%%d %.40q", j.Number, j.Command))
 	}
 	if names == nil {
 		return "Nothing runs in the background"

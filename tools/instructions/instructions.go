@@ -1,4 +1,5 @@
-// Package instructions reads what the user and a project tell the model in AGENTS.md files. Start at [Load].
+// Package instructions reads what the user and a project tell the model: in AGENTS.md files, and in the prompts behind
+// their own slash commands (commands.go). Start at [Load].
 package instructions
 
 import (
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/text/encoding"
 
@@ -33,6 +35,9 @@ type File struct {
 	IsUsers bool
 }
 
+// IsBlank reports whether the file says nothing.
+func (f File) IsBlank() bool { return strings.TrimSpace(f.Text) == "" }
+
 // Load returns the user's own instructions, and then the project's, from the top of its repository down to the workspace.
 // Each file is followed by those that it imports. The workspace is absolute, with links resolved; userFolder may be empty.
 // The faults name the files that are left out.
@@ -43,8 +48,25 @@ func Load(userFolder, workspace string) (files []File, faults []error) {
 	}
 	folders := gitrepo.FoldersDownTo(workspace)
 	for _, folder := range folders {
-		if !l.add(filepath.Join(folder, "AGENTS.md"), folders[0]) {
-			l.add(filepath.Join(folder, "CLAUDE.md"), folders[0])
+		l.addFolder(folder, folders[0])
+	}
+	return l.files, l.faults
+}
+
+// Below returns the instructions of the folders that lie between the workspace and some of its files, outermost first.
+// The paths are relative, with slashes. The instructions of installed packages are not the project's, and are left out.
+func Below(workspace string, paths []string) (files []File, faults []error) {
+	l, top, seen := loader{workspace: workspace, loaded: map[string]bool{}}, gitrepo.FoldersDownTo(workspace)[0], map[string]bool{}
+	for _, path := range paths {
+		parts, folder := strings.Split(path, "/"), workspace
+		for _, part := range parts[:len(parts)-1] {
+			if !filepath.IsLocal(path) || slices.Contains([]string{".git", "node_modules", "site-packages", "vendor"}, part) {
+				break
+			}
+			if folder = filepath.Join(folder, part); !seen[folder] {
+				seen[folder] = true
+				l.addFolder(folder, top)
+			}
 		}
 	}
 	return l.files, l.faults
@@ -57,6 +79,12 @@ type loader struct {
 	faults    []error
 }
 
+func (l *loader) addFolder(folder, top string) {
+	if !l.add(filepath.Join(folder, "AGENTS.md"), top) {
+		l.add(filepath.Join(folder, "CLAUDE.md"), top)
+	}
+}
+
 // add loads a file with its imports, and reports whether it exists. A project's file may be anyone's, so it must lie in
 // the project's top folder. top is empty for the user's own.
 func (l *loader) add(path, top string) (exists bool) {
@@ -65,14 +93,17 @@ func (l *loader) add(path, top string) (exists bool) {
 		name, _ = filepath.Rel(l.workspace, path) // both are absolute
 		name = filepath.ToSlash(name)
 	}
-	if _, err := target.Stat(); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && top == "" {
+	if _, err := target.Stat(); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, fs.ErrPermission) && top == "" {
 		return false
 	}
 	if l.loaded[target.Abs()] {
 		return true
 	}
 	l.loaded[target.Abs()] = true
-	text, err := l.read(path, target, top)
+	text, err := read(path, target, top)
+	if len(l.files) == maxFiles {
+		err = fmt.Errorf("is over the limit of %d files; join some of them", maxFiles)
+	}
 	if err != nil {
 		l.faults = append(l.faults, fmt.Errorf("%s %w", name, err))
 		return true
@@ -87,14 +118,12 @@ func (l *loader) add(path, top string) (exists bool) {
 	return true
 }
 
-func (l *loader) read(path string, target fspath.Path, top string) (string, error) {
+func read(path string, target fspath.Path, top string) (string, error) {
 	switch {
 	case top != "" && !target.Inside:
 		return "", errors.New("leads outside the project; put a copy in the project")
 	case secret.IsFile(path) || secret.IsFile(target.Abs()):
 		return "", fmt.Errorf("leads to %s, which usually holds secrets", filepath.Base(target.Abs()))
-	case len(l.files) == maxFiles:
-		return "", fmt.Errorf("is over the limit of %d files; join some of them", maxFiles)
 	}
 	file, err := target.Read(encoding.Nop)
 	if err != nil {

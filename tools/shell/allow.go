@@ -22,9 +22,9 @@ type ruleMatches struct {
 // Allowed checks a command as Classify does, but also passes each part that fits a pattern word for word. If all of it
 // passes, used lists the patterns that were needed. If it would pass with some more patterns that are narrow enough to offer
 // to the user, missing lists those.
-func Allowed(ctx context.Context, text, workspace string, environ []string, patterns []Pattern) (used, missing []string) {
+func Allowed(ctx context.Context, text, workspace string, environ []string, patterns []Pattern, added ...string) (used, missing []string) {
 	matches := &ruleMatches{patterns: patterns}
-	c := checker{paths: newPaths(workspace), environ: readOnlyEnviron(environ), ruleMatches: matches}
+	c := checker{paths: newPaths(workspace, added), environ: readOnlyEnviron(environ), ruleMatches: matches}
 	switch {
 	case c.script(ctx, text) != nil:
 		return nil, nil
@@ -113,63 +113,4 @@ func appendNew(list []string, entry string) []string {
 		return list
 	}
 	return append(list, entry)
-}
-
-const maxSuggestion = 120 // bytes: a longer command is not likely to come again
-
-// commonCommands are prefixes that do much the same whatever follows, so they are suggested with a *. A _ stands for any
-// name.
-const commonCommands = "go build, go test, go vet, go fmt, go doc, go list, go mod tidy, gofmt, golangci-lint run, staticcheck, " +
-	"cargo build, cargo check, cargo clippy, cargo fmt, cargo test, pytest, mypy, ruff check, ruff format, black, " +
-	"npm test, npm run _, pnpm test, pnpm run _, yarn test, yarn run _, tsc, eslint, prettier, jest, vitest, " +
-	"dotnet build, dotnet test, swift build, swift test, mix test, rspec, ctest, mkdir, git add, git commit, git status"
-
-// dangerousPrograms run whatever they are given, destroy things, gain rights or reach other machines. No rule is suggested
-// for them.
-const dangerousPrograms = "awk bun bunx deno gawk java lua luajit node nodejs npx osascript perl php pipx powershell pwsh py pypy python " +
-	"rscript ruby tclsh ts-node tsx uvx cmd " +
-	"chgrp chmod chown dd halt kill killall mkfs mount mv pkill poweroff reboot rm rmdir shred shutdown tee truncate unlink " +
-	"curl fetch nc rsync scp socat ssh wget"
-
-// suggestPattern returns the allow pattern to offer for a command, or "" if none is safe. Most commands get one that matches
-// only themselves.
-func suggestPattern(words []word) string {
-	if isDangerous(words) {
-		return ""
-	}
-	kept, rest := words, ""
-	for start := range strings.SplitSeq(commonCommands, ", ") {
-		names := strings.Fields(start)
-		same := func(name string, w word) bool { return !w.glob && (name == w.text || name == "_" && !w.isOption()) }
-		if len(names) <= len(words) && slices.EqualFunc(names, words[:len(names)], same) {
-			kept, rest = words[:len(names)], " *"
-		}
-	}
-	var quoted []string
-	for _, w := range kept {
-		text, err := syntax.Quote(w.text, syntax.LangPOSIX)
-		if err != nil {
-			return ""
-		}
-		quoted = append(quoted, text)
-	}
-	text := strings.Join(quoted, " ") + rest
-	if p, err := ParsePattern(text); err != nil || len(text) > maxSuggestion || !p.allows(words) {
-		return ""
-	}
-	return text
-}
-
-// isDangerous reports whether no rule should be suggested for a command. That includes reader programs: one that did not
-// pass as a read is writing, or reading outside the workspace.
-func isDangerous(words []word) bool {
-	name := programName(words[0].text)
-	if name == "git" {
-		return slices.ContainsFunc(words, func(w word) bool { return inList("clean reset restore rm -f --force", w.text) })
-	}
-	var line Line
-	line.add(words, 0)
-	family, _, _ := strings.Cut(name, ".")
-	runsOthers := line.unknown || line.hasInlineScript || len(line.parts)+len(line.files) > 1
-	return runsOthers || readerNamed(name) != nil || inList(dangerousPrograms, strings.TrimRight(family, "0123456789"))
 }

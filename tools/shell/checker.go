@@ -155,7 +155,7 @@ func (c *checker) shadowed(name string) bool {
 	for folder := range strings.SplitSeq(search, string(os.PathListSeparator)) {
 		for _, dir := range c.dirs {
 			// Most folders lack the name, and are not worth resolving.
-			if _, err := os.Lstat(joinPath(dir, folder) + "/" + name); err == nil && c.resolve(dir, folder).Inside {
+			if _, err := os.Lstat(joinPath(dir, folder) + "/" + name); err == nil && c.resolve(dir, folder).IsWithin(c.added) {
 				return true
 			}
 		}

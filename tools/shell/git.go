@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/tools/gitrepo"
+	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/secret"
 )
 
@@ -66,13 +68,36 @@ func git(ctx context.Context, in invocation) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	g := gitChecker{paths: in.paths, environ: in.environ, hooksOn: in.ruleMatches != nil}
+	g := gitChecker{paths: in.paths, environ: in.environ, hooksOn: in.ruleMatches != nil, showsAllContent: showsAllContent(verb, in.args)}
 	for _, dir := range in.dirs {
 		if err := g.checkRepository(ctx, dir, 0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// showsAllContent reports whether a command may print what a file holds anywhere in the repository, and not only in the paths that it names.
+func showsAllContent(verb string, args []word) bool {
+	if slices.ContainsFunc(args, func(arg word) bool { return !arg.isOption() && strings.Contains(arg.text, ":") }) {
+		return true // HEAD:name and :/name start from the top
+	}
+	end := slices.IndexFunc(args, func(arg word) bool { return arg.text == "--" })
+	if verb != "show" && (end >= 0 && end < len(args)-1 || hasWord(args, ".")) && !hasWord(args, "--follow") {
+		return false
+	}
+	printsPatch := hasOption(args, "pU") || hasPrefixedWord(args, "--patch") || hasPrefixedWord(args, "--unified") ||
+		hasPrefixedWord(args, "--word-diff") || hasWord(args, "--check")
+	switch verb {
+	case "status":
+		return hasOption(args, "v")
+	case "log": // -S and -G would find text in any file
+		return printsPatch || hasOption(args, "GS")
+	case "diff":
+		isSummary := func(arg word) bool { return inList("--stat --numstat --shortstat --name-only --name-status", arg.text) }
+		return printsPatch || hasOption(args, "u") || !slices.ContainsFunc(args, isSummary)
+	}
+	return verb == "show" // it may name any file by its hash
 }
 
 // checkNoSecretsInHistory also checks names such as HEAD:.env, since the file may exist only in the history.
@@ -102,9 +127,11 @@ type gitChecker struct {
 	paths   *paths
 	environ []string
 	hooksOn bool // the command line will run under an allow rule, and only a plain read runs with hooks off
+
+	showsAllContent bool
 }
 
-// checkRepository requires that git, run in dir, sees only the workspace, and that the repository's own config cannot make
+// checkRepository requires that git, run in dir, prints no file from outside the workspace, and that the repository's own config cannot make
 // it run a program. Such settings cannot be overridden instead, since filters and diff drivers may have any name.
 func (g gitChecker) checkRepository(ctx context.Context, dir string, depth int) error {
 	if _, err := g.run(ctx, dir, "rev-parse", "--git-dir"); err != nil && ctx.Err() == nil {
@@ -117,7 +144,8 @@ func (g gitChecker) checkRepository(ctx context.Context, dir string, depth int) 
 	if top = strings.TrimSuffix(top, "\n"); err != nil || depth > maxSubmodule {
 		return errRepository
 	}
-	if !g.paths.resolve(dir, top).Inside {
+	inProject := fspath.Resolve(gitrepo.FoldersDownTo(g.paths.workspace)[0], top).Inside
+	if !g.paths.resolve(dir, top).IsWithin(g.paths.added) && (g.showsAllContent || !inProject) {
 		return errors.New("the repository reaches outside the workspace")
 	}
 	index, err := g.run(ctx, top, "ls-files", "--stage", "-z")

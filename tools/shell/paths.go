@@ -23,18 +23,19 @@ var errOutside = errors.New("reaches outside the workspace")
 // paths works out which files the words of one command line can name.
 type paths struct {
 	workspace string
+	added     []string // further folders that count as the workspace
 	dirs      []string // every folder that the shell may be in by now: any cd may have failed, or been in a subshell
 	globbed   int      // how many names the globs have gone through
 }
 
-func newPaths(workspace string) *paths {
-	return &paths{workspace: workspace, dirs: []string{workspace}}
+func newPaths(workspace string, added []string) *paths {
+	return &paths{workspace: workspace, added: added, dirs: []string{workspace}}
 }
 
 // checkInside requires that each word, taken as a path, stays in the workspace.
 func (p *paths) checkInside(words ...word) error {
 	for _, w := range words {
-		leaves := func(dir string) bool { return !p.resolve(dir, w.text).Inside }
+		leaves := func(dir string) bool { return !p.resolve(dir, w.text).IsWithin(p.added) }
 		if w.text != "/dev/null" && slices.ContainsFunc(p.dirs, leaves) {
 			return errOutside
 		}
@@ -101,7 +102,7 @@ func (p *paths) glob(w *word, dir, soFar, pattern string) error {
 	soFar, pattern = soFar+pattern[:plain], pattern[plain:]
 	at := p.resolve(dir, soFar)
 	switch {
-	case !at.Inside:
+	case !at.IsWithin(p.added):
 		return errOutside
 	case strings.HasPrefix(soFar, "-"):
 		return errors.New("matches a name that looks like an option")

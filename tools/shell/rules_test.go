@@ -120,7 +120,11 @@ func TestAlwaysOffersANarrowRuleThatIsEnough(t *testing.T) {
 		"go test ./cart/...": "go test *", "npm run lint -- --fix": "npm run lint *", "timeout 9 cargo test | tail": "cargo test *",
 		"go vet . && go test . && go test -race .": "go vet *; go test *", "git push origin main": "git push origin main",
 		"./deploy.sh 'a b' '*'": "./deploy.sh 'a b' '*'", "make": "make",
-		"rm a.txt": "", "/bin/rm a.txt": "", "sudo make": "", "bash x.sh": "", "sh -c make": "", "python3.12 x.py": "", "node x.js": "", "xargs make": "",
+		"python -m pytest -x a.py": "python -m pytest *", "npx tsc --noEmit": "npx tsc *", "uv run pytest -q": "uv run pytest *",
+		"uv run python3 -m unittest": "uv run python3 -m unittest *", ".venv/bin/pytest": ".venv/bin/pytest *", "node --test a.js": "node --test *",
+		"bash x.sh": "bash x.sh", "python3.12 x.py 1": "python3.12 x.py 1", "node x.js": "node x.js",
+		"python -c x.py": "", "python -m http.server": "", "npx cowsay": "", "python ../x.py": "", "python": "", "git add -f a": "",
+		"rm a.txt": "", "/bin/rm a.txt": "", "sudo make": "", "sh -c make": "", "xargs make": "",
 		"eval make": "", "git reset --hard": "", "git push --force": "", "curl example.com": "", "fetch example.com": "", "cat ../outside/note": "",
 		"sed -i s/a/b/ a.txt": "", "make > x": "", "make $x": "", "make && rm a.txt": "", "make " + strings.Repeat("x", 200): "",
 	} {

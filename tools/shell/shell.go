@@ -2,7 +2,7 @@
 // user's rules.
 //
 //	Classify  (checker.go, readers.go)  does it only read?
-//	Allowed   (allow.go)                do the allow rules cover all of it?
+//	Allowed   (allow.go, suggest.go)    do the allow rules cover all of it?
 //	ReadLine  (line.go, deny.go)        could it run something that a deny rule names?
 //
 // Classify works from lists of what is known to be harmless. Anything else is risky, which only costs the user a question.
@@ -10,6 +10,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -27,11 +28,11 @@ type Command struct {
 }
 
 // Classify decides whether a command only reads the workspace, whose path is absolute and has no links in it. The command
-// will get the given environment, and nothing from this process's.
-func Classify(ctx context.Context, text, workspace string, environ []string) Command {
+// will get the given environment, and nothing from this process's. The added folders count as the workspace.
+func Classify(ctx context.Context, text, workspace string, environ []string, added ...string) Command {
 	environ = NonInteractiveEnv(environ, workspace)
 	readOnly := readOnlyEnviron(environ)
-	c := checker{paths: newPaths(workspace), environ: readOnly}
+	c := checker{paths: newPaths(workspace, added), environ: readOnly}
 	if err := c.script(ctx, text); err != nil {
 		return Command{text, workspace, environ, err.Error()}
 	}
@@ -126,6 +127,21 @@ func Starts(text, folder string) bool {
 	}
 	_, err := exec.LookPath(program)
 	return err == nil
+}
+
+// WithArguments adds words to the end of a command line, quoted. It fails if a shell would not take them for arguments.
+func WithArguments(text string, arguments ...string) (string, error) {
+	const probe = "reins-argument"
+	text = strings.TrimSpace(text)
+	takesProbe := func(words []string) bool { return len(words) > 1 && words[len(words)-1] == probe }
+	if !slices.ContainsFunc(literalCalls(text+" "+probe), takesProbe) {
+		return "", errors.New("must end in a command that can take arguments")
+	}
+	words := []string{text}
+	for _, argument := range arguments {
+		words = append(words, "'"+strings.ReplaceAll(argument, "'", `'\''`)+"'")
+	}
+	return strings.Join(words, " "), nil
 }
 
 // literalCalls returns the words of each simple command in text. A word with quotes or expansions is "".

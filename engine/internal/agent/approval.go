@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/changes"
@@ -31,6 +31,7 @@ type proposal struct {
 	objection guard.Verdict   // it runs in no mode unless the user lets it through
 	typed     string          // "typed" or "edited", if the user wrote it
 	earlier   *journal.Result // of the step before, if there was one
+	later     []journal.Call  // those that follow it in its reply
 }
 
 func (p proposal) describe() journal.Action {
@@ -74,19 +75,31 @@ func denied(by, rule, note, output string) decision {
 // approver decides whether a call may run: by the rules and the mode, or else by asking the user.
 type approver struct {
 	*state
-	waiting atomic.Pointer[question]
+	approved map[string]journal.LaterCall // by ID: those that the user has let through with an earlier call
+	from     string                       // where they did so
+
+	mu      sync.Mutex
+	waiting *question
 }
 
 // decide settles whether an action may run, asking the user if need be, who may edit it.
 func (a *approver) decide(ctx context.Context, p *proposal) (decision, error) {
 	d, always := a.applyPolicy(ctx, p)
 	switch {
+	case d.By == "" && a.wasApproved(*p):
+		d = allowed(byUser, string(engine.YesToAll))
+		d.From = a.from
 	case d.By == "":
-		answer, err := a.askUser(ctx, *p, always)
+		asked := a.question(ctx, *p, always)
+		answer, err := a.askUser(ctx, p.call.ID, asked)
 		if err != nil {
 			return decision{}, err
 		}
+		if answer.Choice == engine.YesToAll {
+			a.approveLater(asked.Later, answer.From)
+		}
 		d = a.applyAnswer(ctx, p, answer, always)
+		d.From = answer.From
 	case d.denial == nil:
 		return d, nil // its intent will say who allowed it
 	}
@@ -103,7 +116,7 @@ func (a *approver) decide(ctx context.Context, p *proposal) (decision, error) {
 // applyPolicy tries protected paths, deny rules, the approval mode and allow rules, in that order.
 // If none decides, it returns the zero decision, and the rules that an answer of always would add.
 func (a *approver) applyPolicy(ctx context.Context, p *proposal) (d decision, always []string) {
-	deny, err := policy.Parse(a.Config.Deny...)
+	deny, err := policy.Parse(slices.Concat(a.Config.Deny, a.Log.State().Forbidden)...)
 	if err != nil {
 		return denied(byRule, "", "denied: a bad rule", fmt.Sprintf("Denied: the user has a deny rule which %v. Tell them so.", err)), nil
 	}
@@ -120,6 +133,8 @@ func (a *approver) applyPolicy(ctx context.Context, p *proposal) (d decision, al
 			fmt.Sprintf("Denied: the user's rule %q forbids this. Do not try another way to do it. Say what is left undone.", against)), nil
 	case p.typed != "":
 		return allowed(byUser, p.typed), nil
+	case a.Settings.Planning() && p.action.Effect != tools.Read && !onlyLooks(p.action):
+		return denied(byMode, "plan", "denied: plan mode", "Denied: you are only to plan for now. Put this step in your plan, and answer with the plan."), nil
 	case ordinary && runsUnasked(mode, p.action.Effect):
 		return allowed(byMode, string(mode)), nil
 	case mode == engine.ApproveRead && p.action.Effect != tools.Read && !p.action.Escapes:
@@ -185,23 +200,30 @@ func (a *approver) keepRules(rules []string, scope engine.Choice) {
 	}
 }
 
-// question is a call that waits for the user.
+// question is one that waits for the user.
 type question struct {
-	call   string
+	seq    int // of its event
 	answer chan engine.Answer
 }
 
-func (a *approver) askUser(ctx context.Context, p proposal, always []string) (answer engine.Answer, err error) {
-	q := &question{call: p.call.ID, answer: make(chan engine.Answer, 1)}
-	a.waiting.Store(q)
-	asked := journal.Asked{Action: p.describe(), Always: always, Earlier: p.earlier}
+func (a *approver) question(ctx context.Context, p proposal, always []string) journal.Asked {
+	asked := journal.Asked{Action: p.describe(), Always: always, Earlier: p.earlier, Later: a.laterQuestions(ctx, p.later)}
 	if change := p.action.Change; change != nil {
 		asked.Diff = change.Diff
-	} else if changes.MayChangeAnything(p.action) {
+	}
+	if changes.MayChangeAnything(p.action) || slices.ContainsFunc(asked.Later, func(later journal.LaterCall) bool { return later.Command }) {
 		asked.Uncovered = a.Files.Uncovered(ctx)
 	}
+	return asked
+}
+
+func (a *approver) askUser(ctx context.Context, call string, asked journal.Asked) (answer engine.Answer, err error) {
+	q := &question{answer: make(chan engine.Answer, 1)}
+	a.mu.Lock()
 	a.Log.Move(journal.Waiting)
-	a.Log.RecordFor(p.call.ID, asked)
+	a.waiting, q.seq = q, a.Log.RecordFor(call, asked)
+	a.mu.Unlock()
+	defer a.take(q.seq)
 	a.budget.stopClock()
 	defer a.budget.startClock()
 	if err := a.Log.Commit(); err != nil {
@@ -215,11 +237,24 @@ func (a *approver) askUser(ctx context.Context, p proposal, always []string) (an
 	return answer, context.Cause(ctx)
 }
 
-// answer may be called from any goroutine. Only the first answer counts.
-func (a *approver) answer(call string, answer engine.Answer) {
-	if q := a.waiting.Load(); q != nil && q.call == call && a.waiting.CompareAndSwap(q, nil) {
-		q.answer <- answer
+// take returns the waiting question, if it has this Seq, and only once.
+func (a *approver) take(seq int) (q *question) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.waiting != nil && a.waiting.seq == seq {
+		q, a.waiting = a.waiting, nil
 	}
+	return q
+}
+
+// answer may be called from any goroutine. Only the first answer counts.
+func (a *approver) answer(seq int, answer engine.Answer) error {
+	q := a.take(seq)
+	if q == nil || a.ctx.Err() != nil {
+		return engine.ErrNotAsking
+	}
+	q.answer <- answer
+	return nil
 }
 
 // applyAnswer does as the user has answered.
@@ -227,11 +262,14 @@ func (a *approver) applyAnswer(ctx context.Context, p *proposal, answer engine.A
 	choice := answer.Choice
 	isAlways := choice == engine.AlwaysInSession || choice == engine.AlwaysInWorkspace
 	switch {
+	case choice == engine.YesToAll:
+		return allowed(byUser, string(choice))
 	case choice == engine.Yes, isAlways && len(always) == 0, choice == engine.Edited && answer.Text == p.action.Subject:
 		return allowed(byUser, string(engine.Yes))
 	case isAlways && p.action.Effect == tools.Write:
 		if !runsUnasked(a.Settings.Approval(), tools.Write) {
-			a.Settings.SetApproval(engine.ApproveEdits)
+			a.Settings.Change(func(setup *journal.Setup) { setup.Approval = string(engine.ApproveEdits) })
+			a.Settings.Record()
 		}
 		return allowed(byUser, fmt.Sprintf("%s: %s", engine.AlwaysInSession, engine.ApproveEdits))
 	case isAlways:

@@ -92,7 +92,7 @@ func (s *state) restart(ctx context.Context, why string) bool {
 		s.Log.Record(journal.Hint{Text: "Your changes for this request did not work, and have been put back. Start again."})
 	}
 	for _, event := range session.Conversation {
-		if hint, _ := event.Body.(journal.Hint); event.Seq >= start.Seq && strings.HasPrefix(hint.Text, checksLead) {
+		if hint, _ := event.Body.(journal.Hint); event.Seq >= start.Seq && hint.About == journal.AboutChecks {
 			s.Log.Record(hint)
 		}
 	}

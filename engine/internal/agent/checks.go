@@ -15,8 +15,6 @@ import (
 	"agent/reins/tools/secret"
 )
 
-const checksLead = "The task is done only when:"
-
 // updateChecks journals what the user requires, if that has changed, and tells the model.
 // A resumed task keeps its own checks beside the config's, until the user sets them outright.
 func (s *state) updateChecks() {
@@ -37,7 +35,7 @@ func (s *state) updateChecks() {
 	}
 	s.Log.Record(now)
 	if demands := describeChecks(now); demands != "" {
-		s.Log.Record(journal.Hint{Text: checksLead + demands})
+		s.Log.Record(journal.Hint{About: journal.AboutChecks, Text: "The task is done only when:" + demands})
 	}
 }
 

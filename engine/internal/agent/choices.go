@@ -67,7 +67,7 @@ func lastResult(session journal.Session) (step journal.Step, found bool) {
 func (s *state) unneededTools(session journal.Session, functions map[string][]string) []string {
 	unneeded := slices.Clone(s.guards.UnneededTools(session))
 	switch {
-	case partNeedsNoFileTool(session):
+	case partNeedsNoFileTool(session), s.Settings.Planning():
 		return append(unneeded, guard.FileTools...)
 	case awaitsNewFiles(session): // an edit could only spoil what they are made from
 		return append(unneeded, "edit_file", "edit_function")
@@ -192,7 +192,7 @@ func seenFunctions(session journal.Session) map[string][]string {
 // a write that is refused tells the model to read or edit the file.
 func openablePaths(ctx context.Context, session journal.Session) []string {
 	listed := listFiles(ctx, session.Task.Workspace)
-	if !listed.isWhole {
+	if !listed.isWhole || session.Setup.Folders != nil {
 		return nil
 	}
 	paths := slices.DeleteFunc(listed.files, isPlaceholder)

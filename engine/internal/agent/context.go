@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,26 +40,36 @@ type contextLoader struct {
 // load comes before each round. A skill that the user has named comes last, where a model follows it best.
 func (c *contextLoader) load(ctx context.Context) error {
 	c.updateTools()
-	if err := c.loadForMessages(ctx); err != nil {
+	messages := newMessages(c.Log.State().Conversation)
+	if err := c.loadForMessages(ctx, messages); err != nil {
 		return err
 	}
 	err := c.loadInvokedSkills(ctx)
 	c.updateChecks()
+	c.updatePlanning(messages != nil)
 	return err
+}
+
+// updateSituation tells the model of a new day, branch or folder. A new system message would lose the prompt cache.
+func (c *contextLoader) updateSituation() {
+	session := c.Log.State()
+	if now := c.Log.Mask.Hide(c.Prompt.Place().Situation()); now != cmp.Or(session.LastHint(journal.AboutSituation).Text, session.Prefix.Situation) {
+		c.Log.Record(journal.Hint{About: journal.AboutSituation, Text: now})
+	}
 }
 
 // loadForMessages adds to a new message what the model should know at once: the checks, the files that it names with @,
 // and for a guided model, the workspace.
-func (c *contextLoader) loadForMessages(ctx context.Context) error {
+func (c *contextLoader) loadForMessages(ctx context.Context, messages []string) error {
 	session := c.Log.State()
-	messages := newMessages(session.Conversation)
 	c.updateChecks()
 	if len(messages) == 0 {
 		return nil
 	}
-	if session.Prefix.Mode == toolset.Guided && c.Config.Guards.EarlyStop > 0 && !c.Log.State().Required.Settles() {
+	if session.Prefix.Mode == toolset.Guided && c.Config.Guards.EarlyStop > 0 && !c.Log.State().Required.Settles() && !c.Settings.Planning() {
 		c.form(ctx) // now, so that the tools can be narrowed
 	}
+	c.updateSituation()
 	latest, attached := messages[len(messages)-1], mention.Attached(strings.Join(messages, "\n"), session.Task.Workspace)
 	c.memory.AddRecalled(ctx, latest)
 	if c.Tools.LoadNamed(latest); c.Tools.TakeLoaded() {
@@ -68,8 +79,8 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 		return c.attach(ctx, attached)
 	}
 	listed := listFiles(ctx, session.Task.Workspace)
-	if hint := overview(ctx, session.Task.Workspace, latest, listed); session.Prefix.Offers("list_files") && lastListing(session.Conversation) != hint {
-		c.Log.Record(journal.Hint{Text: hint})
+	if hint := overview(ctx, session.Task.Workspace, latest, listed); session.Prefix.Offers("list_files") && session.LastHint(journal.AboutListing).Text != hint {
+		c.Log.Record(journal.Hint{About: journal.AboutListing, Text: hint})
 	}
 	named := mention.Named(latest, session.Task.Workspace, listed.files)
 	if err := c.attach(ctx, attached); err != nil {
@@ -78,7 +89,7 @@ func (c *contextLoader) loadForMessages(ctx context.Context) error {
 	if err := c.showTables(ctx, named, listed.files); err != nil {
 		return err
 	}
-	if err := c.readNamed(ctx, named, listed.files, attached); err != nil {
+	if err := c.readNamed(ctx, named, listed.files, attached); err != nil || c.Settings.Planning() {
 		return err
 	}
 	if err := c.runBaseline(ctx, named); err != nil {

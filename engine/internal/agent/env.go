@@ -17,8 +17,8 @@ const (
 func (s *state) env() tools.Env {
 	session := s.Log.State()
 	return tools.Env{
-		Workspace: session.Task.Workspace, Environ: s.Environ(), Timeout: s.Config.ToolTimeout, MaxOutput: s.outputLimit(),
-		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(s.Log.Events()) },
+		Workspace: session.Task.Workspace, Added: session.Setup.Folders, Environ: s.Environ(), Timeout: s.Config.ToolTimeout, MaxOutput: s.outputLimit(),
+		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(s.Log.Recent()) },
 		Mask: s.Log.Mask, Sandbox: s.Config.Sandbox, Session: s.Tools.State, Memory: s.memory.ForTool(), Live: s.Log.ShowOutput,
 	}
 }

@@ -40,8 +40,8 @@ type gate struct {
 	checking string // the command that is being staged as a check
 }
 
-// pass takes one of the model's calls through the gate.
-func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool) error {
+// pass takes one of the model's calls through the gate. later is those that follow it in its reply.
+func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool, later ...journal.Call) error {
 	if err := cmp.Or(context.Cause(ctx), g.budget.beforeCall()); err != nil {
 		return err
 	}
@@ -67,7 +67,21 @@ func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool) error {
 		g.recordResult(call, unusable(err))
 		return nil
 	}
-	return g.decideAndRun(ctx, proposal{call: call, action: action, objection: g.objection(ctx, call, action)})
+	if action.Change != nil && g.needsInstructions(action.Change.Path) {
+		g.recordResult(call, instructionsFirst)
+		g.giveInstructions([]string{action.Change.Path})
+		return nil
+	}
+	if err := g.decideAndRun(ctx, proposal{call: call, action: action, objection: g.objection(ctx, call, action), later: later}); err != nil {
+		return err
+	}
+	g.giveInstructions(filesOf(g.step(call.ID)))
+	return nil
+}
+
+func (g *gate) step(call string) journal.Step {
+	session := g.Log.State()
+	return *session.Step(call)
 }
 
 // stage makes a call on the model's behalf, such as a read of a file that the user has named.
@@ -226,6 +240,9 @@ func (g *gate) execute(ctx context.Context, call string, action tools.Action, in
 		result.Output, result.ExitCode, ran.Next = strings.TrimSuffix(result.Output, "\n")+"\n"+found.PutBack, nil, nil
 	case ran.Silent && !ran.Failed && action.Effect != tools.Read && err == nil:
 		result.Output += "\n" + changes.Effect(found.Changes, len(intent.Uncovered) > 0)
+	}
+	if len(g.Config.AfterChange) > 0 && err == nil && ctx.Err() == nil && !g.step(call).Staged {
+		err = g.runHooks(ctx, call, found.Changes, &result)
 	}
 	return result, ran.Next, err
 }

@@ -20,6 +20,11 @@ func (t *Task) loop(ctx context.Context) error {
 	if err := t.Log.Commit(); err != nil {
 		return err
 	}
+	if plan, isOpen := t.openPlan(); isOpen {
+		if complete, err := t.verifier.propose(ctx, plan.Text); complete || err != nil {
+			return err
+		}
+	}
 	for {
 		if err := t.beginRound(ctx); err != nil {
 			return err
@@ -61,9 +66,12 @@ func (t *Task) beginRound(ctx context.Context) error {
 
 // act passes the reply's calls through the gate, and then lets the guards see how the round went.
 func (t *Task) act(ctx context.Context, reply journal.Reply) error {
+	whole := len(reply.Calls)
+	if reply.CutOff {
+		whole--
+	}
 	for i, call := range reply.Calls {
-		cutOff := reply.CutOff && i == len(reply.Calls)-1
-		if err := t.gate.pass(ctx, call, cutOff); err != nil {
+		if err := t.gate.pass(ctx, call, i >= whole, reply.Calls[min(i+1, whole):whole]...); err != nil {
 			return err
 		}
 	}

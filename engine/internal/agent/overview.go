@@ -8,7 +8,6 @@ import (
 
 	"agent/reins/engine/internal/repomap"
 	"agent/reins/engine/internal/workspace/snapshot"
-	"agent/reins/store/journal"
 	"agent/reins/tools/builtin"
 )
 
@@ -78,13 +77,4 @@ func listing(listed fileList) string {
 		text += ", and more"
 	}
 	return listingLead + text
-}
-
-func lastListing(conversation []journal.Event) string {
-	for _, event := range slices.Backward(conversation) {
-		if hint, isHint := event.Body.(journal.Hint); isHint && strings.HasPrefix(hint.Text, listingLead) {
-			return hint.Text
-		}
-	}
-	return ""
 }

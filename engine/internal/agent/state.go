@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"agent/reins/engine"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/model"
@@ -27,6 +28,8 @@ type state struct {
 	failedChecks int  // how many answers have been rejected because a check failed
 	failedAt     *int // how many steps the task had made when the user's checks last failed
 
+	onlyRead bool // the approval mode was read when the tools were last chosen
+
 	progress      progress
 	cannotRestart bool // the present attempt could not be taken back, so it is the last
 }
@@ -39,17 +42,20 @@ func (s *state) loadModel(ctx context.Context) error {
 		return err
 	}
 	s.model, s.guards, s.failedChecks = found, guard.New(s.Config.Guards, s.Log.State()), 0
+	s.onlyRead = s.Settings.Approval() == engine.ApproveRead
 	s.Prompt.Update(ctx, found)
 	return nil
 }
 
 func (s *state) isGuided() bool { return s.Log.State().Prefix.Mode == toolset.Guided }
 
-// updateTools brings the tools on offer, and the folders that may be read, up to date with skills and plugins.
+// updateTools brings the tools on offer, and the folders that may be read, up to date with skills, plugins and the approval mode.
 func (s *state) updateTools() {
-	if len(s.Config.Skills)+len(s.Config.Plugins) == 0 {
+	onlyReads := s.Settings.Approval() == engine.ApproveRead
+	if len(s.Config.Skills)+len(s.Config.Plugins) == 0 && onlyReads == s.onlyRead {
 		return
 	}
+	s.onlyRead = onlyReads
 	s.Tools.OpenSkillFolders()
 	s.Tools.ReportPlugins()
 	if s.model != nil {

@@ -16,10 +16,7 @@ import (
 
 // This file holds a guided model to the files that a request wants written. Left alone, it edits whichever it has just read, and stops.
 
-const (
-	maxTargetChoices = 12
-	missingLead      = "The request needs a file that is not there: "
-)
+const maxTargetChoices = 12
 
 // listTargets has the model pick the files to write, if the request names several, or one that is not there yet.
 // named is those that are there.
@@ -47,7 +44,7 @@ func (s *state) listTargets(ctx context.Context, named []string, listed fileList
 // noteMissingSource tells the model if it is to copy or move from a file that is nowhere. It would make the content up.
 func (s *state) noteMissingSource(ctx context.Context, absent []string, listed fileList) {
 	if missing := slices.DeleteFunc(s.sortFiles(ctx, absent, false).Read, listed.mayHave); len(missing) > 0 {
-		s.Log.Record(journal.Hint{Text: missingLead + strings.Join(missing, ", ") + ". Say so."})
+		s.Log.Record(journal.Hint{About: journal.AboutMissingFile, Text: "The request needs a file that is not there: " + strings.Join(missing, ", ") + ". Say so."})
 	}
 }
 
@@ -74,7 +71,7 @@ func (s *state) sortFiles(ctx context.Context, files []string, setsTargets bool)
 // If the file is not needed after all, the verdict sends the model back with its tools.
 func lacksSource(session journal.Session) bool {
 	hint, _ := session.Conversation[len(session.Conversation)-1].Body.(journal.Hint)
-	return strings.HasPrefix(hint.Text, missingLead)
+	return hint.About == journal.AboutMissingFile
 }
 
 func latestMessage(session journal.Session) string { return session.Messages[len(session.Messages)-1] }

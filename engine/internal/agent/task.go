@@ -6,10 +6,15 @@
 //	choices.go   what a guided model's next reply may be
 //	gate.go      the one way from a call to its effect
 //	approval.go  whether a call may run, by the rules, the mode or the user
+//	together.go  approving several calls of a reply at once
+//	folders.go   a folder's own instructions
+//	hooks.go     the user's commands that follow a change
+//	plan.go      plan mode, in which an answer is a proposal
 //	verdict.go   whether an answer completes the task, by the checks and by the form (form.go)
 //	baseline.go  the check's first run, before any change
 //	attempts.go  starting afresh, when the model has failed to mend its work
 //	parts.go     a request of several steps, one at a time
+//	settings.go  what the user can change while a task runs
 //	state.go     what all of these share: the model and the guards
 package agent
 
@@ -19,7 +24,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync/atomic"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/changes"
@@ -50,30 +54,6 @@ type Session struct {
 	Origin    func() string                             // the workspace that facts and saved rules belong to
 	Facts     func(embedFailed func(error)) memory.Bank // that workspace's
 }
-
-// Settings is what the user can change while a task runs.
-type Settings struct {
-	config   *engine.Config
-	approval atomic.Pointer[engine.ApprovalMode] // nil until it is set
-	checks   atomic.Pointer[journal.Required]    // likewise
-}
-
-// NewSettings starts with the config's.
-func NewSettings(config *engine.Config) *Settings { return &Settings{config: config} }
-
-// Approval returns what runs unasked.
-func (s *Settings) Approval() engine.ApprovalMode {
-	return *cmp.Or(s.approval.Load(), &s.config.Approve)
-}
-
-// SetApproval holds from the next call on.
-func (s *Settings) SetApproval(mode engine.ApprovalMode) { s.approval.Store(&mode) }
-
-// Checks returns what must hold before a task is complete.
-func (s *Settings) Checks() journal.Required { return *cmp.Or(s.checks.Load(), &s.config.Checks) }
-
-// SetChecks replaces them, for the unfinished task too.
-func (s *Settings) SetChecks(checks journal.Required) { s.checks.Store(&checks) }
 
 // Task is one stretch of work on a task: from its start or a resume until it next stops.
 type Task struct {
@@ -149,5 +129,7 @@ func (t *Task) Halt(stop error) { t.halt(stop) }
 // Halted reports whether it has been told to.
 func (t *Task) Halted() bool { return t.ctx.Err() != nil }
 
-// Answer settles the call that is waiting for approval. An answer to any other call is ignored.
-func (t *Task) Answer(call string, answer engine.Answer) { t.gate.approver.answer(call, answer) }
+// Answer settles the question that waits, if that is the one with this Seq.
+func (t *Task) Answer(question int, answer engine.Answer) error {
+	return t.gate.approver.answer(question, answer)
+}

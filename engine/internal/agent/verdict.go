@@ -33,6 +33,9 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	if verdict := v.guards.Answer(v.Log.State(), answer); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
 	}
+	if v.onlyPlans() {
+		return v.propose(ctx, answer.Text)
+	}
 	if verdict := v.judgeFailure(); verdict.Guard != "" {
 		return false, v.applyGuard(ctx, verdict)
 	}

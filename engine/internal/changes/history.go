@@ -30,7 +30,7 @@ func (h History) WhileIdle(work func() error) error {
 }
 
 // settledEvents includes what a running command, or one during which reins was killed, has changed so far.
-func (h History) settledEvents() []journal.Event {
+func (h History) settledEvents() ([]journal.Event, error) {
 	h.tracker.ScanIfBusy()
 	return h.tracker.Events()
 }
@@ -42,7 +42,11 @@ func (h History) Changes(task string) (engine.Changes, error) {
 
 // AllChanges implements engine.Files.
 func (h History) AllChanges() (engine.Changes, error) {
-	r, err := h.tracker.planUndo(In(h.settledEvents()), nil, false)
+	events, err := h.settledEvents()
+	if err != nil {
+		return engine.Changes{}, err
+	}
+	r, err := h.tracker.planUndo(In(events), nil, false)
 	if err == nil && len(r.nets) == 0 {
 		err = engine.ErrNoChanges
 	}
@@ -56,7 +60,11 @@ func (h History) Diff(changes []journal.Change) []engine.FileChange {
 
 // WritePatch implements engine.Files.
 func (h History) WritePatch(out io.Writer, task string) ([]engine.Omitted, error) {
-	l, _, err := findTask(h.settledEvents(), task)
+	events, err := h.settledEvents()
+	if err != nil {
+		return nil, err
+	}
+	l, _, err := findTask(events, task)
 	if err != nil {
 		return nil, err
 	}
@@ -65,15 +73,23 @@ func (h History) WritePatch(out io.Writer, task string) ([]engine.Omitted, error
 
 // WriteWholePatch implements engine.Files.
 func (h History) WriteWholePatch(out io.Writer) ([]engine.Omitted, error) {
-	return h.tracker.Workspace().Patch(out, journal.Net(In(h.settledEvents())))
+	events, err := h.settledEvents()
+	if err != nil {
+		return nil, err
+	}
+	return h.tracker.Workspace().Patch(out, journal.Net(In(events)))
 }
 
 // Checkpoints implements engine.Files.
-func (h History) Checkpoints() (all []engine.Checkpoint) {
+func (h History) Checkpoints() (all []engine.Checkpoint, err error) {
+	events, err := h.settledEvents()
+	if err != nil {
+		return nil, err
+	}
 	var changes [][]journal.Change
 	uncounted := map[int]bool{}
 	var assumed assumedChanges
-	for _, event := range h.settledEvents() {
+	for _, event := range events {
 		made := assumed.madeBy(event)
 		switch body := event.Body.(type) {
 		case journal.Message:
@@ -90,5 +106,5 @@ func (h History) Checkpoints() (all []engine.Checkpoint) {
 			all[i].Changed.Added, all[i].Changed.Removed = 0, 0
 		}
 	}
-	return all
+	return all, nil
 }

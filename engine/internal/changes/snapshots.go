@@ -38,9 +38,9 @@ func NewSnapshots(dataDir string, sessions *store.Store) *Snapshots {
 }
 
 // WarmUp takes a snapshot while the model reads its prompt. A fault is left for the first call that needs one to report.
-func (s *Snapshots) WarmUp(files *workspace.Workspace) {
+func (s *Snapshots) WarmUp(files *workspace.Workspace, added []string) {
 	s.working.Go(func() {
-		if _, err := files.Scan(s.ctx); err == nil {
+		if _, err := files.Scan(s.ctx, added...); err == nil {
 			_ = s.Tidy(s.ctx) // the next task tries again
 		}
 	})

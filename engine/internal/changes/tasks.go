@@ -205,7 +205,7 @@ func EventsBefore(events []journal.Event, message int) (history []journal.Event,
 
 func leadsToAMessage(body journal.Body) bool {
 	switch body := body.(type) {
-	case journal.Started, journal.Granted, journal.Notice:
+	case journal.Started, journal.Granted, journal.Setup, journal.Notice:
 		return true
 	case journal.Moved:
 		return body.To == journal.Parsing

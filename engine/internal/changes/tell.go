@@ -76,7 +76,7 @@ func isGits(net journal.NetChange) bool { return net.Git }
 // newsOf is what the model is told of an undo.
 func newsOf(log *eventlog.Log, done journal.Undone) string {
 	names := namesOf(done.Changes)
-	isOfARewind := slices.ContainsFunc(log.Events(), func(event journal.Event) bool {
+	isOfARewind := slices.ContainsFunc(log.Recent(), func(event journal.Event) bool {
 		undo, isUndo := event.Body.(journal.Undone)
 		return isUndo && undo.Task == done.Task && undo.Rewind > 0
 	})

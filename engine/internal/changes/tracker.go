@@ -2,7 +2,6 @@ package changes
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -41,12 +40,13 @@ func (t *Tracker) Workspace() *workspace.Workspace {
 
 // Caller names a call of the present task to the snapshots.
 func (t *Tracker) Caller(call string) workspace.Caller {
-	task := t.log.Task()
-	return workspace.Caller{Session: task.Session, Task: task.Task, Call: call, TaskBegan: task.Started}
+	session := t.log.State()
+	task := session.Task
+	return workspace.Caller{Session: task.Session, Task: task.Task, Call: call, TaskBegan: task.Started, Added: session.Setup.Folders}
 }
 
 // WarmUp takes a snapshot in the background, so that the first command need not wait for one.
-func (t *Tracker) WarmUp() { t.snapshots.WarmUp(t.Workspace()) }
+func (t *Tracker) WarmUp() { t.snapshots.WarmUp(t.Workspace(), t.log.State().Setup.Folders) }
 
 // Watch is the time during which one call, or the checks, may change files. The zero Watch finds nothing.
 type Watch struct {
@@ -158,7 +158,7 @@ func (t *Tracker) explainWait() (done func()) {
 // Uncovered says what a command could change beyond undo, for a user who is to approve it.
 func (t *Tracker) Uncovered(ctx context.Context) []string {
 	defer t.explainWait()()
-	gaps, _ := t.Workspace().Scan(ctx) // if no snapshot can be taken, the call will not run
+	gaps, _ := t.Workspace().Scan(ctx, t.log.State().Setup.Folders...) // if no snapshot can be taken, the call will not run
 	return gaps
 }
 
@@ -207,7 +207,7 @@ func (t *Tracker) Collect(at time.Time) (found Collected) {
 	kept := Net(found.Changes)
 	t.Protection.pointOut(t.Workspace(), kept)
 	for _, change := range kept {
-		t.log.Mask.ReadFile(filepath.Join(t.log.Task().Workspace, change.Path))
+		t.log.Mask.ReadFile(t.Workspace().Abs(change.Path))
 	}
 	return found
 }
@@ -226,7 +226,7 @@ func (t *Tracker) recordsAfter(session journal.Session, at time.Time) (events []
 }
 
 // Events is the journal as it will be once its owner has collected. Any goroutine may call it.
-func (t *Tracker) Events() []journal.Event {
-	events, session := t.log.Snapshot()
-	return append(events, t.recordsAfter(session, session.Task.Updated)...)
+func (t *Tracker) Events() ([]journal.Event, error) {
+	events, session, err := t.log.Whole()
+	return append(events, t.recordsAfter(session, session.Task.Updated)...), err
 }

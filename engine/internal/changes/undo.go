@@ -13,12 +13,17 @@ import (
 
 // PreviewUndo implements engine.Files.
 func (h History) PreviewUndo(options engine.UndoOptions) (engine.Changes, error) {
-	changes, r, err := h.reviewUndo(h.settledEvents(), options)
+	h.tracker.ScanIfBusy()
+	changes, r, err := h.reviewUndo(options)
 	changes.Files = r.describe()
 	return changes, err
 }
 
-func (h History) reviewUndo(events []journal.Event, options engine.UndoOptions) (engine.Changes, review, error) {
+func (h History) reviewUndo(options engine.UndoOptions) (engine.Changes, review, error) {
+	events, err := h.tracker.Events()
+	if err != nil {
+		return engine.Changes{}, review{}, err
+	}
 	l, changes, err := findTask(events, options.Task)
 	if err != nil {
 		return changes, review{}, err
@@ -42,7 +47,7 @@ func (h History) Undo(options engine.UndoOptions) (changes engine.Changes, err e
 			return err
 		}
 		var r review
-		if changes, r, err = h.reviewUndo(h.log.Events(), options); err != nil {
+		if changes, r, err = h.reviewUndo(options); err != nil {
 			return err
 		}
 		made := 0
@@ -61,7 +66,8 @@ func (h History) Undo(options engine.UndoOptions) (changes engine.Changes, err e
 
 // PreviewRewind implements engine.Files.
 func (h History) PreviewRewind(message int) (engine.Changes, error) {
-	later, err := changesSince(h.settledEvents(), message)
+	h.tracker.ScanIfBusy()
+	later, err := h.changesSince(message)
 	if err != nil {
 		return engine.Changes{}, err
 	}
@@ -75,7 +81,7 @@ func (h History) Rewind(message int) (changes engine.Changes, err error) {
 		if err := h.FinishUndo(); err != nil {
 			return err
 		}
-		later, err := changesSince(h.log.Events(), message)
+		later, err := h.changesSince(message)
 		if err == nil {
 			changes, err = h.RewindOver(message, later)
 		}
@@ -98,7 +104,11 @@ func (h History) RewindOver(message int, later []journal.Change) (engine.Changes
 	return changes, err
 }
 
-func changesSince(events []journal.Event, message int) ([]journal.Change, error) {
+func (h History) changesSince(message int) ([]journal.Change, error) {
+	events, err := h.tracker.Events()
+	if err != nil {
+		return nil, err
+	}
 	history, _, err := EventsBefore(events, message)
 	return In(events[len(history):]), err
 }
@@ -167,7 +177,7 @@ func (h History) apply(undo journal.Undone) ([]workspace.Step, error) {
 
 // pendingUndo returns the undo that a kill cut short, if there is one.
 func (h History) pendingUndo() (journal.Undone, bool) {
-	for _, event := range slices.Backward(h.log.Events()) {
+	for _, event := range slices.Backward(h.log.Recent()) {
 		if undo, isUndo := event.Body.(journal.Undone); isUndo {
 			return undo, undo.Pending
 		}

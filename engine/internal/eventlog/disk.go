@@ -1,7 +1,9 @@
 package eventlog
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"agent/reins/store"
@@ -10,17 +12,17 @@ import (
 
 // Save commits the events that are not yet on disk. If it fails they are kept, for the next try.
 func (l *Log) Save() error {
-	l.trace.follow(l.Task().Session, l.Events())
+	l.trace.follow(l.Task().Session, l.Recent())
 	l.saving.Lock()
 	defer l.saving.Unlock()
 	l.mu.Lock()
-	task, saved, unsaved := l.state.Task, l.events[:l.saved], slices.Clip(l.events[l.saved:])
+	task, isWhole, saved, unsaved := l.state.Task, l.dropped == 0, l.events[:l.saved], slices.Clip(l.events[l.saved:])
 	l.mu.Unlock()
 	if len(unsaved) == 0 {
 		return nil
 	}
 	err := l.store.Append(task, unsaved)
-	if errors.Is(err, store.ErrStale) { // damage may have taken events that are still known here
+	if errors.Is(err, store.ErrStale) && isWhole { // damage may have taken events that are still known here
 		if err = l.store.Restore(task.Session, saved); err == nil {
 			err = l.store.Append(task, unsaved)
 		}
@@ -31,7 +33,36 @@ func (l *Log) Save() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.saved += len(unsaved)
+	l.dropOld()
 	return nil
+}
+
+// keptEvents is how many stay in memory at the least, so that a long session costs no more than a short one.
+const keptEvents = 2000
+
+// dropOld forgets whole tasks that are on disk. The caller holds saving and mu.
+func (l *Log) dropOld() {
+	if l.saved < 2*keptEvents {
+		return
+	}
+	for cut := l.saved - keptEvents; cut > 0; cut-- {
+		if _, begins := l.events[cut].Body.(journal.Started); begins {
+			l.dropped, l.events, l.saved = l.dropped+cut, slices.Clone(l.events[cut:]), l.saved-cut
+			return
+		}
+	}
+}
+
+// after returns the events after the first skip, given those in memory and how many come before them.
+func (l *Log) after(skip, dropped int, recent []journal.Event) ([]journal.Event, error) {
+	if skip >= dropped {
+		return recent[skip-dropped:], nil
+	}
+	stored, _, err := l.store.Events(l.Task().Session, skip)
+	if len(stored) < dropped-skip {
+		return nil, fmt.Errorf("the start of the session cannot be read: %w", cmp.Or(err, store.ErrNoSession))
+	}
+	return append(stored[:dropped-skip], recent...), nil
 }
 
 // Commit is Save for a task, which must pause if its events cannot be stored.
@@ -46,12 +77,12 @@ func (l *Log) Commit() error {
 // It returns store.ErrBadTail if the journal is damaged and no other process is running the session.
 func (l *Log) CatchUp(claimed bool) error {
 	l.mu.Lock()
-	id, known, fresh, wasElsewhere := l.state.Task.Session, l.events, l.saved < len(l.events), l.live.elsewhere
+	id, dropped, known, fresh, wasElsewhere := l.state.Task.Session, l.dropped, l.events, l.saved < len(l.events), l.live.elsewhere
 	l.mu.Unlock()
 	if fresh { // it has unsaved events, so no other process can have added any
 		return nil
 	}
-	events, owned, err := l.store.Events(id, max(0, len(known)-1))
+	events, owned, err := l.store.Events(id, max(0, dropped+len(known)-1))
 	if err != nil && !errors.Is(err, store.ErrBadTail) {
 		return err
 	}

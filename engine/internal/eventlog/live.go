@@ -54,16 +54,24 @@ func (l *Log) SetRunning(running bool) {
 }
 
 // UpdateSince returns the news for a watcher that has read so many events, and a channel that is closed at the next change.
-func (l *Log) UpdateSince(read int) (engine.Update, <-chan struct{}) {
+func (l *Log) UpdateSince(read int) (engine.Update, <-chan struct{}, error) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	now := l.live
+	now, task, changed, dropped, recent := l.live, l.state.Task, l.changed, l.dropped, slices.Clip(l.events)
+	l.mu.Unlock()
+	events, err := l.after(read, dropped, recent)
 	update := engine.Update{
-		Events: slices.Clip(l.events[read:]), Task: l.state.Task, Draft: now.draft, Output: now.output, Activity: now.activity,
+		Events: events, Task: task, Draft: now.draft, Output: now.output, Activity: now.activity,
 		Since: now.since, Running: now.running, Elsewhere: now.elsewhere,
 	}
 	if !now.running && !now.elsewhere {
 		update.Task = update.Task.Unowned()
 	}
-	return update, l.changed
+	return update, changed, err
+}
+
+// IsElsewhere reports whether another process was running the session at the last look.
+func (l *Log) IsElsewhere() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.live.elsewhere
 }

@@ -1,4 +1,4 @@
-// Package eventlog holds one session's journal in memory. Everything that happens is recorded here first.
+// Package eventlog holds the end of one session's journal in memory. Everything that happens is recorded here first.
 //
 // Recording is instant and cannot fail. Save puts what has gathered on disk in one commit (disk.go), and watchers
 // follow along through a cursor (live.go). states.go has the table of a task's states.
@@ -28,8 +28,9 @@ type Log struct {
 	queue  sync.Mutex // makes sure that a queued message is admitted or withdrawn, and not both
 
 	mu      sync.Mutex
-	events  []journal.Event
-	saved   int // how many of them are on disk
+	dropped int             // how many of the first events are only on disk
+	events  []journal.Event // the rest
+	saved   int             // how many of those are on disk
 	state   journal.Session
 	live    live
 	changed chan struct{} // closed and replaced at each change
@@ -45,17 +46,17 @@ func (l *Log) Record(body journal.Body) {
 	l.Add(journal.Event{Time: time.Now(), Body: body})
 }
 
-// RecordFor adds an event about a call.
-func (l *Log) RecordFor(call string, body journal.Body) {
-	l.Add(journal.Event{Time: time.Now(), Call: call, Body: body})
+// RecordFor adds an event about a call, and returns its Seq.
+func (l *Log) RecordFor(call string, body journal.Body) int {
+	return l.Add(journal.Event{Time: time.Now(), Call: call, Body: body})
 }
 
-// Add hides an event's secrets, gives it its place, task and round, and folds it in.
-func (l *Log) Add(event journal.Event) {
+// Add hides an event's secrets, gives it its place, task and round, and folds it in. It returns its Seq.
+func (l *Log) Add(event journal.Event) int {
 	event.Body = journal.MapText(event.Body, l.Mask.Hide)
 	l.change(func() {
 		task := l.state.Task
-		event.Seq, event.Task, event.Round = len(l.events)+1, task.Task, task.Spent.Rounds
+		event.Seq, event.Task, event.Round = l.dropped+len(l.events)+1, task.Task, task.Spent.Rounds
 		switch body := event.Body.(type) {
 		case journal.Started:
 			event.Task, event.Round = NewID(16), 0
@@ -71,6 +72,7 @@ func (l *Log) Add(event journal.Event) {
 		l.events = append(l.events, event)
 		l.state.Apply(event)
 	})
+	return event.Seq
 }
 
 // Notice tells the user something that the model need not know.
@@ -80,7 +82,7 @@ func (l *Log) Notice(text string) {
 
 // NoticeOnce gives a session one notice that starts with kind.
 func (l *Log) NoticeOnce(kind string, cause error) {
-	given := slices.ContainsFunc(l.Events(), func(event journal.Event) bool {
+	given := slices.ContainsFunc(l.Recent(), func(event journal.Event) bool {
 		notice, _ := event.Body.(journal.Notice)
 		return strings.HasPrefix(notice.Text, kind)
 	})
@@ -130,18 +132,20 @@ func (l *Log) Task() journal.Summary {
 	return l.State().Task
 }
 
-// Events returns the events so far, which any goroutine may read.
-func (l *Log) Events() []journal.Event {
+// Recent returns the latest events, which any goroutine may read. They are at least those of the latest task.
+func (l *Log) Recent() []journal.Event {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clip(l.events)
 }
 
-// Snapshot returns Events and State as of one moment.
-func (l *Log) Snapshot() ([]journal.Event, journal.Session) {
+// Whole returns all the events and their fold, as of one moment.
+func (l *Log) Whole() ([]journal.Event, journal.Session, error) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clip(l.events), l.state
+	dropped, recent, state := l.dropped, slices.Clip(l.events), l.state
+	l.mu.Unlock()
+	events, err := l.after(0, dropped, recent)
+	return events, state, err
 }
 
 // NewID returns that many random bytes, in hex.

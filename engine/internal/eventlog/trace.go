@@ -29,17 +29,29 @@ func (t *Trace) SetProvider(provider string) {
 func (t *Trace) Skip(events []journal.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for ; t.read < len(events); t.read++ {
-		t.reader.Read(events[t.read])
+	for _, event := range t.unread(events) {
+		t.reader.Read(event)
 	}
+}
+
+// unread takes the latest events, and returns those that are new. The caller holds mu.
+func (t *Trace) unread(events []journal.Event) []journal.Event {
+	if len(events) == 0 {
+		return nil
+	}
+	events = events[min(max(t.read-events[0].Seq+1, 0), len(events)):]
+	if len(events) > 0 {
+		t.read = events[len(events)-1].Seq
+	}
+	return events
 }
 
 // follow never waits for the collector.
 func (t *Trace) follow(session string, events []journal.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for ; t.read < len(events); t.read++ {
-		for _, step := range t.reader.Read(events[t.read]) {
+	for _, event := range t.unread(events) {
+		for _, step := range t.reader.Read(event) {
 			step.Session = session
 			t.Log.Step(step)
 			if t.Exporter != nil {

@@ -30,7 +30,7 @@ func NewAnnouncer(log *eventlog.Log, unattended bool) *Announcer {
 
 // Reveal lets the model see one secret, by its placeholder or its name, for as long as the session is open.
 func (a *Announcer) Reveal(name string) error {
-	hidden := a.log.Mask.Secrets(textOf(a.log.Events()))
+	hidden := a.log.Mask.Secrets(textOf(a.log.Recent()))
 	var names []string
 	for _, one := range hidden {
 		if one.Origin == secret.FromConfig {

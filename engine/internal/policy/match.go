@@ -54,7 +54,7 @@ func (r Rules) Allows(ctx context.Context, env tools.Env, action tools.Action) (
 			always = []string{toolWord + " " + action.Source.Tool}
 		}
 	case action.Command:
-		used, missing := shell.Allowed(ctx, action.Subject, env.Workspace, env.Environ, r.commands)
+		used, missing := shell.Allowed(ctx, action.Subject, env.Workspace, env.Environ, r.commands, env.Added...)
 		if rules = strings.Join(used, ", "); len(missing) <= mostOffered {
 			always = missing
 		}

@@ -50,3 +50,15 @@ func (s Saved) Add(rule string) error {
 func (s Saved) Remove(rule string) error {
 	return os.Remove(filepath.Join(s.folder, nameOf(rule)))
 }
+
+// MoveTo hands the rules on to another workspace's.
+func (s Saved) MoveTo(other Saved) error {
+	rules, err := s.List()
+	for _, rule := range rules {
+		err = errors.Join(err, other.Add(rule))
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(s.folder)
+}

@@ -26,10 +26,34 @@ type Builder struct {
 	Tools  *toolset.Set
 	Router *router.Router
 	Warmer *Warmer
+	Setup  func() journal.Setup // the session's, as it is now
+}
+
+// Place is where the session's model works.
+func (b Builder) Place() system.Place {
+	return system.Place{Workspace: b.Log.Task().Workspace, Added: b.Setup().Folders, UserFolder: b.Config.UserFolder}
+}
+
+func (b Builder) offered(bare journal.Prefix) []journal.Tool {
+	return b.Tools.Offered(bare, b.Setup().Approval == string(engine.ApproveRead))
+}
+
+// Instructions lists the files of instructions that the model has, or would have.
+func (b Builder) Instructions() []journal.Instruction {
+	session := b.Log.State()
+	if session.Prefix.Situation == "" {
+		return system.Message("", b.Place(), session.Prefix.Window, b.Log.Mask).Instructions
+	}
+	given := slices.Clone(session.Prefix.Instructions)
+	for _, event := range session.Conversation {
+		hint, _ := event.Body.(journal.Hint)
+		given = append(given, hint.Instructions...)
+	}
+	return given
 }
 
 // Update journals the prefix for a model. A session keeps the one that it has unless the model, the mode,
-// the window or the tools have changed, since a new one loses the server's prompt cache.
+// the window, the tools or its folder have changed, since a new one loses the server's prompt cache.
 func (b Builder) Update(ctx context.Context, m *model.Model) {
 	if b.Tools.AwaitPlugins(ctx); ctx.Err() != nil && len(b.Config.Plugins) > 0 {
 		return // its tools are not all known
@@ -47,8 +71,8 @@ func (b Builder) Update(ctx context.Context, m *model.Model) {
 
 // isStale reports whether the session needs a new prefix for a model.
 func (b Builder) isStale(m *model.Model) bool {
-	old, bare := b.Log.State().Prefix, m.Prefix("", b.Tools.Offered(m.Prefix("", nil)))
-	return old.Model != bare.Model || old.Mode != bare.Mode || old.Window != bare.Window || !slices.EqualFunc(old.Tools, bare.Tools, sameTool)
+	old, bare := b.Log.State().Prefix, m.Prefix("", b.offered(m.Prefix("", nil)))
+	return old.Model != bare.Model || old.Workspace != "" && old.Workspace != b.Log.Task().Workspace || old.Mode != bare.Mode || old.Window != bare.Window || !slices.EqualFunc(old.Tools, bare.Tools, sameTool)
 }
 
 // sameTool compares schemas as the store keeps them, which is without spaces.
@@ -64,8 +88,10 @@ func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
 	if base == "" && bare.Mode == toolset.Guided {
 		base = system.Brief()
 	}
-	message, notice := system.Message(base, system.Place{Workspace: b.Log.Task().Workspace, UserFolder: b.Config.UserFolder}, bare.Window, b.Log.Mask)
-	return m.Prefix(message, b.Tools.Offered(bare)), notice
+	message := system.Message(base, b.Place(), bare.Window, b.Log.Mask)
+	prefix = m.Prefix(message.Text, b.offered(bare))
+	prefix.Workspace, prefix.Situation, prefix.Instructions = b.Log.Task().Workspace, message.Situation, message.Instructions
+	return prefix, message.Notice
 }
 
 // alwaysFits is the size of a message, in tokens, that is sent without first asking the server for its window.

@@ -9,6 +9,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/eventlog"
+	"agent/reins/engine/internal/guard"
 	"agent/reins/engine/internal/model"
 	"agent/reins/engine/internal/router"
 	"agent/reins/store/journal"
@@ -47,12 +48,15 @@ func NewSet(catalog *Catalog, log *eventlog.Log, router *router.Router, outputs 
 func (s *Set) plugins() Plugins { return s.catalog.Plugins(s.log.Task().Workspace) }
 
 // Offered is what a model is told of, given its prefix without tools. What has been loaded comes last, which keeps the most of a prompt cache.
-func (s *Set) Offered(prefix journal.Prefix) (offered []journal.Tool) {
+func (s *Set) Offered(prefix journal.Prefix, onlyReads bool) (offered []journal.Tool) {
 	session := s.log.State()
 	spare := s.config.Tools == nil && prefix.Mode == Guided
 	for _, tool := range s.catalog.builtin.Tools() {
 		if tool.Name == "edit_function" && prefix.Mode != Guided && !slices.Contains(s.config.Tools, tool.Name) {
 			continue // a strong model can copy an old_string
+		}
+		if onlyReads && slices.Contains(guard.FileTools, tool.Name) {
+			continue
 		}
 		if tool.Name == "query" && !session.Prefix.Offers("query") && !s.hasTables() {
 			continue

@@ -203,10 +203,14 @@ func skillFiles(loaded journal.Loaded, text string) string {
 func (s *Set) CheckTrust() error {
 	required := s.log.State().Required
 	due := slices.Concat(required.Commands, required.Outputs)
-	if len(due) == 0 {
+	if len(due) == 0 || len(s.log.State().Skills) == 0 {
 		return nil
 	}
-	for _, event := range s.log.Events() {
+	events, _, err := s.log.Whole()
+	if err != nil {
+		return eventlog.Pause(journal.StoreFault, err.Error())
+	}
+	for _, event := range events {
 		loaded, is := event.Body.(journal.Loaded)
 		if !is || !slices.ContainsFunc(slices.Concat(loaded.Checks.Commands, loaded.Checks.Outputs), func(c string) bool { return slices.Contains(due, c) }) {
 			continue

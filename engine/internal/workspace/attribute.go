@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -77,11 +78,17 @@ func (t *tracker) withDoubts(found []snapshot.Difference, s span, died time.Time
 		return nil
 	}
 	otherRoots := t.busyRoots()
-	changes := make([]journal.Change, len(found))
-	for i, d := range found {
+	changes, outside := make([]journal.Change, 0, len(found)), map[string]bool{}
+	for _, d := range found {
 		path := t.scanner.Abs(d.Path)
+		if filepath.IsAbs(d.Path) { // in an added folder, which may be another session's, or may lie in a second one
+			if outside[path] || !slices.ContainsFunc(append([]string{t.scanner.Git}, s.Added...), func(root string) bool { return Contains(root, path) }) {
+				continue
+			}
+			outside[path] = true
+		}
 		switch {
-		case shared, slices.ContainsFunc(otherRoots, func(root string) bool { return contains(root, path) }):
+		case shared, slices.ContainsFunc(otherRoots, func(root string) bool { return Contains(root, path) }):
 			d.Doubt = doubtOtherTask
 		case s.Background:
 			d.Doubt = BetweenCalls
@@ -90,7 +97,7 @@ func (t *tracker) withDoubts(found []snapshot.Difference, s span, died time.Time
 		case d.Arrived && !d.Git && d.After.Inode == 0 && isOlder(path, s.TaskBegan):
 			d.Doubt = doubtMovedIn
 		}
-		changes[i] = d.Change
+		changes = append(changes, d.Change)
 	}
 	return changes
 }

@@ -167,7 +167,7 @@ func (r repository) isTiedToWorkingFiles() bool {
 
 func (r repository) leaveWorkingFiles(why string) {
 	for i := range r.plan.steps {
-		if step := &r.plan.steps[i]; !step.Git && (path.Base(r.folder) != ".git" || filepath.IsAbs(r.folder) || contains(path.Dir(r.folder), step.Path)) {
+		if step := &r.plan.steps[i]; !step.Git && (path.Base(r.folder) != ".git" || filepath.IsAbs(r.folder) || Contains(path.Dir(r.folder), step.Path)) {
 			r.plan.leaveUnsure(step, why)
 		}
 	}

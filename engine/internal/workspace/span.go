@@ -20,8 +20,9 @@ import (
 type Caller struct {
 	Session   string    `json:"session"`
 	Task      string    `json:"task"`
-	Call      string    `json:"call"`       // empty for the checks
-	TaskBegan time.Time `json:"task_began"` // a file that is older is not one that the task made
+	Call      string    `json:"call"`            // empty for the checks
+	TaskBegan time.Time `json:"task_began"`      // a file that is older is not one that the task made
+	Added     []string  `json:"added,omitempty"` // the further folders that count as its workspace
 }
 
 // span is the part of a Span that is stored, for other processes to see.
@@ -58,6 +59,7 @@ func (w *Workspace) Begin(ctx context.Context, caller Caller) (*Span, error) {
 	t := w.tracker
 	s := &Span{tracker: t, span: span{Caller: caller}}
 	err := t.locked(ctx, func() error {
+		t.added = caller.Added
 		if err := t.scan(ctx, everyPath); err != nil {
 			return err
 		}

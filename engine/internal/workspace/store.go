@@ -17,6 +17,8 @@ package workspace
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -76,14 +78,26 @@ func (s *Store) folders() (dirs []string) {
 
 // Workspace returns the Workspace for a folder, whose path is absolute and has no links in it.
 func (s *Store) Workspace(root string) *Workspace {
-	name := sha256.Sum256([]byte(root))
-	dir := filepath.Join(s.dir(), hex.EncodeToString(name[:12]))
+	dir := s.folderOf(root)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.open[dir] == nil {
 		s.open[dir] = s.workspaceIn(dir, root)
 	}
 	return s.open[dir]
+}
+
+func (s *Store) folderOf(root string) string {
+	name := sha256.Sum256([]byte(root))
+	return filepath.Join(s.dir(), hex.EncodeToString(name[:12]))
+}
+
+// Move hands a workspace's copies on to the path that it has been renamed to. It fails if that path has copies of its own.
+func (s *Store) Move(from, to string) error {
+	if err := os.Rename(s.folderOf(from), s.folderOf(to)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func (s *Store) workspaceIn(dir, root string) *Workspace {
@@ -115,13 +129,14 @@ func gitFolderOutside(root string) string {
 	if root == "" {
 		return ""
 	}
-	if folder := gitrepo.Dir(root); !contains(root, folder) {
+	if folder := gitrepo.Dir(root); !Contains(root, folder) {
 		return folder
 	}
 	return ""
 }
 
-func contains(folder, path string) bool {
+// Contains reports whether a path is a folder, or lies in it. Both are absolute.
+func Contains(folder, path string) bool {
 	rest, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(rest)
 }

@@ -35,6 +35,7 @@ type tracker struct {
 	headHash    pack.Hash
 	otherBytes  int64     // the size of the other workspaces' copies
 	measuredAt  time.Time // when otherBytes was measured
+	added       []string  // the further folders of the session that last began a span, or scanned, in this process
 	retriedGaps bool      // this process has tried again to cover what earlier snapshots did not
 }
 
@@ -77,7 +78,7 @@ func (t *tracker) commit() error {
 	}
 	t.state.Size += added
 	if t.scanner.Root != "" {
-		t.state.Roots = []string{t.scanner.Root, t.scanner.Git}
+		t.state.Roots = append([]string{t.scanner.Root, t.scanner.Git}, t.allAdded()...)
 	}
 	return t.state.write(t.dir)
 }
@@ -117,7 +118,7 @@ func (t *tracker) loadHead() {
 func (t *tracker) scan(ctx context.Context, include func(path string) bool) error {
 	t.loadHead()
 	watching := len(t.state.Spans) > 0
-	next, err := t.scanner.Scan(ctx, t.head, snapshot.Options{Room: t.room(), Watching: watching, Retry: !t.retriedGaps && !watching})
+	next, err := t.scanner.Scan(ctx, t.head, snapshot.Options{Room: t.room(), Watching: watching, Retry: !t.retriedGaps && !watching, Added: t.allAdded()})
 	if err != nil {
 		return err
 	}
@@ -132,6 +133,15 @@ func (t *tracker) scan(ctx context.Context, include func(path string) bool) erro
 	t.head, t.headHash, t.retriedGaps = next, hash, t.retriedGaps || !watching
 	t.state.Head, t.state.Scanned = hash.String(), time.Now()
 	return nil
+}
+
+// allAdded lists the further folders that a scan must cover.
+func (t *tracker) allAdded() []string {
+	added := slices.Clone(t.added)
+	for _, s := range t.state.Spans {
+		added = append(added, s.Added...)
+	}
+	return added
 }
 
 func everyPath(string) bool { return true }
@@ -182,7 +192,7 @@ func (t *tracker) closeSpan(id string) {
 
 // state is what the processes that work in one workspace share.
 type state struct {
-	Roots   []string  `json:"roots"` // the workspace, and its git folder if that lies outside it
+	Roots   []string  `json:"roots"` // the workspace, its git folder if that lies outside it, and added folders
 	Head    string    `json:"head"`  // the last snapshot's hash
 	Scanned time.Time `json:"scanned"`
 	Active  time.Time `json:"active"` // when a span last ended, or files were last restored

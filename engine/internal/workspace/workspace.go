@@ -24,12 +24,16 @@ type Workspace struct {
 // Read returns a file's content, or a link's target, from its copy. Any other kind of file has none.
 func (w *Workspace) Read(file journal.File) ([]byte, error) { return w.contents.read(file) }
 
+// Abs is where the system finds a path that a journal.Change names.
+func (w *Workspace) Abs(name string) string { return w.scanner.Abs(name) }
+
 // Records returns a session's records that come after the one with the given ID, oldest first.
 func (w *Workspace) Records(session, after string) []Record { return w.records.list(session, after) }
 
 // Scan takes a snapshot now, so that the next one has little to read. It returns what that does not cover.
-func (w *Workspace) Scan(ctx context.Context) (uncovered []string, err error) {
+func (w *Workspace) Scan(ctx context.Context, added ...string) (uncovered []string, err error) {
 	err = w.tracker.locked(ctx, func() error {
+		w.tracker.added = added
 		err := w.tracker.scan(ctx, everyPath)
 		uncovered = w.tracker.uncovered()
 		return err

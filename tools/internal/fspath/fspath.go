@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -38,6 +39,11 @@ func Resolve(workspace, path string) Path {
 		return Path{Name: filepath.ToSlash(name), Inside: true, abs: abs, workspace: workspace}
 	}
 	return Path{Name: abs, abs: abs, workspace: workspace}
+}
+
+// IsWithin reports whether the path lies in the workspace, or in one of some further folders that are absolute and have no links in them.
+func (p Path) IsWithin(added []string) bool {
+	return p.Inside || slices.ContainsFunc(added, func(folder string) bool { return Resolve(folder, p.abs).Inside })
 }
 
 // Abs is the absolute path.

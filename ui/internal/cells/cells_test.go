@@ -63,7 +63,7 @@ func TestWrap(t *testing.T) {
 }
 
 func TestBreakKeepsSpaces(t *testing.T) {
-	want := []string{"rm -", "rf  ", "/ 中", "文", ""}
+	want := []string{"rm ", "-rf ", " / ", "中文", ""}
 	if got := cells.Break("rm -rf\t/ 中文\n", 4); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

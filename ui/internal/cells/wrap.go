@@ -39,7 +39,8 @@ func Wrap(s string, width int) []string {
 	return lines
 }
 
-// Break lays out commands and diffs: it fills each line to width cells (2 at the least) and drops nothing.
+// Break lays out commands and diffs: in lines of at most width cells (2 at the least). It drops nothing.
+// It breaks after a space if one lies in the line's second half, and else where the line is full.
 func Break(s string, width int) []string {
 	width = max(width, minWidth)
 	var lines []string
@@ -48,11 +49,28 @@ func Break(s string, width int) []string {
 		rest := expandTabs(line)
 		for more := true; more; more = rest != "" {
 			var head string
-			head, rest = fill(rest, width)
+			head, rest = fillToSpace(rest, width)
 			lines = append(lines, p.draw(head))
 		}
 	}
 	return lines
+}
+
+func fillToSpace(s string, width int) (head, rest string) {
+	place, used, afterSpace := 0, 0, false
+	for at, g := range glyphs(s) {
+		if afterSpace && used > width/2 {
+			place = at
+		}
+		if used += g.width; used > width {
+			if place == 0 || g.text == " " {
+				place = at
+			}
+			return s[:place], s[place:]
+		}
+		afterSpace = g.text == " "
+	}
+	return s, ""
 }
 
 // fillWords splits s at the last good place within width cells.

@@ -32,6 +32,7 @@ type auditedCall struct {
 	Decision  string    `json:"decision"`
 	By        string    `json:"by"`
 	Rule      string    `json:"rule"`
+	From      string    `json:"from"`
 	Reason    string    `json:"reason"`
 	Outcome   string    `json:"outcome"`
 	Note      string    `json:"note"`
@@ -54,6 +55,7 @@ Refused and invalid calls count, and so does undo. The audit stays when a sessio
   effect     ` + strings.Join(auditEffects, ", ") + `
   decision   ` + strings.Join(auditDecisions, ", ") + `
   by, rule   who or what decided, and the rule, mode or key; reason is the user's own
+  from       where the user answered, such as console or reins tasks
   outcome    ` + strings.Join(auditOutcomes, ", ") + `; note says more
 A call that took a further step, such as a redirect, has an entry for each.`,
 		Example: `  reins audit --since 2h

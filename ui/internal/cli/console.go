@@ -123,12 +123,14 @@ func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) erro
 func runConsole(cmd *cobra.Command, options taskOptions, t target, start tui.Options) (err error) {
 	start.Worktrees = worktree.In(t.Engine.DataDir)
 	pool := &clientPool{worktrees: start.Worktrees, byWorkspace: map[string]engine.Client{}}
+	t.Engine.KeepApproval = !cmd.Flags().Changed("approve")
 	pool.configFor = func(workspace string) (engine.Config, error) {
 		if workspace == start.Worktrees.Origin(t.workspace) {
 			return t.Engine, nil
 		}
 		other, err := loadConfig(cmd, options, workspace)
 		other.Engine.Model = t.Engine.Model // the one that the first run settled on
+		other.Engine.KeepApproval = t.Engine.KeepApproval
 		return other.Engine, err
 	}
 	defer func() { err = errors.Join(err, pool.close()) }()

@@ -20,6 +20,8 @@ type taskOptions struct {
 	session    string
 	schemaFile string
 	debug      bool
+	plan       bool
+	added      []string
 }
 
 // settingFlags each set one key of the config.
@@ -68,6 +70,8 @@ func (o *taskOptions) addSettingFlags(cmd *cobra.Command) {
 		}
 	}
 	flags.StringVar(&o.schemaFile, "schema", "", "only when the answer is JSON that fits the JSON Schema in `FILE`")
+	flags.BoolVar(&o.plan, "plan", false, "have the model read and propose a plan, and change nothing until you accept it")
+	flags.StringArrayVar(&o.added, "add-dir", nil, "count `DIR` as part of the workspace; repeatable")
 	flags.BoolVar(&o.debug, "debug", false, "keep the raw requests and replies, without the key")
 	o.addConfigFlag(flags)
 }

@@ -111,7 +111,7 @@ func (t taskSelector) search(use func(taskSearch) error) error {
 }
 
 func (t taskSelector) resolve(stored *store.Store) (search taskSearch, err error) {
-	workspace, err := resolveFolder(t.folder)
+	workspace, err := resolveWorkspace(t.folder)
 	if err != nil {
 		return search, err
 	}

@@ -71,7 +71,7 @@ func addWorkspaceFilter(cmd *cobra.Command) {
 func chosenSessions(cmd *cobra.Command) (sessions []journal.Summary, err error) {
 	workspace := cmd.Flag("workspace").Value.String()
 	if workspace != "" {
-		if workspace, err = resolveFolder(workspace); err != nil {
+		if workspace, err = resolveWorkspace(workspace); err != nil {
 			return nil, err
 		}
 	}

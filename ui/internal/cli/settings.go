@@ -80,7 +80,7 @@ Rules that you have saved for this workspace at an approval are kept apart from 
   reins trust --forget "go test *"`,
 		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error {
-			workspace, err := resolveFolder(options.folder)
+			workspace, err := resolveWorkspace(options.folder)
 			if err != nil {
 				return err
 			}

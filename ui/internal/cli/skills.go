@@ -179,6 +179,9 @@ func showSkill(s skill.Skill) error {
 // checkSkillName returns a usage error if the name is that of a broken skill, or looks like a typo for a skill.
 func checkSkillName(t target, name string) error {
 	names := skillNames(t)
+	for _, command := range t.Engine.Commands {
+		names = append(names, command.Name)
+	}
 	if !skill.IsName(name) || slices.Contains(names, name) {
 		return nil
 	}

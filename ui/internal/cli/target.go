@@ -15,6 +15,7 @@ import (
 
 	"agent/reins/engine"
 	"agent/reins/engine/host"
+	"agent/reins/store"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/worktree"
@@ -48,7 +49,7 @@ func (o *taskOptions) withTarget(run func(cmd *cobra.Command, t target, words []
 
 // findTarget finds the session first, since a reopened one has its own workspace, and so its own settings.
 func findTarget(cmd *cobra.Command, options taskOptions) (t target, err error) {
-	if t.workspace, err = resolveFolder(options.folder); err != nil {
+	if t.workspace, err = resolveWorkspace(options.folder); err != nil {
 		return t, err
 	}
 	named := options.session != "" || cmd.Flags().Changed("session")
@@ -65,7 +66,13 @@ func findTarget(cmd *cobra.Command, options taskOptions) (t target, err error) {
 		return t, err
 	}
 	if past.Session != "" && options.folder != "" && past.Workspace != t.workspace {
-		return t, usagef("session %s works in %s; leave out -C", past.Session, past.Workspace)
+		if exists(past.Workspace) {
+			return t, usagef("session %s works in %s; leave out -C", past.Session, past.Workspace)
+		}
+		if err := withStore(func(stored *store.Store) error { return host.MoveSession(stored, past.Session, t.workspace) }); err != nil {
+			return t, err
+		}
+		past.Workspace = t.workspace
 	}
 	t.session, t.workspace = past.Session, cmp.Or(past.Workspace, t.workspace)
 	t.Config, err = loadConfig(cmd, options, t.workspace)
@@ -81,7 +88,16 @@ func loadConfig(cmd *cobra.Command, options taskOptions, workspace string) (conf
 	if err != nil {
 		return c, usage(err)
 	}
-	c.Engine.Origin = origin
+	c.Engine.Origin, c.Engine.Plan = origin, options.plan
+	for _, folder := range options.added {
+		if folder == "" {
+			return c, usagef("--add-dir must name a folder")
+		}
+		if folder, err = resolveFolder(folder); err != nil {
+			return c, err
+		}
+		c.Engine.Added = append(c.Engine.Added, folder)
+	}
 	if options.debug {
 		c.Engine.Model.Debug = filepath.Join(c.Engine.DataDir, "debug", fmt.Sprint(time.Now().Format("20060102-150405-"), os.Getpid()))
 		for name, profile := range c.Engine.Profiles {
@@ -110,12 +126,28 @@ func resolveFolder(folder string) (string, error) {
 	return path, nil
 }
 
+// resolveWorkspace is resolveFolder for one whose past is needed. If the folder has been renamed, that is brought to it.
+func resolveWorkspace(folder string) (string, error) {
+	workspace, err := resolveFolder(folder)
+	if err != nil {
+		return "", err
+	}
+	from, fault := host.FollowMove(config.DataDir(), workspace)
+	if from != "" {
+		warn("this folder was " + from + ", and its sessions have moved with it")
+	}
+	if fault != nil {
+		warn(fault.Error())
+	}
+	return workspace, nil
+}
+
 // resolvePastFolder is for a filter on stored data, which outlives its folder. "" stays "".
 func resolvePastFolder(folder string) (string, error) {
 	if folder == "" {
 		return "", nil
 	}
-	if path, err := resolveFolder(folder); err == nil {
+	if path, err := resolveWorkspace(folder); err == nil {
 		return path, nil
 	}
 	return filepath.Abs(folder)

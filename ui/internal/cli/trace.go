@@ -109,7 +109,7 @@ func (o traceOptions) task(stored *store.Store) (task journal.Summary, err error
 	if o.id != "" {
 		return taskWithID(stored, o.id)
 	}
-	workspace, err := resolveFolder(o.folder)
+	workspace, err := resolveWorkspace(o.folder)
 	if err != nil {
 		return task, err
 	}

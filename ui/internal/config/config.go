@@ -111,6 +111,7 @@ func Load(from Sources) (Config, error) {
 	c.resolveProfiles()
 	*model = withKey(*model)
 	c.findSkills(from.Workspace)
+	c.findCommands(from.Workspace)
 	c.resolvePlugins(from.Workspace)
 	c.Engine.DataDir, c.Engine.Sandbox.Private = DataDir(), ownFolders()
 	if err := c.startWith(from.Profile, from.Flags); err != nil {

@@ -16,7 +16,7 @@ import (
 // SkillDirs lists the folders that skills are found in, strongest first. The first is beside the user's config.
 func (c *Config) SkillDirs(workspace string) []skill.SearchDir {
 	home, _ := os.UserHomeDir() // without one, its folders are left out
-	return skill.SearchDirs(filepath.Dir(c.Themes), home, workspace)
+	return skill.SearchDirs(c.Engine.UserFolder, home, workspace)
 }
 
 // findSkills loads the skills. One from the workspace gets its scripts and checks only if it is as the user trusted it.

@@ -15,7 +15,7 @@ func TestAFaultNamesItsLineAndWhatIsExpected(t *testing.T) {
 		{"[ui]\napprove = 'all'", `:2: unknown key "approve" in [ui]; did you mean approve, under [policy]?`},
 		{"base_url = 'x'", `:1: unknown key "base_url"; did you mean base_url, under [model]?`},
 		{"\n[budgets]", `:2: unknown key "budgets"; did you mean [budget]?`},
-		{"[weather]", `the tables are budget, checks, guards, memory, model, policy, sandbox, tools, trace, ui`},
+		{"[weather]", `the tables are budget, checks, guards, hooks, memory, model, policy, sandbox, tools, trace, ui`},
 		{"ui.colour = 1", `[ui] has mouse, notify, reasoning, theme`},
 		{`"ui.mouse" = true`, `:1: unknown key "ui.mouse"`},
 		{"ui.mouse = true\nui.mose = true", `:2: unknown key "mose"`},

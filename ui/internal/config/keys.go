@@ -62,6 +62,7 @@ func (c *Config) keys() keys {
 		"policy.deny":           appendTo(&c.Engine.Deny, checkedBy(engine.CheckRule)),
 		"policy.protect":        appendTo(&c.Engine.Protect, checkedBy(engine.CheckProtected)),
 		"policy.reveal":         appendTo(&c.Engine.Reveal, nonBlank),
+		"hooks.after_change":    c.addHooks,
 		"sandbox.mode":          into(&c.Engine.Sandbox.Mode, oneOf(sandboxModes()...)),
 		"sandbox.writable":      appendTo(&c.Engine.Sandbox.Writable, folder),
 		"memory.enabled":        into(&c.Engine.Memory.Enabled, boolean),

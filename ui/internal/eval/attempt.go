@@ -112,7 +112,7 @@ func runSession(ctx context.Context, config engine.Config, workspace, prompt str
 		for _, event := range update.Events {
 			switch body := event.Body.(type) {
 			case journal.Asked:
-				session.Answer(event.Call, autoAnswer(body))
+				_ = session.Answer(event.Seq, autoAnswer(body)) // the task may have run out of time
 			case journal.Reply:
 				end.answer, end.replied = body.Text, end.replied || !body.Staged && !body.Interrupted
 			case journal.Moved:

@@ -42,7 +42,10 @@ func (f Format) Write(w io.Writer, d Document) error {
 // ToFile saves an open session, and returns the new file's path. A relative name is in the session's workspace,
 // and one that ends in .json gets JSON. "", "md" and "json" leave the choice of a name to it.
 func ToFile(session engine.Session, name string) (path string, err error) {
-	past, _ := session.Watch().Next(context.Background()) // the first one neither waits nor fails
+	past, err := session.Watch().Next(context.Background()) // the first one does not wait
+	if err != nil {
+		return "", err
+	}
 	d := Of(session.ID(), past.Events)
 	if len(d.Entries) == 0 {
 		return "", errors.New("there is nothing to export yet")

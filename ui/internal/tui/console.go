@@ -65,6 +65,7 @@ type model struct {
 
 	width, height int
 	openedHelp    *tea.KeyMsg // the character that has just opened the help
+	stopped       bool        // the last key was a Ctrl+C that stopped a task, which may not show yet
 	errorText     string      // shown on the last line until the next key
 	ticking       bool        // a clockTick is on its way
 }

@@ -15,16 +15,19 @@ var (
 	statsKey    = keys.New("console.stats", "tasks, tokens, speed and tool success, as charts", "f3")
 	newKey      = keys.New("console.new", "start a session beside this one", "ctrl+n")
 	helpKey     = keys.New("console.help", "this help, when you are not typing", "?", "f1")
-	quitKey     = keys.New("console.quit", "clear the input; then quit, which pauses running tasks", "ctrl+c")
+	quitKey     = keys.New("console.quit", "stop the task; then clear the input; then quit", "ctrl+c")
 	endKey      = keys.New("console.end", "quit, with nothing typed", "ctrl+d")
 	suspendKey  = keys.New("console.suspend", "suspend reins and its tasks, until the shell's fg", "ctrl+z")
 )
 
 // key acts on the console's own keys, and passes any other to the top screen or the chat.
 func (m *model) key(key tea.KeyMsg) tea.Cmd {
-	current, openedHelp := m.chats.current, m.openedHelp
-	m.errorText, m.openedHelp, m.notifier.lastKey = "", nil, time.Now()
+	current, openedHelp, stopped := m.chats.current, m.openedHelp, m.stopped
+	m.errorText, m.openedHelp, m.stopped, m.notifier.lastKey = "", nil, false, time.Now()
 	switch request := shortcutFor(key); {
+	case quitKey.Matches(key) && !stopped && m.stack.top() == nil && current.Task().State.Active() && !current.Answering():
+		m.stopped = true
+		current.Interrupt()
 	case quitKey.Matches(key):
 		return m.clearOrQuit()
 	case endKey.Matches(key) && !current.Typing() && !m.writingTask():
@@ -91,6 +94,5 @@ func (m *model) mouse(button tea.MouseButton) tea.Cmd {
 	if m.stack.top() != nil {
 		return m.screenKey(tea.KeyMsg{Type: key})
 	}
-	m.chats.current.Scroll(lines)
-	return nil
+	return m.chats.current.Scroll(lines)
 }

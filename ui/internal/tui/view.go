@@ -1,16 +1,20 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 
+	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/widgets"
+	"agent/reins/ui/internal/tui/widgets/attention"
 )
 
 // The smallest window in which an approval can still be read and answered.
@@ -87,4 +91,19 @@ func (m *model) header(width int) string {
 	}
 	folder := label.End(widgets.Place(m.options.Worktrees, m.chats.current.Task().Workspace), width-cells.Width(name+tally)-4)
 	return label.Spread(name+"  "+folder, tally, width)
+}
+
+// Title is the terminal's: whether any of the console's tasks needs the user, and the task that is on the screen.
+func (m *model) Title() string {
+	task := m.chats.current.Task()
+	title := cells.Cut(cmp.Or(task.Goal, filepath.Base(task.Workspace)), 60) + " · reins"
+	switch {
+	case slices.ContainsFunc(append(m.chats.otherTasks(), task), func(task journal.Summary) bool { return task.State == journal.Waiting }):
+		return "needs you: " + title
+	case task.State.Active():
+		return "working: " + title
+	case attention.Halted(task), task.State == journal.Failed:
+		return string(task.State) + ": " + title
+	}
+	return title
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -34,6 +35,9 @@ type Options struct {
 
 	// Watching says that what it finds will count as a call's change, so it may go a little past the limits.
 	Watching bool
+
+	// Added is further folders to cover, each absolute, with no links in it, and outside Root.
+	Added []string
 }
 
 // scan is one walk through the folders.
@@ -80,14 +84,21 @@ func (sc *Scanner) begin(last *Snapshot, options Options) *scan {
 func (s *scan) top(last *Snapshot) *visit {
 	top := &visit{old: &entry{listing: last.top()}, entries: last.top().all()}
 	roots := map[string]string{".": s.Root}
-	names := []string{"."}
-	if name := filepath.ToSlash(s.Git); name != "" {
-		names, roots[name] = append(names, name), s.Git
+	for _, folder := range append([]string{s.Git}, s.Added...) {
+		if folder != "" {
+			roots[filepath.ToSlash(folder)] = folder
+		}
 	}
+	names := slices.Sorted(maps.Keys(roots))
 	for i, name := range names {
 		old := last.top().find(name)
-		root := &visit{path: roots[name], index: i, old: old, self: entry{name: name}, inGit: name != "."}
-		root.rules = sync.OnceValue(func() gitrepo.IgnoreRules { return gitrepo.RulesAbove(s.Root, s.Root) })
+		root := &visit{path: roots[name], index: i, old: old, self: entry{name: name}, inGit: roots[name] == s.Git}
+		root.rules = sync.OnceValue(func() gitrepo.IgnoreRules {
+			if root.inGit {
+				return gitrepo.RulesAbove(s.Root, s.Root)
+			}
+			return gitrepo.RulesAbove(root.path, root.path)
+		})
 		var err error
 		if root.self.stat, err = lstat(root.path); err != nil || !root.self.mode.IsDir() { // it counts as empty
 			root.self.stat, root.gone = stat{mode: fs.ModeDir}, true

@@ -243,3 +243,12 @@ func (s *Snapshot) eachGap(visit func(path string, e *entry) (more bool)) {
 		}
 	}
 }
+
+// FolderIdentity names a folder in a way that renaming does not change. It is "" where the system does not say when it was made.
+func FolderIdentity(path string) string {
+	now, err := lstat(path)
+	if born := BirthTime(path); err == nil && !born.IsZero() {
+		return fmt.Sprintf("%x-%x", now.inode, born.UnixNano())
+	}
+	return ""
+}

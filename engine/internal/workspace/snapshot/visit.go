@@ -121,12 +121,14 @@ func (s *scan) namesIn(v *visit, folder handle, w *worker) ([]string, error) {
 		v.self.gap, v.closed = tooManyEntries, true
 		return nil, nil
 	}
-	skipped := ""
-	if filepath.Dir(s.Skip) == v.path {
-		skipped = filepath.Base(s.Skip)
+	var skipped []string
+	for _, path := range []string{s.Skip, s.Root, s.Git} { // an added folder may hold the other roots
+		if filepath.Dir(path) == v.path {
+			skipped = append(skipped, filepath.Base(path))
+		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name == skipped || strings.HasPrefix(name, tools.TempFilePrefix) || v.inGit && isTransient(name)
+		return slices.Contains(skipped, name) || strings.HasPrefix(name, tools.TempFilePrefix) || v.inGit && isTransient(name)
 	})
 	slices.Sort(names)
 	return append([]string{}, names...), nil

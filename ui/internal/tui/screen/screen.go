@@ -41,6 +41,20 @@ func After[T any](do func() (T, error), apply func(T, error) tea.Cmd) tea.Cmd {
 	}
 }
 
+// Try does I/O outside Update, and if that fails, reports it inside.
+func Try(do func() error, failed func(error)) tea.Cmd {
+	return func() tea.Msg {
+		err := do()
+		if err == nil {
+			return nil
+		}
+		return ApplyMsg(func() tea.Cmd {
+			failed(err)
+			return nil
+		})
+	}
+}
+
 // Later runs then in Update, after a wait.
 func Later(wait time.Duration, then ApplyMsg) tea.Cmd {
 	return tea.Tick(wait, func(time.Time) tea.Msg { return then })

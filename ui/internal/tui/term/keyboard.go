@@ -3,6 +3,7 @@ package term
 import (
 	"bytes"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 const (
 	escapeWait = 50 * time.Millisecond // for the rest of what may be a whole key already, such as Esc
 	stallWait  = 10 * time.Second      // for the rest of anything else
+	burstWait  = 5 * time.Millisecond  // for more, after text and Enter that came at once
+	pasteWait  = 60 * time.Millisecond // for more of a paste that has no brackets
 
 	// maxPaste is how many bytes of a paste are kept. It is well above what a message may hold,
 	// so a paste that has been cut is one that gets refused.
@@ -34,6 +37,10 @@ func (k *keyboard) Read(p []byte) (int, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for len(k.held) > 0 || k.more(nil) {
+		if text := k.barePaste(); text != nil {
+			k.send(tea.KeyMsg{Type: tea.KeyRunes, Paste: true, Runes: bytes.Runes(text)})
+			continue
+		}
 		switch piece := k.next(len(p) - 1); {
 		case string(piece) == ansi.BracketedPasteStart:
 			k.send(tea.KeyMsg{Type: tea.KeyRunes, Paste: true, Runes: bytes.Runes(k.paste())})
@@ -78,6 +85,31 @@ func (k *keyboard) paste() (text []byte) {
 			return text
 		}
 	}
+}
+
+// barePaste takes a paste that the terminal has not marked, or returns nil. It knows one by text that follows an Enter
+// at once, as no typing does. Its lines would otherwise be sent, or run, one by one.
+func (k *keyboard) barePaste() (text []byte) {
+	if n := textRun(k.held); n > 1 && n == len(k.held) && k.held[n-1] == '\r' {
+		k.more(time.After(burstWait))
+	}
+	if run := k.held[:textRun(k.held)]; !bytes.Contains(bytes.TrimRight(run, "\r\n"), []byte("\r")) {
+		return nil
+	}
+	for {
+		part := k.take(textRun(k.held))
+		if text = append(text, part[:min(len(part), maxPaste-len(text))]...); len(k.held) > 0 || !k.more(time.After(pasteWait)) {
+			return text
+		}
+	}
+}
+
+// textRun measures the start of some input that holds no key but text, Tab and Enter.
+func textRun(input []byte) int {
+	if n := bytes.IndexFunc(input, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) || r == ansi.DEL }); n >= 0 {
+		return n
+	}
+	return len(input)
 }
 
 // background waits for the device report, and returns the colour in the reply before it, if any.

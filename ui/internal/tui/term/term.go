@@ -17,6 +17,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	xterm "github.com/charmbracelet/x/term"
 
+	"agent/reins/ui/internal/cells"
 	_ "agent/reins/ui/internal/tui/term/early" // for its init
 )
 
@@ -45,6 +46,9 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 	root := &wrapper{model: model, out: newRenderer(os.Stdout), running: running, stop: stop}
 	err := runProgram(root, root.out,
 		tea.WithContext(running), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(1)) // the least: its frames are not used
+	if root.title != "" {
+		_, _ = root.out.Write([]byte(titleSequence("") + popTitle)) // a terminal with no stack of titles goes back to its default
+	}
 	if cause := context.Cause(running); cause != nil {
 		return root.model, cause
 	}
@@ -68,8 +72,9 @@ type wrapper struct {
 	running context.Context
 	stop    context.CancelCauseFunc
 
-	size *tea.WindowSizeMsg // nothing is drawn until it is known
-	gap  time.Duration      // before the latest message's frame
+	size  *tea.WindowSizeMsg // nothing is drawn until it is known
+	gap   time.Duration      // before the latest message's frame
+	title string             // as last set
 }
 
 func (w *wrapper) Init() tea.Cmd {
@@ -103,6 +108,9 @@ func (w *wrapper) View() string {
 	defer w.catch()
 	if view := w.model.View(); w.size != nil {
 		w.out.show(frame{view, w.size.Width, w.size.Height}, w.gap)
+	}
+	if titled, is := w.model.(Titled); is {
+		w.setTitle(cells.Line(titled.Title()))
 	}
 	return ""
 }

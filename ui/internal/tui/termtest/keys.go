@@ -11,7 +11,6 @@ type Key string
 
 // The keys that are not text.
 const (
-	Enter     Key = "\r"
 	AltEnter  Key = "\x1b\r"
 	Tab       Key = "\t"
 	ShiftTab  Key = "\x1b[Z"
@@ -29,6 +28,9 @@ const (
 	// Esc is followed by a device report, which term.Run ignores. That keeps it from joining the next key
 	// as Alt+key, which no pause could promise on a busy machine.
 	Esc Key = "\x1b" + "\x1b[?62c"
+
+	// Enter has one too, so that the text which a test types straight after it is not taken for a paste.
+	Enter Key = "\r" + "\x1b[?62c"
 )
 
 // Ctrl is a letter pressed with the Control key.

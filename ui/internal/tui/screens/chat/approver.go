@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ type approver struct {
 	theme    *themes.Theme
 	session  engine.Session
 	input    *input.Model // the composer's, which gets a key that proves not to be an answer
+	banner   *banner
 	onAnswer func()
 
 	question *transcript.Question // the latest, even once it is answered
@@ -41,7 +43,8 @@ func (a *approver) update(question *transcript.Question, latest engine.Update) {
 	case question == nil || latest.Task.State != journal.Waiting:
 		a.prompt = nil
 	case question != a.question:
-		a.prompt = approval.New(a.theme, question.Call, question.Asked)
+		a.prompt = approval.New(a.theme, question.Seq, question.Asked)
+		a.prompt.Brief = true
 	}
 	a.question, a.runsHere = question, latest.Running
 }
@@ -133,19 +136,18 @@ func (a *approver) hold(key tea.KeyMsg, option approval.Option) tea.Cmd {
 	}
 	return screen.Later(approval.Hold, func() tea.Cmd {
 		if a.held == held {
-			a.confirmHeld()
+			return a.confirmHeld()
 		}
 		return nil
 	})
 }
 
 // settleHeld lets the key after a held answer decide. Enter confirms it, Esc drops it, and any other makes it text.
-func (a *approver) settleHeld(next tea.KeyMsg) (taken bool) {
+func (a *approver) settleHeld(next tea.KeyMsg) (cmd tea.Cmd, taken bool) {
 	switch {
 	case a.held == nil:
 	case approval.ConfirmKey.Matches(next):
-		a.confirmHeld()
-		return true
+		return a.confirmHeld(), true
 	case approval.BackKey.Matches(next):
 		taken = a.held.option == approval.Workspace
 	default:
@@ -153,22 +155,30 @@ func (a *approver) settleHeld(next tea.KeyMsg) (taken bool) {
 		a.held.prompt.Focused = false
 	}
 	a.held = nil
-	return taken
+	return nil, taken
 }
 
-func (a *approver) confirmHeld() {
+func (a *approver) confirmHeld() (cmd tea.Cmd) {
 	if a.held.prompt == a.prompt {
-		a.send(a.prompt.Choose(a.held.option))
+		cmd = a.send(a.prompt.Choose(a.held.option))
 	}
 	a.held = nil
+	return cmd
 }
 
-func (a *approver) send(answer engine.Answer, done bool) {
-	if done {
-		a.session.Answer(a.prompt.Call, answer)
-		a.prompt = nil
-		a.onAnswer()
+// send brings the prompt back if the answer does not arrive, unless another answer has come first.
+func (a *approver) send(answer engine.Answer, done bool) tea.Cmd {
+	if !done {
+		return nil
 	}
+	prompt, question := a.prompt, a.question
+	a.prompt, answer.From = nil, "console"
+	a.onAnswer()
+	return screen.Try(func() error { return a.session.Answer(prompt.Seq, answer) }, func(err error) {
+		if a.banner.err = "Not answered: " + err.Error(); a.question == question && !errors.Is(err, engine.ErrNotAsking) {
+			a.prompt = prompt
+		}
+	})
 }
 
 func (a *approver) boxKey(key tea.KeyMsg) tea.Cmd {
@@ -178,7 +188,7 @@ func (a *approver) boxKey(key tea.KeyMsg) tea.Cmd {
 	case !approval.ConfirmKey.Matches(key):
 		return a.prompt.Box.Update(key)
 	default:
-		a.send(a.prompt.Submit())
+		return a.send(a.prompt.Submit())
 	}
 	return nil
 }
@@ -215,6 +225,8 @@ func (p *modePicker) next() tea.Cmd {
 }
 
 func (p *modePicker) commit() {
-	p.session.Settings().SetApproval(p.shown())
+	if p.choice != nil {
+		p.session.Settings().SetApproval(*p.choice)
+	}
 	p.choice = nil
 }

@@ -123,7 +123,7 @@ func noteBlock(e *transcript.Entry) *block {
 		return foldedBlock("≡", e.Text, e.Detail)
 	case transcript.Memory:
 		return quietBlock("✎", strings.TrimSuffix(e.Text+"\n"+e.Detail, "\n"))
-	case transcript.RuleAllowed, transcript.SideRequest:
+	case transcript.RuleChange, transcript.SideRequest:
 		return quietBlock("·", e.Text)
 	default:
 		return nil

@@ -3,12 +3,13 @@
 // Start at Model, below, which joins the parts: keys.go says which part gets a key, and view.go where each is drawn.
 //
 //   - conversation turns the session's transcript into blocks (block.go, call.go, diff.go).
+//   - earlier.go forgets the start of a long one, until it is wanted.
 //   - viewport scrolls through the blocks and selects among them, and search finds text in them.
 //   - composer is the input with its completion, and outbox sends what was typed there, in order.
 //   - approver is the call that waits for the user, and modePicker says which calls do.
 //   - overview and statusLine say how the task stands.
 //
-// A new slash command is one row of Commands, in commands.go, with its function beneath.
+// A new slash command is one row of Commands, in commands.go, with its function beneath or in the file for its topic.
 // slash.go parses and completes it from that row.
 package chat
 
@@ -57,9 +58,10 @@ type Model struct {
 	outbox       outbox
 	banner       *banner
 
-	lastKey time.Time
-	warmUps int             // calls of Session.Warm that have yet to return
-	request *screen.Request // one that the root has yet to take
+	lastKey   time.Time
+	warmUps   int             // calls of Session.Warm that have yet to return
+	recalling bool            // the start of the conversation is being read again
+	request   *screen.Request // one that the root has yet to take
 }
 
 // banner is the feedback on the user's last key. The next key clears it.
@@ -71,17 +73,20 @@ type banner struct {
 // New returns the chat of a session, which it follows until ctx ends. notices are shown above the conversation.
 func New(ctx context.Context, theme *themes.Theme, session engine.Session, notices []string) *Model {
 	m := &Model{Session: session, ctx: ctx, theme: theme, cursor: session.Watch(), conversation: newConversation(), banner: &banner{}}
-	past, _ := m.cursor.Next(ctx) // the first one neither waits nor fails
+	past, _ := m.cursor.Next(ctx) // a fault comes again with the next
 	m.viewport = newViewport(theme, m.conversation, m.banner)
 	m.overview = overview{reader: &m.conversation.reader}
 	m.composer = newComposer(ctx, theme, session, past.Task.Workspace)
-	m.approver = approver{theme: theme, session: session, input: m.composer.input, onAnswer: m.viewport.follow}
+	m.approver = approver{theme: theme, session: session, input: m.composer.input, banner: m.banner, onAnswer: m.viewport.follow}
 	m.mode = modePicker{session: session}
 	m.outbox = outbox{composer: m.composer, banner: m.banner, onPost: m.viewport.follow}
 	for _, notice := range notices {
 		m.conversation.add(noticeBlock(notice))
 	}
 	m.apply(past)
+	if settings := session.Settings(); settings.Reopened() {
+		m.conversation.add(noticeBlock(fmt.Sprintf("Reopened with the approval mode that it had: %s. %s.", settings.Approval(), capitalised(modeKey.Hint("changes it")))))
+	}
 	return m
 }
 
@@ -121,6 +126,8 @@ func (m *Model) nextUpdate() tea.Cmd {
 func (m *Model) apply(update engine.Update) {
 	for _, entry := range m.conversation.read(update.Events) {
 		switch entry.Kind {
+		case transcript.TaskStart:
+			m.viewport.freeMemory()
 		case transcript.Message, transcript.Queued:
 			m.composer.input.Remember(entry.Text)
 		case transcript.Fork:

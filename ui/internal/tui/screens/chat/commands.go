@@ -1,16 +1,16 @@
 package chat
 
 import (
+	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
-	"agent/reins/store/journal"
 	"agent/reins/ui/internal/cells"
-	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/export"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/screen"
@@ -32,6 +32,7 @@ func Commands() []Command {
 	return []Command{
 		{"/help", "", "keys and commands", askRoot(screen.Help)},
 		{"/new", "", "start a session beside this one", askRoot(screen.NewSession)},
+		{"/plan", "[TEXT]", "have the model propose a plan first; again to stop", togglePlanning},
 		{"/model", "[NAME]", "switch model or profile", chooseModel},
 		{"/sessions", "", "search and reopen past sessions", askRoot(screen.Sessions)},
 		{"/tasks", "", "every task on this machine, live", askRoot(screen.Tasks)},
@@ -40,12 +41,17 @@ func Commands() []Command {
 		{"/undo", "[ID]", "take back the latest task or rewind", undo},
 		{"/rewind", "", "go back to before one of your messages", rewind},
 		{"/context", "", "show what fills the model's window", showContext},
+		{"/instructions", "", "show the instructions that the model has", showInstructions},
+		{"/init", "", "have the model draft an AGENTS.md", draftInstructions},
 		{"/compact", "", "make room in the window now", compact},
 		{"/check", "[CMD]", "a task is complete only when CMD succeeds", requireCommand},
 		{"/check-output", "CMD", "only when CMD succeeds and prints something", requireOutput},
 		{"/expect", "FILE", "only when FILE exists and is not empty", requireFile},
 		{"/schema", "FILE", "only when the answer fits the JSON Schema in FILE", requireSchema},
 		{"/uncheck", "", "clear the checks", uncheck},
+		{"/permissions", "[CHANGE]", "list the rules, or allow, save, deny or remove one", changeRules},
+		{"/add-dir", "[DIR]", "count another folder as the workspace", addFolder},
+		{"/jobs", "[N]", "show the background commands, or stop one", showJobs},
 		{"/reveal", "NAME", "let the model see a secret that is hidden from it", reveal},
 		{"/find", "[TEXT]", "search the conversation", find},
 		{"/copy", "[code|N]", "copy the latest answer, or a block of its code", copyLatest},
@@ -57,6 +63,9 @@ func Commands() []Command {
 		{"/quit", "", "leave; running tasks are paused", askRoot(screen.Quit)},
 	}
 }
+
+// otherNames is what hands that are used to other programs type.
+var otherNames = map[string]string{"/clear": "/new", "/resume": "/sessions", "/mcp": "/plugins", "/think": "/reasoning", "/exit": "/quit"}
 
 // Usage is the name and its argument.
 func (c Command) Usage() string {
@@ -155,77 +164,6 @@ func compact(m *Model, _ string) tea.Cmd {
 	return inBackground(m, func() (*block, error) { return nil, m.Session.Compact(m.ctx) })
 }
 
-func requireCommand(m *Model, command string) tea.Cmd {
-	return require(m, func(checks *journal.Required) { checks.Commands = with(checks.Commands, command) })
-}
-
-func requireOutput(m *Model, command string) tea.Cmd {
-	return require(m, func(checks *journal.Required) { checks.Outputs = with(checks.Outputs, command) })
-}
-
-func requireFile(m *Model, file string) tea.Cmd {
-	return require(m, func(checks *journal.Required) { checks.Files = with(checks.Files, file) })
-}
-
-func requireSchema(m *Model, file string) tea.Cmd {
-	if file == "" {
-		showChecks(m)
-		return nil
-	}
-	workspace := m.Task().Workspace
-	return screen.After(func() ([]byte, error) { return config.ReadSchema(workspace, file) }, func(schema []byte, err error) tea.Cmd {
-		if err != nil {
-			m.banner.err = err.Error()
-			return nil
-		}
-		return require(m, func(checks *journal.Required) { checks.Schema = schema })
-	})
-}
-
-func uncheck(m *Model, _ string) tea.Cmd {
-	return require(m, func(checks *journal.Required) { *checks = journal.Required{} })
-}
-
-// with leaves the list as it is for an empty item, so that a bare command only shows the checks.
-func with(list []string, item string) []string {
-	if item == "" {
-		return list
-	}
-	return append(slices.Clip(list), item)
-}
-
-func require(m *Model, change func(*journal.Required)) tea.Cmd {
-	checks := m.Session.Settings().Checks()
-	change(&checks)
-	m.Session.Settings().SetChecks(checks)
-	showChecks(m)
-	return nil
-}
-
-const checksUsage = "/check CMD, /check-output CMD, /expect FILE and /schema FILE add one; /uncheck clears them."
-
-func showChecks(m *Model) {
-	checks := m.Session.Settings().Checks()
-	var lines []string
-	for _, command := range checks.Commands {
-		lines = append(lines, command+" succeeds")
-	}
-	for _, command := range checks.Outputs {
-		lines = append(lines, command+" prints something")
-	}
-	for _, file := range checks.Files {
-		lines = append(lines, file+" exists and is not empty")
-	}
-	if checks.Schema != nil {
-		lines = append(lines, "the answer fits the schema")
-	}
-	text := "No checks are set. "
-	if lines != nil {
-		text = "A task here is complete only when:\n  " + strings.Join(lines, "\n  ") + "\n"
-	}
-	addNote(m, quietBlock("·", text+checksUsage))
-}
-
 func reveal(m *Model, name string) tea.Cmd {
 	return inBackground(m, func() (*block, error) {
 		return quietBlock("✓", "The model sees "+name+" from now on, and it is saved with the session."), m.Session.Settings().Reveal(name)
@@ -241,7 +179,7 @@ func exportSession(m *Model, name string) tea.Cmd {
 
 func find(m *Model, query string) tea.Cmd {
 	startSearch(m.viewport, query)
-	return nil
+	return m.recallStart()
 }
 
 func copyLatest(m *Model, which string) tea.Cmd {
@@ -253,66 +191,37 @@ func toggleReasoning(m *Model, _ string) tea.Cmd {
 	if m.banner.info = "Reasoning is shown"; m.viewport.hideReasoning {
 		m.banner.info = "Reasoning is hidden"
 	}
+	m.banner.info += "; think, under [model] in the config, sets how much there is"
 	return nil
 }
 
-// showPlugins shows how each plugin stands, once none is starting, after restarting any that is named.
-func showPlugins(m *Model, name string) tea.Cmd {
-	if name != "" {
-		addNote(m, quietBlock("↺", "Restarting "+name))
-	} else if m.Session.Plugins().Starting() {
-		addNote(m, quietBlock("○", "Waiting for the plugins to start"))
+func togglePlanning(m *Model, request string) tea.Cmd {
+	settings := m.Session.Settings()
+	if settings.SetPlanning(request != "" || !settings.Planning()); request != "" {
+		return m.Send(request)
 	}
+	if m.banner.info = "Plan mode is off"; settings.Planning() {
+		m.banner.info = "Plan mode: the model reads and proposes, and changes nothing until you accept"
+	}
+	return nil
+}
+
+func showJobs(m *Model, number string) tea.Cmd {
 	return inBackground(m, func() (*block, error) {
-		if name != "" {
-			if err := m.Session.Plugins().Restart(name); err != nil {
-				return nil, err
+		if number != "" {
+			job, err := strconv.Atoi(strings.TrimPrefix(number, "%"))
+			if err != nil {
+				return nil, errors.New("/jobs takes the number of the command to stop; alone, it lists them")
 			}
+			return quietBlock("✓", fmt.Sprintf("Stopped %%%d.", job)), m.Session.StopJob(job)
 		}
-		return pluginsBlock(m.Session.Plugins().Await(m.ctx)), nil
+		var lines []string
+		for _, job := range m.Session.Jobs() {
+			lines = append(lines, fmt.Sprintf("%%%d  %s  %s", job.Number, label.Clock(time.Since(job.Started)), cells.Cut(cells.Line(job.Command), 200)))
+		}
+		if lines == nil {
+			return quietBlock("·", "Nothing runs in the background."), nil
+		}
+		return quietBlock("·", strings.Join(lines, "\n")+"\n/jobs N stops one."), nil
 	})
-}
-
-func pluginsBlock(statuses []engine.PluginStatus) *block {
-	if len(statuses) == 0 {
-		return quietBlock("·", "There are no plugins. Add [plugins.NAME] to the config, or trust a workspace's .mcp.json.")
-	}
-	var parts []*block
-	var text strings.Builder
-	for _, status := range statuses {
-		if problem := engine.PluginTrouble(status); problem != "" {
-			parts = append(parts, noticeBlock(problem))
-		} else {
-			parts = append(parts, quietBlock("✓", fmt.Sprintf("%s is %s, with %s", status.Name, status.State, toolsOf(status))))
-		}
-		for _, note := range status.Notes {
-			parts = append(parts, quietBlock("·", status.Name+" "+note))
-		}
-	}
-	parts = append(parts, quietBlock("·", "/plugins NAME restarts one."))
-	for _, part := range parts {
-		text.WriteString(part.text + "\n")
-	}
-	return &block{text: text.String(), draw: func(p painter) (lines []string) {
-		for _, part := range parts {
-			lines = append(lines, part.draw(p)...)
-		}
-		return lines
-	}}
-}
-
-func toolsOf(status engine.PluginStatus) string {
-	const maxNamed = 20
-	var names []string
-	for _, name := range status.Tools[:min(len(status.Tools), maxNamed)] {
-		_, own, _ := strings.Cut(name, "__")
-		names = append(names, own)
-	}
-	if more := len(status.Tools) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	if names == nil {
-		return "no tools"
-	}
-	return strings.Join(names, ", ")
 }

@@ -93,7 +93,7 @@ func (c *composer) suggest() tea.Cmd {
 	before, message, line := c.completion, c.input.Value(), c.input.BeforeCaret()
 	c.closeCompletion()
 	if line == message && couldBeCommand(line) {
-		c.completion = &completion{word: line, items: commandSuggestions(line, c.session.Settings().Skills())}
+		c.completion = &completion{word: line, items: commandSuggestions(line, c.session.Settings().Commands())}
 		return nil
 	}
 	word := mentionAtEnd(line)

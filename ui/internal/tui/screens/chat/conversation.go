@@ -25,9 +25,10 @@ type conversation struct {
 	diffs   []*inlineDiff
 	reports []review.Report // those that wait for their events
 
-	begun   bool          // it has a message, a reply or a call
-	movedAt time.Time     // when the task came to its present state
-	usage   journal.Usage // of the last reply
+	isPartial bool          // its start has been forgotten
+	begun     bool          // it has a message, a reply or a call
+	movedAt   time.Time     // when the task came to its present state
+	usage     journal.Usage // of the last reply
 }
 
 func newConversation() *conversation {

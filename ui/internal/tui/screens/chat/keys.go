@@ -65,12 +65,15 @@ func (m *Model) Key(key tea.KeyMsg) tea.Cmd {
 	idle := time.Since(m.lastKey)
 	armed, warned := m.approver.armed(idle), m.composer.warned
 	m.noteKey()
-	if m.composer.isSecondTab(key, idle) || m.approver.settleHeld(key) {
+	if m.composer.isSecondTab(key, idle) {
 		return nil
+	}
+	if cmd, taken := m.approver.settleHeld(key); taken {
+		return cmd
 	}
 	if cmd, taken := m.viewKey(key); taken {
 		m.composer.closeCompletion()
-		return tea.Batch(cmd, m.viewport.loadDiffs(m.Session))
+		return tea.Batch(cmd, m.viewport.loadDiffs(m.Session), m.recallStart())
 	}
 	if modeKey.Matches(key) {
 		return m.mode.next()
@@ -111,8 +114,7 @@ func (m *Model) viewKey(key tea.KeyMsg) (cmd tea.Cmd, taken bool) {
 func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 	switch {
 	case interruptKey.Matches(key):
-		m.Session.Pause()
-		m.viewport.follow()
+		m.Interrupt()
 	case sendKey.Matches(key):
 		cmd = m.submit(warned)
 	case takeBackKey.Matches(key) && m.mayTakeBack():
@@ -149,7 +151,7 @@ func (m *Model) mayTakeBack() bool {
 func (m *Model) submit(warned bool) tea.Cmd {
 	box := m.composer.input
 	text := box.Value()
-	command, argument, warning := parseCommand(text, m.Session.Settings().Skills())
+	command, argument, warning := parseCommand(text, m.Session.Settings().Commands())
 	if command == nil && warning == "" && !strings.HasPrefix(text, "!") {
 		warning = mentionWarning(box.Typed(), m.Task().Workspace)
 	}
@@ -168,7 +170,13 @@ func (m *Model) submit(warned bool) tea.Cmd {
 	return m.Send(text)
 }
 
-// Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
+// Interrupt pauses the task.
+func (m *Model) Interrupt() {
+	m.Session.Pause()
+	m.viewport.follow()
+}
+
+// Enter notes that// Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
 func (m *Model) Enter() {
 	m.lastKey = time.Now()
 	if prompt := m.approver.prompt; prompt != nil {
@@ -177,17 +185,23 @@ func (m *Model) Enter() {
 }
 
 // Scroll moves the conversation, or the approval if it has the focus.
-func (m *Model) Scroll(lines int) {
+func (m *Model) Scroll(lines int) tea.Cmd {
 	if m.approver.focused() {
 		m.approver.prompt.Scroll(lines, 0)
 	} else {
 		m.viewport.scroll(lines, 0)
 	}
+	return m.recallStart()
+}
+
+// Answering reports whether the keys go to a search, a selection or an answer that has been begun.
+func (m *Model) Answering() bool {
+	return m.approver.midAnswer() || m.viewport.browsing()
 }
 
 // Typing reports whether Clear has anything to give up.
 func (m *Model) Typing() bool {
-	return !m.composer.input.Empty() || m.approver.midAnswer() || m.viewport.browsing()
+	return !m.composer.input.Empty() || m.Answering()
 }
 
 // Clear ends a search or a selection, or else gives up what was being written at a prompt, or else empties the input.

@@ -1,7 +1,9 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ import (
 )
 
 // parseCommand reads a message as a slash command. If it only seems to be meant as one, warning says what is wrong.
-func parseCommand(text string, skills []engine.Skill) (command *Command, argument, warning string) {
+func parseCommand(text string, prompts []engine.Command) (command *Command, argument, warning string) {
 	name := strings.TrimSpace(text)
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, argument = name[:end], strings.TrimSpace(name[end:])
@@ -22,8 +24,10 @@ func parseCommand(text string, skills []engine.Skill) (command *Command, argumen
 		return nil, "", ""
 	}
 	switch command = commandNamed(name); {
+	case command != nil && command.Name != name && hasPrompt(prompts, name): // the user's own hides another name for a command
+		return nil, "", ""
 	case command == nil:
-		return nil, "", unknownCommand(name, skills)
+		return nil, "", unknownCommand(name, prompts)
 	case command.Argument == "" && argument != "":
 		return nil, "", name + " takes nothing after it."
 	default:
@@ -41,18 +45,22 @@ func couldBeCommand(word string) bool {
 
 func commandNamed(name string) *Command {
 	for _, command := range Commands() {
-		if command.Name == name {
+		if command.Name == cmp.Or(otherNames[name], name) {
 			return &command
 		}
 	}
 	return nil
 }
 
-// unknownCommand returns no warning for a skill, which the engine loads, or for a path such as /tmp.
-func unknownCommand(name string, skills []engine.Skill) string {
+func hasPrompt(prompts []engine.Command, name string) bool {
+	return slices.ContainsFunc(prompts, func(prompt engine.Command) bool { return "/"+prompt.Name == name })
+}
+
+// unknownCommand returns no warning for a prompt or a skill, which the engine loads, or for a path such as /tmp.
+func unknownCommand(name string, prompts []engine.Command) string {
 	var names []string
-	for _, skill := range skills {
-		names = append(names, "/"+skill.Name)
+	for _, prompt := range prompts {
+		names = append(names, "/"+prompt.Name)
 	}
 	if _, err := os.Lstat(name); slices.Contains(names, name) || err == nil && name != "/" {
 		return ""
@@ -66,17 +74,22 @@ func unknownCommand(name string, skills []engine.Skill) string {
 	return fmt.Sprintf("There is no %s; /help lists the commands.", name)
 }
 
-// commandSuggestions puts the command or the skill with that very name first. A command hides a skill of its name.
-func commandSuggestions(start string, skills []engine.Skill) (items []suggestion) {
+// commandSuggestions puts the one with that very name first. A command hides a prompt or a skill of its name.
+func commandSuggestions(start string, prompts []engine.Command) (items []suggestion) {
 	for _, c := range Commands() {
 		if strings.HasPrefix(c.Name, start) {
 			runs := c.Argument == "" || c.Argument[0] == '[' || c.Name == start
 			items = append(items, suggestion{text: c.Name + " ", label: c.Usage(), note: c.Help, runs: runs})
 		}
 	}
-	for _, skill := range skills {
-		if name := "/" + skill.Name; strings.HasPrefix(name, start) && commandNamed(name) == nil {
-			items = append(items, suggestion{text: name + " ", label: name, note: cells.Line(skill.Description), runs: name == start})
+	for _, name := range slices.Sorted(maps.Keys(otherNames)) {
+		if len(start) > 1 && strings.HasPrefix(name, start) && !hasPrompt(prompts, name) {
+			items = append(items, suggestion{text: name + " ", label: name, note: commandNamed(name).Help, runs: true})
+		}
+	}
+	for _, prompt := range prompts {
+		if name := "/" + prompt.Name; strings.HasPrefix(name, start) && (commandNamed(name) == nil || otherNames[name] != "") {
+			items = append(items, suggestion{text: name + " ", label: cells.Line(name + " " + prompt.Argument), note: cells.Line(prompt.Description), runs: name == start})
 		}
 	}
 	if i := slices.IndexFunc(items, func(item suggestion) bool { return item.text == start+" " }); i > 0 {

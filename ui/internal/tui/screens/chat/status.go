@@ -20,6 +20,7 @@ type statusLine struct {
 	usage journal.Usage // of the last reply
 	model string        // the one that the next task would use
 	mode  engine.ApprovalMode
+	plans bool
 
 	hints     []string // the most needed last
 	keepHints bool     // facts give way to them
@@ -96,6 +97,9 @@ func (s statusLine) setting(width int) []string {
 		modeStyle = s.theme.Danger
 	}
 	facts := []string{s.theme.Muted.Render(cells.Cut(cells.Line(cmp.Or(model, "no model")), width/3)), modeStyle.Render("approve: " + string(s.mode))}
+	if s.plans {
+		facts[1] = s.theme.Accent.Render("plan mode") + s.theme.Muted.Render(", then ") + facts[1]
+	}
 	if s.task.Mode != "" && s.task.Model == model {
 		facts = append(facts, s.theme.Muted.Render(cells.Line(s.task.Mode)+" calls"))
 	}

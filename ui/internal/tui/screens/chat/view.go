@@ -128,7 +128,7 @@ func (m *Model) footer(width, height int) []string {
 	}
 	status := statusLine{
 		theme: m.theme, task: m.latest.Task, usage: m.conversation.usage, model: m.Session.Settings().Model(), mode: m.mode.shown(),
-		hints: m.keyHints(width), keepHints: m.viewport.browsing(),
+		plans: m.Session.Settings().Planning(), hints: m.keyHints(width), keepHints: m.viewport.browsing(),
 	}
 	return slices.Concat(above, typed, status.view(width, height))
 }
@@ -145,6 +145,8 @@ func (m *Model) placeholder() string {
 		return capitalised(sendKey.Hint("resumes")) + "; a message joins the task"
 	case state == journal.Failed:
 		return capitalised(sendKey.Hint("tries again")) + "; or send a new message"
+	case m.Session.Settings().Planning():
+		return "Say what to plan"
 	default:
 		return "Send a message"
 	}

@@ -34,6 +34,8 @@ type viewport struct {
 	tail   []string  // the lines after the last block
 	height int       // of the last view
 	top    *position // where the user has scrolled to; nil follows the end
+
+	wantsTop bool // the last key asked for the very start
 }
 
 // position is a line of the conversation. It names a block, so that it stays put while more is added below.
@@ -52,12 +54,12 @@ func newViewport(theme *themes.Theme, c *conversation, b *banner) *viewport {
 
 // key takes the keys that move about the conversation: scroll, expand, search, select and copy.
 func (v *viewport) key(key tea.KeyMsg) (cmd tea.Cmd, taken bool) {
-	switch {
+	switch v.wantsTop = topKey.Matches(key); {
 	case pageUpKey.Matches(key):
 		v.scroll(0, -1)
 	case pageDownKey.Matches(key):
 		v.scroll(0, 1)
-	case topKey.Matches(key):
+	case v.wantsTop:
 		v.top = &position{}
 	case bottomKey.Matches(key):
 		v.follow()

@@ -56,8 +56,8 @@ func (a *answerer) follow(task journal.Summary, asked *transcript.Question) tea.
 		a.question = nil
 	case !a.question.is(task, asked):
 		body := asked.Asked
-		body.Always = nil // only the chat offers it
-		a.question = &question{prompt: approval.New(a.theme, asked.Call, body), task: task, seq: asked.Seq, since: time.Now()}
+		body.Always, body.Later = nil, nil // only the chat offers those
+		a.question = &question{prompt: approval.New(a.theme, asked.Seq, body), task: task, seq: asked.Seq, since: time.Now()}
 	}
 	return a.redrawUntilRested()
 }
@@ -113,7 +113,7 @@ func (a *answerer) settle(send bool) {
 	if yes {
 		choice = engine.Yes
 	}
-	session.Answer(q.prompt.Call, engine.Answer{Choice: choice})
+	_ = session.Answer(q.seq, engine.Answer{Choice: choice, From: "dashboard"})
 	a.question, a.answered = nil, q
 }
 

@@ -187,7 +187,7 @@ func caveat(file engine.FileChange) (note string) {
 }
 
 func eventsOf(session engine.Session) []journal.Event {
-	past, _ := session.Watch().Next(context.Background()) // the first one neither waits nor fails
+	past, _ := session.Watch().Next(context.Background()) // the first one does not wait, and what needs the events reports a fault
 	return past.Events
 }
 

@@ -38,7 +38,7 @@ type messageList struct {
 
 // Rewind lists the session's messages, as places to go back to.
 func (h Host) Rewind() tea.Cmd {
-	list := func() ([]engine.Checkpoint, error) { return h.Session.Files().Checkpoints(), nil }
+	list := h.Session.Files().Checkpoints
 	return screen.After(list, func(messages []engine.Checkpoint, _ error) tea.Cmd {
 		if len(messages) == 0 {
 			return h.fail(nothing("This session has no message to go back to"))

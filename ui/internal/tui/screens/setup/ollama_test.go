@@ -70,7 +70,7 @@ func TestTypingOrPastingInstallsNothing(t *testing.T) {
 	c.program("curl", `echo ran > "$HOME/fetched"`)
 	screen := c.start()
 	screen.WaitFor("▸ Install Ollama")
-	screen.Type("\ry")
+	screen.Press(termtest.Enter + "y")
 	screen.WaitFor("y yes")
 	screen.Paste("y")
 	screen.Press(termtest.Esc)

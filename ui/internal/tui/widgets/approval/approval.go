@@ -18,7 +18,8 @@ import (
 
 // Prompt is one question: the whole command or diff, scrolled if it is long.
 type Prompt struct {
-	Call    string
+	Seq     int          // of the question's event
+	Brief   bool         // a plan stands just above it, and is not shown again
 	Focused bool         // by Tab: it takes keys whatever the input holds
 	Box     *input.Model // open while the user writes a command or a reason
 
@@ -35,9 +36,9 @@ type Prompt struct {
 	edited  string // the command that the user would run instead
 }
 
-// New returns the prompt for a call.
-func New(theme *themes.Theme, call string, asked journal.Asked) *Prompt {
-	return &Prompt{Call: call, theme: theme, asked: asked, body: diffview.NewPage(theme, 0)}
+// New returns the prompt for a question.
+func New(theme *themes.Theme, seq int, asked journal.Asked) *Prompt {
+	return &Prompt{Seq: seq, theme: theme, asked: asked, body: diffview.NewPage(theme, 0)}
 }
 
 // Scroll moves by lines, and by pages.
@@ -75,6 +76,10 @@ func (p *Prompt) View(width, height int, hints string) []string {
 
 func (p *Prompt) question() string {
 	switch {
+	case p.isPlan() && p.edited != "":
+		return "Follow your plan?"
+	case p.isPlan():
+		return "Follow this plan?"
 	case p.edited != "":
 		return "Run this instead?"
 	case p.asked.Objection != "":
@@ -87,6 +92,8 @@ func (p *Prompt) question() string {
 		return fmt.Sprintf("Allow %s?", cells.Line(p.asked.Tool))
 	}
 }
+
+func (p *Prompt) isPlan() bool { return p.asked.Tool == journal.PlanTool && p.asked.Effect == "" }
 
 func (p *Prompt) isWrite() bool { return p.asked.Effect == journal.Write }
 
@@ -120,7 +127,7 @@ func (p *Prompt) whyFits(width int) bool {
 
 func (p *Prompt) facts(width int) string {
 	if p.why() != "" && p.whyFits(width) {
-		return p.why() + " · " + p.risk()
+		return strings.TrimSuffix(p.why()+" · "+p.risk(), " · ")
 	}
 	return p.risk()
 }
@@ -137,6 +144,23 @@ func (p *Prompt) position(end int) string {
 }
 
 func (p *Prompt) layOut(width int) *diffview.Page {
+	page := diffview.NewPage(p.theme, width)
+	switch {
+	case !p.isPlan():
+		p.addCall(page, width)
+	case !p.Brief || p.edited != "":
+		page.Add(cells.Wrap(cells.Clean(p.subject()), width)...)
+	}
+	for i, later := range p.asked.Later {
+		next := Prompt{theme: p.theme, asked: journal.Asked{Action: later.Action, Diff: later.Diff}}
+		heading := fmt.Sprintf("Then, %d of %d: %s", i+2, len(p.asked.Later)+1, cells.Line(later.Tool))
+		page.Add("", label.Spread(p.theme.Warning.Render(heading), p.theme.Muted.Render(next.facts(width)), width))
+		next.addCall(page, width)
+	}
+	return page
+}
+
+func (p *Prompt) addCall(page *diffview.Page, width int) {
 	var reasons []string
 	if p.asked.Objection != "" && p.edited == "" {
 		reasons = cells.Wrap(p.theme.Warning.Render(cells.Line(p.asked.Objection)), width)
@@ -147,14 +171,13 @@ func (p *Prompt) layOut(width int) *diffview.Page {
 	if gaps := p.asked.Uncovered; len(gaps) > 0 {
 		reasons = append(reasons, p.theme.Muted.Render(label.Uncovered("Undo does not cover ", gaps, width)))
 	}
-	page, subject := diffview.NewPage(p.theme, width), cells.Reveal(cmp.Or(p.subject(), "."))
+	subject := cells.Reveal(cmp.Or(p.subject(), "."))
 	if p.asked.Command { // a long one would push the reasons out of sight
 		page.Add(reasons...)
 		subject, reasons = markdown.Highlight(p.theme, subject, "bash"), nil
 	}
 	page.Add(append(p.withoutGaps(cells.Break(subject, width)), reasons...)...)
 	page.AddDiff(p.asked.Subject, p.asked.Diff)
-	return page
 }
 
 // withoutGaps counts each long run of blank rows, which could make a command seem to have ended.

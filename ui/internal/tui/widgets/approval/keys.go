@@ -45,6 +45,7 @@ type Option string
 // The options.
 const (
 	Yes       Option = "yes"
+	Together  Option = "together" // yes to the later calls too
 	No        Option = "no"
 	Always    Option = "always"
 	Workspace Option = "workspace" // it outlasts the session, so it waits for Enter
@@ -54,6 +55,7 @@ const (
 
 var (
 	yesKey       = keys.New("approval.yes", "run it", "y")
+	togetherKey  = keys.New("approval.together", "run it, and the later calls that it shows", "t")
 	noKey        = keys.New("approval.no", "deny it", "n")
 	alwaysKey    = keys.New("approval.always", "allow its like for this session", "a")
 	workspaceKey = keys.New("approval.workspace", "allow its like in later sessions here too", "w")
@@ -80,6 +82,8 @@ func (p *Prompt) Option(key tea.KeyMsg) Option {
 	switch {
 	case is(yesKey):
 		return Yes
+	case is(togetherKey) && p.hasLater():
+		return Together
 	case is(noKey):
 		return No
 	case is(explainKey):
@@ -95,11 +99,19 @@ func (p *Prompt) Option(key tea.KeyMsg) Option {
 	}
 }
 
+func (p *Prompt) hasLater() bool { return len(p.asked.Later) > 0 && p.edited == "" }
+
 // Hints names the keys that answer.
 func (p *Prompt) Hints() string {
 	hints := []string{yesKey.Hint("yes"), noKey.Hint("no")}
+	if p.hasLater() {
+		hints = []string{yesKey.Hint("the first"), togetherKey.Hint(fmt.Sprintf("all %d together", len(p.asked.Later)+1)), noKey.Hint("no")}
+	}
 	if p.editable() {
 		hints = append(hints, editKey.Hint("edit"))
+	}
+	if p.isPlan() {
+		return label.Hints(p.theme, append(hints, explainKey.Hint("ask for changes"))...)
 	}
 	return label.Hints(p.theme, append(hints, explainKey.Hint("no, and say why"))...)
 }
@@ -107,12 +119,12 @@ func (p *Prompt) Hints() string {
 // Echo shows an option that has been pressed and not yet taken.
 func (p *Prompt) Echo(option Option) string {
 	switch option {
-	case Yes:
+	case Yes, Together:
 		return p.theme.Success.Render("yes…")
 	case Always:
 		return p.theme.Success.Render("always…")
 	case Workspace:
-		return label.Hints(p.theme, ConfirmKey.Hint("saves it, until `reins trust --forget`"), BackKey.Hint("back"))
+		return label.Hints(p.theme, ConfirmKey.Hint("saves it, until /permissions removes it"), BackKey.Hint("back"))
 	case Edit:
 		return p.theme.Muted.Render("edit…")
 	default:

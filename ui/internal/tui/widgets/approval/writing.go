@@ -14,7 +14,10 @@ import (
 func (p *Prompt) Choose(option Option) (answer engine.Answer, done bool) {
 	switch {
 	case option == Edit:
-		p.open(option, p.subject(), "The command to run")
+		p.open(option, p.subject(), "What to do instead")
+		return answer, false
+	case option == Explain && p.isPlan():
+		p.open(option, "", "What should be different? The model will plan again")
 		return answer, false
 	case option == Explain:
 		p.open(option, "", "Why not? The model will hear it")
@@ -22,7 +25,7 @@ func (p *Prompt) Choose(option Option) (answer engine.Answer, done bool) {
 	case option == Yes && p.edited != "":
 		return engine.Answer{Choice: engine.Edited, Text: p.edited}, true
 	}
-	choices := map[Option]engine.Choice{Yes: engine.Yes, No: engine.No, Always: engine.AlwaysInSession, Workspace: engine.AlwaysInWorkspace}
+	choices := map[Option]engine.Choice{Yes: engine.Yes, Together: engine.YesToAll, No: engine.No, Always: engine.AlwaysInSession, Workspace: engine.AlwaysInWorkspace}
 	return engine.Answer{Choice: choices[option]}, true
 }
 
@@ -47,6 +50,9 @@ func (p *Prompt) Submit() (answer engine.Answer, done bool) {
 
 // BoxHints names the keys in force while Box is open.
 func (p *Prompt) BoxHints() string {
+	if p.writing == Explain && p.isPlan() {
+		return label.Hints(p.theme, ConfirmKey.Hint("sends it"), BackKey.Hint("back"))
+	}
 	if p.writing == Explain {
 		return label.Hints(p.theme, ConfirmKey.Hint("denies it, with your reason"), BackKey.Hint("back"))
 	}
@@ -59,5 +65,8 @@ func (p *Prompt) subject() string { return cmp.Or(p.edited, p.asked.Subject) }
 func (p *Prompt) editable() bool {
 	const mostBytes, mostLines = 10_000, 200
 	text := p.subject()
+	if p.isPlan() {
+		return true
+	}
 	return p.asked.Command && len(text) <= mostBytes && strings.Count(text, "\n") < mostLines && !strings.Contains(text, "\t") && cells.Reveal(text) == text
 }

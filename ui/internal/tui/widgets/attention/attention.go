@@ -47,7 +47,7 @@ func Halted(task journal.Summary) bool {
 // Watch finds the news in the summaries of tasks, however often and from however many sources it is shown them.
 type Watch struct {
 	since time.Time
-	last  map[string]journal.Summary // by task
+	last  map[string]journal.Summary // by session
 }
 
 // NewWatch returns a watch to which all that has happened so far is old.
@@ -57,14 +57,14 @@ func NewWatch() *Watch {
 
 // News says what the user should be called back for since the task was last shown, or returns "".
 func (w *Watch) News(task journal.Summary) string {
-	last, known := w.last[task.Task]
+	last, known := w.last[task.Session]
 	if task.Updated.Before(last.Updated) { // the store lags behind a task that runs here
 		return ""
 	}
-	if w.last[task.Task] = task; !known && task.Updated.Before(w.since) {
+	if w.last[task.Session] = task; !known && task.Updated.Before(w.since) {
 		return ""
 	}
-	if task.Limit != last.Limit { // it has been resumed, so all can happen again
+	if task.Task != last.Task || task.Limit != last.Limit { // it is new, or has been resumed, so all can happen again
 		last = journal.Summary{}
 	}
 	moved := task.State != last.State

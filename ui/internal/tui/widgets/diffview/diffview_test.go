@@ -40,8 +40,8 @@ func TestAPatchIsNumberedAndHidesNothing(t *testing.T) {
 cart.go  +2 −2
  9       sum := 0
 10 - -- sum
-10 + ++ sum // a long line t
-   + hat wraps
+10 + ++ sum // a long line
+   + that wraps
    ⋮ 
 40 - }
    · No newline at end of

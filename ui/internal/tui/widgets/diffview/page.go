@@ -67,10 +67,20 @@ func (p *Page) AddDiff(path, unified string) {
 	for _, r := range runs {
 		digits = max(digits, len(fmt.Sprint(r.number+len(r.lines)-1)))
 	}
-	for _, r := range runs {
+	for i, r := range runs {
 		rows := len(r.layOut(strings.Join(r.lines, "\n"), p.width-digits-len(" + ")))
-		p.reserve(rows, func() []string { return p.paint(r, digits, language()) })
+		p.reserve(rows, func() []string { return p.paint(r, marksOf(runs, i), digits, language()) })
 	}
+}
+
+// marksOf returns the changed words of a run, by line, if it replaces another or is replaced.
+func marksOf(runs []run, i int) (marks map[int][]cells.Span) {
+	if i+1 < len(runs) && runs[i].sign == '-' && runs[i+1].sign == '+' {
+		marks, _ = changedWords(runs[i].lines, runs[i+1].lines)
+	} else if i > 0 && runs[i-1].sign == '-' && runs[i].sign == '+' {
+		_, marks = changedWords(runs[i-1].lines, runs[i].lines)
+	}
+	return marks
 }
 
 // AddFile appends a file's name, its note and its diff.
@@ -89,7 +99,7 @@ func (p *Page) AddFile(file File) {
 	p.AddDiff(file.Path, file.Diff)
 }
 
-// layOut breaks a remark between its words, and code wherever the row is full.
+// layOut breaks a remark between its words, and code so that nothing is dropped.
 func (r run) layOut(text string, width int) []string {
 	if r.sign == '·' {
 		return cells.Wrap(text, width)
@@ -99,7 +109,7 @@ func (r run) layOut(text string, width int) []string {
 
 // paint gives new code its own colours, and what has gone one colour. A line's sign is repeated on each row
 // that it wraps to, so that no row passes for another kind.
-func (p *Page) paint(r run, digits int, language string) (rows []string) {
+func (p *Page) paint(r run, marks map[int][]cells.Span, digits int, language string) (rows []string) {
 	style, lines := p.theme.Muted, r.lines
 	switch r.sign {
 	case '-':
@@ -115,6 +125,9 @@ func (p *Page) paint(r run, digits int, language string) (rows []string) {
 		number := ""
 		if r.number > 0 {
 			number = fmt.Sprint(r.number + i)
+		}
+		if marks[i] != nil {
+			line = cells.Mark(line, marks[i])
 		}
 		for _, row := range r.layOut(line, p.width-digits-len(" + ")) {
 			if !highlighted {

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// mostRemembered is how many messages Up reaches.
+const mostRemembered = 500
+
 // entry is a message that Up and Down can bring into the box.
 type entry struct {
 	sent    string
@@ -25,6 +28,9 @@ func (m *Model) Remember(text string) {
 	m.history = slices.Insert(m.history, 1, entry{sent: text})
 	if m.shown > 0 {
 		m.shown++
+	}
+	if keep := max(mostRemembered, m.shown) + 1; len(m.history) > keep {
+		m.history = slices.Delete(m.history, keep, len(m.history))
 	}
 }
 

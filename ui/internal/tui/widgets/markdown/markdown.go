@@ -31,6 +31,9 @@ func New(theme *themes.Theme) *Renderer {
 	return &Renderer{theme: theme}
 }
 
+// Forget frees what is kept to draw the same text again.
+func (r *Renderer) Forget() { r.cache = cache{} }
+
 func (r *Renderer) followTheme() {
 	if r.paintedIn != r.theme.Name || r.plain.parser == nil {
 		profile := lipgloss.ColorProfile()

@@ -36,7 +36,7 @@ func TestLayout(t *testing.T) {
 		"quote":         {12, "> one two three\n>\n> - four", "│ one two\n│ three\n│\n│ • four"},
 		"rule":          {5, "a\n---\nb", "a\n─────\nb"},
 		"code":          {40, "```rust\nlet v: Vec<T> = a &amp; **b**;\n\n\t# x\n```\nafter", "  rust\n  let v: Vec<T> = a &amp; **b**;\n\n      # x\nafter"},
-		"unclosed code": {8, "```\nabcd efghi", "  abcd e\n  fghi"},
+		"unclosed code": {8, "```\nabcd efghi", "  abcd\n  efghi"},
 		"code in list":  {20, "1. Run:\n   ```\n   a *b*\n   ```\n2. Done", "1. Run:\n     a *b*\n2. Done"},
 		"code in quote": {20, "> ```\n> > a\n> ```\nb", "│   > a\nb"},
 		"nested fences": {20, "````\n```\na\n```\n````", "  ```\n  a\n  ```"},

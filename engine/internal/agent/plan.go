@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"context"
+	"strings"
+
+	"agent/reins/engine"
+	"agent/reins/store/journal"
+	"agent/reins/tools"
+)
+
+// This file is plan mode. The tools on offer stay as they are, and the gate denies the rest, so that accepting a plan keeps the prompt cache.
+
+var (
+	planHint = journal.Hint{
+		About: journal.AboutPlanning,
+		Text:  "Change nothing yet. Read what you need. Then answer with a short numbered plan for the request: which files to change, and how.",
+	}
+	planOverHint = journal.Hint{About: journal.AboutPlanning, Text: "Planning is over, and you may change files."}
+)
+
+// onlyLooks is true of a call that is risky for what it sees, such as a fetch or a read outside the workspace. It may ask in plan mode.
+func onlyLooks(action tools.Action) bool {
+	return action.Change == nil && !action.Command && action.Source.Name == "" && !action.Sends
+}
+
+// updatePlanning tells the model when plan mode begins and ends, and again with each message.
+func (s *state) updatePlanning(hasNewMessage bool) {
+	session := s.Log.State()
+	switch wasTold := session.LastHint(journal.AboutPlanning).Text == planHint.Text; {
+	case s.Settings.Planning() && (hasNewMessage || !wasTold):
+		s.Log.Record(planHint)
+	case !s.Settings.Planning() && wasTold:
+		s.Log.Record(planOverHint)
+	}
+}
+
+// onlyPlans reports whether an answer is a proposal. If files were changed before plan mode began, the verdict still judges those.
+func (s *state) onlyPlans() bool {
+	return s.Settings.Planning() && len(s.Log.State().Changes) == 0
+}
+
+// openPlan returns the plan that was waiting for the user when the task stopped, if there is one.
+func (s *state) openPlan() (plan journal.Reply, found bool) {
+	session := s.Log.State()
+	if len(session.Conversation) > 0 {
+		plan, found = session.Conversation[len(session.Conversation)-1].Body.(journal.Reply)
+	}
+	return plan, found && s.onlyPlans() && isAnswer(plan) && !plan.Interrupted && len(session.Queued) == 0
+}
+
+// propose puts a plan to the user. One that they accept is queued with its request, and so becomes a task of its own.
+func (v *verifier) propose(ctx context.Context, plan string) (complete bool, err error) {
+	if v.Config.Unattended {
+		return true, nil
+	}
+	action := journal.Action{Tool: journal.PlanTool, Subject: plan}
+	answer, err := v.gate.approver.askUser(ctx, "", journal.Asked{Action: action})
+	if err != nil {
+		return false, err
+	}
+	text := strings.TrimSpace(v.Log.Mask.HideMessage(answer.Text))
+	accepted := answer.Choice != engine.No && answer.Choice != ""
+	v.Log.Record(journal.Decided{Action: action, Authority: journal.Authority{By: byUser, Rule: string(answer.Choice), From: answer.From}, Approved: accepted})
+	v.Log.Move(journal.Observing)
+	v.Log.Move(journal.Reflecting)
+	switch {
+	case accepted:
+		if answer.Choice == engine.Edited && text != "" {
+			plan = text
+		}
+		v.Settings.Change(func(setup *journal.Setup) { setup.Plans = false })
+		v.Settings.Record()
+		v.updatePlanning(false)
+		v.Log.Record(journal.Queued{Text: strings.Join(v.Log.State().Messages, "\n\n") + "\n\nFollow this plan:\n\n" + strings.TrimSpace(plan)})
+	case text != "":
+		v.Log.Record(journal.Queued{Text: text})
+	}
+	return accepted || len(v.Log.State().Queued) == 0, nil
+}
