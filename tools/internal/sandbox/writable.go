@@ -20,7 +20,7 @@ var (
 // writable lists the paths at and below which a command may write. They exist, and have no links in them.
 func (l Limits) writable(environ []string) []string {
 	wanted := slices.Concat([]string{l.Workspace, gitrepo.Dir(l.Workspace), getenv(environ, "TMPDIR")},
-		tempFolders, devices, caches(environ), l.Writable)
+		tempFolders, devices, gpuPaths(), caches(environ), l.Writable)
 	private := slices.Clone(l.Private)
 	for _, path := range l.Private {
 		private = append(private, fspath.Resolve(l.Workspace, path).Abs())
@@ -144,6 +144,12 @@ var buildCaches = []struct {
 	{"PIP_CACHE_DIR", "", "", ""},
 	{"UV_CACHE_DIR", "", "", "uv"},
 	{"CCACHE_DIR", ".ccache", "", ""},
+	{"CUDA_CACHE_PATH", ".nv/ComputeCache", "", "nvidia-smi"},
+	{"TRITON_HOME", ".", ".triton/cache", "nvidia-smi"},
+	{"TRITON_HOME", ".", ".triton/cache", "rocminfo"},
+	{"TRITON_CACHE_DIR", "", "", ""},
+	{"CUPY_CACHE_DIR", ".cupy/kernel_cache", "", "nvidia-smi"},
+	{"MIOPEN_USER_DB_PATH", ".config/miopen", "", "rocminfo"},
 }
 
 // caches lists the folders that build tools write to as they work.
