@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"agent/reins/engine/testdata/collector"
@@ -43,7 +44,8 @@ func TestATaskAndItsResumeAreOneTraceWithNoContent(t *testing.T) {
 	if !spans[0].Client || spans[0].Attributes["gen_ai.usage.input_tokens"] == "0" || spans[1].Failed || !spans[3].Failed || resumed.Failed {
 		t.Errorf("the spans are %+v", spans)
 	}
-	contains(t, fmt.Sprint(spans[0].Attributes), "gen_ai.operation.name:chat", "gen_ai.provider.name:ollama", "gen_ai.request.model:m", "gen_ai.usage.input_tokens:", "service.name:reins")
+	contains(t, fmt.Sprint(spans[0].Attributes), "gen_ai.operation.name:chat", "gen_ai.provider.name:ollama", "gen_ai.request.model:m", "gen_ai.usage.input_tokens:", "service.name:reins",
+		"server.address:127.0.0.1", "server.port:")
 	contains(t, root.Path+" "+root.Header.Get("Authorization"), "/otlp/v1/traces Bearer "+collectorKey)
 	if strings.Contains(sink.Raw(), "private") || strings.Contains(u.lastRequest().Text(), collectorKey) {
 		t.Errorf("content reached the collector, or its key the model:\n%q", sink.Raw())
@@ -120,12 +122,44 @@ func TestABrokenCollectorIsOnlyLogged(t *testing.T) {
 	}
 }
 
+func TestTheSamplerKeepsOrDropsATaskWhole(t *testing.T) {
+	t.Parallel()
+	for variables, want := range map[string]int{
+		"OTEL_TRACES_EXPORTER=console,OTLP":                                      3,
+		"OTEL_TRACES_SAMPLER=always_off":                                         0,
+		"OTEL_TRACES_SAMPLER=parentbased_always_off":                             0,
+		"OTEL_TRACES_SAMPLER=parentbased_traceidratio OTEL_TRACES_SAMPLER_ARG=0": 0,
+		"OTEL_TRACES_SAMPLER=parentbased_traceidratio OTEL_TRACES_SAMPLER_ARG=1": 3,
+		"OTEL_TRACES_SAMPLER=misspelt":                                           3,
+	} {
+		u, sink := newUser(t, fakemodel.OpenAI), collector.Start(t)
+		u.env = slices.Concat(u.env, strings.Fields(variables), []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + sink.URL})
+		u.run("run", "Work").expect(0)
+		if spans := sink.Spans(); len(spans) != want {
+			t.Errorf("%s sent %+v", variables, spans)
+		}
+	}
+}
+
+func TestTheSizeOfABatchComesFromItsVariable(t *testing.T) {
+	t.Parallel()
+	var batches atomic.Int32
+	u, server := newUser(t, fakemodel.OpenAI), httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { batches.Add(1) }))
+	t.Cleanup(server.Close)
+	u.env = append(u.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+server.URL, "OTEL_BSP_MAX_EXPORT_BATCH_SIZE=1")
+	u.run("run", "Work").expect(0)
+	if batches.Load() != 3 {
+		t.Errorf("three spans came in %d batches", batches.Load())
+	}
+}
+
 func TestAnEndpointThatCannotBeUsed(t *testing.T) {
 	t.Parallel()
 	u, sink := newUser(t, fakemodel.OpenAI), collector.Start(t)
 	own := slices.Concat(u.env, []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + sink.URL})
 	for variable, warning := range map[string]string{
 		"OTEL_SDK_DISABLED=true": "", "OTEL_TRACES_EXPORTER=none": "", "OTEL_EXPORTER_OTLP_PROTOCOL=grpc": "is for gRPC",
+		"OTEL_TRACES_EXPORTER=console,zipkin":                                               "only the otlp exporter",
 		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=" + strings.Replace(sink.URL, "http", "ftp", 1): "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must be a collector's address",
 	} {
 		u.env = append(slices.Clip(own), variable)

@@ -50,7 +50,7 @@ func (t *Task) beginRound(ctx context.Context) error {
 		if err := t.loadModel(ctx); err != nil {
 			return err
 		}
-		t.Trace.SetProvider(t.model.Provider())
+		t.Trace.SetServer(t.model.Provider(), t.model.ServerURL())
 	}
 	if err := cmp.Or(context.Cause(ctx), t.budget.beforeRound()); err != nil {
 		return err
@@ -142,7 +142,7 @@ func (t *Task) askOnce(ctx context.Context) (journal.Reply, error) {
 	}
 	session := t.Log.State()
 	question := t.nextQuestion(ctx, session)
-	t.Trace.SetProvider(t.model.Provider())
+	t.Trace.SetServer(t.model.Provider(), t.model.ServerURL())
 	reply, err := t.model.Ask(ctx, question, t.Log.ShowDraft)
 	t.Log.Mask.NoteInvented(reply.Text + "\n" + reply.Reasoning)
 	for _, call := range reply.Calls {

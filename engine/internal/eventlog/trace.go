@@ -12,17 +12,17 @@ type Trace struct {
 	Log      *trace.Log
 	Exporter *trace.Exporter // may be nil
 
-	mu       sync.Mutex
-	reader   trace.Reader
-	read     int // events
-	provider string
+	mu     sync.Mutex
+	reader trace.Reader
+	read   int // events
+	server trace.Server
 }
 
-// SetProvider names the kind of server that the next steps use.
-func (t *Trace) SetProvider(provider string) {
+// SetServer names the server that the next steps use.
+func (t *Trace) SetServer(provider, url string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.provider = provider
+	t.server = trace.Server{Provider: provider, URL: url}
 }
 
 // Skip passes over the events of other processes, which have traced them.
@@ -43,7 +43,7 @@ func (t *Trace) follow(session string, events []journal.Event) {
 			step.Session = session
 			t.Log.Step(step)
 			if t.Exporter != nil {
-				t.Exporter.Step(step, t.provider)
+				t.Exporter.Step(step, t.server)
 			}
 		}
 	}

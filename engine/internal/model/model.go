@@ -112,6 +112,9 @@ func guessMode(traits wire.Traits) string {
 // Name is the model's name on its server.
 func (m *Model) Name() string { return m.name }
 
+// ServerURL is the address of the model's server, with no password.
+func (m *Model) ServerURL() string { return m.server.RedactedURL() }
+
 // Provider names the model's kind of server.
 func (m *Model) Provider() string {
 	if m.server.IsOllama() {

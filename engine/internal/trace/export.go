@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -64,17 +65,26 @@ func NewExporter(collector Collector, log *Log) *Exporter {
 	e := &Exporter{collector: collector, log: log, cancelSends: cancelSends}
 	// A fault in OTEL_RESOURCE_ATTRIBUTES leaves the rest.
 	service, _ := resource.New(alive, resource.WithAttributes(attribute.String("service.name", agentName)), resource.WithTelemetrySDK(), resource.WithFromEnv())
-	e.provider = sdk.NewTracerProvider(
-		sdk.WithBatcher(sender{client, alive, e}, sdk.WithBatchTimeout(batchWait), sdk.WithMaxExportBatchSize(batchSize)),
-		sdk.WithResource(service), sdk.WithSampler(sdk.AlwaysSample()), sdk.WithIDGenerator(contextIDs{}))
+	e.provider = sdk.NewTracerProvider(sdk.WithBatcher(sender{client, alive, e}, batchOptions()...), sdk.WithResource(service), sdk.WithIDGenerator(contextIDs{}))
 	e.tracer = e.provider.Tracer(agentName, api.WithSchemaURL(conventions))
 	return e
 }
 
+// batchOptions gives reins' defaults only where a variable is unset, since an option would override it.
+func batchOptions() (options []sdk.BatchSpanProcessorOption) {
+	if os.Getenv("OTEL_BSP_SCHEDULE_DELAY") == "" {
+		options = append(options, sdk.WithBatchTimeout(batchWait))
+	}
+	if os.Getenv("OTEL_BSP_MAX_EXPORT_BATCH_SIZE") == "" {
+		options = append(options, sdk.WithMaxExportBatchSize(batchSize))
+	}
+	return options
+}
+
 // Step queues a step's span, if it has one. The task's ID is the trace's. Each run of the task is a span, with its steps
 // beneath it; the first is the root, and its ID follows from the task's, so that any process can continue the trace.
-func (e *Exporter) Step(step Step, provider string) {
-	span, ok := spanOf(step, provider)
+func (e *Exporter) Step(step Step, server Server) {
+	span, ok := spanOf(step, server)
 	trace, err := api.TraceIDFromHex(step.Task)
 	if !ok || err != nil {
 		return
@@ -87,7 +97,9 @@ func (e *Exporter) Step(step Step, provider string) {
 	}
 	ctx := context.WithValue(context.Background(), contextIDs{}, own)
 	if parent != own.span {
-		ctx = api.ContextWithSpanContext(ctx, api.NewSpanContext(api.SpanContextConfig{TraceID: trace, SpanID: parent}))
+		// The root is sent last, but a sampler may go by it. Samplers decide by the trace's ID, so a root that is never ended tells.
+		_, root := e.tracer.Start(ctx, "")
+		ctx = api.ContextWithSpanContext(ctx, root.SpanContext().WithSpanID(parent))
 	}
 	if e.collector.Content {
 		span.attributes = append(span.attributes, e.contentOf(step)...)

@@ -1,7 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/json"
+	"net/url"
+	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -16,6 +19,9 @@ const (
 	// conventions is the version of OpenTelemetry's GenAI conventions that the names here follow. What they lack is under "reins.".
 	conventions = "https://opentelemetry.io/schemas/1.41.0"
 )
+
+// Server is the model server that a step's requests go to.
+type Server struct{ Provider, URL string }
 
 // span is what is sent of a step.
 type span struct {
@@ -45,11 +51,11 @@ func validUTF8(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-func spanOf(step Step, provider string) (s span, ok bool) {
+func spanOf(step Step, server Server) (s span, ok bool) {
 	s = span{name: string(step.Type), kind: api.SpanKindInternal}
 	switch step.Type {
 	case Model, SideRequest:
-		s.chat(step, provider)
+		s.chat(step, server)
 	case Tool:
 		s.operation("execute_tool", step.publicName())
 		s.text("gen_ai.tool.name", step.publicName())
@@ -67,7 +73,7 @@ func spanOf(step Step, provider string) (s span, ok bool) {
 		}
 		s.operation("invoke_agent", agentName)
 		s.text("gen_ai.agent.name", agentName)
-		s.text("gen_ai.provider.name", provider)
+		s.text("gen_ai.provider.name", server.Provider)
 		s.text("gen_ai.request.model", step.run.model)
 		s.text("reins.state", step.Name)
 	}
@@ -77,10 +83,15 @@ func spanOf(step Step, provider string) (s span, ok bool) {
 	return s, true
 }
 
-func (s *span) chat(step Step, provider string) {
+func (s *span) chat(step Step, server Server) {
 	s.operation("chat", step.Name)
 	s.kind = api.SpanKindClient
-	s.text("gen_ai.provider.name", provider)
+	s.text("gen_ai.provider.name", server.Provider)
+	if address, err := url.Parse(server.URL); err == nil && address.Hostname() != "" {
+		port, _ := strconv.Atoi(cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])) // Parse has checked it
+		s.text("server.address", address.Hostname())
+		s.add(attribute.Int("server.port", port))
+	}
 	s.text("gen_ai.request.model", step.Name)
 	s.text("reins.mode", step.Mode)
 	s.text("reins.purpose", step.Subject)

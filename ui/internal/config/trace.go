@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -45,11 +46,16 @@ func (c *Config) resolveTrace() {
 	if variable(name) == "" {
 		name, path = otlpEndpoint, tracesPath
 	}
-	turnedOff := strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") || strings.EqualFold(variable("OTEL_TRACES_EXPORTER"), "none")
+	exporters := strings.Fields(strings.ReplaceAll(strings.ToLower(variable("OTEL_TRACES_EXPORTER")), ",", " "))
+	turnedOff := strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") || slices.Contains(exporters, "none")
 	if c.Engine.Trace.Endpoint != "" || variable(name) == "" || turnedOff {
 		return
 	}
-	if cmp.Or(variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), variable("OTEL_EXPORTER_OTLP_PROTOCOL")) == "grpc" {
+	if len(exporters) > 0 && !slices.Contains(exporters, "otlp") {
+		c.warnf("no traces are sent: reins has only the otlp exporter; add it to OTEL_TRACES_EXPORTER, or set that to none")
+		return
+	}
+	if strings.EqualFold(cmp.Or(variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), variable("OTEL_EXPORTER_OTLP_PROTOCOL")), "grpc") {
 		c.warnf("no traces are sent: %s is for gRPC, and reins sends OTLP over HTTP; set trace.endpoint to the collector's HTTP port, usually 4318", name)
 		return
 	}
