@@ -82,7 +82,8 @@ type Result struct {
 	Shown    *Shown            // what to add to Env.Shown
 	Plan     []PlanItem        // the task's whole plan, if the call sets it
 	Kept     string            // the path at which read_file finds all of an output that was cut
-	Image    *Image            // for a model that accepts images
+	Image    *Image            // one that the user has named, for a model that accepts images
+	Pictures []*Image          // those that the tool has returned
 	Next     *Action           // a follow-up that needs its own approval; if it is denied, this result is used
 
 	Needs  []string // the optional arguments that Output tells the model to give, such as offset
@@ -104,12 +105,6 @@ type Shown struct {
 	First int    // for a read, the first and the last line that came whole; else 0
 	Last  int
 	Lines int // for a read, all that the file has
-}
-
-// Image is a picture for a model that accepts images.
-type Image struct {
-	Type string // such as image/png
-	Data []byte
 }
 
 // Cap keeps the head and tail of text within limit bytes, saying how much was cut and how to get the rest.

@@ -99,9 +99,18 @@ type Result struct {
 	Kept     string            `json:"kept,omitempty"`      // the path at which read_file finds all of an output that was cut
 	Plan     []PlanItem        `json:"plan,omitzero"`       // the task's whole plan, if the call set it
 	Image    *Image            `json:"image,omitempty"`     // one that the user named; the model gets it as part of their message
+	Pictures []*Image          `json:"pictures,omitempty"`  // those that the tool returned
 
 	Needs  []string `json:"needs,omitempty"`  // the optional arguments that Output tells the model to give, such as offset
 	Quotes bool     `json:"quotes,omitempty"` // Output, after its first line, is the file's text to use as old_string
+}
+
+// Images returns all that the result shows to the model.
+func (r Result) Images() []*Image {
+	if r.Image != nil {
+		return []*Image{r.Image}
+	}
+	return r.Pictures
 }
 
 // Quoted returns the file's text that a refused edit quotes, or "".

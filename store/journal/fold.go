@@ -306,7 +306,7 @@ func (s *Session) compact(body Compacted) {
 	var kept []Event
 	for _, event := range s.Conversation {
 		if result, isResult := event.Body.(Result); isResult && body.Trimmed[event.Seq] != "" {
-			result.Output, result.Image = body.Trimmed[event.Seq], nil
+			result.Output, result.Image, result.Pictures = body.Trimmed[event.Seq], nil, nil
 			event.Body = result
 		}
 		if shorter, found := body.Replies[event.Seq]; found {

@@ -2,11 +2,9 @@ package builtin
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"path"
 	"path/filepath"
 	"slices"
@@ -54,9 +52,6 @@ func PlainFiles(ctx context.Context, workspace string, limit int) (names []strin
 	return names
 }
 
-// maxImageSize is in bytes. The strictest hosted servers take no more.
-const maxImageSize = 5 << 20
-
 // IsImage reports whether a file's name has an image's extension.
 func IsImage(name string) bool {
 	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(name)))
@@ -84,15 +79,9 @@ func (s source) image() (*tools.Image, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxImageSize+1))
-	switch kind := http.DetectContentType(data); {
-	case err != nil:
+	data, err := io.ReadAll(io.LimitReader(file, tools.MaxImageSize+1))
+	if err != nil {
 		return nil, err
-	case len(data) > maxImageSize:
-		return nil, fmt.Errorf("it is over %d MB; scale it down or crop it", maxImageSize>>20)
-	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
-		return nil, errors.New("it is not a PNG, JPEG, GIF or WebP image; save it as one")
-	default:
-		return &tools.Image{Type: kind, Data: data}, nil
 	}
+	return tools.NewImage(data)
 }

@@ -234,6 +234,9 @@ func resultOf(ran tools.Result) journal.Result {
 	result := journal.Result{Outcome: journal.OK, Output: ran.Output, Note: ran.Note, Seen: ran.Seen, Kept: ran.Kept, Image: (*journal.Image)(ran.Image)}
 	result.Shown, result.ExitCode, result.Silent = (*journal.Shown)(ran.Shown), ran.ExitCode, ran.Silent
 	result.Needs, result.Quotes = ran.Needs, ran.Quotes
+	for _, picture := range ran.Pictures {
+		result.Pictures = append(result.Pictures, (*journal.Image)(picture))
+	}
 	if ran.Failed {
 		result.Outcome = journal.Errored
 	}
@@ -272,6 +275,9 @@ func (g *gate) recordResult(call journal.Call, result journal.Result) {
 
 // fitted hides the secrets in a result, and then cuts it to its share of the window.
 func (g *gate) fitted(result journal.Result) journal.Result {
+	if len(result.Pictures) > 0 && g.model != nil && g.model.RejectsImages() { // they would take room in the window
+		result.Output, result.Pictures = result.Output+"\n[You cannot see images. Say so if it matters.]", nil
+	}
 	output, limit := g.Log.Mask.Hide(result.Output), g.outputLimit()
 	if len(output) > limit && result.Shown != nil && isRead(tools.Shown(*result.Shown)) {
 		result.Shown = nil // some of its lines are cut here

@@ -17,7 +17,7 @@ func (m *Model) Shape(q Question) journal.Shape {
 		}
 	}
 	for _, event := range q.Conversation {
-		if result, _ := event.Body.(journal.Result); result.Image != nil && m.images.drops(result.Image) {
+		if result, _ := event.Body.(journal.Result); slices.ContainsFunc(result.Images(), m.images.drops) {
 			shape.Unseen = append(shape.Unseen, event.Call)
 		}
 	}
@@ -50,7 +50,7 @@ func Replay(session journal.Session, shape journal.Shape) (turns []Turn, tools [
 	var images imageFilter
 	for _, event := range session.Conversation {
 		if result, isResult := event.Body.(journal.Result); isResult && slices.Contains(shape.Unseen, event.Call) {
-			images.refused = append(images.refused, result.Image)
+			images.refused = append(images.refused, result.Images()...)
 		}
 	}
 	r := calling.Request(wire.Request{Workarounds: shape.Remedies}, Question{Prefix: session.Prefix, Conversation: session.Conversation, Constrain: shape.Constrained})

@@ -76,7 +76,7 @@ func replyTurns(reply journal.Reply, results map[string]journal.Result, encode r
 		calls[i], outputs[i] = call, results[call.ID].Output
 	}
 	reply.Calls = calls
-	return encode(reply, outputs)
+	return append(encode(reply, outputs), pictureTurns(calls, results)...)
 }
 
 // assistantTurn is a reply's own turn, with the given text.

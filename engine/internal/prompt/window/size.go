@@ -123,7 +123,7 @@ func eventTokens(event journal.Event) int {
 		if body.Image != nil {
 			return tokens.Count(body.Output) + perImage
 		}
-		return tokens.Count(body.Output) + perTurn + perCall
+		return tokens.Count(body.Output) + perTurn + perCall + len(body.Pictures)*perImage
 	case journal.Reply:
 		said := tokens.Count(body.Text, body.Block.Question)
 		for _, call := range body.Calls {

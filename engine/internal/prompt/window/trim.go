@@ -104,9 +104,9 @@ func cutArguments(arguments string, limit int) string {
 	})
 }
 
-// trim leaves a result alone unless the shorter text saves a quarter of it.
+// trim leaves a result alone unless the shorter text saves a quarter of it, or it has pictures, which are dropped.
 func (c *Compaction) trim(event journal.Event, shorter string) {
-	if now := c.trimmed(event).Body.(journal.Result).Output; tokens.Count(shorter)*4 < tokens.Count(now)*3 {
+	if now := c.trimmed(event).Body.(journal.Result); len(now.Pictures) > 0 || tokens.Count(shorter)*4 < tokens.Count(now.Output)*3 {
 		c.trims[event.Seq] = shorter
 	}
 }
