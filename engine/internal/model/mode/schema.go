@@ -38,7 +38,7 @@ func callSchema(tool journal.Tool, q Question, rawPatterns, withBlocks bool) str
 	}
 	members := []parameter{
 		{name: "name", required: true, schema: json.RawMessage(`{"const":` + rawjson.Quote(tool.Name) + `}`)},
-		{name: "arguments", required: true, schema: json.RawMessage(objectSchema(arguments))},
+		{name: "arguments", required: true, schema: json.RawMessage(withOtherKeys(objectSchema(arguments), tool))},
 	}
 	if q.Thinks {
 		members = append([]parameter{thoughtParameter}, members...)
