@@ -19,11 +19,11 @@ const (
 	maxChoices = 100
 )
 
-// flatten reduces a schema to the keywords that Ollama passes on, and moves what it can of the rest into descriptions. The
-// result allows everything that the whole schema does.
+// flatten reduces a schema to the keywords that Ollama passes on, and moves what it can of the rest into descriptions. It
+// also keeps a map open. The result allows everything that the whole schema does.
 func flatten(whole *jsonschema.Schema) json.RawMessage {
 	root := (&flattener{}).shape(whole)
-	flat := shape{types: []string{"object"}, properties: root.properties, required: root.required}.flat()
+	flat := shape{types: []string{"object"}, properties: root.properties, required: root.required, closed: root.closed || root.others == nil, others: root.others}.flat()
 	return json.RawMessage(jsonutil.Encode(flat))
 }
 
@@ -59,6 +59,7 @@ func (f *flattener) shape(schema *jsonschema.Schema) shape {
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		s.properties[name] = f.shape(schema.Properties[name])
 	}
+	s.others = f.others(schema)
 	if items, ok := schema.Items.(*jsonschema.Schema); ok {
 		s.items = new(f.shape(items))
 	} else if schema.Items2020 != nil && len(schema.PrefixItems) == 0 {
@@ -80,6 +81,18 @@ func (f *flattener) shape(schema *jsonschema.Schema) shape {
 		}
 	}
 	return s
+}
+
+// others is the shape of the values under keys that a schema allows but does not name. It is nil if the schema speaks of none.
+func (f *flattener) others(schema *jsonschema.Schema) *shape {
+	values, hasSchema := schema.AdditionalProperties.(*jsonschema.Schema)
+	switch rest := schema.UnevaluatedProperties; {
+	case len(schema.PatternProperties) > 0, schema.AdditionalProperties == true, rest != nil && (rest.Bool == nil || *rest.Bool):
+		return &shape{}
+	case hasSchema:
+		return new(f.shape(values))
+	}
+	return nil
 }
 
 // notes are the default and the bounds, in words.
@@ -128,7 +141,8 @@ type shape struct {
 	items      *shape
 	properties map[string]shape
 	required   []string
-	closed     bool // an object has no other properties
+	closed     bool   // an object has no other properties
+	others     *shape // the values of its other properties, if it is meant to have any
 
 	description string
 	notes       []string
@@ -138,11 +152,22 @@ func (s shape) allows(kind string) bool {
 	return s.types == nil || slices.Contains(s.types, kind) || kind == "integer" && slices.Contains(s.types, "number")
 }
 
+// open is the shape of the values under any keys, if s is a map. An object that names no property is one.
+func (s shape) open() *shape {
+	switch {
+	case s.closed:
+		return nil
+	case s.others == nil && len(s.properties) == 0 && slices.Contains(s.types, "object"):
+		return &shape{}
+	}
+	return s.others
+}
+
 // and allows at least what both allow.
 func (s shape) and(t shape) shape {
 	both := shape{
 		choices: s.choices, items: cmp.Or(s.items, t.items), properties: map[string]shape{},
-		required: union(s.required, t.required), closed: s.closed || t.closed,
+		required: union(s.required, t.required), closed: s.closed || t.closed, others: cmp.Or(s.others, t.others),
 		description: cmp.Or(s.description, t.description), notes: union(s.notes, t.notes),
 	}
 	for _, kind := range union(s.types, t.types) {
@@ -184,11 +209,11 @@ func (s shape) or(t shape) shape {
 	}
 	switch {
 	case !t.allows("object"):
-		either.properties, either.required, either.closed = s.properties, s.required, s.closed
+		either.properties, either.required, either.closed, either.others = s.properties, s.required, s.closed, s.others
 	case !s.allows("object"):
-		either.properties, either.required, either.closed = t.properties, t.required, t.closed
+		either.properties, either.required, either.closed, either.others = t.properties, t.required, t.closed, t.others
 	default:
-		either.properties, either.closed = eitherProperties(s, t), s.closed && t.closed
+		either.properties, either.closed, either.others = eitherProperties(s, t), s.closed && t.closed, eitherOthers(s, t)
 		either.required = slices.DeleteFunc(slices.Clone(s.required), func(name string) bool { return !slices.Contains(t.required, name) })
 	}
 	return either
@@ -210,6 +235,14 @@ func eitherProperties(s, t shape) map[string]shape {
 		}
 	}
 	return properties
+}
+
+func eitherOthers(s, t shape) *shape {
+	ours, theirs := s.open(), t.open()
+	if s.closed || t.closed || ours == nil && theirs == nil {
+		return cmp.Or(ours, theirs)
+	}
+	return new(cmp.Or(ours, &shape{}).or(*cmp.Or(theirs, &shape{})))
 }
 
 // values lists all that s allows, if they are few.
@@ -238,10 +271,21 @@ type flatSchema struct {
 	Items       *flatSchema           `json:"items,omitempty"`
 	Properties  map[string]flatSchema `json:"properties,omitzero"`
 	Required    []string              `json:"required,omitempty"`
+	Others      json.RawMessage       `json:"additionalProperties,omitempty"` // without it, a grammar allows only the named properties
 }
 
 func (s shape) flat() flatSchema {
 	flat := flatSchema{Description: oneLine(s.description, 300), Required: s.required}
+	if values := s.open(); values != nil && s.allows("object") {
+		note := "any keys" // Ollama does not pass the keyword on
+		if len(values.types) > 0 {
+			note += ", with " + strings.Join(values.types, " or ") + " values"
+		}
+		s.notes = union([]string{note}, s.notes)
+		if flat.Others = json.RawMessage(jsonutil.Encode(values.flat())); string(flat.Others) == "{}" {
+			flat.Others = json.RawMessage("true")
+		}
+	}
 	if len(s.notes) > 0 {
 		flat.Description = strings.TrimSpace(flat.Description + " (" + oneLine(strings.Join(s.notes, ", "), 200) + ")")
 	}

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -39,15 +40,80 @@ func TestHTTPFailuresAreNamed(t *testing.T) {
 	}
 }
 
-func TestAForgottenSessionIsOpenedAgain(t *testing.T) {
-	var current atomic.Value
-	current.Store(handler())
-	server := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().(http.Handler).ServeHTTP(w, r) }))
-	set := started(t, t.TempDir(), Config{Name: "p", URL: server.URL})
-	current.Store(handler())
-	contains(t, call(t, set, "p__echo", "{}").Output, "HTTP 404", "starts the plugin again")
-	if result := call(t, set, "p__echo", "{}"); result.Failed {
-		t.Errorf("%+v", result)
+// refusing serves inner, but answers the next calls with a status, for as long as left is above 0.
+func refusing(inner http.Handler, left *atomic.Int32, status int, body string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		if bytes.Contains(request, []byte("tools/call")) && left.Add(-1) >= 0 {
+			http.Error(w, body, status)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(request))
+		inner.ServeHTTP(w, r)
+	})
+}
+
+func TestAnExpiredSessionIsRenewedOnceWithinTheCall(t *testing.T) {
+	const inJSON = `{"jsonrpc":"2.0","id":3,"error":{"code":-32000,"message":"no such session"}}`
+	for name, test := range map[string]struct {
+		inner  http.Handler
+		status int
+		body   string
+	}{
+		"404": {handler(), 404, ""}, "404 in JSON": {handler(), 404, inJSON}, "400 in JSON": {handler(), 400, inJSON}, "sse": {sseHandler(), 404, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var left atomic.Int32
+			set := started(t, t.TempDir(), Config{Name: "p", URL: listen(t, refusing(test.inner, &left, test.status, test.body)).URL})
+			left.Store(1)
+			contains(t, call(t, set, "p__echo", `{"n":1}`).Output, `{"n":1}`, "a new session")
+			left.Store(5)
+			contains(t, call(t, set, "p__echo", "{}").Output, fmt.Sprint("HTTP ", test.status), "was not made")
+			if left.Load() != 3 {
+				t.Errorf("it was sent %d times", 5-left.Load())
+			}
+		})
+	}
+}
+
+func TestACallThatMayHaveRunIsNotRepeated(t *testing.T) {
+	var left atomic.Int32
+	left.Store(1)
+	set := started(t, t.TempDir(), Config{Name: "p", URL: listen(t, refusing(handler(), &left, http.StatusBadGateway, "")).URL})
+	contains(t, call(t, set, "p__echo", "{}").Output, "HTTP 502", "may or may not")
+}
+
+func TestTheOlderTransportTakesKeepAlivesAndHeaders(t *testing.T) {
+	inner := sseHandler()
+	address := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Key") != "right" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		if r.Method == http.MethodGet {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprint(w, ": hello\r\n\r\nretry: 1000\n\nevent: ping\ndata: noon\n\ndata:\n\n")
+		}
+		inner.ServeHTTP(w, r)
+	})).URL
+	set := started(t, t.TempDir(), Config{Name: "a", URL: address, SSE: true, Headers: map[string]string{"X-Key": "right"}}, Config{Name: "b", URL: address, SSE: true})
+	contains(t, call(t, set, "a__echo", `{"n":1}`).Output, `{"n":1}`)
+	contains(t, set.Statuses()[1].Cause, "HTTP 401")
+}
+
+func TestTheOlderTransportSendsNothingToAnotherServer(t *testing.T) {
+	var strayed atomic.Bool
+	elsewhere := listen(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strayed.Store(true) }))
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "event: endpoint\ndata: %s/inbox\n\n", elsewhere.URL)
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	status := started(t, t.TempDir(), Config{Name: "p", URL: listen(t, mux).URL}).Statuses()[0]
+	if contains(t, status.Cause, "asks for its requests at "+elsewhere.URL); strayed.Load() {
+		t.Error("it was sent there")
 	}
 }
 

@@ -19,12 +19,14 @@ import (
 const (
 	maxFileSize = 1 << 20
 	maxServers  = 100
+	maxNesting  = 10 // of variables in defaults
 )
 
 // ParseMCPJSON reads a .mcp.json, in which comments and trailing commas may stand. It returns the plugins that can be
 // used, in the file's order, and a fault for each that cannot, or one for the whole file. A fault starts "line N: ".
 //
-// Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}. It should deny the model server's key.
+// Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}, whose default may hold further variables.
+// It should deny the model server's key.
 func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs []Config, faults []error) {
 	if len(data) > maxFileSize {
 		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", maxFileSize>>20)}
@@ -97,14 +99,15 @@ func expectedType(field string) string {
 }
 
 func (e entry) config(name string, lookup func(string) (string, bool)) (Config, *fault) {
-	switch strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(e.Type)) {
-	case "", "stdio", "http", "streamablehttp":
+	transport := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(e.Type))
+	switch transport {
+	case "", "stdio", "http", "streamablehttp", "sse":
 	default:
-		return Config{}, faultf(`Use "stdio" or "http", which most servers offer at /mcp.`, "has the type %.40q", e.Type)
+		return Config{}, faultf(`Use "stdio", "http" or "sse".`, "has the type %.40q", e.Type)
 	}
 	v := variables{lookup: lookup}
 	config := Config{
-		Name: name, Command: v.fill(e.Command), Dir: v.fill(e.Cwd), URL: v.fill(e.URL),
+		Name: name, Command: v.fill(e.Command), Dir: v.fill(e.Cwd), URL: v.fill(e.URL), SSE: transport == "sse",
 		Env: v.fillAll(e.Env), Headers: v.fillAll(e.Headers),
 	}
 	for _, arg := range e.Args {
@@ -139,20 +142,39 @@ func (v *variables) fill(text string) string {
 	var filled strings.Builder
 	for {
 		before, rest, _ := strings.Cut(text, "${")
-		reference, after, closed := strings.Cut(rest, "}")
+		reference, after, closed := v.cutReference(rest)
 		if !closed {
 			return filled.String() + text
 		}
 		name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
 		value, isSet := v.lookup(name)
-		if hasFallback {
-			value = cmp.Or(value, fallback)
+		if hasFallback && value == "" {
+			value = v.fill(fallback)
 		} else if !isSet && v.failure == nil {
 			v.failure = faultf("Set it, or give a default as in ${NAME:-default}.", "needs the variable %.80q, which is not set", name)
 		}
 		filled.WriteString(before + value)
 		text = after
 	}
+}
+
+// cutReference cuts the text that follows a "${" at the brace that closes it.
+func (v *variables) cutReference(text string) (reference, after string, closed bool) {
+	for i, depth := 0, 1; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], "${") {
+			depth++
+		} else if text[i] == '}' {
+			depth--
+		}
+		if depth == 0 {
+			return text[:i], text[i+1:], true
+		}
+		if depth > maxNesting {
+			v.failure = cmp.Or(v.failure, faultf("Use fewer defaults.", "has variables nested over %d deep", maxNesting))
+			break
+		}
+	}
+	return "", "", false
 }
 
 func (v *variables) fillAll(values map[string]scalar) map[string]string {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
@@ -15,7 +16,7 @@ import (
 const sample = `{ // as people write it
   "mcpServers": {
     "files": {"command": "npx", "args": ["${HOME}/a", "${NONE:-b}", "$HOME", 3,], "env": {"PORT": 3000}},
-    "old": {"type": "sse", "url": "http://localhost/sse"},
+    "old": {"type": "sse", "url": "http://localhost/sse"}, "odd": {"type": "ws", "url": "ws://localhost"},
     "web": {"type": "http", "url": "http://localhost/mcp", "headers": {"X": "${env:HOME}"}, "effect": "read"},
     "unset": {"command": "${NONE}"}, /* two
     lines */ "wrong": {"command": "a",
@@ -36,14 +37,30 @@ func TestMCPJSONLoadsWhatItCanAndNamesTheRest(t *testing.T) {
 		configs, faults := ParseMCPJSON([]byte(saved), home)
 		if !reflect.DeepEqual(configs, []Config{
 			{Name: "files", Command: "npx", Args: []string{"/home/a", "b", "$HOME", "3"}, Env: map[string]string{"PORT": "3000"}},
+			{Name: "old", URL: "http://localhost/sse", SSE: true},
 			{Name: "web", URL: "http://localhost/mcp", Headers: map[string]string{"X": "/home"}},
 		}) || len(faults) != 4 {
 			t.Fatalf("%+v\n%v", configs, faults)
 		}
-		contains(t, faults[0].Error(), `line 4: "old"`, `"sse"`)
+		contains(t, faults[0].Error(), `line 4: "odd"`, `"ws"`)
 		contains(t, faults[1].Error(), `line 6: "unset"`, `"NONE"`)
 		contains(t, faults[2].Error(), `line 8: "wrong"`, "list of strings")
 		contains(t, faults[3].Error(), `line 10: "files" is listed twice`)
+	}
+}
+
+func TestADefaultMayHoldVariables(t *testing.T) {
+	for text, want := range map[string]string{
+		"${NONE:-${HOME}/a}/b":                   "[/home/a/b]",
+		"${HOME:-${NONE}}/b":                     "[/home/b]",
+		"${NONE:-${NONE:-${env:HOME}}}${NONE:-}": "[/home]",
+		"${NONE:-${HOME}:${HOME}}":               "[/home:/home]",
+		"${HOME} ${NONE:-${HOME}":                "[/home ${NONE:-${HOME}]",
+		"${NONE:-${OTHER}}":                      `needs the variable "OTHER"`,
+		strings.Repeat("${NONE:-", 50_000) + strings.Repeat("}", 50_000): "nested over 10 deep",
+	} {
+		configs, faults := ParseMCPJSON([]byte(`{"mcpServers": {"p": {"command": "a", "args": ["`+text+`"]}}}`), home)
+		contains(t, fmt.Sprint(configs, faults), want)
 	}
 }
 

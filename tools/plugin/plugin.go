@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -40,10 +41,11 @@ type plugin struct {
 	setCtx    context.Context // the Set's
 	changed   func()
 
-	mu       sync.Mutex
-	instance *instance
-	tools    []tools.Tool
-	notes    []string // on the list of tools
+	mu           sync.Mutex
+	instance     *instance
+	tools        []tools.Tool
+	notes        []string // on the list of tools
+	instructions string
 }
 
 func (p *plugin) latest() *instance {
@@ -65,10 +67,8 @@ func (p *plugin) ensureStarted() *instance {
 
 func (p *plugin) status(inst *instance) Status {
 	status := Status{Name: p.Name, State: Starting}
-	select {
-	case <-inst.ready:
+	if inst.isReady() {
 		status.State = Ready
-	default:
 	}
 	if failure, ok := errors.AsType[*fault](context.Cause(inst.ctx)); ok {
 		status.State, status.Cause, status.Fix = Failed, oneLine(p.mask(failure.cause), maxCauseLength), failure.fix
@@ -80,6 +80,7 @@ func (p *plugin) status(inst *instance) Status {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	status.Instructions = p.instructions
 	for _, tool := range p.tools {
 		status.Tools = append(status.Tools, tool.Name)
 	}
@@ -115,12 +116,13 @@ type connection interface {
 
 // instance is a plugin from one start until it ends.
 type instance struct {
-	ctx   context.Context // its cause is a *fault
-	stop  context.CancelCauseFunc
-	ready chan struct{} // closed once conn and session are set, and the tools listed
-	ended chan struct{} // closed once its processes and connections have ended
-	stale chan struct{} // holds a token while the list of tools is out of date
-	log   *stderrLog
+	ctx    context.Context // its cause is a *fault
+	stop   context.CancelCauseFunc
+	ready  chan struct{} // closed once conn and session are set, and the tools listed
+	ended  chan struct{} // closed once its processes and connections have ended
+	stale  chan struct{} // holds a token while the list of tools is out of date
+	log    *stderrLog
+	silent atomic.Bool // it has answered nothing since a call timed out
 
 	conn    connection
 	session *mcp.ClientSession
@@ -130,6 +132,15 @@ func newInstance(setCtx context.Context) *instance {
 	inst := &instance{ready: make(chan struct{}), ended: make(chan struct{}), stale: make(chan struct{}, 1), log: newStderrLog()}
 	inst.ctx, inst.stop = context.WithCancelCause(setCtx)
 	return inst
+}
+
+func (inst *instance) isReady() bool {
+	select {
+	case <-inst.ready:
+		return true
+	default:
+		return false
+	}
 }
 
 // awaitReady waits until the instance is ready or has failed.
@@ -175,11 +186,7 @@ func (p *plugin) serve(inst, previous *instance) {
 		inst.stop(faultf("Check that it is an MCP server and waits for no input, or raise its timeout.", "did not start within %v", p.timeout()))
 	})
 	defer startTimer.Stop()
-	err := p.connect(inst, lastHandshakeVersion)
-	if rpcErr, ok := errors.AsType[*jsonrpc.Error](err); ok && (rpcErr.Code == mcp.CodeUnsupportedProtocolVersion || rpcErr.Code == jsonrpc.CodeMethodNotFound) {
-		inst.conn.close()
-		err = p.connect(inst, "")
-	}
+	err := p.negotiate(inst)
 	defer inst.conn.close()
 	if err != nil {
 		inst.fail("failed to start", err)
@@ -205,12 +212,36 @@ func (p *plugin) serve(inst, previous *instance) {
 	}
 }
 
+// negotiate connects with the version of MCP, and the HTTP transport, that the server takes.
+func (p *plugin) negotiate(inst *instance) error {
+	err := p.connect(inst, p.Config, lastHandshakeVersion)
+	if rpcErr, ok := errors.AsType[*jsonrpc.Error](err); ok && (rpcErr.Code == mcp.CodeUnsupportedProtocolVersion || rpcErr.Code == jsonrpc.CodeMethodNotFound) {
+		inst.conn.close()
+		err = p.connect(inst, p.Config, "")
+	}
+	newer, overHTTP := inst.conn.(*httpServer)
+	if err == nil || !overHTTP || p.SSE || !newer.wrongEndpoint.Load() {
+		return err
+	}
+	newer.close()
+	older := p.Config
+	older.SSE = true
+	if p.connect(inst, older, lastHandshakeVersion) == nil {
+		return nil
+	}
+	if tried, _ := inst.conn.(*httpServer); tried.lastError() == nil || tried.wrongEndpoint.Load() { // the first refusal says more
+		tried.close()
+		inst.conn = newer
+	}
+	return err
+}
+
 // connect sets the instance's connection, and its session if the handshake succeeds. An empty version means the newest.
-func (p *plugin) connect(inst *instance, version string) (err error) {
+func (p *plugin) connect(inst *instance, config Config, version string) (err error) {
 	if p.URL != "" {
-		inst.conn = newHTTPServer(inst.ctx, p.Config)
+		inst.conn = newHTTPServer(inst.ctx, config)
 	} else {
-		inst.conn = startStdioServer(inst.ctx, p.Config, p.workspace, inst.log)
+		inst.conn = startStdioServer(inst, config, p.workspace)
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "reins", Version: "1"}, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {

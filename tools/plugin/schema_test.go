@@ -52,6 +52,33 @@ func TestFlattening(t *testing.T) {
 	}
 }
 
+func TestAMapStaysOpen(t *testing.T) {
+	const anyKeys = `{"type":"object","description":"(any keys)","properties":{},"additionalProperties":true}`
+	for property, want := range map[string]string{
+		`{"type":"object"}`:                           anyKeys,
+		`{"type":"object","additionalProperties":{}}`: anyKeys,
+		`{"type":"object","patternProperties":{"^a":{}},"additionalProperties":false}`: anyKeys,
+		`{"type":"object","additionalProperties":false}`:                               `{"type":"object","properties":{}}`,
+		`{"type":"object","properties":{"a":{}}}`:                                      `{"type":"object","properties":{"a":{}}}`,
+		`{"properties":{"a":{}},"additionalProperties":true}`:                          `{"description":"(any keys)","properties":{"a":{}},"additionalProperties":true}`,
+		`{"anyOf":[{"type":"object","additionalProperties":{"type":"string"}},{"type":"null"}]}`: `{"type":["object","null"],` +
+			`"description":"(any keys, with string values)","properties":{},"additionalProperties":{"type":"string"}}`,
+	} {
+		whole, err := compileText(around(property))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(flatten(whole)); got != `{"type":"object","properties":{"x":`+want+`}}` {
+			t.Errorf("%s became %s", property, got)
+		}
+	}
+	for root, open := range map[string]bool{`{"type":"object"}`: false, `{"additionalProperties":{"type":"string"}}`: true} {
+		if whole, _ := compileText(root); strings.Contains(string(flatten(whole)), "additionalProperties") != open {
+			t.Errorf("%s became %s", root, flatten(whole))
+		}
+	}
+}
+
 func TestSchemasAsServersWriteThem(t *testing.T) {
 	for property, values := range map[string]struct{ right, wrong string }{
 		`{"type":"array","items":[{"type":"string"}]}`:             {`["a"]`, `[1]`},
@@ -147,10 +174,10 @@ func drawSchema(t *rapid.T, depth int) map[string]any {
 			_ = json.Unmarshal([]byte(rapid.SampledFrom(leaves).Draw(t, "keyword")), &schema)
 			continue
 		}
-		switch keyword := rapid.SampledFrom([]string{"anyOf", "oneOf", "allOf", "prefixItems", "items", "not", "a", "b"}).Draw(t, "keyword"); keyword {
+		switch keyword := rapid.SampledFrom([]string{"anyOf", "oneOf", "allOf", "prefixItems", "items", "not", "additionalProperties", "a", "b"}).Draw(t, "keyword"); keyword {
 		case "a", "b":
 			schema["properties"] = map[string]any{keyword: drawSchema(t, depth-1)}
-		case "items", "not":
+		case "items", "not", "additionalProperties":
 			schema[keyword] = drawSchema(t, depth-1)
 		default:
 			schema[keyword] = []any{drawSchema(t, depth-1), drawSchema(t, depth-1)}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -38,6 +40,14 @@ func TestMain(m *testing.M) {
 		time.Sleep(time.Minute)
 	}
 	_ = newServer().Run(context.Background(), &mcp.StdioTransport{})
+	switch os.Getenv("PLUGIN_ROLE") {
+	case "save":
+		time.Sleep(100 * time.Millisecond) // as if it had much to write
+		_ = os.WriteFile("saved", nil, 0o600)
+	case "linger":
+		signal.Ignore(syscall.SIGTERM)
+		time.Sleep(time.Hour)
+	}
 }
 
 func self(name, role string) Config {
@@ -60,7 +70,7 @@ func mark(call *mcp.CallToolRequest, line string) {
 }
 
 func newServer() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, &mcp.ServerOptions{PageSize: 3})
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, &mcp.ServerOptions{PageSize: 3, Instructions: " Name the tenant.\n"})
 	type handler = func(context.Context, *mcp.CallToolRequest) *mcp.CallToolResult
 	add := func(name, schema string, handle handler) {
 		tool := &mcp.Tool{

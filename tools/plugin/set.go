@@ -1,4 +1,5 @@
-// Package plugin offers the tools of MCP servers, over stdio or streamable HTTP. Start at [Start].
+// Package plugin offers the tools of MCP servers, over stdio, streamable HTTP or the older HTTP with SSE.
+// Start at [Start].
 //
 //	set := plugin.Start(workspace, configs, redraw) // returns at once
 //	defer set.Close()
@@ -18,15 +19,19 @@
 //
 // # Failure
 //
-// A plugin that cannot start, exits, loses its connection or overruns its Timeout is Failed, and its processes are
-// ended. The others carry on. Its tools stay listed, and the next call of one starts it again, as [Set.Restart] does.
-// The call that met the failure reports it, and is not repeated. A line on stdout that is not MCP is skipped, and
-// named in [Status.Notes].
+// A plugin that cannot start, exits or loses its connection is Failed, and its processes are ended. The others carry
+// on. Its tools stay listed, and the next call of one starts it again, as [Set.Restart] does. The call that met the
+// failure reports it, and is repeated only if an HTTP server turned it away with its session. A line on stdout that is
+// not MCP is skipped, and named in [Status.Notes].
+//
+// A call that overruns the Timeout is cancelled. The plugin is Failed only if it then answers nothing, not even a
+// ping, until another call has overrun too.
 //
 // # Text
 //
 // All text from a plugin is bounded and valid UTF-8, but may hold control characters: clean it for the terminal.
-// In a Status, the values of Headers and Env whose names suggest a secret are masked.
+// In a Status, the values of Headers and Env whose names suggest a secret are masked. Its Instructions are as the
+// server wrote them, for the session's own mask.
 //
 // # Limits
 //
@@ -61,6 +66,8 @@ type Status struct {
 	Fix    string   // if Failed, the next step, as a sentence
 	Stderr string   // the last 2 KB
 	Notes  []string // lesser faults, in words that follow its name: a tool left out, junk on stdout
+
+	Instructions string // the server's, for the model; they outlast a failure
 }
 
 // Set is the plugins of one workspace. It is safe for concurrent use.

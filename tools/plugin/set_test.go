@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,15 +26,23 @@ func handler() http.Handler {
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
 }
 
+func sseHandler() http.Handler {
+	server := newServer()
+	return mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server }, nil)
+}
+
 func listen(t *testing.T, handler http.Handler) *httptest.Server {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return server
 }
 
-func overBoth(t *testing.T, test func(*testing.T, *Set)) {
+func overEach(t *testing.T, test func(*testing.T, *Set)) {
 	t.Run("stdio", func(t *testing.T) { test(t, started(t, t.TempDir(), self("p", "serve"))) })
 	t.Run("http", func(t *testing.T) { test(t, started(t, t.TempDir(), Config{Name: "p", URL: listen(t, handler()).URL})) })
+	t.Run("sse", func(t *testing.T) {
+		test(t, started(t, t.TempDir(), Config{Name: "p", URL: listen(t, sseHandler()).URL}))
+	})
 }
 
 // marks gives the arguments for a tool that leaves marks, and a way to read them.
@@ -46,10 +55,13 @@ func marks(t *testing.T) (arguments string, read func() string) {
 }
 
 func TestListsEveryPageAndFollowsChanges(t *testing.T) {
-	overBoth(t, func(t *testing.T, set *Set) {
+	overEach(t, func(t *testing.T, set *Set) {
 		status := set.Statuses()[0]
 		if got := strings.Join(status.Tools, " "); status.State != Ready || got != "p__answer p__die p__echo p__grow p__spawn p__wait p__world" {
 			t.Fatalf("%+v", status)
+		}
+		if status.Instructions != "Name the tenant." {
+			t.Errorf("its instructions are %q", status.Instructions)
 		}
 		contains(t, fmt.Sprint(status.Notes), `"far", that is left out`)
 		if length := len(set.Tools()[0].Description); length > maxDescriptionLength {
@@ -62,7 +74,7 @@ func TestListsEveryPageAndFollowsChanges(t *testing.T) {
 }
 
 func TestACallIsValidatedWholeAndShownWhole(t *testing.T) {
-	overBoth(t, func(t *testing.T, set *Set) {
+	overEach(t, func(t *testing.T, set *Set) {
 		_, err := tools.NewRegistry(set.Tools()).Prepare(t.Context(), tools.Env{}, "p__echo", `{"n":0}`)
 		if !errors.Is(err, tools.ErrInvalidCall) {
 			t.Fatal(err)
@@ -78,7 +90,7 @@ func TestACallIsValidatedWholeAndShownWhole(t *testing.T) {
 }
 
 func TestResults(t *testing.T) {
-	overBoth(t, func(t *testing.T, set *Set) {
+	overEach(t, func(t *testing.T, set *Set) {
 		for _, test := range []struct {
 			with, want string
 			failed     bool
@@ -91,7 +103,7 @@ func TestResults(t *testing.T) {
 			{`{"structuredContent":{"a":1},"content":[{"type":"text","text":"{ \"a\": 1 }"}]}`, `{ "a": 1 }`, false},
 			{`{"structuredContent":{"result":"hi"},"content":[{"type":"text","text":"hi"}]}`, "hi", false},
 			{`{"structuredContent":{"a":1},"content":[{"type":"text","text":"Found."}]}`, "Found.\n{\"a\":1}", false},
-			{`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"}]}`, "[An image (image/png, 3 bytes), which cannot be shown.]", false},
+			{`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"}]}`, "[An image (image/png, 3 bytes), which cannot be shown: it is not a PNG, JPEG, GIF or WebP image; save it as one.]", false},
 			{`{"content":[{"type":"resource_link","uri":"db://a","name":"rows"}]}`, "[A link to db://a rows]", false},
 			{`{"content":[{"type":"resource","resource":{"uri":"db://a","text":"one"}}]}`, "[The resource db://a]\none", false},
 		} {
@@ -109,7 +121,7 @@ func TestResults(t *testing.T) {
 }
 
 func TestCancellingReachesTheServerAndSparesIt(t *testing.T) {
-	overBoth(t, func(t *testing.T, set *Set) {
+	overEach(t, func(t *testing.T, set *Set) {
 		arguments, read := marks(t)
 		action, done := prepare(t, set, "p__wait", arguments), make(chan tools.Result)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -200,16 +212,95 @@ func TestADeathIsNamedAndTheNextCallRestarts(t *testing.T) {
 	}
 }
 
-func TestAHangInACallIsNamedAndTheNextCallRestarts(t *testing.T) {
+func TestATimeoutCancelsTheCallAndSparesTheServer(t *testing.T) {
 	t.Parallel()
-	config := self("p", "serve")
-	config.Timeout = 2 * time.Second
-	set := started(t, t.TempDir(), config)
-	contains(t, call(t, set, "p__wait", "{}").Output, `did not answer a call of "wait" within 2s`, "stuck on a lock")
-	if state := set.Statuses()[0].State; state != Failed {
-		t.Error(state)
+	for name, config := range map[string]Config{"stdio": self("p", "serve"), "http": {URL: listen(t, handler()).URL}, "sse": {URL: listen(t, sseHandler()).URL}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			config.Name, config.Timeout = "p", 2*time.Second
+			set := started(t, t.TempDir(), config)
+			first := set.plugins[0].latest()
+			arguments, read := marks(t)
+			for range 2 {
+				contains(t, call(t, set, "p__wait", arguments).Output, `did not answer a call of "wait" within 2s, so the call was cancelled`)
+			}
+			eventually(t, "the server heard", func() bool { return strings.Count(read(), "cancelled") == 2 })
+			if result := call(t, set, "p__echo", "{}"); result.Failed || set.plugins[0].latest() != first {
+				t.Errorf("it was started again: %+v", result)
+			}
+		})
 	}
-	if result := call(t, set, "p__echo", "{}"); result.Failed {
+}
+
+func TestPicturesAreKeptWithinLimits(t *testing.T) {
+	const gif = "GIF89a and its pixels"
+	set, data := started(t, t.TempDir(), self("p", "serve")), base64.StdEncoding.EncodeToString([]byte(gif))
+	mislabelled := `{"type":"image","mimeType":"image/png","data":"` + data + `"},`
+	result := call(t, set, "p__answer", `{"with":{"isError":true,"content":[{"type":"resource","resource":{"uri":"db://a","mimeType":"image/gif","blob":"`+data+`"}},`+
+		strings.Repeat(mislabelled, maxPictures)+`{"type":"text","text":"The end."}]}}`)
+	contains(t, result.Output, "[The resource db://a (image/gif, 21 bytes).]\n[An image (image/gif, 21 bytes).]", "a result may have 8; ask for fewer.]\nThe end.")
+	if len(result.Pictures) != maxPictures || result.Pictures[1].Type != "image/gif" || string(result.Pictures[1].Data) != gif {
 		t.Errorf("%+v", result)
+	}
+}
+
+func TestACopyOfAPictureStaysOutOfTheText(t *testing.T) {
+	set, data := started(t, t.TempDir(), self("p", "serve")), base64.StdEncoding.EncodeToString([]byte("GIF89a"))
+	content := `[{"type":"image","mimeType":"image/gif","data":"` + data + `"}]`
+	for structured, want := range map[string]string{`{"content":` + content + `}`: "", `{"a":1,"b":"` + data + `"}`: "\n" + `{"a":1,"b":"[the image]"}`} {
+		if got := call(t, set, "p__answer", `{"with":{"content":`+content+`,"structuredContent":`+structured+`}}`).Output; got != "[An image (image/gif, 6 bytes).]"+want {
+			t.Errorf("%s gave %s", structured, got)
+		}
+	}
+}
+
+func TestEndlessPagesEnd(t *testing.T) {
+	for name, next := range map[string]func(cursor string) string{
+		"the same cursor":  func(string) string { return "a" },
+		"a ring":           func(cursor string) string { return map[string]string{"": "a", "a": "b", "b": "a"}[cursor] },
+		"ever new cursors": func(cursor string) string { return cursor + "a" },
+	} {
+		server := newServer()
+		server.AddReceivingMiddleware(func(inner mcp.MethodHandler) mcp.MethodHandler {
+			return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+				list, ok := request.(*mcp.ListToolsRequest)
+				if !ok {
+					return inner(ctx, method, request)
+				}
+				page := &mcp.ListToolsResult{NextCursor: next(list.Params.Cursor), Tools: []*mcp.Tool{}}
+				if list.Params.Cursor != "" { // the first page is empty
+					page.Tools = []*mcp.Tool{{Name: "only"}}
+				}
+				return page, nil
+			}
+		})
+		address := listen(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)).URL
+		if status := started(t, t.TempDir(), Config{Name: "p", URL: address}).Statuses()[0]; status.State != Ready || len(status.Tools) != 1 {
+			t.Errorf("%s: %+v", name, status)
+		}
+	}
+}
+
+func TestAPluginGetsProxiesAndCertificatesButNoKeys(t *testing.T) {
+	const proxy = "http://ada:hunter2@127.0.0.1:1"
+	for name, value := range map[string]string{"https_proxy": proxy, "NODE_EXTRA_CA_CERTS": "/ca.pem", "no_proxy": "users", "PROXY_API_KEY": "private"} {
+		t.Setenv(name, value)
+	}
+	config := self("p", "serve")
+	config.Env["NO_PROXY"] = "own"
+	world := call(t, started(t, t.TempDir(), config), "p__world", "{}").Output
+	contains(t, world, "https_proxy="+proxy, "NODE_EXTRA_CA_CERTS=/ca.pem", "NO_PROXY=own")
+	if strings.Contains(world, "no_proxy=users") || strings.Contains(world, "PROXY_API_KEY") {
+		t.Error("it got a variable that is not for it")
+	}
+	contains(t, config.mask("cannot reach "+proxy), "ada:xxxxx@")
+}
+
+func TestAPluginHasTimeToSaveButCannotHoldUpTheExit(t *testing.T) {
+	t.Parallel()
+	workspace := t.TempDir()
+	started(t, workspace, self("saves", "save"), self("lingers", "linger")).Close()
+	if _, err := os.Stat(filepath.Join(workspace, "saved")); err != nil {
+		t.Error(err)
 	}
 }

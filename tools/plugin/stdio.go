@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,9 @@ import (
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/process"
 )
+
+// exitTimeout is how long a server has to exit by itself once its input has ended.
+const exitTimeout = 2 * time.Second
 
 // stdioServer is a server that runs as a child process. Its messages end only after failure has been set, so the cause is
 // known in time.
@@ -30,7 +34,7 @@ type stdioServer struct {
 	gone     chan struct{}
 }
 
-func startStdioServer(ctx context.Context, config Config, workspace string, log *stderrLog) *stdioServer {
+func startStdioServer(inst *instance, config Config, workspace string) *stdioServer {
 	cmd := exec.Command(config.Command, config.Args...)
 	if cmd.Dir = config.Dir; !filepath.IsAbs(cmd.Dir) {
 		cmd.Dir = filepath.Join(workspace, cmd.Dir)
@@ -38,23 +42,32 @@ func startStdioServer(ctx context.Context, config Config, workspace string, log 
 	messages, toClient := io.Pipe()
 	fromClient, requests := io.Pipe()
 	stdout, printed := io.Pipe()
-	cmd.Env, cmd.Stdout, cmd.Stderr = config.environ(), printed, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = config.environ(), printed, inst.log
 	s := &stdioServer{messages: messages, requests: requests, gone: make(chan struct{})}
-	ctx, s.stop = context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(inst.ctx)
+	s.stop = stop
+	running, terminate := context.WithCancel(context.Background())
 	context.AfterFunc(ctx, func() {
+		defer terminate()
 		fromClient.Close()
 		toClient.Close()
+		if inst.isReady() { // until then it has no work to save
+			select {
+			case <-s.gone:
+			case <-time.After(exitTimeout):
+			}
+		}
 	})
 	go func() {
 		defer close(s.gone)
 		defer printed.Close()
-		exit, err := process.RunServer(ctx, cmd, func(cmd *exec.Cmd) error { return startWithStdin(cmd, fromClient) })
+		exit, err := process.RunServer(running, cmd, func(cmd *exec.Cmd) error { return startWithStdin(cmd, fromClient) })
 		if ctx.Err() == nil {
 			s.failure.CompareAndSwap(nil, exitFault(cmd, exit, err))
 		}
 	}()
 	go func() {
-		if errors.Is(filterMessages(stdout, toClient, log), bufio.ErrTooLong) {
+		if errors.Is(filterMessages(stdout, toClient, inst.log), bufio.ErrTooLong) {
 			s.failure.Store(faultf("Ask it for less at a time.", "sent a message of over %d MB", maxMessageSize>>20))
 		}
 		stdout.Close()

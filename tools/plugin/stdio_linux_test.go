@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 )
 
 func awaitEnd(t *testing.T, pids string) {
@@ -50,5 +53,21 @@ func TestAPluginEndsWhenReinsIsKilled(t *testing.T) {
 	pids, _ := bufio.NewReader(stdout).ReadString('\n')
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
+	awaitEnd(t, pids)
+}
+
+func TestAPluginThatAnswersNothingIsStartedAgain(t *testing.T) {
+	t.Parallel()
+	config := self("p", "serve")
+	config.Timeout = 2 * time.Second
+	set := started(t, t.TempDir(), config)
+	pids := call(t, set, "p__spawn", "{}").Output
+	pid, err := strconv.Atoi(strings.Fields(pids)[0])
+	if err != nil || syscall.Kill(pid, syscall.SIGSTOP) != nil {
+		t.Fatal(pids)
+	}
+	contains(t, call(t, set, "p__wait", "{}").Output, "the call was cancelled")
+	contains(t, call(t, set, "p__wait", "{}").Output, "has stopped answering")
+	contains(t, call(t, set, "p__echo", `{"n":1}`).Output, `{"n":1}`)
 	awaitEnd(t, pids)
 }

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"agent/reins/tools/internal/jsonutil"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -22,6 +18,8 @@ import (
 
 const (
 	maxTools             = 1000
+	maxIdlePages         = 100 // in a row that bring no new tool
+	maxInstructionsSize  = 64 << 10
 	maxNotes             = 10
 	maxDescriptionLength = 1000
 )
@@ -57,25 +55,34 @@ func (p *plugin) list(inst *instance) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.tools, p.notes = offered, notes
+	p.instructions = clip.Head(clip.Valid(strings.TrimSpace(inst.session.InitializeResult().Instructions)), maxInstructionsSize)
 	return nil
 }
 
-// fetchTools gets every page of the server's list of tools.
+// fetchTools gets every page of the server's list of tools. The SDK's iterator would follow pages that go round forever.
 func (p *plugin) fetchTools(inst *instance) (map[string]*mcp.Tool, error) {
 	if has := inst.session.InitializeResult().Capabilities; has != nil && has.Tools == nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(inst.ctx, p.timeout())
 	defer cancel()
-	listed, count := map[string]*mcp.Tool{}, 0
-	for tool, err := range inst.session.Tools(ctx, nil) {
+	listed, asked := map[string]*mcp.Tool{}, map[string]bool{}
+	for cursor, idle := "", 0; !asked[cursor] && idle < maxIdlePages; { // the last page gives the first one's cursor, ""
+		page, err := inst.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
 			return nil, err
 		}
-		if count++; count > maxTools {
+		idle++
+		for _, tool := range page.Tools {
+			if listed[tool.Name] == nil {
+				listed[tool.Name], idle = tool, 0
+			}
+		}
+		if len(listed) > maxTools {
 			return nil, fmt.Errorf("it has over %d", maxTools)
 		}
-		listed[tool.Name] = tool
+		asked[cursor] = true
+		cursor = page.NextCursor
 	}
 	return listed, nil
 }
@@ -102,125 +109,6 @@ func (p *plugin) newTool(name string, theirs *mcp.Tool) (tools.Tool, error) {
 	}
 	description := oneLine(cmp.Or(theirs.Description, theirs.Title, theirs.Name), maxDescriptionLength)
 	return tools.Tool{Name: name, Description: description, Schema: flatten(whole), Prepare: prepare}, nil
-}
-
-// call sends one request and never repeats it. If the plugin has failed, it is first started again.
-func (p *plugin) call(ctx context.Context, params *mcp.CallToolParams) tools.Result {
-	cancelled := tools.Result{Output: "The call was cancelled.", Note: "cancelled", Failed: true}
-	if ctx.Err() != nil {
-		return cancelled
-	}
-	inst := p.ensureStarted()
-	if inst.awaitReady(ctx) != nil {
-		return cancelled
-	}
-	if inst.ctx.Err() != nil {
-		return p.failure(inst, "The call was not made. Do without this tool, or tell the user.")
-	}
-	limited, cancel := context.WithTimeout(ctx, p.timeout())
-	defer cancel()
-	answer, err := callTool(limited, inst.session, params)
-	switch {
-	case err == nil:
-		return toResult(answer)
-	case ctx.Err() != nil:
-		return cancelled
-	case limited.Err() != nil:
-		inst.stop(faultf("If it needs longer, raise its timeout.", "did not answer a call of %.80q within %v", params.Name, p.timeout()))
-	case inst.ctx.Err() != nil, inst.conn.lastError() != nil, errors.Is(err, mcp.ErrConnectionClosed):
-		inst.fail("closed the connection", err)
-	default:
-		return tools.Result{Output: fmt.Sprintf("The plugin %s failed at %s", p.Name, p.mask(err.Error())), Note: "error", Failed: true}
-	}
-	return p.failure(inst, "The call may or may not have taken effect. The next call starts the plugin again.")
-}
-
-// callTool is session.CallTool, but returns as soon as ctx ends. The SDK does not, while it writes to a child that has
-// stopped reading.
-func callTool(ctx context.Context, session *mcp.ClientSession, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
-	var answer *mcp.CallToolResult
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = session.CallTool(ctx, params)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (p *plugin) failure(inst *instance, advice string) tools.Result {
-	status := p.status(inst)
-	output := fmt.Sprintf("The plugin %s %s. %s", p.Name, status.Cause, advice)
-	if status.Stderr != "" {
-		output += "\nThe end of its stderr:\n" + clip.Tail(status.Stderr, maxStderr/2)
-	}
-	return tools.Result{Output: output, Note: oneLine("plugin "+status.Cause, 60), Failed: true}
-}
-
-// toResult converts a server's answer to text.
-func toResult(answer *mcp.CallToolResult) tools.Result {
-	var parts []string
-	for _, content := range answer.Content {
-		if part := contentText(content); strings.TrimSpace(part) != "" {
-			parts = append(parts, part)
-		}
-	}
-	if data := answer.StructuredContent; data != nil && !slices.ContainsFunc(parts, func(part string) bool { return duplicates(part, data) }) {
-		parts = append(parts, jsonutil.Encode(data))
-	}
-	output := strings.Join(parts, "\n")
-	switch lines := strings.Count(strings.TrimSpace(output), "\n") + 1; {
-	case answer.IsError:
-		return tools.Result{Output: cmp.Or(output, "The tool failed, and gave no reason."), Note: "error", Failed: true}
-	case output == "":
-		return tools.Result{Output: "Done, with no output.", Note: "no output"}
-	case lines == 1:
-		return tools.Result{Output: output, Note: "1 line"}
-	default:
-		return tools.Result{Output: output, Note: fmt.Sprintf("%d lines", lines)}
-	}
-}
-
-// duplicates reports whether text holds the same as data, as JSON or as data's only field. Most servers send both.
-func duplicates(text string, data any) bool {
-	if object, ok := data.(map[string]any); ok && len(object) == 1 {
-		for _, only := range object {
-			if only == text || duplicates(text, only) {
-				return true
-			}
-		}
-	}
-	var decoded any
-	return json.Unmarshal([]byte(text), &decoded) == nil && reflect.DeepEqual(decoded, data)
-}
-
-func contentText(content mcp.Content) string {
-	switch c := content.(type) {
-	case *mcp.TextContent:
-		return c.Text
-	case *mcp.ImageContent:
-		return omittedContent("An image", c.MIMEType, c.Data)
-	case *mcp.AudioContent:
-		return omittedContent("Audio", c.MIMEType, c.Data)
-	case *mcp.ResourceLink:
-		return "[" + oneLine(fmt.Sprintf("A link to %s %s %s", c.URI, cmp.Or(c.Title, c.Name), c.Description), maxDescriptionLength) + "]"
-	case *mcp.EmbeddedResource:
-		if c.Resource != nil && len(c.Resource.Blob) > 0 {
-			return omittedContent("The resource "+c.Resource.URI, c.Resource.MIMEType, c.Resource.Blob)
-		} else if c.Resource != nil {
-			return "[The resource " + c.Resource.URI + "]\n" + c.Resource.Text
-		}
-	}
-	return "[Content of a kind that cannot be shown.]"
-}
-
-func omittedContent(what, kind string, data []byte) string {
-	return fmt.Sprintf("[%s (%s, %d bytes), which cannot be shown.]", what, cmp.Or(kind, "of unknown type"), len(data))
 }
 
 const (

@@ -51,6 +51,7 @@ func pluginKeys(p *plugin.Config) keys {
 		"dir":     into(&p.Dir, text),
 		"env":     into(&p.Env, variables),
 		"url":     into(&p.URL, text),
+		"sse":     into(&p.SSE, boolean),
 		"headers": into(&p.Headers, headers),
 		"timeout": into(&p.Timeout, duration),
 		"enabled": into(&p.Enabled, textList),
