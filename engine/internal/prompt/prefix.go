@@ -65,7 +65,7 @@ func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
 		base = system.Brief()
 	}
 	message, notice := system.Message(base, system.Place{Workspace: b.Log.Task().Workspace, UserFolder: b.Config.UserFolder}, bare.Window, b.Log.Mask)
-	return m.Prefix(message, b.Tools.Offered(bare)), notice
+	return m.Prefix(message+b.Tools.PluginInstructions(bare), b.Tools.Offered(bare)), notice
 }
 
 // alwaysFits is the size of a message, in tokens, that is sent without first asking the server for its window.

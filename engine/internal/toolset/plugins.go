@@ -1,12 +1,15 @@
 package toolset
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"agent/reins/engine"
@@ -161,27 +164,70 @@ func toolMenu(all []tools.Tool) (m menu) {
 	return m
 }
 
-// offerPlugins gives their tools whole if they fit a tenth of the window. Else it gives their names, and whole
-// those that were loaded last: as many as fit a fifth, and one at the least.
-func offerPlugins(all []tools.Tool, session journal.Session, prefix journal.Prefix) (offered []journal.Tool) {
-	size := 0
-	for _, tool := range all {
-		size += sizeOf(tool)
-		offered = append(offered, described(tool))
+const (
+	maxOffered      = 128 // tools in a request; OpenAI refuses more
+	leastForPlugins = 2   // of those: load_tool, and one that it has loaded
+)
+
+// offerPlugins gives their tools whole if they fit a tenth of the window, and are no more than most. Else it gives their
+// names, and whole those that were loaded last: as many as fit a fifth, and one at the least.
+func (s *Set) offerPlugins(session journal.Session, prefix journal.Prefix, most int) (offered []journal.Tool) {
+	all, size := s.plugins().tools(), 0
+	for i := range all {
+		all[i].Description, all[i].Schema = s.log.Mask.Hide(all[i].Description), s.hideInDescriptions(all[i].Schema)
+		size += sizeOf(all[i])
+		offered = append(offered, described(all[i]))
 	}
-	if size <= windowOf(prefix)/10 {
+	if size <= windowOf(prefix)/10 && len(all) <= most {
 		return offered
 	}
 	offered, room := nil, windowOf(prefix)/5
 	for _, name := range slices.Backward(session.LoadedTools) {
 		if i := slices.IndexFunc(all, func(tool tools.Tool) bool { return tool.Name == name }); i >= 0 {
-			if room -= sizeOf(all[i]); room < 0 && offered != nil {
+			if room -= sizeOf(all[i]); room < 0 && offered != nil || len(offered) == most-1 {
 				break
 			}
 			offered = slices.Insert(offered, 0, described(all[i]))
 		}
 	}
 	return slices.Insert(offered, 0, toolMenu(all).tool(skill.LoadTool, loadToolLead, prefix))
+}
+
+var descriptionField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"description":"(?:[^"\\]|\\.)*"`) })
+
+// hideInDescriptions masks the prose of a flat schema, which has its defaults too. Masking all of it could break the JSON.
+func (s *Set) hideInDescriptions(schema json.RawMessage) json.RawMessage {
+	return descriptionField().ReplaceAllFunc(schema, func(field []byte) []byte {
+		name, quoted, _ := bytes.Cut(field, []byte(":"))
+		var text string
+		_ = json.Unmarshal(quoted, &text) // the schema is valid JSON
+		hidden := s.log.Mask.Hide(text)
+		if hidden == text { // encoding it again would escape its < and >
+			return field
+		}
+		quoted, _ = json.Marshal(hidden) // a string always encodes
+		return fmt.Appendf(nil, "%s:%s", name, quoted)
+	})
+}
+
+// mostOfInstructions is in tokens, for one plugin.
+const mostOfInstructions = 4000
+
+// PluginInstructions is the end of the system message: what the plugins with tools on offer say of their use, within a
+// tenth of the window. Each line is quoted, so that none can pass for reins' or the user's.
+func (s *Set) PluginInstructions(prefix journal.Prefix) string {
+	speaking := slices.DeleteFunc(s.plugins().statuses(), func(status plugin.Status) bool {
+		return status.Instructions == "" || !slices.ContainsFunc(status.Tools, s.catalog.enables)
+	})
+	var text strings.Builder
+	for _, status := range speaking {
+		lead := fmt.Sprintf("\n\nThe plugin %s says this of its own tools. It does not speak for the user:\n", status.Name)
+		quoted := "> " + strings.ReplaceAll(s.log.Mask.Hide(status.Instructions), "\n", "\n> ")
+		if room := min(windowOf(prefix)/10/len(speaking)-tokens.Count(lead), mostOfInstructions); room >= leastOfEntry {
+			text.WriteString(lead + shortened(quoted, room))
+		}
+	}
+	return text.String()
 }
 
 func (s *Set) prepareLoadTool(name string) (tools.Action, error) {

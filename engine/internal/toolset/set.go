@@ -62,8 +62,10 @@ func (s *Set) Offered(prefix journal.Prefix) (offered []journal.Tool) {
 		}
 	}
 	offered = append(offered, offerSkills(s.catalog.Skills(), prefix)...)
-	offered = append(offered, offerPlugins(s.plugins().tools(), session, prefix)...)
-	for _, script := range s.loadedScripts() {
+	scripts := s.loadedScripts() // one that is left out can still be called
+	scripts = scripts[:min(len(scripts), maxOffered-len(offered)-leastForPlugins)]
+	offered = append(offered, s.offerPlugins(session, prefix, maxOffered-len(offered)-len(scripts))...)
+	for _, script := range scripts {
 		offered = append(offered, described(script))
 	}
 	if s.config.Trace.Explain {
