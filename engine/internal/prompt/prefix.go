@@ -89,7 +89,7 @@ func (b Builder) build(m *model.Model) (prefix journal.Prefix, notice string) {
 		base = system.Brief()
 	}
 	message := system.Message(base, b.Place(), bare.Window, b.Log.Mask)
-	prefix = m.Prefix(message.Text, b.offered(bare))
+	prefix = m.Prefix(message.Text+b.Tools.PluginInstructions(bare), b.offered(bare))
 	prefix.Workspace, prefix.Situation, prefix.Instructions = b.Log.Task().Workspace, message.Situation, message.Instructions
 	return prefix, message.Notice
 }
