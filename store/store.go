@@ -12,6 +12,7 @@
 //	locks/ID.lock       held by the process that runs session ID's task
 //	output/ID/          session ID's long outputs
 //	snapshots/          the engine's copies of files
+//	cache/              the compiled PDF reader
 //	allowed/            the allow rules saved for each workspace
 //	salt                the salt for secrets' placeholders
 //	choices.json        what the user chose in earlier runs

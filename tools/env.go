@@ -18,6 +18,7 @@ type Env struct {
 	MaxOutput int               // in bytes; the gate cuts longer output, so a tool should stop at a better place itself
 	Seen      map[string]string // each file's hash when the task last read or wrote it, by Change.Path; read-only
 	Shown     func() []Shown    // what the model has seen of files in this session, oldest first; nil if the user makes the call
+	CacheDir  string            // for what is slow to make again, in reins' data folder; "" keeps nothing
 	Mask      *secret.Mask      // a tool hides secrets before it cuts or stores a text; nil hides none
 
 	Sandbox Sandbox

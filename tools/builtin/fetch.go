@@ -46,14 +46,14 @@ func fetchAction(env callEnv, request web.Request, why string) tools.Action {
 		subject += "\n" + request.Body
 	}
 	return tools.Action{Effect: tools.Risky, Why: why + request.Host(), Subject: subject, Host: request.Host(), Run: func(ctx context.Context) tools.Result {
-		ctx, cancel := context.WithTimeout(ctx, env.timeout())
-		defer cancel()
 		return fetch(ctx, env, request)
 	}}
 }
 
 func fetch(ctx context.Context, env callEnv, request web.Request) tools.Result {
-	reply, err := request.Send(ctx)
+	timed, cancel := context.WithTimeout(ctx, env.timeout())
+	defer cancel()
+	reply, err := request.Send(timed)
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.Status, http.StatusText(reply.Status)))
 	if reply.Next != nil {
 		next := fetchAction(env, *reply.Next, "a redirect from "+request.Host()+" leads to ")
@@ -63,13 +63,12 @@ func fetch(ctx context.Context, env callEnv, request web.Request) tools.Result {
 	}
 	text := ""
 	if err == nil {
-		text, err = reply.Text(ctx)
+		text, err = reply.Text(ctx, env.converter())
+	} else if timed.Err() == context.DeadlineExceeded {
+		err = fmt.Errorf("it timed out after %v", env.timeout())
 	}
 	if ctx.Err() != nil && err != nil {
 		err = errors.New("it was interrupted")
-		if ctx.Err() == context.DeadlineExceeded {
-			err = fmt.Errorf("it timed out after %v", env.timeout())
-		}
 	}
 	switch {
 	case err != nil && reply.Status != 0:

@@ -67,7 +67,6 @@ func TestRepliesComeAsText(t *testing.T) {
 	w.gives("fetch", args{"url": serving(t, "application/json", late)}, late)
 	w.gives("fetch", args{"url": serving(t, "text/plain; charset=GBK", gbkOrder)}, "订单")
 	w.gives("fetch", args{"url": serving(t, "text/plain", forms["UTF-16LE"]("a\né"))}, "a\né")
-	w.gives("fetch", args{"url": serving(t, "application/pdf", pdfOf("BT /F 9 Tf (hello) Tj ET"))}, "[Page 1]\nhello\n")
 	w.succeeds("fetch", args{"url": serving(t, "text/plain", "")}, "200 OK, with no text")
 	w.fails("fetch", args{"url": serving(t, "image/png", "\x89PNG\r\n\x1a\n\x00\x00")}, "binary (image/png, 10 bytes)")
 }

@@ -38,7 +38,7 @@ func prepareRead(_ context.Context, env callEnv, args readArguments) (tools.Acti
 	if err != nil {
 		return tools.Action{}, err
 	}
-	action := env.readAction(from.why, from.Name, func(ctx context.Context) tools.Result {
+	action := env.sourceAction(from, from.Name, func(ctx context.Context, from source) tools.Result {
 		return read(ctx, env, from, charset, newExcerpt(max(args.Offset, 1), args.Limit, env.TextLimit()))
 	})
 	if from.kept {
@@ -62,7 +62,7 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 		return !huge || !part.complete()
 	})
 	switch {
-	case err != nil && ctx.Err() != nil && !errors.Is(err, errDocument):
+	case err != nil && ctx.Err() != nil:
 		return interruptedResult(ctx, "")
 	case err != nil:
 		return env.pathFailure(ctx, from.Path, err)

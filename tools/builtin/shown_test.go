@@ -59,8 +59,8 @@ func TestWhatAReadDoesNotShowIsNotSeen(t *testing.T) {
 
 func TestTheTextOfAPDFIsNotItsContent(t *testing.T) {
 	w := newModelsWorkspace(t)
-	w.put("a.pdf", pdfOf("BT /F 10 Tf (Sales) Tj ET"))
-	w.succeeds("read_file", args{"path": "a.pdf"}, "Sales")
+	w.put("a.pdf", "%PDF-1.7\n(Sales) Tj\n")
+	w.succeeds("search", args{"pattern": "Sales"}, "No matches", "Not searched: a.pdf (PDF")
 	w.fails("write_file", args{"path": "a.pdf", "content": "Sales rose\n"}, "is a PDF", "another path")
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -28,6 +27,15 @@ type source struct {
 	fspath.Path
 	kept bool   // it is one of the session's outputs, and no file of the user's
 	why  string // why reading it needs approval; "" if it does not
+
+	converted *converted // if it is a document; set by sourceAction
+}
+
+// converted is the text of a document, or why it has none.
+type converted struct {
+	scanned
+	text string
+	err  error
 }
 
 func (e callEnv) locateSource(name string) (source, error) {
@@ -59,6 +67,24 @@ func (e callEnv) readAction(why, subject string, run func(context.Context) tools
 	}}
 }
 
+// sourceAction is readAction for a source. A document is converted before the call's time starts, since the converter keeps
+// its own.
+func (e callEnv) sourceAction(from source, subject string, run func(context.Context, source) tools.Result) tools.Action {
+	action := e.readAction(from.why, subject, nil)
+	action.Run = func(ctx context.Context) tools.Result {
+		from := from
+		from.converted = from.convert(ctx, e.converter())
+		ctx, cancel := context.WithTimeout(ctx, e.timeout())
+		defer cancel()
+		return run(ctx, from)
+	}
+	return action
+}
+
+func (e callEnv) converter() document.Converter {
+	return document.Converter{Timeout: e.timeout(), CacheDir: e.CacheDir}
+}
+
 // scanned is what scan has learned of a file.
 type scanned struct {
 	hash string        // "" if the scan stopped early
@@ -67,27 +93,19 @@ type scanned struct {
 
 // scan passes the text of a file or a document to visit in blocks.
 func (s source) scan(ctx context.Context, charset encoding.Encoding, visit func(block string) bool) (scanned, error) {
+	if s.converted != nil {
+		if s.converted.err == nil {
+			visit(s.converted.text)
+		}
+		return s.converted.scanned, s.converted.err
+	}
 	file, err := s.Open()
 	if err != nil {
 		return scanned{}, err
 	}
 	defer file.Close()
 	sum, whole := sha256.New(), true
-	content := func() io.Reader {
-		sum.Reset()
-		return io.TeeReader(io.NewSectionReader(file, 0, math.MaxInt64), sum)
-	}
-	if kind := document.KindOf(file); kind != "" && !s.kept {
-		text, err := documentText(ctx, kind, content())
-		if err == nil {
-			visit(text)
-			return scanned{hex.EncodeToString(sum.Sum(nil)), kind}, nil
-		}
-		if kind != document.Notebook { // that is still JSON, and may need mending
-			return scanned{}, err
-		}
-	}
-	err = textfile.Scan(content(), charset, func(block string) bool {
+	err = textfile.Scan(io.TeeReader(file, sum), charset, func(block string) bool {
 		whole = ctx.Err() == nil && visit(block)
 		return whole
 	})
@@ -99,18 +117,44 @@ func (s source) scan(ctx context.Context, charset encoding.Encoding, visit func(
 
 var errDocument = errors.New("that cannot be read")
 
-// documentText converts a document. If that fails part way, it returns the earlier part, provided that it has text.
-func documentText(ctx context.Context, kind document.Kind, content io.Reader) (string, error) {
-	text, err := document.Text(ctx, kind, content)
-	if err == nil {
-		return text, nil
+// convert returns nil for what is to be read as plain text. If a document fails part way, it returns the earlier part,
+// provided that it has text.
+func (s source) convert(ctx context.Context, converter document.Converter) *converted {
+	file, err := s.Open()
+	if err != nil {
+		return nil // scan reports it
 	}
+	defer file.Close()
+	info, err := file.Stat()
+	kind := document.KindOf(file)
+	if err != nil || kind == "" || s.kept {
+		return nil
+	}
+	sum := sha256.New()
+	text, err := converter.Text(ctx, kind, io.TeeReader(file, sum), info.Size())
+	switch {
+	case ctx.Err() != nil:
+		return &converted{err: ctx.Err()}
+	case err != nil && kind == document.Notebook: // that is still JSON, and may need mending
+		return nil
+	case err != nil && !hasContent(text):
+		return &converted{err: fmt.Errorf("%s %w: %w", kind, errDocument, err)}
+	case err != nil:
+		text = withNote(text, "The rest cannot be read: %v.", err)
+	case text == "":
+		text = withNote("", "This is %s with no text.", kind)
+	}
+	return &converted{scanned: scanned{hex.EncodeToString(sum.Sum(nil)), kind}, text: text}
+}
+
+// hasContent reports whether a document's text is more than the headings of its pages or sheets.
+func hasContent(text string) bool {
 	for line := range strings.Lines(text) {
 		if !strings.HasPrefix(line, "[Page ") && !strings.HasPrefix(line, "[Sheet ") {
-			return withNote(text, "The rest cannot be read: %v.", err), nil
+			return true
 		}
 	}
-	return "", fmt.Errorf("%s %w: %w", kind, errDocument, err)
+	return false
 }
 
 // lookupEncoding finds an encoding by name. For UTF-8 it returns encoding.Nop, so that invalid bytes can be detected and

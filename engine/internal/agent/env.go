@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"slices"
 
 	"agent/reins/store/journal"
@@ -19,7 +20,8 @@ func (s *state) env() tools.Env {
 	return tools.Env{
 		Workspace: session.Task.Workspace, Environ: s.Environ(), Timeout: s.Config.ToolTimeout, MaxOutput: s.outputLimit(),
 		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(s.Log.Events()) },
-		Mask: s.Log.Mask, Sandbox: s.Config.Sandbox, Session: s.Tools.State, Memory: s.memory.ForTool(), Live: s.Log.ShowOutput,
+		CacheDir: filepath.Join(s.Config.DataDir, "cache"),
+		Mask:     s.Log.Mask, Sandbox: s.Config.Sandbox, Session: s.Tools.State, Memory: s.memory.ForTool(), Live: s.Log.ShowOutput,
 	}
 }
 

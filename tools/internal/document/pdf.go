@@ -1,92 +1,122 @@
 package document
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 
-	"github.com/ledongthuc/pdf"
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/responses"
 )
 
-// maxTreeDepth is passed only by a tree of pages that holds itself.
-const maxTreeDepth = 100
-
-func writePDF(out io.Writer, data []byte) error {
-	file, err := openPDF(data)
-	if err != nil {
-		return err
+// writePDF gives each page's text, and after it the page's form fields and comments.
+func writePDF(out io.Writer, reader pdfium.Pdfium, data []byte) error {
+	file, err := reader.OpenDocument(&requests.OpenDocument{File: &data})
+	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
+		return errors.New("it is encrypted; save a copy with no password")
+	} else if err != nil {
+		return errDamaged
 	}
-	fonts, number, hasText, damaged := map[string]*font{}, 0, false, false
-	for page := range pages(file.Trailer().Key("Root").Key("Pages"), 0) {
-		number++
-		text, whole := pageText(page, fonts)
-		hasText, damaged = hasText || text != "", damaged || !whole
-		heading := ""
-		if !whole {
-			heading = ": not all of it could be read"
-		} else if text == "" {
-			heading = ": no text"
+	pages, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: file.Document})
+	if err != nil {
+		return errDamaged
+	}
+	const maxDamagedRun = 100 // a damaged file can claim a million pages
+	hasText, damagedRun, damaged := false, 0, pages.PageCount == 0
+	for i := range pages.PageCount {
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: i}}
+		lines, textErr := readLines(reader, page)
+		additions, additionsErr := readAdditions(reader, page)
+		text, remark := layOut(lines)+additions, ""
+		switch {
+		case textErr != nil || additionsErr != nil:
+			remark, damaged, damagedRun = ": not all of it could be read", true, damagedRun+1
+		case text == "":
+			remark, damagedRun = ": no text", 0
+		default:
+			damagedRun = 0
 		}
-		if _, err := fmt.Fprintln(out, strings.TrimSpace(fmt.Sprintf("[Page %d%s]\n%s", number, heading, text))); err != nil {
+		if hasText = hasText || text != ""; damagedRun > maxDamagedRun {
+			return errDamaged
+		}
+		if _, err := fmt.Fprintf(out, "[Page %d%s]\n%s", i+1, remark, text); err != nil {
 			return err
 		}
 	}
 	switch {
 	case hasText:
 		return nil
-	case damaged || number == 0:
+	case damaged:
 		return errDamaged
 	}
 	return errors.New("it has no text, so it is probably scanned and needs OCR")
 }
 
-// openPDF first repairs the header and the trailer, about which the library is stricter than viewers are.
-func openPDF(data []byte) (*pdf.Reader, error) {
-	copy(data, "%PDF-1.7\n")
-	if end := bytes.LastIndex(data, []byte("%%EOF")); end >= 0 {
-		data = data[:end+len("%%EOF")]
+// readAdditions gives what people have added to a page, which is not part of its text: comments, and the values in a form.
+func readAdditions(reader pdfium.Pdfium, page requests.Page) (string, error) {
+	annotations, err := reader.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
+	if err != nil {
+		return "", err
 	}
-	file, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
-	switch {
-	case err == nil:
-		return file, nil
-	case strings.Contains(err.Error(), "encrypt"):
-		return nil, errors.New("it is encrypted")
-	}
-	return nil, errDamaged
-}
-
-// pages walks the page tree once. The library would search it again for each page.
-func pages(node pdf.Value, depth int) iter.Seq[pdf.Page] {
-	return func(yield func(pdf.Page) bool) {
-		if depth > maxTreeDepth {
-			exitWithError(errDamaged)
+	var text strings.Builder
+	hasFields := false
+	for i := range annotations.Count {
+		found, err := reader.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
+		if err != nil {
+			continue // a deleted one leaves a null in the list
 		}
-		if node.Key("Type").Name() == "Page" {
-			yield(pdf.Page{V: node})
-			return
+		kind, err := reader.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: found.Annotation})
+		if err != nil {
+			return text.String(), err
 		}
-		kids := node.Key("Kids")
-		for i := range kids.Len() {
-			for page := range pages(kids.Index(i), depth+1) {
-				if !yield(page) {
-					return
-				}
+		switch kind.Subtype {
+		case enums.FPDF_ANNOT_SUBTYPE_WIDGET:
+			hasFields = true
+		case enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_POPUP: // a popup repeats its comment
+		default:
+			comment, err := reader.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: found.Annotation, Key: "Contents"})
+			if err == nil && comment.Value != "" {
+				fmt.Fprintf(&text, "[Comment] %s\n", oneLine(comment.Value))
 			}
 		}
 	}
+	if !hasFields {
+		return text.String(), nil
+	}
+	form, err := reader.GetForm(&requests.GetForm{Page: page})
+	if err != nil {
+		return text.String(), err
+	}
+	for _, field := range form.Fields {
+		if field.Type != enums.FPDF_FORMFIELD_TYPE_PUSHBUTTON {
+			text.WriteString(oneLine("[Field] "+labelOf(field)+": "+valueOf(field)) + "\n")
+		}
+	}
+	return text.String(), nil
 }
 
-func pageText(page pdf.Page, fonts map[string]*font) (text string, whole bool) {
-	e := &textExtractor{fonts: fonts, graphicsState: graphicsState{space: identity, stretch: 1}}
-	defer func() { // the library reports errors by panicking
-		text, whole = strings.TrimSpace(string(e.text)), recover() == nil
-	}()
-	if contents := page.V.Key("Contents"); !contents.IsNull() {
-		e.interpret(contents, page.Resources(), 0)
+// labelOf adds a field's tooltip, since its name is often such as f1_07.
+func labelOf(field responses.FormField) string {
+	if field.ToolTip == "" || field.ToolTip == field.Name {
+		return field.Name
 	}
-	return
+	return field.Name + " (" + field.ToolTip + ")"
 }
+
+func valueOf(field responses.FormField) string {
+	switch {
+	case field.Value != nil:
+		return *field.Value
+	case field.IsChecked == nil:
+		return strings.Join(field.Values, ", ")
+	case *field.IsChecked:
+		return "checked"
+	}
+	return "not checked"
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

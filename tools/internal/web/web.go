@@ -186,12 +186,12 @@ func contentTypeOf(body string) string {
 }
 
 // Text is the reply's body: a page as Markdown, a PDF as its text, and other text as it is.
-func (r Reply) Text(ctx context.Context) (string, error) {
+func (r Reply) Text(ctx context.Context, converter document.Converter) (string, error) {
 	if len(r.body) == 0 {
 		return "", nil
 	}
 	if document.IsPDF(r.body) {
-		return document.Text(ctx, document.PDF, bytes.NewReader(r.body))
+		return converter.Text(ctx, document.PDF, bytes.NewReader(r.body), int64(len(r.body)))
 	}
 	label := cmp.Or(r.header.Get("Content-Type"), http.DetectContentType(r.body))
 	kind, parameters, _ := mime.ParseMediaType(label) // a faulty label names no kind
@@ -213,7 +213,7 @@ func (r Reply) Text(ctx context.Context) (string, error) {
 	case isPage:
 		address := *r.from
 		address.User = nil
-		return document.Markdown(ctx, bytes.NewReader(text), address.String())
+		return converter.Markdown(ctx, bytes.NewReader(text), address.String())
 	}
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), nil
 }
