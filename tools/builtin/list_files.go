@@ -49,7 +49,10 @@ func (e callEnv) namePattern(given string) (string, error) {
 
 func list(ctx context.Context, env callEnv, target fspath.Path, pattern string) tools.Result {
 	found := page{room: env.TextLimit()}
-	err := target.Walk(ctx, func(entry fspath.Entry) bool { return !matchesName(pattern, entry) || found.add(entryLabel(entry)) })
+	var skipped passedOver
+	err := target.WalkAll(ctx, func(entry fspath.Entry) bool {
+		return skipped.note(entry, pattern) || !matchesName(pattern, entry) || found.add(entryLabel(entry))
+	})
 	slices.Sort(found.lines)
 	note := plural(len(found.lines), "entry", "entries")
 	switch {
@@ -61,10 +64,15 @@ func list(ctx context.Context, env callEnv, target fspath.Path, pattern string) 
 		return tools.Result{Output: withNote(found.String(), "There are more. To see them, give a path or a narrower pattern."), Note: "first " + note}
 	case len(found.lines) > 0:
 		return tools.Result{Output: found.String(), Note: note}
-	case pattern != "":
-		return tools.Result{Output: withNote("", "No names in %s match %.80q. Leave pattern out to see them all.", target.Name, pattern), Note: "no matches"}
 	}
-	return tools.Result{Output: withNote("", "The folder is empty, apart from anything that git ignores."), Note: "empty"}
+	result := tools.Result{Output: withNote("", "The folder is empty, apart from anything that git ignores."), Note: "empty"}
+	if pattern != "" {
+		result = tools.Result{Output: withNote("", "No names in %s match %.80q. Leave pattern out to see them all.", target.Name, pattern), Note: "no matches"}
+	}
+	if left := skipped.String(); left != "" {
+		result.Output = withNote(result.Output, "Not listed: %s.", left)
+	}
+	return result
 }
 
 // matchesName matches a pattern without a slash against base names, and one with a slash against the path from the listed

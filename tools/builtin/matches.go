@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"agent/reins/tools/internal/fspath"
 )
 
 // fileMatches is what a search has found in one file.
@@ -18,6 +20,7 @@ type fileMatches struct {
 type matchLines struct {
 	lines  []string
 	number int
+	before int  // how many of the lines come before it
 	define bool // it defines what is looked for
 }
 
@@ -26,6 +29,39 @@ func (m matchLines) size() (size int) {
 		size += len(line) + 1
 	}
 	return size
+}
+
+// cutTo drops the lines furthest from the match until the rest fit, so that too much context does not hide the match itself.
+func (m *matchLines) cutTo(room int) {
+	for m.size() > room && len(m.lines) > 1 {
+		if 2*m.before >= len(m.lines) {
+			m.lines, m.before = m.lines[1:], m.before-1
+		} else {
+			m.lines = m.lines[:len(m.lines)-1]
+		}
+	}
+}
+
+// nearMatches is the lines that come nearest to a pattern of plain words: the nearest first, and then the earliest.
+type nearMatches []nearMatch
+
+type nearMatch struct {
+	closeness int
+	line      string
+}
+
+// toBeat is the closeness that a line must pass to be added.
+func (n nearMatches) toBeat() int {
+	if len(n) < maxNearMatches {
+		return 0
+	}
+	return n[len(n)-1].closeness
+}
+
+func (n *nearMatches) add(match nearMatch) {
+	*n = append(*n, match)
+	slices.SortStableFunc(*n, func(a, b nearMatch) int { return b.closeness - a.closeness })
+	*n = (*n)[:min(len(*n), maxNearMatches)]
 }
 
 // share cuts the files' matches to a number of bytes. The files take turns, so that one with very many crowds out no other.
@@ -76,10 +112,21 @@ func (n *nameList) String() string {
 	return strings.Join(n.first, ", ")
 }
 
-// passedOver is what a search of a folder has not looked in.
+// passedOver is what a search or a listing of a folder has not looked in.
 type passedOver struct {
-	ignored, links, documents, otherEncoding nameList
-	secret, unreadable                       int
+	ignored, links, documents, otherEncoding, unreadable nameList
+	secret                                               int
+}
+
+// note reports whether the walk leaves an entry out. It counts one that is, or could hold, a name that fits the pattern.
+func (p *passedOver) note(entry fspath.Entry, pattern string) bool {
+	switch {
+	case entry.Unreadable:
+		p.unreadable.add(entryLabel(entry))
+	case entry.Ignored && (entry.Type.IsDir() || matchesName(pattern, entry)):
+		p.ignored.add(entryLabel(entry))
+	}
+	return entry.Unreadable || entry.Ignored
 }
 
 func (p *passedOver) String() string {
@@ -89,7 +136,7 @@ func (p *passedOver) String() string {
 		why   string
 	}{
 		{p.ignored, "ignored by git"}, {p.links, "linked"}, {p.documents, "PDF, Word or Excel"},
-		{p.otherEncoding, "not UTF-8, so only the ASCII in them can match"},
+		{p.otherEncoding, "not UTF-8, so only the ASCII in them can match"}, {p.unreadable, "unreadable"},
 	} {
 		if kind.names.count > 0 {
 			kinds = append(kinds, fmt.Sprintf("%s (%s)", &kind.names, kind.why))
@@ -97,9 +144,6 @@ func (p *passedOver) String() string {
 	}
 	if p.secret > 0 {
 		kinds = append(kinds, plural(p.secret, "file that usually holds", "files that usually hold")+" secrets")
-	}
-	if p.unreadable > 0 {
-		kinds = append(kinds, plural(p.unreadable, "unreadable file", "unreadable files"))
 	}
 	if p.ignored.count+p.links.count+p.documents.count > 0 {
 		return strings.Join(kinds, "; ") + ". To search one, give it as path"

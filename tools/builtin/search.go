@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -13,10 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 
 	"agent/reins/tools"
-	"agent/reins/tools/internal/document"
 	"agent/reins/tools/internal/fspath"
 	"agent/reins/tools/internal/match"
-	"agent/reins/tools/internal/textfile"
 	"agent/reins/tools/secret"
 )
 
@@ -53,7 +50,7 @@ func prepareSearch(_ context.Context, env callEnv, args searchArguments) (tools.
 	if where := path.Join(in.Name, glob); where != "." {
 		subject += " in " + where
 	}
-	return env.readAction(in.why, subject, func(ctx context.Context) tools.Result {
+	return env.sourceAction(in, subject, func(ctx context.Context, in source) tools.Result {
 		s := search{
 			pattern: match.Compile(args.Pattern), words: match.WordsOf(args.Pattern), isASCII: utf8.RuneCountInString(args.Pattern) == len(args.Pattern),
 			glob: glob, context: args.Context, room: env.TextLimit(), mask: env.Mask,
@@ -61,7 +58,7 @@ func prepareSearch(_ context.Context, env callEnv, args searchArguments) (tools.
 		file := s.begin(in.Name)
 		_, err := in.scan(ctx, encoding.Nop, func(block string) bool { return file.add(block) && ctx.Err() == nil })
 		if s.end(file); errors.Is(err, fspath.ErrFolder) {
-			err = in.WalkNotingIgnored(ctx, func(entry fspath.Entry) bool { return s.visit(ctx, in, entry) }, s.noteIgnored)
+			err = s.searchFolder(ctx, in)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -83,68 +80,32 @@ type search struct {
 	mask    *secret.Mask
 
 	found   []fileMatches
-	firsts  int         // the size of each file's first match, together
-	near    []nearMatch // the nearest first
+	firsts  int // the size of each file's first match, together
+	near    nearMatches
 	skipped passedOver
-}
-
-type nearMatch struct {
-	closeness int
-	line      string
 }
 
 // isFull reports whether a result has no room for another file.
 func (s *search) isFull() bool { return s.firsts > s.room }
-
-func (s *search) noteIgnored(entry fspath.Entry) {
-	if entry.Type.IsDir() || matchesName(s.glob, entry) {
-		s.skipped.ignored.add(entryLabel(entry))
-	}
-}
-
-func (s *search) visit(ctx context.Context, in source, entry fspath.Entry) bool {
-	switch {
-	case entry.Type == fs.ModeSymlink:
-		s.skipped.links.add(entry.Name)
-	case !entry.Type.IsRegular() || !matchesName(s.glob, entry):
-	case secret.IsFile(in.Abs() + "/" + entry.Rel):
-		s.skipped.secret++
-	default:
-		s.searchFile(ctx, entry)
-	}
-	return !s.isFull()
-}
-
-func (s *search) searchFile(ctx context.Context, entry fspath.Entry) {
-	content, err := entry.Open()
-	if err != nil {
-		s.skipped.unreadable++
-		return
-	}
-	defer content.Close()
-	file, isPDF := s.begin(entry.Name), false
-	err = textfile.Scan(content, encoding.Nop, func(block string) bool {
-		isPDF = file.ended == 0 && document.IsPDF([]byte(block[:min(len(block), 8)])) // it need not look binary
-		return !isPDF && file.add(block) && ctx.Err() == nil
-	})
-	switch isBinary := errors.Is(err, textfile.ErrBinary); {
-	case isPDF, isBinary && document.KindOf(content) != "":
-		s.skipped.documents.add(entry.Name)
-	case err != nil && !isBinary:
-		s.skipped.unreadable++
-	}
-	s.end(file)
-}
 
 func (s *search) begin(name string) *fileSearch {
 	return &fileSearch{search: s, fileMatches: fileMatches{name: name}}
 }
 
 func (s *search) end(file *fileSearch) {
-	if file.isOtherEncoding {
+	switch {
+	case file.isUnreadable:
+		s.skipped.unreadable.add(file.name)
+	case file.isDocument:
+		s.skipped.documents.add(file.name)
+	case file.isOtherEncoding:
 		s.skipped.otherEncoding.add(file.name)
 	}
+	for _, near := range file.near {
+		s.near.add(near)
+	}
 	if len(file.matches) > 0 {
+		file.matches[0].cutTo(s.room / 2)
 		s.found, s.firsts = append(s.found, file.fileMatches), s.firsts+file.matches[0].size()
 	}
 }
@@ -172,7 +133,7 @@ func (s *search) result() tools.Result {
 	switch {
 	case cut.count > 0:
 		where := cut.String()
-		if s.isFull() { // so the walk has stopped
+		if s.isFull() && len(s.found) > 1 { // so the walk has stopped
 			where = "other files"
 		}
 		result.Output = withNote(result.Output, "There are more, in %s. Give a path, a glob or a narrower pattern. To count them, use shell with grep -c.", where)

@@ -10,11 +10,13 @@ import (
 	"agent/reins/tools/internal/clip"
 )
 
-// fileSearch searches one file's blocks, in order.
+// fileSearch searches one file's blocks, in order. It only reads its search, so that several can run at once.
 type fileSearch struct {
 	search *search
 	fileMatches
-	isOtherEncoding bool
+	near nearMatches
+
+	isOtherEncoding, isDocument, isUnreadable bool
 
 	ended           int // the line ends so far
 	block, previous shownBlock
@@ -29,18 +31,16 @@ type shownBlock struct {
 
 // add searches the next block, and reports whether more are wanted.
 func (f *fileSearch) add(block string) bool {
-	s, number, lowered := f.search, f.ended, strings.ToLower(block)
+	s, number := f.search, f.ended
 	f.ended += strings.Count(block, "\n")
 	f.isOtherEncoding = f.isOtherEncoding || !s.isASCII && !utf8.ValidString(block)
 	f.previous, f.block = f.block, shownBlock{number + 1, sync.OnceValue(func() []string { return strings.Split(s.mask.In(f.name).Hide(block), "\n") })}
-	if !s.pattern.MayBeIn(lowered) && !f.mayBeNear(lowered) && !f.followsMatch(number+1) {
+	if !s.pattern.MayBeIn(block) && !f.mayBeNear(block) && !f.followsMatch(number+1) {
 		return true
 	}
 	for line := range strings.Lines(block) {
-		var lower string
-		lower, lowered, _ = strings.Cut(lowered, "\n")
 		number++
-		if f.searchLine(number, strings.TrimSuffix(line, "\n"), lower); f.hasMore {
+		if f.searchLine(number, strings.TrimSuffix(line, "\n")); f.hasMore {
 			return false
 		}
 	}
@@ -51,9 +51,11 @@ func (f *fileSearch) followsMatch(number int) bool {
 	return len(f.matches) > 0 && number > f.quoted && number <= f.matches[len(f.matches)-1].number+f.search.context
 }
 
-func (f *fileSearch) mayBeNear(lower string) bool {
-	return len(f.search.found)+len(f.matches) == 0 && f.search.words.MayBeIn(lower)
+func (f *fileSearch) mayBeNear(text string) bool {
+	return len(f.search.found)+len(f.matches) == 0 && f.search.words.MayBeat(f.toBeat(), text)
 }
+
+func (f *fileSearch) toBeat() int { return max(f.near.toBeat(), f.search.near.toBeat()) }
 
 // quote marks a line as grep does: with colons if it matches at a position, and with dashes if that is -1.
 func (f *fileSearch) quote(number, position int) string {
@@ -68,9 +70,9 @@ func (f *fileSearch) quote(number, position int) string {
 	return clip.Valid(fmt.Sprintf(format, f.name, number, clipAround(line, min(max(position, 0), len(line)))))
 }
 
-func (f *fileSearch) searchLine(number int, line, lower string) {
+func (f *fileSearch) searchLine(number int, line string) {
 	position := -1
-	if f.search.pattern.MayBeIn(lower) {
+	if f.search.pattern.MayBeIn(line) {
 		position = f.search.pattern.Index(line)
 	}
 	switch {
@@ -81,25 +83,15 @@ func (f *fileSearch) searchLine(number int, line, lower string) {
 		for before := max(number-f.search.context, f.quoted+1, f.previous.first); before < number; before++ {
 			found.lines = append(found.lines, f.quote(before, -1))
 		}
-		found.lines = append(found.lines, f.quote(number, position))
+		found.lines, found.before = append(found.lines, f.quote(number, position)), len(found.lines)
 		f.matches, f.size, f.quoted = append(f.matches, found), f.size+found.size(), number
 	case f.followsMatch(number):
 		last := &f.matches[len(f.matches)-1]
 		last.lines, f.quoted = append(last.lines, f.quote(number, -1)), number
-	case f.mayBeNear(lower):
-		f.noteNear(number, lower)
-	}
-}
-
-func (f *fileSearch) noteNear(number int, lower string) {
-	s := f.search
-	closeness, position := s.words.Score(lower)
-	rank := len(s.near)
-	for rank > 0 && s.near[rank-1].closeness < closeness {
-		rank--
-	}
-	if closeness > 0 && rank < maxNearMatches {
-		s.near = slices.Insert(s.near[:min(len(s.near), maxNearMatches-1)], rank, nearMatch{closeness, f.quote(number, position)})
+	case f.mayBeNear(line):
+		if closeness, position := f.search.words.Score(line); closeness > f.toBeat() {
+			f.near.add(nearMatch{closeness, f.quote(number, position)})
+		}
 	}
 }
 

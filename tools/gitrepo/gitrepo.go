@@ -1,5 +1,5 @@
 // Package gitrepo reads what reins needs to know about a git repository, without running git:
-// where its git folder is ([Dir]), and which paths it ignores ([IgnoreRules]).
+// where its git folder is ([Dir]), and which paths it ignores or tracks ([IgnoreRules]).
 package gitrepo
 
 import (

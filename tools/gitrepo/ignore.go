@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/git-pkgs/gitignore"
@@ -24,7 +25,9 @@ const (
 type IgnoreRules struct {
 	root    string       // the folder that the matcher's paths are relative to: absolute, with slashes, and one at the end
 	files   []ignoreFile // the weakest first
-	matcher *gitignore.Matcher
+	matcher func() *gitignore.Matcher
+	sieve   sieve
+	tracked func() []string // sorted, and relative to root; nil outside a repository
 }
 
 type ignoreFile struct {
@@ -57,8 +60,9 @@ func RulesAbove(top, folder string) IgnoreRules {
 // inherits none, and starts with the user's global ignore file and its own info/exclude.
 func (r IgnoreRules) Enter(folder string) IgnoreRules {
 	var paths []string
+	prefix := strings.TrimSuffix(filepath.ToSlash(folder), "/") + "/"
 	if hasDotGit(folder) {
-		r = IgnoreRules{}
+		r = IgnoreRules{root: prefix, tracked: sync.OnceValue(func() []string { return trackedPaths(folder) })}
 		if gitDir := Dir(folder); gitDir != "" {
 			paths = []string{globalIgnoreFile(folder, gitDir), filepath.Join(gitDir, "info", "exclude")}
 		}
@@ -70,21 +74,38 @@ func (r IgnoreRules) Enter(folder string) IgnoreRules {
 	if paths == nil {
 		return r
 	}
-	prefix := strings.TrimSuffix(filepath.ToSlash(folder), "/") + "/"
-	r.root, r.files = cmp.Or(r.root, prefix), slices.Clip(r.files)
+	r.root, r.files, r.sieve = cmp.Or(r.root, prefix), slices.Clip(r.files), slices.Clip(r.sieve)
 	for _, path := range paths {
-		r.files = append(r.files, ignoreFile{dir: strings.TrimSuffix(strings.TrimPrefix(prefix, r.root), "/"), content: readRegular(path)})
+		content := readRegular(path, maxFileSize)
+		r.files = append(r.files, ignoreFile{dir: strings.TrimSuffix(strings.TrimPrefix(prefix, r.root), "/"), content: content})
+		r.sieve = r.sieve.with(content)
 	}
-	r.matcher = gitignore.New("") // a new one, since a Matcher cannot be added to while it is shared
-	for _, file := range r.files {
-		r.matcher.AddPatterns(file.content, file.dir)
-	}
+	r.matcher = sync.OnceValue(func() *gitignore.Matcher {
+		matcher := gitignore.New("") // a new one, since a Matcher cannot be added to while it is shared
+		for _, file := range r.files {
+			matcher.AddPatterns(file.content, file.dir)
+		}
+		return matcher
+	})
 	return r
 }
 
-// Ignores reports whether git ignores a path in the rules' folder. The path is absolute, with slashes.
+// Ignores reports whether the rules ignore a path in their folder, given that they ignore no folder above it. The path is
+// absolute, with slashes.
 func (r IgnoreRules) Ignores(path string, isDir bool) bool {
-	return r.matcher != nil && r.matcher.MatchPath(strings.TrimPrefix(path, r.root), isDir)
+	path = strings.TrimPrefix(path, r.root)
+	return r.sieve.passes(path, isDir) && r.matcher().MatchPath(path, isDir)
+}
+
+// Tracks reports whether git tracks a path or anything below it. No rule applies to a file that it tracks.
+func (r IgnoreRules) Tracks(path string) bool {
+	if r.tracked == nil {
+		return false
+	}
+	path, tracked := strings.TrimPrefix(path, r.root), r.tracked()
+	_, found := slices.BinarySearch(tracked, path)
+	below, _ := slices.BinarySearch(tracked, path+"/")
+	return found || below < len(tracked) && strings.HasPrefix(tracked[below], path+"/")
 }
 
 func hasDotGit(folder string) bool {
@@ -115,7 +136,7 @@ func globalIgnoreFile(top, gitDir string) string {
 	var read func(config string, depth int)
 	read = func(config string, depth int) {
 		// The settings that come before a syntax error still count.
-		_ = gcfg.ReadWithOptions(bytes.NewReader(readRegular(config)), gcfg.WithCallback(func(e gcfg.Event) error {
+		_ = gcfg.ReadWithOptions(bytes.NewReader(readRegular(config, maxFileSize)), gcfg.WithCallback(func(e gcfg.Event) error {
 			switch key := strings.ToLower(e.Section + "." + e.Key); {
 			case e.HasSubsection:
 			case key == "core.excludesfile":
@@ -132,9 +153,10 @@ func globalIgnoreFile(top, gitDir string) string {
 	return found
 }
 
-// readRegular returns a file's content, or nil if it is not a regular file that can be read.
-func readRegular(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+// readRegular returns up to limit bytes of a file, or nil if it is not a regular file that can be read.
+func readRegular(path string, limit int64) []byte {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may just have taken its place
@@ -142,6 +164,7 @@ func readRegular(path string) []byte {
 		return nil
 	}
 	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, maxFileSize)) // the rules before an error still count
-	return content
+	content := make([]byte, min(info.Size(), limit))
+	n, _ := io.ReadFull(file, content) // the rules before an error still count
+	return content[:n]
 }

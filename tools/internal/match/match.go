@@ -7,28 +7,27 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Pattern is a regular expression, with a much quicker test that rules out most text.
 type Pattern struct {
 	expression *regexp.Regexp
-	literals   []string // in lower case; every match holds one of them, if there are any
+	literals   []literal // every match holds one of them, if there are any
 }
 
 // Compile compiles a regular expression. Text that is not a valid one is matched literally.
 func Compile(text string) Pattern {
 	expression, err := regexp.Compile(text)
 	if err != nil {
-		return Pattern{regexp.MustCompile(regexp.QuoteMeta(text)), []string{strings.ToLower(text)}}
+		return Pattern{regexp.MustCompile(regexp.QuoteMeta(text)), []literal{newLiteral(text, false)}}
 	}
 	tree, _ := syntax.Parse(text, syntax.Perl) // it has just compiled
 	return Pattern{expression, literals(tree)}
 }
 
-// MayBeIn is a quick test on lower-case text. If it is false, the text has no match.
-func (p Pattern) MayBeIn(lower string) bool {
-	return p.literals == nil || containsAny(lower, p.literals)
+// MayBeIn is a quick test. If it is false, the text has no match.
+func (p Pattern) MayBeIn(text string) bool {
+	return p.literals == nil || slices.ContainsFunc(p.literals, func(l literal) bool { return l.isIn(text) })
 }
 
 // Index is where the first match in a line starts, or -1.
@@ -39,13 +38,13 @@ func (p Pattern) Index(line string) int {
 	return -1
 }
 
-// literals returns lower-case strings of which every match contains at least one, or nil if there are none.
-func literals(tree *syntax.Regexp) (found []string) {
+// literals returns texts of which every match contains at least one, or nil if there are none.
+func literals(tree *syntax.Regexp) (found []literal) {
 	switch tree.Op {
 	case syntax.OpLiteral:
-		// Beyond ASCII, letters that are the same in any case can differ in lower case.
-		if tree.Flags&syntax.FoldCase == 0 || !slices.ContainsFunc(tree.Rune, func(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r }) {
-			return []string{strings.ToLower(string(tree.Rune))}
+		text, anyCase := string(tree.Rune), tree.Flags&syntax.FoldCase != 0
+		if (!anyCase || !hasCaseBeyondASCII(text)) && !strings.ContainsRune(text, unicode.ReplacementChar) { // which matches any invalid byte
+			return []literal{newLiteral(text, anyCase)}
 		}
 	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
 		for _, part := range tree.Sub {
@@ -65,23 +64,26 @@ func literals(tree *syntax.Regexp) (found []string) {
 	return found
 }
 
-func shortest(texts []string) int {
-	if texts == nil {
+func shortest(all []literal) int {
+	if all == nil {
 		return 0
 	}
-	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
-}
-
-func containsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+	return len(slices.MinFunc(all, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
 }
 
 const maxWords = 8
 
+// What a word adds to a line's score.
+const (
+	wholeWord  = 3
+	partOfWord = 2
+)
+
 // Words matches plain words loosely: in any case and order, and not all of them. The zero value matches nothing.
 type Words struct {
-	all         []string
-	significant []string // all but short and common words
+	significant []literal // all but short and common words
+	others      []literal
+	needsLower  bool // a text must be put in lower case to be compared
 }
 
 // WordsOf splits a pattern into words. It returns the zero value for a pattern with regular-expression syntax.
@@ -96,34 +98,59 @@ func WordsOf(pattern string) (w Words) {
 		if len(word) > 4 {
 			word = strings.TrimSuffix(word, "s")
 		}
-		if w.all = append(w.all, word); significant {
-			w.significant = append(w.significant, word)
+		if significant {
+			w.significant = append(w.significant, newLiteral(word, true))
+		} else {
+			w.others = append(w.others, newLiteral(word, true))
 		}
 	}
+	w.needsLower = hasCaseBeyondASCII(pattern)
 	return w
 }
 
-// MayBeIn is a quick test on lower-case text. If it is false, no line in it has a Score.
-func (w Words) MayBeIn(lower string) bool { return containsAny(lower, w.significant) }
+func (w Words) areEnough(count int) bool { return 3*count >= len(w.significant)+len(w.others) }
 
-// Score rates a lower-case line, and returns the position of a matching word. The score is 0 unless the line has a third of
-// the words, and a significant one among them.
-func (w Words) Score(lower string) (score, position int) {
+// MayBeat is a quick test. If it is false, no line in the text has a higher Score.
+func (w Words) MayBeat(score int, text string) bool {
+	if w.needsLower {
+		text = strings.ToLower(text)
+	}
+	count := countIn(text, w.significant)
+	if count == 0 {
+		return false
+	}
+	count += countIn(text, w.others)
+	return w.areEnough(count) && count*wholeWord > score
+}
+
+func countIn(text string, words []literal) (count int) {
+	for _, word := range words {
+		if word.isIn(text) {
+			count++
+		}
+	}
+	return count
+}
+
+// Score rates a line, and returns the position of a matching word. The score is 0 unless the line has a third of the words,
+// and a significant one among them.
+func (w Words) Score(line string) (score, position int) {
+	lower := strings.ToLower(line)
 	count, position, own := 0, -1, strings.FieldsFunc(lower, isSeparator)
-	for _, word := range w.all {
+	for i, word := range slices.Concat(w.significant, w.others) {
 		switch {
-		case slices.Contains(own, word):
-			score += 3
-		case len(word) > 3 && strings.Contains(lower, word): // a shorter one is part of too many others
-			score += 2
+		case slices.Contains(own, word.text):
+			score += wholeWord
+		case len(word.text) > 3 && strings.Contains(lower, word.text): // a shorter one is part of too many others
+			score += partOfWord
 		default:
 			continue
 		}
-		if count++; position < 0 && slices.Contains(w.significant, word) {
-			position = strings.Index(lower, word)
+		if count++; position < 0 && i < len(w.significant) {
+			position = strings.Index(lower, word.text)
 		}
 	}
-	if position < 0 || 3*count < len(w.all) {
+	if position < 0 || !w.areEnough(count) {
 		return 0, 0
 	}
 	return score, position

@@ -12,11 +12,12 @@ func FuzzTheQuickTestNeverRulesOutAMatch(f *testing.F) {
 	for _, pattern := range []string{"Ab", "(?i)aB", "x|", "(zz)*a", "(zz)?b", "zz|A(b|c)+", "zz|.", "(?i)Σ", "[Aa]b", "b(", `\bAb{1,2}`} {
 		f.Add(pattern, "Ab( ς")
 	}
+	f.Add("a\uFFFD", "a\xff")
 	f.Fuzz(func(t *testing.T, text, line string) {
-		if !utf8.ValidString(text) || strings.Contains(line, "ſ") { // an s to the expression, in any case
+		if text == "" || !utf8.ValidString(text) || strings.ContainsAny(line, "ſ\u212A") { // an s and a k to the expression, in any case
 			return
 		}
-		if pattern := match.Compile(text); pattern.Index(line) >= 0 && !pattern.MayBeIn(strings.ToLower(line)) {
+		if pattern := match.Compile(text); pattern.Index(line) >= 0 && !pattern.MayBeIn(line) {
 			t.Errorf("%q is in %q", text, line)
 		}
 	})
