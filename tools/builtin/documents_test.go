@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 // zipOf takes names and contents in turn.
@@ -29,14 +30,51 @@ func TestAWordFileIsReadAsItShows(t *testing.T) {
 	cell := func(content string) string { return "<w:tc>" + content + "</w:tc>" }
 	w := newModelsWorkspace(t)
 	w.put("report", wordFileOf(
-		`<w:p><w:pPr><w:pStyle w:val="Heading2"/><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Sales</w:t></w:r></w:p><w:p/>`+
+		`<w:p><w:pPr><w:pStyle w:val="Titre2"/><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Sales</w:t></w:r></w:p><w:p/>`+
 			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Up 4</w:t></w:r><w:del><w:r><w:delText>1</w:delText></w:r></w:del>`+
 			`<w:ins><w:r><w:t>7%</w:t><w:footnoteReference w:id="2"/></w:r></w:ins></w:p>`+
 			"<w:tbl><w:tr>"+cell(`<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>`+paragraph("Item"))+cell(paragraph("Credit"))+"</w:tr>"+
 			"<w:tr>"+cell(paragraph("Rent"))+cell("<w:p/>")+cell(paragraph("900")+paragraph("net"))+"</w:tr></w:tbl>",
 		"word/footnotes.xml", `<w:footnotes><w:footnote w:id="0"><w:p/></w:footnote><w:footnote w:id="2">`+paragraph(" In euros.")+`</w:footnote></w:footnotes>`,
+		"word/styles.xml", `<w:styles><w:style w:styleId="Titre2"><w:name w:val="heading 2"/></w:style></w:styles>`,
 		"word/header1.xml", "<w:hdr><w:p/></w:hdr>"))
 	w.gives("read_file", args{"path": "report"}, "## Sales\n- Up 47%[^2]\n| Item | | Credit |\n| Rent |  | 900 net |\n[Footnotes]\n[^2]: In euros.\n")
+}
+
+func TestAWordFilesListsAndRowsKeepTheirShape(t *testing.T) {
+	item := func(properties, text string) string {
+		return `<p><pPr><pStyle val="Dots"/>` + properties + `</pPr><r><t>` + text + `</t></r></p>`
+	}
+	row := func(properties, text string) string {
+		return "<tr><trPr>" + properties + "</trPr><tc>" + paragraph(text) + "</tc></tr>"
+	}
+	w := newWorkspace(t)
+	w.put("a.docx", zipOf(
+		"word/document2.xml", "<document>"+item("", "in")+item(`<numPr><numId val="0"/></numPr>`, "out")+
+			"<tbl>"+row("<del/>", "")+row(`<gridBefore val="1"/>`, "a|b")+"</tbl></document>",
+		"word/styles.xml", `<styles><style styleId="Dots"><pPr><numPr/></pPr></style></styles>`))
+	w.gives("read_file", args{"path": "a.docx"}, "- in\nout\n| | a\\|b |\n")
+	w.put("a.docx", wordFileOf("<w:p/>"))
+	w.succeeds("read_file", args{"path": "a.docx"}, "a Word file with no text")
+}
+
+func TestAWorkbookShowsErrorsAndFormulasWithNoValue(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.xlsx", zipOf(
+		"xl/workbook.xml", `<workbook><sheet name="S" id="r"/></workbook>`,
+		"xl/_rels/workbook.xml.rels", `<Relationship Id="r" Target="s.xml"/>`,
+		"xl/s.xml", `<row><c t="e"><v>#DIV/0!</v></c><c><f>SUM(A2:A9)</f><v/></c><c t="b"><v>1</v></c><c t="inlineStr"><is><t>a_x000D_`+"\nb</t></is></c></row>"))
+	w.gives("read_file", args{"path": "a.xlsx"}, "[Sheet S]\n#DIV/0!,=SUM(A2:A9),TRUE,\"a\nb\"\n")
+}
+
+func TestADocumentPastItsLimitsSaysSo(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("a.pdf", "%PDF-1.7\n")
+	w.must(os.Truncate(w.path("a.pdf"), 1<<30))
+	w.fails("read_file", args{"path": "a.pdf"}, "larger than 128 MB")
+	w.put("a.docx", wordFileOf(strings.Repeat("<w:p/>", 200_000)))
+	w.env.Timeout = time.Nanosecond
+	w.expect(w.call("read_file", args{"path": "a.docx"}), true, "it took too long")
 }
 
 // The workbook was saved by openpyxl 3.1.
@@ -63,9 +101,9 @@ func TestAnOfficeFileThatCannotBeReadSaysWhy(t *testing.T) {
 
 func TestANotebookIsReadAsCellsAndIsNotReplacedUnseen(t *testing.T) {
 	w := newModelsWorkspace(t)
-	w.put("a.ipynb", `{"cells": [{"cell_type": "markdown", "source": "# Rain"}, {"cell_type": "code", "source": ["a = 1\n", "plot(a)"], "outputs": [
-		{"text": ["wet\n"]}, {"data": {"image/png": "`+strings.Repeat("A", 9000)+`", "text/plain": ["<Figure>"]}}, {"ename": "KeyError", "evalue": "b"}]}], "nbformat": 4}`)
-	w.succeeds("read_file", args{"path": "a.ipynb"}, "[Cell 1: markdown]\n# Rain\n[Cell 2: code]\na = 1\nplot(a)\n[Output]\nwet\n<Figure>\n[image/png, not shown]\nKeyError: b\n")
+	w.put("a.ipynb", `{"cells": [{"cell_type": "markdown", "source": "# Rain ![](data:image/png;base64,`+strings.Repeat("B", 9000)+`)"}, {"cell_type": "code", "source": ["a = 1\n", "plot(a)"], "outputs": [
+		{"text": ["dry\r\u001b[34mwet\u001b[0m\n"]}, {"data": {"image/png": "`+strings.Repeat("A", 9000)+`", "text/plain": ["<Figure>"]}}, {"ename": "KeyError", "evalue": "b"}]}], "nbformat": 4}`)
+	w.succeeds("read_file", args{"path": "a.ipynb"}, "[Cell 1: markdown]\n# Rain ![](data:image/png;base64,…)\n[Cell 2: code]\na = 1\nplot(a)\n[Output]\nwet\n<Figure>\n[image/png, not shown]\nKeyError: b\n")
 	w.fails("write_file", args{"path": "a.ipynb", "content": "{}"}, "Nothing was written")
 	w.succeeds("edit_file", args{"path": "a.ipynb", "old_string": "a = 1", "new_string": "a = 2"})
 	for _, other := range []string{`{"cells": [1, 2]}`, `{"cells": [{"cell_type": `} {

@@ -144,7 +144,7 @@ func (s source) convert(ctx context.Context, converter document.Converter) *conv
 	case text == "":
 		text = withNote("", "This is %s with no text.", kind)
 	}
-	return &converted{scanned: scanned{hex.EncodeToString(sum.Sum(nil)), kind}, text: text}
+	return &converted{scanned: scanned{hex.EncodeToString(sum.Sum(nil)), kind}, text: textfile.LF(text)}
 }
 
 // hasContent reports whether a document's text is more than the headings of its pages or sheets.

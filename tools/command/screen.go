@@ -25,6 +25,13 @@ type screen struct {
 	dropped  bool   // some line has lost text
 }
 
+// OnScreen returns what a terminal would leave on view of a program's whole output.
+func OnScreen(output string) string {
+	var s screen
+	shown := s.next([]byte(output))
+	return string(shown) + string(s.rest())
+}
+
 // next returns what can be passed on after another piece of output.
 func (s *screen) next(data []byte) (out []byte) {
 	if len(data) == 0 {

@@ -45,28 +45,22 @@ func KindOf(file *os.File) Kind {
 	case !bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return ""
 	}
-	switch names, err := namesIn(file); {
-	case slices.Contains(names, wordBody):
-		return Word
-	case slices.Contains(names, "xl/workbook.xml"):
-		return Workbook
+	switch archive, err := openArchive(file); {
 	case err != nil && has("[Content_Types].xml", "_rels/", "docProps/", "word/", "xl/"):
 		return Office
+	case err != nil:
+	case wordBody(archive) != "":
+		return Word
+	case slices.ContainsFunc(archive.File, func(part *zip.File) bool { return part.Name == "xl/workbook.xml" }):
+		return Workbook
 	}
 	return ""
 }
 
-func namesIn(file *os.File) (names []string, err error) {
+func openArchive(file *os.File) (*zip.Reader, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	archive, err := zip.NewReader(file, info.Size())
-	if err != nil {
-		return nil, err
-	}
-	for _, part := range archive.File {
-		names = append(names, part.Name)
-	}
-	return names, nil
+	return zip.NewReader(file, info.Size())
 }

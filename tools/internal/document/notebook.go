@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"agent/reins/tools/command"
 	"agent/reins/tools/internal/clip"
 )
 
@@ -17,6 +20,9 @@ import (
 const maxCellOutput = 1500
 
 var errNoNotebook = errors.New("it is not a notebook of version 4")
+
+// pictureData matches a picture that is pasted into a cell's source, as Colab does.
+var pictureData = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(data:image/[\w+.-]+;base64,)[\w+/=]{200,}`) })
 
 // cellText is a text that Jupyter may have saved as a list of lines.
 type cellText string
@@ -50,12 +56,12 @@ func writeNotebook(out io.Writer, data []byte) error {
 		return errNoNotebook
 	}
 	for i, cell := range notebook.Cells {
-		text := fmt.Sprintf("[Cell %d: %s]\n%s", i+1, cell.Type, asLines(string(cell.Source)))
+		text := fmt.Sprintf("[Cell %d: %s]\n%s", i+1, cell.Type, asLines(pictureData().ReplaceAllString(string(cell.Source), "$1…")))
 		var outputs strings.Builder
 		for _, output := range cell.Outputs {
 			outputs.WriteString(output.String())
 		}
-		if shown := outputs.String(); len(shown) > maxCellOutput {
+		if shown := asLines(clip.Valid(command.OnScreen(outputs.String()))); len(shown) > maxCellOutput {
 			text += "[Output, without its middle]\n" + asLines(clip.Head(shown, maxCellOutput/2)) + "…\n" + clip.Tail(shown, maxCellOutput/2)
 		} else if shown != "" {
 			text += "[Output]\n" + shown

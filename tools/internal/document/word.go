@@ -3,6 +3,7 @@ package document
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -12,7 +13,18 @@ import (
 	"strings"
 )
 
-const wordBody = "word/document.xml"
+// maxWordPart is in bytes, once unpacked.
+const maxWordPart = 512 << 20
+
+// wordBody returns the name of the part that holds a Word file's body, or "". Word on the web calls it document2.xml.
+func wordBody(archive *zip.Reader) string {
+	for _, part := range archive.File {
+		if matches, _ := path.Match("word/document*.xml", part.Name); matches { // the pattern is valid
+			return part.Name
+		}
+	}
+	return ""
+}
 
 // wordExtras is the parts of a Word file that hold text besides its body.
 var wordExtras = []struct{ pattern, label string }{
@@ -26,7 +38,8 @@ func writeWord(out io.Writer, data []byte) error {
 	if err != nil {
 		return errDamaged
 	}
-	if err := writeWordPart(out, archive, wordBody, ""); err != nil {
+	marks := readStyleMarks(archive)
+	if err := writeWordPart(out, archive, marks, wordBody(archive), ""); err != nil {
 		return err
 	}
 	for _, extra := range wordExtras {
@@ -34,7 +47,7 @@ func writeWord(out io.Writer, data []byte) error {
 			if matches, _ := path.Match(extra.pattern, part.Name); !matches { // the patterns are valid
 				continue
 			}
-			if err := writeWordPart(out, archive, part.Name, "["+extra.label+"]\n"); err != nil {
+			if err := writeWordPart(out, archive, marks, part.Name, "["+extra.label+"]\n"); err != nil {
 				return err
 			}
 		}
@@ -42,14 +55,48 @@ func writeWord(out io.Writer, data []byte) error {
 	return nil
 }
 
+// readStyleMarks returns what starts a heading or a list's item, by the ID of its style. The ID is in the author's language,
+// and the name is always in English.
+func readStyleMarks(archive *zip.Reader) map[string]string {
+	var sheet struct {
+		Styles []struct {
+			ID   string `xml:"styleId,attr"`
+			Name struct {
+				Text string `xml:"val,attr"`
+			} `xml:"name"`
+			List *struct{} `xml:"pPr>numPr"`
+		} `xml:"style"`
+	}
+	if part, err := archive.Open("word/styles.xml"); err == nil {
+		defer part.Close()
+		_ = xml.NewDecoder(io.LimitReader(part, maxText)).Decode(&sheet) // the text can be read without them
+	}
+	const maxLevel = 9 // Word's own limit
+	marks := map[string]string{}
+	for _, style := range sheet.Styles {
+		number, isHeading := strings.CutPrefix(strings.ToLower(style.Name.Text), "heading ")
+		if level, _ := strconv.Atoi(number); isHeading && 0 < level && level <= maxLevel {
+			marks[style.ID] = strings.Repeat("#", level) + " "
+		} else if style.List != nil {
+			marks[style.ID] = listMark
+		}
+	}
+	return marks
+}
+
+const listMark = "- "
+
 // writeWordPart writes the heading only if the part has text.
-func writeWordPart(out io.Writer, archive *zip.Reader, name, heading string) error {
+func writeWordPart(out io.Writer, archive *zip.Reader, marks map[string]string, name, heading string) error {
 	part, err := archive.Open(name)
 	if err != nil {
 		return errDamaged
 	}
 	defer part.Close()
-	var text wordText
+	if info, err := part.Stat(); err != nil || info.Size() > maxWordPart { // zip fails a part that is larger than it claims
+		return fmt.Errorf("it holds more than %d MB", maxWordPart>>20)
+	}
+	text := wordText{styleMarks: marks}
 	for decoder := xml.NewDecoder(part); ; {
 		token, err := decoder.Token()
 		switch element := token.(type) {
@@ -73,23 +120,44 @@ func writeWordPart(out io.Writer, archive *zip.Reader, name, heading string) err
 
 // wordText gathers one line: a paragraph, or a row of a table.
 type wordText struct {
-	line   strings.Builder
-	mark   string // of a heading or a list's item
-	tables int    // how many the present element lies in
-	span   int    // the further columns that the present cell covers
+	styleMarks map[string]string
+
+	line    strings.Builder
+	mark    string // of a heading or a list's item
+	tables  int    // how many the present element lies in
+	span    int    // the further columns that the present cell covers
+	deleted bool   // the present row is, by a tracked change
 }
 
 func (w *wordText) open(decoder *xml.Decoder, element xml.StartElement) error {
-	const maxLevel, maxSpan = 9, 63 // Word's own limits
+	const maxSpan = 63 // Word's own limit
 	switch element.Name.Local {
-	case "Fallback", "moveFrom", "del", "tabs", "pPrChange": // a second copy of a text box, what is no longer there, and tab stops
+	case "Fallback", "tabs", "rt": // a second copy of a text box, tab stops, and how a word is pronounced
 		return decoder.Skip()
+	case "moveFrom", "del", "pPrChange", "tcPrChange": // what is no longer there
+		return decoder.Skip()
+	case "trPr":
+		var row struct {
+			Deleted *struct{} `xml:"del"`
+			Skipped struct {
+				Columns int `xml:"val,attr"`
+			} `xml:"gridBefore"`
+		}
+		err := decoder.DecodeElement(&row, &element)
+		if w.tables == 1 {
+			w.line.WriteString(strings.Repeat("| ", min(max(row.Skipped.Columns, 0), maxSpan)))
+			w.deleted = row.Deleted != nil
+		}
+		return err
 	case "t":
 		var text string
 		err := decoder.DecodeElement(&text, &element)
+		if w.tables > 0 {
+			text = escapeBars(text)
+		}
 		w.line.WriteString(text)
 		return err
-	case "tab":
+	case "tab", "ptab":
 		w.line.WriteByte('\t')
 	case "br", "cr":
 		w.line.WriteByte('\n')
@@ -100,18 +168,20 @@ func (w *wordText) open(decoder *xml.Decoder, element xml.StartElement) error {
 	case "footnote", "endnote":
 		w.mark = fmt.Sprintf("[^%s]:", attribute(element, "id"))
 	case "pStyle":
-		if level, err := strconv.Atoi(strings.TrimPrefix(attribute(element, "val"), "Heading")); err == nil && 0 < level && level <= maxLevel {
-			w.mark = strings.Repeat("#", level) + " "
-		}
+		w.mark = cmp.Or(w.mark, w.styleMarks[attribute(element, "val")])
 	case "numPr":
-		if w.mark == "" {
-			w.mark = "- "
+		w.mark = cmp.Or(w.mark, listMark)
+	case "numId":
+		if attribute(element, "val") == "0" && w.mark == listMark { // it takes the paragraph out of its style's list
+			w.mark = ""
 		}
 	case "tbl":
 		w.tables++
 	case "gridSpan":
 		columns, _ := strconv.Atoi(attribute(element, "val")) // anything else is one
-		w.span = min(max(columns, 1), maxSpan) - 1
+		if w.tables == 1 {
+			w.span = min(max(columns, 1), maxSpan) - 1
+		}
 	}
 	return nil
 }
@@ -127,7 +197,10 @@ func (w *wordText) close(name string) string {
 		w.line.WriteString(strings.Repeat("| ", 1+w.span))
 		w.span = 0
 	case name == "tr" && w.tables == 1:
-		w.mark = "| "
+		if w.deleted {
+			w.line.Reset()
+		}
+		w.mark, w.deleted = "| ", false
 		return strings.ReplaceAll(w.take(), "\n", " ")
 	case name == "p":
 		return w.take()

@@ -16,6 +16,7 @@ func writeWorkbook(out io.Writer, data []byte) error {
 	if err != nil {
 		return err
 	}
+	book.ForReading = true
 	rows := csv.NewWriter(out)
 	for _, sheet := range book.Sheets {
 		if _, err := fmt.Fprintf(out, "[Sheet %s]\n", sheet); err != nil {

@@ -38,6 +38,9 @@ type Book struct {
 	Sheets []string // the visible ones, in order
 	Hidden int      // how many others there are
 
+	// ForReading gives what a query has no use for: an error such as #DIV/0!, TRUE for 1, and a formula that has no saved value.
+	ForReading bool
+
 	archive *zip.Reader
 	parts   map[string]string // each sheet's path in the archive
 	epoch   time.Time
@@ -50,14 +53,27 @@ type richText struct {
 	Runs []string `xml:"r>t"`
 }
 
-func (r richText) String() string { return r.Text + strings.Join(r.Runs, "") }
+// escapedChar is how Excel saves a character that XML cannot hold, such as a carriage return.
+var escapedChar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x00[0-9A-F]{2}_`) })
+
+func (r richText) String() string {
+	text := r.Text + strings.Join(r.Runs, "")
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedChar().ReplaceAllStringFunc(text, func(escape string) string {
+		char, _ := strconv.ParseUint(escape[2:6], 16, 8) // the pattern has checked it
+		return string(rune(char))
+	})
+}
 
 type xlsxCell struct {
-	Ref    string   `xml:"r,attr"`
-	Type   string   `xml:"t,attr"`
-	Style  uint     `xml:"s,attr"`
-	Value  string   `xml:"v"`
-	Inline richText `xml:"is"`
+	Ref     string   `xml:"r,attr"`
+	Type    string   `xml:"t,attr"`
+	Style   uint     `xml:"s,attr"`
+	Value   string   `xml:"v"`
+	Formula string   `xml:"f"`
+	Inline  richText `xml:"is"`
 }
 
 // Open reads a workbook's list of sheets.
@@ -216,6 +232,16 @@ func (b *Book) noteDateStyles(styles styleSheet) error {
 
 // text gives dates in the form that SQLite's date functions take.
 func (b *Book) text(cell xlsxCell) string {
+	if b.ForReading {
+		switch {
+		case cell.Value == "" && cell.Formula != "" && cell.Type != "str": // a program wrote it, and nothing has computed it
+			return "=" + cell.Formula
+		case cell.Type == "e":
+			return cell.Value
+		case cell.Type == "b" && cell.Value != "":
+			return strings.ToUpper(strconv.FormatBool(cell.Value == "1"))
+		}
+	}
 	switch cell.Type {
 	case "s":
 		if i, err := strconv.Atoi(cell.Value); err == nil && 0 <= i && i < len(b.shared) {
