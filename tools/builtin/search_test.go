@@ -65,3 +65,23 @@ func TestASearchSaysWhatItPassedOver(t *testing.T) {
 	w.gives("search", args{"pattern": "Größe", "path": "build"}, "build/a.txt:1: Größe")
 	w.gives("search", args{"pattern": "Größe", "path": "letter"}, "letter:1: Größe")
 }
+
+func TestTooMuchContextDoesNotHideTheMatch(t *testing.T) {
+	w, wide := newWorkspace(t), strings.Repeat(strings.Repeat("x", 200)+"\n", 30)
+	w.put("a", wide+"pin\n"+wide)
+	w.succeeds("search", args{"pattern": "pin", "context": 20}, "a-30- x", "a:31: pin\n", "a-32- x")
+}
+
+func TestManyFilesAreSearchedInTheWalksOrder(t *testing.T) {
+	w := newWorkspace(t)
+	var want []string
+	for i := range 600 {
+		name, text := fmt.Sprintf("%02d/%03d", i/40, i), "hay"
+		if i%7 == 0 {
+			text, want = "Pin", append(want, name+":1: Pin")
+		}
+		w.put(name, text)
+	}
+	w.gives("search", args{"pattern": "(?i)pIN"}, strings.Join(want, "\n")+"\n[86 lines match.]")
+	w.succeeds("search", args{"pattern": "pin"}, "in any case:]\n"+strings.Join(want[:5], "\n"))
+}

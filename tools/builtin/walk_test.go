@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
-	"agent/reins/tools/builtin"
+	"agent/reins/tools/gitrepo"
 )
 
 func project(t *testing.T) *workspace {
@@ -106,36 +107,76 @@ func TestWordsThatMatchNothingShowTheNearestLines(t *testing.T) {
 	}
 }
 
-func TestIgnoreRulesMeanWhatTheyDoToGit(t *testing.T) {
+// The workspace is a folder of a larger repository, and holds another in b/a.
+func TestSearchAndListingShowTheFilesThatGitDoes(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
 	w := newWorkspace(t)
-	git := func(arguments ...string) string {
+	t.Setenv("GIT_CONFIG_GLOBAL", w.path("../outside/config"))
+	t.Setenv("XDG_CONFIG_HOME", w.path("../outside"))
+	git := func(folder string, arguments ...string) []string {
 		command := exec.Command("git", arguments...)
-		command.Dir, command.Env = w.env.Workspace, []string{"GIT_CONFIG_NOSYSTEM=1"}
+		command.Dir, command.Env = w.path(folder), []string{"GIT_CONFIG_NOSYSTEM=1", "XDG_CONFIG_HOME=" + w.path("../outside")}
 		output, err := command.Output()
 		w.must(err)
-		return string(output)
+		return strings.Fields(string(output))
 	}
-	git("init", "..") // the workspace is a folder of a larger repository
-	for _, folder := range []string{"", "a/", "a/b/", "b/", "b/a/", "b/a/b/"} {
-		for _, name := range []string{"x.c", "y.h", "{z}"} {
-			w.put(folder+name, "")
-		}
+	var outer, inner []string
+	for _, name := range []string{"x.c", "y.h", "{z}"} {
+		outer, inner = append(outer, name, "a/"+name, "a/b/"+name, "a/b/a/"+name, "b/"+name), append(inner, name, "b/"+name)
 	}
 	random := rand.New(rand.NewPCG(6, 6))
+	repositories := []struct {
+		folder, top string
+		files       []string
+	}{{".", "..", outer}, {"b/a", "b/a", inner}}
+	for _, repository := range repositories {
+		for _, name := range repository.files {
+			w.put(repository.folder+"/"+name, "needle")
+		}
+		git(repository.top, "init")
+	}
 	rules := strings.Fields("* */ a b/ /a a/b a/* a/** **/b **/a/*.c b/**/x.c *.c ?.h *.[ch] [!x].* /x.c x.c/ {z} a/**/ #a")
 	pick := func() string { return []string{"", "", "!"}[random.IntN(3)] + rules[random.IntN(len(rules))] + "\n" }
 	for range 120 {
-		above, top, below := []string{"", "y.h\n", "/work/b\n"}[random.IntN(3)], pick()+pick()+pick(), pick()
-		w.put("../.gitignore", above)
-		w.put(".gitignore", top)
-		w.put("b/.gitignore", below)
-		got, _ := builtin.Files(t.Context(), w.env.Workspace, 100)
-		slices.Sort(got)
-		if want := strings.Fields(git("ls-files", "--others", "--exclude-standard")); !slices.Equal(got, want) {
-			t.Fatalf("%q, %q and %q leave\n%v\nand for git\n%v", above, top, below, got, want)
+		written := map[string]string{"../.gitignore": []string{"", "y.h\n", "/work/b\n"}[random.IntN(3)], ".gitignore": pick() + pick()}
+		for _, name := range []string{"../outside/git/ignore", "../.git/info/exclude", "b/.gitignore", "b/a/.git/info/exclude"} {
+			written[name] = pick()
+		}
+		for name, content := range written {
+			w.put(name, content)
+		}
+		for _, repository := range repositories {
+			w.must(os.RemoveAll(w.path(repository.top + "/.git/index")))
+			git(repository.folder, "add", "--force", repository.files[random.IntN(len(repository.files))], repository.files[random.IntN(len(repository.files))])
+		}
+		shown := []string{"ls-files", "--cached", "--others", "--exclude-standard"}
+		want := git(".", shown...)
+		if nested := slices.Index(want, "b/a/"); nested >= 0 {
+			want = slices.Delete(want, nested, nested+1)
+			for _, name := range git("b/a", shown...) {
+				want = append(want, "b/a/"+name)
+			}
+		}
+		slices.Sort(want)
+		if (gitrepo.IgnoreRules{}).Enter(w.path("..")).Ignores(w.env.Workspace, true) {
+			continue // a folder that is asked for by name is shown although it is ignored
+		}
+		listed := slices.DeleteFunc(strings.Split(w.succeeds("list_files", args{}), "\n"), func(name string) bool { return strings.HasSuffix(name, "/") })
+		var searched []string
+		for line := range strings.Lines(w.succeeds("search", args{"pattern": "needle"})) {
+			if name, _, found := strings.Cut(line, ":1: "); found {
+				searched = append(searched, name)
+			}
+		}
+		slices.Sort(searched)
+		if !slices.Equal(listed, want) || !slices.Equal(searched, slices.DeleteFunc(slices.Clone(want), func(name string) bool { return strings.HasSuffix(name, ".gitignore") })) {
+			t.Fatalf("with %q, the list is\n%v\nthe search has\n%v\nand git\n%v", written, listed, searched, want)
 		}
 	}
+}
+
+func TestAnEmptyListingSaysWhatGitIgnores(t *testing.T) {
+	project(t).succeeds("list_files", args{"pattern": "private.*"}, "No names", "Not listed: build/, private.txt (ignored by git)")
 }

@@ -148,7 +148,7 @@ func TestRandomRulesMeanWhatTheyDoToGit(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(7, 7))
-	patterns := strings.Fields(`* */ a b/ /a a/b a/* a/** **/b **/a/*.c b/**/x.c *.c ?.h *.[ch] [!x].* /x.c x.c/ {z} a/**/ #a \#a [[:digit:]].c [^y].? x** [a`)
+	patterns := strings.Fields(`* */ a b/ /a a/b a/* a/** **/b **/a/*.c b/**/x.c *.c ?.h *.[ch] [!x].* /x.c x.c/ {z} a/**/ #a \#a [[:digit:]].c [^y].? x** [a b/a/ b/*/b *.c/ \x.c x\.c b/a/**/ [ab]/x.c /**`)
 	pick := func() string {
 		return []string{"", "", "!"}[random.IntN(3)] + patterns[random.IntN(len(patterns))] + []string{"\n", " \n", "\r\n"}[random.IntN(3)]
 	}
