@@ -42,7 +42,7 @@ func prepareEdit(ctx context.Context, env callEnv, args editArguments) (tools.Ac
 			}
 			return old.apply(slices.Values([]udiff.Edit{{New: to}}))
 		}
-		from := from
+		from, to := unnumberEdit(old.Text, from, to)
 		if !strings.Contains(old.Text, from) { // accents and spaces may only look the same
 			from = cmp.Or(similar.LookAlike(old.Text, from), from)
 		}

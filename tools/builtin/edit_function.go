@@ -34,7 +34,7 @@ func prepareFunction(ctx context.Context, env callEnv, args functionArguments) (
 		if err := old.checkEncodable(code); err != nil {
 			return revision{}, err
 		}
-		edited, err := funcedit.Replace(old.target.Name, old.Text, args.Name, code)
+		edited, err := funcedit.Replace(old.target.Name, old.Text, args.Name, unnumberCopy(old.Text, code))
 		if err != nil {
 			return revision{}, err
 		}

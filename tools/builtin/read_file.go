@@ -19,7 +19,7 @@ import (
 type readArguments struct {
 	Path     string `json:"path"`
 	Offset   int    `json:"offset,omitempty" jsonschema:"First line, from 1"`
-	Limit    int    `json:"limit,omitempty" jsonschema:"How many lines"`
+	Limit    int    `json:"limit,omitempty" jsonschema:"Lines, numbered"`
 	Encoding string `json:"encoding,omitempty" jsonschema:"Only if not UTF-8"`
 }
 
@@ -62,7 +62,7 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 		return !huge || !part.complete()
 	})
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil && !errors.Is(err, errDocument):
 		return interruptedResult(ctx, "")
 	case err != nil:
 		return env.pathFailure(ctx, from.Path, err)
@@ -93,7 +93,7 @@ func read(ctx context.Context, env callEnv, from source, charset encoding.Encodi
 const notePastEnd = "past the end"
 
 // excerpt collects a range of lines from a text that arrives in blocks: up to limit lines from first, or as many as fit. A
-// limit of 0 is none.
+// limit of 0 is none. Only the lines of a limited range are numbered: a whole file's numbers would cost a slow model time.
 type excerpt struct {
 	first, limit int
 	shown        page
@@ -129,7 +129,14 @@ func (e *excerpt) add(block string) {
 
 func (e *excerpt) take(line string) {
 	number := e.ended + 1
-	if number < e.first || e.complete() || e.shown.add(line) || number > e.first {
+	if number < e.first || e.complete() {
+		return
+	}
+	shown := line
+	if e.limit > 0 {
+		shown = withNumber(number, line)
+	}
+	if e.shown.add(shown) || number > e.first {
 		return
 	}
 	if e.longSize == 0 {

@@ -33,12 +33,43 @@ func TestFollowingTheOffsetsGivesTheWholeFile(t *testing.T) {
 		}
 	}
 	w.holds("a.txt", whole.String())
-	w.succeeds("read_file", args{"path": "a.txt", "offset": 7, "limit": 2}, "line 7\nline 8\n[Lines 7-8 of 1000. For more, use offset 9.]")
+	w.succeeds("read_file", args{"path": "a.txt", "offset": 7, "limit": 2}, "7→line 7\n8→line 8\n[Lines 7-8 of 1000. For more, use offset 9.]")
 	w.succeeds("read_file", args{"path": "a.txt", "offset": 999}, "the end of the file")
 	w.put("long.txt", strings.Repeat("a line of some length\n", 50_000))
 	w.succeeds("read_file", args{"path": "long.txt"}, "count or add up")
 	w.fails("read_file", args{"path": "a.txt", "offset": 1001}, "1000 lines")
 	w.fails("read_file", args{"path": "a.txt", "limit": -1}, "negative")
+}
+
+func TestCopiedLineNumbersAreNotWritten(t *testing.T) {
+	const before, after = "def f():\n\n    return 1\n", "def f():\n\n    return 2\n"
+	w := newModelsWorkspace(t)
+	for _, c := range []struct {
+		tool string
+		args args
+	}{
+		{"edit_file", args{"old_string": "2→\n3→    return 1", "new_string": "2→\n3→    return 2"}},
+		{"edit_file", args{"old_string": "7→    return 1", "new_string": "    return 2"}},
+		{"edit_file", args{"old_string": "f():\n2→\n3→    return 1", "new_string": "f():\n2→\n3→    return 2"}},
+		{"edit_file", args{"old_string": "    return 1", "new_string": "3→    return 2"}},
+		{"edit_function", args{"name": "f", "code": "1→def f():\n2→\n3→    return 2"}},
+		{"write_file", args{"content": "1→def f():\n2→\n3→    return 2\n"}},
+	} {
+		w.put("a.py", before)
+		w.gives("read_file", args{"path": "a.py", "limit": 9}, "1→def f():\n2→\n3→    return 1\n")
+		c.args["path"] = "a.py"
+		w.succeeds(c.tool, c.args)
+		w.holds("a.py", after)
+	}
+}
+
+func TestAFilesOwnArrowsAreNotTakenForLineNumbers(t *testing.T) {
+	w := newWorkspace(t)
+	w.put("edges", "none\n")
+	w.succeeds("write_file", args{"path": "edges", "content": "1→2\n2→3\n"})
+	w.succeeds("edit_file", args{"path": "edges", "old_string": "2→3", "new_string": "2→4"})
+	w.fails("edit_file", args{"path": "edges", "old_string": "9→4", "new_string": "9→5"}, "not in edges")
+	w.holds("edges", "1→2\n2→4\n")
 }
 
 func TestAHugeLineSaysHowToGetTheRest(t *testing.T) {
@@ -93,7 +124,7 @@ func TestALongFileReadsAlikeInEveryForm(t *testing.T) {
 	w := newWorkspace(t)
 	for name, save := range forms {
 		w.put(name, save(numbered(9000)+strings.Repeat("好", 400_000)+"\nend\n"))
-		w.gives("read_file", args{"path": name, "offset": 8999, "limit": 2}, "line 8999\nline 9000\n[Lines 8999-9000 of 9002. For more, use offset 9001.]")
+		w.gives("read_file", args{"path": name, "offset": 8999, "limit": 2}, "8999→line 8999\n9000→line 9000\n[Lines 8999-9000 of 9002. For more, use offset 9001.]")
 		w.succeeds("read_file", args{"path": name, "offset": 9001}, "has 1200000 bytes")
 		w.gives("search", args{"path": name, "pattern": `^end$|\r`}, name+":9002: end")
 	}
@@ -103,5 +134,5 @@ func TestAHugeFileIsReadOnlyAsFarAsNeeded(t *testing.T) {
 	w := newWorkspace(t)
 	w.put("a.log", numbered(50_000))
 	w.must(os.Truncate(w.path("a.log"), 1<<30))
-	w.gives("read_file", args{"path": "a.log", "offset": 40_000, "limit": 1}, "line 40000\n[Lines 40000-40000 of a very large file. For more, use offset 40001.]")
+	w.gives("read_file", args{"path": "a.log", "offset": 40_000, "limit": 1}, "40000→line 40000\n[Lines 40000-40000 of a very large file. For more, use offset 40001.]")
 }

@@ -43,7 +43,7 @@ func applyWrite(old original, args writeArguments) (revision, error) {
 	case len(old.Bytes()) == 0:
 		return revision{File: textfile.New(args.Content)}, nil
 	}
-	content := textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF"))
+	content := unnumberCopy(old.Text, textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF")))
 	if err := old.checkEncodable(content); err != nil {
 		return revision{}, err
 	}
