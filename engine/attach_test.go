@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -48,6 +49,45 @@ func TestNamedFilesAreReadOnceInEveryMode(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARangeAttachesOnlyItsLines(t *testing.T) {
+	for mention, want := range map[string]string{
+		"@a.txt:2-3, please": "2→<b>\n3→<c>\n", "@a.txt:4:17": "4→<d>\n", `@"a b":1–1`: "1→<e>\n", `@"a b:2"`: "2→<f>\n",
+		"@a.txt:3-99的内容": "3→<c>\n4→<d>\n", "@a.txt:1 @a.txt:4.": "1→<a>\n4→<d>\n", "@note:1-2": "<whole>\n", "@note:1-2:1": "1→<whole>\n",
+		"@a.txt: all": "<a>\n<b>\n<c>\n<d>\n",
+	} {
+		t.Run(mention, func(t *testing.T) {
+			r := newRig(t, fakemodel.OpenAI)
+			r.put("a.txt", "<a>\n<b>\n<c>\n<d>\n")
+			r.put("a b", "<e>\n<f>\n")
+			r.put("note", "<not this>\n")
+			r.put("note:1-2", "<whole>\n")
+			r.run("Explain "+mention, journal.Completed)
+			equal(r, strings.Join(regexp.MustCompile(`(\d+→)?<([a-f]|whole|not this)>\n`).FindAllString(r.lastRequest().Text(), -1), ""), want)
+		})
+	}
+}
+
+func TestAGuidedModelGetsNoMoreThanTheRange(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, func(c *engine.Config) { c.Model.ToolCalls = "guided" })
+	r.put("a.txt", "<a>\n<b>\n")
+	r.run("Explain @a.txt:2", journal.Completed)
+	r.contains(r.lastRequest().Text(), "2→<b>")
+	equal(r, strings.Contains(r.lastRequest().Text(), "<a>"), false)
+}
+
+func TestABadRangeRefusesItsMessage(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	r.put("a.txt", "one\n")
+	r.put("shot.png", png)
+	for _, lines := range []string{"0", "20-10", "3-", "3-x", "1-2-3", "99999999999999999999"} {
+		r.contains(fmt.Sprint(r.session.Send("See @a.txt:"+lines)), "@a.txt:"+lines+" names no lines", "@a.txt:10-20")
+	}
+	r.contains(fmt.Sprint(r.session.Send("See @shot.png:1")), "is an image")
+	equal(r, len(r.server.Requests()), 0)
+	r.run("See @a.txt:5-6", journal.Completed)
+	r.contains(r.lastRequest().Text(), "past the end: the file has 1 line")
 }
 
 func TestAnAtSignThatNamesNoFileReadsNothing(t *testing.T) {

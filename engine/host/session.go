@@ -63,7 +63,7 @@ func (s *session) Send(text string) error {
 	if err := s.parts.Prompt.CheckFits(ctx, text); err != nil {
 		return err
 	}
-	if err := s.parts.CheckImages(ctx, text); err != nil {
+	if err := s.parts.CheckAttached(ctx, text); err != nil {
 		return err
 	}
 	return s.runner.send(text)

@@ -120,19 +120,19 @@ func (c *contextLoader) loadInvokedSkills(ctx context.Context) error {
 }
 
 // attach reads the files that the user has named with @. Images go first, so that they join the message's own turn.
-func (c *contextLoader) attach(ctx context.Context, names []string) error {
-	if len(names) > mostAttached {
-		c.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(names)))
-		names = names[:mostAttached]
+func (c *contextLoader) attach(ctx context.Context, files []mention.File) error {
+	if len(files) > mostAttached {
+		c.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(files)))
+		files = files[:mostAttached]
 	}
-	for _, name := range imagesIn(names) {
+	for _, name := range imagesIn(files) {
 		if err := c.gate.stageImage(ctx, name); err != nil {
 			return err
 		}
 	}
-	for _, name := range names {
-		if !builtin.IsImage(name) && c.Log.State().Prefix.Offers("read_file") {
-			if err := c.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
+	for _, file := range files {
+		if !builtin.IsImage(file.Name) && c.Log.State().Prefix.Offers("read_file") {
+			if err := c.gate.stage(ctx, readCall(file)); err != nil {
 				return err
 			}
 		}
@@ -140,14 +140,36 @@ func (c *contextLoader) attach(ctx context.Context, names []string) error {
 	return nil
 }
 
-func imagesIn(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !builtin.IsImage(name) })
+func readCall(file mention.File) journal.Call {
+	call := newCall("read_file", "path", file.Name)
+	if first, last, _ := file.Lines(); first > 0 { // CheckAttached has refused a bad range
+		call.Arguments = fmt.Sprintf(`%s, "offset": %d, "limit": %d}`, strings.TrimSuffix(call.Arguments, "}"), first, last-first+1)
+	}
+	return call
 }
 
-// CheckImages refuses a message with an image that could not reach the model. If the server cannot be asked, the task will say why.
-func (s *Session) CheckImages(ctx context.Context, text string) error {
+func imagesIn(files []mention.File) (names []string) {
+	for _, file := range files {
+		if builtin.IsImage(file.Name) {
+			names = append(names, file.Name)
+		}
+	}
+	return names
+}
+
+// CheckAttached refuses a message with a bad range of lines, or with an image that could not reach the model. If the server
+// cannot be asked, the task will say why.
+func (s *Session) CheckAttached(ctx context.Context, text string) error {
 	workspace := s.Log.Task().Workspace
-	images := imagesIn(mention.Attached(text, workspace))
+	attached := mention.Attached(text, workspace)
+	for _, file := range attached {
+		if _, _, err := file.Lines(); err != nil {
+			return err
+		} else if file.Range != "" && builtin.IsImage(file.Name) {
+			return fmt.Errorf("%s is an image and has no lines; take out :%s", file.Name, file.Range)
+		}
+	}
+	images := imagesIn(attached)
 	if len(images) == 0 {
 		return nil
 	}
@@ -188,7 +210,7 @@ func (c *contextLoader) showTables(ctx context.Context, named, listed []string) 
 }
 
 // readNamed reads the named files for the model, and then the code under any test among them: it guesses what it has not seen.
-func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached []string) error {
+func (c *contextLoader) readNamed(ctx context.Context, named, listed []string, attached []mention.File) error {
 	session := c.Log.State()
 	if !session.Prefix.Offers("read_file") || session.Request.ArrangesFiles() { // it would answer with the content, and move nothing
 		return nil
@@ -198,7 +220,7 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed, attached [
 		wanted = slices.DeleteFunc(wanted, check.IsTest) // the check's output shows the part that matters
 	}
 	wanted = slices.DeleteFunc(wanted, func(name string) bool {
-		tried := slices.ContainsFunc(attached, func(other string) bool { return path.Clean(other) == name })
+		tried := slices.ContainsFunc(attached, func(other mention.File) bool { return path.Clean(other.Name) == name })
 		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && (mayOnlyAsk(session) || namesNewFile(session))
 		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})

@@ -28,9 +28,9 @@ func Plural(n int, noun string) string {
 }
 
 // Distinct drops the later copies of each item, in place.
-func Distinct(items []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item string) bool {
+func Distinct[Item comparable](items []Item) []Item {
+	seen := map[Item]bool{}
+	return slices.DeleteFunc(items, func(item Item) bool {
 		again := seen[item]
 		seen[item] = true
 		return again

@@ -1,4 +1,5 @@
-// Package mention finds the files that a message names: after an @ (mention.go), or by a plain path (named.go).
+// Package mention finds the files that a message names: after an @ (mention.go), perhaps with a range
+// of lines (lines.go), or by a plain path (named.go).
 package mention
 
 import (
@@ -20,7 +21,7 @@ const (
 
 // Attached returns the files that a message names after an @, in order. A name with spaces is in quotes,
 // or has a backslash before each, as a terminal writes a file that is dropped on it.
-func Attached(message, workspace string) []string {
+func Attached(message, workspace string) []File {
 	files, _ := findMentions(message, workspace, func(info fs.FileInfo) bool { return info.Mode().IsRegular() })
 	return files
 }
@@ -33,10 +34,11 @@ func Missing(message, workspace string) []string {
 }
 
 // findMentions sorts the names after an @ by whether something wanted is there.
-func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (found, missing []string) {
+func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (found []File, missing []string) {
 	guesses := 0
-	isThere := func(name string) bool {
+	isThere := func(file File) bool {
 		guesses++
+		name := file.Name
 		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
 			name = home + name[1:]
 		}
@@ -60,13 +62,13 @@ func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (fou
 }
 
 // likeliest is the shortest reading that has an extension, or else the shortest.
-func likeliest(readings []string) string {
-	for _, name := range slices.Backward(readings) {
-		if filepath.Ext(name) != "" {
-			return name
+func likeliest(readings []File) string {
+	for _, file := range slices.Backward(readings) {
+		if filepath.Ext(file.Name) != "" {
+			return file.Name
 		}
 	}
-	return readings[len(readings)-1]
+	return readings[len(readings)-1].Name
 }
 
 // Opens reports whether text[at] is an @ that may name a file for the model: not one inside an address or a path.
@@ -74,12 +76,17 @@ func Opens(text string, at int) bool {
 	return text[at] == '@' && (at == 0 || !isWordPart(rune(text[at-1])) && !strings.ContainsRune(`@/\`, rune(text[at-1])))
 }
 
-// readingsOf lists the names that a text may begin with, longest first. Punctuation may follow one, or a script with no spaces.
-func readingsOf(text string) (names []string) {
+// readingsOf lists the names that a text may begin with, longest first, so that one that only looks like a name with a range
+// wins. Punctuation may follow one, or a script with no spaces.
+func readingsOf(text string) (names []File) {
 	for _, quote := range []string{`"`, "'"} {
 		if rest, quoted := strings.CutPrefix(text, quote); quoted {
-			name, _, _ := strings.Cut(rest, quote)
-			return []string{name}
+			name, after, _ := strings.Cut(rest, quote)
+			names = []File{{name, rangeAt(after)}}
+			if colon := strings.LastIndexByte(name, ':'); colon > 0 && rangeAt(name[colon:]) == name[colon+1:] && colon+1 < len(name) {
+				names = append(names, File{name[:colon], name[colon+1:]})
+			}
+			return names
 		}
 	}
 	var name strings.Builder
@@ -91,11 +98,11 @@ func readingsOf(text string) (names []string) {
 			break
 		}
 		if !isWordPart(r) && name.Len() > 0 && (i+1 == len(text) || !strings.ContainsRune("./-", r) || !isWordPart(rune(text[i+1]))) {
-			names = append(names, name.String())
+			names = append(names, File{name.String(), rangeAt(text[i:])})
 		}
 		name.WriteRune(r)
 	}
-	names = append(names, name.String())
+	names = append(names, File{Name: name.String()})
 	slices.Reverse(names)
 	return names
 }

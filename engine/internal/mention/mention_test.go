@@ -18,7 +18,7 @@ func FuzzANamedFileIsFoundWhateverFollows(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, rest string) {
 		for _, start := range []string{`@"a b.txt"`, `@'a b.txt'`, `@a\ b.txt, `} {
-			if found := Attached(start+rest, workspace); slices.Index(found, "a b.txt") != 0 {
+			if found := Attached(start+rest, workspace); len(found) == 0 || found[0].Name != "a b.txt" {
 				t.Errorf("%q names %q", start+rest, found)
 			}
 		}
@@ -36,7 +36,7 @@ func FuzzAMentionIsNeverBothReadAndMissing(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message string) {
 		read := Attached(message, workspace)
 		for _, name := range Missing(message, workspace) {
-			if slices.Contains(read, name) {
+			if slices.ContainsFunc(read, func(file File) bool { return file.Name == name }) {
 				t.Errorf("%q is both", name)
 			}
 		}
