@@ -133,7 +133,7 @@ func (s *search) result() tools.Result {
 	switch {
 	case cut.count > 0:
 		where := cut.String()
-		if s.isFull() && len(s.found) > 1 { // so the walk has stopped
+		if s.isFull() { // so the walk has stopped
 			where = "other files"
 		}
 		result.Output = withNote(result.Output, "There are more, in %s. Give a path, a glob or a narrower pattern. To count them, use shell with grep -c.", where)

@@ -33,7 +33,7 @@ type shownBlock struct {
 func (f *fileSearch) add(block string) bool {
 	s, number := f.search, f.ended
 	f.ended += strings.Count(block, "\n")
-	f.isOtherEncoding = f.isOtherEncoding || !s.isASCII && !utf8.ValidString(block)
+	f.isOtherEncoding = f.isOtherEncoding || f.hidesMatches(block)
 	f.previous, f.block = f.block, shownBlock{number + 1, sync.OnceValue(func() []string { return strings.Split(s.mask.In(f.name).Hide(block), "\n") })}
 	if !s.pattern.MayBeIn(block) && !f.mayBeNear(block) && !f.followsMatch(number+1) {
 		return true
@@ -45,6 +45,16 @@ func (f *fileSearch) add(block string) bool {
 		}
 	}
 	return true
+}
+
+// mayConcern is a quick test. If it is false, add would find nothing to report in a block.
+func (f *fileSearch) mayConcern(block string) bool {
+	return f.search.pattern.MayBeIn(block) || f.mayBeNear(block) || f.hidesMatches(block)
+}
+
+// hidesMatches reports whether a block is in an encoding in which the pattern would not be found.
+func (f *fileSearch) hidesMatches(block string) bool {
+	return !f.search.isASCII && !utf8.ValidString(block)
 }
 
 func (f *fileSearch) followsMatch(number int) bool {

@@ -3,9 +3,10 @@ package builtin
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
+	"math"
 	"os"
-	"path"
 
 	"golang.org/x/text/encoding"
 
@@ -24,15 +25,10 @@ const (
 // searchFolder searches the files on all cores, a batch at a time. The results are added in the walk's order, so they do
 // not depend on timing.
 func (s *search) searchFolder(ctx context.Context, in source) error {
-	opener, err := in.Opener()
-	if err != nil {
-		return err
-	}
-	defer opener.Close()
 	var batch [][]fspath.Entry
 	size := 1
 	flush := func() {
-		for _, files := range parallel.Map(batch, func(group []fspath.Entry) []*fileSearch { return s.searchGroup(ctx, opener, group) }) {
+		for _, files := range parallel.Map(batch, func(group []fspath.Entry) []*fileSearch { return s.searchGroup(ctx, group) }) {
 			for _, file := range files {
 				if !s.isFull() {
 					s.end(file)
@@ -41,11 +37,11 @@ func (s *search) searchFolder(ctx context.Context, in source) error {
 		}
 		batch, size = nil, min(2*size, maxBatch)
 	}
-	err = in.WalkAll(ctx, func(entry fspath.Entry) bool {
+	err := in.WalkAll(ctx, func(entry fspath.Entry) bool {
 		if !s.admit(in, entry) {
 			return true
 		}
-		if last := len(batch) - 1; last >= 0 && len(batch[last]) < maxGroup && folderOf(batch[last][0]) == folderOf(entry) {
+		if last := len(batch) - 1; last >= 0 && len(batch[last]) < maxGroup && entry.IsBeside(batch[last][0]) {
 			batch[last] = append(batch[last], entry)
 			return true
 		}
@@ -59,11 +55,6 @@ func (s *search) searchFolder(ctx context.Context, in source) error {
 		flush()
 	}
 	return err
-}
-
-func folderOf(entry fspath.Entry) string {
-	folder, _ := path.Split(entry.Rel)
-	return folder
 }
 
 // admit reports whether an entry is a file to search. It notes one that is passed over.
@@ -82,8 +73,8 @@ func (s *search) admit(in source, entry fspath.Entry) bool {
 }
 
 // searchGroup returns the files that have something to report. It only reads s.
-func (s *search) searchGroup(ctx context.Context, opener fspath.Opener, group []fspath.Entry) (files []*fileSearch) {
-	opener.Each(group, func(entry fspath.Entry, content *os.File) {
+func (s *search) searchGroup(ctx context.Context, group []fspath.Entry) (files []*fileSearch) {
+	fspath.OpenEach(group, func(entry fspath.Entry, content *os.File) {
 		if file := s.searchFile(ctx, entry.Name, content); len(file.matches)+len(file.near) > 0 || file.isOtherEncoding || file.isDocument || file.isUnreadable {
 			file.block, file.previous = shownBlock{}, shownBlock{} // or a batch would hold the text of all its files
 			files = append(files, file)
@@ -97,10 +88,13 @@ func (s *search) searchFile(ctx context.Context, name string, content *os.File) 
 	if file.isUnreadable = content == nil; file.isUnreadable || ctx.Err() != nil {
 		return file
 	}
-	err := textfile.Scan(content, encoding.Nop, func(block string) bool {
-		file.isDocument = file.ended == 0 && document.IsPDF([]byte(block[:min(len(block), 8)])) // it need not look binary
-		return !file.isDocument && file.add(block) && ctx.Err() == nil
-	})
+	isWanted, err := textfile.Skim(content, func(block string) bool { return ctx.Err() != nil || startsPDF(block) || file.mayConcern(block) })
+	if isWanted {
+		err = textfile.Scan(io.NewSectionReader(content, 0, math.MaxInt64), encoding.Nop, func(block string) bool {
+			file.isDocument = file.ended == 0 && startsPDF(block) // it need not look binary
+			return !file.isDocument && file.add(block) && ctx.Err() == nil
+		})
+	}
 	if errors.Is(err, textfile.ErrBinary) {
 		file.isDocument = document.KindOf(content) != ""
 	} else {
@@ -108,3 +102,5 @@ func (s *search) searchFile(ctx context.Context, name string, content *os.File) 
 	}
 	return file
 }
+
+func startsPDF(block string) bool { return document.IsPDF([]byte(block[:min(len(block), 8)])) }

@@ -85,3 +85,16 @@ func TestManyFilesAreSearchedInTheWalksOrder(t *testing.T) {
 	w.gives("search", args{"pattern": "(?i)pIN"}, strings.Join(want, "\n")+"\n[86 lines match.]")
 	w.succeeds("search", args{"pattern": "pin"}, "in any case:]\n"+strings.Join(want[:5], "\n"))
 }
+
+func TestASearchOfAFolderFindsAWordWhereverItLies(t *testing.T) {
+	const block = 64 << 10
+	w := newWorkspace(t)
+	for name, save := range forms {
+		for _, before := range []string{"", strings.Repeat("x\n", block/2-2), strings.Repeat("x\n", block), strings.Repeat("x", block-3)} {
+			w.put("a", save(before+"marigold"))
+			if found := w.succeeds("search", args{"pattern": "marigold$"}); !strings.HasSuffix(found, "marigold") {
+				t.Errorf("in %s after %d bytes: %s", name, len(before), found)
+			}
+		}
+	}
+}

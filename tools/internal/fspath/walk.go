@@ -3,11 +3,9 @@ package fspath
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agent/reins/tools/gitrepo"
 	"agent/reins/tools/internal/parallel"
@@ -22,11 +20,14 @@ type Entry struct {
 	// Only WalkAll visits these.
 	Ignored    bool // git ignores it, so it is not entered
 	Unreadable bool // it is a folder that has been visited before, and now could not be listed
+
+	parent *place
 }
 
 // folder is a folder that waits to be listed, with the ignore rules that it inherits.
 type folder struct {
 	Entry
+	place
 	rules       gitrepo.IgnoreRules
 	onlyTracked bool // it fits a rule, and is entered for what git tracks in it
 }
@@ -46,12 +47,7 @@ func (p Path) Walk(ctx context.Context, visit func(Entry) bool) error {
 
 // WalkAll is Walk, and also visits an entry for each thing that it leaves out, other than .git.
 func (p Path) WalkAll(ctx context.Context, visit func(Entry) bool) error {
-	root, start, err := p.root()
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	info, err := root.Stat(start)
+	info, err := p.Stat()
 	if err != nil {
 		return err
 	}
@@ -64,11 +60,11 @@ func (p Path) WalkAll(ctx context.Context, visit func(Entry) bool) error {
 		top = p.workspace
 	}
 	const mostAtOnce = 256 // folders; the number grows to this, so that a short walk lists few in vain
-	waiting := []folder{{Entry: Entry{Name: p.Name}, rules: gitrepo.RulesAbove(top, p.abs)}}
+	waiting := []folder{{Entry: Entry{Name: p.Name}, place: place{p.abs, info}, rules: gitrepo.RulesAbove(top, p.abs)}}
 	for size := 1; len(waiting) > 0 && ctx.Err() == nil; size = min(2*size, mostAtOnce) {
 		batch := waiting[:min(size, len(waiting))]
 		waiting = waiting[len(batch):]
-		for i, found := range parallel.Map(batch, func(at folder) listing { return p.list(root, start, at) }) {
+		for i, found := range parallel.Map(batch, list) {
 			if at := batch[i].Entry; found.err != nil && at.Rel == "" {
 				return found.err
 			} else if found.err != nil {
@@ -86,18 +82,16 @@ func (p Path) WalkAll(ctx context.Context, visit func(Entry) bool) error {
 	return ctx.Err()
 }
 
-// list lists a folder below p, which is start in root.
-func (p Path) list(root *os.Root, start string, at folder) (found listing) {
-	abs := filepath.Join(p.abs, at.Rel)
-	children, err := readFolder(root, filepath.Join(start, at.Rel), abs)
+func list(at folder) (found listing) {
+	children, err := at.read()
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
 	}
 	if isRepository := has(".git"); isRepository || has(".gitignore") {
-		at.rules, at.onlyTracked = at.rules.Enter(abs), at.onlyTracked && !isRepository
+		at.rules, at.onlyTracked = at.rules.Enter(at.abs), at.onlyTracked && !isRepository
 	}
 	found = listing{entries: make([]Entry, 0, len(children)), err: err}
-	absPrefix, namePrefix, relPrefix := asPrefix(filepath.ToSlash(abs)), asPrefix(at.Name), asPrefix(at.Rel)
+	absPrefix, namePrefix, relPrefix := asPrefix(filepath.ToSlash(at.abs)), asPrefix(at.Name), asPrefix(at.Rel)
 	for _, child := range children {
 		base := child.Name()
 		if base == ".git" || strings.HasPrefix(base, TempFilePrefix) {
@@ -105,12 +99,28 @@ func (p Path) list(root *os.Root, start string, at folder) (found listing) {
 		}
 		path, name := absPrefix+base, namePrefix+base
 		fits := at.onlyTracked || at.rules.Ignores(path, child.IsDir())
-		entry := Entry{Name: name, Rel: name[len(namePrefix)-len(relPrefix):], Type: child.Type(), Ignored: fits && !at.rules.Tracks(path)}
+		entry := Entry{Name: name, Rel: name[len(namePrefix)-len(relPrefix):], Type: child.Type(), Ignored: fits && !at.rules.Tracks(path), parent: &at.place}
 		if found.entries = append(found.entries, entry); child.IsDir() && !entry.Ignored {
-			found.folders = append(found.folders, folder{entry, at.rules, fits})
+			found.folders = append(found.folders, folder{entry, place{abs: filepath.FromSlash(path)}, at.rules, fits})
 		}
 	}
+	identify(found.folders, at.place)
 	return found
+}
+
+// identify learns which folders the names in a parent stand for. One that it cannot learn will count as unreadable.
+func identify(folders []folder, parent place) {
+	if len(folders) == 0 {
+		return
+	}
+	dir, err := parent.openRoot()
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	for i := range folders {
+		folders[i].info, _ = dir.Lstat(filepath.Base(folders[i].abs))
+	}
 }
 
 // asPrefix returns what goes before the names in a folder.
@@ -119,58 +129,4 @@ func asPrefix(folder string) string {
 		return ""
 	}
 	return strings.TrimSuffix(folder, "/") + "/"
-}
-
-// readFolder opens a folder by its absolute path and checks it against root, since a listing through a Root costs a system
-// call for each entry.
-func readFolder(root *os.Root, name, abs string) ([]fs.DirEntry, error) {
-	meant, err := root.Stat(name)
-	if err != nil {
-		return nil, err
-	} else if !meant.IsDir() {
-		return nil, errMoved
-	}
-	dir, err := os.OpenFile(abs, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	if opened, _ := dir.Stat(); !os.SameFile(meant, opened) { // nil is the same as no file
-		return nil, errMoved
-	}
-	children, err := dir.ReadDir(-1)
-	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return children, err
-}
-
-// Opener opens the plain files that a walk of a folder has found. It is safe for concurrent use.
-type Opener struct {
-	root  *os.Root
-	start string
-}
-
-// Opener returns an opener for the entries of p's walk. The caller closes it.
-func (p Path) Opener() (Opener, error) {
-	root, start, err := p.root()
-	return Opener{root, start}, err
-}
-
-// Close releases the folder.
-func (o Opener) Close() error { return o.root.Close() }
-
-// Each opens entries that lie in one folder in turn, and closes each after use. file is nil if one cannot be opened.
-func (o Opener) Each(entries []Entry, use func(entry Entry, file *os.File)) {
-	dir, err := o.root.OpenRoot(filepath.Join(o.start, filepath.Dir(entries[0].Rel)))
-	if err == nil {
-		defer dir.Close()
-	}
-	for _, entry := range entries {
-		var file *os.File
-		if err == nil {
-			file, _ = open(dir, filepath.Base(entry.Rel))
-		}
-		if use(entry, file); file != nil {
-			_ = file.Close() // it was only read
-		}
-	}
 }
