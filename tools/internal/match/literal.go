@@ -29,10 +29,8 @@ func newLiteral(text string, anyCase bool) literal {
 	return literal{text, anyCase, rarest}
 }
 
-// hasCaseBeyondASCII reports whether a text has letters such as é, which cannot be compared in any case byte by byte.
-func hasCaseBeyondASCII(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r })
-}
+// hasCaseBeyondASCII holds for letters such as é, which cannot be compared in any case byte by byte.
+func hasCaseBeyondASCII(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r }
 
 func (l literal) isIn(text string) bool {
 	rare := l.text[l.rarest]

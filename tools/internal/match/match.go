@@ -12,22 +12,33 @@ import (
 // Pattern is a regular expression, with a much quicker test that rules out most text.
 type Pattern struct {
 	expression *regexp.Regexp
-	literals   []literal // every match holds one of them, if there are any
+	needs      []choice // every match holds each of them
+}
+
+// choice is some texts, of which any one will do.
+type choice []literal
+
+func (c choice) isIn(text string) bool {
+	return slices.ContainsFunc(c, func(l literal) bool { return l.isIn(text) })
+}
+
+func (c choice) shortest() int {
+	return len(slices.MinFunc(c, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
 }
 
 // Compile compiles a regular expression. Text that is not a valid one is matched literally.
 func Compile(text string) Pattern {
 	expression, err := regexp.Compile(text)
 	if err != nil {
-		return Pattern{regexp.MustCompile(regexp.QuoteMeta(text)), []literal{newLiteral(text, false)}}
+		return Pattern{regexp.MustCompile(regexp.QuoteMeta(text)), []choice{{newLiteral(text, false)}}}
 	}
 	tree, _ := syntax.Parse(text, syntax.Perl) // it has just compiled
-	return Pattern{expression, literals(tree)}
+	return Pattern{expression, needsOf(tree)}
 }
 
 // MayBeIn is a quick test. If it is false, the text has no match.
 func (p Pattern) MayBeIn(text string) bool {
-	return p.literals == nil || slices.ContainsFunc(p.literals, func(l literal) bool { return l.isIn(text) })
+	return !slices.ContainsFunc(p.needs, func(c choice) bool { return !c.isIn(text) })
 }
 
 // Index is where the first match in a line starts, or -1.
@@ -38,37 +49,33 @@ func (p Pattern) Index(line string) int {
 	return -1
 }
 
-// literals returns texts of which every match contains at least one, or nil if there are none.
-func literals(tree *syntax.Regexp) (found []literal) {
+// needsOf returns what every match contains. The longest texts come first, since they rule out the most.
+func needsOf(tree *syntax.Regexp) (needs []choice) {
 	switch tree.Op {
 	case syntax.OpLiteral:
 		text, anyCase := string(tree.Rune), tree.Flags&syntax.FoldCase != 0
-		if (!anyCase || !hasCaseBeyondASCII(text)) && !strings.ContainsRune(text, unicode.ReplacementChar) { // which matches any invalid byte
-			return []literal{newLiteral(text, anyCase)}
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool {
+			return r == unicode.ReplacementChar || anyCase && hasCaseBeyondASCII(r) // the first matches any invalid byte
+		}) {
+			needs = append(needs, choice{newLiteral(part, anyCase)})
 		}
 	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
 		for _, part := range tree.Sub {
-			if own := literals(part); shortest(own) > shortest(found) {
-				found = own
-			}
+			needs = append(needs, needsOf(part)...)
 		}
 	case syntax.OpAlternate:
-		for _, choice := range tree.Sub {
-			own := literals(choice)
+		var either choice
+		for _, branch := range tree.Sub {
+			own := needsOf(branch)
 			if own == nil {
 				return nil
 			}
-			found = append(found, own...)
+			either = append(either, own[0]...)
 		}
+		needs = []choice{either}
 	}
-	return found
-}
-
-func shortest(all []literal) int {
-	if all == nil {
-		return 0
-	}
-	return len(slices.MinFunc(all, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
+	slices.SortStableFunc(needs, func(a, b choice) int { return b.shortest() - a.shortest() })
+	return needs
 }
 
 const maxWords = 8
@@ -104,7 +111,7 @@ func WordsOf(pattern string) (w Words) {
 			w.others = append(w.others, newLiteral(word, true))
 		}
 	}
-	w.needsLower = hasCaseBeyondASCII(pattern)
+	w.needsLower = strings.ContainsFunc(pattern, hasCaseBeyondASCII)
 	return w
 }
 
