@@ -26,7 +26,7 @@ func TestEveryFormOfIndexSaysWhatIsTracked(t *testing.T) {
 				top := filepath.Join(h.dir, "r")
 				rules := gitrepo.IgnoreRules{}.Enter(top)
 				var got []string
-				for _, name := range strings.Fields("a a/x a/y a. a0 long long-name m new other") {
+				for name := range strings.FieldsSeq("a a/x a/y a. a0 long long-name m new other") {
 					if rules.Tracks(top + "/" + name) {
 						got = append(got, name)
 					}

@@ -123,7 +123,7 @@ func convert(kind Kind, address, cacheDir string) (err error) {
 	var reader pdfium.Pdfium
 	if kind == PDF {
 		if reader, err = startPDFium(cacheDir); err != nil {
-			return fmt.Errorf("the PDF reader did not start: %.200v", err)
+			return fmt.Errorf("the PDF reader did not start: %.200w", err)
 		}
 	}
 	fmt.Print(ready)
