@@ -14,6 +14,7 @@
 //	snapshots/          the engine's copies of files
 //	cache/              the compiled PDF reader
 //	allowed/            the allow rules saved for each workspace
+//	folders/            each workspace's last path, by which a renamed one is known
 //	salt                the salt for secrets' placeholders
 //	choices.json        what the user chose in earlier runs
 //	worktrees/          tasks' own git checkouts
