@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"slices"
 
 	"agent/reins/store/journal"
@@ -18,7 +19,7 @@ func (s *state) env() tools.Env {
 	session := s.Log.State()
 	return tools.Env{
 		Workspace: session.Task.Workspace, Added: session.Setup.Folders, Environ: s.Environ(), Timeout: s.Config.ToolTimeout, MaxOutput: s.outputLimit(),
-		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(s.Log.Recent()) },
+		Seen: session.Seen, Shown: func() []tools.Shown { return shownIn(s.Log.Recent()) }, CacheDir: filepath.Join(s.Config.DataDir, "cache"),
 		Mask: s.Log.Mask, Sandbox: s.Config.Sandbox, Session: s.Tools.State, Memory: s.memory.ForTool(), Live: s.Log.ShowOutput,
 	}
 }

@@ -3,14 +3,12 @@ package fspath
 import (
 	"context"
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agent/reins/tools/gitrepo"
+	"agent/reins/tools/internal/parallel"
 )
 
 // Entry is a file or folder found by Walk.
@@ -19,110 +17,116 @@ type Entry struct {
 	Rel  string // the path from the start of the walk
 	Type fs.FileMode
 
-	folder *os.Root
-	path   string
-}
+	// Only WalkAll visits these.
+	Ignored    bool // git ignores it, so it is not entered
+	Unreadable bool // it is a folder that has been visited before, and now could not be listed
 
-// Open opens an entry that is a plain file. It works only during the visit.
-func (e Entry) Open() (*os.File, error) { return open(e.folder, e.path) }
-
-// walk is the state of a breadth-first walk.
-type walk struct {
-	start   Path
-	visit   func(Entry) bool
-	ignored func(Entry) // may be nil
-	waiting []folder
+	parent *place
 }
 
 // folder is a folder that waits to be listed, with the ignore rules that it inherits.
 type folder struct {
-	rel   string
-	rules gitrepo.IgnoreRules
+	Entry
+	place
+	rules       gitrepo.IgnoreRules
+	onlyTracked bool // it fits a rule, and is entered for what git tracks in it
+}
+
+// listing is what a folder holds.
+type listing struct {
+	entries []Entry
+	folders []folder
+	err     error
 }
 
 // Walk visits what is under p, shallowest first, until visit returns false or ctx ends. If p is not a folder,
 // it visits p. It follows no link, and leaves out .git, what git ignores, and the insides of unreadable folders.
 func (p Path) Walk(ctx context.Context, visit func(Entry) bool) error {
-	return p.WalkNotingIgnored(ctx, visit, nil)
+	return p.WalkAll(ctx, func(e Entry) bool { return e.Ignored || e.Unreadable || visit(e) })
 }
 
-// WalkNotingIgnored is Walk, and gives ignored each file and folder that it leaves out because git ignores it.
-func (p Path) WalkNotingIgnored(ctx context.Context, visit func(Entry) bool, ignored func(Entry)) error {
-	root, start, err := p.root()
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	info, err := root.Stat(start)
+// WalkAll is Walk, and also visits an entry for each thing that it leaves out, other than .git.
+func (p Path) WalkAll(ctx context.Context, visit func(Entry) bool) error {
+	info, err := p.Stat()
 	if err != nil {
 		return err
 	}
 	if !info.IsDir() {
-		visit(Entry{p.Name, info.Name(), info.Mode().Type(), root, start})
+		visit(Entry{Name: p.Name, Rel: info.Name(), Type: info.Mode().Type()})
 		return nil
 	}
 	top := p.abs
 	if p.Inside {
 		top = p.workspace
 	}
-	w := walk{start: p, ignored: ignored, waiting: []folder{{rules: gitrepo.RulesAbove(top, p.abs)}}, visit: func(e Entry) bool { return ctx.Err() == nil && visit(e) }}
-	for len(w.waiting) > 0 {
-		at := w.waiting[0]
-		w.waiting = w.waiting[1:]
-		if err := w.enter(root, filepath.Join(start, at.rel), at); err != nil && at.rel == "" {
-			return err
+	const mostAtOnce = 256 // folders; the number grows to this, so that a short walk lists few in vain
+	waiting := []folder{{Entry: Entry{Name: p.Name}, place: place{p.abs, info}, rules: gitrepo.RulesAbove(top, p.abs)}}
+	for size := 1; len(waiting) > 0 && ctx.Err() == nil; size = min(2*size, mostAtOnce) {
+		batch := waiting[:min(size, len(waiting))]
+		waiting = waiting[len(batch):]
+		for i, found := range parallel.Map(batch, list) {
+			if at := batch[i].Entry; found.err != nil && at.Rel == "" {
+				return found.err
+			} else if found.err != nil {
+				at.Unreadable = true
+				found.entries = append(found.entries, at)
+			}
+			for _, entry := range found.entries {
+				if ctx.Err() != nil || !visit(entry) {
+					return ctx.Err()
+				}
+			}
+			waiting = append(waiting, found.folders...)
 		}
 	}
 	return ctx.Err()
 }
 
-func (w *walk) enter(root *os.Root, name string, at folder) error {
-	dir, err := root.OpenRoot(name)
-	if err != nil {
-		return err
+func list(at folder) (found listing) {
+	children, err := at.read()
+	has := func(name string) bool {
+		return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == name })
 	}
-	defer dir.Close()
-	abs := filepath.Join(w.start.abs, at.rel)
-	children, err := list(dir, abs)
-	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == ".gitignore" || child.Name() == ".git" }) {
-		at.rules = at.rules.Enter(abs)
+	if isRepository := has(".git"); isRepository || has(".gitignore") {
+		at.rules, at.onlyTracked = at.rules.Enter(at.abs), at.onlyTracked && !isRepository
 	}
+	found = listing{entries: make([]Entry, 0, len(children)), err: err}
+	absPrefix, namePrefix, relPrefix := asPrefix(filepath.ToSlash(at.abs)), asPrefix(at.Name), asPrefix(at.Rel)
 	for _, child := range children {
 		base := child.Name()
 		if base == ".git" || strings.HasPrefix(base, TempFilePrefix) {
 			continue
 		}
-		rel := path.Join(at.rel, base)
-		entry := Entry{path.Join(w.start.Name, rel), rel, child.Type(), dir, base}
-		if at.rules.Ignores(filepath.ToSlash(abs)+"/"+base, child.IsDir()) {
-			if w.ignored != nil {
-				w.ignored(entry)
-			}
-			continue
-		}
-		if !w.visit(entry) {
-			w.waiting = nil
-			break
-		}
-		if child.IsDir() {
-			w.waiting = append(w.waiting, folder{rel, at.rules})
+		path, name := absPrefix+base, namePrefix+base
+		fits := at.onlyTracked || at.rules.Ignores(path, child.IsDir())
+		entry := Entry{Name: name, Rel: name[len(namePrefix)-len(relPrefix):], Type: child.Type(), Ignored: fits && !at.rules.Tracks(path), parent: &at.place}
+		if found.entries = append(found.entries, entry); child.IsDir() && !entry.Ignored {
+			found.folders = append(found.folders, folder{entry, place{abs: filepath.FromSlash(path)}, at.rules, fits})
 		}
 	}
-	return err
+	identify(found.folders, at.place)
+	return found
 }
 
-// list opens dir again by its path, since a listing through a Root costs a system call for each entry.
-func list(dir *os.Root, abs string) ([]fs.DirEntry, error) {
-	again, err := os.OpenFile(abs, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+// identify learns which folders the names in a parent stand for. One that it cannot learn will count as unreadable.
+func identify(folders []folder, parent place) {
+	if len(folders) == 0 {
+		return
+	}
+	dir, err := parent.openRoot()
 	if err != nil {
-		return nil, err
+		return
 	}
-	defer again.Close()
-	meant, _ := dir.Stat(".") // nil is the same as no file
-	if opened, _ := again.Stat(); !os.SameFile(meant, opened) {
-		return nil, errMoved
+	defer dir.Close()
+	for i := range folders {
+		folders[i].info, _ = dir.Lstat(filepath.Base(folders[i].abs))
 	}
-	children, err := again.ReadDir(-1)
-	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return children, err
+}
+
+// asPrefix returns what goes before the names in a folder.
+func asPrefix(folder string) string {
+	if folder == "" || folder == "." {
+		return ""
+	}
+	return strings.TrimSuffix(folder, "/") + "/"
 }
