@@ -20,7 +20,7 @@ func TestAForkFromAMessageThatJoinedATaskIsANewTask(t *testing.T) {
 		if _, err := r.session.Fork(0); err == nil {
 			r.Error("a task was forked in mid-step")
 		}
-		r.session.Pause()
+		r.must(r.session.Pause())
 		r.ends(journal.Paused)
 		r.run("", journal.Completed)
 		parent := r.latest.Task

@@ -101,7 +101,7 @@ func TestPausingEndsTheCommandAndClosesEveryCall(t *testing.T) {
 		r.server.Script(together(shell("echo so far; echo x >> count; sleep 600"), write("later", "x")))
 		r.send("Work.")
 		r.awaitFile("count")
-		r.session.Pause()
+		r.must(r.session.Pause())
 		r.ends(journal.Paused)
 		equal(r, r.outcomes(), "unknown skipped")
 

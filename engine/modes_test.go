@@ -131,7 +131,7 @@ func TestAGuidedAnswerStreamsWithoutItsJSON(t *testing.T) {
 		equal(r, strings.HasPrefix(shown, r.latest.Draft.Text), true)
 		return r.latest.Draft.Text == shown
 	})
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Paused)
 	equal(r, last[journal.Reply](r).Text, shown)
 }

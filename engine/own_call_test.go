@@ -43,7 +43,7 @@ func TestAnInterruptedOwnCallLeavesNothingToResume(t *testing.T) {
 	r.ownCall(shell("echo x > started; sleep 600"))
 	r.awaitFile("started")
 	equal(r, r.session.Call("shell", `{"command":"ls"}`) != nil, true)
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Cancelled)
 	equal(r, r.outcomes(), "unknown")
 }
@@ -53,7 +53,7 @@ func TestAPausedTaskOutlivesTheUsersOwnCall(t *testing.T) {
 	r.server.Script(shell("touch a"))
 	r.send("Fix the cart.")
 	r.asked()
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Paused)
 
 	r.ownCall(shell("echo seen-$((6*7))"))

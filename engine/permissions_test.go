@@ -109,7 +109,7 @@ func TestAPlanIsAskedAboutAgainAfterAPauseAndMayBeDeclined(t *testing.T) {
 	r.server.Script(fakemodel.Say("1. Write a.txt"))
 	r.send("Make the file.")
 	r.asked()
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Paused)
 	r.send("")
 	r.answer(r.asked(), no)

@@ -171,7 +171,7 @@ func TestARedirectToAnotherHostIsDecidedAfresh(t *testing.T) {
 	}{
 		"yes":    {func(r *rig, call int) { r.answer(call, yes) }, journal.Completed, 1, "the page"},
 		"no":     {func(r *rig, call int) { r.answer(call, engine.Answer{Text: "not there", Choice: engine.No}) }, journal.Completed, 0, "says: not there"},
-		"paused": {func(r *rig, _ int) { r.session.Pause() }, journal.Paused, 0, "redirects"},
+		"paused": {func(r *rig, _ int) { r.must(r.session.Pause()) }, journal.Paused, 0, "redirects"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first, second := newSite(t), newSite(t)

@@ -78,7 +78,7 @@ func TestAKillWhileAFurtherStepWaitsKeepsTheEarlierResult(t *testing.T) {
 	r.server.Script(use("fetch", map[string]string{"url": first.URL}))
 	r.send("Work.")
 	r.asked()
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Paused)
 
 	r = killedAt[journal.Asked](r)

@@ -22,12 +22,18 @@ var (
 )
 
 // Session is one conversation in one workspace. No method waits for the model, unless it takes a context.
+//
+// If another process runs its task, these go to that process: Watch, Send, TakeBack, Answer, Pause, Cancel, Rename,
+// SetApproval and SetPlanning. Whatever else would change the session then fails with ErrRunning.
 type Session interface {
 	// ID names the session to Client.Open.
 	ID() string
 
 	// Watch returns a cursor at the start of the session.
 	Watch() Cursor
+
+	// Now is how the session stood at the last look, without its events. It does no I/O.
+	Now() Update
 
 	// Send gives the session a message. It starts a task, or joins the running or paused one at its next round.
 	// A file that it names as @path or @"path" is read for the model first. An empty message resumes a paused task,
@@ -52,8 +58,13 @@ type Session interface {
 	// Answer settles a question, given the Seq of its Asked event. It fails with ErrNotAsking unless that one waits now.
 	Answer(question int, answer Answer) error
 
-	// Pause interrupts the running task and its command, if there is one. It does not wait.
-	Pause()
+	// Pause interrupts the running task and its command, if there is one. It does not wait for them to end.
+	Pause() error
+
+	// HandOver lets go of the running task as it is, once no call that changes anything is under way.
+	// TakeOver, in another process, goes on from there. If none does, the task counts as interrupted.
+	HandOver(ctx context.Context) error
+	TakeOver() error
 
 	// Cancel ends the running or paused task for good. What it has done stays done.
 	Cancel() error
@@ -101,8 +112,11 @@ type Update struct {
 	Activity  string          // what reins itself is busy with, such as "Compacting"
 	Since     time.Time       // when the present activity, state or phase of the draft began
 	Running   bool            // this engine is working on the task
-	Elsewhere bool            // another process is, so the session is read-only here
+	Elsewhere bool            // another process is
 }
+
+// Active reports whether any process is working on the task.
+func (u Update) Active() bool { return u.Running || u.Elsewhere && u.Task.State.Active() }
 
 // Settings is what the user can change in a session while it is open. Each change holds from the next call or round.
 type Settings interface {

@@ -39,7 +39,7 @@ func TestAnInterruptedReplyIsKept(t *testing.T) {
 		r.server.Script(hanging("Once upon"))
 		r.send("A story.")
 		r.until(func() bool { return r.latest.Draft.Text == "Once upon" })
-		r.session.Pause()
+		r.must(r.session.Pause())
 		r.run("Shorter.", journal.Completed) // with no wait for the pause to land
 		r.contains(r.lastRequest().Text(), "Once upon", "Shorter.")
 		equal(r, r.latest.Task.Goal, "A story.")
@@ -55,7 +55,7 @@ func TestACancelledTaskIsOver(t *testing.T) {
 			r.asked()
 			r.send("And this.")
 			if pauseFirst {
-				r.session.Pause()
+				r.must(r.session.Pause())
 			}
 			r.must(r.session.Cancel())
 			r.ends(journal.Cancelled)
@@ -155,7 +155,7 @@ func TestRandomSteeringLeavesAWholeJournal(t *testing.T) {
 				r.until(func() bool { return dice.IntN(4) == 0 || !r.latest.Running || r.latest.Task.State == journal.Waiting })
 				call, approve := len(r.events), dice.IntN(2) == 0
 				steering.Go([]func(){
-					r.session.Pause,
+					func() { _ = r.session.Pause() },
 					func() { _ = r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
 					func() { _ = r.session.Answer(call, map[bool]engine.Answer{true: yes, false: no}[approve]) },
 					func() { _ = r.session.Cancel() },

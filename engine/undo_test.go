@@ -253,7 +253,7 @@ func TestAnInterruptedCommandSaysWhatItChanged(t *testing.T) {
 	r.server.Script(shell("echo 1 > half; sleep 600"))
 	r.send("Work.")
 	r.awaitFile("half")
-	r.session.Pause()
+	r.must(r.session.Pause())
 	r.ends(journal.Paused)
 	r.contains(last[journal.Result](r).Output, "It had made half.")
 	r.contains(last[journal.Moved](r).Report, "Files changed: `half`")

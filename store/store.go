@@ -10,6 +10,7 @@
 //	reins.db            the database
 //	reins.lock          held for the length of a transaction
 //	locks/ID.lock       held by the process that runs session ID's task
+//	sockets/ID          where that process listens
 //	output/ID/          session ID's long outputs
 //	snapshots/          the engine's copies of files
 //	cache/              the compiled PDF reader

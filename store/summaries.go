@@ -68,9 +68,9 @@ func (s *Store) Recent(workspace string, limit int) ([]journal.Summary, error) {
 	return s.recent(workspace, limit, func(journal.Summary) bool { return true })
 }
 
-// LastConversation returns the workspace's latest session that holds more than the user's own calls, or a zero Summary.
+// LastConversation returns the workspace's latest session that holds more than the user's own calls and is no sub-task, or a zero Summary.
 func (s *Store) LastConversation(workspace string) (journal.Summary, error) {
-	rows, err := s.recent(workspace, 1, func(row journal.Summary) bool { return !row.CallsOnly })
+	rows, err := s.recent(workspace, 1, func(row journal.Summary) bool { return !row.CallsOnly && row.Parent == "" })
 	if len(rows) == 0 {
 		return journal.Summary{}, err
 	}

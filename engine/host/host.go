@@ -1,5 +1,5 @@
-// Package host is the engine.Client that runs tasks in this process. It puts the engine's parts together (host.go), and
-// owns each session and its running task (session.go, runner.go).
+// Package host is the engine.Client. It puts the engine's parts together (host.go), and owns each session and its running
+// task (session.go, runner.go). If another process runs that, it steers it there (steer.go) and follows it (cursor.go).
 package host
 
 import (
@@ -24,6 +24,7 @@ import (
 	"agent/reins/engine/internal/trace"
 	"agent/reins/store"
 	"agent/reins/store/journal"
+	"agent/reins/tools/secret"
 )
 
 var errClosed = errors.New("the engine is closed")
@@ -39,7 +40,7 @@ type host struct {
 	keys      masking.Keys
 	traceLog  *trace.Log
 	exporter  *trace.Exporter // may be nil
-	storing   sync.WaitGroup  // the settings that are on their way to the store
+	storing   backlog         // the settings that are on their way to the store
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -117,30 +118,30 @@ func (h *host) session(id string) *session {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.sessions[id] == nil {
-		h.sessions[id] = newSession(h, h.partsFor(id))
+		h.sessions[id] = newSession(h, h.partsFor(id, h.config, h.keys.NewMask()))
 	}
 	return h.sessions[id]
 }
 
 // partsFor puts together what a session's tasks work with.
-func (h *host) partsFor(id string) *agent.Session {
+func (h *host) partsFor(id string, config *engine.Config, mask *secret.Mask) *agent.Session {
 	trace := &eventlog.Trace{Log: h.traceLog, Exporter: h.exporter}
-	log := eventlog.New(h.store, id, h.keys.NewMask(), trace)
-	models := router.New(h.config, h.servers, log)
+	log := eventlog.New(h.store, id, mask, trace)
+	models := router.New(config, h.servers, log)
 	tools := toolset.NewSet(h.catalog, log, models, h.store.OutputFolder(id))
 	origin := func() string { return h.origin(log.Task().Workspace) }
-	settings := agent.NewSettings(h.config, log)
+	settings := agent.NewSettings(config, log)
 	return &agent.Session{
-		Config:    h.config,
+		Config:    config,
 		Log:       log,
 		Trace:     trace,
 		Settings:  settings,
 		Router:    models,
 		Tools:     tools,
-		Prompt:    prompt.Builder{Config: h.config, Log: log, Tools: tools, Router: models, Warmer: &h.warmer, Setup: settings.Setup},
+		Prompt:    prompt.Builder{Config: config, Log: log, Tools: tools, Router: models, Warmer: &h.warmer, Setup: settings.Setup},
 		Compactor: prompt.NewCompactor(log, models, &h.warmer),
-		Files:     changes.NewTracker(h.config, h.snapshots, log, h.store.OutputFolder(id)),
-		Secrets:   masking.NewAnnouncer(log, h.config.Unattended),
+		Files:     changes.NewTracker(config, h.snapshots, log, h.store.OutputFolder(id)),
+		Secrets:   masking.NewAnnouncer(log, config.Unattended),
 		Environ:   h.keys.Environ,
 		Origin:    origin,
 		Facts:     func(embedFailed func(error)) memory.Bank { return facts{h, origin()}.bank(embedFailed) },
@@ -168,7 +169,7 @@ func (h *host) Tools(workspace string) (all []engine.Tool) {
 }
 
 func (h *host) Close() error {
-	h.storing.Wait()
+	<-h.storing.do(func() {})
 	h.mu.Lock()
 	h.closed = true
 	sessions := slices.Collect(maps.Values(h.sessions))
@@ -176,7 +177,7 @@ func (h *host) Close() error {
 
 	h.warmer.Close()
 	for _, s := range sessions {
-		s.Pause()
+		s.runner.pause()
 	}
 	var faults []error
 	for _, s := range sessions {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"agent/reins/engine"
 	"agent/reins/engine/internal/agent"
 	"agent/reins/engine/internal/changes"
 	"agent/reins/engine/internal/eventlog"
@@ -31,6 +32,41 @@ func (o *owner) acquire() error {
 	if o.claim != nil {
 		return o.log.Save()
 	}
+	if err := o.takeLock(); err != nil {
+		return err
+	}
+	o.repair()
+	return nil
+}
+
+// adopt is acquire for a task that has been handed over. It reports whether that can go on just as it was left.
+func (o *owner) adopt() (isAsLeft bool, err error) {
+	if o.claim != nil {
+		return false, errRunning
+	}
+	if err := o.takeLock(); err != nil {
+		return false, err
+	}
+	session := o.log.State()
+	isUnderWay := func(step journal.Step) bool { return step.Intent != nil && step.Result == nil }
+	if !session.Task.State.Active() {
+		return false, cmp.Or(o.release(), engine.ErrNothingToResume)
+	}
+	if isAsLeft = !slices.ContainsFunc(session.Steps, isUnderWay); !isAsLeft {
+		o.repair()
+	}
+	return isAsLeft, nil
+}
+
+// repair closes what the last owner has left open.
+func (o *owner) repair() {
+	if o.log.Task().State.Active() {
+		o.recoverTask()
+	}
+	o.parts.Files.Collect(o.log.Task().Updated)
+}
+
+func (o *owner) takeLock() error {
 	claim, err := o.store.Claim(o.log.Task().Session)
 	if err != nil {
 		return err
@@ -44,10 +80,6 @@ func (o *owner) acquire() error {
 	}
 	o.claim = claim
 	o.parts.Trace.Skip(o.log.Recent())
-	if o.log.Task().State.Active() {
-		o.recoverTask()
-	}
-	o.parts.Files.Collect(o.log.Task().Updated)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/agent"
 	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/control"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/store/journal"
 )
@@ -23,9 +25,11 @@ type runner struct {
 	log      *eventlog.Log
 	files    changes.History
 	isClosed func() bool
+	listen   func() (*control.Server, error)
 
 	mu      sync.Mutex                  // makes a task's start, its end and a message's arrival happen one at a time
 	owner   *owner                      // used under mu
+	server  *control.Server             // likewise; nil unless a task runs
 	running atomic.Pointer[runningTask] // changed under mu
 }
 
@@ -56,11 +60,27 @@ func (r *runner) send(text string) error {
 		return errClosed
 	case r.running.Load() == nil:
 		return r.start(text)
-	case text != "":
+	}
+	r.enqueue(text)
+	return nil
+}
+
+// queue is send for another process, which starts a task itself if none runs here any more.
+func (r *runner) queue(text string) error {
+	r.lock()
+	defer r.mu.Unlock()
+	if r.running.Load() == nil {
+		return control.ErrNoTask
+	}
+	r.enqueue(text)
+	return nil
+}
+
+func (r *runner) enqueue(text string) {
+	if text != "" {
 		r.log.Record(journal.Queued{Text: text})
 		_ = r.log.Save() // the message is kept either way, and the task's own next save reports the fault
 	}
-	return nil
 }
 
 // call starts the user's own call of a tool.
@@ -91,7 +111,7 @@ func (r *runner) start(text string) error {
 	return r.launch(text, false, (*agent.Task).Run)
 }
 
-// launch runs a task in a goroutine of its own. The caller holds mu, and has acquired the session.
+// launch records a task's start, and runs it. The caller holds mu, and has acquired the session.
 func (r *runner) launch(text string, isOwnCall bool, work func(*agent.Task) *eventlog.Stop) error {
 	if err := r.files.FinishUndo(); err != nil {
 		return cmp.Or(r.owner.release(), err)
@@ -99,7 +119,19 @@ func (r *runner) launch(text string, isOwnCall bool, work func(*agent.Task) *eve
 	if err := r.recordStart(text, isOwnCall); err != nil {
 		return cmp.Or(r.owner.release(), err)
 	}
+	r.run(work)
+	return nil
+}
+
+// run works on the task in a goroutine of its own, and lets other processes steer it.
+func (r *runner) run(work func(*agent.Task) *eventlog.Stop) {
 	r.owner.reportRepairs()
+	if r.server == nil {
+		var err error
+		if r.server, err = r.listen(); err != nil {
+			r.log.NoticeOnce("This session cannot be steered from another terminal: ", err)
+		}
+	}
 	t := &runningTask{agent.NewTask(r.parts), make(chan struct{})}
 	r.running.Store(t)
 	go func() {
@@ -110,7 +142,41 @@ func (r *runner) launch(text string, isOwnCall bool, work func(*agent.Task) *eve
 		t.Halt(nil)
 		r.finish(stop)
 	}()
+}
+
+// handOver stops the task without recording that.
+func (r *runner) handOver(ctx context.Context) error {
+	for t := r.running.Load(); t != nil; t = r.running.Load() { // a queued message may start another
+		if err := t.HandOver(ctx); err != nil {
+			return err
+		}
+		<-t.done
+	}
 	return nil
+}
+
+// takeOver goes on with a task that another process has let go. If that was in mid-call, it is recovered and resumed.
+func (r *runner) takeOver() error {
+	r.lock()
+	defer r.mu.Unlock()
+	isAsLeft, err := r.owner.adopt()
+	switch {
+	case err != nil:
+		return err
+	case !isAsLeft:
+		return r.launch("", false, (*agent.Task).Run)
+	}
+	r.log.SetRunning(true)
+	r.parts.Settings.Record()
+	r.run((*agent.Task).TakeOver)
+	return nil
+}
+
+// wait returns once no task runs.
+func (r *runner) wait() {
+	for t := r.running.Load(); t != nil; t = r.running.Load() {
+		<-t.done
+	}
 }
 
 // recordStart journals the message and brings a task to its first state.
@@ -158,18 +224,38 @@ func (r *runner) recordStart(text string, isOwnCall bool) error {
 func (r *runner) finish(end *eventlog.Stop) {
 	r.running.Store(nil)
 	r.owner.reportRepairs()
-	if end != nil {
-		agent.RecordStop(r.log, time.Now(), end)
-	} else {
+	switch end {
+	case nil:
 		r.log.Record(journal.Moved{To: journal.Completed, Evidence: new(r.log.State().Evidence())})
 		if len(r.log.State().Queued) > 0 && !r.isClosed() && r.start("") == nil {
 			return
 		}
+	case agent.HandedOver:
+	default:
+		agent.RecordStop(r.log, time.Now(), end)
 	}
-	if err := r.owner.release(); err != nil {
-		r.log.Notice(fmt.Sprintf("The latest steps are not saved yet: %v", err))
-	}
+	_ = r.log.Save() // so that the socket is gone for no longer than it must be; release reports a fault
+	r.server.Close(func() {
+		if err := r.owner.release(); err != nil {
+			r.log.Notice(fmt.Sprintf("The latest steps are not saved yet: %v", err))
+		}
+	})
+	r.server = nil
 	r.log.SetRunning(false)
+}
+
+// pause reports whether a task was running here.
+func (r *runner) pause() bool {
+	isRunning := r.running.Load() != nil
+	r.halt(agent.Interrupted)
+	return isRunning
+}
+
+func (r *runner) answer(question int, answer engine.Answer) error {
+	if t := r.running.Load(); t != nil {
+		return t.Answer(question, answer)
+	}
+	return engine.ErrNotAsking
 }
 
 func (r *runner) halt(stop *eventlog.Stop) {
@@ -229,6 +315,13 @@ func (r *runner) refresh() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.owner.refresh()
+}
+
+// retire keeps any further task from starting through this runner.
+func (r *runner) retire() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.isClosed = func() bool { return true }
 }
 
 // close waits for the task and its commands to stop, and tries for the last time to save the session.

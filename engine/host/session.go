@@ -12,6 +12,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/agent"
 	"agent/reins/engine/internal/changes"
+	"agent/reins/engine/internal/control"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/prompt/window"
 	"agent/reins/store/journal"
@@ -19,13 +20,8 @@ import (
 	"agent/reins/tools/instructions"
 )
 
-const (
-	// serverPatience bounds asking a server whether a message fits its model, before the message is taken.
-	serverPatience = 10 * time.Second
-
-	// pollInterval is how often a cursor looks for what other processes have added.
-	pollInterval = 500 * time.Millisecond
-)
+// serverPatience bounds asking a server whether a message fits its model, before the message is taken.
+const serverPatience = 10 * time.Second
 
 // session implements engine.Session.
 type session struct {
@@ -39,7 +35,10 @@ type session struct {
 func newSession(h *host, parts *agent.Session) *session {
 	r := &runner{parts: parts, log: parts.Log, owner: &owner{store: h.store, parts: parts, log: parts.Log}, isClosed: h.isClosed}
 	r.files = changes.NewHistory(parts.Files, r.whileIdle)
-	return &session{host: h, parts: parts, log: parts.Log, runner: r, files: r.files}
+	s := &session{host: h, parts: parts, log: parts.Log, runner: r, files: r.files}
+	r.listen = func() (*control.Server, error) { return s.socket().Listen(s.serve) }
+	parts.RunSubtask = s.runSubtask
+	return s
 }
 
 func (s *session) ID() string                { return s.log.Task().Session }
@@ -47,12 +46,41 @@ func (s *session) Watch() engine.Cursor      { return &cursor{session: s} }
 func (s *session) Files() engine.Files       { return s.files }
 func (s *session) Plugins() engine.Plugins   { return s.host.Plugins(s.log.Task().Workspace) }
 func (s *session) Settings() engine.Settings { return settings{s.parts.Settings, s} }
-func (s *session) Pause()                    { s.runner.halt(agent.Interrupted) }
-func (s *session) Cancel() error             { return s.runner.cancel() }
+func (s *session) Now() engine.Update        { return s.log.Now() }
+func (s *session) TakeOver() error           { return s.runner.takeOver() }
+
+func (s *session) HandOver(ctx context.Context) error { return s.runner.handOver(ctx) }
+
+func (s *session) Pause() error {
+	return s.steer(control.Request{Op: control.Pause}, func() error {
+		if s.runner.pause() || !s.Now().Active() {
+			return nil
+		}
+		return s.runner.amend(func() {}) // it says why an owner that does not listen cannot be steered
+	})
+}
+
+func (s *session) Cancel() error {
+	return s.steer(control.Request{Op: control.Cancel}, s.runner.cancel)
+}
 
 func (s *session) Send(text string) error {
+	if len(text) <= engine.MaxMessage { // admit refuses a longer one
+		if _, forwarded, err := s.forward(control.Request{Op: control.Send, Text: text}); forwarded {
+			return err
+		}
+	}
+	text, err := s.admit(text)
+	if err != nil {
+		return err
+	}
+	return s.runner.send(text)
+}
+
+// admit returns a message as the journal is to have it, or says why it cannot be taken.
+func (s *session) admit(text string) (string, error) {
 	if len(text) > engine.MaxMessage {
-		return fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), engine.MaxMessage)
+		return "", fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), engine.MaxMessage)
 	}
 	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
 		text = ""
@@ -62,12 +90,12 @@ func (s *session) Send(text string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), serverPatience)
 	defer cancel()
 	if err := s.parts.Prompt.CheckFits(ctx, text); err != nil {
-		return err
+		return "", err
 	}
 	if err := s.parts.CheckAttached(ctx, text); err != nil {
-		return err
+		return "", err
 	}
-	return s.runner.send(text)
+	return text, nil
 }
 
 func (s *session) Call(tool, arguments string) error {
@@ -95,7 +123,14 @@ func (s *session) findSecretFiles(ctx context.Context) {
 	}
 }
 
-func (s *session) TakeBack() (messages []string, err error) {
+func (s *session) TakeBack() ([]string, error) {
+	if reply, forwarded, err := s.forward(control.Request{Op: control.TakeBack}); forwarded {
+		return reply.Texts, err
+	}
+	return s.takeBack()
+}
+
+func (s *session) takeBack() (messages []string, err error) {
 	err = s.runner.amend(func() { messages = s.log.WithdrawQueued() })
 	return messages, err
 }
@@ -105,10 +140,7 @@ func (s *session) EarlierMessages() ([]string, error) {
 }
 
 func (s *session) Answer(question int, answer engine.Answer) error {
-	if running := s.runner.running.Load(); running != nil {
-		return running.Answer(question, answer)
-	}
-	return engine.ErrNotAsking
+	return s.steer(control.Request{Op: control.Answer, Number: question, Answer: answer}, func() error { return s.runner.answer(question, answer) })
 }
 
 func (s *session) Instructions() []journal.Instruction { return s.parts.Prompt.Instructions() }
@@ -144,34 +176,13 @@ func (s *session) Compact(ctx context.Context) error {
 }
 
 func (s *session) Rename(title string) error {
+	return s.steer(control.Request{Op: control.Rename, Text: title}, func() error { return s.rename(title) })
+}
+
+func (s *session) rename(title string) error {
 	renamed := journal.RenamedTo(s.log.Mask.Hide(strings.ToValidUTF8(title, "\uFFFD")))
 	if renamed.Title == "" {
 		return errors.New("a title cannot be empty")
 	}
 	return s.runner.amend(func() { s.log.Record(renamed) })
-}
-
-// cursor implements engine.Cursor.
-type cursor struct {
-	session *session
-	read    int             // events
-	changed <-chan struct{} // nil before the first update
-}
-
-func (c *cursor) Next(ctx context.Context) (update engine.Update, err error) {
-	for waiting := c.changed != nil; waiting; {
-		select {
-		case <-c.changed:
-			waiting = false
-		case <-ctx.Done():
-			return update, ctx.Err()
-		case <-time.After(pollInterval):
-			if err := c.session.runner.refresh(); err != nil {
-				return update, err
-			}
-		}
-	}
-	update, c.changed, err = c.session.log.UpdateSince(c.read)
-	c.read += len(update.Events)
-	return update, err
 }

@@ -8,9 +8,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/agent"
+	"agent/reins/engine/internal/control"
 	"agent/reins/engine/internal/mention"
 	"agent/reins/engine/internal/policy"
 	"agent/reins/engine/internal/workspace"
@@ -60,18 +62,40 @@ func (s settings) Commands() (all []engine.Command) {
 }
 
 func (s settings) SetApproval(mode engine.ApprovalMode) {
-	s.change(func(setup *journal.Setup) { setup.Approval = string(mode) })
+	s.change(control.Request{Op: control.SetApproval, Text: string(mode)}, func(setup *journal.Setup) { setup.Approval = string(mode) })
 }
 
 func (s settings) SetPlanning(on bool) {
-	s.change(func(setup *journal.Setup) { setup.Plans = on })
+	s.change(control.Request{Op: control.SetPlanning, On: on}, func(setup *journal.Setup) { setup.Plans = on })
 }
 
-// change holds at once, and is stored in the background, since a key must not wait for the disk.
-func (s settings) change(change func(*journal.Setup)) {
-	if s.Change(change) {
-		s.session.host.storing.Go(func() { _ = s.store() }) // the next task records it in any case
+// change holds here at once. It is stored or forwarded in the background, since a key must not wait for that.
+func (s settings) change(request control.Request, change func(*journal.Setup)) {
+	if s.Change(change) || s.session.log.IsElsewhere() {
+		// If this fails, the next task records it, or else Setup goes on showing the other process's.
+		s.session.host.storing.do(func() { _ = s.session.steer(request, s.store) })
 	}
+}
+
+// backlog runs work in the background, in the order in which it was given.
+type backlog struct {
+	mu   sync.Mutex
+	last chan struct{} // closed when all is done; nil before the first
+}
+
+func (b *backlog) do(work func()) (done <-chan struct{}) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	earlier, own := b.last, make(chan struct{})
+	b.last = own
+	go func() {
+		defer close(own)
+		if earlier != nil {
+			<-earlier
+		}
+		work()
+	}()
+	return own
 }
 
 // store records the setup, unless the session has had no message.

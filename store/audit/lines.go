@@ -50,8 +50,8 @@ func Append(tx *bolt.Tx, task journal.Summary, events []journal.Event) error {
 	bucket := tx.Bucket(Bucket)
 	bucket.FillPercent = 1 // nothing is ever inserted
 	for _, event := range events {
-		if decided, _ := event.Body.(journal.Decided); decided.Tool == journal.PlanTool && event.Call == "" {
-			continue
+		if _, isDecision := event.Body.(journal.Decided); isDecision && event.Call == "" {
+			continue // it is about a plan, or a call that a sub-task's own lines have
 		}
 		for _, line := range linesOf(event.Body, task.Model) {
 			line.Time, line.User, line.Workspace, line.Session = event.Time, osUser(), task.Workspace, task.Session

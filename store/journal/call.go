@@ -48,7 +48,8 @@ const (
 	Risky = "risky"
 )
 
-// PlanTool is the Tool of a question about a plan, whose Subject is the plan. Such a question belongs to no call.
+// PlanTool is the Tool of a question about a plan, whose Subject is the plan. Such a question belongs to no call,
+// and nor does one that a sub-task asks through its parent.
 const PlanTool = "proposal"
 
 // Asked is a request for the user's approval of an action.
@@ -126,6 +127,14 @@ type Result struct {
 
 	Needs  []string `json:"needs,omitempty"`  // the optional arguments that Output tells the model to give, such as offset
 	Quotes bool     `json:"quotes,omitempty"` // Output, after its first line, is the file's text to use as old_string
+
+	Subtask *Subtask `json:"subtask,omitempty"`
+}
+
+// Subtask is the session to which a call has handed a job.
+type Subtask struct {
+	Session string `json:"session"`
+	Spent   Budget `json:"spent"` // all but its rounds and time count against the caller's budget too
 }
 
 // Images returns all that the result shows to the model.

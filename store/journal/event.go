@@ -28,6 +28,7 @@ type Event struct {
 // Opened is the first event of a session. It comes again if the session's folder has moved.
 type Opened struct {
 	Workspace string `json:"workspace"`
+	Parent    string `json:"parent,omitempty"` // the session that has handed it a sub-task
 }
 
 // Setup is how the user has set the session to work, from here on.

@@ -90,7 +90,7 @@ func (s *Session) Apply(event Event) {
 		s.start(event, body)
 	case Forked:
 		s.start(event, Started{})
-		task.Title, s.LastChanged = body.Title, ""
+		task.Title, task.Parent, s.LastChanged = body.Title, "", ""
 	case Granted:
 		task.Limit, task.Earlier = body.Limit, task.Spent
 		s.Start = AttemptStart{} // no attempt may take back what the user did during the pause
@@ -197,7 +197,7 @@ func (s *Session) applySetting(event Event) (taken bool) {
 	case Renamed:
 		s.Task.Title = body.Title
 	case Opened:
-		s.Task.Workspace = body.Workspace
+		s.Task.Workspace, s.Task.Parent = body.Workspace, cmp.Or(body.Parent, s.Task.Parent)
 		return event.Seq > 1
 	case Setup:
 		s.Setup = body
@@ -217,7 +217,7 @@ func (s *Session) applySetting(event Event) (taken bool) {
 func (s *Session) start(event Event, body Started) {
 	last := s.Task
 	s.Task = Summary{
-		Session: last.Session, Title: cmp.Or(last.Title, body.Goal), Workspace: last.Workspace,
+		Session: last.Session, Title: cmp.Or(last.Title, body.Goal), Workspace: last.Workspace, Parent: last.Parent,
 		Model: last.Model, Mode: last.Mode, Context: last.Context, Window: last.Window,
 		Task: event.Task, Goal: body.Goal, State: Idle, Started: event.Time,
 	}
@@ -267,6 +267,11 @@ func (s *Session) result(call string, body Result) {
 		s.changed(call, step.Intent.Assumed)
 	}
 	s.Task.Spent.Calls++
+	if sub := body.Subtask; sub != nil {
+		s.Task.Spent.Calls += sub.Spent.Calls
+		s.Task.Spent.Tokens += sub.Spent.Tokens
+		s.Task.Spent.Cost += sub.Spent.Cost
+	}
 	s.Task.LastTool = oneLine(step.Name + " " + step.Subject)
 	if body.Outcome == Errored || body.Outcome == Invalid || body.Outcome == Refused {
 		s.Task.noteError(cmp.Or(body.Note, body.Output))

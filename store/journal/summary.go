@@ -16,6 +16,7 @@ type Summary struct {
 	Session   string    `json:"session"`
 	Title     string    `json:"title"` // the user's, or else the goal of the session's first task
 	Workspace string    `json:"workspace"`
+	Parent    string    `json:"parent,omitempty"` // the session whose sub-task it is
 	Task      string    `json:"task"`
 	Goal      string    `json:"goal"`
 	Model     string    `json:"model"`

@@ -116,7 +116,7 @@ func (a *approver) decide(ctx context.Context, p *proposal) (decision, error) {
 // applyPolicy tries protected paths, deny rules, the approval mode and allow rules, in that order.
 // If none decides, it returns the zero decision, and the rules that an answer of always would add.
 func (a *approver) applyPolicy(ctx context.Context, p *proposal) (d decision, always []string) {
-	deny, err := policy.Parse(slices.Concat(a.Config.Deny, a.Log.State().Forbidden)...)
+	deny, err := policy.Parse(slices.Concat(a.Config.Deny, a.ruleLog().State().Forbidden)...)
 	if err != nil {
 		return denied(byRule, "", "denied: a bad rule", fmt.Sprintf("Denied: the user has a deny rule which %v. Tell them so.", err)), nil
 	}
@@ -182,7 +182,7 @@ func (a *approver) unguarded(ctx context.Context, action tools.Action) string {
 // allowRules gathers the config's, the session's and the workspace's. One that cannot be read allows nothing.
 func (a *approver) allowRules() policy.Rules {
 	saved, _ := engine.SavedRules(a.Config.DataDir, a.Origin())
-	rules, _ := policy.Parse(slices.Concat(a.Config.Allow, a.Log.State().Allowed, saved)...)
+	rules, _ := policy.Parse(slices.Concat(a.Config.Allow, a.ruleLog().State().Allowed, saved)...)
 	return rules
 }
 
@@ -196,7 +196,7 @@ func (a *approver) keepRules(rules []string, scope engine.Choice) {
 			}
 			a.Log.Notice(fmt.Sprintf("%q is allowed for this session only, as it could not be saved: %v", rule, err))
 		}
-		a.Log.Record(journal.Allowed{Rule: rule})
+		a.ruleLog().Record(journal.Allowed{Rule: rule})
 	}
 }
 
@@ -218,6 +218,9 @@ func (a *approver) question(ctx context.Context, p proposal, always []string) jo
 }
 
 func (a *approver) askUser(ctx context.Context, call string, asked journal.Asked) (answer engine.Answer, err error) {
+	if a.parent != nil {
+		return a.askThroughParent(ctx, asked)
+	}
 	q := &question{answer: make(chan engine.Answer, 1)}
 	a.mu.Lock()
 	a.Log.Move(journal.Waiting)

@@ -136,7 +136,7 @@ func isFinal(step journal.Step, isTest bool) bool {
 		return true
 	case step.Intent == nil:
 		return false
-	case step.Intent.Escapes, step.Intent.Rule == string(engine.Edited):
+	case step.Result.Subtask != nil, step.Intent.Escapes, step.Intent.Rule == string(engine.Edited):
 		return true
 	}
 	return !isTest && guard.MayActUnseen(step) || step.Intent.Change != nil && len(step.Intent.Uncovered) > 0

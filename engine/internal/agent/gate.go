@@ -38,6 +38,9 @@ type gate struct {
 	*state
 	approver *approver
 	checking string // the command that is being staged as a check
+
+	subtask *journal.Subtask // of the call that has just run
+	acting  chan struct{}    // holds a token while a call that is no read runs
 }
 
 // pass takes one of the model's calls through the gate. later is those that follow it in its reply.
@@ -59,7 +62,7 @@ func (g *gate) pass(ctx context.Context, call journal.Call, cutOff bool, later .
 		}
 	}()
 	g.Log.Mask.RereadFiles()
-	action, err := g.Tools.ForModel().Prepare(ctx, g.env(), call.Name, call.Arguments)
+	action, err := g.toolsFor(call).Prepare(ctx, g.env(), call.Name, call.Arguments)
 	if errors.Is(err, tools.ErrInvalidCall) && engine.IsPluginTool(call.Name) {
 		g.Tools.Load(call.Name) // it has guessed at one that it knows only by name
 	}
@@ -169,6 +172,9 @@ func (g *gate) decideAndRun(ctx context.Context, p proposal) error {
 		g.recordResult(p.call, p.withEdit(*decision.denial))
 		return nil
 	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
 	result, next, err := g.execute(ctx, p.call.ID, p.action, p.intent(decision))
 	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < mostSteps; steps++ {
 		step := proposal{call: p.call, action: *next, earlier: new(g.fitted(p.withEdit(result)))}
@@ -210,6 +216,10 @@ func lastOutputLine(output string) string {
 
 // execute records the intent and runs the action. It returns a result even with an error, and any further step.
 func (g *gate) execute(ctx context.Context, call string, action tools.Action, intent journal.Intent) (journal.Result, *tools.Action, error) {
+	if action.Effect != tools.Read {
+		g.acting <- struct{}{}
+		defer func() { <-g.acting }()
+	}
 	watch, err := g.Files.WatchCall(ctx, call, action, &intent)
 	if err != nil {
 		return NotRun, nil, err
@@ -229,6 +239,7 @@ func (g *gate) execute(ctx context.Context, call string, action tools.Action, in
 		g.Log.Notice(ran.Notice)
 	}
 	result := resultOf(ran)
+	result.Subtask, g.subtask = g.subtask, nil
 	switch {
 	case ran.Failed && action.Change != nil && store.OutOfRoom(ran.Output):
 		return result, nil, eventlog.Pause(journal.StoreFault, "the disk is full, so "+action.Change.Path+" could not be written; make room, and go on")

@@ -28,6 +28,7 @@ func onlyLooks(action tools.Action) bool {
 func (s *state) updatePlanning(hasNewMessage bool) {
 	session := s.Log.State()
 	switch wasTold := session.LastHint(journal.AboutPlanning).Text == planHint.Text; {
+	case s.parent != nil: // its answer is for its parent
 	case s.Settings.Planning() && (hasNewMessage || !wasTold):
 		s.Log.Record(planHint)
 	case !s.Settings.Planning() && wasTold:
@@ -51,7 +52,7 @@ func (s *state) openPlan() (plan journal.Reply, found bool) {
 
 // propose puts a plan to the user. One that they accept is queued with its request, and so becomes a task of its own.
 func (v *verifier) propose(ctx context.Context, plan string) (complete bool, err error) {
-	if v.Config.Unattended {
+	if v.Config.Unattended || v.parent != nil {
 		return true, nil
 	}
 	action := journal.Action{Tool: journal.PlanTool, Subject: plan}

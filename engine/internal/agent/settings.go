@@ -18,6 +18,7 @@ import (
 type Settings struct {
 	config *engine.Config
 	log    *eventlog.Log
+	parent *Settings                        // a sub-task has its parent's setup
 	checks atomic.Pointer[journal.Required] // nil until it is set
 
 	mu  sync.Mutex
@@ -31,6 +32,9 @@ func NewSettings(config *engine.Config, log *eventlog.Log) *Settings {
 
 // Setup returns how the session works now. While another process runs it, that is as the journal says.
 func (s *Settings) Setup() journal.Setup {
+	if s.parent != nil {
+		return s.parent.Setup()
+	}
 	if stored := s.log.State().Setup; stored.Approval != "" && s.log.IsElsewhere() {
 		return stored
 	}
@@ -59,6 +63,9 @@ func (s *Settings) current() journal.Setup {
 
 // Change holds from the next call on. It reports whether anything is different.
 func (s *Settings) Change(change func(*journal.Setup)) bool {
+	if s.parent != nil {
+		return s.parent.Change(change)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.current()
@@ -71,6 +78,10 @@ func (s *Settings) Change(change func(*journal.Setup)) bool {
 func (s *Settings) Record() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.parent != nil {
+		s.parent.Record()
+		s.own = new(s.parent.Setup())
+	}
 	if s.own = new(s.current()); !reflect.DeepEqual(*s.own, s.log.State().Setup) {
 		s.log.Record(*s.own)
 	}

@@ -10,6 +10,7 @@ import (
 	"agent/reins/engine/internal/changes"
 	"agent/reins/engine/internal/eventlog"
 	"agent/reins/engine/internal/lists"
+	"agent/reins/engine/internal/toolset"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 )
@@ -18,6 +19,7 @@ import (
 var (
 	Interrupted = eventlog.Pause(journal.Interrupted, "the task was interrupted")
 	Cancelled   = eventlog.Cancel(journal.Interrupted, "the task was cancelled")
+	HandedOver  = eventlog.Pause(journal.Interrupted, "the task was handed over") // it is never recorded
 )
 
 // What the model is told of a call that was open when the task stopped.
@@ -46,7 +48,7 @@ func RecordStop(log *eventlog.Log, at time.Time, end *eventlog.Stop) {
 	for _, step := range log.State().Steps {
 		switch {
 		case step.Result != nil:
-		case step.Intent != nil && step.Intent.Effect != string(tools.Read):
+		case step.Intent != nil && (step.Intent.Effect != string(tools.Read) || step.Name == toolset.TaskTool.Name):
 			log.Add(journal.Event{Time: at, Call: step.ID, Body: cutShort(step.Changes)})
 		default:
 			log.Add(journal.Event{Time: at, Call: step.ID, Body: NotRun})

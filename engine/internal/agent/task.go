@@ -15,6 +15,7 @@
 //	attempts.go  starting afresh, when the model has failed to mend its work
 //	parts.go     a request of several steps, one at a time
 //	settings.go  what the user can change while a task runs
+//	subtask.go   handing a job to a fresh window
 //	state.go     what all of these share: the model and the guards
 package agent
 
@@ -53,6 +54,9 @@ type Session struct {
 	Environ   func() []string                           // for commands
 	Origin    func() string                             // the workspace that facts and saved rules belong to
 	Facts     func(embedFailed func(error)) memory.Bank // that workspace's
+
+	RunSubtask func(context.Context, Subtask) (journal.Session, error)
+	parent     *approver // nil unless this is a sub-task
 }
 
 // Task is one stretch of work on a task: from its start or a resume until it next stops.
@@ -69,18 +73,43 @@ func NewTask(session *Session) *Task {
 	ctx, halt := context.WithCancelCause(context.Background())
 	r := &state{Session: session, ctx: ctx, budget: newBudget(session.Log, session.Config.Budget, halt)}
 	r.memory = &taskmemory.Memory{Config: r.Config, Log: r.Log, Router: r.Router, Bank: r.Facts, Request: r.form}
-	g := &gate{state: r, approver: &approver{state: r}}
+	g := &gate{state: r, approver: &approver{state: r}, acting: make(chan struct{}, 1)}
 	v := &verifier{state: r, gate: g}
 	return &Task{state: r, gate: g, verifier: v, contextLoader: &contextLoader{state: r, gate: g}, halt: halt}
 }
 
 // Run works on the task, and says why it stopped; nil means that it is complete.
-func (t *Task) Run() *eventlog.Stop {
+func (t *Task) Run() *eventlog.Stop { return t.run(t.loop) }
+
+// TakeOver is Run for a task that another process has handed over.
+func (t *Task) TakeOver() *eventlog.Stop {
+	t.budget.startClock()
+	return t.run(func(ctx context.Context) error {
+		if complete, err := t.finishRound(ctx); complete || err != nil {
+			return err
+		}
+		return t.loop(ctx)
+	})
+}
+
+// HandOver halts the task, once no call that changes anything is under way.
+func (t *Task) HandOver(ctx context.Context) error {
+	select {
+	case t.gate.acting <- struct{}{}:
+		t.halt(HandedOver)
+		<-t.gate.acting
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *Task) run(work func(context.Context) error) *eventlog.Stop {
 	if t.Settings.Approval() != engine.ApproveRead {
 		t.Files.WarmUp()
 	}
 	return t.guarded(func() (stop *eventlog.Stop) {
-		switch err := t.loop(t.ctx); {
+		switch err := work(t.ctx); {
 		case err == nil:
 			return nil
 		case errors.As(context.Cause(t.ctx), &stop), errors.As(err, &stop):
@@ -96,7 +125,7 @@ func (t *Task) Run() *eventlog.Stop {
 // RunCall makes the user's own call in place of the loop. If the task was paused, it stops as paused says.
 func (t *Task) RunCall(tool, arguments string, paused *eventlog.Stop) *eventlog.Stop {
 	return t.guarded(func() *eventlog.Stop {
-		if err := cmp.Or(t.gate.passOwn(t.ctx, tool, arguments), context.Cause(t.ctx)); err != nil {
+		if err := cmp.Or(t.gate.passOwn(t.ctx, tool, arguments), context.Cause(t.ctx)); err != nil && !errors.Is(err, HandedOver) {
 			stop := Interrupted
 			errors.As(cmp.Or(context.Cause(t.ctx), err), &stop)
 			if paused != nil {

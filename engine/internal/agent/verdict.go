@@ -222,7 +222,7 @@ func reusableResult(steps []journal.Step, command string) *journal.Result {
 				return result
 			}
 		}
-		outdated = outdated || step.Intent != nil && step.Intent.Effect != string(tools.Read)
+		outdated = outdated || step.Changed() || step.Intent != nil && step.Intent.Effect != string(tools.Read)
 	}
 	return nil
 }

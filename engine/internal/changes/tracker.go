@@ -20,6 +20,7 @@ const slowSnapshot = 250 * time.Millisecond
 // Tracker finds what one session's calls do to the files, and journals it.
 type Tracker struct {
 	Protection *Protection
+	Parent     *workspace.Caller // of a sub-task: the call whose changes these are too
 
 	log       *eventlog.Log
 	snapshots *Snapshots
@@ -42,7 +43,7 @@ func (t *Tracker) Workspace() *workspace.Workspace {
 func (t *Tracker) Caller(call string) workspace.Caller {
 	session := t.log.State()
 	task := session.Task
-	return workspace.Caller{Session: task.Session, Task: task.Task, Call: call, TaskBegan: task.Started, Added: session.Setup.Folders}
+	return workspace.Caller{Session: task.Session, Task: task.Task, Call: call, TaskBegan: task.Started, Added: session.Setup.Folders, Parent: t.Parent}
 }
 
 // WarmUp takes a snapshot in the background, so that the first command need not wait for one.

@@ -99,7 +99,9 @@ func (l *Log) CatchUp(claimed bool) error {
 				l.state.Apply(event)
 			}
 			l.events = append(l.events, events...)
-			l.saved, l.live.elsewhere = len(l.events), elsewhere
+			if l.saved = len(l.events); wasElsewhere || elsewhere { // a draft that has become a reply must not show twice
+				l.live = live{elsewhere: elsewhere, since: l.live.since}
+			}
 		})
 	}
 	if elsewhere {

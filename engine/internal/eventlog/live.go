@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agent/reins/engine"
+	"agent/reins/engine/internal/control"
 	"agent/reins/store/journal"
 )
 
@@ -50,23 +51,52 @@ func (l *Log) Busy(activity string) (done func()) {
 
 // SetRunning says whether this process is working on the task.
 func (l *Log) SetRunning(running bool) {
-	l.change(func() { l.live.running, l.live.elsewhere = running, false })
+	l.change(func() { l.live = live{running: running, since: l.live.since} })
 }
 
 // UpdateSince returns the news for a watcher that has read so many events, and a channel that is closed at the next change.
 func (l *Log) UpdateSince(read int) (engine.Update, <-chan struct{}, error) {
 	l.mu.Lock()
-	now, task, changed, dropped, recent := l.live, l.state.Task, l.changed, l.dropped, slices.Clip(l.events)
+	update, changed, dropped, recent := l.now(), l.changed, l.dropped, slices.Clip(l.events)
 	l.mu.Unlock()
-	events, err := l.after(read, dropped, recent)
+	var err error
+	update.Events, err = l.after(read, dropped, recent)
+	return update, changed, err
+}
+
+// Now is an update without events.
+func (l *Log) Now() engine.Update {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.now()
+}
+
+func (l *Log) now() engine.Update {
+	now := l.live
 	update := engine.Update{
-		Events: events, Task: task, Draft: now.draft, Output: now.output, Activity: now.activity,
-		Since: now.since, Running: now.running, Elsewhere: now.elsewhere,
+		Task: l.state.Task, Draft: now.draft, Output: now.output, Activity: now.activity, Since: now.since, Running: now.running, Elsewhere: now.elsewhere,
 	}
 	if !now.running && !now.elsewhere {
 		update.Task = update.Task.Unowned()
 	}
-	return update, changed, err
+	return update
+}
+
+// Live is what a watcher in another process needs, with a channel that is closed at the next change.
+func (l *Log) Live() (control.Live, <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := l.live
+	return control.Live{Version: l.version, Saved: l.dropped + l.saved, Draft: now.draft, Output: now.output, Activity: now.activity, Since: now.since}, l.changed
+}
+
+// ShowOthers shows what the process that runs the session has sent.
+func (l *Log) ShowOthers(now control.Live) {
+	l.change(func() {
+		if l.live.elsewhere {
+			l.live.draft, l.live.output, l.live.activity, l.live.since = now.Draft, now.Output, now.Activity, now.Since
+		}
+	})
 }
 
 // IsElsewhere reports whether another process was running the session at the last look.

@@ -33,6 +33,7 @@ type Log struct {
 	saved   int             // how many of those are on disk
 	state   journal.Session
 	live    live
+	version int           // counts the changes
 	changed chan struct{} // closed and replaced at each change
 }
 
@@ -116,6 +117,7 @@ func (l *Log) change(apply func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	apply()
+	l.version++
 	close(l.changed)
 	l.changed = make(chan struct{})
 }

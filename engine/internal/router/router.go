@@ -43,6 +43,9 @@ func (r *Router) Choose(profile, name string) {
 	r.choice.Store(&Choice{profile, name, true})
 }
 
+// Follow takes up another session's choice.
+func (r *Router) Follow(other *Router) { r.choice.Store(other.Choice()) }
+
 // Name is that of the model which gets the next round: the chosen one, unless the large one has taken over.
 func (r *Router) Name() string { return r.nameFor(r.Choice()) }
 

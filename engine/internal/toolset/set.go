@@ -36,12 +36,14 @@ type Set struct {
 	reported map[string]string // how each plugin stood when the user last heard, by its name
 
 	hasTables func() bool // looks once, since a changed list of tools loses the prompt cache
+	isLarge   func() bool // likewise
 }
 
 // NewSet takes the folder in which commands' long outputs are kept.
 func NewSet(catalog *Catalog, log *eventlog.Log, router *router.Router, outputs string) *Set {
 	s := &Set{State: tools.NewSessionState(outputs), catalog: catalog, config: catalog.config, log: log, router: router, reported: map[string]string{}}
 	s.hasTables = sync.OnceValue(func() bool { return builtin.HasTables(context.Background(), log.Task().Workspace) })
+	s.isLarge = sync.OnceValue(func() bool { return hasManyFiles(log.Task().Workspace) })
 	return s
 }
 
@@ -64,6 +66,9 @@ func (s *Set) Offered(prefix journal.Prefix, onlyReads bool) (offered []journal.
 		if !spare || !slices.Contains(sparedWhenGuided, tool.Name) || tool.Name == "fetch" && mayFetch(session) || slices.Contains(session.LoadedTools, tool.Name) {
 			offered = append(offered, described(tool))
 		}
+	}
+	if s.offersTask(prefix) {
+		offered = append(offered, described(TaskTool))
 	}
 	offered = append(offered, offerSkills(s.catalog.Skills(), prefix)...)
 	scripts := s.loadedScripts() // one that is left out can still be called

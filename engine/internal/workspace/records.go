@@ -42,9 +42,14 @@ func (l recordLog) add(ctx context.Context, caller Caller, began time.Time, chan
 	if len(changes) == 0 {
 		return nil
 	}
-	changed := journal.Changed{Task: caller.Task, Began: began, Changes: changes}
+	changed := journal.Changed{Began: began, Changes: changes}
 	changed.Uncounted = !l.contents.countLines(ctx, changes)
-	return l.write(caller.Session, Record{caller.Call, changed}, recordSuffix)
+	var err error
+	for owner := &caller; owner != nil; owner = owner.Parent {
+		changed.Task = owner.Task
+		err = errors.Join(err, l.write(owner.Session, Record{owner.Call, changed}, recordSuffix))
+	}
+	return err
 }
 
 // write stores a record under an ID made from the time, so that a session's records sort in order.

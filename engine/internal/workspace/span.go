@@ -20,9 +20,10 @@ import (
 type Caller struct {
 	Session   string    `json:"session"`
 	Task      string    `json:"task"`
-	Call      string    `json:"call"`            // empty for the checks
-	TaskBegan time.Time `json:"task_began"`      // a file that is older is not one that the task made
-	Added     []string  `json:"added,omitempty"` // the further folders that count as its workspace
+	Call      string    `json:"call"`             // empty for the checks
+	TaskBegan time.Time `json:"task_began"`       // a file that is older is not one that the task made
+	Added     []string  `json:"added,omitempty"`  // the further folders that count as its workspace
+	Parent    *Caller   `json:"parent,omitempty"` // the call that has handed it a sub-task, which gets a record of each change too
 }
 
 // span is the part of a Span that is stored, for other processes to see.

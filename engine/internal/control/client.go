@@ -1,0 +1,57 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+)
+
+// remoteError is one that the other process has reported.
+type remoteError struct{ text, is string }
+
+func (e remoteError) Error() string        { return e.text }
+func (e remoteError) Is(target error) bool { return e.is != "" && e.is == target.Error() }
+
+// Call makes a request of the process that listens. It fails with ErrNoTask if none does.
+func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err error) {
+	if _, err := os.Lstat(string(s)); err != nil {
+		return reply, ErrNoTask
+	}
+	var conn net.Conn
+	if s.withShortPath(func(path string) (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
+		return err
+	}) != nil {
+		return reply, ErrNoTask
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	in, out := json.NewDecoder(io.LimitReader(conn, 2*maxLine)), json.NewEncoder(conn)
+	request.Protocol = protocol
+	_ = out.Encode(request) // if that fails, the reply says why, or is missing
+	if err = in.Decode(&reply); err == nil && reply.Protocol == protocol && reply.Challenge != "" {
+		proof := filepath.Join(s.folder(), filepath.Base(reply.Challenge))
+		defer os.Remove(proof)
+		_ = os.WriteFile(proof, nil, 0o600) // likewise
+		_ = out.Encode(struct{}{})
+		reply = Reply{}
+		err = in.Decode(&reply)
+	}
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return reply, fmt.Errorf("the reins that runs this task does not answer; if it is suspended, bring it back with fg: %w", ctx.Err())
+	case reply.Protocol != protocol && reply.Protocol != 0:
+		return reply, fmt.Errorf("another version of reins runs this task (its protocol is %d, and this one's is %d); steer it with that version", reply.Protocol, protocol)
+	case err != nil:
+		return reply, errors.New("the reins that runs this task has just ended or is too busy; try again")
+	case reply.Error != "":
+		return reply, remoteError{reply.Error, reply.Is}
+	}
+	return reply, nil
+}
