@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agent/reins/engine/internal/model"
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/prompt/system"
 	"agent/reins/store"
 	"agent/reins/store/journal"
@@ -20,13 +21,30 @@ type (
 	ModelInfo = model.Info
 	// PullProgress is how far a download has come, in bytes over all its layers.
 	PullProgress = model.PullProgress
+	// SavedKeys is the keys that the user has typed in, by server.
+	SavedKeys = model.SavedKeys
+	// Service is a server that the first run offers by name.
+	Service = habits.Service
 )
+
+// LocalServices lists the servers besides Ollama that people run themselves, at their usual addresses.
+func LocalServices() []Service { return habits.Local() }
+
+// HostedServices lists the services that have one address for every customer.
+func HostedServices() []Service { return habits.Hosted() }
+
+// ShowingLoad returns a context under which Connect and Locate call show while they wait for a server to load its model.
+func ShowingLoad(ctx context.Context, show func(Draft)) context.Context {
+	return model.ShowingLoad(ctx, show)
+}
 
 // Kinds of error from a model server. Test for them with errors.Is; the error's own text says what to do.
 var (
 	ErrUnreachable  = model.ErrUnreachable
 	ErrUnauthorized = model.ErrUnauthorized
 	ErrUnknownModel = model.ErrUnknownModel
+	ErrWrongPath    = model.ErrWrongPath
+	ErrLoading      = model.ErrLoading
 )
 
 // Server is a model server that has answered. It serves to choose a model; a Client makes its own connection.
@@ -68,6 +86,12 @@ func (s *Server) Models(ctx context.Context) ([]ModelInfo, error) { return s.ser
 
 // Check returns ErrUnknownModel, naming the models that there are, if the server keeps a list and name is not on it.
 func (s *Server) Check(ctx context.Context, name string) error { return s.server.Check(ctx, name) }
+
+// CheckEmbeds has a model embed one word.
+func (s *Server) CheckEmbeds(ctx context.Context, name string) error {
+	_, err := s.server.Embed(ctx, name, []string{"OK"})
+	return err
+}
 
 // Pull has Ollama download a model, and calls progress from the caller's goroutine as it goes.
 // A download that is stopped carries on from there the next time.

@@ -13,7 +13,13 @@ type Call struct {
 	Arguments string `json:"arguments"`         // meant to be a JSON object, but may be anything
 	Repairs   string `json:"repairs,omitempty"` // what was repaired, in a few words
 	Reason    string `json:"reason,omitempty"`  // the model's, if it was asked for one
+
+	ServerID string `json:"server_id,omitempty"` // the ID that the server gave it
+	Opaque   string `json:"opaque,omitempty"`    // a JSON object: the fields that came with it and that only the server reads
 }
+
+// SentID is the ID under which the call goes back to the server.
+func (c Call) SentID() string { return cmp.Or(c.ServerID, c.ID) }
 
 // Target guesses the call's subject from its arguments, to show a call that no tool has prepared.
 // The audit keeps it, so it must never be a file's content.

@@ -2,7 +2,9 @@ package journal
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
+	"sync"
 )
 
 // Body is an event's content: one of this package's event types, as a value.
@@ -96,7 +98,7 @@ func decode[B Body](data []byte) (Body, error) {
 }
 
 // MapText returns a body with each of its texts passed through a function, such as one that hides secrets.
-// It leaves what must stay exact: the paths and hashes of changes, IDs, and the names of tools.
+// It leaves what must stay exact: the paths and hashes of changes, reins' own IDs, and the names of tools.
 func MapText(body Body, f func(string) string) Body {
 	each := func(texts ...*string) {
 		for _, text := range texts {
@@ -131,8 +133,12 @@ func MapText(body Body, f func(string) string) Body {
 		b.Calls, b.Unmended = slices.Clone(b.Calls), slices.Clone(b.Unmended)
 		for _, calls := range [][]Call{b.Calls, b.Unmended} {
 			for i := range calls {
-				each(&calls[i].Arguments, &calls[i].Reason)
+				each(&calls[i].Arguments, &calls[i].Reason, &calls[i].ServerID)
+				calls[i].Opaque = mapStrings(calls[i].Opaque, f)
 			}
+		}
+		if b.Opaque = mapStrings(b.Opaque, f); b.ReasoningDetails != nil {
+			b.ReasoningDetails = json.RawMessage(mapStrings(string(b.ReasoningDetails), f))
 		}
 		return b
 	case Asked:
@@ -175,6 +181,24 @@ func MapText(body Body, f func(string) string) Body {
 		return b
 	}
 	return body
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// mapStrings passes each string in some JSON through f, decoded so that no escape hides its text. The rest keeps its bytes.
+func mapStrings(encoded string, f func(string) string) string {
+	if encoded == "" {
+		return ""
+	}
+	return jsonString().ReplaceAllStringFunc(encoded, func(literal string) string {
+		var text string
+		_ = json.Unmarshal([]byte(literal), &text) // it is part of valid JSON
+		if mapped := f(text); mapped != text {
+			quoted, _ := json.Marshal(mapped) // a string always encodes
+			return string(quoted)
+		}
+		return literal
+	})
 }
 
 func mapAll(texts []string, f func(string) string) []string {

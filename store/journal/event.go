@@ -124,6 +124,7 @@ type Reply struct {
 	Unmended []Call `json:"unmended,omitempty"` // the calls as the server gave them, if any was repaired
 
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter's signed record, which must go back with the calls
+	Opaque           string          `json:"opaque,omitempty"`            // a JSON object: the message's other fields that only the server reads
 }
 
 // Block is a guided model's reply to the question for one argument.

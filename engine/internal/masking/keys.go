@@ -30,12 +30,10 @@ type Keys struct {
 func KeysOf(config *engine.Config) Keys {
 	s := Keys{revealed: config.Reveal, salt: sync.OnceValue(func() []byte { return loadSalt(config.DataDir) })}
 	for _, profile := range config.Profiles {
-		s.variables = append(s.variables, profile.APIKeyEnv)
-		s.addKey(profile.APIKey)
-		for name, value := range profile.Headers {
-			if secret.IsName(name) {
-				s.addKey(value)
-			}
+		values, variables := profile.Secrets()
+		s.variables = append(s.variables, variables...)
+		for _, value := range values {
+			s.addKey(value)
 		}
 	}
 	if config.Trace.Endpoint != "" {

@@ -2,8 +2,10 @@ package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,20 +22,24 @@ type Config struct {
 	Name     string
 
 	APIKey    string
-	APIKeyEnv string // where the key comes from; only named in messages
-	Headers   map[string]string
+	APIKeyEnv string            // where the key comes from; only named in messages
+	SavedKeys SavedKeys         // one for this server is used unless APIKey is set and not on demand
+	Headers   map[string]string // ${NAME} in a value is that variable
+	CAFile    string            // PEM: authorities to trust besides the system's
 
 	// These hold back credentials that may be meant for another server, until this one answers 401 or 403.
 	KeyOnDemand     bool // but OpenAI itself gets OPENAI_API_KEY at once
-	HeadersOnDemand bool // only the headers whose names suggest a secret
+	HeadersOnDemand bool // only the headers that hold a variable, or whose names suggest a secret
 
 	Context         int      // the window in tokens; 0 asks the server
 	MaxOutputTokens int      // 0: half the window on Ollama, else the server's choice
 	ToolCalls       string   // the calling mode: auto (or ""), native, prompt or guided
 	Bare            bool     // native calls are taken as the server gives them: none is mended, or read from the text
 	Temperature     *float64 // nil leaves it to the server
-	Think           string   // on, off or a level; "" leaves it to the server
+	Think           string   // on, off, none or a level; "" leaves it to the server
 	KeepAlive       string   // how long Ollama keeps the model loaded: a duration, or seconds; "" is 30 minutes
+
+	ExtraBody json.RawMessage // an object that is merged, deeply, into each chat request
 
 	FirstTokenTimeout time.Duration // 0: 10 minutes
 	IdleTimeout       time.Duration // 0: 2 minutes, but 10 on Ollama, which is silent while it writes a call
@@ -41,6 +47,44 @@ type Config struct {
 	MaxConcurrent     int           // 0: 1 on Ollama, else 4
 
 	Debug string // a folder for the raw traffic; "" keeps none
+}
+
+// SavedKeys is the keys that the user has typed in, by server.
+type SavedKeys = transport.SavedKeys
+
+// WithSavedKey returns the config with a key that is for its present server alone, in place of any other.
+func (c Config) WithSavedKey(key string) (Config, error) {
+	address, err := transport.ParseAddress(c.BaseURL)
+	keys := map[string]string{}
+	maps.Copy(keys, c.SavedKeys.ByServer)
+	keys[address.Origin()] = key
+	c.SavedKeys.ByServer, c.KeyOnDemand = keys, true
+	return c, err
+}
+
+// Secrets returns every credential that the config holds, and the variables that they come from.
+func (c Config) Secrets() (values, variables []string) {
+	values, variables = slices.AppendSeq([]string{c.APIKey}, maps.Values(c.SavedKeys.ByServer)), []string{c.APIKeyEnv}
+	for _, h := range transport.FillHeaders(c.Headers) {
+		if h.IsSecret() {
+			values, variables = append(values, h.Value), append(variables, h.Variables...)
+			for _, variable := range h.Variables {
+				values = append(values, os.Getenv(variable))
+			}
+		}
+	}
+	return values, variables
+}
+
+// requestSettings changes with any setting that may have caused the refusal of a field.
+func (c Config) requestSettings() string {
+	settings, _ := json.Marshal(struct { // ExtraBody is JSON, and the rest always encode
+		Think       string
+		Temperature *float64
+		MaxTokens   int
+		ExtraBody   json.RawMessage
+	}{c.Think, c.Temperature, c.MaxOutputTokens, c.ExtraBody})
+	return digest(string(settings), 16)
 }
 
 func (c Config) check() error {
@@ -51,14 +95,14 @@ func (c Config) check() error {
 		known := strings.Join(slices.Sorted(maps.Keys(mode.ByName)), ", ")
 		return fmt.Errorf("there is no calling mode %q: set model.tool_calls to one of auto, %s", c.ToolCalls, known)
 	}
-	return c.transportOptions().Check()
+	return nil
 }
 
 func (c Config) autoMode() bool { return c.ToolCalls == "" || c.ToolCalls == "auto" }
 
 func (c Config) transportOptions() transport.Options {
 	return transport.Options{
-		APIKey: c.APIKey, APIKeyEnv: c.APIKeyEnv, Headers: c.Headers,
+		APIKey: c.APIKey, APIKeyEnv: c.APIKeyEnv, SavedKeys: c.SavedKeys, Headers: c.Headers, CAFile: c.CAFile, ExtraBody: c.ExtraBody,
 		KeyOnDemand: c.KeyOnDemand, HeadersOnDemand: c.HeadersOnDemand, Debug: c.Debug,
 	}
 }

@@ -34,7 +34,7 @@ func TestAPrefixAndAQueryAreKept(t *testing.T) {
 	onEachWire(t, func(t *testing.T, fake *fakemodel.Server, wire fakemodel.Wire) {
 		for _, path := range []string{"/api", "/openai", "/team/one"} {
 			root := serve(t, func(w http.ResponseWriter, r *http.Request) {
-				if r.URL.RawQuery != "v=2" {
+				if r.URL.Query().Get("v") != "2" {
 					t.Errorf("%s has lost the query", r.URL)
 				}
 				http.StripPrefix(path, fake).ServeHTTP(w, r)

@@ -47,21 +47,23 @@ type Exam struct {
 
 // Examine has a model answer once, briefly, which loads it and tests the key and the address.
 func (s *Server) Examine(ctx context.Context, name string, notebook Notebook, show func(Draft)) (*Exam, error) {
-	loaded, err := s.Load(ctx, name, notebook)
+	loaded, err := s.Load(ShowingLoad(ctx, show), name, notebook)
 	if err != nil {
 		return nil, err
 	}
 	m := examCopy(loaded)
-	for {
-		r := m.newRequest(m.limits.currentWindow())
-		r.Turns, r.MaxTokens = []wire.Turn{{Role: wire.RoleUser, Text: "Say OK."}}, 16
-		if _, err = (exchange{model: m, show: show}).run(ctx, withSize(r, 0)); !transport.Is[*Adapted](err) {
-			break
-		}
+	err = m.sayOK(ctx, 16, show)
+	if f, refused := transport.AsRefusal(err); refused && !f.Recognised && f.BlamesRequest() {
+		// The server may have refused only the exam's own settings, which a task does not send.
+		m.server.config = s.config
+		m.server.config.ToolCalls = loaded.firstMode
+		m.limits.maxOutput = s.config.MaxOutputTokens
+		err = m.sayOK(ctx, s.config.MaxOutputTokens, show)
 	}
 	if err != nil {
 		return nil, err
 	}
+	m.learnWindow(ctx)
 	t, guess := m.traits, guessMode(m.traits)
 	facts := Facts{
 		Mode: loaded.firstMode, Guess: guess, Measured: s.config.autoMode() && loaded.firstMode == loaded.notes.measuredMode(guess),
@@ -71,6 +73,17 @@ func (s *Server) Examine(ctx context.Context, name string, notebook Notebook, sh
 		facts.Served, facts.OnGPU = s.ollama.LoadedAs(ctx, name)
 	}
 	return &Exam{facts, loaded.notes, m}, ctx.Err()
+}
+
+func (m *Model) sayOK(ctx context.Context, maxTokens int, show func(Draft)) error {
+	x := exchange{model: m, show: show, newDetector: func() wire.BabbleDetector { return tooLongForExam }}
+	for {
+		r := m.newRequest(m.limits.currentWindow())
+		r.Turns, r.MaxTokens = []wire.Turn{{Role: wire.RoleUser, Text: "Say OK."}}, maxTokens
+		if _, err := x.run(ctx, withSize(r, 0)); !transport.Is[*Adapted](err) {
+			return err
+		}
+	}
 }
 
 // examCopy returns a copy of a newly loaded model that replies briefly and repeatably, unless the config says otherwise.

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/mode"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
@@ -102,6 +103,7 @@ func (x exchange) negotiate(ctx context.Context, r wire.Request) (journal.Reply,
 	m := x.model
 	r = withWorkarounds(r, m.notes.all()...)
 	reply, err := x.send(ctx, applyWorkarounds(r))
+	var named []string
 	for tries := workaroundsToTry(m.server.wire, r, err); len(tries) > 0; {
 		changed := withWorkarounds(r, tries[0]...)
 		answer, again := x.send(ctx, applyWorkarounds(changed))
@@ -109,11 +111,15 @@ func (x exchange) negotiate(ctx context.Context, r wire.Request) (journal.Reply,
 			tries = tries[1:]
 			continue
 		}
+		refused, _ := transport.AsRefusal(err)
+		named = append(named, namedBy(refused.Refusal, tries[0])...)
 		r, reply, err = changed, answer, again
 		tries = workaroundsToTry(m.server.wire, r, err)
 	}
 	if err == nil {
+		m.answered.Store(true)
 		m.notes.add(r.Workarounds...)
+		m.notes.addNamed(named...)
 		m.notes.save()
 	}
 	return reply, err
@@ -161,13 +167,23 @@ func (x exchange) send(ctx context.Context, r wire.Request) (journal.Reply, erro
 }
 
 // checkFinish returns errFalseFinish if a finished reply is incomplete, and drops its calls if the server reported an error.
+// A reply that a filter has stopped is a failure, since the same request would be stopped again.
 func (x exchange) checkFinish(reply journal.Reply, out *wire.Stream, r wire.Request) (journal.Reply, error) {
+	server := x.model.server
+	ending, reason := out.Ending()
+	if ending == habits.Filtered {
+		what := fmt.Sprintf("the content filter of %s stopped the reply (%s)", server.RedactedURL(), server.http.Excerpt(reason))
+		return journal.Reply{}, &transport.Error{What: what, Advice: transport.AdviceFiltered}
+	}
 	how := out.FalseFinish(func(text string) bool { return mode.TriesToCall(text, r.Tools) })
 	if how == "" {
 		return reply, nil
 	}
-	if out.Failed() || len(reply.Calls) == 0 {
+	if ending == habits.Broken && reason != "error" {
+		how += " (" + server.http.Excerpt(reason) + ")"
+	}
+	if ending == habits.Broken || len(reply.Calls) == 0 {
 		reply.Calls, reply.Garbled = nil, "the server "+how
 	}
-	return reply, &transport.Error{What: x.model.server.RedactedURL() + " " + how, Advice: transport.AdviceCheckLog, Kind: errFalseFinish, Transient: true}
+	return reply, &transport.Error{What: server.RedactedURL() + " " + how, Advice: transport.AdviceCheckLog, Kind: errFalseFinish, Transient: true}
 }

@@ -3,6 +3,7 @@ package model_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -47,6 +48,16 @@ func serveChat(t *testing.T, fake *fakemodel.Server, chat http.HandlerFunc) stri
 		} else {
 			fake.ServeHTTP(w, r)
 		}
+	})
+}
+
+// recordingChat is serveChat, with a chat that takes any request and keeps the latest.
+func recordingChat(t *testing.T, fake *fakemodel.Server, body *string) string {
+	t.Helper()
+	return serveChat(t, fake, func(w http.ResponseWriter, r *http.Request) {
+		sent, _ := io.ReadAll(r.Body)
+		*body = string(sent)
+		flush(w, textEvent(fakemodel.OpenAI, "Hi")+lastEvent(fakemodel.OpenAI)+sse())
 	})
 }
 

@@ -10,7 +10,7 @@
 // When a request fails in a way that another would not, adapt.go changes the model's mode, window (limits.go) or images.
 // notes.go keeps what was learned from run to run. silence.go says why a reply has not begun.
 // blocks.go asks a guided model for a call's code, and form.go and request.go what a user's request wants.
-// exam.go serves `reins doctor`, and replay.go rebuilds a past request.
+// Package habits holds what is particular to one vendor. exam.go serves `reins doctor`, and replay.go rebuilds a past request.
 //
 // Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model
@@ -49,6 +49,7 @@ type Model struct {
 
 	firstMode string      // the calling mode that Load chose
 	fellBack  atomic.Bool // that mode has been refused, so the prompt mode is used
+	answered  atomic.Bool // it has replied since learnWindow last asked
 
 	limits  limits
 	images  imageFilter
@@ -56,7 +57,7 @@ type Model struct {
 	silence silence
 }
 
-// Load learns a model's window and what it can do. It does not load its weights.
+// Load learns a model's window and what it can do. It waits for a server that is loading.
 // With a nil notebook, what is learned of the model later lasts only as long as the Model.
 func (s *Server) Load(ctx context.Context, name string, notebook Notebook) (*Model, error) {
 	var traits wire.Traits
@@ -70,7 +71,7 @@ func (s *Server) Load(ctx context.Context, name string, notebook Notebook) (*Mod
 	if err != nil {
 		return nil, err
 	}
-	m := newModel(s, name, traits, openNotes(notebook, "model "+s.RedactedURL()+" "+name))
+	m := newModel(s, name, traits, openNotes(notebook, "model "+s.RedactedURL()+" "+name, s.config.requestSettings()))
 	m.firstMode = chooseMode(s.config, traits, m.notes)
 	return m, nil
 }
@@ -80,7 +81,7 @@ func newModel(s *Server, name string, traits wire.Traits, notes *notes) *Model {
 		server: s, name: name, traits: traits, notes: notes,
 		limits:  limits{window: traits.Window, serverWindow: traits.Window, maxOutput: s.config.MaxOutputTokens},
 		images:  imageFilter{blind: traits.NoImages},
-		silence: silence{ollama: s.ollama, delay: 500 * time.Millisecond},
+		silence: silence{ollama: s.ollama, remote: traits.Remote, delay: 500 * time.Millisecond},
 	}
 }
 
@@ -149,6 +150,7 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 	if m.server.config.Bare && q.Prefix.Mode == mode.Native {
 		calling = mode.Bare{}
 	}
+	m.learnWindow(ctx)
 	r := withSize(calling.Request(m.newRequest(q.Prefix.Window), q), q.Size)
 	if q.Varied {
 		r = mode.Varied(r)
@@ -177,6 +179,15 @@ func (m *Model) Ask(ctx context.Context, q Question, show func(Draft)) (journal.
 		reply.Calls[i].ID = newCallID()
 	}
 	return reply, m.limits.checkCutOff(r, reply)
+}
+
+// learnWindow asks again about a model that had no window until a reply loaded it.
+func (m *Model) learnWindow(ctx context.Context) {
+	if m.traits.Unloaded && m.limits.currentWindow() == 0 && m.answered.Swap(false) {
+		if traits, err := m.server.wire.Describe(ctx, m.name); err == nil && traits.Window > 0 {
+			m.limits.lowerWindow(traits.Window)
+		}
+	}
 }
 
 // newCallID returns nine letters and digits, the form that most servers take.
@@ -210,7 +221,9 @@ func (m *Model) SideRequest(ctx context.Context, q SideRequest) (journal.Reply, 
 	}
 	for {
 		r := m.newRequest(m.limits.currentWindow())
-		r.Turns, r.Schema, r.Think = turns, q.Schema, "off"
+		if r.Turns, r.Schema = turns, q.Schema; !r.ThinkingOff() {
+			r.Think = "off"
+		}
 		r.MaxTokens = min(cmp.Or(q.MaxTokens, maxSideTokens), cmp.Or(r.MaxTokens, r.Window/4, maxSideTokens))
 		reply, err := sideExchange(m).run(ctx, withSize(r, 0))
 		// A smaller window need not be reported here: each task learns of it from its next Ask.
@@ -227,7 +240,7 @@ func (m *Model) newRequest(window int) wire.Request {
 	serverWindow, maxOutput := m.limits.forRequest()
 	return wire.Request{
 		Model: m.name, Window: window, ServerWindow: serverWindow, MaxTokens: maxOutput,
-		Temperature: config.Temperature, Think: config.Think, RawPatterns: m.server.IsOllama(),
+		Temperature: config.Temperature, Think: config.Think, LeastThink: m.traits.LeastThink, RawPatterns: m.server.IsOllama(),
 	}
 }
 

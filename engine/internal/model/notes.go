@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"agent/reins/engine/internal/lists"
 	"agent/reins/engine/internal/model/mode"
 )
 
@@ -28,9 +29,11 @@ const needsPromptMode = "prompt mode"
 type notes struct {
 	notebook Notebook // may be nil
 	key      string
+	settings string // see Config.requestSettings
 
 	mu          sync.Mutex
 	workarounds []string
+	named       []string // those for a field that a refusal has named
 	saved       []string // those that the notebook holds
 }
 
@@ -38,13 +41,20 @@ type notes struct {
 type workaroundsNote struct {
 	Names   []string  `json:"lessons"`
 	Learned time.Time `json:"learned"`
+
+	Fields   []string `json:"fields,omitempty"` // the workarounds for named fields, which hold only under the same Settings
+	Settings string   `json:"settings,omitempty"`
 }
 
-func openNotes(notebook Notebook, key string) *notes {
-	n := &notes{notebook: notebook, key: key}
+func openNotes(notebook Notebook, key, settings string) *notes {
+	n := &notes{notebook: notebook, key: key, settings: settings}
 	var note workaroundsNote
 	if notebook != nil && json.Unmarshal([]byte(notebook.Note(key)), &note) == nil && time.Since(note.Learned) < noteLife {
-		n.workarounds, n.saved = persistentWorkarounds(note.Names), persistentWorkarounds(note.Names)
+		if note.Settings == settings {
+			n.named = note.Fields
+		}
+		n.saved = slices.Concat(persistentWorkarounds(note.Names), n.named)
+		n.workarounds = slices.Clone(n.saved)
 	}
 	return n
 }
@@ -67,6 +77,13 @@ func (n *notes) add(names ...string) {
 	}
 }
 
+// addNamed marks workarounds for a field as certain enough to be saved.
+func (n *notes) addNamed(names ...string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.named = lists.Distinct(slices.Concat(n.named, names))
+}
+
 func (n *notes) forget(name string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -77,17 +94,18 @@ func (n *notes) forget(name string) {
 func (n *notes) save() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	note := workaroundsNote{persistentWorkarounds(n.workarounds), time.Now()}
-	if n.notebook == nil || slices.Equal(note.Names, n.saved) {
+	note := workaroundsNote{persistentWorkarounds(n.workarounds), time.Now(), n.named, n.settings}
+	lasting := slices.Concat(note.Names, note.Fields)
+	if n.notebook == nil || slices.Equal(lasting, n.saved) {
 		return
 	}
 	// A note that is lost costs the next run one refused request, which is no reason to stop this one.
 	if value, err := json.Marshal(note); err == nil && n.notebook.SetNote(n.key, string(value)) == nil {
-		n.saved = note.Names
+		n.saved = lasting
 	}
 }
 
-// persistentWorkarounds returns the workarounds for a model's template. The others depend on the server's version, and are not saved.
+// persistentWorkarounds returns the workarounds for a model's template.
 func persistentWorkarounds(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name != needsPromptMode && !isRewrite(name) })
 }

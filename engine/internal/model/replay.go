@@ -56,7 +56,7 @@ func Replay(session journal.Session, shape journal.Shape) (turns []Turn, tools [
 	r := calling.Request(wire.Request{Workarounds: shape.Remedies}, Question{Prefix: session.Prefix, Conversation: session.Conversation, Constrain: shape.Constrained})
 	images.apply(r.Turns)
 	for _, t := range applyWorkarounds(r).Turns {
-		shown := Turn{Role: t.Role, Text: t.Text, Reasoning: t.Reasoning, Calls: callsOf(t.Calls), Answers: t.Answers.ID}
+		shown := Turn{Role: t.Role, Text: t.Text, Reasoning: t.Reasoning, Calls: callsOf(t.Calls), Answers: t.Answers.SentID()}
 		for _, image := range t.Images {
 			shown.Images = append(shown.Images, image.Type)
 		}
@@ -73,7 +73,7 @@ func RawReply(reply journal.Reply) Turn {
 	}
 	if reply.Unmended == nil && !reply.InText {
 		for _, call := range reply.Calls {
-			said.Calls = append(said.Calls, Call{call.ID, call.Name, mode.WithReason(call.Arguments, call.Reason)})
+			said.Calls = append(said.Calls, Call{call.SentID(), call.Name, mode.WithReason(call.Arguments, call.Reason)})
 		}
 	}
 	return said
@@ -81,7 +81,7 @@ func RawReply(reply journal.Reply) Turn {
 
 func callsOf(calls []journal.Call) (shown []Call) {
 	for _, call := range calls {
-		shown = append(shown, Call{call.ID, call.Name, call.Arguments})
+		shown = append(shown, Call{call.SentID(), call.Name, call.Arguments})
 	}
 	return shown
 }

@@ -123,7 +123,7 @@ func (m *Model) askAbout(ctx context.Context, q Question, question string, schem
 	}
 	r := calling.Request(m.newRequest(q.Prefix.Window), withTurn(q, question))
 	r.Schema, r.Logprobs, r.MaxTokens = schema, maxTokens <= formTokens, cmp.Or(r.MaxTokens, maxSideTokens)
-	if r.Think == "off" {
+	if r.SkipsThinking() {
 		r.MaxTokens, r.Temperature = min(r.MaxTokens, maxTokens), new(0.0)
 	}
 	r = withSize(r, 0)

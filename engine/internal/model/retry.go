@@ -29,7 +29,7 @@ type retrier struct {
 
 func (r retrier) do(ctx context.Context, worthRetrying func(error) bool, show func(Draft), try func() error) error {
 	for failures := 0; ; failures++ {
-		err := try()
+		err := outwaitLoading(ctx, r.firstPause, show, try)
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -59,8 +59,49 @@ func (r retrier) do(ctx context.Context, worthRetrying func(error) bool, show fu
 	}
 }
 
+// outwaitLoading tries for as long as the server says that it is loading the model. Only ctx bounds that.
+func outwaitLoading(ctx context.Context, pause time.Duration, show func(Draft), try func() error) error {
+	err := try()
+	f, isFault := errors.AsType[*transport.Error](err)
+	if !isFault || !errors.Is(f, ErrLoading) {
+		return err
+	}
+	waiting := Draft{Loading: true, Retry: f.What, RetryAt: time.Now().Add(pause)}
+	for errors.Is(err, ErrLoading) {
+		show(waiting)
+		select {
+		case <-time.After(pause):
+			err = try()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
+
+type loadingKey struct{}
+
+// ShowingLoad returns a context under which Dial and Load call show while the server is loading, and with the zero
+// Draft once that is over.
+func ShowingLoad(ctx context.Context, show func(Draft)) context.Context {
+	return context.WithValue(ctx, loadingKey{}, show)
+}
+
 // whileBusy waits for a server that is starting up, but not for one that is not there.
 func (r retrier) whileBusy(ctx context.Context, try func() error) error {
 	busy := func(err error) bool { return Transient(err) && !errors.Is(err, ErrUnreachable) }
-	return r.do(ctx, busy, func(Draft) {}, try)
+	show, isWatched := ctx.Value(loadingKey{}).(func(Draft))
+	var loading Draft
+	err := r.do(ctx, busy, func(draft Draft) {
+		if loading = draft; isWatched && draft.Loading {
+			show(draft)
+		}
+	}, try)
+	if isWatched && loading.Loading {
+		show(Draft{})
+	}
+	if loading.Loading && errors.Is(err, context.DeadlineExceeded) {
+		return &transport.Error{What: loading.Retry, Advice: transport.AdviceLoading, Kind: ErrLoading, Transient: true}
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/ollama"
 	"agent/reins/engine/internal/model/openai"
 	"agent/reins/engine/internal/model/transport"
@@ -23,6 +24,8 @@ var (
 	ErrUnreachable  = transport.ErrUnreachable
 	ErrUnauthorized = transport.ErrUnauthorized
 	ErrUnknownModel = transport.ErrUnknownModel
+	ErrWrongPath    = transport.ErrNoPage
+	ErrLoading      = transport.ErrLoading
 )
 
 type (
@@ -189,13 +192,18 @@ func (s *Server) Check(ctx context.Context, name string) error {
 		return transport.IgnorePageError(err)
 	}
 	named := func(m wire.Listed) bool {
-		return m.Name == name || s.IsOllama() && strings.EqualFold(m.Name, ollama.Untagged(name))
+		return habits.SameModel(m.Name, name) || s.IsOllama() && strings.EqualFold(m.Name, ollama.Untagged(name))
 	}
 	if slices.ContainsFunc(all, named) {
 		return nil
 	}
 	advice := "Name another with --model."
 	if s.IsOllama() {
+		if traits, err := s.ollama.Describe(ctx, name); err == nil && traits.Remote { // a cloud's model needs no download
+			return nil
+		} else if errors.Is(err, ErrUnauthorized) {
+			return err
+		}
 		advice = fmt.Sprintf("Download it with `ollama pull %s`, or name another with --model.", s.http.Excerpt(name))
 	}
 	what := fmt.Sprintf("no model %q on %s; it has %s", name, s.RedactedURL(), s.http.Excerpt(listNames(chatModels(all))))

@@ -14,6 +14,7 @@ import (
 // It is safe for concurrent use.
 type silence struct {
 	ollama *ollama.Client // nil for another server, which cannot say that it is loading
+	remote bool           // the model is in a cloud, and so is never loaded
 	delay  time.Duration  // a shorter wait is not explained, and costs no request
 
 	mu     sync.Mutex
@@ -31,7 +32,7 @@ func (s *silence) explain(ctx context.Context, r wire.Request, show func(Draft))
 	done, poll := make(chan struct{}), 2*s.delay
 	timer := time.AfterFunc(s.delay, func() {
 		defer close(done)
-		for s.ollama != nil && s.ollama.IsLoading(ctx, r.Model, poll) {
+		for s.ollama != nil && !s.remote && s.ollama.IsLoading(ctx, r.Model, poll) {
 			cached = nil
 			show(Draft{Loading: true})
 			select {

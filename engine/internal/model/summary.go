@@ -60,7 +60,7 @@ func withTurn(q Question, text string) Question {
 
 func mayThink(r wire.Request) bool {
 	hasThought := slices.ContainsFunc(r.Turns, func(t wire.Turn) bool { return t.Reasoning != "" })
-	return r.Think != "off" && (r.Think != "" || hasThought)
+	return !r.SkipsThinking() && (r.Think != "" || hasThought)
 }
 
 // readNotes takes the notes that are whole, since the limit on the reply may have cut the last.

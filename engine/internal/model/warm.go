@@ -27,11 +27,11 @@ func (m *Model) Warms(calling string) bool {
 	case !isLocal(s.wire.URL().Hostname()):
 		return false
 	case s.IsOllama():
-		return !strings.HasSuffix(m.name, "cloud")
+		return !m.traits.Remote
 	case compatible != nil && compatible.IsLlama():
 		return true
 	default: // one that is given a key may be a gateway to a hosted model
-		return calling == mode.Guided && (s.config.APIKey == "" || s.config.KeyOnDemand)
+		return calling == mode.Guided && !s.http.HasOwnKey()
 	}
 }
 

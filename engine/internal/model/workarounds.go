@@ -5,19 +5,52 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
 )
 
 // A workaround is a change to requests that a server has refused. It is known by its name, which is one of:
-// an optional field to leave out, the result of schemaWorkaround, or the name of a rewrite.
+// an optional field to leave out, noEffort, the result of schemaWorkaround or limitWorkaround, or the name of a rewrite.
 
-const noSchema = "no schema"
+const (
+	noSchema   = "no schema"
+	noEffort   = "no effort beside tools"
+	replyLimit = "a reply of at most " // and a number of tokens
+)
+
+// limitWorkaround names the workaround for a refused limit on the reply, or returns "". The server's own limit is
+// taken to be the largest number in its message that is below the one that was sent.
+func limitWorkaround(r wire.Request, f *transport.Error) string {
+	if f.Recognised || !f.Refusal.Matches(`max_?(completion_?|new_?|output_?)?tokens|(output|completion) tokens|num_predict`) {
+		return ""
+	}
+	sent, limit := r.Limited(cmp.Or(r.MaxTokens, r.Window/2)), 0
+	for _, word := range regexp.MustCompile(`\w[\w-]*(,\d{3})*`).FindAllString(f.Refusal.Message(), -1) {
+		if n, err := strconv.Atoi(strings.ReplaceAll(word, ",", "")); err == nil && n < sent {
+			limit = max(limit, n)
+		}
+	}
+	if limit < 2*shortReply { // a smaller number is a status or a lower bound
+		return ""
+	}
+	return replyLimit + strconv.Itoa(limit)
+}
+
+// namedBy returns the workarounds for a field that a refusal has named. Any other may have worked by chance.
+func namedBy(refusal *transport.Refusal, tried []string) []string {
+	return slices.DeleteFunc(slices.Clone(tried), func(name string) bool {
+		isField := !isRewrite(name) && !strings.HasPrefix(name, noSchema) && transport.Mentions(refusal.Body, strings.ToLower(name))
+		return !isField && name != noEffort && !strings.HasPrefix(name, replyLimit)
+	})
+}
 
 // schemaWorkaround names the workaround that leaves out r's schema. A server may refuse a schema only beside tools.
 func schemaWorkaround(r wire.Request) string {
@@ -32,10 +65,18 @@ func withWorkarounds(r wire.Request, names ...string) wire.Request {
 	return r
 }
 
-// applyWorkarounds drops the schema and rewrites the turns, as r.Workarounds says. The wire leaves out the optional fields.
+// applyWorkarounds changes the request as r.Workarounds says, except that the wire leaves out the optional fields.
 func applyWorkarounds(r wire.Request) wire.Request {
 	if slices.Contains(r.Workarounds, noSchema) || slices.Contains(r.Workarounds, schemaWorkaround(r)) {
 		r.Schema = nil
+	}
+	for _, name := range r.Workarounds {
+		if digits, isLimit := strings.CutPrefix(name, replyLimit); isLimit {
+			limit, _ := strconv.Atoi(digits) // limitWorkaround wrote it
+			r.ReplyLimit = r.Limited(limit)
+		} else if name == noEffort && len(r.Tools) > 0 {
+			r.Think = "none"
+		}
 	}
 	for _, rewrite := range rewrites {
 		if slices.Contains(r.Workarounds, rewrite.name) {
@@ -51,7 +92,7 @@ func workaroundsToTry(w wire.Wire, r wire.Request, err error) [][]string {
 	if !ok {
 		return nil
 	}
-	names := candidates(r, w.OptionalFields(r), f)
+	names := candidates(r, w.OptionalFields(applyWorkarounds(r)), f)
 	tries := slices.Collect(slices.Chunk(names, 1))
 	if len(names) > 1 {
 		tries = append(tries, names)
@@ -71,8 +112,11 @@ func candidates(r wire.Request, fields []string, f *transport.Error) (names []st
 	if !f.BlamesRequest() {
 		return names
 	}
+	consider(noEffort, len(r.Tools) > 0 && sent.Think != "none" && refusal.Matches(`tools.*reasoning.effort|reasoning.effort.*tools`))
+	limit := limitWorkaround(sent, f)
+	consider(limit, limit != "")
 	for _, field := range fields {
-		consider(field, transport.Mentions(refusal.Body, field) || isThinkSwitch(field) && refusal.Matches(`think`))
+		consider(field, transport.Mentions(refusal.Body, strings.ToLower(field)) || isThinkSwitch(field) && refusal.Matches(`think`))
 	}
 	for _, rewrite := range rewrites {
 		consider(rewrite.name, f.MayBeAboutFormat() && refusal.Matches(rewrite.pattern) && !reflect.DeepEqual(applyWorkarounds(withWorkarounds(r, rewrite.name)).Turns, sent.Turns))
@@ -83,7 +127,7 @@ func candidates(r wire.Request, fields []string, f *transport.Error) (names []st
 		consider(schemaWorkaround(r), sent.Schema != nil)
 		unnamed := len(names) == 0 && refusal.Matches(`extra (input|field)|(unknown|unrecogni.ed|unsupported) (field|param|request arg)`)
 		for _, field := range fields {
-			consider(field, unnamed || isThinkSwitch(field) && r.Think == "off")
+			consider(field, unnamed || isThinkSwitch(field) && r.ThinkingOff())
 		}
 	}
 	return names
@@ -128,8 +172,9 @@ var rewrites = []rewrite{
 	{"no text beside calls", `content\b.{0,30}tool.calls.{0,20}not both`, eachTurn(dropTextBesideCalls)},
 	{"no empty text", aboutEmpty, eachTurn(fillText)},
 	{"null for empty text", aboutEmpty, eachTurn(func(t *wire.Turn) { t.NullText = t.Text == "" && len(t.Calls) > 0 })},
-	{"no reasoning", `reasoning|thinking`, eachTurn(func(t *wire.Turn) { t.Reasoning, t.Details = "", nil })},
+	{"no reasoning", `reasoning|thinking|content\W+(\d+\W+)?type`, eachTurn(func(t *wire.Turn) { t.Reasoning, t.Details = "", nil })},
 	{"reasoning in every turn", `reasoning|thinking`, fillReasoning},
+	{"stand-in signatures", `thought.?signature`, eachTurn(signCall)},
 	{"call_ IDs", aboutIDs, renameCalls(func(call journal.Call, _ int) string { return "call_" + digest(call.ID, 24) })},
 	{"numbered IDs", aboutIDs, renameCalls(func(call journal.Call, n int) string { return fmt.Sprintf("functions.%s:%d", call.Name, n) })},
 	{"nine-character IDs", aboutIDs, renameCalls(nineCharacters)},
@@ -190,6 +235,14 @@ func fillText(t *wire.Turn) {
 	}
 }
 
+// signCall is for the calls that reins made, or another model. Only a turn's first call carries a signature.
+func signCall(t *wire.Turn) {
+	if len(t.Calls) > 0 && t.Calls[0].Opaque == "" {
+		t.Calls = slices.Clone(t.Calls)
+		t.Calls[0].Opaque = habits.Unsigned
+	}
+}
+
 // fillReasoning writes a space where there was none, since some servers take an empty string for missing.
 func fillReasoning(turns []wire.Turn) []wire.Turn {
 	field := ""
@@ -208,15 +261,15 @@ func renameCalls(newID func(call journal.Call, n int) string) func([]wire.Turn) 
 		return eachTurn(func(t *wire.Turn) {
 			t.Calls = slices.Clone(t.Calls)
 			for i, call := range t.Calls {
-				t.Calls[i].ID = newID(call, len(renamed))
+				t.Calls[i].ID, t.Calls[i].ServerID = newID(call, len(renamed)), ""
 				renamed[call.ID] = t.Calls[i].ID
 			}
-			t.Answers.ID = renamed[t.Answers.ID]
+			t.Answers.ID, t.Answers.ServerID = renamed[t.Answers.ID], ""
 		})(turns)
 	}
 }
 
-// nineCharacters undoes the other forms, for a server that now has another model under the same name.
+// nineCharacters gives a call reins' own ID. It undoes the other forms, for a server that now has another model under the same name.
 func nineCharacters(call journal.Call, _ int) string {
 	if len(call.ID) == 9 {
 		return call.ID

@@ -63,7 +63,7 @@ func (r *Router) largeFor(c *Choice) string {
 // Main loads the model that gets the next round.
 func (r *Router) Main(ctx context.Context) (*model.Model, error) {
 	c := r.Choice()
-	return r.servers[c.Profile].model(ctx, r.nameFor(c))
+	return r.servers[c.Profile].model(model.ShowingLoad(ctx, r.log.ShowDraft), r.nameFor(c))
 }
 
 // Escalate hands the task to the large model, and reports whether it could. That happens once at most.

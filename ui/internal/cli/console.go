@@ -102,9 +102,14 @@ func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) erro
 	model := c.Engine.Model
 	named := model.BaseURL != ""
 	model.BaseURL = cmp.Or(model.BaseURL, choices.Server)
-	model, err := setup.Run(ctx, theme, model, setup.Options{
+	options := setup.Options{
 		LastModel: choices.LastModel, LogDir: c.Engine.DataDir, Demo: func() error { return playDemo(ctx, theme, *c) },
-	})
+		Hosted: engine.HostedServices(), SaveKey: config.SaveKey,
+	}
+	if model.BaseURL == "" { // once there is a server, no other is contacted unasked
+		options.Local = engine.LocalServices()
+	}
+	model, err := setup.Run(ctx, theme, model, options)
 	c.Engine.Model = model
 	if err != nil || model.Name == "" {
 		return err

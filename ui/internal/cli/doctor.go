@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agent/reins/engine"
 	"agent/reins/ui/internal/config"
 	"agent/reins/ui/internal/doctor"
 )
@@ -76,7 +77,7 @@ func doctorSubject(cmd *cobra.Command, options taskOptions) (s doctor.Subject, e
 		return s, nil
 	}
 	s.Config, err = loadConfig(cmd, taskOptions{configFile: os.DevNull}, os.DevNull)
-	model.APIKey = "" // the config may have named another for this server
+	model.APIKey, model.SavedKeys = "", engine.SavedKeys{} // the config may have named another for this server
 	if options.profile != "" && !cmd.Flags().Changed("base-url") {
 		model.BaseURL = "" // the environment's is not the one that was asked for
 	}

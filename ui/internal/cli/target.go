@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -149,7 +150,8 @@ func resolveModel(ctx context.Context, model *engine.ModelConfig) (err error) {
 
 // chooseModel returns the model last used on the server, or its only one.
 func chooseModel(ctx context.Context, model engine.ModelConfig) (string, error) {
-	server, err := engine.Connect(ctx, model)
+	say := sync.OnceFunc(func() { fmt.Fprintln(os.Stderr, "reins: waiting for the server to load its model") })
+	server, err := engine.Connect(engine.ShowingLoad(ctx, func(engine.Draft) { say() }), model)
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@
 // Start at Load. keys.go is the table of keys that every source goes through, so a new key is added there and to
 // config.example.toml. values.go checks each kind of value, and file.go applies a TOML file, with a line number for
 // each error. trust.go decides what a workspace may set, and choices.go holds what reins remembers between runs.
+// saved_keys.go holds the API keys that the user has typed in.
 package config
 
 import (
@@ -108,6 +109,7 @@ func Load(from Sources) (Config, error) {
 	if model.BaseURL == "" {
 		model.BaseURL = serverInEnvironment()
 	}
+	model.SavedKeys = savedKeys()
 	c.resolveProfiles()
 	*model = withKey(*model)
 	c.findSkills(from.Workspace)

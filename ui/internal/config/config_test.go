@@ -194,6 +194,7 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 	want := load(t, scratch(t, user, "")).Engine
 	for _, line := range []string{
 		`model.base_url = "theirs:1"`, `model.base_url = ""`, `model.api_key_env = "HOME"`, `model.headers.X = "1"`,
+		`model.headers.X = "${HOME}"`, `model.ca_file = "~/theirs.pem"`, `model.extra_body.provider.order = ["theirs"]`,
 		`policy.approve = "edits"`, `tools.enabled = ["read_file", "shell"]`, `checks.commands = ["make"]`, `checks.outputs = ["ls"]`,
 		`guards.repeat = 0`, `guards.breaker = 1000`, `model.small = "dear"`, `model.large = "dear"`,
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
@@ -214,6 +215,21 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 		}
 		if got = load(t, from); reflect.DeepEqual(got.Engine, want) || got.Warnings != nil {
 			t.Errorf("%s had no effect once trusted: %q", line, got.Warnings)
+		}
+	}
+}
+
+func TestAnExtraBodyBelongsToItsServer(t *testing.T) {
+	c := load(t, scratch(t, "model = { extra_body = { options.top_k = 20 }, ca_file = '~/ca.pem', think = 'none' }\nprofiles.far.base_url = 'far:1'", ""))
+	if own := c.Engine.Model; string(own.ExtraBody) != `{"options":{"top_k":20}}` || !filepath.IsAbs(own.CAFile) || own.Think != "none" {
+		t.Errorf("[model] is %+v", own)
+	}
+	if far := c.Engine.Profiles["far"]; far.ExtraBody != nil || far.CAFile != "" {
+		t.Errorf("the profile is %+v", far)
+	}
+	for body, want := range map[string]string{"{ stream = false }": "sets itself", "{ options.num_ctx = 1 }": "model.context", "{ a = nan }": "JSON", "1": "must be a table"} {
+		if _, err := Load(scratch(t, "model.extra_body = "+body, "")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", body, err)
 		}
 	}
 }

@@ -87,6 +87,8 @@ func modelKeys(model *engine.ModelConfig) keys {
 		"name":                into(&model.Name, text),
 		"api_key_env":         namedKey(model),
 		"headers":             into(&model.Headers, headers),
+		"ca_file":             into(&model.CAFile, orUnset(wholePath)),
+		"extra_body":          into(&model.ExtraBody, extraBody),
 		"context":             into(&model.Context, integer(0, maxNumber)),
 		"tool_calls":          into(&model.ToolCalls, oneOf("auto", "native", "prompt", "guided")),
 		"temperature":         into(&model.Temperature, temperature),

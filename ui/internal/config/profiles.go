@@ -31,7 +31,7 @@ func (c *Config) resolveProfiles() {
 		model := c.Engine.Model
 		if _, elsewhere := values["base_url"]; elsewhere {
 			model.APIKeyEnv, model.Headers, model.Provider, model.Name, model.Context = "", nil, "auto", "", 0
-			model.HeadersOnDemand = false
+			model.HeadersOnDemand, model.ExtraBody, model.CAFile = false, nil, ""
 		}
 		setters := modelKeys(&model)
 		for name, value := range values {

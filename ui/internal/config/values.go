@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -123,7 +124,7 @@ func thinking(value any) (string, error) {
 	case false:
 		return "off", nil
 	}
-	level, err := oneOf("minimal", "low", "medium", "high", "xhigh", "max")(value)
+	level, err := oneOf("none", "minimal", "low", "medium", "high", "xhigh", "max")(value)
 	if err != nil {
 		return "", fmt.Errorf("%w, or true or false", err)
 	}
@@ -175,6 +176,36 @@ func headers(value any) (map[string]string, error) {
 		return nil, err
 	}
 	return canonical, nil
+}
+
+// extraBody refuses the fields that reins must set itself, since it reads the reply by them.
+func extraBody(value any) (json.RawMessage, error) {
+	table, err := tableOf(value, `{ top_k = 20 }`, func(name string, value any) (any, error) {
+		options, _ := value.(map[string]any)
+		switch {
+		case slices.Contains([]string{"model", "messages", "stream", "tools", "n", "format", "response_format"}, strings.ToLower(name)):
+			return nil, errors.New("which reins sets itself; remove it")
+		case name == "options" && options["num_ctx"] != nil:
+			return nil, errors.New("whose num_ctx reins sets itself; use model.context")
+		}
+		return value, nil
+	})
+	if len(table) == 0 {
+		return nil, err
+	}
+	encoded, err := json.Marshal(table)
+	if err != nil {
+		return nil, errors.New("must hold only what JSON can, which nan and inf are not")
+	}
+	return encoded, nil
+}
+
+func wholePath(value any) (string, error) {
+	path, err := text(value)
+	if err != nil {
+		return "", err
+	}
+	return folder(path)
 }
 
 func toolNames(value any) ([]string, error) {

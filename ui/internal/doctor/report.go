@@ -184,10 +184,10 @@ func (r *Report) follow(draft engine.Draft) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch r.busy.phase = ""; {
-	case draft.Retry != "":
-		r.busy.phase = ": trying again, as " + draft.Retry
 	case draft.Loading:
 		r.busy.phase = ": loading the model"
+	case draft.Retry != "":
+		r.busy.phase = ": trying again, as " + draft.Retry
 	case draft.Reading > 0:
 		r.busy.phase = ": reading " + label.Plural(draft.Reading, "token")
 	case draft.Text != "" || draft.Calling != "":

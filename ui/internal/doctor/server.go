@@ -12,7 +12,10 @@ import (
 	"agent/reins/ui/internal/label"
 )
 
-const checkModelSettings = "Check the flags, and the [model] settings in the config."
+const (
+	checkModelSettings = "Check the flags, and the [model] settings in the config."
+	answeredAnyway     = ". It answered all the same, perhaps with another model"
+)
 
 func (d *checker) checkServer(ctx context.Context) {
 	if d.Broken != nil && d.Engine.Model.BaseURL == "" {
@@ -20,7 +23,13 @@ func (d *checker) checkServer(ctx context.Context) {
 		return
 	}
 	d.out.doing("looking for the server")
+	ctx = engine.ShowingLoad(ctx, d.out.follow)
 	server, err := engine.Locate(ctx, d.Engine.Model)
+	if errors.Is(err, engine.ErrWrongPath) {
+		if chats := d.serverThatChats(ctx); chats != nil {
+			server, err = chats, nil
+		}
+	}
 	if err != nil {
 		d.serverFailed("server", err)
 		return
@@ -31,6 +40,24 @@ func (d *checker) checkServer(ctx context.Context) {
 		kind = "Ollama"
 	}
 	d.out.pass("server", kind+" at "+server.RedactedURL())
+}
+
+// serverThatChats returns the server if the named model answers on it. One may have no page for any other request.
+func (d *checker) serverThatChats(ctx context.Context) *engine.Server {
+	settings := d.Engine.Model
+	if settings.Name == "" {
+		return nil
+	}
+	server, err := engine.Connect(ctx, settings)
+	if err != nil || d.tryModel(ctx, server, settings.Name) != nil {
+		return nil
+	}
+	return server
+}
+
+func (d *checker) tryModel(ctx context.Context, server *engine.Server, name string) error {
+	_, err := server.Examine(ctx, name, d.stored, d.out.follow)
+	return err
 }
 
 func (d *checker) serverFailed(check string, err error) {
@@ -65,7 +92,7 @@ func (d *checker) checkModel(ctx context.Context) {
 	d.out.pass("model", fmt.Sprintf("%s answered in %s", settings.Name, seconds(time.Since(began))))
 	if err := d.server.Check(ctx, settings.Name); errors.Is(err, engine.ErrUnknownModel) {
 		what, _ := splitAdvice(err, "")
-		d.out.warn("model", what+". It answered all the same, perhaps with another model", "Name one from its list with --model or model.name.")
+		d.out.warn("model", what+answeredAnyway, "Name one from its list with --model or model.name.")
 	}
 	d.checkOtherModels(ctx)
 	d.checkWindow()
@@ -82,11 +109,27 @@ func (d *checker) checkOtherModels(ctx context.Context) {
 	others := [][2]string{{"model.small", d.Engine.Small}, {"model.large", d.Engine.Large}, {"model.embed", d.Engine.Memory.Embed}}
 	for _, other := range others {
 		if key, name := other[0], other[1]; name != "" {
-			if err := d.server.Check(ctx, name); err != nil {
-				what, _ := splitAdvice(err, "")
-				d.out.fail("model", key+": "+what, fmt.Sprintf("Put that model on the server, or change %s.", key))
-			}
+			d.checkOtherModel(ctx, key, name)
 		}
+	}
+}
+
+// checkOtherModel tries a model that the server does not list, since a list may leave out aliases and deployments.
+func (d *checker) checkOtherModel(ctx context.Context, key, name string) {
+	err := d.server.Check(ctx, name)
+	if err == nil {
+		return
+	}
+	what, _ := splitAdvice(err, "")
+	if key == "model.embed" {
+		err = d.server.CheckEmbeds(ctx, name)
+	} else {
+		err = d.tryModel(ctx, d.server, name)
+	}
+	if err != nil {
+		d.out.fail("model", key+": "+what, fmt.Sprintf("Put that model on the server, or change %s.", key))
+	} else {
+		d.out.warn("model", key+": "+what+answeredAnyway, fmt.Sprintf("Name one from its list in %s.", key))
 	}
 }
 

@@ -118,7 +118,7 @@ func (r Run) settings() engine.Config {
 // key hashes everything that could change a result.
 func (r Run) key(config engine.Config) (string, error) {
 	hash := sha256.New()
-	config.Model.APIKey, config.Model.Debug, config.Profiles = "", "", nil
+	config.Model.APIKey, config.Model.SavedKeys, config.Model.Debug, config.Profiles = "", engine.SavedKeys{}, "", nil
 	if err := json.NewEncoder(hash).Encode(config); err != nil {
 		return "", fmt.Errorf("cannot tell these settings from others: %w", err)
 	}

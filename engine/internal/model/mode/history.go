@@ -81,7 +81,7 @@ func replyTurns(reply journal.Reply, results map[string]journal.Result, encode r
 
 // assistantTurn is a reply's own turn, with the given text.
 func assistantTurn(reply journal.Reply, text string) wire.Turn {
-	return wire.Turn{Role: wire.RoleAssistant, Text: text, Reasoning: reply.Reasoning, ReasoningField: reply.ReasoningField}
+	return wire.Turn{Role: wire.RoleAssistant, Text: text, Reasoning: reply.Reasoning, ReasoningField: reply.ReasoningField, Opaque: reply.Opaque}
 }
 
 // Fixed turns that keep user and assistant alternating, as strict templates demand.

@@ -38,7 +38,7 @@ func (c *Client) Chat(ctx context.Context, r wire.Request, out *wire.Stream) err
 		return err
 	}
 	var lines rawLines
-	err = api.NewClient(c.root, c.http.StreamClient(io.MultiWriter(&lines, out.Watchdog))).Chat(ctx, body, func(chunk api.ChatResponse) error {
+	err = api.NewClient(c.root, c.http.ChatClient(io.MultiWriter(&lines, out.Watchdog))).Chat(ctx, body, func(chunk api.ChatResponse) error {
 		return takeChunk(chunk, lines.next(), out)
 	})
 	if out.Finished {
@@ -109,7 +109,7 @@ func (c *Client) body(r wire.Request) (*api.ChatRequest, error) {
 	body := &api.ChatRequest{
 		Model: r.Model, Stream: new(true), Format: r.Schema, Truncate: new(false), Shift: new(false),
 		KeepAlive: &api.Duration{Duration: c.keepAlive},
-		Options:   map[string]any{"num_ctx": r.ServerWindow, "num_predict": cmp.Or(r.MaxTokens, r.Window/2)},
+		Options:   map[string]any{"num_ctx": r.ServerWindow, "num_predict": r.Limited(cmp.Or(r.MaxTokens, r.Window/2))},
 	}
 	if r.Schema != nil { // Ollama's default penalty makes a small model misspell the text that it copies into an edit
 		body.Options["repeat_penalty"] = 1
@@ -122,7 +122,9 @@ func (c *Client) body(r wire.Request) (*api.ChatRequest, error) {
 	}
 	switch {
 	case r.Think == "" || !r.Sends("think"):
-	case r.Think == "on" || r.Think == "off":
+	case r.ThinkingOff() && r.LeastThink != "": // it would ignore false, and think at its usual level
+		body.Think = &api.ThinkValue{Value: r.LeastThink}
+	case r.Think == "on" || r.ThinkingOff():
 		body.Think = &api.ThinkValue{Value: r.Think == "on"}
 	default:
 		body.Think = &api.ThinkValue{Value: r.Think}
@@ -135,13 +137,13 @@ func (c *Client) body(r wire.Request) (*api.ChatRequest, error) {
 		body.Tools = append(body.Tools, api.Tool{Type: "function", Function: function})
 	}
 	for _, t := range r.Turns {
-		message := api.Message{Role: t.Role, Content: t.Text, Thinking: t.Reasoning, ToolName: t.Answers.Name, ToolCallID: t.Answers.ID}
+		message := api.Message{Role: t.Role, Content: t.Text, Thinking: t.Reasoning, ToolName: t.Answers.Name, ToolCallID: t.Answers.SentID()}
 		for _, image := range t.Images {
 			message.Images = append(message.Images, image.Data)
 		}
 		for i, call := range t.Calls {
 			function := api.ToolCallFunction{Index: i, Name: call.Name, Arguments: orderedArguments(call.Arguments)}
-			message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: function})
+			message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.SentID(), Function: function})
 		}
 		body.Messages = append(body.Messages, message)
 	}

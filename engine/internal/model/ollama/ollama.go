@@ -21,6 +21,7 @@ import (
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
 )
@@ -111,12 +112,16 @@ func (c *Client) Describe(ctx context.Context, name string) (wire.Traits, error)
 	if slices.Contains(page.Capabilities, model.CapabilityEmbedding) && lacks(page.Capabilities, model.CapabilityCompletion) {
 		return wire.Traits{}, &transport.Error{What: fmt.Sprintf("%q on %s makes embeddings and cannot chat", name, transport.Display(c.root)), Advice: "Name another with --model."}
 	}
-	t := wire.Traits{Window: cmp.Or(c.window, maxAutoWindow)}
-	// Ollama silently cuts a larger window to the trained one.
+	t := wire.Traits{Remote: page.RemoteHost != "" || habits.IsCloudName(name), LeastThink: leastThinking(page)}
 	if trained, _ := page.ModelInfo[fmt.Sprint(page.ModelInfo["general.architecture"], ".context_length")].(float64); trained >= 1 {
 		t.Trained = int(min(trained, math.MaxInt32))
-		t.Window = min(t.Window, t.Trained)
 	}
+	auto := maxAutoWindow
+	if t.Remote { // it takes none of the server's memory
+		auto = cmp.Or(t.Trained, auto)
+	}
+	t.Window = cmp.Or(c.window, modelfileWindow(page.Parameters), auto)
+	t.Window = min(t.Window, cmp.Or(t.Trained, t.Window)) // Ollama would silently cut a larger one
 	if lacks(page.Capabilities, model.CapabilityTools) {
 		t.NoTools = transport.AdviceNoTools
 	}
@@ -130,9 +135,34 @@ func parameterCount(page *api.ShowResponse) int64 {
 	if exact, _ := page.ModelInfo["general.parameter_count"].(float64); exact >= 1 {
 		return int64(exact)
 	}
-	size := strings.NewReplacer("K", "e3", "M", "e6", "B", "e9", "T", "e12", " ", "").Replace(strings.ToUpper(page.Details.ParameterSize))
-	rounded, _ := strconv.ParseFloat(size, 64) // a size such as "8x7B" counts as unknown
-	return int64(rounded)
+	return wire.ParseParameters(page.Details.ParameterSize)
+}
+
+// modelfileWindow returns the num_ctx among a model's parameters, or 0.
+func modelfileWindow(parameters string) int {
+	for line := range strings.Lines(parameters) {
+		if words := strings.Fields(line); len(words) == 2 && words[0] == "num_ctx" {
+			window, _ := strconv.ParseFloat(words[1], 64) // Ollama prints a million as 1e+06
+			return int(max(0, min(window, math.MaxInt32)))
+		}
+	}
+	return 0
+}
+
+// leastThinking returns the lowest level of a model that takes only levels, or "".
+func leastThinking(page *api.ShowResponse) string {
+	if page.Thinking == nil {
+		return habits.LeastThinking[page.Details.Family]
+	}
+	if page.Thinking.Supports(false) {
+		return ""
+	}
+	for _, level := range []string{"none", "minimal", "low", "medium", "high"} {
+		if page.Thinking.Supports(level) {
+			return level
+		}
+	}
+	return ""
 }
 
 // printsToolsBare reports whether a template prints a tool as a Go struct, in place of its schema.
@@ -149,7 +179,7 @@ func (c *Client) IsLoading(ctx context.Context, name string, timeout time.Durati
 	if err != nil {
 		return limited.Err() != nil && ctx.Err() == nil
 	}
-	return loaded == nil && !strings.HasSuffix(name, "cloud") // a model of Ollama's cloud is never listed
+	return loaded == nil
 }
 
 // LoadedAs returns a loaded model's window and the share of it that is in video memory, or zeros if Ollama does not say.

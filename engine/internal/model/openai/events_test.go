@@ -72,7 +72,7 @@ func FuzzOpenAIStream(f *testing.F) {
 		_, watchdog := transport.Watch(t.Context(), transport.Timeouts{FirstToken: time.Hour, Idle: time.Hour, Closing: time.Hour})
 		defer watchdog.Close()
 		out := &wire.Stream{Show: func(wire.Draft) {}, Progress: func(wire.Draft) {}, Watchdog: watchdog}
-		_ = readReply(strings.NewReader(body), out)
+		_ = readEvents(strings.NewReader(body), func(event []byte) error { return takeEvent(event, out) })
 		reply := out.Reply(wire.Request{})
 		if _, err := json.Marshal(reply); err != nil {
 			t.Error(err)

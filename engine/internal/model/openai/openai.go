@@ -1,7 +1,7 @@
 // Package openai speaks the OpenAI chat API, as its many servers do: llama-server, vLLM, LM Studio, OpenRouter and others.
 //
-// This file finds the API and asks about its models. request.go writes a chat request, events.go splits the
-// response into events, and reply.go reads those.
+// This file finds the API and lists its models, and describe.go asks about one. request.go writes a chat request,
+// events.go splits the response into events, and reply.go reads those.
 package openai
 
 import (
@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
@@ -28,6 +29,7 @@ type Client struct {
 	base    *url.URL
 	root    *url.URL // where llama-server has its own pages
 	dialled *url.URL // the address that leads Find back to base
+	listed  bool     // base has a list of models
 	isLlama atomic.Bool
 }
 
@@ -43,7 +45,8 @@ func Find(ctx context.Context, http *transport.Client, address transport.Address
 		c = at(base)
 		list, err := c.list(ctx)
 		if err == nil || errors.Is(err, transport.ErrUnreachable) {
-			return c, len(list) > 0 && slices.Contains([]string{"llamacpp", "koboldcpp", "vllm"}, string(list[0].OwnedBy)), err
+			c.listed = err == nil
+			return c, len(list) > 0 && habits.ImitatesOllama(string(list[0].OwnedBy)), err
 		}
 		failure = cmp.Or(transport.IgnorePageError(failure), err)
 	}
@@ -84,11 +87,14 @@ func (c *Client) CheckChat(ctx context.Context) error {
 type listEntry struct {
 	ID            string
 	Type          rawjson.Text
-	OwnedBy       rawjson.Text  `json:"owned_by"`
-	MaxModelLen   rawjson.Count `json:"max_model_len"`  // vLLM
-	ContextLength rawjson.Count `json:"context_length"` // OpenRouter
-	ContextWindow rawjson.Count `json:"context_window"` // Groq
-	Meta          struct {      // llama-server
+	OwnedBy       rawjson.Text                 `json:"owned_by"`
+	MaxModelLen   rawjson.Count                `json:"max_model_len"`      // vLLM
+	ContextLength rawjson.Count                `json:"context_length"`     // OpenRouter
+	ContextWindow rawjson.Count                `json:"context_window"`     // Groq
+	MaxContext    rawjson.Count                `json:"max_context_length"` // Mistral
+	MaxInput      rawjson.Count                `json:"max_input_tokens"`   // LiteLLM
+	Status        struct{ Value rawjson.Text } // llama-server as a router
+	Meta          struct {                     // llama-server
 		Window     rawjson.Count `json:"n_ctx"`
 		Trained    rawjson.Count `json:"n_ctx_train"`
 		Parameters rawjson.Count `json:"n_params"`
@@ -139,69 +145,4 @@ func parameterSize(n rawjson.Count) string {
 	default:
 		return fmt.Sprintf("%.1fB", float64(n)/1e9)
 	}
-}
-
-// llamaProps is llama-server's /props.
-type llamaProps struct {
-	Settings struct {
-		Window rawjson.Count `json:"n_ctx"` // of one slot, which is all that a request gets
-	} `json:"default_generation_settings"`
-	Template struct {
-		SupportsTools *bool `json:"supports_tools"`
-	} `json:"chat_template_caps"`
-	Modalities struct{ Vision *bool }
-}
-
-// Describe implements wire.Wire. It accepts a name that is not listed, since a server with one model answers to any.
-func (c *Client) Describe(ctx context.Context, name string) (wire.Traits, error) {
-	list, err := c.list(ctx)
-	if err := transport.IgnorePageError(err); err != nil {
-		return wire.Traits{}, err
-	}
-	var m listEntry
-	for _, candidate := range list {
-		if candidate.ID == name || len(list) == 1 {
-			m = candidate
-		}
-	}
-	if err == nil && m.OwnedBy != "llamacpp" { // which lists its models to anyone, but wants the key for /props
-		ctx = transport.Optional(ctx)
-	}
-	props, _ := transport.Get[llamaProps](ctx, c.http, c.root.JoinPath("props")) // most servers have none
-	c.isLlama.Store(props.Settings.Window > 0)
-	served := cmp.Or(props.Settings.Window, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow)
-	if served == 0 && c.window == 0 {
-		served = c.loadedWindow(ctx, name)
-	}
-	t := wire.Traits{Window: cmp.Or(c.window, int(served)), Served: int(served), Trained: int(m.Meta.Trained), Parameters: int64(m.Meta.Parameters)}
-	sees, inputs := props.Modalities.Vision, m.Architecture.Inputs
-	t.NoImages = sees != nil && !*sees || len(inputs) > 0 && !slices.Contains(inputs, "image")
-	if supported := props.Template.SupportsTools; supported != nil && !*supported {
-		t.NoTools = "Its chat template has no place for them, so llama-server would drop them without a word. " +
-			"Give it a template with tools (--jinja --chat-template-file), " + transport.AdviceOrPromptMode
-	}
-	return t, ctx.Err()
-}
-
-// loadedWindow asks LM Studio for a loaded model's window: its /models gives only the largest possible. Other servers give 0.
-func (c *Client) loadedWindow(ctx context.Context, name string) rawjson.Count {
-	type instance struct {
-		ID     string
-		Config struct {
-			Window rawjson.Count `json:"context_length"`
-		}
-	}
-	type entry struct {
-		Key    string
-		Loaded []instance `json:"loaded_instances"`
-	}
-	page, _ := transport.Get[struct{ Models []entry }](ctx, c.http, c.root.JoinPath("api/v1/models"))
-	for _, m := range page.Models {
-		for _, loaded := range m.Loaded {
-			if m.Key == name || loaded.ID == name {
-				return loaded.Config.Window
-			}
-		}
-	}
-	return 0
 }

@@ -6,8 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"slices"
+	"net/http"
 	"strings"
 	"time"
 
@@ -24,12 +23,12 @@ func (c *Client) Chat(ctx context.Context, r wire.Request, out *wire.Stream) err
 	if err != nil {
 		return err
 	}
-	response, err := transport.Post(ctx, c.http.StreamClient(out.Watchdog), at, body)
+	response, err := transport.Post(ctx, c.http.ChatClient(out.Watchdog), at, body)
 	if err != nil {
-		return c.http.Explain(at, transport.StallOr(ctx, err))
+		return c.blameModel(c.http.Explain(at, transport.StallOr(ctx, err)))
 	}
 	defer response.Body.Close()
-	err = readReply(response.Body, out)
+	err = readEvents(response.Body, func(event []byte) error { return takeEvent(event, out) })
 	// Once the model has finished, a broken connection loses only the token counts.
 	if out.Finished && !transport.Is[*transport.Refusal](err) && !errors.Is(err, transport.ErrTooLarge) && !errors.Is(err, transport.ErrBabbled) {
 		return nil
@@ -37,24 +36,20 @@ func (c *Client) Chat(ctx context.Context, r wire.Request, out *wire.Stream) err
 	return c.http.Explain(at, transport.StallOr(ctx, cmp.Or(err, transport.ErrCutShort)))
 }
 
-func readReply(body io.Reader, out *wire.Stream) error {
-	reader := replyReader{out: out}
-	err := readEvents(body, reader.take)
-	out.Details = joinDetails(reader.details)
+// blameModel changes the advice for a 404 in the API's own form, from a server that lists its models at the same base.
+func (c *Client) blameModel(err error) error {
+	f, refused := transport.AsRefusal(err)
+	if refused && c.listed && errors.Is(f, transport.ErrNoPage) && f.Refusal.Status == http.StatusNotFound && transport.Mentions(f.Refusal.Body, `"message"`) {
+		f.Kind, f.Advice = nil, "The server lists its models here, but does not chat with this one. Name another with --model."
+	}
 	return err
-}
-
-// replyReader adds the events of one response to a stream.
-type replyReader struct {
-	out     *wire.Stream
-	details []detail
 }
 
 // errDone stops the reading of a stream that has said [DONE], since its server may hold it open.
 var errDone = errors.New("done")
 
-func (r *replyReader) take(event []byte) error {
-	out := r.out
+// takeEvent adds one event of a response to a stream.
+func takeEvent(event []byte, out *wire.Stream) error {
 	if string(event) == doneEvent {
 		out.Finished = true
 		return errDone
@@ -70,67 +65,60 @@ func (r *replyReader) take(event []byte) error {
 		return transport.RefusalIn(event)
 	}
 	chunk.addUsage(&out.Usage)
-	if p := chunk.Progress; p.Total > p.Cache && out.Empty() {
+	first := out.Empty()
+	if p := chunk.Progress; p.Total > p.Cache && first {
 		out.Progress(wire.Draft{Reading: int(p.Total - p.Cache), Read: int(max(0, min(p.Processed, p.Total)-p.Cache))})
 	}
-	if len(chunk.Choices) == 0 {
-		return nil
-	}
-	choice := chunk.Choices[0]
-	if rawjson.Present(choice.Error) {
-		return transport.RefusalIn(choice.Error)
-	}
-	if rawjson.Present(choice.Logprobs) {
-		var logprobs struct{ Content json.RawMessage }
-		_ = json.Unmarshal(choice.Logprobs, &logprobs) // another shape gives no tokens
-		out.AddTokens(logprobs.Content)
-	}
-	// A message is the whole reply, which may follow the same in deltas.
-	whole := choice.Delta == nil && choice.Message != nil && out.Empty()
-	if whole {
-		choice.Delta = choice.Message
-		for i := range choice.Delta.Calls {
-			choice.Delta.Calls[i].Index = &i
-		}
-	}
-	if choice.Delta != nil {
-		if err := r.add(choice.Delta); err != nil {
+	// reins asks for one choice, so several are parts of one reply: a gateway may send text and a call apart.
+	for _, choice := range chunk.Choices {
+		if err := choice.addTo(out, first); err != nil {
 			return err
 		}
-	}
-	if whole || choice.FinishReason != "" {
-		out.Finish(string(choice.FinishReason))
 	}
 	return nil
 }
 
-func (r *replyReader) add(d *messageDelta) error {
-	delta := wire.Delta{Text: string(d.Content + d.Refusal), Reasoning: string(d.Reasoning), ReasoningField: reasoningPlain, Calls: d.Calls}
-	if d.ReasoningContent != "" { // a server that sends both sends the same text
-		delta.Reasoning, delta.ReasoningField = string(d.ReasoningContent), reasoningContent
+type choice struct {
+	Delta, Message  *messageDelta
+	FinishReason    rawjson.Text `json:"finish_reason"`
+	Error, Logprobs json.RawMessage
+}
+
+// addTo takes whether the choice's event is the first to bring any of the reply.
+func (c choice) addTo(out *wire.Stream, first bool) error {
+	if rawjson.Present(c.Error) {
+		return transport.RefusalIn(c.Error)
 	}
-	var pieces []detail
-	if json.Unmarshal(d.Details, &pieces) == nil { // most replies have none
-		for _, piece := range slices.DeleteFunc(pieces, func(piece detail) bool { return len(piece) == 0 }) {
-			r.details = append(r.details, piece)
-			for _, value := range piece {
-				delta.DetailsSize += len(value)
-			}
+	if rawjson.Present(c.Logprobs) {
+		var logprobs struct{ Content json.RawMessage }
+		_ = json.Unmarshal(c.Logprobs, &logprobs) // another shape gives no tokens
+		out.AddTokens(logprobs.Content)
+	}
+	// A message is the whole reply, which may follow the same in deltas.
+	whole := c.Delta == nil && c.Message != nil && first
+	if whole {
+		c.Delta = c.Message
+		for i := range c.Delta.Calls {
+			c.Delta.Calls[i].Index = new(out.CallCount() + i)
 		}
 	}
-	return r.out.Add(delta)
+	if c.Delta != nil {
+		if err := out.Add(c.Delta.forStream()); err != nil {
+			return err
+		}
+	}
+	if whole || c.FinishReason != "" {
+		out.Finish(string(c.FinishReason))
+	}
+	return nil
 }
 
 // chatChunk is an event of a stream, or a whole reply.
 type chatChunk struct {
 	Object  rawjson.Text
 	Error   json.RawMessage
-	Choices []struct {
-		Delta, Message  *messageDelta
-		FinishReason    rawjson.Text `json:"finish_reason"`
-		Error, Logprobs json.RawMessage
-	}
-	Usage struct {
+	Choices []choice
+	Usage   struct {
 		Prompt     rawjson.Count `json:"prompt_tokens"`
 		Completion rawjson.Count `json:"completion_tokens"`
 		Details    struct {
@@ -162,19 +150,62 @@ type messageDelta struct {
 	ReasoningContent content          `json:"reasoning_content"`
 	Details          json.RawMessage  `json:"reasoning_details"`
 	Calls            []wire.CallDelta `json:"tool_calls"`
+	opaque           wire.Opaque
 }
 
-// content is text that comes as a string, or as a list of parts.
-type content string
+// UnmarshalJSON sets aside the fields that it does not know. The standard ones that only a reply may have are dropped.
+func (d *messageDelta) UnmarshalJSON(data []byte) error {
+	type known messageDelta
+	d.opaque = wire.OpaqueIn(data, "role", "content", "refusal", reasoningPlain, reasoningContent, "reasoning_details", "tool_calls",
+		"index", "name", "tool_call_id", "function_call", "annotations", "audio", "images")
+	return json.Unmarshal(data, (*known)(d))
+}
+
+func (d *messageDelta) forStream() wire.Delta {
+	delta := wire.Delta{Text: d.Content.text + d.Refusal.text, Calls: d.Calls, Opaque: d.opaque}
+	switch { // a server that sends several sends the same text
+	case d.ReasoningContent.text != "":
+		delta.Reasoning, delta.ReasoningField = d.ReasoningContent.text, reasoningContent
+	case d.Reasoning.text != "":
+		delta.Reasoning, delta.ReasoningField = d.Reasoning.text, reasoningPlain
+	default:
+		delta.Reasoning, delta.ReasoningField = d.Content.thinking, reasoningParts
+	}
+	if len(d.Details) > 0 && json.Unmarshal(d.Details, &delta.Details) != nil {
+		delta.Details = nil
+	}
+	return delta
+}
+
+// content comes as a string, or as a list of parts of which some may be thinking.
+type content struct{ text, thinking string }
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	var parts []struct{ Text string }
-	if json.Unmarshal(data, (*string)(c)) != nil && json.Unmarshal(data, &parts) == nil {
-		var text strings.Builder
-		for _, part := range parts {
-			text.WriteString(part.Text)
-		}
-		*c = content(text.String())
+	var parts []struct {
+		Text     string
+		Thinking json.RawMessage
 	}
+	if json.Unmarshal(data, &c.text) == nil || json.Unmarshal(data, &parts) != nil {
+		return nil
+	}
+	var text, thinking strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+		thinking.WriteString(thinkingIn(part.Thinking))
+	}
+	c.text, c.thinking = text.String(), thinking.String()
 	return nil
+}
+
+// thinkingIn reads a part's thinking, which is a string or a list of text parts.
+func thinkingIn(data json.RawMessage) (text string) {
+	var parts []struct{ Text string }
+	if json.Unmarshal(data, &text) == nil || json.Unmarshal(data, &parts) != nil {
+		return text
+	}
+	var joined strings.Builder
+	for _, part := range parts {
+		joined.WriteString(part.Text)
+	}
+	return joined.String()
 }

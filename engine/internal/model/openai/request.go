@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/wire"
 )
 
@@ -13,6 +14,7 @@ import (
 const (
 	reasoningContent = "reasoning_content"
 	reasoningPlain   = "reasoning"
+	reasoningParts   = "content" // as a part of it
 )
 
 // object is a JSON object whose fields vary by server. Its keys are encoded sorted, so equal requests give equal bytes.
@@ -20,16 +22,35 @@ type object = map[string]any
 
 // OptionalFields implements wire.Wire.
 func (c *Client) OptionalFields(r wire.Request) []string {
-	return slices.Sorted(maps.Keys(c.settings(r)))
+	const mostOpaque = 16 // each may cost a request after a refusal
+	opaque := object{}
+	for _, t := range r.Turns {
+		addOpaque(opaque, t.Opaque, r)
+		for _, call := range t.Calls {
+			addOpaque(opaque, call.Opaque, r)
+		}
+	}
+	names := slices.Sorted(maps.Keys(opaque))
+	return append(slices.Sorted(maps.Keys(c.settings(r))), names[:min(len(names), mostOpaque)]...)
+}
+
+// addOpaque adds the fields that came with a message or a call, without those that the server has refused.
+func addOpaque(to object, opaque string, r wire.Request) {
+	fields, _ := rawjson.ParseObject(opaque) // most have none
+	for _, field := range fields {
+		if r.Sends(field.Name) {
+			to[field.Name] = json.RawMessage(field.Value)
+		}
+	}
 }
 
 // settings returns the optional fields of a request, without those that the server has refused.
 func (c *Client) settings(r wire.Request) object {
 	fields := object{"stream_options": object{"include_usage": true}}
 	if r.MaxTokens > 0 && r.Sends("max_tokens") {
-		fields["max_tokens"] = r.MaxTokens
+		fields["max_tokens"] = r.Limited(r.MaxTokens)
 	} else if r.MaxTokens > 0 {
-		fields["max_completion_tokens"] = r.MaxTokens
+		fields["max_completion_tokens"] = r.Limited(r.MaxTokens)
 	}
 	if r.NoCalls && len(r.Tools) > 0 {
 		fields["tool_choice"] = "none"
@@ -63,7 +84,7 @@ func (c *Client) body(r wire.Request) ([]byte, error) {
 	}
 	var messages, tools []object
 	for _, t := range r.Turns {
-		messages = append(messages, encodeTurn(t))
+		messages = append(messages, encodeTurn(t, r))
 	}
 	body["messages"] = messages
 	for _, tool := range r.Tools {
@@ -82,13 +103,14 @@ type function struct {
 	Parameters  json.RawMessage `json:"parameters"`
 }
 
-func encodeTurn(t wire.Turn) object {
+func encodeTurn(t wire.Turn, r wire.Request) object {
 	message := object{"role": t.Role, "content": t.Text}
+	addOpaque(message, t.Opaque, r)
 	if len(t.Images) > 0 {
 		message["content"] = encodeParts(t)
 	}
 	if t.Role == wire.RoleTool {
-		message["tool_call_id"] = t.Answers.ID
+		message["tool_call_id"] = t.Answers.SentID()
 	}
 	if t.Named {
 		message["name"] = t.Answers.Name
@@ -96,7 +118,9 @@ func encodeTurn(t wire.Turn) object {
 	if t.NullText {
 		message["content"] = nil
 	}
-	if t.Reasoning != "" {
+	if t.Reasoning != "" && t.ReasoningField == reasoningParts {
+		message["content"] = encodeThinking(t)
+	} else if t.Reasoning != "" {
 		message[reasoningName(t)] = t.Reasoning
 	}
 	if t.Details != nil {
@@ -104,7 +128,9 @@ func encodeTurn(t wire.Turn) object {
 	}
 	var calls []object
 	for _, call := range t.Calls {
-		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}})
+		encoded := object{"id": call.SentID(), "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}}
+		addOpaque(encoded, call.Opaque, r)
+		calls = append(calls, encoded)
 	}
 	if calls != nil {
 		message["tool_calls"] = calls
@@ -118,6 +144,15 @@ func reasoningName(t wire.Turn) string {
 		return reasoningPlain
 	}
 	return reasoningContent
+}
+
+// encodeThinking is the content of a turn whose reasoning came as a part of it.
+func encodeThinking(t wire.Turn) []object {
+	parts := []object{{"type": "thinking", "thinking": []object{{"type": "text", "text": t.Reasoning}}}}
+	if t.Text != "" {
+		parts = append(parts, object{"type": "text", "text": t.Text})
+	}
+	return parts
 }
 
 // encodeParts is the content of a turn that has images.

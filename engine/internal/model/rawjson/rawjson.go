@@ -100,3 +100,20 @@ func (o Object) String() string {
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"
 }
+
+// Merge lays over on base. Where both are objects it does so member by member, and keeps base's order.
+func Merge(base, over string) string {
+	merged, baseIsObject := ParseObject(base)
+	added, overIsObject := ParseObject(over)
+	if !baseIsObject || !overIsObject {
+		return over
+	}
+	for _, member := range added {
+		if i := slices.IndexFunc(merged, func(m Member) bool { return m.Name == member.Name }); i >= 0 {
+			merged[i].Value = Merge(merged[i].Value, member.Value)
+		} else {
+			merged = append(merged, member)
+		}
+	}
+	return merged.String()
+}

@@ -125,6 +125,11 @@ func (a Address) OpenAIBases() []*url.URL {
 // IsChatAtTop reports whether the user typed /chat/completions directly after the host.
 func (a Address) IsChatAtTop() bool { return a.exact && a.base.Path == "" }
 
+// Origin is the address's scheme, host and port.
+func (a Address) Origin() string { return origin(&a.base) }
+
+func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
+
 // Display returns an address without the parts that may hold a secret.
 func Display(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()

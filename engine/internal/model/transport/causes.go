@@ -1,14 +1,18 @@
 package transport
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
 // cause is a known meaning of a server's error message.
 type cause struct {
 	pattern   string // a regular expression for its words, in either case
+	status    int    // if set, the only one with which those words mean this
 	advice    string
 	flag      string // what the server must be started with
 	kind      error
@@ -29,6 +33,17 @@ var causes = []cause{
 		advice: AdviceCheckLog, kind: ErrGarbled,
 	},
 	{pattern: `insufficient[_ ](quota|credits|balance)|credit balance is too low`, advice: adviceCredit},
+	{pattern: `api.?key\W.{0,20}\b(not valid|invalid|expired)|\b(invalid|incorrect|missing|valid)[ _]api.?key\b|api_key_invalid|missing authorization header`, kind: ErrUnauthorized},
+	{pattern: `content.?filter|content (management )?policy|content_policy_violation`, advice: "The server's content filter refused the request. " + AdviceFiltered},
+	{
+		pattern: `only (supported|available) \w+ .{0,12}responses|not a chat model|unsupported_api_for_model`,
+		advice:  "The address is right, but reins speaks chat completions, which this model does not. Name another with --model.",
+	},
+	{
+		pattern: `\btools\W.{0,30}(array too long|maximum number of items)|too many (tools|functions)`,
+		advice:  "Offer fewer tools: name those that are needed in tools.enabled.",
+	},
+	{pattern: `request too large.{0,200}\blimit\W+\d`, kind: ErrOverflow},                  // it is over a whole minute's tokens, so no wait would help
 	{pattern: `rate.?limit|tokens per (min|day)`, advice: adviceSlowDown, transient: true}, // before overflow, whose words it can share
 	{
 		pattern: `exceeds? the (available )?context|(longer|greater) than the context length|maximum (context|model) length|` +
@@ -45,8 +60,9 @@ var causes = []cause{
 		advice: AdviceNoTools, kind: ErrNoTools,
 	},
 	{
-		pattern: `out of memory|cudaMalloc failed|(failed|unable) to allocate|requires more system memory`,
-		advice:  "The model does not fit in memory: lower model.context, or choose a smaller model.", kind: ErrNoMemory,
+		pattern: `out.?of.?(device.?|host.?)?memory|(cuda|hip)Malloc failed|(failed|unable) to (allocate|reserve graph)|allocation failed|` +
+			`(not enough|insufficient|requires more system) memory`,
+		advice: "The model does not fit in memory: lower model.context, or choose a smaller model.", kind: ErrNoMemory,
 	},
 	{
 		pattern: `jinja|template.?error|(chat|prompt|render\w*|apply\w*) template|template: |must alternate|(unexpected|unknown|invalid|unsupported) role|` +
@@ -54,10 +70,18 @@ var causes = []cause{
 		advice: adviceTemplate, kind: ErrTemplate,
 	},
 	{
-		pattern: `model\W+\S*\W*(not found|does not exist)|model_not_found|(invalid|unknown|no such|not a valid) model`,
+		pattern: `model\W+\S*\W*(not found|does not exist)|model_not_found|(invalid|unknown|no such|not a valid) model|DeploymentNotFound`,
 		advice:  "Name another model with --model.", kind: ErrUnknownModel,
 	},
-	{pattern: `loading model|server busy|runner has unexpectedly stopped|overloaded`, advice: AdviceCheckLog, transient: true},
+	{
+		pattern: `\b(error|failed):? (while )?loading (the )?model|(failed|unable) to load (the )?model($|[^ \w]| \W)|model\b.{0,80} failed to load`,
+		advice:  "The model did not load: look at the server's log, or name another with --model.", transient: true,
+	},
+	{
+		pattern: `loading (the )?model|model\b.{0,80} (is |still |currently )+(loading|being loaded)`, status: http.StatusServiceUnavailable,
+		advice: AdviceLoading, kind: ErrLoading, transient: true,
+	},
+	{pattern: `server busy|runner has unexpectedly stopped|overloaded`, advice: AdviceCheckLog, transient: true},
 	{pattern: `HTTP request (to an|was sent to) HTTPS`, advice: "Write the address with https:// in place of http://.", kind: ErrUnreachable},
 }
 
@@ -65,12 +89,15 @@ func lacksFlag(pattern, flag string) cause {
 	return cause{pattern: pattern, flag: flag, advice: "Start " + flag + ", " + AdviceOrPromptMode, kind: ErrNoTools}
 }
 
-func (c *Client) explainRefusal(at string, r *Refusal) *Error {
-	found, message := c.causeOf(r), r.Message()
+func (c *Client) explainRefusal(u *url.URL, r *Refusal) *Error {
+	found, message := causeOf(r), r.Message()
+	if errors.Is(found.kind, ErrUnauthorized) {
+		found.advice = c.adviceForKey(u, r)
+	}
 	if errors.Is(found.kind, ErrTemplate) {
 		message = lastLine(message) // the rest is a trace through the template
 	}
-	what := at + " " + r.Error()
+	what := Display(u) + " " + r.Error()
 	if message = c.Excerpt(message); message != "" {
 		what += ": " + message
 	}
@@ -80,31 +107,57 @@ func (c *Client) explainRefusal(at string, r *Refusal) *Error {
 	}
 }
 
+// adviceForKey names the place of the credential that the server has refused.
+func (c *Client) adviceForKey(u *url.URL, r *Refusal) string {
+	var body struct {
+		SignIn string `json:"signin_url"`
+	}
+	if json.Unmarshal(r.Body, &body) == nil && body.SignIn != "" {
+		return "Ollama is signed out of its cloud: run `ollama signin` on its machine, or open " + c.Excerpt(body.SignIn)
+	}
+	var places []string
+	for _, h := range c.headers {
+		if h.IsSecret() {
+			places = append(places, cmp.Or(strings.Join(h.Variables, " and "), "the "+h.Name+" of model.headers"))
+		}
+	}
+	switch source := c.options.keySource(); {
+	case c.options.APIKey != "" && !c.holdsKeyBack(u):
+		places = append(places, source)
+	case places != nil:
+	case c.options.APIKey != "":
+		return "The key in " + source + " was not sent, as it may be another server's: name this one's variable in model.api_key_env."
+	default:
+		return "No API key was sent: put one in " + source + "."
+	}
+	return "Check the API key in " + strings.Join(places, ", and in ") + "."
+}
+
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
 	return text[strings.LastIndex(text, "\n")+1:]
 }
 
-func (c *Client) causeOf(r *Refusal) cause {
+func causeOf(r *Refusal) cause {
 	// Detecting a server meets several 404s, and compiling the patterns would slow each start.
-	if len(r.Body) == 0 || r.Status == http.StatusNotFound && !Mentions(r.Body, "model", "tool") {
-		return c.causeOfStatus(r.Status)
+	if len(r.Body) == 0 || r.Status == http.StatusNotFound && !Mentions(r.Body, "model", "tool", "deployment") {
+		return causeOfStatus(r.Status)
 	}
 	for _, known := range causes {
-		if r.Matches(known.pattern) {
+		if known.transient && r.Status == http.StatusRequestEntityTooLarge { // no wait makes a request smaller
+			continue
+		}
+		if (known.status == 0 || known.status == r.Status) && r.Matches(known.pattern) {
 			return known
 		}
 	}
-	return c.causeOfStatus(r.Status)
+	return causeOfStatus(r.Status)
 }
 
-func (c *Client) causeOfStatus(status int) cause {
+func causeOfStatus(status int) cause {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		if c.options.APIKey == "" {
-			return cause{advice: "No API key was sent: put one in " + c.options.keySource() + ".", kind: ErrUnauthorized}
-		}
-		return cause{advice: "Check the API key in " + c.options.keySource() + ".", kind: ErrUnauthorized}
+		return cause{kind: ErrUnauthorized}
 	case http.StatusPaymentRequired:
 		return cause{advice: adviceCredit}
 	case http.StatusOK, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:

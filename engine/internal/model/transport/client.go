@@ -12,19 +12,20 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 	"unicode"
 
-	"agent/reins/tools/secret"
+	"agent/reins/engine/internal/model/habits"
+	"agent/reins/engine/internal/model/rawjson"
 )
 
 // Limits on what a server may send. The sizes are in bytes.
@@ -41,38 +42,10 @@ const (
 	maxRedirects   = 5
 )
 
-// Options are a Client's credentials and its debug folder. See model.Config for each.
-type Options struct {
-	APIKey, APIKeyEnv            string
-	Headers                      map[string]string
-	KeyOnDemand, HeadersOnDemand bool
-	Debug                        string
-}
-
-// Check fails if the key or a header could not be sent over HTTP.
-func (o Options) Check() error {
-	if !fitsHeader(o.APIKey) {
-		return fmt.Errorf("the key in %s holds a line break or another control character: set it again", o.keySource())
-	}
-	for name, value := range o.Headers {
-		if name == "" || strings.ContainsAny(name, " :") || !fitsHeader(name) || !fitsHeader(value) {
-			return fmt.Errorf("the header %q cannot be sent: in model.headers, give it a one-word name and a one-line value", name)
-		}
-	}
-	return nil
-}
-
-func fitsHeader(value string) bool {
-	return !strings.ContainsFunc(strings.TrimSpace(value), unicode.IsControl)
-}
-
-func (o Options) keySource() string {
-	return cmp.Or(o.APIKeyEnv, "the variable named by model.api_key_env")
-}
-
 // Client carries every request to one server. It is safe for concurrent use.
 type Client struct {
 	options   Options
+	headers   []Header
 	secrets   *strings.Replacer
 	transport *http.Transport
 	sender    http.RoundTripper // the transport, or a recorder in front of it
@@ -81,19 +54,29 @@ type Client struct {
 
 // New makes a client, and contacts no one. Credentials in base are hidden like the key.
 func New(options Options, base *url.URL) (c *Client, err error) {
-	options.APIKey = strings.TrimSpace(options.APIKey)
-	c = &Client{options: options, secrets: secretReplacer(options, base), transport: &http.Transport{
+	c = &Client{options: options.forServer(base), headers: FillHeaders(options.Headers), transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: pageTimeout,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   true,
 	}}
-	c.sender = c.transport
+	if err := c.checkCredentials(); err != nil {
+		return nil, err
+	}
+	if c.transport.TLSClientConfig, err = trusting(options.CAFile); err != nil {
+		return nil, err
+	}
+	c.secrets, c.sender = c.secretReplacer(base), c.transport
 	if options.Debug != "" {
 		c.sender, err = newRecorder(options.Debug, c.secrets, c.transport)
 	}
 	return c, err
+}
+
+// HasOwnKey reports whether the user has given a key for this very server.
+func (c *Client) HasOwnKey() bool {
+	return c.options.APIKey != "" && !c.options.KeyOnDemand || !c.options.HeadersOnDemand && slices.ContainsFunc(c.headers, Header.IsSecret)
 }
 
 // Close drops the client's idle connections.
@@ -109,6 +92,35 @@ func (c *Client) PageClient() *http.Client {
 // StreamClient returns an HTTP client with no timeout, which copies each body to tap as it is read.
 func (c *Client) StreamClient(tap io.Writer) *http.Client {
 	return c.client(func(body io.ReadCloser) io.Reader { return io.TeeReader(body, tap) })
+}
+
+// ChatClient is a StreamClient that merges the user's extra body into each request.
+func (c *Client) ChatClient(tap io.Writer) *http.Client {
+	client := c.StreamClient(tap)
+	if len(c.options.ExtraBody) > 0 {
+		client.Transport = bodyMerger{string(c.options.ExtraBody), client.Transport}
+	}
+	return client
+}
+
+// bodyMerger works on the encoded request, since Ollama's client has no place for a field that it does not know.
+type bodyMerger struct {
+	extra string
+	next  http.RoundTripper
+}
+
+func (m bodyMerger) RoundTrip(request *http.Request) (*http.Response, error) {
+	defer request.Body.Close()
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	merged, err := http.NewRequestWithContext(request.Context(), request.Method, request.URL.String(), strings.NewReader(rawjson.Merge(string(body), m.extra)))
+	if err != nil {
+		return nil, err
+	}
+	merged.Header = request.Header
+	return m.next.RoundTrip(merged)
 }
 
 func (c *Client) client(wrapBody func(io.ReadCloser) io.Reader) *http.Client {
@@ -196,20 +208,24 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 func (c *Client) signed(request *http.Request) *http.Request {
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", "reins")
-	wanted, options := c.keyWanted.Load(), c.options
-	isOpenAIs := options.APIKeyEnv == "OPENAI_API_KEY" && request.URL.Scheme == "https" && strings.HasSuffix("."+request.URL.Hostname(), ".api.openai.com")
-	if options.APIKey != "" && request.URL.User == nil && (wanted || !options.KeyOnDemand || isOpenAIs) {
-		request.Header.Set("Authorization", "Bearer "+options.APIKey)
+	if c.options.APIKey != "" && request.URL.User == nil && !c.holdsKeyBack(request.URL) {
+		name, scheme := habits.KeyHeader(request.URL.Hostname())
+		request.Header.Set(name, scheme+c.options.APIKey)
 	}
-	for name, value := range options.Headers {
-		if wanted || !options.HeadersOnDemand || !secret.IsName(name) {
-			request.Header.Set(name, strings.TrimSpace(value))
+	for _, h := range c.headers {
+		if c.keyWanted.Load() || !c.options.HeadersOnDemand || !h.IsSecret() && h.Variables == nil {
+			request.Header.Set(h.Name, h.Value)
 		}
 	}
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
 	return request
+}
+
+func (c *Client) holdsKeyBack(u *url.URL) bool {
+	isOpenAIs := c.options.APIKeyEnv == "OPENAI_API_KEY" && u.Scheme == "https" && strings.HasSuffix("."+u.Hostname(), ".api.openai.com")
+	return c.options.KeyOnDemand && !c.keyWanted.Load() && !isOpenAIs
 }
 
 // redirect is the error of a redirect that was not followed.
@@ -233,21 +249,26 @@ const (
 )
 
 // secretReplacer hides the key, the headers' values and any credentials in the address.
-func secretReplacer(options Options, base *url.URL) *strings.Replacer {
+func (c *Client) secretReplacer(base *url.URL) *strings.Replacer {
 	password, _ := base.User.Password()
-	values := []string{options.APIKey, password}
+	values := []string{c.options.APIKey, password}
 	if base.User != nil {
 		values = append(values, base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
 	}
 	if password == "" {
 		values = append(values, base.User.Username()) // a token in the name's place
 	}
-	for _, value := range options.Headers {
-		_, token, _ := strings.Cut(value, " ") // as in "Bearer token"
-		values = append(values, strings.TrimSpace(value), strings.TrimSpace(token))
+	for _, h := range c.headers {
+		_, token, _ := strings.Cut(h.Value, " ") // as in "Bearer token"
+		values = append(values, h.Value, strings.TrimSpace(token))
+		for _, variable := range h.Variables {
+			values = append(values, strings.TrimSpace(os.Getenv(variable)))
+		}
 	}
-	for _, query := range base.Query() {
-		values = append(values, query...)
+	for name, query := range base.Query() {
+		if name != habits.PublicQuery {
+			values = append(values, query...)
+		}
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,6 +21,7 @@ var (
 	ErrUnreachable  = errors.New("the server cannot be reached")
 	ErrUnauthorized = errors.New("the server refused the key")
 	ErrUnknownModel = errors.New("the server has no such model")
+	ErrLoading      = errors.New("the server is loading the model")
 
 	ErrNoPage   = errors.New("the server has no such page")
 	ErrForeign  = errors.New("not what a model server sends")
@@ -39,6 +41,8 @@ var (
 const (
 	AdviceCheckAddress = "Check that --base-url or model.base_url is the address of the server's API."
 	AdviceCheckLog     = "Try again, and if it goes on, look at the server's log."
+	AdviceLoading      = "Try again once it has loaded."
+	AdviceFiltered     = "Reword the request, or start a new session without the text that it objects to."
 	AdviceOrPromptMode = `or set model.tool_calls to "auto" or "prompt".`
 	AdviceNoTools      = "Choose a model that can call tools with --model, " + AdviceOrPromptMode
 )
@@ -90,7 +94,7 @@ func Is[E error](err error) bool {
 // A server may lack the page, or refuse it to a key that is good for chat.
 func IgnorePageError(err error) error {
 	e, ok := errors.AsType[*Error](err)
-	if !ok || errors.Is(err, ErrUnreachable) {
+	if !ok || errors.Is(err, ErrUnreachable) || e.Recognised && errors.Is(err, ErrUnauthorized) {
 		return err
 	}
 	if e.Refusal != nil && slices.Contains([]int{
@@ -115,7 +119,7 @@ func (c *Client) Explain(u *url.URL, err error) error {
 	}
 	at := Display(u)
 	if r, ok := errors.AsType[*Refusal](err); ok {
-		return c.explainRefusal(at, r)
+		return c.explainRefusal(u, r)
 	}
 	switch {
 	case Is[redirect](err):
@@ -127,6 +131,8 @@ func (c *Client) Explain(u *url.URL, err error) error {
 		return &Error{What: at + " " + ErrTooLarge.Error() + limits, Advice: "Set model.max_output_tokens, or look at the server's log."}
 	case errors.Is(err, ErrForeign), Is[*json.SyntaxError](err), Is[*json.UnmarshalTypeError](err):
 		return &Error{What: "the answer from " + at + " is " + ErrForeign.Error(), Advice: AdviceCheckAddress, Kind: ErrNoPage}
+	case Is[*fs.PathError](err): // only Ollama's client reads a file: the key with which it signs for ollama.com or OLLAMA_AUTH
+		return &Error{What: "cannot sign a request to " + at + ": " + c.Excerpt(err.Error()), Advice: `Run Ollama once, which makes that key, or set model.provider to "openai".`}
 	case errors.Is(err, ErrCutShort), errors.Is(err, io.ErrUnexpectedEOF):
 		return &Error{What: at + " " + ErrCutShort.Error(), Advice: AdviceCheckLog, Kind: err, Transient: true}
 	default:
@@ -145,7 +151,7 @@ func (c *Client) explainConnection(u *url.URL, err error) *Error {
 	case Is[*net.DNSError](err):
 		cause, e.Advice = "the host name was not found", "Check its spelling, and your network."
 	case Is[*tls.CertificateVerificationError](err):
-		e.Transient, e.Advice = false, "Use the name on its certificate, or add its authority to those that this system trusts."
+		e.Transient, e.Advice = false, "Use the name on its certificate, or name its authority's PEM file in model.ca_file."
 	case Is[tls.RecordHeaderError](err), errors.Is(err, http.ErrSchemeMismatch):
 		cause, e.Transient, e.Advice = "it does not speak TLS", false, "Write the address with http:// in place of https://."
 	case timeout != nil && timeout.Timeout():

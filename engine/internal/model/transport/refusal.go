@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"agent/reins/engine/internal/model/rawjson"
 )
@@ -32,7 +34,7 @@ func (r *Refusal) Error() string {
 
 func readRefusal(response *http.Response) *Refusal {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, MaxErrorBody)) // the status says enough if the body breaks off
-	return &Refusal{response.StatusCode, body, retryAfter(response.Header)}
+	return &Refusal{response.StatusCode, body, cmp.Or(retryAfter(response.Header), waitIn(body))}
 }
 
 // RefusalIn reads an error that came inside a 200.
@@ -46,7 +48,30 @@ func RefusalIn(event []byte) *Refusal {
 	if status < 400 || status > 599 {
 		status = 0
 	}
-	return &Refusal{Status: status, Body: bytes.Clone(event[:min(len(event), MaxErrorBody)])}
+	event = bytes.Clone(event[:min(len(event), MaxErrorBody)])
+	return &Refusal{status, event, waitIn(event)}
+}
+
+// waitIn returns the wait that an error's body asks for: in a field such as Gemini's retryDelay, or else in its message.
+func waitIn(body []byte) time.Duration {
+	if !Mentions(body, "retry", "try again") {
+		return 0
+	}
+	const wait = `((?:[\d.]+(?:ms|h|m|s))+\b|[\d.]+\b)`
+	for _, pattern := range []string{`retry_?(?:delay|after)(?:_seconds)?\\?"\W+` + wait, `(?:retry|try again) (?:in|after) ` + wait + `( minute| hour)?`} {
+		if found := regexp.MustCompile("(?i)" + pattern).FindSubmatch(body); found != nil {
+			text, unit := strings.ToLower(string(found[1])), "s"
+			if len(found) > 2 && len(found[2]) > 0 {
+				unit = strings.ToLower(string(found[2][1:2]))
+			}
+			if unicode.IsDigit(rune(text[len(text)-1])) {
+				text += unit
+			}
+			duration, _ := time.ParseDuration(text) // what is no duration asks for no wait
+			return duration
+		}
+	}
+	return 0
 }
 
 func retryAfter(header http.Header) time.Duration {
@@ -73,12 +98,28 @@ func (r *Refusal) isWebPage() bool {
 // Message returns the server's own words. They may hold a secret, so show them through Client.Excerpt.
 func (r *Refusal) Message() string {
 	if !r.isWebPage() {
-		return messageIn(r.Body)
+		return messageIn(r.Body) + causeBehind(r.Body)
 	}
 	if heading := regexp.MustCompile(`(?i)<(?:title|h1)[^>]*>([^<]+)`).FindSubmatch(r.Body); heading != nil {
 		return `a web page, "` + strings.TrimSpace(html.UnescapeString(string(heading[1]))) + `"`
 	}
 	return "a web page"
+}
+
+// causeBehind returns the error that a gateway has had from its provider, as the rest of a sentence, or "".
+func causeBehind(body []byte) string {
+	type fault struct {
+		Metadata struct{ Raw rawjson.Text }
+	}
+	var outer struct {
+		fault
+		Error fault
+	}
+	_ = json.Unmarshal(body, &outer) // most have none
+	if raw := cmp.Or(outer.Error.Metadata.Raw, outer.Metadata.Raw); raw != "" {
+		return ": " + messageIn([]byte(raw))
+	}
+	return ""
 }
 
 // messageIn finds the sentence in an error body, wherever the server has put it.
@@ -88,6 +129,10 @@ func messageIn(body []byte) string {
 		var text string
 		if json.Unmarshal(body, &text) == nil {
 			return text
+		}
+		var list []struct{ Error json.RawMessage }
+		if json.Unmarshal(body, &list) == nil && len(list) > 0 && rawjson.Present(list[0].Error) {
+			body = list[0].Error
 		}
 		var fields struct{ Error, Message, Detail json.RawMessage }
 		_ = json.Unmarshal(body, &fields) // what is not an object is quoted whole

@@ -20,6 +20,14 @@ type CallDelta struct {
 		Name      string
 		Arguments rawjson.Text
 	}
+	Opaque Opaque `json:"-"`
+}
+
+// UnmarshalJSON sets aside the fields that it does not know.
+func (d *CallDelta) UnmarshalJSON(data []byte) error {
+	type known CallDelta
+	d.Opaque = OpaqueIn(data, "index", "id", "type", "function")
+	return json.Unmarshal(data, (*known)(d))
 }
 
 // callList puts calls together from their deltas, in the order in which they began.
@@ -30,6 +38,7 @@ type partialCall struct {
 	id        rawjson.Text
 	name      string
 	arguments strings.Builder
+	opaque    []Opaque
 
 	// The state of a scan of the arguments, kept so that each byte is read only once.
 	depth             int
@@ -46,7 +55,7 @@ func (l *callList) add(d CallDelta) string {
 	case call.closed() && rawjson.StartsObject(fragment):
 		switch whole := call.arguments.String(); {
 		case fragment == whole && (name == "" || d.ID != ""):
-			return call.name // a closing delta that repeats the call, which must not run twice
+			name, fragment = call.name, "" // a closing delta that repeats the call, which must not run twice
 		case whole == "{}" && name == "":
 			call.arguments.Reset() // it was a placeholder
 		default:
@@ -61,6 +70,9 @@ func (l *callList) add(d CallDelta) string {
 	}
 	call.id = cmp.Or(call.id, d.ID)
 	call.write(fragment)
+	if len(d.Opaque) > 0 {
+		call.opaque = append(call.opaque, d.Opaque)
+	}
 	return call.name
 }
 
@@ -133,7 +145,7 @@ func (c *partialCall) truncated() bool {
 	return errors.Is(err, io.ErrUnexpectedEOF) && (arguments == "{" || !json.Valid([]byte(arguments+"}")))
 }
 
-// calls returns the calls, without IDs. Unless the reply was cut off, no arguments means an empty object.
+// calls returns the calls, without reins' own IDs. Unless the reply was cut off, no arguments means an empty object.
 func (l callList) calls(cutOff bool) []journal.Call {
 	var calls []journal.Call
 	for _, call := range l {
@@ -146,7 +158,11 @@ func (l callList) calls(cutOff bool) []journal.Call {
 				arguments = "{}"
 			}
 		}
-		calls = append(calls, journal.Call{Name: call.name, Arguments: arguments})
+		id := string(call.id)
+		if slices.ContainsFunc(calls, func(earlier journal.Call) bool { return earlier.ServerID == id }) {
+			id = "" // a result could not say which of the two it answers
+		}
+		calls = append(calls, journal.Call{Name: call.name, Arguments: arguments, ServerID: id, Opaque: joinOpaque(call.opaque, 0)})
 	}
 	return calls
 }

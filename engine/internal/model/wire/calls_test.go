@@ -73,6 +73,9 @@ func callsSurviveFraming(t *rapid.T) {
 	for i := range rapid.IntRange(1, 3).Draw(t, "calls") {
 		text, _ := json.Marshal(rapid.StringOf(rapid.RuneFrom([]rune(`{}"\ a你`))).Draw(t, "text"))
 		call := journal.Call{Name: rapid.SampledFrom([]string{"read", "write"}).Draw(t, "name"), Arguments: fmt.Sprintf(`{"n":%d,"o":{"s":%s}}`, i, text)}
+		if !slices.Contains(ids[:i], ids[i]) {
+			call.ServerID = ids[i]
+		}
 		want = append(want, call)
 		deltas = append(deltas, piece(indexes[i], ids[i], call.Name, ""))
 		for fragment := range slices.Chunk([]rune(call.Arguments), rapid.IntRange(1, 40).Draw(t, "size")) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/store/journal"
 )
@@ -16,7 +17,7 @@ type Draft struct {
 	Text, Reasoning string
 	Calling         string    // the tool whose call is being written
 	Queued          bool      // it waits for other requests to the same server
-	Loading         bool      // the server is loading the model
+	Loading         bool      // the server is loading the model; Retry is set too if it refuses requests meanwhile
 	Reading         int       // how many tokens of the prompt the server has to read, as they are not cached
 	Read            int       // how many of those it has read, if it says
 	Mute            bool      // it may be past reading, and writing a call that it sends only once complete
@@ -29,7 +30,8 @@ type Delta struct {
 	Text, Reasoning string
 	ReasoningField  string
 	Calls           []CallDelta
-	DetailsSize     int // bytes that the wire has set aside for Stream.Details
+	Details         []Opaque // entries of reasoning_details, or pieces of them
+	Opaque          Opaque
 }
 
 // Token is one that the model wrote, with its probability.
@@ -51,15 +53,15 @@ type Stream struct {
 	// The wire sets these, as far as the server gives them.
 	Finished bool
 	Usage    journal.Usage
-	Details  json.RawMessage
 
 	text, reasoning strings.Builder // a Builder gives its string without copying, so a Draft is cheap
 	reasoningField  string
 	calls           callList
+	details, opaque []Opaque
 	calling         string
 	size            int
 	tokens          []Token
-	cutOff          bool
+	ending          habits.Ending
 	finishReason    string
 	sent, began     time.Time
 
@@ -84,7 +86,15 @@ func (s *Stream) CallCount() int { return len(s.calls) }
 // Add takes in a delta and shows the reply so far. After an error, the wire must stop reading.
 func (s *Stream) Add(d Delta) error {
 	before := s.size
-	s.size += len(d.Text) + len(d.Reasoning) + d.DetailsSize
+	s.size += len(d.Text) + len(d.Reasoning) + d.Opaque.size()
+	if len(d.Opaque) > 0 {
+		s.opaque = append(s.opaque, d.Opaque)
+	}
+	for _, detail := range d.Details {
+		if len(detail) > 0 {
+			s.details, s.size = append(s.details, detail), s.size+detail.size()
+		}
+	}
 	s.text.WriteString(d.Text)
 	if d.Reasoning != "" {
 		s.reasoning.WriteString(d.Reasoning)
@@ -94,7 +104,7 @@ func (s *Stream) Add(d Delta) error {
 		if s.calling = s.calls.add(call); len(s.calls) > transport.MaxCalls {
 			return transport.ErrTooLarge
 		}
-		s.size += cmp.Or(len(call.Function.Arguments), len(call.Function.Name))
+		s.size += cmp.Or(len(call.Function.Arguments), len(call.Function.Name)) + call.Opaque.size()
 	}
 	switch {
 	case s.size > transport.MaxReply:
@@ -136,21 +146,23 @@ func (s *Stream) Tokens() []Token { return s.tokens }
 
 // Finish notes that the model has stopped, for the server's reason. Only the token counts may follow.
 func (s *Stream) Finish(reason string) {
-	s.Finished, s.finishReason = true, reason
-	s.cutOff = s.cutOff || slices.Contains([]string{"length", "max_tokens", "model_length", "content_filter"}, reason)
+	if ending := habits.EndingOf(reason); ending >= s.ending { // of several reasons, the worst counts
+		s.ending, s.finishReason = ending, reason
+	}
+	s.Finished = true
 	s.Watchdog.Finishing()
 }
 
-// Failed reports whether the server gave "error" as its reason for finishing.
-func (s *Stream) Failed() bool { return s.finishReason == "error" }
+// Ending returns what the server's reason for finishing means, and that reason.
+func (s *Stream) Ending() (habits.Ending, string) { return s.ending, s.finishReason }
 
 // FalseFinish says what shows that a finished reply is incomplete, or returns "".
 // holdsCall reports whether the reply's text has a call in it.
 func (s *Stream) FalseFinish(holdsCall func(text string) bool) string {
 	switch {
-	case s.cutOff:
+	case s.ending == habits.CutOff:
 		return ""
-	case s.finishReason == "error", s.finishReason == "abort":
+	case s.ending == habits.Broken:
 		return "ended the reply with an error"
 	case slices.ContainsFunc(s.calls, (*partialCall).truncated):
 		return "ended the reply in the middle of a call"
@@ -163,9 +175,10 @@ func (s *Stream) FalseFinish(holdsCall func(text string) bool) string {
 
 // Reply returns what has come, with estimates where the server gave no counts.
 func (s *Stream) Reply(r Request) journal.Reply {
+	cutOff := s.ending == habits.CutOff
 	reply := journal.Reply{
 		Text: s.text.String(), Reasoning: s.reasoning.String(), ReasoningField: s.reasoningField,
-		ReasoningDetails: s.Details, Calls: s.calls.calls(s.cutOff), CutOff: s.cutOff, Usage: s.Usage,
+		ReasoningDetails: joinDetails(s.details), Opaque: joinOpaque(s.opaque, 0), Calls: s.calls.calls(cutOff), CutOff: cutOff, Usage: s.Usage,
 	}
 	usage := &reply.Usage
 	if usage.Prompt <= 0 {

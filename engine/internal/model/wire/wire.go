@@ -3,10 +3,12 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agent/reins/engine/internal/tokens"
@@ -21,7 +23,7 @@ type Wire interface {
 	EmbedURL() *url.URL
 	// Models lists all that the server has. The error is transport.ErrNoPage if it keeps no list.
 	Models(ctx context.Context) ([]Listed, error)
-	// Describe learns about a model without loading it.
+	// Describe learns about a model. Only a router, which knows nothing of it before, is made to load it.
 	Describe(ctx context.Context, name string) (Traits, error)
 	// OptionalFields names the fields that Chat would send for r, and that a server may refuse.
 	OptionalFields(r Request) []string
@@ -51,6 +53,16 @@ type Traits struct {
 	NoTools      string // if it cannot call tools, what the user can do about that
 	GarblesTools bool   // its template shows the model something other than their schemas
 	NoImages     bool   // false if the server does not say
+	Unloaded     bool   // the server has a window for it only once a request has loaded it
+	Remote       bool   // the server passes its requests on to a cloud
+	LeastThink   string // its lowest level of thinking, if it cannot stop
+}
+
+// ParseParameters reads a model's size as servers write it, such as "8.2B". One such as "8x7B" gives 0.
+func ParseParameters(size string) int64 {
+	size = strings.NewReplacer("K", "e3", "M", "e6", "B", "e9", "T", "e12", " ", "").Replace(strings.ToUpper(size))
+	rounded, _ := strconv.ParseFloat(size, 64)
+	return int64(rounded)
 }
 
 // Request is one request to a model, for any wire.
@@ -65,11 +77,22 @@ type Request struct {
 	Schema       json.RawMessage // if set, the server holds the reply to it
 	MaxTokens    int
 	Temperature  *float64
+	ReplyLimit   int // the most that the server takes as a limit on the reply; 0 if it has named none
 	Think        string
+	LeastThink   string   // as in Traits
 	RawPatterns  bool     // the server matches a schema's pattern against a string's JSON spelling, not its value
 	Logprobs     bool     // ask for the probabilities of tokens
 	Workarounds  []string // the optional fields to leave out, among others that only package model reads
 }
+
+// ThinkingOff reports whether the request asks for no thinking.
+func (r Request) ThinkingOff() bool { return r.Think == "off" || r.Think == "none" }
+
+// SkipsThinking reports whether the request asks for no thinking, of a model that can do without.
+func (r Request) SkipsThinking() bool { return r.ThinkingOff() && r.LeastThink == "" }
+
+// Limited returns a limit on the reply, lowered to what the server takes.
+func (r Request) Limited(tokens int) int { return min(tokens, cmp.Or(r.ReplyLimit, tokens)) }
 
 // Sends reports whether an optional field may be sent.
 func (r Request) Sends(field string) bool {
@@ -101,6 +124,7 @@ type Turn struct {
 
 	// Only the OpenAI wire has a place for these.
 	Details  json.RawMessage // OpenRouter's reasoning_details, without which some providers refuse the calls
+	Opaque   string          // as in journal.Reply
 	NullText bool            // the content is null
 	Named    bool            // a tool's turn names its tool
 }

@@ -113,6 +113,8 @@ func activity(latest engine.Update, since time.Time, callRunning bool) string {
 		return latest.Activity + clock
 	case !state.Active(), state == journal.Waiting, state == journal.Executing && callRunning:
 		return ""
+	case draft.Loading:
+		return drafting(draft) + clock
 	case state == journal.Parsing:
 		return "Connecting to the server" + clock
 	case state == journal.Reflecting:

@@ -5,15 +5,21 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/bubbles/spinner"
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
+	"agent/reins/engine"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/cells"
+	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/term"
 	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/approval"
 )
@@ -37,11 +43,12 @@ type page struct {
 	pinned  []choice // further choices, which stay in view below them
 	filter  bool     // typing narrows the choices
 
-	enter func(text string) tea.Cmd // takes a line of text
-	yes   step                      // takes y
-	pull  *Pull                     // shown as a progress bar
-	busy  bool
-	back  step // takes Esc
+	enter  func(text string) tea.Cmd // takes a line of text
+	secret bool                      // that text is not shown
+	yes    step                      // takes y
+	pull   *Pull                     // shown as a progress bar
+	busy   bool
+	back   step // takes Esc
 }
 
 type choice struct {
@@ -64,14 +71,23 @@ type form struct {
 	typed         *widgets.Field
 	keyboard      approval.KeyboardRest
 	spinner       spinner.Model
+	loadingSince  atomic.Pointer[time.Time] // set while a server says that it is loading its model
 	width, height int
 }
 
 func newForm(ctx context.Context, theme *themes.Theme) *form {
-	return &form{
-		ctx: ctx, theme: theme, cancel: func() {}, typed: widgets.NewField(maxTyped),
+	f := &form{
+		theme: theme, cancel: func() {}, typed: widgets.NewField(maxTyped),
 		spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot)), width: 80, height: 24,
 	}
+	f.ctx = engine.ShowingLoad(ctx, func(draft engine.Draft) {
+		if draft.Loading {
+			f.loadingSince.CompareAndSwap(nil, new(time.Now()))
+		} else {
+			f.loadingSince.Store(nil)
+		}
+	})
+	return f
 }
 
 func (f *form) Init() tea.Cmd { return f.first() }
@@ -227,6 +243,9 @@ func (f *form) text(width int) []string {
 	if f.page.text != "" {
 		lines = append(lines, cells.Wrap("\n"+cells.Clean(f.page.text), width)...)
 	}
+	if since := f.loadingSince.Load(); since != nil && f.page.busy {
+		lines = append(lines, "", "The server is loading its model · "+label.Clock(time.Since(*since)))
+	}
 	if f.page.err != nil {
 		for _, line := range cells.Wrap("\n"+cells.Clean(f.page.err.Error()), width) {
 			lines = append(lines, f.theme.Danger.Render(line))
@@ -242,6 +261,9 @@ func (f *form) input(width int) []string {
 		return f.page.pull.View(f.theme, width)
 	case f.page.filter:
 		return []string{"", f.typed.View(f.theme, "› ", "type to filter", width)}
+	case f.page.secret:
+		dots := strings.Repeat("•", min(utf8.RuneCountInString(f.typed.Value()), max(width-4, 0)))
+		return []string{"", f.theme.Accent.Render("› ") + dots + term.Caret}
 	case f.page.enter != nil:
 		return []string{"", f.typed.View(f.theme, "› ", "", width)}
 	default:

@@ -37,8 +37,17 @@ func playReins() {
 		knownModelWait = time.Minute
 	}
 	theme, _ := themes.Catalog{}.Load("dark")
-	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY"}
+	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY", APIKey: os.Getenv("MY_KEY")}
 	options := Options{LogDir: os.Getenv("HOME"), LastModel: func(string) string { return os.Getenv("LAST") }}
+	options.SaveKey = func(address, key string) error {
+		return os.WriteFile(filepath.Join(os.Getenv("HOME"), "saved"), []byte(address+" "+key), 0o600)
+	}
+	for i, address := range strings.Fields(os.Getenv("LOCAL")) {
+		options.Local = append(options.Local, engine.Service{Name: fmt.Sprint("Local ", i), URL: address})
+	}
+	if address := os.Getenv("HOSTED"); address != "" {
+		options.Hosted = []engine.Service{{Name: "Acme", URL: address, KeyPage: "the Acme console"}}
+	}
 	config, err := Run(context.Background(), theme, config, options)
 	fmt.Printf("\nmodel=%q error=%v\nurl=%s\n", config.Name, err, config.BaseURL)
 }
@@ -95,6 +104,7 @@ func withoutOllama(t *testing.T, env ...string) *computer {
 		}
 		c.must(os.Symlink(path, filepath.Join(c.home, name)))
 	}
+	c.program("zstd", "")
 	t.Cleanup(func() {
 		if pid, err := strconv.Atoi(c.read("pid")); err == nil {
 			process, _ := os.FindProcess(pid)

@@ -84,7 +84,7 @@ const downloadPage = "https://ollama.com/download"
 type installer struct {
 	command string   // as shown; "" if there is none
 	argv    []string // as run
-	lacks   string   // a program that it needs and this machine does not have
+	lacks   []string // the programs that it needs and this machine does not have
 }
 
 func installerFor(system string) installer {
@@ -100,14 +100,19 @@ func installerFor(system string) installer {
 		return installer{}
 	}
 	argv := strings.Fields(command)
-	program := argv[0]
-	if strings.Contains(command, "|") {
+	needed := argv[:1]
+	if system == "linux" {
+		needed = []string{"curl", "zstd", "bash"}                // the script unpacks Ollama with zstd
 		argv = []string{"bash", "-o", "pipefail", "-c", command} // or a failed download would pass for success
 	}
-	for _, needed := range []string{program, argv[0]} {
-		if _, err := exec.LookPath(needed); err != nil {
-			return installer{lacks: needed}
+	var lacks []string
+	for _, program := range needed {
+		if _, err := exec.LookPath(program); err != nil {
+			lacks = append(lacks, program)
 		}
+	}
+	if lacks != nil {
+		return installer{lacks: lacks}
 	}
 	return installer{command: command, argv: argv}
 }

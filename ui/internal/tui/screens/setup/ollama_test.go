@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +65,17 @@ func TestWithoutCurlTheDownloadPageIsNamed(t *testing.T) {
 	screen := withoutOllama(t).start()
 	screen.WaitFor("needs curl")
 	screen.WaitFor(downloadPage)
+}
+
+func TestWithoutZstdTheInstallerIsNotOffered(t *testing.T) {
+	c := withoutOllama(t)
+	c.program("curl", "")
+	c.must(os.Remove(filepath.Join(c.home, "zstd")))
+	screen := c.start()
+	screen.WaitFor("needs zstd")
+	if strings.Contains(screen.Screen(), "Install Ollama") {
+		t.Errorf("an install that would fail is offered:\n%s", screen.Screen())
+	}
 }
 
 func TestTypingOrPastingInstallsNothing(t *testing.T) {

@@ -92,6 +92,7 @@ func TestAnotherServerAfterMistakes(t *testing.T) {
 	screen.Type(locked.URL)
 	screen.Press(termtest.Enter)
 	screen.WaitFor("MY_KEY")
+	screen.Press(termtest.Esc)
 	screen.WaitFor("› " + locked.URL)
 	screen.Press(termtest.Ctrl('u'))
 	screen.Paste(open.URL + "\r\n")

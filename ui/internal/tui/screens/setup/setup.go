@@ -32,6 +32,10 @@ type Options struct {
 	LastModel func(baseURL string) string // the model last used on a server, or ""; may be nil
 	LogDir    string                      // for the log of an Ollama that is started from here
 	Demo      func() error                // has the terminal until it returns; nil offers no demo
+
+	Local   []engine.Service // each is looked for, and offered if it answers
+	Hosted  []engine.Service
+	SaveKey func(baseURL, key string) error // takes a typed key once it has worked
 }
 
 // known returns the model that was last used on this server, unless another is asked for.
@@ -50,13 +54,14 @@ func Run(ctx context.Context, theme *themes.Theme, model engine.ModelConfig, opt
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := &wizard{form: newForm(ctx, theme), options: options, config: model}
+	ctx = w.form.ctx
 
 	wait, known := silentWait, options.known(model)
 	if known != "" {
 		wait = knownModelWait
 	}
 	first := make(chan finding, 1)
-	go func() { first <- survey(ctx, model, options.LastModel) }()
+	go func() { first <- surveyAll(ctx, model, options) }()
 	select {
 	case found := <-first:
 		if found.settled {

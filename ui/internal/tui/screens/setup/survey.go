@@ -16,6 +16,17 @@ type finding struct {
 	models  []engine.ModelInfo
 	err     error
 	machine machine // empty unless the address is that of an Ollama on this machine
+	local   []localServer
+}
+
+// surveyAll is survey, and looks for the other servers on this machine if that leaves a choice to be made.
+func surveyAll(ctx context.Context, config engine.ModelConfig, options Options) finding {
+	f := survey(ctx, config, options.LastModel)
+	if !f.settled {
+		others := slices.DeleteFunc(slices.Clone(options.Local), func(s engine.Service) bool { return s.URL == f.config.BaseURL })
+		f.local = findLocal(ctx, others)
+	}
+	return f
 }
 
 func survey(ctx context.Context, config engine.ModelConfig, lastModel func(string) string) finding {

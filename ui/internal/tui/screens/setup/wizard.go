@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -25,11 +26,12 @@ const (
 
 // wizard decides which page the form shows next, from the latest survey and the user's choices.
 type wizard struct {
-	form    *form
-	options Options
-	config  engine.ModelConfig
-	found   finding
-	ending  ending
+	form     *form
+	options  Options
+	config   engine.ModelConfig
+	found    finding
+	unproved *typedKey // for the server in config; nil if there is none
+	ending   ending
 }
 
 func (w *wizard) end(how ending) tea.Cmd {
@@ -48,7 +50,7 @@ func Shown(address string) string {
 func (w *wizard) follow(f finding) tea.Cmd {
 	w.found, w.config = f, f.config
 	if f.settled {
-		return w.end(finished)
+		return w.use(f.config.Name)()
 	}
 	return w.home()
 }
@@ -63,7 +65,18 @@ func (w *wizard) homeAfter(title string, err error) tea.Cmd {
 	return w.form.show(p)
 }
 
+// homePage puts the servers that already run first, unless there are models to choose from.
 func (w *wizard) homePage() page {
+	p := w.serverPage()
+	if p.filter {
+		p.pinned = append(w.localChoices(), p.pinned...)
+	} else {
+		p.choices = append(w.localChoices(), p.choices...)
+	}
+	return p
+}
+
+func (w *wizard) serverPage() page {
 	switch f := w.found; {
 	case errors.Is(f.err, engine.ErrUnreachable) && f.machine.ollama != "":
 		return w.stoppedPage()
@@ -71,6 +84,9 @@ func (w *wizard) homePage() page {
 		return w.missingPage()
 	case f.server != nil && !f.server.IsOllama() && len(f.models) == 0 && !errors.Is(f.err, engine.ErrUnauthorized):
 		return w.unlistedPage()
+	case errors.Is(f.err, engine.ErrUnauthorized):
+		ask := func() tea.Cmd { return w.askKey(keyQuestion{config: w.config, back: w.home}, nil) }
+		return page{title: "The model server needs a key", err: f.err, choices: []choice{{label: "Type a key", do: ask}}, pinned: w.alternatives()}
 	case f.err != nil:
 		return page{title: "The model server cannot be used", err: f.err, pinned: w.alternatives()}
 	case len(f.models) == 0 || w.config.Name != "":
@@ -85,6 +101,9 @@ func (w *wizard) alternatives() []choice {
 	choices := []choice{
 		{label: "Use another server", note: "Ollama, or any that speaks OpenAI's API", do: func() tea.Cmd { return w.askAddress("", nil) }},
 		{label: "Try again", do: w.surveyAgain},
+	}
+	if hosted := w.options.Hosted; len(hosted) > 0 {
+		choices = slices.Insert(choices, 1, choice{label: "Use a hosted service", note: "such as " + hosted[0].Name + "; it needs a key", do: w.askService})
 	}
 	if w.options.Demo != nil {
 		choices = append(choices, choice{label: "See a demo", note: "a recorded task; it needs no model", do: func() tea.Cmd { return w.end(demoing) }})
@@ -104,6 +123,9 @@ func (w *wizard) afterDemo(err error) tea.Cmd {
 
 func (w *wizard) use(name string) step {
 	return func() tea.Cmd {
+		if w.unproved != nil && w.found.server != nil && name != "" {
+			return w.proveKey(name)
+		}
 		w.config.Name = name
 		return w.end(finished)
 	}
@@ -111,7 +133,7 @@ func (w *wizard) use(name string) step {
 
 func (w *wizard) surveyAgain() tea.Cmd {
 	config := w.config
-	return w.awaitSurvey(func(ctx context.Context) finding { return survey(ctx, config, w.options.LastModel) })
+	return w.awaitSurvey(func(ctx context.Context) finding { return surveyAll(ctx, config, w.options) })
 }
 
 func (w *wizard) awaitSurvey(find func(context.Context) finding) tea.Cmd {
@@ -149,8 +171,8 @@ func (w *wizard) missingPage() page {
 	switch i := w.found.machine.installer; {
 	case i.command != "":
 		p.choices = []choice{{label: "Install Ollama", note: i.command, do: w.askInstall}}
-	case i.lacks != "":
-		p.text += fmt.Sprintf("\n\nInstalling it from here needs %s. Or get it from %s, then try again.", i.lacks, downloadPage)
+	case i.lacks != nil:
+		p.text += fmt.Sprintf("\n\nIts installer needs %s, which this machine lacks. Install that and try again, or see %s.", strings.Join(i.lacks, " and "), downloadPage)
 	default:
 		p.text += fmt.Sprintf("\n\nGet it from %s, then try again.", downloadPage)
 	}
@@ -195,10 +217,16 @@ func (w *wizard) tryAddress(address string) tea.Cmd {
 	back := func() tea.Cmd { return w.askAddress(address, nil) }
 	return w.form.work(page{title: "Looking for " + Shown(address), back: back}, func(ctx context.Context) step {
 		found := survey(ctx, config, wanted)
-		if found.server == nil || errors.Is(found.err, engine.ErrUnauthorized) {
-			return func() tea.Cmd { return w.askAddress(address, found.err) }
+		return func() tea.Cmd {
+			switch {
+			case errors.Is(found.err, engine.ErrUnauthorized):
+				return w.askKey(keyQuestion{config: config, back: back}, found.err)
+			case found.server == nil:
+				return w.askAddress(address, found.err)
+			}
+			w.unproved = nil
+			return w.follow(found)
 		}
-		return func() tea.Cmd { return w.follow(found) }
 	})
 }
 
