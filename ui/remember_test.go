@@ -20,7 +20,7 @@ func TestTheServerAndModelChosenInSetupAreRemembered(t *testing.T) {
 
 	screen := termtest.Start(t, u.command("say", "hello"), 100, 30)
 	screen.WaitFor("Use another server")
-	screen.Press(termtest.Enter)
+	screen.Press(termtest.Down, termtest.Enter)
 	screen.WaitFor("Where is the server?")
 	screen.Type(u.model.URL)
 	screen.Press(termtest.Enter)

@@ -22,13 +22,13 @@ func TestASignatureOutlastsTheProcessAndASecretDoesNot(t *testing.T) {
 	signature := base64.StdEncoding.EncodeToString(noise)
 	u := newUser(t, fakemodel.OpenAI)
 	u.model.Script(fakemodel.Step{Raw: fmt.Sprintf(`{"choices":[{"message":{"echo":%q,"tool_calls":[`+
-		`{"id":"theirs-1","function":{"name":"list_files","arguments":"{}"},"extra_content":{"signature":%q}}]}}]}`, token, signature)})
+		`{"id":"theirs001","function":{"name":"list_files","arguments":"{}"},"extra_content":{"signature":%q}}]}}]}`, token, signature)})
 	cmd := u.command("run", "Look.")
 	cmd.Env = append(cmd.Env, "A_TOKEN="+token)
 	u.start(cmd)().expect(0)
 	u.run("run", "-c", "Again.").expect(0)
 	contains(t, string(u.lastRequest().Body), signature)
-	contains(t, string(u.lastRequest().Body), `"tool_call_id":"theirs-1"`)
+	contains(t, string(u.lastRequest().Body), `"tool_call_id":"theirs001"`)
 	contains(t, string(u.lastRequest().Body), `"echo":"HIDDEN_SECRET_`)
 }
 

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"agent/reins/engine/internal/lists"
 	"agent/reins/engine/internal/model/mode"
 )
 
@@ -81,7 +80,7 @@ func (n *notes) add(names ...string) {
 func (n *notes) addNamed(names ...string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.named = lists.Distinct(slices.Concat(n.named, names))
+	n.named = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.named, names))))
 }
 
 func (n *notes) forget(name string) {

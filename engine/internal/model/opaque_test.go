@@ -63,11 +63,13 @@ func TestWhatCameWithAReplyGoesBack(t *testing.T) {
 }
 
 func TestAnotherServerIsSparedTheFieldsThatItRefuses(t *testing.T) {
-	fake := fakemodel.Start(t, fakemodel.OpenAI)
-	refuseWhile(fake, fakemodel.Step{Status: 422, Error: "messages.2.tool_calls.0.extra_content: Extra inputs are not permitted"}, "extra_content")
-	call := journal.Call{ID: "abcdefghi", Name: "write", Arguments: "{}", Opaque: `{"extra_content":{"a":1}}`}
-	ask(t, load(t, model.Config{BaseURL: fake.URL}), afterStore(t, journal.Reply{Calls: []journal.Call{call}, Opaque: `{"sealed":"s"}`})...)
-	wantWords(t, lastBody(fake), `"sealed":"s"`, "stream_options")
+	for _, refusal := range []string{"messages.2.tool_calls.0.extra_content: Extra inputs are not permitted", "No"} {
+		fake := fakemodel.Start(t, fakemodel.OpenAI)
+		refuseWhile(fake, fakemodel.Step{Status: 422, Error: refusal}, "extra_content")
+		call := journal.Call{ID: "abcdefghi", ServerID: "not-nine-long", Name: "write", Arguments: "{}", Opaque: `{"extra_content":{"a":1}}`}
+		ask(t, load(t, model.Config{BaseURL: fake.URL}), afterStore(t, journal.Reply{Calls: []journal.Call{call}, Opaque: `{"sealed":"s"}`})...)
+		wantWords(t, lastBody(fake), `"sealed":"s"`, "stream_options", `"id":"abcdefghi"`)
+	}
 }
 
 func TestACallThatReinsMadeGetsAStandInSignature(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"agent/reins/engine/internal/model/habits"
+	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
 	"agent/reins/store/journal"
@@ -127,10 +128,21 @@ func candidates(r wire.Request, fields []string, f *transport.Error) (names []st
 		consider(schemaWorkaround(r), sent.Schema != nil)
 		unnamed := len(names) == 0 && refusal.Matches(`extra (input|field)|(unknown|unrecogni.ed|unsupported) (field|param|request arg)`)
 		for _, field := range fields {
-			consider(field, unnamed || isThinkSwitch(field) && r.ThinkingOff())
+			consider(field, unnamed || isThinkSwitch(field) && r.ThinkingOff() || isOpaque(field, sent.Turns))
 		}
 	}
 	return names
+}
+
+// isOpaque reports whether a field came with a message or a call, perhaps from another server.
+func isOpaque(field string, turns []wire.Turn) bool {
+	holds := func(opaque string) bool {
+		fields, _ := rawjson.ParseObject(opaque)
+		return fields.Get(field) != ""
+	}
+	return slices.ContainsFunc(turns, func(t wire.Turn) bool {
+		return holds(t.Opaque) || slices.ContainsFunc(t.Calls, func(call journal.Call) bool { return holds(call.Opaque) })
+	})
 }
 
 func isThinkSwitch(field string) bool {
@@ -175,6 +187,7 @@ var rewrites = []rewrite{
 	{"no reasoning", `reasoning|thinking|content\W+(\d+\W+)?type`, eachTurn(func(t *wire.Turn) { t.Reasoning, t.Details = "", nil })},
 	{"reasoning in every turn", `reasoning|thinking`, fillReasoning},
 	{"stand-in signatures", `thought.?signature`, eachTurn(signCall)},
+	{"own IDs", aboutIDs, renameCalls(func(call journal.Call, _ int) string { return call.ID })},
 	{"call_ IDs", aboutIDs, renameCalls(func(call journal.Call, _ int) string { return "call_" + digest(call.ID, 24) })},
 	{"numbered IDs", aboutIDs, renameCalls(func(call journal.Call, n int) string { return fmt.Sprintf("functions.%s:%d", call.Name, n) })},
 	{"nine-character IDs", aboutIDs, renameCalls(nineCharacters)},
@@ -269,7 +282,7 @@ func renameCalls(newID func(call journal.Call, n int) string) func([]wire.Turn) 
 	}
 }
 
-// nineCharacters gives a call reins' own ID. It undoes the other forms, for a server that now has another model under the same name.
+// nineCharacters undoes the other forms, for a server that now has another model under the same name.
 func nineCharacters(call journal.Call, _ int) string {
 	if len(call.ID) == 9 {
 		return call.ID
