@@ -15,6 +15,7 @@
 //	allowed/            the allow rules saved for each workspace
 //	salt                the salt for secrets' placeholders
 //	choices.json        what the user chose in earlier runs
+//	keys.json           the API keys that the user typed at the first run
 //	worktrees/          tasks' own git checkouts
 //	eval/, debug/       the data of `reins eval`, and debug records of requests
 //	reins.db.damaged-*  a damaged database, set aside

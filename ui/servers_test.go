@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/ui/internal/tui/termtest"
 )
 
 func TestASignatureOutlastsTheProcessAndASecretDoesNot(t *testing.T) {
@@ -58,6 +59,26 @@ func TestRunSaysOnceThatItWaitsForALoadingServer(t *testing.T) {
 	if done.expect(0); strings.Count(done.stderr, "Loading model") != 1 {
 		t.Errorf("it said:\n%s", done.stderr)
 	}
+}
+
+func TestTheConsoleShowsAClockWhileTheServerLoads(t *testing.T) {
+	u := newUser(t, fakemodel.OpenAI)
+	var loading atomic.Bool
+	address := u.behind(func(w http.ResponseWriter, _ *http.Request) bool {
+		refuses := loading.Load()
+		if refuses {
+			http.Error(w, "Loading model", http.StatusServiceUnavailable)
+		}
+		return refuses
+	})
+	screen := termtest.Start(t, u.command("--base-url", address, "--model", "m"), 100, 30)
+	screen.WaitFor("approve: ask")
+	loading.Store(true)
+	screen.Type("Hello.")
+	screen.Press(termtest.Enter)
+	screen.WaitFor("Loading the model · ")
+	loading.Store(false)
+	screen.WaitFor("All finished.")
 }
 
 func TestDoctorPassesWhatATaskCanUse(t *testing.T) {

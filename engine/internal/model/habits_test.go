@@ -56,6 +56,7 @@ func TestAWaitInTheBody(t *testing.T) {
 		`{"error":{"message":"Rate limit reached. Please try again in 7m12.4s."}}`:        "7m12s",
 		`{"error":{"message":"Please retry after 200 seconds."}}`:                         "3m20s",
 		`{"error":{"message":"Try again in 5 minutes."}}`:                                 "5m0s",
+		`{"error":"Retry in 240000 milliseconds"}`:                                        "4m0s",
 		`{"retry_after":180}`: "3m0s",
 	} {
 		fake.Script(fakemodel.Step{Status: http.StatusTooManyRequests, Raw: body})
@@ -189,6 +190,19 @@ func TestARouterIsAskedAboutTheOneModel(t *testing.T) {
 	if p := prefix(m); p.Window != 8192 || p.Mode != "guided" {
 		t.Errorf("the window is %d and the mode %s", p.Window, p.Mode)
 	}
+}
+
+func TestARouterIsNotAskedToLoadAgainWhatFailed(t *testing.T) {
+	wantWords(t, askInVain(t, load(t, model.Config{BaseURL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/v1/models":
+			fmt.Fprint(w, `{"data":[{"id":"m","owned_by":"llamacpp","status":{"value":"unloaded","failed":true}}]}`)
+		case "/v1/chat/completions":
+			http.Error(w, "model name=m failed to load", http.StatusInternalServerError)
+		default:
+			t.Errorf("it asked for %s", r.URL)
+		}
+	})})), "did not load")
 }
 
 func TestWhatOllamaSaysOfAModelIsFollowed(t *testing.T) {

@@ -19,6 +19,7 @@ func Transient(err error) bool {
 const (
 	maxDoublings  = 5
 	maxRetryAfter = 2 * time.Minute
+	maxLoading    = time.Hour // llama-server's router can say for ever that a broken model is loading
 )
 
 // retrier tries again after a transient fault: when the server says to, or else after a pause that doubles.
@@ -59,7 +60,7 @@ func (r retrier) do(ctx context.Context, worthRetrying func(error) bool, show fu
 	}
 }
 
-// outwaitLoading tries for as long as the server says that it is loading the model. Only ctx bounds that.
+// outwaitLoading tries for as long as the server says that it is loading the model.
 func outwaitLoading(ctx context.Context, pause time.Duration, show func(Draft), try func() error) error {
 	err := try()
 	f, isFault := errors.AsType[*transport.Error](err)
@@ -68,6 +69,9 @@ func outwaitLoading(ctx context.Context, pause time.Duration, show func(Draft), 
 	}
 	waiting := Draft{Loading: true, Retry: f.What, RetryAt: time.Now().Add(pause)}
 	for errors.Is(err, ErrLoading) {
+		if time.Since(waiting.RetryAt) > maxLoading {
+			return &transport.Error{What: "after an hour, " + f.What, Advice: "Look at the server's log.", Kind: ErrLoading}
+		}
 		show(waiting)
 		select {
 		case <-time.After(pause):

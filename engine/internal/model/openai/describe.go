@@ -25,6 +25,9 @@ func (c *Client) Describe(ctx context.Context, name string) (wire.Traits, error)
 	if err == nil && m.OwnedBy != "llamacpp" { // which lists its models to anyone, but wants the key for /props
 		ctx = transport.Optional(ctx)
 	}
+	if m.Status.Failed && m.awaitsLoad() { // asking would start the load again and again; a chat gets the reason
+		return wire.Traits{Window: c.window, Unloaded: true}, nil
+	}
 	props, err := c.props(ctx, name, m)
 	if m.awaitsLoad() {
 		m, _ = c.entry(ctx, name) // asking has begun to load it, and its size is listed only after that

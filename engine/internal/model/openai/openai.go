@@ -87,14 +87,17 @@ func (c *Client) CheckChat(ctx context.Context) error {
 type listEntry struct {
 	ID            string
 	Type          rawjson.Text
-	OwnedBy       rawjson.Text                 `json:"owned_by"`
-	MaxModelLen   rawjson.Count                `json:"max_model_len"`      // vLLM
-	ContextLength rawjson.Count                `json:"context_length"`     // OpenRouter
-	ContextWindow rawjson.Count                `json:"context_window"`     // Groq
-	MaxContext    rawjson.Count                `json:"max_context_length"` // Mistral
-	MaxInput      rawjson.Count                `json:"max_input_tokens"`   // LiteLLM
-	Status        struct{ Value rawjson.Text } // llama-server as a router
-	Meta          struct {                     // llama-server
+	OwnedBy       rawjson.Text  `json:"owned_by"`
+	MaxModelLen   rawjson.Count `json:"max_model_len"`      // vLLM
+	ContextLength rawjson.Count `json:"context_length"`     // OpenRouter
+	ContextWindow rawjson.Count `json:"context_window"`     // Groq
+	MaxContext    rawjson.Count `json:"max_context_length"` // Mistral
+	MaxInput      rawjson.Count `json:"max_input_tokens"`   // LiteLLM
+	Status        struct {      // llama-server as a router
+		Value  rawjson.Text
+		Failed bool // its last load did
+	}
+	Meta struct { // llama-server
 		Window     rawjson.Count `json:"n_ctx"`
 		Trained    rawjson.Count `json:"n_ctx_train"`
 		Parameters rawjson.Count `json:"n_params"`

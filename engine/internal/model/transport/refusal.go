@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"agent/reins/engine/internal/model/rawjson"
 )
@@ -57,17 +56,11 @@ func waitIn(body []byte) time.Duration {
 	if !Mentions(body, "retry", "try again") {
 		return 0
 	}
-	const wait = `((?:[\d.]+(?:ms|h|m|s))+\b|[\d.]+\b)`
-	for _, pattern := range []string{`retry_?(?:delay|after)(?:_seconds)?\\?"\W+` + wait, `(?:retry|try again) (?:in|after) ` + wait + `( minute| hour)?`} {
-		if found := regexp.MustCompile("(?i)" + pattern).FindSubmatch(body); found != nil {
-			text, unit := strings.ToLower(string(found[1])), "s"
-			if len(found) > 2 && len(found[2]) > 0 {
-				unit = strings.ToLower(string(found[2][1:2]))
-			}
-			if unicode.IsDigit(rune(text[len(text)-1])) {
-				text += unit
-			}
-			duration, _ := time.ParseDuration(text) // what is no duration asks for no wait
+	const wait = `(?:((?:[\d.]+(?:ms|h|m|s))+)\b|([\d.]+)\b ?(milli|ms|min|hour)?)`
+	units := map[string]string{"": "s", "milli": "ms", "ms": "ms", "min": "m", "hour": "h"}
+	for _, lead := range []string{`retry_?(?:delay|after)(?:_seconds)?\\?"\W+`, `(?:retry|try again) (?:in|after) `} {
+		if found := regexp.MustCompile(lead + wait).FindStringSubmatch(strings.ToLower(string(body))); found != nil {
+			duration, _ := time.ParseDuration(cmp.Or(found[1], found[2]+units[found[3]])) // what is no duration asks for no wait
 			return duration
 		}
 	}

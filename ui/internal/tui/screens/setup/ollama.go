@@ -73,9 +73,12 @@ func findOllama() string {
 	return ""
 }
 
-// environ is this process's environment without the API key.
+// environ is this process's environment without the API key, or any other secret of the server's.
 func environ(config engine.ModelConfig) []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, config.APIKeyEnv+"=") })
+	_, variables := config.Secrets()
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return slices.ContainsFunc(variables, func(name string) bool { return strings.HasPrefix(entry, name+"=") })
+	})
 }
 
 const downloadPage = "https://ollama.com/download"
