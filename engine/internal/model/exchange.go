@@ -112,7 +112,7 @@ func (x exchange) negotiate(ctx context.Context, r wire.Request) (journal.Reply,
 			continue
 		}
 		refused, _ := transport.AsRefusal(err)
-		named = append(named, namedBy(refused.Refusal, tries[0])...)
+		named = append(named, namedBy(refused.Refusal, r, tries[0])...)
 		r, reply, err = changed, answer, again
 		tries = workaroundsToTry(m.server.wire, r, err)
 	}
@@ -143,6 +143,9 @@ func (x exchange) send(ctx context.Context, r wire.Request) (journal.Reply, erro
 	}
 	out.Start(x.newDetector)
 	err := server.wire.Chat(ctx, r, out)
+	if errors.Is(err, ErrLoading) {
+		x.model.silence.forget() // the server has read none of it
+	}
 	reply := out.Reply(r)
 	if x.tokens != nil {
 		*x.tokens = out.Tokens()

@@ -10,7 +10,7 @@
 // When a request fails in a way that another would not, adapt.go changes the model's mode, window (limits.go) or images.
 // notes.go keeps what was learned from run to run. silence.go says why a reply has not begun.
 // blocks.go asks a guided model for a call's code, and form.go and request.go what a user's request wants.
-// Package habits holds what is particular to one vendor. exam.go serves `reins doctor`, and replay.go rebuilds a past request.
+// exam.go serves `reins doctor`, and replay.go rebuilds a past request. Package habits holds what is particular to one vendor.
 //
 // Errors are written for the user: what happened, at which address, and what to do. None holds a secret.
 package model

@@ -32,8 +32,11 @@ func TestWhatCameWithAReplyGoesBack(t *testing.T) {
 	const signed = `"extra_content":{"google":{"thought_signature":"c2ln"}}`
 	for name, test := range map[string]struct{ deltas, want []string }{
 		"a call's signature": {[]string{callDelta("function-call-1", ","+signed)}, []string{signed, `"id":"function-call-1"`, `"tool_call_id":"function-call-1"`}},
-		"a late signature":   {[]string{callDelta("x", ""), callDelta("x", ","+signed)}, []string{`"tool_calls":[{` + signed}},
-		"a message's field":  {[]string{`{"sealed":"ab","kind":"k"}`, `{"sealed":"cd","kind":"k"}`, callDelta("x", "")}, []string{`"sealed":"abcd"`, `"kind":"k"`}},
+		"a function's field": {
+			[]string{`{"tool_calls":[{"function":{"name":"write","arguments":"{}","sealed":"s"}}]}`}, []string{`"function":{"arguments":"{}","name":"write","sealed":"s"}`},
+		},
+		"a late signature":  {[]string{callDelta("x", ""), callDelta("x", ","+signed)}, []string{`"tool_calls":[{` + signed}},
+		"a message's field": {[]string{`{"sealed":"ab","kind":"k"}`, `{"sealed":"cd","kind":"k"}`, callDelta("x", "")}, []string{`"sealed":"abcd"`, `"kind":"k"`}},
 		"an object in pieces": {
 			[]string{`{"more":{"a":12345678901234567890}}`, `{"more":{"b":true}}`, callDelta("x", "")}, []string{`"more":{"a":12345678901234567890,"b":true}`},
 		},

@@ -46,8 +46,11 @@ func limitWorkaround(r wire.Request, f *transport.Error) string {
 }
 
 // namedBy returns the workarounds for a field that a refusal has named. Any other may have worked by chance.
-func namedBy(refusal *transport.Refusal, tried []string) []string {
+func namedBy(refusal *transport.Refusal, r wire.Request, tried []string) []string {
 	return slices.DeleteFunc(slices.Clone(tried), func(name string) bool {
+		if name == wire.LogprobsField && len(r.Tools) > 0 { // they may be refused only beside tools, and guided mode needs them
+			return true
+		}
 		isField := !isRewrite(name) && !strings.HasPrefix(name, noSchema) && transport.Mentions(refusal.Body, strings.ToLower(name))
 		return !isField && name != noEffort && !strings.HasPrefix(name, replyLimit)
 	})

@@ -185,15 +185,14 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		Text     string
 		Thinking json.RawMessage
 	}
-	if json.Unmarshal(data, &c.text) == nil || json.Unmarshal(data, &parts) != nil {
-		return nil
+	if json.Unmarshal(data, &c.text) != nil && json.Unmarshal(data, &parts) == nil {
+		var text, thinking strings.Builder
+		for _, part := range parts {
+			text.WriteString(part.Text)
+			thinking.WriteString(thinkingIn(part.Thinking))
+		}
+		c.text, c.thinking = text.String(), thinking.String()
 	}
-	var text, thinking strings.Builder
-	for _, part := range parts {
-		text.WriteString(part.Text)
-		thinking.WriteString(thinkingIn(part.Thinking))
-	}
-	c.text, c.thinking = text.String(), thinking.String()
 	return nil
 }
 

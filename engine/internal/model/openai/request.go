@@ -8,6 +8,7 @@ import (
 
 	"agent/reins/engine/internal/model/rawjson"
 	"agent/reins/engine/internal/model/wire"
+	"agent/reins/store/journal"
 )
 
 // The names under which reasoning comes, and must go back.
@@ -128,14 +129,21 @@ func encodeTurn(t wire.Turn, r wire.Request) object {
 	}
 	var calls []object
 	for _, call := range t.Calls {
-		encoded := object{"id": call.SentID(), "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}}
-		addOpaque(encoded, call.Opaque, r)
-		calls = append(calls, encoded)
+		calls = append(calls, encodeCall(call, r))
 	}
 	if calls != nil {
 		message["tool_calls"] = calls
 	}
 	return message
+}
+
+func encodeCall(call journal.Call, r wire.Request) object {
+	encoded, function := object{"id": call.SentID(), "type": "function"}, object{"name": call.Name, "arguments": call.Arguments}
+	addOpaque(encoded, call.Opaque, r)
+	inFunction, _ := encoded["function"].(json.RawMessage)
+	addOpaque(function, string(inFunction), r)
+	encoded["function"] = function
+	return encoded
 }
 
 // reasoningName is the field in which a turn's reasoning goes back. The turn may have come from Ollama, earlier in the session.

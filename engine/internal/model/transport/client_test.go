@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"testing"
 )
@@ -10,7 +11,7 @@ func TestAzureGetsItsKeyInItsOwnHeader(t *testing.T) {
 		"https://mine.openai.azure.com/openai/v1":         {"the-key", ""},
 		"https://mine.openai.azure.com.example/openai/v1": {"", "Bearer the-key"},
 	} {
-		request := httptest.NewRequest("GET", address, nil) // it is never sent
+		request := httptest.NewRequest(http.MethodGet, address, nil) // it is never sent
 		c, err := New(Options{APIKey: "the-key"}, request.URL)
 		if err != nil {
 			t.Fatal(err)

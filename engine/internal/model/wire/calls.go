@@ -23,10 +23,14 @@ type CallDelta struct {
 	Opaque Opaque `json:"-"`
 }
 
-// UnmarshalJSON sets aside the fields that it does not know.
+// UnmarshalJSON sets aside the fields that it does not know, in the call and in its function.
 func (d *CallDelta) UnmarshalJSON(data []byte) error {
 	type known CallDelta
-	d.Opaque = OpaqueIn(data, "index", "id", "type", "function")
+	d.Opaque = OpaqueIn(data, "index", "id", "type")
+	inFunction := joinOpaque([]Opaque{OpaqueIn(d.Opaque["function"], "name", "arguments", "index")}, 0)
+	if delete(d.Opaque, "function"); inFunction != "" {
+		d.Opaque["function"] = json.RawMessage(inFunction)
+	}
 	return json.Unmarshal(data, (*known)(d))
 }
 

@@ -84,8 +84,8 @@ func decodeEach[T string | Opaque | []Opaque](values []json.RawMessage) (decoded
 
 // textField names the field that an entry of a list, such as reasoning_details, streams in pieces.
 // Any other kind of entry comes whole.
-func (d Opaque) textField() string {
-	switch string(d["type"]) {
+func (o Opaque) textField() string {
+	switch string(o["type"]) {
 	case `"reasoning.text"`:
 		return "text"
 	case `"reasoning.summary"`:
@@ -114,10 +114,10 @@ func joinDetails(pieces []Opaque) json.RawMessage {
 	return joined
 }
 
-func (d Opaque) continues(before Opaque) bool {
-	same := func(field string) bool { return string(d[field]) == string(before[field]) }
-	sameID := same("id") || !rawjson.Present(d["id"]) || !rawjson.Present(before["id"])
-	return d.textField() != "" && same("type") && same("index") && sameID && !rawjson.Present(before["signature"])
+func (o Opaque) continues(before Opaque) bool {
+	same := func(field string) bool { return string(o[field]) == string(before[field]) }
+	sameID := same("id") || !rawjson.Present(o["id"]) || !rawjson.Present(before["id"])
+	return o.textField() != "" && same("type") && same("index") && sameID && !rawjson.Present(before["signature"])
 }
 
 func joinDetail(pieces []Opaque) Opaque {

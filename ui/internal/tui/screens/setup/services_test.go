@@ -40,6 +40,22 @@ func TestLocalServersAreOfferedAndGetNoKey(t *testing.T) {
 	screen.WaitFor("url=" + open.URL)
 }
 
+func TestATypedAddressDoesNotGetAnotherServersKeyUnasked(t *testing.T) {
+	fake := fakemodel.Start(t, fakemodel.OpenAI)
+	typed := serveWith(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("it got the key")
+		}
+		fake.ServeHTTP(w, r)
+	})
+	screen := newComputer(t, unusedAddress(t), "MY_KEY=for-another").start()
+	choose(screen, "Use another server")
+	screen.WaitFor("Where is the server?")
+	screen.Type(typed)
+	screen.Press(termtest.Enter)
+	wantModel(t, screen, "m")
+}
+
 func TestAHostedKeyIsHiddenProvedAndOnlyThenSaved(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.OpenAI, fakemodel.WithKey("right-key"))
 	listing := fakemodel.Start(t, fakemodel.OpenAI)
