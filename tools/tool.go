@@ -42,6 +42,7 @@ type Action struct {
 	Subject   string // the path, the pattern or the whole command
 	Command   bool   // Subject is a shell command
 	Host      string // the one that it contacts, with its port
+	Sends     bool   // it may change something there
 	Sandboxed bool
 	Escapes   bool    // it repeats a command outside the sandbox, so only the user can allow it
 	OnJob     bool    // it reads the output of a command in the background, and may wait for more
@@ -82,7 +83,8 @@ type Result struct {
 	Shown    *Shown            // what to add to Env.Shown
 	Plan     []PlanItem        // the task's whole plan, if the call sets it
 	Kept     string            // the path at which read_file finds all of an output that was cut
-	Image    *Image            // for a model that accepts images
+	Image    *Image            // one that the user has named, for a model that accepts images
+	Pictures []*Image          // those that the tool has returned
 	Next     *Action           // a follow-up that needs its own approval; if it is denied, this result is used
 
 	Needs  []string // the optional arguments that Output tells the model to give, such as offset
@@ -104,12 +106,6 @@ type Shown struct {
 	First int    // for a read, the first and the last line that came whole; else 0
 	Last  int
 	Lines int // for a read, all that the file has
-}
-
-// Image is a picture for a model that accepts images.
-type Image struct {
-	Type string // such as image/png
-	Data []byte
 }
 
 // Cap keeps the head and tail of text within limit bytes, saying how much was cut and how to get the rest.

@@ -95,6 +95,8 @@ func TestAThemeOfOnesOwn(t *testing.T) {
 	tryTheme(screen, "mine")
 	screen.WaitFor("a colour is like")
 	screen.Press(termtest.Enter, termtest.Esc)
+	screen.WaitGone("enter keep")
+	screen.WaitFor("Send a message")
 	waitForColour(screen, "reins", darkAccent)
 
 	u.write(mine, "dark = true\naccent = '#ff00ff'")

@@ -16,7 +16,7 @@ import (
 // SkillDirs lists the folders that skills are found in, strongest first. The first is beside the user's config.
 func (c *Config) SkillDirs(workspace string) []skill.SearchDir {
 	home, _ := os.UserHomeDir() // without one, its folders are left out
-	return skill.SearchDirs(filepath.Dir(c.Themes), home, workspace)
+	return skill.SearchDirs(c.Engine.UserFolder, home, workspace)
 }
 
 // findSkills loads the skills. One from the workspace gets its scripts and checks only if it is as the user trusted it.
@@ -51,6 +51,7 @@ func pluginKeys(p *plugin.Config) keys {
 		"dir":     into(&p.Dir, text),
 		"env":     into(&p.Env, variables),
 		"url":     into(&p.URL, text),
+		"sse":     into(&p.SSE, boolean),
 		"headers": into(&p.Headers, headers),
 		"timeout": into(&p.Timeout, duration),
 		"enabled": into(&p.Enabled, textList),
