@@ -164,6 +164,9 @@ type Tool struct {
 	Schema            json.RawMessage
 }
 
+// TaskTool is the name of the tool that hands a job to a sub-task.
+const TaskTool = "task"
+
 // IsPluginTool reports whether a name has the form of a plugin's tool.
 func IsPluginTool(name string) bool { return strings.Contains(name, "__") }
 

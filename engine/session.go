@@ -17,6 +17,7 @@ const MaxMessage = 1 << 20
 var (
 	ErrNothingToResume = errors.New("this session has no unfinished task; give it a message")
 	ErrTooLong         = errors.New("the message is too long") // for the model's window
+	ErrNotRunning      = errors.New("no task is running in this session")
 	ErrNotAsking       = errors.New("that call is not waiting for an answer")
 	ErrNoSuchMessage   = errors.New("no such message")
 )
@@ -39,6 +40,9 @@ type Session interface {
 	// A file that it names as @path or @"path" is read for the model first. An empty message resumes a paused task,
 	// or tries a failed one again.
 	Send(text string) error
+
+	// Join is Send for a task that another process runs. It starts none here, and fails with ErrNotRunning instead.
+	Join(text string) error
 
 	// Warm says that a message is being written. Where it is free and of use, the server loads the model and caches the
 	// prompt so far. It returns when that is over, records nothing, and leaves any fault for the message to meet.

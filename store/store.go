@@ -11,6 +11,7 @@
 //	reins.lock          held for the length of a transaction
 //	locks/ID.lock       held by the process that runs session ID's task
 //	sockets/ID          where that process listens
+//	queue/              the places of each model server, which all processes share
 //	output/ID/          session ID's long outputs
 //	snapshots/          the engine's copies of files
 //	cache/              the compiled PDF reader

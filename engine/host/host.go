@@ -86,6 +86,7 @@ func allProfiles(c engine.Config) map[string]engine.ModelConfig {
 	all[c.Profile] = c.Model
 	for name, profile := range all {
 		profile.BaseURL = cmp.Or(profile.BaseURL, all[""].BaseURL)
+		profile.QueueDir = filepath.Join(c.DataDir, "queue")
 		all[name] = profile
 	}
 	return all

@@ -70,7 +70,7 @@ func (r *runner) queue(text string) error {
 	r.lock()
 	defer r.mu.Unlock()
 	if r.running.Load() == nil {
-		return control.ErrNoTask
+		return engine.ErrNotRunning
 	}
 	r.enqueue(text)
 	return nil
@@ -119,6 +119,7 @@ func (r *runner) launch(text string, isOwnCall bool, work func(*agent.Task) *eve
 	if err := r.recordStart(text, isOwnCall); err != nil {
 		return cmp.Or(r.owner.release(), err)
 	}
+	_ = r.log.Save() // other processes see the task once Send returns; its own first save reports a fault
 	r.run(work)
 	return nil
 }

@@ -49,7 +49,10 @@ func (s *session) Settings() engine.Settings { return settings{s.parts.Settings,
 func (s *session) Now() engine.Update        { return s.log.Now() }
 func (s *session) TakeOver() error           { return s.runner.takeOver() }
 
-func (s *session) HandOver(ctx context.Context) error { return s.runner.handOver(ctx) }
+func (s *session) HandOver(ctx context.Context) error {
+	<-s.host.storing.do(func() {})
+	return s.runner.handOver(ctx)
+}
 
 func (s *session) Pause() error {
 	return s.steer(control.Request{Op: control.Pause}, func() error {
@@ -65,10 +68,8 @@ func (s *session) Cancel() error {
 }
 
 func (s *session) Send(text string) error {
-	if len(text) <= engine.MaxMessage { // admit refuses a longer one
-		if _, forwarded, err := s.forward(control.Request{Op: control.Send, Text: text}); forwarded {
-			return err
-		}
+	if err := s.Join(text); !errors.Is(err, engine.ErrNotRunning) {
+		return err
 	}
 	text, err := s.admit(text)
 	if err != nil {
@@ -77,11 +78,15 @@ func (s *session) Send(text string) error {
 	return s.runner.send(text)
 }
 
+func (s *session) Join(text string) error {
+	if len(text) > engine.MaxMessage {
+		return fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), engine.MaxMessage)
+	}
+	return s.steer(control.Request{Op: control.Send, Text: text}, func() error { return engine.ErrNotRunning })
+}
+
 // admit returns a message as the journal is to have it, or says why it cannot be taken.
 func (s *session) admit(text string) (string, error) {
-	if len(text) > engine.MaxMessage {
-		return "", fmt.Errorf("the message is %d bytes and the limit is %d; put it in a file and name the file", len(text), engine.MaxMessage)
-	}
 	if text = strings.ToValidUTF8(text, "\uFFFD"); strings.TrimSpace(text) == "" {
 		text = ""
 	}

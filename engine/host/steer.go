@@ -30,7 +30,7 @@ func (s *session) forward(request control.Request) (reply control.Reply, forward
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), steerPatience)
 	defer cancel()
-	if reply, err = s.socket().Call(ctx, request); errors.Is(err, control.ErrNoTask) {
+	if reply, err = s.socket().Call(ctx, request); errors.Is(err, engine.ErrNotRunning) {
 		return reply, false, nil
 	}
 	return reply, true, err
@@ -52,6 +52,9 @@ func (s *session) serve(ctx context.Context, request control.Request) (reply con
 	case control.Answer:
 		err = s.runner.answer(request.Number, request.Answer)
 	case control.Send:
+		if len(request.Text) > engine.MaxMessage {
+			return reply, engine.ErrTooLong
+		}
 		if request.Text, err = s.admit(request.Text); err == nil {
 			err = s.runner.queue(request.Text)
 		}
@@ -86,7 +89,7 @@ func (s *session) awaitLive(ctx context.Context, seen int) (control.Live, error)
 		}
 	}
 	if ctx.Err() != nil {
-		return control.Live{}, control.ErrNoTask
+		return control.Live{}, engine.ErrNotRunning
 	}
 	before, _ := s.log.Live() // its version must not cover events that the store lacks
 	_ = s.log.Save()          // the task's own next save reports a fault

@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+
+	"agent/reins/engine"
 )
 
 // remoteError is one that the other process has reported.
@@ -17,17 +19,17 @@ type remoteError struct{ text, is string }
 func (e remoteError) Error() string        { return e.text }
 func (e remoteError) Is(target error) bool { return e.is != "" && e.is == target.Error() }
 
-// Call makes a request of the process that listens. It fails with ErrNoTask if none does.
+// Call makes a request of the process that listens. It fails with engine.ErrNotRunning if none does.
 func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err error) {
 	if _, err := os.Lstat(string(s)); err != nil {
-		return reply, ErrNoTask
+		return reply, engine.ErrNotRunning
 	}
 	var conn net.Conn
 	if s.withShortPath(func(path string) (err error) {
 		conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
 		return err
 	}) != nil {
-		return reply, ErrNoTask
+		return reply, engine.ErrNotRunning
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()

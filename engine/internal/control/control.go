@@ -13,7 +13,6 @@
 package control
 
 import (
-	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -74,11 +73,8 @@ type Live struct {
 	Since    time.Time    `json:"since"`
 }
 
-// ErrNoTask means that no process is running the session's task, or none that listens.
-var ErrNoTask = errors.New("no task is running in this session")
-
 // knownErrors stay themselves, for errors.Is, on their way through the socket.
-var knownErrors = []error{ErrNoTask, engine.ErrNotAsking, engine.ErrTooLong}
+var knownErrors = []error{engine.ErrNotRunning, engine.ErrNotAsking, engine.ErrTooLong}
 
 // Socket is the path of one session's.
 type Socket string

@@ -45,6 +45,7 @@ type Config struct {
 	IdleTimeout       time.Duration // 0: 2 minutes, but 10 on Ollama, which is silent while it writes a call
 	Retries           int           // further tries after a transient fault
 	MaxConcurrent     int           // 0: 1 on Ollama, else 4
+	QueueDir          string        // where processes share those places; "" shares none
 
 	Debug string // a folder for the raw traffic; "" keeps none
 }

@@ -69,6 +69,11 @@ func (x exchange) attempt(ctx context.Context, r wire.Request) (journal.Reply, e
 		return journal.Reply{}, err
 	}
 	defer m.server.queue.Release(1)
+	leave, err := m.server.shared.Enter(ctx, func() { x.show(Draft{Queued: true}) })
+	if err != nil {
+		return journal.Reply{}, err
+	}
+	defer leave()
 	if window := m.limits.currentWindow(); window != r.Window {
 		return journal.Reply{}, &Adapted{fmt.Sprintf("The window of %q is now %d tokens.", m.name, window)}
 	}

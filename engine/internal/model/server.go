@@ -15,6 +15,7 @@ import (
 	"agent/reins/engine/internal/model/habits"
 	"agent/reins/engine/internal/model/ollama"
 	"agent/reins/engine/internal/model/openai"
+	"agent/reins/engine/internal/model/places"
 	"agent/reins/engine/internal/model/transport"
 	"agent/reins/engine/internal/model/wire"
 )
@@ -42,6 +43,7 @@ type Server struct {
 	wire     wire.Wire
 	ollama   *ollama.Client                 // the same as wire, or nil if the server is not Ollama
 	queue    *semaphore.Weighted            // see enterQueue
+	shared   places.Queue                   // of all processes, behind that
 	places   int64                          // in the queue
 	warming  *atomic.Pointer[chan struct{}] // closed at the end of the latest warm-up
 	timeouts transport.Timeouts
@@ -83,7 +85,7 @@ func Dial(ctx context.Context, config Config) (*Server, error) {
 		FirstToken: cmp.Or(config.FirstTokenTimeout, 10*time.Minute), Idle: cmp.Or(config.IdleTimeout, idle), Closing: 2 * time.Second,
 	}
 	s.places = int64(cmp.Or(max(config.MaxConcurrent, 0), concurrent))
-	s.queue = semaphore.NewWeighted(s.places)
+	s.queue, s.shared = semaphore.NewWeighted(s.places), places.For(config.QueueDir, s.wire.URL().Host, int(s.places))
 	return s, nil
 }
 

@@ -54,6 +54,13 @@ func (m *Model) Warm(ctx context.Context, q Question) {
 		return
 	}
 	defer s.queue.Release(s.places)
+	entering, giveUp := context.WithCancel(ctx) // another process's task needs the server, and its cache
+	defer giveUp()
+	leave, err := s.shared.Enter(entering, giveUp)
+	if err != nil {
+		return
+	}
+	defer leave()
 	over := make(chan struct{})
 	s.warming.Store(&over)
 	defer close(over)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/tools"
 	"agent/reins/tools/builtin"
@@ -12,7 +13,7 @@ import (
 
 // TaskTool hands a job to a fresh window. The running task supplies its Prepare.
 var TaskTool = tools.Tool{
-	Name:        "task",
+	Name:        engine.TaskTool,
 	Description: "Hand a long search or job to a helper who knows only your prompt.",
 	Schema:      json.RawMessage(`{"type":"object","properties":{"prompt":{"type":"string"}},"required":["prompt"]}`),
 }

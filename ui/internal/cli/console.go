@@ -52,7 +52,7 @@ func dashboardCommand() *cobra.Command {
 		Use:   "dashboard",
 		Short: "Watch and steer every task on this machine",
 		Long: `Show every task on this machine, live, with those that need you first.
-A task that another reins is running is read-only. No model server is needed until you start or resume one here.`,
+You can answer, message, pause and cancel any of them. No model server is needed until you start or resume one here.`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			t, theme, err := prepareConsole(cmd, options, "the dashboard needs a terminal; in a script or a pipe, use `reins sessions --json`")
@@ -153,7 +153,11 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start tui.Opt
 	}
 	start.Open, start.Notices = pool.open, slices.Concat(t.Warnings, t.Unpriced())
 	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
-	return tui.Run(cmd.Context(), e, start)
+	running, err := tui.Run(cmd.Context(), e, start)
+	if len(running) == 0 {
+		return err
+	}
+	return errors.Join(keepRunning(cmd, t.Notify, running, errors.Is(err, term.ErrClosed)), err)
 }
 
 // loadKeysAndTheme applies the user's key bindings, and loads their theme.

@@ -58,12 +58,13 @@ func playDemo(ctx context.Context, theme *themes.Theme, user config.Config) (err
 		return err
 	}
 	defer func() { err = errors.Join(err, e.Close()) }()
-	return tui.Run(ctx, e, tui.Options{
+	_, err = tui.Run(ctx, e, tui.Options{
 		Theme: theme, Mouse: user.Mouse, Notify: "off",
 		History: host.History(stored), Worktrees: worktree.In(d.Engine.DataDir), Workspace: d.Workspace, Scratch: true,
 		Open:   func(task journal.Summary) (engine.Session, error) { return e.Open(task.Session) },
 		Prompt: demo.Prompt, Banner: d.Banner,
 	})
+	return err
 }
 
 // moveHome keeps what /model and /theme remember out of the user's own folder.

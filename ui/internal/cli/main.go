@@ -1,7 +1,7 @@
 // Package cli is the command line: it parses flags, loads the settings, calls the engine and prints.
 //
 // Start at Main, and then root.go, which lists the commands. A command is in the file of its name, except that
-// console.go has all that open the console, settings.go has init, trust and keys, and root.go has version and completion. The commands share flags.go
+// worker.go has the hidden one behind --detach, console.go has all that open the console, settings.go has init, trust and keys, and root.go has version and completion. The commands share flags.go
 // (flags and arguments), target.go (workspace, config and engine), lookup.go (stored sessions) and output.go (printing).
 package cli
 
@@ -74,16 +74,19 @@ func interruptContext() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, interrupt := context.WithCancel(context.Background())
+	ctx, interrupt := context.WithCancelCause(context.Background())
 	arrived := make(chan os.Signal, len(signals))
 	signal.Notify(arrived, signals...)
 	go func() {
 		for s := range arrived {
+			if s == syscall.SIGHUP {
+				interrupt(fmt.Errorf("%w: %w", context.Canceled, term.ErrClosed))
+			}
 			if s != os.Interrupt || !term.Lent() { // else that Ctrl+C was for the editor
 				break
 			}
 		}
-		interrupt()
+		interrupt(nil)
 		// A second signal kills a reins that is stuck, but not at once, since signals often come in pairs.
 		time.AfterFunc(3*time.Second, func() { signal.Stop(arrived) })
 	}()

@@ -16,12 +16,13 @@ import (
 	"agent/reins/engine"
 	"agent/reins/store/journal"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/detach"
 	"agent/reins/ui/internal/plain"
 )
 
 func runCommand() *cobra.Command {
 	var options taskOptions
-	var asJSON bool
+	var asJSON, detached bool
 	cmd := &cobra.Command{
 		Use:   "run [flags] PROMPT",
 		Short: "Do one task with no console, for scripts and pipes",
@@ -31,6 +32,9 @@ The answer, or the report of an unfinished task, goes to stdout, and progress to
 A last line on stderr gives the evidence: the files changed, the last command and the checks.
 There is no one to ask, so a call that needs approval is denied unless --approve allows it.
 
+With --detach, reins prints the session's ID and returns, and the task runs on with no terminal.
+It then waits for approval, which "reins tasks" or the dashboard gives.
+
 Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budget or a guard,
 130 interrupted. A paused or interrupted task goes on with -c.`,
 		Example: `  reins run "what does this project do?"
@@ -39,33 +43,49 @@ Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budge
   reins run --schema todo.schema.json "list the TODOs" | jq .
   reins run -c --json`,
 		RunE: options.withTarget(func(cmd *cobra.Command, t target, words []string) error {
-			printer := plain.Text(os.Stdout, os.Stderr)
-			if asJSON {
-				printer = plain.JSON(os.Stdout)
+			prompt, err := promptFor(cmd.Context(), t, strings.Join(words, " "))
+			switch {
+			case err != nil:
+				return err
+			case detached:
+				return runDetached(detach.Job{Flags: flagsOf(cmd), Workspace: t.workspace, Session: t.session, Prompt: prompt}, asJSON)
 			}
-			return run(cmd.Context(), t, strings.Join(words, " "), printer)
+			return run(cmd.Context(), t, prompt, printerFor(asJSON))
 		}),
 	}
 	options.addSessionFlags(cmd)
 	options.addSettingFlags(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print each event as a line of JSON, ending with the result")
+	cmd.Flags().BoolVar(&detached, "detach", false, "print the session's ID and return; the task runs on")
 	return cmd
 }
 
-func run(ctx context.Context, t target, typed string, printer plain.Printer) error {
+func printerFor(asJSON bool) plain.Printer {
+	if asJSON {
+		return plain.JSON(os.Stdout)
+	}
+	return plain.Text(os.Stdout, os.Stderr)
+}
+
+// promptFor joins the typed words and the piped input, and refuses what cannot start a task.
+func promptFor(ctx context.Context, t target, typed string) (string, error) {
 	warn(t.Warnings...)
 	prompt, err := withPipedInput(ctx, typed, t.Engine.Budget.Time)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if prompt == "" && t.session == "" {
-		return usagef(`no prompt; give one, as in: reins run "explain this project"`)
+		return "", usagef(`no prompt; give one, as in: reins run "explain this project"`)
 	}
 	if words := strings.Fields(typed); len(words) > 0 && strings.HasPrefix(words[0], "/") && !exists(words[0]) {
 		if err := checkSkillName(t, words[0][1:]); err != nil { // the task would run without its instructions and checks
-			return err
+			return "", err
 		}
 	}
+	return prompt, nil
+}
+
+func run(ctx context.Context, t target, prompt string, printer plain.Printer) error {
 	model := &t.Engine.Model
 	if err := resolveModel(ctx, model); err != nil {
 		return err
@@ -73,12 +93,8 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 	warn(t.Unpriced()...)
 	result, err := runTask(ctx, t, prompt, printer)
 	switch {
-	case errors.Is(err, engine.ErrNothingToResume):
-		return usagef("session %s has no unfinished task; give a prompt to carry it on", t.session)
-	case errors.Is(err, engine.ErrTooLong):
-		return usage(err)
 	case result.Ending == nil:
-		return err
+		return notStarted(err, t.session)
 	case result.State == journal.Completed:
 		if err := config.RememberModel(model.BaseURL, model.Name); err != nil {
 			warn(err.Error())
@@ -87,6 +103,17 @@ func run(ctx context.Context, t target, typed string, printer plain.Printer) err
 	default:
 		return exit{statusOf(result), err}
 	}
+}
+
+// notStarted words the reason why a session did not take a message.
+func notStarted(err error, session string) error {
+	switch {
+	case errors.Is(err, engine.ErrNothingToResume):
+		return usagef("session %s has no unfinished task; give a prompt to carry it on", session)
+	case errors.Is(err, engine.ErrTooLong):
+		return usage(err)
+	}
+	return err
 }
 
 func runTask(ctx context.Context, t target, prompt string, printer plain.Printer) (result plain.Event, err error) {

@@ -81,7 +81,7 @@ func awaitCall(ctx context.Context, session engine.Session, name, arguments stri
 	if err == nil {
 		err = session.Call(name, arguments)
 	}
-	defer context.AfterFunc(ctx, session.Pause)()
+	defer context.AfterFunc(ctx, func() { _ = session.Pause() })()
 	for running := true; running && err == nil; running = update.Running {
 		update, err = cursor.Next(watching)
 		for _, event := range update.Events {

@@ -213,7 +213,7 @@ func toolNames(value any) ([]string, error) {
 	if !ok {
 		return nil, errors.New(`must be a list of tools such as ["read_file", "search"]`)
 	}
-	known := append(builtinNames(), skill.LoadSkill)
+	known := append(builtinNames(), skill.LoadSkill, engine.TaskTool)
 	names := []string{} // not nil, which would offer every tool
 	for _, entry := range list {
 		name := fmt.Sprint(entry)

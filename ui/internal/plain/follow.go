@@ -2,6 +2,7 @@ package plain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -45,6 +46,10 @@ func (f *follower) read(update engine.Update) (events []Event) {
 			if e := f.added(base, entry); e.Type != "" {
 				events = append(events, e)
 			}
+		}
+		if asked, isAsked := event.Body.(journal.Asked); isAsked {
+			base.Type, base.Text = typeNotice, fmt.Sprintf("it waits for approval of %s; `reins tasks approve %s` gives that", short(asked.Tool+" "+asked.Subject), f.session)
+			events = append(events, base)
 		}
 		switch _, onlyFiles := event.Body.(journal.Changed); {
 		case changed == nil:

@@ -5,6 +5,8 @@ package plain
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
@@ -22,32 +24,78 @@ func Run(ctx context.Context, session engine.Session, prompt string, printer Pri
 	if err != nil {
 		return Event{}, err
 	}
+	if update.Active() { // a message would join a task whose answer is another's
+		return Event{}, engine.ErrRunning
+	}
 	f := newFollower(session.ID(), update)
 	if err := session.Send(prompt); err != nil {
 		return Event{}, err
 	}
-	defer context.AfterFunc(ctx, session.Pause)()
+	pause := func() { _ = session.Pause() } // it runs here, so that cannot fail
+	defer context.AfterFunc(ctx, pause)()
 
-	var printErr error
-	show := func(events ...Event) {
-		for _, e := range events {
-			if printErr != nil {
-				return
-			}
-			if printErr = printer(e); printErr != nil {
-				session.Pause()
-			}
-		}
-	}
+	out := output{printer: printer, failed: pause}
 	for running := true; running; running = update.Running {
 		if update, err = cursor.Next(watching); err != nil {
-			session.Pause()
+			pause()
 			f.moved = journal.Moved{To: journal.Paused, Reason: journal.StoreFault, Detail: err.Error()}
 			break
 		}
-		show(f.read(update)...)
+		out.show(f.read(update)...)
 	}
+	return out.finish(f)
+}
+
+// handOverTime is how long a task may have no process while it moves to another.
+const handOverTime = time.Second
+
+// Wait prints the rest of a session's latest task as Run would, whichever process runs it. It leaves the task alone if ctx ends.
+func Wait(ctx context.Context, session engine.Session, printer Printer) (Event, error) {
+	cursor := session.Watch()
+	update, err := cursor.Next(ctx)
+	if err != nil {
+		return Event{}, err
+	}
+	f, out := newFollower(session.ID(), update), output{printer: printer, failed: func() {}}
+	for (update.Active() || f.moved.To.Active()) && out.err == nil {
+		waiting, stop := ctx, func() {}
+		if !update.Active() {
+			waiting, stop = context.WithTimeout(ctx, handOverTime)
+		}
+		update, err = cursor.Next(waiting)
+		stop()
+		switch {
+		case err == nil:
+			out.show(f.read(update)...)
+		case ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):
+			f.moved = journal.Moved{To: journal.Paused, Reason: journal.Interrupted, Detail: "the reins that ran it has ended"}
+		default:
+			return Event{}, err
+		}
+	}
+	return out.finish(f)
+}
+
+// output prints until that fails.
+type output struct {
+	printer Printer
+	failed  func()
+	err     error
+}
+
+func (o *output) show(events ...Event) {
+	for _, e := range events {
+		if o.err != nil {
+			return
+		}
+		if o.err = o.printer(e); o.err != nil {
+			o.failed()
+		}
+	}
+}
+
+func (o *output) finish(f *follower) (Event, error) {
 	result := f.result()
-	show(append(f.backgroundChanges(), result)...)
-	return result, printErr
+	o.show(append(f.backgroundChanges(), result)...)
+	return result, o.err
 }

@@ -1,7 +1,7 @@
 // Package tui is the root of the console. Start with Run and Update, in this file.
 //
 // The root holds a chat for each open session (chats.go), and a stack of screens over the current chat (stack.go).
-// It routes keys (keys.go), draws the frame around them (view.go) and sends notifications (notify.go).
+// It asks before quitting (quit.go), routes keys (keys.go), draws the frame around them (view.go) and sends notifications (notify.go).
 // Update never waits: the store is read in commands, and each chat follows its own session.
 //
 // To add a screen:
@@ -16,6 +16,7 @@ package tui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -65,31 +66,38 @@ type model struct {
 
 	width, height int
 	openedHelp    *tea.KeyMsg // the character that has just opened the help
-	stopped       bool        // the last key was a Ctrl+C that stopped a task, which may not show yet
+	stopped       *chat.Model // the one whose task a Ctrl+C has just stopped, which may not show yet
 	errorText     string      // shown on the last line until the next key
+	keepsTasks    bool        // the user has chosen to leave them running
 	ticking       bool        // a clockTick is on its way
 }
 
-// Run shows the console until the user quits or ctx ends. Closing the engine then pauses its tasks.
-func Run(ctx context.Context, e engine.Client, options Options) (err error) {
+// Run shows the console until the user quits or ctx ends. It returns the sessions whose tasks are to run on: by the
+// user's choice, or because the terminal has closed. Closing the engine pauses any other.
+func Run(ctx context.Context, e engine.Client, options Options) (running []engine.Session, err error) {
 	if options.Session == nil {
 		if options.Session, err = e.NewSession(options.Workspace); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	m := &model{ctx: following, engine: e, options: options, notifier: newNotifier(options.Notify)}
 	m.chats = newChats(m.newChat(options.Session, options.Notices), m.newChat)
-	if _, err := term.Run(ctx, m); err != nil || options.Scratch {
-		return err
+	switch _, err := term.Run(ctx, m); {
+	case errors.Is(err, term.ErrClosed) && !options.Scratch:
+		return m.running(), err
+	case err != nil || options.Scratch:
+		return nil, err
+	case m.keepsTasks:
+		return m.running(), nil
 	}
 	for _, c := range m.chats.all {
-		if task := c.Task(); c == m.chats.current && task.Task != "" || task.State.Active() {
+		if task := c.Task(); c == m.chats.current && task.Task != "" || c.Session.Now().Running {
 			fmt.Printf("To carry on: reins resume %s\n", task.Session)
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (m *model) Init() tea.Cmd {

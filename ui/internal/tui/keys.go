@@ -22,16 +22,19 @@ var (
 
 // key acts on the console's own keys, and passes any other to the top screen or the chat.
 func (m *model) key(key tea.KeyMsg) tea.Cmd {
-	current, openedHelp, stopped := m.chats.current, m.openedHelp, m.stopped
-	m.errorText, m.openedHelp, m.stopped, m.notifier.lastKey = "", nil, false, time.Now()
+	current, openedHelp := m.chats.current, m.openedHelp
+	m.errorText, m.openedHelp, m.notifier.lastKey = "", nil, time.Now()
+	if !quitKey.Matches(key) && !m.stack.shows(screen.Quit) {
+		m.stopped = nil
+	}
 	switch request := shortcutFor(key); {
-	case quitKey.Matches(key) && !stopped && m.stack.top() == nil && current.Task().State.Active() && !current.Answering():
-		m.stopped = true
-		current.Interrupt()
+	case quitKey.Matches(key) && m.stopped == nil && m.stack.top() == nil && current.Session.Now().Running && !current.Answering():
+		m.stopped = current
+		return current.Interrupt()
 	case quitKey.Matches(key):
 		return m.clearOrQuit()
 	case endKey.Matches(key) && !current.Typing() && !m.writingTask():
-		return tea.Quit
+		return m.quit()
 	case m.tooSmall(): // what cannot be seen takes no keys
 	case suspendKey.Matches(key):
 		return tea.Suspend
@@ -73,8 +76,8 @@ func (m *model) clearOrQuit() tea.Cmd {
 	switch {
 	case m.writingTask():
 		m.dashboard.Clear()
-	case !m.chats.current.Typing():
-		return tea.Quit
+	case !m.chats.current.Typing(), m.stack.shows(screen.Quit):
+		return m.quit()
 	case m.stack.top() != nil: // first show the draft that quitting would lose
 		m.keepScreens(0)
 	default:

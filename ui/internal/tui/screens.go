@@ -80,7 +80,7 @@ func (m *model) handleRequest(request screen.Request) tea.Cmd {
 	case screen.NewSession: // at once, in Update, because the keys that follow belong to the new chat
 		return m.withNewSession(m.showChat)
 	case screen.Quit:
-		return tea.Quit
+		return m.quit()
 	}
 	return m.stack.push(show, request)
 }

@@ -40,17 +40,22 @@ func Copy(text string) tea.Cmd {
 
 // Notify calls the user back in the way that ui.notify names. The text need not be trusted.
 func Notify(how, text string) tea.Cmd {
+	return func() tea.Msg { return escape(NoticeSequence(how, text)) }
+}
+
+// NoticeSequence is what Notify sends to the terminal. It draws nothing.
+func NoticeSequence(how, text string) string {
 	// The name comes first, as a notice that starts with a number is a command to some terminals.
 	sequence := ansi.Notify("reins: " + cells.Cut(cells.Line(text), noticeWidth))
 	switch {
 	case how == "off":
-		return nil
+		return ""
 	case how == "bell", how != "desktop" && !showsNotices():
 		sequence = bell
 	case inTmux(): // which passes a notice on only if it is set to
 		sequence = ansi.TmuxPassthrough(sequence) + bell
 	}
-	return func() tea.Msg { return escape(sequence) }
+	return sequence
 }
 
 func inTmux() bool { return os.Getenv("TMUX") != "" }

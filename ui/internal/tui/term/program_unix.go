@@ -4,7 +4,6 @@ package term
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -18,7 +17,7 @@ import (
 // runProgram gives Bubble Tea the keyboard in place of stdin. Bubble Tea then knows nothing of the terminal's settings,
 // so lending the terminal is done here too.
 func runProgram(root *wrapper, out *renderer, options ...tea.ProgramOption) error {
-	in, err := openTTY(func() { root.stop(fmt.Errorf("%w: the terminal closed", ErrInterrupted)) })
+	in, err := openTTY(func() { root.stop(ErrClosed) })
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,12 @@ import (
 // ErrInterrupted means that Run's context ended, or that the terminal closed.
 var ErrInterrupted = errors.New("interrupted")
 
+// ErrClosed is the ErrInterrupted of a terminal that has closed.
+var ErrClosed = fmt.Errorf("%w: the terminal closed", ErrInterrupted)
+
+// ErrorsGoToTerminal reports whether stderr is one.
+func ErrorsGoToTerminal() bool { return xterm.IsTerminal(os.Stderr.Fd()) }
+
 // IsTerminal reports whether both stdin and stdout are a terminal.
 func IsTerminal() bool {
 	return xterm.IsTerminal(os.Stdin.Fd()) && xterm.IsTerminal(os.Stdout.Fd())
@@ -41,7 +47,12 @@ func Run(ctx context.Context, model tea.Model) (tea.Model, error) {
 	// The program has its own context so that the cause of its end is always one of ours.
 	running, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
-	defer context.AfterFunc(ctx, func() { stop(ErrInterrupted) })()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), ErrClosed) {
+			stop(ErrClosed)
+		}
+		stop(ErrInterrupted)
+	})()
 
 	root := &wrapper{model: model, out: newRenderer(os.Stdout), running: running, stop: stop}
 	err := runProgram(root, root.out,

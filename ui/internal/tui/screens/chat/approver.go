@@ -25,7 +25,6 @@ type approver struct {
 	onAnswer func()
 
 	question *transcript.Question // the latest, even once it is answered
-	runsHere bool                 // this process runs the task, and so can answer
 	prompt   *approval.Prompt     // nil unless a call waits
 	drawn    *approval.Prompt     // the one that the last frame had room for: no other can be answered
 	held     *heldKey
@@ -46,12 +45,12 @@ func (a *approver) update(question *transcript.Question, latest engine.Update) {
 		a.prompt = approval.New(a.theme, question.Seq, question.Asked)
 		a.prompt.Brief = true
 	}
-	a.question, a.runsHere = question, latest.Running
+	a.question = question
 }
 
-// asking reports whether there is a prompt that this console can answer.
+// asking reports whether there is a prompt.
 func (a *approver) asking() bool {
-	return a.prompt != nil && a.runsHere
+	return a.prompt != nil
 }
 
 func (a *approver) focused() bool {

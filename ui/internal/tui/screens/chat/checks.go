@@ -53,6 +53,10 @@ func with(list []string, item string) []string {
 }
 
 func require(m *Model, change func(*journal.Required)) tea.Cmd {
+	if m.latest.Elsewhere {
+		m.banner.err = "Another reins is running this task, with its own checks; pause it first."
+		return nil
+	}
 	checks := m.Session.Settings().Checks()
 	change(&checks)
 	m.Session.Settings().SetChecks(checks)

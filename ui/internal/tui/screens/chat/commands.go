@@ -60,7 +60,7 @@ func Commands() []Command {
 		{"/memory", "", "see and change what is remembered", askRoot(screen.Memory)},
 		{"/plugins", "[NAME]", "show the plugins, or restart one", showPlugins},
 		{"/theme", "", "choose a theme", askRoot(screen.Themes)},
-		{"/quit", "", "leave; running tasks are paused", askRoot(screen.Quit)},
+		{"/quit", "", "leave, and keep or pause the running tasks", askRoot(screen.Quit)},
 	}
 }
 

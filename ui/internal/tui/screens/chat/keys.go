@@ -114,7 +114,7 @@ func (m *Model) viewKey(key tea.KeyMsg) (cmd tea.Cmd, taken bool) {
 func (m *Model) inputKey(key tea.KeyMsg, warned bool) (cmd tea.Cmd) {
 	switch {
 	case interruptKey.Matches(key):
-		m.Interrupt()
+		cmd = m.Interrupt()
 	case sendKey.Matches(key):
 		cmd = m.submit(warned)
 	case takeBackKey.Matches(key) && m.mayTakeBack():
@@ -144,7 +144,7 @@ func (m *Model) edit(key tea.KeyMsg) tea.Cmd {
 }
 
 func (m *Model) mayTakeBack() bool {
-	return len(m.conversation.reader.Queued) > 0 && m.composer.input.Empty() && !m.latest.Elsewhere
+	return len(m.conversation.reader.Queued) > 0 && m.composer.input.Empty()
 }
 
 // submit runs what is typed if it is a command, and else sends it. A text that looks mistyped needs a second Enter.
@@ -171,9 +171,13 @@ func (m *Model) submit(warned bool) tea.Cmd {
 }
 
 // Interrupt pauses the task.
-func (m *Model) Interrupt() {
-	m.Session.Pause()
+func (m *Model) Interrupt() tea.Cmd {
 	m.viewport.follow()
+	if m.Session.Now().Running { // at once, and not behind a message that is on its way
+		_ = m.Session.Pause() // here it cannot fail
+		return nil
+	}
+	return m.outbox.post("", func() (*screen.Show, error) { return nil, m.Session.Pause() })
 }
 
 // Enter notes that// Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.

@@ -137,8 +137,6 @@ func (m *Model) placeholder() string {
 	switch state := m.latest.Task.State; {
 	case m.viewport.browsing():
 		return ""
-	case m.latest.Elsewhere:
-		return "Running in another terminal; you can only watch"
 	case state.Active():
 		return capitalised(interruptKey.Hint("interrupts")) + "; a message joins the task"
 	case state == journal.Paused:
@@ -175,8 +173,6 @@ func (m *Model) keyHints(width int) []string {
 func (m *Model) promptHints() string {
 	a := &m.approver
 	switch {
-	case !a.asking():
-		return m.theme.Muted.Render("Answer in the terminal that runs this task")
 	case m.viewport.search != nil:
 		return label.Hints(m.theme, endSearchKey.Hint("and then answer"))
 	case m.viewport.browsing():

@@ -325,7 +325,7 @@ func (m *Model) pauseOrCancel(task journal.Summary, cancel, confirmed bool) tea.
 	case task.State == journal.Paused:
 		return m.withSession(task, func(s engine.Session) error { return s.Send("") }, m.host.AddChat)
 	case running != nil:
-		running.Pause()
+		_ = running.Pause()
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"agent/reins/engine"
+	"agent/reins/ui/internal/detach"
 )
 
 const ollamaPort = "11434"
@@ -187,7 +188,7 @@ func launch(m machine, environ []string, logPath string) (<-chan *os.ProcessStat
 	defer log.Close()
 	cmd := exec.Command(m.ollama, "serve")
 	cmd.Env = slices.Concat(environ, []string{"OLLAMA_HOST=" + m.address})
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = filepath.Dir(logPath), log, log, detached()
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = filepath.Dir(logPath), log, log, detach.Attributes()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -51,8 +51,11 @@ type Watch struct {
 }
 
 // NewWatch returns a watch to which all that has happened so far is old.
-func NewWatch() *Watch {
-	return &Watch{since: time.Now(), last: map[string]journal.Summary{}}
+func NewWatch() *Watch { return NewWatchSince(time.Now()) }
+
+// NewWatchSince returns one to which only what happened before a time is old.
+func NewWatchSince(since time.Time) *Watch {
+	return &Watch{since: since, last: map[string]journal.Summary{}}
 }
 
 // News says what the user should be called back for since the task was last shown, or returns "".

@@ -1,4 +1,4 @@
-package setup
+package detach
 
 import (
 	"syscall"
@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// detached gives a process a hidden console of its own, so that it outlives this one.
-func detached() *syscall.SysProcAttr {
+// Attributes give a process a hidden console of its own, so that it outlives this one.
+func Attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
 }
