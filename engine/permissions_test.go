@@ -124,3 +124,15 @@ func TestAGuidedModelThatPlansCannotChooseAFileTool(t *testing.T) {
 	r.run("Fix a.txt.", journal.Completed)
 	equal(r, strings.Contains(r.offered(0), "read_file") && !strings.Contains(r.offered(0), "write_file"), true)
 }
+
+func TestAScriptThatResumesAnOpenPlanOnlyGetsThePlan(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, planning)
+	r.server.Script(fakemodel.Say("1. Write a.txt"), write("a.txt", "a\n"))
+	r.send("Make the file.")
+	r.asked()
+	r.must(r.session.Pause())
+	r.ends(journal.Paused)
+	r.config.Plan, r.config.Unattended = false, true
+	r.elsewhere().run("", journal.Completed)
+	equal(r, r.file("a.txt"), "")
+}

@@ -80,6 +80,7 @@ func TestGitInASubfolderAsksOnlyToShowFilesOutsideIt(t *testing.T) {
 	for command, outcome := range map[string]journal.Outcome{
 		"git status": journal.OK, "git log --oneline": journal.OK, "git diff --stat": journal.OK, "git diff .": journal.OK, "git log -p -- a.txt": journal.OK,
 		"git diff": journal.Denied, "git status -vv": journal.Denied, "git show": journal.Denied, "git log -p": journal.Denied, "git diff --stat -p": journal.Denied,
+		"git log -p -G .": journal.Denied, "git log -p --grep .": journal.Denied, "git status -v .": journal.Denied,
 		"git diff -- :/private.txt": journal.Denied, "git show HEAD:private.txt": journal.Denied, "git diff -- ..": journal.Denied,
 	} {
 		r.server.Script(shell(command))

@@ -16,6 +16,8 @@ import (
 // killedAt opens the session from a store that has only its events up to the first of a kind.
 // It has the copies of files, but no record of a change that those events do not have.
 func killedAt[B journal.Body](r *rig) *rig {
+	r.must(r.engine.Close()) // a snapshot may still be under way
+	r.must(os.MkdirAll(filepath.Join(r.config.DataDir, "snapshots"), 0o700))
 	r = r.elsewhere()
 	events := r.events[:1+slices.IndexFunc(r.events, func(event journal.Event) bool { _, is := event.Body.(B); return is })]
 	state := journal.Session{Task: journal.Summary{Session: r.session.ID()}}

@@ -77,7 +77,7 @@ func TestAnotherEngineWatchesButCannotTakeOver(t *testing.T) {
 	other := r.elsewhere()
 	equal(r, other.latest.Elsewhere, true)
 	equal(r, other.latest.Task.State, journal.Executing)
-	equal(r, errors.Is(other.session.Send("Mine."), store.ErrOwned), true)
+	equal(r, errors.Is(other.session.Call("shell", `{"command": "ls"}`), store.ErrOwned), true)
 
 	r.put("go", "")
 	r.ends(journal.Completed)
@@ -96,6 +96,7 @@ func TestAfterACrashACommandIsNotRunAgain(t *testing.T) {
 
 		crashed := *r // the disk as it is now, with no owner
 		crashed.config.DataDir = r.TempDir()
+		r.must(os.RemoveAll(filepath.Join(r.config.DataDir, "sockets"))) // which cannot be copied
 		r.must(os.CopyFS(crashed.config.DataDir, os.DirFS(r.config.DataDir)))
 		after := crashed.elsewhere()
 		equal(r, after.latest.Task.State, journal.Paused)

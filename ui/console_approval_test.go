@@ -135,9 +135,9 @@ func TestASecondTerminalWatchesAndTakesOverAfterAKill(t *testing.T) {
 	waitForLine(second, `Work +needs you`)
 	second.Press(termtest.Enter)
 	second.WaitGone("LAST TOOL")
-	second.WaitFor("Answer in the terminal that runs this task")
+	second.WaitFor("y yes")
 	send(second, "Mine now")
-	second.WaitFor("Not sent: another reins")
+	waitForLine(first, "Mine now +queued")
 
 	first.Signal(os.Kill)
 	second.WaitFor("paused")

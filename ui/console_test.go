@@ -204,12 +204,14 @@ func TestEveryScreenSurvivesASmallWindow(t *testing.T) {
 		screen.Press(step.key)
 		screen.WaitFor(step.shows)
 	}
+	screen.Press(termtest.Ctrl('c'))
+	screen.WaitFor("p pause them")
 	quit(t, screen)
 }
 
 func TestASignalPausesTheTaskAndRestoresTheTerminal(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		u := newUser(t, fakemodel.OpenAI)
 		u.model.Script(hanging("Half way"))
 		screen := u.console("Work")

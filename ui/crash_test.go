@@ -202,6 +202,7 @@ func TestEightProcessesShareAStoreWithADashboard(t *testing.T) {
 	t.Parallel()
 	const processes, steps = 8, 12
 	u := newUser(t, fakemodel.OpenAI)
+	u.configure("model.max_concurrent = 8")
 	var arrived atomic.Int32
 	everyone := make(chan struct{})
 	u.model.Each(func(request fakemodel.Request) fakemodel.Step {

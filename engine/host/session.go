@@ -47,7 +47,11 @@ func (s *session) Files() engine.Files       { return s.files }
 func (s *session) Plugins() engine.Plugins   { return s.host.Plugins(s.log.Task().Workspace) }
 func (s *session) Settings() engine.Settings { return settings{s.parts.Settings, s} }
 func (s *session) Now() engine.Update        { return s.log.Now() }
-func (s *session) TakeOver() error           { return s.runner.takeOver() }
+
+func (s *session) TakeOver() error {
+	s.findSecretFiles(context.Background())
+	return s.runner.takeOver()
+}
 
 func (s *session) HandOver(ctx context.Context) error {
 	<-s.host.storing.do(func() {})

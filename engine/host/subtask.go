@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 
 	"agent/reins/engine/internal/agent"
 	"agent/reins/engine/internal/eventlog"
@@ -29,7 +30,8 @@ func (s *session) runSubtask(ctx context.Context, job agent.Subtask) (journal.Se
 	}
 	defer context.AfterFunc(ctx, func() { child.runner.pause() })()
 	child.runner.wait()
+	state := child.log.State()
+	err := child.runner.cancel() // its answer could never reach the parent, so it must not stand as unfinished
 	child.runner.retire()
-	err := child.runner.close()
-	return child.log.State(), err
+	return state, errors.Join(err, child.runner.close())
 }

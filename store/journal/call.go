@@ -141,6 +141,11 @@ type Result struct {
 type Subtask struct {
 	Session string `json:"session"`
 	Spent   Budget `json:"spent"` // all but its rounds and time count against the caller's budget too
+
+	// These are as in its Evidence.
+	Command   string   `json:"command,omitempty"`
+	Status    string   `json:"status,omitempty"`
+	Uncovered []string `json:"uncovered,omitempty"`
 }
 
 // Images returns all that the result shows to the model.

@@ -169,6 +169,11 @@ func (w Work) Evidence() Evidence {
 			evidence.Command, evidence.Status = step.Subject, step.Result.Note
 		}
 		evidence.Uncovered = WithGaps(evidence.Uncovered, step.Intent.Uncovered)
+		if sub := step.Result.Subtask; sub != nil {
+			if evidence.Uncovered = WithGaps(evidence.Uncovered, sub.Uncovered); sub.Command != "" {
+				evidence.Command, evidence.Status = sub.Command, sub.Status
+			}
+		}
 	}
 	evidence.Uncovered = WithGaps(evidence.Uncovered, GapsLeftBy(w.Changes))
 	nets := Net(w.Changes)

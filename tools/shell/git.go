@@ -83,7 +83,11 @@ func showsAllContent(verb string, args []word) bool {
 		return true // HEAD:name and :/name start from the top
 	}
 	end := slices.IndexFunc(args, func(arg word) bool { return arg.text == "--" })
-	if verb != "show" && (end >= 0 && end < len(args)-1 || hasWord(args, ".")) && !hasWord(args, "--follow") {
+	mayTakeValue := func(arg word) bool { // then a . or a -- may be no path
+		return arg.isOption() && !isNumber(arg.text[1:]) && !strings.Contains(arg.text, "=") &&
+			!inList("-- -p -w --patch --cached --staged --stat --oneline --no-color --name-only", arg.text)
+	}
+	if inList("diff log", verb) && (end >= 0 && end < len(args)-1 || hasWord(args, ".")) && !slices.ContainsFunc(args, mayTakeValue) {
 		return false
 	}
 	printsPatch := hasOption(args, "pU") || hasPrefixedWord(args, "--patch") || hasPrefixedWord(args, "--unified") ||

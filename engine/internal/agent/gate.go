@@ -40,7 +40,6 @@ type gate struct {
 	checking string // the command that is being staged as a check
 
 	subtask *journal.Subtask // of the call that has just run
-	acting  chan struct{}    // holds a token while a call that is no read runs
 }
 
 // pass takes one of the model's calls through the gate. later is those that follow it in its reply.

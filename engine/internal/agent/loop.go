@@ -22,6 +22,8 @@ func (t *Task) loop(ctx context.Context) error {
 		return err
 	}
 	if plan, isOpen := t.openPlan(); isOpen {
+		t.Log.Move(journal.Observing)
+		t.Log.Move(journal.Reflecting)
 		if complete, err := t.verifier.propose(ctx, plan.Text); complete || err != nil {
 			return err
 		}

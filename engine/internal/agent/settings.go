@@ -49,7 +49,8 @@ func (s *Settings) current() journal.Setup {
 		return *s.own
 	}
 	session := s.log.State()
-	setup := journal.Setup{Approval: string(s.config.Approve), Plans: s.config.Plan || session.Setup.Plans && !s.config.Unattended}
+	stillPlans := session.Setup.Plans && (!s.config.Unattended || session.Task.State.Unfinished()) // a script accepts a plan by its next run
+	setup := journal.Setup{Approval: string(s.config.Approve), Plans: s.config.Plan || stillPlans}
 	if s.config.KeepApproval && slices.Contains(engine.ApprovalModes(), engine.ApprovalMode(session.Setup.Approval)) {
 		setup.Approval = session.Setup.Approval
 	}

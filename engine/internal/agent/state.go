@@ -20,6 +20,7 @@ type state struct {
 	ctx    context.Context
 	budget *budget
 	memory *taskmemory.Memory
+	acting chan struct{} // holds a token while a call runs that must not be cut short by a hand-over
 
 	// These change together, when another model takes over.
 	choice       *router.Choice

@@ -60,15 +60,18 @@ func (g *gate) handOn(ctx context.Context, call, prompt string) tools.Result {
 	if err := g.Log.Commit(); err != nil { // a crash must not hide what it does
 		return tools.Result{Failed: true, Note: "not started", Output: err.Error()}
 	}
+	g.acting <- struct{}{}
+	defer func() { <-g.acting }()
 	child, err := g.RunSubtask(ctx, Subtask{Prompt: prompt, Config: g.subtaskConfig(), parent: g.approver, caller: g.Files.Caller(call)})
 	done := changes.Done(g.Files.Collect(time.Now()).Changes)
 	if child.Task.Task == "" {
 		return tools.Result{Failed: true, Note: "not started", Output: fmt.Sprintf("The helper could not start: %v. Do the job yourself.", err)}
 	}
-	g.subtask = &journal.Subtask{Session: child.Task.Session, Spent: child.Task.Spent}
+	evidence := child.Evidence()
+	g.subtask = &journal.Subtask{Session: child.Task.Session, Spent: child.Task.Spent, Command: evidence.Command, Status: evidence.Status, Uncovered: evidence.Uncovered}
 	result := tools.Result{Output: lastAnswer(child), Note: string(child.Task.State), Failed: child.Task.State != journal.Completed}
 	if result.Failed {
-		result.Output = fmt.Sprintf("[The helper did not finish: it is %s (%s).]\n%s", child.Task.State, child.Task.Reason, result.Output)
+		result.Output = fmt.Sprintf("[The helper stopped before it had finished: %s.]\n%s", child.Task.Reason, result.Output)
 	}
 	if done != "" {
 		result.Output += "\n[It " + done + ".]"
@@ -106,7 +109,15 @@ func (a *approver) askThroughParent(ctx context.Context, asked journal.Asked) (e
 	a.budget.stopClock()
 	defer a.budget.startClock()
 	asked.Why, asked.Earlier = strings.TrimSuffix("for a sub-task: "+asked.Why, ": "), nil
+	since, limit := time.Now(), a.Log.Task().Limit
+	<-a.parent.acting // the user may quit rather than answer
 	answer, err := a.parent.askUser(ctx, "", asked)
+	a.parent.acting <- struct{}{}
+	limit.Time += time.Since(since) // the wait is not its own time
+	a.Log.Record(journal.Granted{Limit: limit})
+	if a.parent.ctx.Err() != nil {
+		err = Cancelled
+	}
 	approved := err == nil && answer.Choice != engine.No && answer.Choice != ""
 	a.parent.Log.Record(journal.Decided{Action: asked.Action, Authority: journal.Authority{By: byUser, From: answer.From}, Approved: approved})
 	a.parent.Log.Move(journal.Executing)

@@ -37,6 +37,7 @@ import (
 	"agent/reins/engine/internal/taskmemory"
 	"agent/reins/engine/internal/toolset"
 	"agent/reins/store/journal"
+	"agent/reins/tools/command"
 )
 
 // Session is the parts of a session that its tasks work with.
@@ -71,9 +72,9 @@ type Task struct {
 // NewTask starts the task's clock. Run or RunCall must follow.
 func NewTask(session *Session) *Task {
 	ctx, halt := context.WithCancelCause(context.Background())
-	r := &state{Session: session, ctx: ctx, budget: newBudget(session.Log, session.Config.Budget, halt)}
+	r := &state{Session: session, ctx: ctx, acting: make(chan struct{}, 1), budget: newBudget(session.Log, session.Config.Budget, halt)}
 	r.memory = &taskmemory.Memory{Config: r.Config, Log: r.Log, Router: r.Router, Bank: r.Facts, Request: r.form}
-	g := &gate{state: r, approver: &approver{state: r}, acting: make(chan struct{}, 1)}
+	g := &gate{state: r, approver: &approver{state: r}}
 	v := &verifier{state: r, gate: g}
 	return &Task{state: r, gate: g, verifier: v, contextLoader: &contextLoader{state: r, gate: g}, halt: halt}
 }
@@ -95,12 +96,24 @@ func (t *Task) TakeOver() *eventlog.Stop {
 // HandOver halts the task, once no call that changes anything is under way.
 func (t *Task) HandOver(ctx context.Context) error {
 	select {
-	case t.gate.acting <- struct{}{}:
+	case t.acting <- struct{}{}:
 		t.halt(HandedOver)
-		<-t.gate.acting
+		<-t.acting
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// prepareHandOver journals what only this process knows, or cannot pass on.
+func (t *Task) prepareHandOver() {
+	t.updateChecks()
+	if jobs := t.Tools.State.Jobs.Running(); len(jobs) > 0 {
+		command.Stop(jobs...)
+		t.Log.Record(journal.Hint{
+			Note: "its background commands were stopped, as the task has left the console",
+			Text: "The commands that ran in the background have been stopped. Start one again if you still need it.",
+		})
 	}
 }
 
@@ -112,6 +125,9 @@ func (t *Task) run(work func(context.Context) error) *eventlog.Stop {
 		switch err := work(t.ctx); {
 		case err == nil:
 			return nil
+		case errors.Is(context.Cause(t.ctx), HandedOver):
+			t.prepareHandOver()
+			return HandedOver
 		case errors.As(context.Cause(t.ctx), &stop), errors.As(err, &stop):
 			return stop
 		case model.Transient(err) && t.model != nil:
@@ -134,6 +150,7 @@ func (t *Task) RunCall(tool, arguments string, paused *eventlog.Stop) *eventlog.
 			return eventlog.Cancel(stop.Reason, stop.Detail) // there is nothing to resume
 		}
 		if t.Secrets.Announce(); paused == nil {
+			t.Log.Move(journal.Observing)
 			t.Log.Move(journal.Reflecting)
 		}
 		return paused

@@ -51,9 +51,10 @@ func (t *tracker) attribute(ctx context.Context, next *snapshot.Snapshot, includ
 }
 
 // owningSpans picks the span that gets each session's changes: its running call, or else its latest background command.
+// A sub-task counts as its parent.
 func owningSpans(spans []span) (picked []span) {
 	for _, s := range spans {
-		switch i := slices.IndexFunc(picked, func(other span) bool { return other.Session == s.Session }); {
+		switch i := slices.IndexFunc(picked, func(other span) bool { return other.family() == s.family() }); {
 		case s.Write != nil:
 		case i < 0:
 			picked = append(picked, s)

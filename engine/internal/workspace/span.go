@@ -26,6 +26,13 @@ type Caller struct {
 	Parent    *Caller   `json:"parent,omitempty"` // the call that has handed it a sub-task, which gets a record of each change too
 }
 
+func (c Caller) family() string {
+	if c.Parent != nil {
+		return c.Parent.Session
+	}
+	return c.Session
+}
+
 // span is the part of a Span that is stored, for other processes to see.
 type span struct {
 	Caller

@@ -183,7 +183,7 @@ func sendCommand() *cobra.Command {
 		Use:   "send [flags] ID [MESSAGE]",
 		Short: "Give a task a message, or carry a stopped one on",
 		Long: `Give a running task a message, which joins it at its next round.
-If none is running, the session goes on with no terminal, in the approval mode that it had. Only then do the flags count.`,
+If none is running, the session goes on with no terminal, under the flags with which it was last detached, and those given here.`,
 		Args: takes(1, math.MaxInt, "a session ID and a message"),
 		RunE: func(cmd *cobra.Command, words []string) error {
 			message := strings.Join(words[1:], " ")
@@ -197,7 +197,8 @@ If none is running, the session goes on with no terminal, in the approval mode t
 					return notStarted(err, task.Session)
 				}
 			}
-			_, err = startWorker(detach.Job{Flags: append(savedFlags(task.Session), flagsOf(cmd)...), Session: task.Session, Prompt: message, KeepApproval: true})
+			flags := append(savedFlags(task.Session), flagsOf(cmd)...)
+			_, err = startWorker(detach.Job{Flags: flags, Session: task.Session, Prompt: message, KeepApproval: !cmd.Flags().Changed("approve")})
 			return err
 		},
 	}

@@ -117,7 +117,7 @@ func work(ctx context.Context, job detach.Job, begun func(session string)) error
 	if err := resolveModel(ctx, &t.Engine.Model); err != nil {
 		return err
 	}
-	t.Engine.KeepApproval = job.KeepApproval && !settings.Flags().Changed("approve")
+	t.Engine.KeepApproval = job.KeepApproval
 	return withClient(t.Engine, func(client engine.Client) error {
 		session, err := t.open(client)
 		if err != nil {
@@ -126,12 +126,16 @@ func work(ctx context.Context, job detach.Job, begun func(session string)) error
 		if job.TakeOver {
 			err = session.TakeOver()
 		} else {
+			// The session may have had its mode under rules that do not hold now, and no one is here to see.
+			if modes := engine.ApprovalModes(); slices.Index(modes, session.Settings().Approval()) > slices.Index(modes, t.Engine.Approve) {
+				session.Settings().SetApproval(t.Engine.Approve)
+			}
 			err = session.Send(job.Prompt)
 		}
 		if err != nil {
 			return notStarted(err, t.session)
 		}
-		saveFlags(session.ID(), job.Flags)
+		saveFlags(session.ID(), append(job.Flags, "--approve="+string(session.Settings().Approval())))
 		begun(session.ID())
 		detach.Attend(ctx, t.Notify, session)
 		return nil
@@ -144,8 +148,8 @@ func flagsFile(stored *store.Store, session string) string {
 
 // saveFlags keeps a worker's settings for the next one in its session. It leaves out those that the journal has, or that may hold a secret.
 func saveFlags(session string, flags []string) {
-	encoded, _ := json.Marshal(without(flags, "approve", "plan", "add-dir", "check", "check-output", "expect", "schema", "reveal", "debug")) // strings always encode
-	_ = withStore(func(stored *store.Store) error {                                                                                          // without them, the next one goes by the config
+	encoded, _ := json.Marshal(without(flags, "plan", "add-dir", "check", "check-output", "expect", "schema", "reveal", "debug")) // strings always encode
+	_ = withStore(func(stored *store.Store) error {                                                                               // without them, the next one goes by the config
 		file := flagsFile(stored, session)
 		return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, encoded, 0o600))
 	})
@@ -185,7 +189,7 @@ func handOver(ctx context.Context, session engine.Session, flags []string) error
 	}
 	slow.Stop()
 	settings := session.Settings()
-	flags = append(without(flags, "approve", "plan"), "--profile="+settings.Profile(), "--model="+settings.Model())
+	flags = append(without(flags, "plan"), "--profile="+settings.Profile(), "--model="+settings.Model())
 	if task := session.Now().Task; task.State != journal.Paused || task.Reason != journal.Interrupted { // it has just ended by itself
 		return nil
 	}

@@ -24,7 +24,7 @@ type Job struct {
 	Prompt    string
 
 	TakeOver     bool // the task has been handed over, and goes on as it is
-	KeepApproval bool // the session has the approval mode that it had
+	KeepApproval bool // the session has the approval mode that it had; unless it is taken over, no looser a one than Flags and the config give
 }
 
 // Receipt is the worker's one line on stdout: its task has begun, or why it has not.

@@ -53,11 +53,14 @@ func (q quitScreen) View(width, height int) []string {
 	for _, session := range q.running() {
 		task := session.Now().Task
 		tasks = append(tasks, cells.Cut("  "+label.State(theme, task.State)+"  "+cells.Line(task.Goal), width))
+		for _, job := range session.Jobs() {
+			tasks = append(tasks, cells.Cut(theme.Warning.Render("    either way, this is stopped: ")+cells.Line(job.Command), width))
+		}
 	}
 	question := slices.Concat(
 		[]string{""}, cells.Wrap(theme.Muted.Render("Tasks that run on wait for your approvals. `reins dashboard` shows them from any terminal."), width),
 		[]string{""}, cells.Wrap(label.Hints(theme, keepKey.Hint("keep them running"), pauseKey.Hint("pause them"), stayKey.Hint("stay")), width),
 	)
-	lines := slices.Concat([]string{widgets.Title(theme, "Quit with "+label.Plural(len(tasks), "task")+" running?"), ""}, tasks[:min(len(tasks), max(0, height-len(question)-2))], question)
+	lines := slices.Concat([]string{widgets.Title(theme, "Quit with "+label.Plural(len(q.running()), "task")+" running?"), ""}, tasks[:min(len(tasks), max(0, height-len(question)-2))], question)
 	return widgets.Fit(lines[max(0, len(lines)-height):], height)
 }

@@ -49,13 +49,13 @@ func draftInstructions(m *Model, _ string) tea.Cmd {
 		if has("AGENTS.md") {
 			return "", errors.New("there is an AGENTS.md here already; ask for the change that you want in it")
 		}
-		prompt := strings.TrimSpace(initPrompt)
+		words := []string{strings.TrimSpace(initPrompt)}
 		for _, name := range []string{"README.md", "Makefile", "package.json", "pyproject.toml", "Cargo.toml", "go.mod"} {
 			if has(name) {
-				prompt += " @" + name
+				words = append(words, "@"+name)
 			}
 		}
-		return prompt, nil
+		return strings.Join(words, " "), nil
 	}
 	return screen.After(compose, func(prompt string, err error) tea.Cmd {
 		if err != nil {
