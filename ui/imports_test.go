@@ -28,6 +28,7 @@ var layers = []struct {
 	{"engine", []string{"engine/...", "tools/...", "store/..."}, "any front end must be able to drive the engine"},
 	{"ui/internal/tui", client, "a screen must work as well when the task runs in another process"},
 	{"ui/internal/plain", client, "`run` is a client like the console"},
+	{"ui/internal/acp", client, "an editor is a client like the console"},
 	{"ui/internal/export", client, "an export is made of the transcript"},
 	{"ui/internal/waterfall", client, "a waterfall is made of the trace"},
 	{"ui", []string{"ui/...", "engine/...", "themes", "tools/...", "store/..."}, "nothing lies above the command line"},

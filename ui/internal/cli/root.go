@@ -40,7 +40,7 @@ It works with Ollama or any OpenAI-compatible server; the first run helps you se
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usagef("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), tasksCommand(), workerCommand(), sessionsCommand(), diffCommand(), undoCommand(), auditCommand(), memoryCommand(),
+	root.AddCommand(runCommand(), resumeCommand(), dashboardCommand(), tasksCommand(), acpCommand(), workerCommand(), sessionsCommand(), diffCommand(), undoCommand(), auditCommand(), memoryCommand(),
 		toolsCommand(), skillsCommand(), traceCommand(), statsCommand(), doctorCommand(), evalCommand(),
 		initCommand(exampleConfig), keysCommand(), trustCommand(), demoCommand(), completionCommand(), versionCommand())
 	return root
