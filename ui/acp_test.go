@@ -193,8 +193,8 @@ func TestOnlyACompleteTaskEndsAnEditorsTurnAsUsual(t *testing.T) {
 		step       fakemodel.Step
 		ends, says string
 	}{
-		"rounds":  {[]string{"--max-rounds", "1"}, list, `"max_turn_requests"`, "reins: paused: "},
-		"tokens":  {[]string{"--max-tokens", "1"}, list, `"max_tokens"`, "reins: paused: "},
+		"rounds":  {[]string{"--max-rounds", "1"}, list, `"max_turn_requests"`, "- Unfinished: `Look`"},
+		"tokens":  {[]string{"--max-tokens", "1"}, list, `"max_tokens"`, "- Unfinished: `Look`"},
 		"a check": {[]string{"--check", "exit 4", "--attempts", "1"}, fakemodel.Say("It works."), `"max_turn_requests"`, "reins: ✗ exit 4"},
 		"server":  {nil, fakemodel.Step{Status: 400, Error: "no plums today"}, `"error":`, "no plums today"},
 	} {

@@ -41,8 +41,8 @@ func (c toolCall) change() sdk.SessionUpdate {
 	return sdk.UpdateToolCall(c.id, sdk.WithUpdateTitle(c.title), sdk.WithUpdateStatus(c.status), sdk.WithUpdateContent(c.content), sdk.WithUpdateLocations(c.locations))
 }
 
-// update is the form that a request for permission takes.
-func (c toolCall) update() sdk.ToolCallUpdate {
+// forPermission is the form that a request for permission takes.
+func (c toolCall) forPermission() sdk.ToolCallUpdate {
 	return sdk.ToolCallUpdate{
 		ToolCallId: c.id, Title: sdk.PatchSet(c.title), Kind: sdk.PatchSet(c.kind), Status: sdk.PatchSet(c.status),
 		Content: sdk.PatchSet(c.content), Locations: sdk.PatchSet(c.locations),
@@ -106,29 +106,24 @@ func (v *view) describe(call *transcript.Call) toolCall {
 		c.addDiff(v.path(call.Subject()), call.Diff, isCreation(call.Diff))
 	} else if call.Result != nil {
 		c.addText(cells.Clean(call.Result.Output))
-		v.addChanges(&c, call.Changes)
+		v.addChanges(&c, call)
 	}
-	if len(c.locations) == 0 && call.Action != nil && (c.kind == sdk.ToolKindEdit || call.Name == "read_file") {
-		c.locations = []sdk.ToolCallLocation{readAt(v.path(cmp.Or(call.Target(), call.Subject())), call.Result)}
+	if len(c.locations) == 0 && call.Result != nil && call.Result.Shown != nil {
+		shown := call.Result.Shown
+		c.locations = []sdk.ToolCallLocation{{Path: v.path(shown.Path), Line: new(int64(max(shown.First, 1)))}}
 	}
 	return c
 }
 
-func readAt(path string, result *journal.Result) sdk.ToolCallLocation {
-	location := sdk.ToolCallLocation{Path: path}
-	if result != nil && result.Shown != nil && result.Shown.First > 0 {
-		location.Line = new(int64(result.Shown.First))
-	}
-	return location
-}
-
-// addChanges shows what the snapshots say that a command has changed.
-func (v *view) addChanges(c *toolCall, changes *transcript.Changes) {
+// addChanges shows what the snapshots say that a command has changed. These diffs are masked as they are made,
+// so they are left out unless this process has just run the call, and knows the secrets of that time.
+func (v *view) addChanges(c *toolCall, call *transcript.Call) {
+	changes := call.Changes
 	if changes.Empty() {
 		return
 	}
 	c.addText("changed: " + label.ChangesSize(changes))
-	if changes.Tally.Files > maxDiffs {
+	if !v.runsHere || call.Started.Before(v.turnBegan) || changes.Tally.Files > maxDiffs {
 		return
 	}
 	for _, file := range v.session.Files().Diff(changes.Files) {

@@ -33,7 +33,7 @@ func (a *asker) follow(ctx context.Context) {
 	if a.withdraw(); question == nil {
 		return
 	}
-	request := sdk.RequestPermissionRequest{SessionId: a.session.id, ToolCall: a.session.view.showQuestion().update(), Options: optionsFor(question)}
+	request := sdk.RequestPermissionRequest{SessionId: a.session.id, ToolCall: a.session.view.showQuestion().forPermission(), Options: optionsFor(question)}
 	a.seq = question.Seq
 	ctx, a.cancel = context.WithCancel(ctx)
 	go func() {

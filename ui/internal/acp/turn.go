@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agent/reins/engine"
 	"agent/reins/engine/transcript"
 	"agent/reins/store/journal"
 )
@@ -20,17 +21,11 @@ func (s *session) runTurn(ctx context.Context, message string) (sdk.StopReason, 
 	s.turn.Lock() // the SDK has cancelled any earlier prompt, which must end first
 	defer s.turn.Unlock()
 	if ctx.Err() != nil {
-		return sdk.StopReasonCancelled, nil //nolint:nilerr // the protocol wants this in place of an error
+		return sdk.StopReasonCancelled, nil
 	}
-	s.view.beginTurn(message)
-	if err := s.Send(message); err != nil {
+	if err := s.begin(message); err != nil {
 		return "", err
 	}
-	for _, warning := range s.warnings {
-		s.view.notice(warning)
-	}
-	s.warnings = nil
-
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	err := s.follow(ctx, &asker{session: s, abort: abort})
@@ -45,6 +40,24 @@ func (s *session) runTurn(ctx context.Context, message string) (sdk.StopReason, 
 		return "", errors.Join(err, s.Pause())
 	}
 	return stopReason(s.view.moved, s.Now().Task)
+}
+
+// begin gives the message to the process that runs the task, or else starts the task here.
+func (s *session) begin(message string) error {
+	began, err := time.Now(), s.Join(message)
+	runsHere := errors.Is(err, engine.ErrNotRunning)
+	if runsHere {
+		err = s.Send(message)
+	}
+	if err != nil {
+		return err
+	}
+	s.view.beginTurn(began, message, runsHere)
+	for _, warning := range s.warnings {
+		s.view.notice(warning)
+	}
+	s.warnings = nil
+	return nil
 }
 
 // follow shows the session until no process works on its task, or ctx ends.

@@ -34,6 +34,7 @@ type view struct {
 	text, reasoning stream
 
 	turnBegan time.Time // zero in a playback
+	runsHere  bool      // this process runs the turn's task
 	awaitsOwn bool      // the turn's own message, which the editor shows by itself, has yet to be read
 }
 
@@ -45,8 +46,8 @@ func newView(s *session) *view {
 	}
 }
 
-func (v *view) beginTurn(message string) {
-	v.turnBegan, v.awaitsOwn = time.Now(), strings.TrimSpace(message) != ""
+func (v *view) beginTurn(began time.Time, message string, runsHere bool) {
+	v.turnBegan, v.runsHere, v.awaitsOwn = began, runsHere, strings.TrimSpace(message) != ""
 	v.text.restart()
 	v.reasoning.restart()
 }
@@ -180,9 +181,10 @@ func (v *view) showCall(call *transcript.Call, isNew bool) {
 // showStop says what was verified, or why the task is not complete.
 func (v *view) showStop(entry *transcript.Entry) {
 	switch move := entry.Move; {
+	case entry.Detail != "": // the report, which starts with the reason
+		v.text.finish(entry.Detail)
 	case move.To != journal.Completed:
 		v.notice(cmp.Or(entry.Text, string(move.To)))
-		v.text.finish(entry.Detail)
 	case move.Evidence != nil && !move.Typed:
 		v.notice(label.Evidence(*move.Evidence))
 	}
