@@ -167,3 +167,13 @@ func TestTheUserCanRevealOneSecret(t *testing.T) {
 	r.contains(r.lastRequest().Text(), shown+" is "+stripeKey)
 	r.contains(last[journal.Result](r).Output, stripeKey)
 }
+
+func TestAReopenedSessionsDiffHidesWhatASecretFileHolds(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI)
+	r.put(".env", "DB_PASSWORD=plumtree9944xq\n")
+	r.server.Script(shell("cut -d= -f2 .env > notes.txt"))
+	r.run("Work.", journal.Completed)
+	changes, err := r.elsewhere().session.Files().Changes("")
+	r.must(err)
+	r.contains(changes.Files[0].Diff, "+HIDDEN_SECRET")
+}

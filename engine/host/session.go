@@ -37,7 +37,7 @@ func newSession(h *host, parts *agent.Session) *session {
 	r.files = changes.NewHistory(parts.Files, r.whileIdle)
 	s := &session{host: h, parts: parts, log: parts.Log, runner: r, files: r.files}
 	r.listen = func() (*control.Server, error) { return s.socket().Listen(s.serve) }
-	parts.RunSubtask = s.runSubtask
+	parts.RunSubtask, parts.Files.FindSecrets = s.runSubtask, func() { s.findSecretFiles(context.Background()) }
 	return s
 }
 

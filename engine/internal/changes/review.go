@@ -25,6 +25,7 @@ type review struct {
 }
 
 func (t *Tracker) review(changes []journal.Change) review {
+	t.knowsSecrets.Do(t.FindSecrets)
 	return review{files: t.Workspace(), mask: t.log.Mask, nets: journal.Net(changes)}
 }
 

@@ -22,6 +22,10 @@ type Tracker struct {
 	Protection *Protection
 	Parent     *workspace.Caller // of a sub-task: the call whose changes these are too
 
+	// FindSecrets fills the mask. A reopened session's diffs may be shown before any message has done that.
+	FindSecrets  func()
+	knowsSecrets sync.Once
+
 	log       *eventlog.Log
 	snapshots *Snapshots
 	jobs      sync.WaitGroup // the spans of commands in the background
