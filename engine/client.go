@@ -24,7 +24,8 @@ import (
 	"agent/reins/tools/plugin"
 )
 
-// Client is a front end's way to sessions. It is safe for concurrent use, as is all that it returns but a Cursor.
+// Client is a front end's way to sessions. It is safe for concurrent use, as is all that it returns but a Cursor
+// and an Overview.
 type Client interface {
 	// NewSession starts a conversation in a folder. Nothing is stored until its first message.
 	NewSession(workspace string) (Session, error)
@@ -53,8 +54,8 @@ type History interface {
 	// Recent returns the latest task of up to limit sessions, newest first. An empty workspace means all.
 	Recent(workspace string, limit int) ([]journal.Summary, error)
 
-	// Tasks returns up to limit tasks, the most recently active first.
-	Tasks(limit int) ([]journal.Summary, error)
+	// Overview follows every unfinished session, and up to a number of the latest finished ones.
+	Overview(finished int) *Overview
 
 	// Session returns the latest task of the one session whose ID starts so.
 	Session(id string) (journal.Summary, error)
@@ -73,6 +74,8 @@ type History interface {
 }
 
 type (
+	// Overview is a list of sessions that is cheap to read again.
+	Overview = store.Overview
 	// SearchHit is a session that a search has found.
 	SearchHit = store.Hit
 	// StatsRow is what one model did with one tool, in one session and quarter of an hour.

@@ -129,10 +129,15 @@ func readSummary(value []byte, owners sessionLocks) (journal.Summary, error) {
 	if err := json.Unmarshal(value, &row); err != nil {
 		return row, database.Damaged(err)
 	}
+	return owners.standing(row)
+}
+
+// standing returns a stored row as it stands now. Like isOwned, it is called inside a transaction.
+func (l sessionLocks) standing(row journal.Summary) (journal.Summary, error) {
 	if !row.State.Active() {
 		return row, nil
 	}
-	owned, err := owners.isOwned(row.Session)
+	owned, err := l.isOwned(row.Session)
 	if !owned {
 		row = row.Unowned()
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ const (
 	focusOut termtest.Key = "\x1b[O"
 
 	// The fake model's counts follow the length of the prompt, which holds a temporary path.
-	tokenCounts = `[\d.]+k? [▰▱]+|[ ▁▂▃▄▅▆▇█]*[▁▂▃▄▅▆▇█].*|\d+%`
+	tokenCounts = `[\d.]+k\b|\b\d{3}\b|[ ▁▂▃▄▅▆▇█]*[▁▂▃▄▅▆▇█].*|\d+%`
 	sandboxed   = `(not )?sandboxed`
 )
 
@@ -27,6 +28,22 @@ func (u *user) dashboard() *termtest.Terminal {
 	screen := termtest.Start(u.t, u.command("dashboard", "--model", "fake"), 80, 24)
 	screen.WaitFor("q quit")
 	return screen
+}
+
+// detached starts a worker, which is cancelled when the test ends, and returns its session.
+func (u *user) detached(args ...string) string {
+	u.t.Helper()
+	session := strings.TrimSpace(u.run(append([]string{"run", "--detach"}, args...)...).expect(0).stdout)
+	u.cancelAtEnd(session)
+	return session
+}
+
+func (u *user) cancelAtEnd(session string) {
+	u.t.Cleanup(func() {
+		cancel := exec.Command(binary, "tasks", "cancel", session) // the test's context has ended by now
+		cancel.Env = u.env
+		_ = cancel.Run() // it fails if the task has finished
+	})
 }
 
 func startTask(screen *termtest.Terminal, key, message string) {
@@ -53,7 +70,7 @@ func TestTheDashboardStartsAnswersPausesResumesAndFilters(t *testing.T) {
 	)
 	screen := u.dashboard()
 	startTask(screen, "s", "Greet me")
-	waitForLine(screen, `▸ Greet me +completed`)
+	waitForLine(screen, `▸ Greet me +work +completed`)
 	startTask(screen, "s", "Tidy the shop")
 	answer(screen, "touch denied", "n")
 	screen.WaitFor("┃ touch allowed")
@@ -61,7 +78,7 @@ func TestTheDashboardStartsAnswersPausesResumesAndFilters(t *testing.T) {
 	screen.Resize(200, 50)
 	screen.Golden("dashboard-wide", tokenCounts, sandboxed)
 	answer(screen, "touch allowed", "y")
-	waitForLine(screen, `Tidy the shop +planning +4/50`)
+	waitForLine(screen, `Tidy the shop +work +planning +4/50`)
 	if !fileExists(u.path("allowed")) || fileExists(u.path("denied")) {
 		t.Error("the wrong command ran")
 	}
@@ -69,7 +86,7 @@ func TestTheDashboardStartsAnswersPausesResumesAndFilters(t *testing.T) {
 	screen.Type("p")
 	screen.WaitFor("p resume")
 	screen.Type("p")
-	waitForLine(screen, `Tidy the shop +planning +5/`)
+	waitForLine(screen, `Tidy the shop +work +planning +5/`)
 	screen.Type("/")
 	screen.WaitFor("Filter by")
 	send(screen, "COMPLETED greet")
@@ -81,6 +98,8 @@ func TestTheDashboardStartsAnswersPausesResumesAndFilters(t *testing.T) {
 	screen.Press(termtest.Ctrl('t'), termtest.Esc)
 	screen.WaitFor("q quit")
 	screen.Type("q")
+	screen.WaitFor("Quit with 1 task running?")
+	screen.Type("p")
 	if screen.Wait() != 0 || !screen.Restored() {
 		t.Error("it did not quit cleanly")
 	}
@@ -123,7 +142,7 @@ func TestTheDashboardApprovesNothingByAccident(t *testing.T) {
 	contains(t, u.read("long.txt"), "line")
 }
 
-func TestAnotherProcessesStalledTaskStandsOutAndIsReadOnly(t *testing.T) {
+func TestAnotherProcessesStalledTaskStandsOutAndIsPausedByAKill(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, fakemodel.OpenAI)
 	for i := range 8 {
@@ -138,16 +157,99 @@ func TestAnotherProcessesStalledTaskStandsOutAndIsReadOnly(t *testing.T) {
 	gone.Close()
 	u.env = append(u.env, "OPENAI_BASE_URL="+gone.URL)
 	screen := u.dashboard()
-	waitForLine(screen, `▸ ! Find it +stalled +9/10 !`)
+	waitForLine(screen, `▸ ! Find it +work +stalled +9/10 !`)
 	waitForLine(screen, `guards +! stall: no progress`)
-	contains(t, screen.Screen(), "90% of its round budget", "Runs in another terminal")
-	screen.Type("x")
-	screen.WaitFor("so it is read-only here")
+	contains(t, screen.Screen(), "90% of its round budget")
 	_ = run.Process.Kill()
 	wait()
 	screen.WaitFor("p resume")
 	if bells(screen) > 0 {
 		t.Error("it rang for what was old")
+	}
+}
+
+func TestTheDashboardSteersADetachedTaskWhoseConfigIsBroken(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI, fakemodel.WithModels("fake"))
+	u.write("../shop/cart.txt", "total = 1\n")
+	u.model.Script(shell("touch denied"), shell("touch allowed"), hanging("Thinking it over"))
+	screen := u.dashboard()
+	session := u.detached("-C", "../shop", "Tidy up")
+	waitForLine(screen, `▸ Tidy up +shop +needs you`)
+	u.write("../shop/.reins/config.toml", "[broken")
+
+	answer(screen, "touch denied", "r")
+	screen.WaitFor("Reason for your no")
+	send(screen, "try another name")
+	answer(screen, "touch allowed", "y")
+	eventually(t, "it hangs", func() bool { return len(u.model.Requests()) == 3 })
+	contains(t, u.lastRequest().Text(), "try another name")
+	if !fileExists(u.path("../shop/allowed")) || fileExists(u.path("../shop/denied")) {
+		t.Error("the wrong command ran")
+	}
+	contains(t, u.run("audit", "--json").expect(0).stdout, `"dashboard"`)
+
+	screen.Type("m")
+	screen.WaitFor("Message to Tidy up")
+	send(screen, "Keep the receipts")
+	eventually(t, "the message is queued", func() bool {
+		return strings.Contains(u.run("sessions", "show", "--json", session).stdout, "Keep the receipts")
+	})
+	screen.Type("p")
+	screen.WaitFor("p resume")
+	screen.Type("p")
+	screen.WaitFor("config.toml")
+	screen.Type("x")
+	screen.WaitFor("again to cancel")
+	screen.Type("x")
+	waitForLine(screen, `▸ Tidy up +shop +cancelled`)
+}
+
+func TestADetachedTaskStreamsInItsChatAndAMessageCarriesItOnInOneRow(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI, fakemodel.WithModels("fake"))
+	u.model.Script(fakemodel.Say("Hello."), fakemodel.Say("Hello again."), hanging("Half a thought"))
+	u.run("run", "Greet me").expect(0)
+	u.run("tools", "call", "shell", `{"command":"echo own call"}`).expect(0)
+	screen := u.dashboard()
+	waitForLine(screen, `▸ Greet me +work +completed`)
+	screen.Type("m")
+	screen.WaitFor("Message to")
+	send(screen, "Once more")
+	waitForLine(screen, `▸ Once more +work +completed`)
+	if text := screen.Screen(); !strings.Contains(text, "1 done") || strings.Contains(text, "own call") {
+		t.Errorf("want one row:\n%s", text)
+	}
+
+	u.detached("Ponder")
+	waitForLine(screen, `Ponder +work +planning`)
+	screen.Press(termtest.Home, termtest.Enter)
+	screen.WaitFor("Half a thought")
+}
+
+func TestASubtaskShowsUnderItsParentAndEachNoticeRingsOnce(t *testing.T) {
+	t.Parallel()
+	u, begin := newUser(t, fakemodel.OpenAI, fakemodel.WithModels("fake")), make(chan struct{})
+	u.configure("[tools]\nenabled = [\"task\", \"shell\"]\n[ui]\nnotify = \"bell\"\n")
+	handOn := call("task", map[string]string{"prompt": "Make two files"})
+	handOn.Hold = begin
+	u.model.Script(handOn, shell("touch a"), shell("touch b"), fakemodel.Say("Made."), fakemodel.Say("Done."))
+	both := u.command() // the worker can ring in the dashboard's terminal too
+	both.Path, both.Args = "/bin/sh", []string{"sh", "-c", `"$0" run --detach Delegate >../session && exec "$0" dashboard`, binary}
+	screen := termtest.Start(t, both, 80, 24)
+	screen.WaitFor("q quit")
+	u.cancelAtEnd(strings.TrimSpace(u.read("../session")))
+	screen.Press(focusOut)
+	screen.WaitFor("planning")
+	close(begin)
+	waitForLine(screen, `▸ Delegate +work +needs you.*\n +└ Make two files`)
+	answer(screen, "touch a", "y")
+	answer(screen, "touch b", "y")
+	waitForLine(screen, `Delegate +work +completed.*\n +└ Make two files +completed`)
+	screen.Until("the last notice", func(string) bool { return bells(screen) >= 3 })
+	quit(t, screen)
+	if got := bells(screen); got > 3 && runtime.GOOS == "linux" { // elsewhere a terminal may take no lock
+		t.Errorf("%d notices; want two for the approvals and one for the end", got)
 	}
 }
 
@@ -169,7 +271,7 @@ func TestAWorktreeIsReviewedAppliedAndDiscarded(t *testing.T) {
 	u.git("add", ".")
 	u.git("commit", "--quiet", "-m", "Begin")
 	screen.Press(termtest.Enter)
-	waitForLine(screen, `▸ ↳ Fix the cart +completed`)
+	waitForLine(screen, `▸ ↳ Fix the cart +work +completed`)
 	contains(t, u.lastRequest().Text(), "guineas")
 	contains(t, u.read("cart.txt"), "total = 1")
 	browse(screen, "1 session")

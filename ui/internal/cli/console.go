@@ -151,7 +151,7 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start tui.Opt
 			return err
 		}
 	}
-	start.Open, start.Notices = pool.open, slices.Concat(t.Warnings, t.Unpriced())
+	start.Open, start.Borrow, start.Notices = pool.open, withSession, slices.Concat(t.Warnings, t.Unpriced())
 	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
 	running, err := tui.Run(cmd.Context(), e, start)
 	if len(running) == 0 {

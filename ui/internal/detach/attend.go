@@ -39,7 +39,11 @@ func Attend(ctx context.Context, notify string, sessions ...engine.Session) {
 }
 
 // tell rings in the terminal that the task came from, if that is still open, and puts a notice on the desktop.
+// It leaves both to a dashboard in that terminal.
 func tell(how, text string) {
+	if term.NoticesClaimed() {
+		return
+	}
 	if term.ErrorsGoToTerminal() {
 		_, _ = os.Stderr.WriteString(term.NoticeSequence(how, text)) // it may have closed just now
 	}

@@ -52,6 +52,8 @@ type Options struct {
 	Banner func(journal.Summary) string
 	// Open returns a listed session, under the settings of its own workspace.
 	Open func(journal.Summary) (engine.Session, error)
+	// Borrow lends a session for steering its task, under no settings at all. If it is nil, the engine opens the session.
+	Borrow func(session string, use func(engine.Session) error) error
 }
 
 type model struct {
@@ -78,6 +80,15 @@ func Run(ctx context.Context, e engine.Client, options Options) (running []engin
 	if options.Session == nil {
 		if options.Session, err = e.NewSession(options.Workspace); err != nil {
 			return nil, err
+		}
+	}
+	if options.Borrow == nil {
+		options.Borrow = func(id string, use func(engine.Session) error) error {
+			session, err := e.Open(id)
+			if err != nil {
+				return err
+			}
+			return use(session)
 		}
 	}
 	following, stop := context.WithCancel(ctx)
@@ -156,7 +167,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) notify(tasks []journal.Summary, ownOnly bool) tea.Cmd {
 	return m.notifier.notify(tasks, func(task journal.Summary) (onScreen, muted bool) {
 		onScreen = m.stack.top() == nil && m.chats.current.Task().Session == task.Session ||
-			m.stack.shows(screen.Tasks) && m.dashboard.Selected().Task == task.Task
+			m.stack.shows(screen.Tasks) && m.dashboard.Selected().Session == task.Session
 		return onScreen, ownOnly && m.chats.find(task.Session) == nil
 	})
 }

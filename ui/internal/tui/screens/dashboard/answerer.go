@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -18,8 +17,9 @@ import (
 // answerer shows the selected task's open approval, and takes a yes or a no for it. So that typing never approves,
 // a key counts only after the keyboard has rested, and only if no other key follows at once.
 type answerer struct {
-	theme *themes.Theme
-	host  Host
+	theme    *themes.Theme
+	steering steering
+	reopened func() tea.Cmd // has follow called again
 
 	question *question // nil if none is open
 	answered *question // the last one answered, which the history may still show as open
@@ -34,7 +34,8 @@ type question struct {
 	task   journal.Summary
 	seq    int       // of its event, as one call can ask twice
 	since  time.Time // from when it has shown as it does now
-	whole  bool      // all of it was in the last frame
+	isPlan bool
+	whole  bool // all of it was in the last frame
 }
 
 func (q *question) is(task journal.Summary, asked *transcript.Question) bool {
@@ -57,7 +58,7 @@ func (a *answerer) follow(task journal.Summary, asked *transcript.Question) tea.
 	case !a.question.is(task, asked):
 		body := asked.Asked
 		body.Always, body.Later = nil, nil // only the chat offers those
-		a.question = &question{prompt: approval.New(a.theme, asked.Seq, body), task: task, seq: asked.Seq, since: time.Now()}
+		a.question = &question{prompt: approval.New(a.theme, asked.Seq, body), task: task, seq: asked.Seq, since: time.Now(), isPlan: asked.Tool == journal.PlanTool}
 	}
 	return a.redrawUntilRested()
 }
@@ -79,42 +80,48 @@ func (a *answerer) redrawUntilRested() tea.Cmd {
 }
 
 // press takes the key for yes or no. rested is how things stood just before it.
-func (a *answerer) press(yes, rested bool) (tea.Cmd, error) {
-	switch {
-	case a.question == nil:
-	case a.host.elsewhere(a.question.task):
-		return nil, errElsewhere
-	case rested && (a.question.whole || !yes):
-		pending := &pendingAnswer{a.question, yes}
-		a.pending = pending
-		return screen.Later(approval.Hold, func() tea.Cmd {
-			if a.pending == pending {
-				a.settle(true)
-			}
-			return nil
-		}), nil
+func (a *answerer) press(yes, rested bool) tea.Cmd {
+	if !rested || yes && !a.question.whole {
+		return nil
 	}
-	return nil, nil
+	pending := &pendingAnswer{a.question, yes}
+	a.pending = pending
+	return screen.Later(approval.Hold, func() tea.Cmd {
+		if a.pending != pending {
+			return nil
+		}
+		return a.settle(true)
+	})
 }
 
-// settle sends the pending answer or drops it. It checks the running session, since the history may lag behind it.
-func (a *answerer) settle(send bool) {
+// settle sends the pending answer or drops it.
+func (a *answerer) settle(send bool) tea.Cmd {
 	q, yes := a.pending.question, a.pending.yes
-	a.pending = nil
-	session, events := a.host.running(q.task)
-	isAsked := func(event journal.Event) bool {
-		_, is := event.Body.(journal.Asked)
-		return is
-	}
-	if !send || q != a.question || yes && !q.whole || len(events) < q.seq || slices.ContainsFunc(events[q.seq:], isAsked) {
-		return
+	if a.pending = nil; !send || q != a.question || yes && !q.whole {
+		return nil
 	}
 	choice := engine.No
 	if yes {
 		choice = engine.Yes
 	}
-	_ = session.Answer(q.seq, engine.Answer{Choice: choice, From: "dashboard"})
+	return a.send(q, choice, "", func() {})
+}
+
+// send names the question by its Seq, so the task refuses the answer if it has gone on to another.
+// After a failure, a question that is still open shows again.
+func (a *answerer) send(q *question, choice engine.Choice, reason string, failed func()) tea.Cmd {
 	a.question, a.answered = nil, q
+	return a.steering.steer(q.task, func(session engine.Session) error {
+		return session.Answer(q.seq, engine.Answer{Choice: choice, Text: reason, From: "dashboard"})
+	}, func(err error) tea.Cmd {
+		if err == nil {
+			return nil
+		}
+		if failed(); a.answered == q {
+			a.answered = nil
+		}
+		return a.reopened()
+	})
 }
 
 // height is how many lines the question would like, up to most.
@@ -135,18 +142,19 @@ func (a *answerer) view(width, room int, takesKeys bool) []string {
 	if whole := a.height(width, room+1) <= room; whole != q.whole {
 		q.whole, q.since = whole, time.Now()
 	}
-	elsewhere := a.host.elsewhere(q.task)
-	mayAnswer := takesKeys && a.rested() && !elsewhere
+	explain := explainKey.Hint("no, and say why")
+	if q.isPlan {
+		explain = explainKey.Hint("ask for changes")
+	}
+	mayAnswer := takesKeys && a.rested()
 	hints := a.theme.Muted.Render("…")
 	switch {
-	case elsewhere:
-		hints = a.theme.Muted.Render("Answer in the terminal that runs this task")
 	case a.pending != nil && a.pending.yes:
 		hints = q.prompt.Echo(approval.Yes)
 	case a.pending != nil:
 		hints = q.prompt.Echo(approval.No)
 	case mayAnswer:
-		hints = label.Hints(a.theme, yesKey.Hint("yes"), noKey.Hint("no"), openKey.Hint("more choices"))
+		hints = label.Hints(a.theme, yesKey.Hint("yes"), noKey.Hint("no"), explain, openKey.Hint("more choices"))
 	}
 	lines := q.prompt.View(width, room+1, hints)
 	if q.whole {

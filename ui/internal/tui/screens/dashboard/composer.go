@@ -3,17 +3,14 @@ package dashboard
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agent/reins/engine"
 	"agent/reins/themes"
-	"agent/reins/ui/internal/cells"
 	"agent/reins/ui/internal/label"
 	"agent/reins/ui/internal/tui/screen"
-	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/input"
 )
 
@@ -71,10 +68,6 @@ func (c *composer) view(width int) []string {
 	if c.inWorktree {
 		where, other = "New task in a worktree of ", "no worktree"
 	}
-	c.draft.SetWidth(width)
-	lines := []string{c.theme.Accent.Render(where) + label.End(label.Folder(c.host.Workspace), width-len(where))}
-	if refused := c.draft.Refused(); refused != "" {
-		lines = append(lines, cells.Wrap(widgets.Error(c.theme, refused), width)...)
-	}
-	return slices.Concat(lines, c.draft.View(true), []string{label.Hints(c.theme, openKey.Hint("start"), zoomKey.Hint(other), backKey.Hint("back"))})
+	title := c.theme.Accent.Render(where) + label.End(label.Folder(c.host.Workspace), width-len(where))
+	return boxView(c.theme, title, c.draft, width, openKey.Hint("start"), zoomKey.Hint(other))
 }

@@ -1,13 +1,14 @@
-// Package dashboard is the live table of every task on the machine, those that need the user first.
+// Package dashboard is the live table of the sessions on the machine, those that need the user first.
 // It reads only the history, so another process's task shows just as one of this process's does.
 //
-// Start with Model, which routes keys to its parts, and lays them out in view.go. Each part has a file: the table,
-// the details of the selected task, the answerer of its approval, and the composer of a new task.
+// Start with Model, which routes keys to its parts, and lays them out in view.go. Each part has a file: the feed of
+// tasks, their table, the details of the selected one, the answerer of its approval, the reply to it, the steering
+// that reaches its process, and the composer of a new task.
 package dashboard
 
 import (
 	"context"
-	"errors"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -17,6 +18,7 @@ import (
 	"agent/reins/themes"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screen"
+	"agent/reins/ui/internal/tui/term"
 	"agent/reins/ui/internal/tui/widgets"
 	"agent/reins/ui/internal/tui/widgets/input"
 	"agent/reins/ui/internal/tui/widgets/markdown"
@@ -24,11 +26,13 @@ import (
 )
 
 var (
-	openKey     = keys.New("dashboard.open", "open the task, or start the new one", "enter")
+	openKey     = keys.New("dashboard.open", "open the task, or send what is typed", "enter")
 	startKey    = keys.New("dashboard.start", "start a task", "s")
 	worktreeKey = keys.New("dashboard.worktree", "start a task in a git worktree of its own", "w")
 	yesKey      = keys.New("dashboard.yes", "approve the call, if all of it shows", "y")
 	noKey       = keys.New("dashboard.no", "deny it", "n")
+	explainKey  = keys.New("dashboard.explain", "deny it, and tell the model why", "r")
+	messageKey  = keys.New("dashboard.message", "send the task a message", "m")
 	pauseKey    = keys.New("dashboard.pause", "pause or resume", "p")
 	cancelKey   = keys.New("dashboard.cancel", "cancel for good, when pressed twice", "x")
 	applyKey    = keys.New("dashboard.apply", "review a worktree's changes, and apply them", "a")
@@ -48,8 +52,6 @@ var (
 	quitKey = keys.New("dashboard.quit", "quit `reins dashboard`", "q")
 )
 
-var errElsewhere = errors.New("this task runs in another terminal, so it is read-only here")
-
 // Host is what the dashboard needs of the console.
 type Host struct {
 	History   engine.History
@@ -57,9 +59,10 @@ type Host struct {
 	Workspace string // of new tasks
 	Alone     bool   // there is no chat to go back to
 
-	// New and Open are called outside Update.
-	New  func(workspace string) (engine.Session, error)
-	Open func(journal.Summary) (engine.Session, error)
+	// New, Open and Borrow are called outside Update. A borrowed session needs no settings, and cannot run a task.
+	New    func(workspace string) (engine.Session, error)
+	Open   func(journal.Summary) (engine.Session, error)
+	Borrow func(session string, use func(engine.Session) error) error
 
 	// InChat returns a session that has a chat in this console, or nil.
 	InChat func(session string) engine.Session
@@ -69,26 +72,6 @@ type Host struct {
 	Notify func(tasks []journal.Summary, first bool) tea.Cmd
 }
 
-// running returns the task's session and all its events, if this process is running it.
-func (h Host) running(task journal.Summary) (engine.Session, []journal.Event) {
-	if session := h.InChat(task.Session); session != nil {
-		if now, _ := session.Watch().Next(context.Background()); now.Running { // the first update neither waits nor fails
-			return session, now.Events
-		}
-	}
-	return nil, nil
-}
-
-// elsewhere reports whether another process is running the task.
-func (h Host) elsewhere(task journal.Summary) bool {
-	session := h.InChat(task.Session)
-	if session == nil || !task.State.Active() {
-		return task.State.Active()
-	}
-	now, _ := session.Watch().Next(context.Background())
-	return now.Elsewhere
-}
-
 // mode is where typed text goes.
 type mode int
 
@@ -96,6 +79,7 @@ const (
 	browsing mode = iota
 	filtering
 	composing
+	replying
 )
 
 // Model is the dashboard. It keeps its filter and its draft while it is closed.
@@ -108,23 +92,30 @@ type Model struct {
 	details  *details
 	answerer *answerer
 	composer *composer
+	reply    *reply
+	steering steering
+	feed     *feed // since it was last opened
 
 	stopPolling context.CancelFunc // nil while it is closed
 	mode        mode
 	zoomed      bool   // the details fill the screen
+	chosen      bool   // the user has moved the selection, so no question takes it
 	cancelling  string // the task that the same key again would cancel
 	status      widgets.Status
 }
 
 // New returns a closed dashboard, which works until ctx ends.
 func New(ctx context.Context, theme *themes.Theme, host Host) *Model {
-	return &Model{
+	m := &Model{
 		ctx: ctx, theme: theme, host: host,
 		table:    newTable(theme, host.Worktrees),
 		details:  &details{theme: theme, host: host, markdown: markdown.New(theme), log: &taskLog{}},
-		answerer: &answerer{theme: theme, host: host},
+		reply:    &reply{theme: theme, draft: input.New(theme)},
 		composer: &composer{theme: theme, host: host, draft: input.New(theme)},
 	}
+	m.steering = steering{host: host, status: &m.status, hurry: func() { m.feed.hurry() }}
+	m.answerer = &answerer{theme: theme, steering: m.steering, reopened: m.followSelection}
+	return m
 }
 
 // Open starts the polling, and selects the task that most needs the user.
@@ -132,9 +123,10 @@ func (m *Model) Open() tea.Cmd {
 	m.Close()
 	m.Enter()
 	ctx, stop := context.WithCancel(m.ctx)
-	m.stopPolling = stop
+	m.stopPolling, m.feed, m.chosen = stop, newFeed(m.host), false
 	m.table.unload()
-	return m.poll(ctx, true)
+	term.ClaimNotices(true)
+	return m.poll(ctx)
 }
 
 // Enter counts as a key, so that the key after the one that revealed the dashboard cannot answer by accident.
@@ -144,6 +136,7 @@ func (m *Model) Enter() { m.answerer.lastKey = time.Now() }
 func (m *Model) Close() {
 	if m.stopPolling != nil {
 		m.stopPolling()
+		term.ClaimNotices(false)
 	}
 	m.stopPolling, m.cancelling = nil, ""
 	m.answerer.reset()
@@ -152,54 +145,44 @@ func (m *Model) Close() {
 // Selected has no Task if the table is empty.
 func (m *Model) Selected() journal.Summary { return m.table.rows.Selected() }
 
-// Typing reports whether a task is being written.
-func (m *Model) Typing() bool { return m.mode == composing && !m.composer.draft.Empty() }
+// draft is the box that is open for a task, a message or a reason, or nil.
+func (m *Model) draft() *input.Model {
+	switch m.mode {
+	case composing:
+		return m.composer.draft
+	case replying:
+		return m.reply.draft
+	default:
+		return nil
+	}
+}
 
-// Clear discards the task that is being written.
+// Typing reports whether a task, a message or a reason is being written.
+func (m *Model) Typing() bool { return m.draft() != nil && !m.draft().Empty() }
+
+// Clear discards it.
 func (m *Model) Clear() {
-	m.composer.draft.Reset()
+	if m.Typing() {
+		m.draft().Reset()
+	}
 	m.mode = browsing
 }
 
-// poll reads the list whenever it may have changed, also after an error, until ctx ends.
-func (m *Model) poll(ctx context.Context, first bool) tea.Cmd {
-	latest := m.table.latestUpdate()
-	return screen.After(func() ([]journal.Summary, error) {
-		if !first {
-			awaitChange(ctx, m.host.History, latest)
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return m.host.History.Tasks(maxTasks)
-	}, func(tasks []journal.Summary, err error) tea.Cmd {
+// poll takes each new listing, also after an error, until ctx ends.
+func (m *Model) poll(ctx context.Context) tea.Cmd {
+	feed := m.feed
+	return screen.After(func() (listing, error) { return feed.next(ctx) }, func(list listing, err error) tea.Cmd {
 		if ctx.Err() != nil {
 			return nil
 		}
 		if err != nil {
 			m.status.Set("", err)
-			return m.poll(ctx, false)
+			return m.poll(ctx)
 		}
-		notices := m.host.Notify(tasks, !m.table.loaded)
-		m.table.load(tasks)
-		return tea.Batch(notices, m.followSelection(), m.poll(ctx, false))
+		notices := m.host.Notify(list.tasks, !m.table.loaded)
+		m.table.load(list, !m.chosen && m.mode == browsing && !m.zoomed && m.cancelling == "")
+		return tea.Batch(notices, m.followSelection(), m.poll(ctx))
 	})
-}
-
-// awaitChange reads only the latest task, which any event changes. It gives up after two seconds, because a process
-// that dies writes no event.
-func awaitChange(ctx context.Context, history engine.History, latest time.Time) {
-	const every, times = 250 * time.Millisecond, 8
-	for range times {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(every):
-		}
-		if now, _ := history.Tasks(1); len(now) > 0 && !now[0].Updated.Equal(latest) { // the full read reports any error
-			return
-		}
-	}
 }
 
 // followSelection brings the details and the open approval up to date with the selected task.
@@ -219,9 +202,11 @@ func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 	m.answerer.lastKey, m.cancelling, m.status, m.table.wanted = time.Now(), "", widgets.Status{}, ""
 	switch {
 	case m.answerer.pending != nil:
-		m.answerer.settle(openKey.Matches(key))
+		cmd = m.answerer.settle(openKey.Matches(key))
 	case m.mode == composing:
 		cmd = m.composeKey(key)
+	case m.mode == replying:
+		cmd = m.replyKey(key)
 	case m.mode == filtering:
 		cmd = m.filterKey(key)
 	case backKey.Matches(key) && m.zoomed:
@@ -231,10 +216,11 @@ func (m *Model) Key(key tea.KeyMsg) (cmd tea.Cmd, closed bool) {
 	case backKey.Matches(key):
 		closed = !m.host.Alone
 	case yesKey.Matches(key), noKey.Matches(key):
-		var err error
-		cmd, err = m.answerer.press(yesKey.Matches(key), rested)
-		m.status.Set("", err)
-	case !m.table.rows.Move(moves, key):
+		cmd = m.answerer.press(yesKey.Matches(key), rested)
+		m.chosen = m.chosen && cmd == nil // after an answer, the next question may come into view
+	case m.table.rows.Move(moves, key):
+		m.chosen = true
+	default:
 		cmd = m.actionKey(key, cancelling)
 	}
 	return tea.Batch(cmd, m.followSelection()), closed
@@ -271,6 +257,31 @@ func (m *Model) composeKey(key tea.KeyMsg) tea.Cmd {
 	return m.composer.draft.Update(key)
 }
 
+func (m *Model) replyKey(key tea.KeyMsg) tea.Cmd {
+	switch {
+	case keys.IsText(key): // whatever action has the letter
+	case backKey.Matches(key):
+		m.mode = browsing
+		return nil
+	case openKey.Matches(key):
+		return m.sendReply()
+	}
+	return m.reply.draft.Update(key)
+}
+
+func (m *Model) sendReply() tea.Cmd {
+	if m.reply.question == nil && strings.TrimSpace(m.reply.draft.Value()) == "" {
+		return nil
+	}
+	m.mode = browsing
+	text, restore := m.reply.take()
+	if m.reply.question == nil {
+		return m.steering.send(m.reply.task, text, restore)
+	}
+	m.chosen = false
+	return m.answerer.send(m.reply.question, engine.No, text, restore)
+}
+
 func (m *Model) startTask() tea.Cmd {
 	start := m.composer.submit(m.ctx, func(session engine.Session, err error) tea.Cmd {
 		if m.status.Set("", err); err != nil {
@@ -278,6 +289,7 @@ func (m *Model) startTask() tea.Cmd {
 			return nil
 		}
 		m.table.selectWhenListed(session.ID())
+		m.feed.hurry()
 		return tea.Batch(m.host.AddChat(session), m.followSelection())
 	})
 	if start != nil {
@@ -303,7 +315,13 @@ func (m *Model) actionKey(key tea.KeyMsg, cancelling string) tea.Cmd {
 	case zoomKey.Matches(key):
 		m.zoomed = !m.zoomed
 	case openKey.Matches(key):
-		return m.withSession(task, func(engine.Session) error { return nil }, m.host.ShowChat)
+		return m.steering.open(task)
+	case messageKey.Matches(key):
+		m.mode = replying
+		m.reply.open(task, nil)
+	case explainKey.Matches(key) && m.answerer.question != nil: // at once, or the reason's letters would act as keys
+		m.mode = replying
+		m.reply.open(task, m.answerer.question)
 	case applyKey.Matches(key), discardKey.Matches(key):
 		pressed := m.answerer.lastKey
 		review := worktreeReview{ctx: m.ctx, theme: m.theme, host: m.host, status: &m.status, task: task}
@@ -315,34 +333,15 @@ func (m *Model) actionKey(key tea.KeyMsg, cancelling string) tea.Cmd {
 }
 
 func (m *Model) pauseOrCancel(task journal.Summary, cancel, confirmed bool) tea.Cmd {
-	switch running, _ := m.host.running(task); {
-	case m.host.elsewhere(task):
-		m.status.Set("", errElsewhere)
+	switch {
 	case cancel && confirmed:
-		return m.withSession(task, (engine.Session).Cancel, m.host.AddChat)
+		return m.steering.cancel(task)
 	case cancel:
 		m.cancelling = task.Task
+		return nil
 	case task.State == journal.Paused:
-		return m.withSession(task, func(s engine.Session) error { return s.Send("") }, m.host.AddChat)
-	case running != nil:
-		_ = running.Pause()
+		return m.steering.send(task, "", func() {})
+	default:
+		return m.steering.pause(task)
 	}
-	return nil
-}
-
-// withSession acts on a task's session outside Update, and then hands it to the console.
-func (m *Model) withSession(task journal.Summary, act func(engine.Session) error, hand func(engine.Session) tea.Cmd) tea.Cmd {
-	return screen.After(func() (engine.Session, error) {
-		session, err := m.host.Open(task)
-		if err != nil {
-			return nil, err
-		}
-		return session, act(session)
-	}, func(session engine.Session, err error) tea.Cmd {
-		if err != nil {
-			m.status.Set("", err)
-			return nil
-		}
-		return hand(session)
-	})
 }

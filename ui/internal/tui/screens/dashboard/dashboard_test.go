@@ -77,7 +77,7 @@ func TestAtAnySizeTheScreenFitsAndOnlyAWholeCallCanBeApproved(t *testing.T) {
 	m, wholes := open(t, stored), map[bool]int{}
 	for range 300 {
 		width, height := 22+random.IntN(200), 8+random.IntN(40)
-		m.zoomed, m.mode, m.status.Text = random.IntN(4) == 0, mode(random.IntN(3)), strings.Repeat("trouble ", random.IntN(2)*30)
+		m.zoomed, m.mode, m.status.Text = random.IntN(4) == 0, mode(random.IntN(4)), strings.Repeat("trouble ", random.IntN(2)*30)
 		lines := m.View(width, height)
 		parts := 0
 		for _, line := range lines {
@@ -95,9 +95,29 @@ func TestAtAnySizeTheScreenFitsAndOnlyAWholeCallCanBeApproved(t *testing.T) {
 	}
 }
 
+func TestTheSelectionGoesToANewQuestionUnlessTheUserHasChosen(t *testing.T) {
+	rows := newTable(must(themes.Catalog{}.Load("dark")), "/worktrees")
+	for i, step := range []struct {
+		a, b        journal.State
+		toQuestions bool
+		want        string
+	}{
+		{journal.Planning, journal.Completed, true, "a"},
+		{journal.Planning, journal.Waiting, true, "b"},
+		{journal.Waiting, journal.Waiting, true, "b"},
+		{journal.Waiting, journal.Planning, true, "a"},
+		{journal.Planning, journal.Waiting, false, "a"},
+	} {
+		rows.load(listing{tasks: []journal.Summary{{Session: "a", State: step.a}, {Session: "b", State: step.b}}}, step.toQuestions)
+		if got := rows.rows.Selected().Session; got != step.want {
+			t.Errorf("step %d: %s is selected, want %s", i, got, step.want)
+		}
+	}
+}
+
 func manyTasks(b *testing.B) *store.Store {
 	stored := must(store.Open(b.TempDir()))
-	for i := range maxTasks {
+	for i := range maxFinished {
 		state := journal.Completed
 		if i%10 == 0 {
 			state = journal.Planning
@@ -111,7 +131,7 @@ func BenchmarkOpenWith200Tasks(b *testing.B) {
 	stored := manyTasks(b)
 	for b.Loop() {
 		m := open(b, stored)
-		if m.View(198, 50); len(m.table.all) != maxTasks || len(m.details.log.timeline) == 0 {
+		if m.View(198, 50); len(m.table.all) != maxFinished || len(m.details.log.timeline) == 0 {
 			b.Fatal("it has not loaded")
 		}
 		m.Close()

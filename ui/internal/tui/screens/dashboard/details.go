@@ -90,9 +90,6 @@ func (d *details) heading(task journal.Summary, width int) []string {
 		label.Spread(d.theme.Accent.Render(goal(task)), state(d.theme, task), width),
 		d.theme.Muted.Render(strings.Join(append(facts, "began "+label.Age(task.Started)), " · ")),
 	}
-	if d.host.elsewhere(task) {
-		lines = append(lines, d.theme.Muted.Render("Runs in another terminal; read-only here"))
-	}
 	for _, warning := range warnings(task) {
 		lines = append(lines, d.theme.Warning.Render("! "+cells.Line(warning)))
 	}

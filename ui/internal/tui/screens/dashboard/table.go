@@ -18,25 +18,23 @@ import (
 )
 
 const (
-	maxTasks    = 200
-	folderWidth = 15 // which holds a worktree's name
+	projectWidth = 14 // at the most
 
 	// silence is how long a running task may go without an event before it stands out.
 	silence = 5 * time.Minute
-	// stale is the age from which a paused task is no longer listed near the top.
-	stale = 24 * time.Hour
 )
 
-// table is the tasks, a line each, and the filter over them.
+// table is the sessions, a line each for its latest task, and the filter over them.
 type table struct {
 	theme     *themes.Theme
 	worktrees worktree.Dir
 
-	loaded bool
-	all    []journal.Summary // the most urgent first
-	filter *input.Model
-	rows   widgets.List[journal.Summary] // those that pass the filter
-	wanted string                        // a session whose task is to be selected once it is listed
+	loaded   bool
+	all      []journal.Summary // the most urgent first
+	projects map[string]string // by workspace
+	filter   *input.Model
+	rows     widgets.List[journal.Summary] // those that pass the filter
+	wanted   string                        // a session whose task is to be selected once it is listed
 }
 
 func newTable(theme *themes.Theme, worktrees worktree.Dir) *table {
@@ -45,31 +43,27 @@ func newTable(theme *themes.Theme, worktrees worktree.Dir) *table {
 	return t
 }
 
-// load takes the tasks latest first.
-func (t *table) load(tasks []journal.Summary) {
-	slices.SortStableFunc(tasks, func(a, b journal.Summary) int {
-		if a.State.Active() && b.State.Active() { // by their start, or they would swap places at every step
-			return cmp.Or(urgency(a)-urgency(b), b.Started.Compare(a.Started))
-		}
-		return urgency(a) - urgency(b)
-	})
-	t.all, t.loaded = tasks, true
+// load shows a listing. With toQuestions, the selection goes to a task that waits, unless it is on one: when a task
+// has begun to wait, or the selected one has ceased to.
+func (t *table) load(list listing, toQuestions bool) {
+	waited := map[string]bool{}
+	for _, task := range t.all {
+		waited[task.Session] = task.State == journal.Waiting
+	}
+	wanted := t.wanted
+	t.all, t.projects, t.loaded = ordered(list.tasks), list.projects, true
 	t.applyFilter()
+	if selected := t.rows.Selected(); toQuestions && wanted == "" && selected.State != journal.Waiting {
+		t.rows.SelectFunc(func(task journal.Summary) bool {
+			return task.State == journal.Waiting && (!waited[task.Session] || waited[selected.Session])
+		})
+	}
 }
 
 // unload empties the rows, so that the next load selects the first.
 func (t *table) unload() {
 	t.loaded = false
 	t.rows.Set(nil)
-}
-
-func (t *table) latestUpdate() (latest time.Time) {
-	for _, task := range t.all {
-		if task.Updated.After(latest) {
-			latest = task.Updated
-		}
-	}
-	return latest
 }
 
 func (t *table) clearFilter() {
@@ -82,20 +76,20 @@ func (t *table) selectWhenListed(session string) {
 	t.applyFilter()
 }
 
-// applyFilter keeps the selection on its task, wherever that has moved.
+// applyFilter keeps the selection on its session, wherever that has moved.
 func (t *table) applyFilter() {
-	selected, rows := t.rows.Selected().Task, t.all
+	selected, rows := t.rows.Selected().Session, t.all
 	if filter := t.filter.Value(); filter != "" {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(task journal.Summary) bool {
 			facts := []string{
 				task.Goal, task.Title, string(task.State), cells.Clean(state(t.theme, task)),
-				widgets.Place(t.worktrees, task.Workspace), task.Model, task.LastTool,
+				widgets.Place(t.worktrees, task.Workspace), t.projects[task.Workspace], task.Model, task.LastTool,
 			}
 			return !widgets.HasWords(strings.Join(facts, " "), filter)
 		})
 	}
 	t.rows.Set(rows)
-	t.rows.SelectFunc(func(task journal.Summary) bool { return task.Task == selected })
+	t.rows.SelectFunc(func(task journal.Summary) bool { return task.Session == selected })
 	if t.rows.SelectFunc(func(task journal.Summary) bool { return task.Session == t.wanted }) {
 		t.wanted = ""
 	}
@@ -113,16 +107,22 @@ func (t *table) whyEmpty() string {
 }
 
 func (t *table) tally() string {
-	count := label.Plural(len(t.all), "task")
-	switch {
-	case len(t.all) == 0:
-		return ""
-	case !t.filter.Empty():
-		count = fmt.Sprintf("%d of %d match “%s”", t.rows.Len(), len(t.all), cells.Cut(cells.Line(t.filter.Value()), 20))
-	case len(t.all) == maxTasks:
-		count = "the latest " + count
+	if !t.filter.Empty() && len(t.all) > 0 {
+		return t.theme.Muted.Render(fmt.Sprintf("%d of %d match “%s”", t.rows.Len(), len(t.all), cells.Cut(cells.Line(t.filter.Value()), 20)))
 	}
-	parts := []string{label.Tally(t.theme, t.all), t.theme.Muted.Render(count)}
+	// A sub-task counts as part of its parent.
+	tasks := slices.DeleteFunc(slices.Clone(t.all), func(task journal.Summary) bool { return task.Parent != "" && task.State != journal.Waiting })
+	counts := map[journal.State]int{}
+	for _, task := range tasks {
+		counts[task.State]++
+	}
+	count := func(state journal.State, word string) string {
+		if counts[state] == 0 {
+			return ""
+		}
+		return t.theme.Muted.Render(fmt.Sprint(counts[state], " ", word))
+	}
+	parts := []string{label.Tally(t.theme, tasks), count(journal.Paused, "paused"), count(journal.Failed, "failed"), count(journal.Completed, "done")}
 	return label.Join(t.theme, slices.DeleteFunc(parts, func(part string) bool { return part == "" })...)
 }
 
@@ -140,16 +140,19 @@ func (t *table) columns() []column {
 	muted := t.theme.Muted.Render
 	return []column{
 		{title: "TASK", width: 8, grow: 7, cell: t.title},
+		{title: "PROJECT", width: 7, fits: true, from: 54, cell: func(task journal.Summary) string {
+			if task.Parent != "" {
+				return ""
+			}
+			return muted(cells.Cut(t.projects[task.Workspace], projectWidth))
+		}},
 		{title: "STATE", width: 10, cell: func(task journal.Summary) string { return state(t.theme, task) }},
 		{title: "ROUND", width: 5, fits: true, from: 44, cell: t.round},
-		{title: "TOKENS", width: 11, fits: true, from: 58, cell: t.tokens},
-		{title: "CONTEXT", width: 7, from: 96, cell: t.context},
+		{title: "TOKENS", width: 6, fits: true, from: 64, cell: t.tokens},
+		{title: "CONTEXT", width: 7, from: 112, cell: t.context},
 		{title: "LAST TOOL", width: 9, grow: 3, from: 76, cell: func(task journal.Summary) string { return cells.Line(task.LastTool) }},
-		{title: "ERR", width: 3, from: 64, cell: t.errors},
-		{title: "AGE", width: 3, from: 84, cell: func(task journal.Summary) string { return muted(short(time.Since(task.Started))) }},
-		{title: "FOLDER", width: folderWidth, from: 112, cell: func(task journal.Summary) string {
-			return muted(label.End(widgets.Place(t.worktrees, task.Workspace), folderWidth))
-		}},
+		{title: "ERR", width: 3, from: 70, cell: t.errors},
+		{title: "AGE", width: 3, from: 100, cell: func(task journal.Summary) string { return muted(short(time.Since(task.Started))) }},
 	}
 }
 
@@ -194,16 +197,19 @@ func (t *table) layOut(tasks []journal.Summary, width int) []widgets.Column {
 
 func (t *table) title(task journal.Summary) string {
 	title := goal(task)
-	if t.worktrees.Holds(task.Workspace) {
+	indent := ""
+	if task.Parent != "" {
+		indent = t.theme.Muted.Render("  └ ")
+	} else if t.worktrees.Holds(task.Workspace) {
 		title = "↳ " + title
 	}
 	switch {
 	case warnings(task) != nil:
-		return t.theme.Warning.Bold(true).Render("! " + title)
+		return indent + t.theme.Warning.Bold(true).Render("! "+title)
 	case !task.State.Unfinished() && task.Task != t.rows.Selected().Task:
-		return t.theme.Muted.Render(title)
+		return indent + t.theme.Muted.Render(title)
 	default:
-		return title
+		return indent + title
 	}
 }
 
@@ -216,8 +222,11 @@ func (t *table) round(task journal.Summary) string {
 }
 
 func (t *table) tokens(task journal.Summary) string {
-	meter := label.Meter(t.theme, task.Spent.Tokens-task.Earlier.Tokens, task.Limit.Tokens-task.Earlier.Tokens)
-	return fmt.Sprintf("%5s %s", label.Count(task.Spent.Tokens), meter)
+	text := label.Count(task.Spent.Tokens)
+	if attention.Share(task.Earlier.Tokens, task.Spent.Tokens, task.Limit.Tokens) >= attention.Nearly {
+		return t.theme.Warning.Render(text + " !")
+	}
+	return text
 }
 
 // context is a count where the server does not say how large its window is.
@@ -247,22 +256,6 @@ func state(theme *themes.Theme, task journal.Summary) string {
 		return theme.Warning.Render(fmt.Sprintf("attempt %d", task.Attempt))
 	}
 	return label.State(theme, task.State)
-}
-
-// urgency is lower for a task that is listed higher.
-func urgency(task journal.Summary) int {
-	switch {
-	case task.State == journal.Waiting:
-		return 0
-	case attention.Halted(task) && time.Since(task.Updated) < stale:
-		return 1
-	case task.State.Active() && warnings(task) != nil:
-		return 2
-	case task.State.Active():
-		return 3
-	default:
-		return 4
-	}
 }
 
 // warnings says why a task stands out, if it does.

@@ -67,6 +67,8 @@ func (m *Model) footer(width int) []string {
 		return slices.Concat(lines, m.table.filter.View(true), []string{label.Hints(m.theme, openKey.Hint("done"), backKey.Hint("clear"))})
 	case m.mode == composing:
 		return append(lines, m.composer.view(width)...)
+	case m.mode == replying:
+		return append(lines, m.reply.view(width)...)
 	case m.cancelling != "":
 		return append(lines, label.Hints(m.theme, cancelKey.Hint("again to cancel this task for good")))
 	}
@@ -86,15 +88,13 @@ func taskHints(host Host, task journal.Summary) (hints []string) {
 	switch {
 	case task.Task == "":
 		return nil
-	case host.elsewhere(task):
-		return []string{openKey.Hint("watch")}
 	case task.State.Active():
-		return []string{openKey.Hint("open"), pauseKey.Hint("pause"), cancelKey.Hint("cancel")}
+		return []string{openKey.Hint("open"), messageKey.Hint("message"), pauseKey.Hint("pause"), cancelKey.Hint("cancel")}
 	case task.State == journal.Paused:
 		hints = []string{pauseKey.Hint("resume"), cancelKey.Hint("cancel")}
 	}
 	if host.Worktrees.Holds(task.Workspace) {
 		hints = append(hints, applyKey.Hint("review, apply"), discardKey.Hint("discard"))
 	}
-	return append([]string{openKey.Hint("open")}, hints...)
+	return append([]string{openKey.Hint("open"), messageKey.Hint("message")}, hints...)
 }

@@ -86,7 +86,7 @@ func (r worktreeReview) diffScreen(tree worktree.Tree, changes worktree.Changes,
 // unlessBusy runs do outside Update, unless a task is at work in the worktree.
 func (r worktreeReview) unlessBusy(do func() (status string, err error)) tea.Cmd {
 	return screen.After(func() (string, error) {
-		tasks, err := r.host.History.Tasks(maxTasks)
+		tasks, err := r.host.History.Overview(0).Read()
 		if err != nil {
 			return "", err
 		}

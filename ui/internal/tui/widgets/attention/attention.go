@@ -64,6 +64,9 @@ func (w *Watch) News(task journal.Summary) string {
 	if task.Updated.Before(last.Updated) { // the store lags behind a task that runs here
 		return ""
 	}
+	if known && task.Updated.Equal(last.Updated) && last.State.Active() && task.State == journal.Paused && task.Reason == journal.Interrupted {
+		return "" // its owner has gone, which another source may not know yet
+	}
 	if w.last[task.Session] = task; !known && task.Updated.Before(w.since) {
 		return ""
 	}
@@ -72,8 +75,10 @@ func (w *Watch) News(task journal.Summary) string {
 	}
 	moved := task.State != last.State
 	switch {
-	case task.State == journal.Waiting && (moved || task.Spent.Calls != last.Spent.Calls):
-		return "needs you"
+	case task.State == journal.Waiting && (moved || task.Spent.Calls != last.Spent.Calls || task.Spent.Time != last.Spent.Time):
+		return "needs you" // the clock stands while a task waits, so it tells apart two questions of one call
+	case task.Parent != "": // its parent goes on, and has the news
+		return ""
 	case moved && (task.State == journal.Completed || task.State == journal.Failed):
 		return string(task.State)
 	case moved && Halted(task):

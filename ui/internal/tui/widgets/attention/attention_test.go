@@ -62,3 +62,19 @@ func TestWhatHappenedBeforeIsNoNews(t *testing.T) {
 		t.Errorf("told %q", news)
 	}
 }
+
+func TestASubtaskCallsTheUserOnlyThroughItsParent(t *testing.T) {
+	watch, now := attention.NewWatch(), time.Now().Add(time.Second)
+	first := journal.Summary{Session: "parent", Task: "t", State: journal.Waiting, Updated: now}
+	second := first
+	second.Updated, second.Spent.Time = now.Add(time.Second), time.Second
+	child := journal.Summary{Session: "child", Parent: "parent", Task: "c", State: journal.Completed, Updated: now}
+	for i, step := range []struct {
+		task journal.Summary
+		want string
+	}{{first, "needs you"}, {second, "needs you"}, {second.Unowned(), ""}, {second, ""}, {child, ""}} {
+		if got := watch.News(step.task); got != step.want {
+			t.Errorf("step %d: told %q, want %q", i, got, step.want)
+		}
+	}
+}
