@@ -106,11 +106,11 @@ func TestABackgroundPromptNeverTakesTheFocus(t *testing.T) {
 	contains(t, screen.Screen(), "1 needs you")
 
 	screen.Press(termtest.Ctrl('t'))
-	waitForLine(screen, `▸ Work +needs you`)
+	waitForLine(screen, `▸ Work +work +needs you`)
 	screen.Type("x")
 	screen.WaitFor("again to cancel")
 	screen.Type("x")
-	waitForLine(screen, `▸ Work +cancelled`)
+	waitForLine(screen, `▸ Work +work +cancelled`)
 	if u.read("ran") != "" {
 		t.Error("the command ran")
 	}
@@ -132,7 +132,7 @@ func TestASecondTerminalWatchesAndTakesOverAfterAKill(t *testing.T) {
 	u, first := askedToRun(t, "echo x > ran")
 	second := u.console()
 	second.Press(termtest.Ctrl('t'))
-	waitForLine(second, `Work +needs you`)
+	waitForLine(second, `Work +work +needs you`)
 	second.Press(termtest.Enter)
 	second.WaitGone("LAST TOOL")
 	second.WaitFor("Answer in the terminal that runs this task")

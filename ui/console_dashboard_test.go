@@ -7,10 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"agent/reins/engine/testdata/fakemodel"
+	"agent/reins/store"
+	"agent/reins/store/journal"
 	"agent/reins/ui/internal/tui/termtest"
 )
 
@@ -192,8 +195,13 @@ func TestTheDashboardSteersADetachedTaskWhoseConfigIsBroken(t *testing.T) {
 	screen.Type("m")
 	screen.WaitFor("Message to Tidy up")
 	send(screen, "Keep the receipts")
+	stored, err := store.Open(u.home)
+	if err != nil {
+		t.Fatal(err)
+	}
 	eventually(t, "the message is queued", func() bool {
-		return strings.Contains(u.run("sessions", "show", "--json", session).stdout, "Keep the receipts")
+		events, _, _ := stored.Events(session, 0)
+		return slices.ContainsFunc(events, func(event journal.Event) bool { return event.Body == journal.Queued{Text: "Keep the receipts"} })
 	})
 	screen.Type("p")
 	screen.WaitFor("p resume")
@@ -210,7 +218,7 @@ func TestADetachedTaskStreamsInItsChatAndAMessageCarriesItOnInOneRow(t *testing.
 	u := newUser(t, fakemodel.OpenAI, fakemodel.WithModels("fake"))
 	u.model.Script(fakemodel.Say("Hello."), fakemodel.Say("Hello again."), hanging("Half a thought"))
 	u.run("run", "Greet me").expect(0)
-	u.run("tools", "call", "shell", `{"command":"echo own call"}`).expect(0)
+	u.run("tools", "shell", "command=echo own call").expect(0)
 	screen := u.dashboard()
 	waitForLine(screen, `▸ Greet me +work +completed`)
 	screen.Type("m")

@@ -82,11 +82,11 @@ func TestATaskIsCancelledFromTheDashboard(t *testing.T) {
 	u.model.Script(hanging("Working"))
 	screen := u.dashboard()
 	startTask(screen, "s", "Rename the whole API")
-	waitForLine(screen, `▸ Rename the whole API +planning`)
+	waitForLine(screen, `▸ Rename the whole API +work +planning`)
 	screen.Type("x")
 	screen.WaitFor("again to cancel")
 	screen.Type("x")
-	waitForLine(screen, `▸ Rename the whole API +cancelled`)
+	waitForLine(screen, `▸ Rename the whole API +work +cancelled`)
 }
 
 func TestANearlySpentBudgetAndItsPauseCallTheUserBack(t *testing.T) {

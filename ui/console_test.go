@@ -78,7 +78,7 @@ func TestChatApproveDenyWatchQuitAndReopen(t *testing.T) {
 
 			screen.WaitFor("┃ cp cart.txt")
 			screen.Press(termtest.Ctrl('t'))
-			waitForLine(screen, `Fix the cart +needs you +4/50 +[\d.]+k? .* shell cp cart.* 0`)
+			waitForLine(screen, `Fix the cart +work +needs you +4/50 +[\d.]+k? +shell cp.* 0`)
 			screen.Press(termtest.Enter)
 			screen.WaitGone("LAST TOOL")
 			answer(screen, "cp cart.txt", "y")

@@ -139,7 +139,7 @@ type column struct {
 func (t *table) columns() []column {
 	muted := t.theme.Muted.Render
 	return []column{
-		{title: "TASK", width: 8, grow: 7, cell: t.title},
+		{title: "TASK", width: 8, grow: 3, cell: t.title},
 		{title: "PROJECT", width: 7, fits: true, from: 54, cell: func(task journal.Summary) string {
 			if task.Parent != "" {
 				return ""
@@ -150,7 +150,7 @@ func (t *table) columns() []column {
 		{title: "ROUND", width: 5, fits: true, from: 44, cell: t.round},
 		{title: "TOKENS", width: 6, fits: true, from: 64, cell: t.tokens},
 		{title: "CONTEXT", width: 7, from: 112, cell: t.context},
-		{title: "LAST TOOL", width: 9, grow: 3, from: 76, cell: func(task journal.Summary) string { return cells.Line(task.LastTool) }},
+		{title: "LAST TOOL", width: 9, grow: 1, from: 76, cell: func(task journal.Summary) string { return cells.Line(task.LastTool) }},
 		{title: "ERR", width: 3, from: 70, cell: t.errors},
 		{title: "AGE", width: 3, from: 100, cell: func(task journal.Summary) string { return muted(short(time.Since(task.Started))) }},
 	}
