@@ -217,14 +217,14 @@ func TestADetachedTaskStreamsInItsChatAndAMessageCarriesItOnInOneRow(t *testing.
 	t.Parallel()
 	u := newUser(t, fakemodel.OpenAI, fakemodel.WithModels("fake"))
 	u.model.Script(fakemodel.Say("Hello."), fakemodel.Say("Hello again."), hanging("Half a thought"))
-	u.run("run", "Greet me").expect(0)
+	u.run("tasks", "wait", u.detached("--max-rounds", "7", "Greet me")).expect(0)
 	u.run("tools", "shell", "command=echo own call").expect(0)
 	screen := u.dashboard()
 	waitForLine(screen, `▸ Greet me +work +completed`)
 	screen.Type("m")
 	screen.WaitFor("Message to")
 	send(screen, "Once more")
-	waitForLine(screen, `▸ Once more +work +completed`)
+	waitForLine(screen, `▸ Once more +work +completed +1/7`)
 	if text := screen.Screen(); !strings.Contains(text, "1 done") || strings.Contains(text, "own call") {
 		t.Errorf("want one row:\n%s", text)
 	}

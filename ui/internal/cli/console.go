@@ -14,6 +14,7 @@ import (
 	"agent/reins/store/journal"
 	"agent/reins/themes"
 	"agent/reins/ui/internal/config"
+	"agent/reins/ui/internal/detach"
 	"agent/reins/ui/internal/tui"
 	"agent/reins/ui/internal/tui/keys"
 	"agent/reins/ui/internal/tui/screens/setup"
@@ -152,6 +153,11 @@ func runConsole(cmd *cobra.Command, options taskOptions, t target, start tui.Opt
 		}
 	}
 	start.Open, start.Borrow, start.Notices = pool.open, withSession, slices.Concat(t.Warnings, t.Unpriced())
+	flags := flagsOf(cmd)
+	start.CarryOn = func(session, message string) error {
+		_, err := startWorker(detach.Job{Flags: append(savedFlags(session), flags...), Session: session, Prompt: message, KeepApproval: true})
+		return err
+	}
 	start.Mouse, start.Reasoning, start.Notify = t.Mouse, t.Reasoning, t.Notify
 	running, err := tui.Run(cmd.Context(), e, start)
 	if len(running) == 0 {

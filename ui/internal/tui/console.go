@@ -54,6 +54,8 @@ type Options struct {
 	Open func(journal.Summary) (engine.Session, error)
 	// Borrow lends a session for steering its task, under no settings at all. If it is nil, the engine opens the session.
 	Borrow func(session string, use func(engine.Session) error) error
+	// CarryOn, if set, has a worker go on with a stopped session. An empty message resumes its task.
+	CarryOn func(session, message string) error
 }
 
 type model struct {

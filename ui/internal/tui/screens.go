@@ -52,7 +52,7 @@ func (m *model) handleRequest(request screen.Request) tea.Cmd {
 		if m.keepScreens(0); m.dashboard == nil {
 			m.dashboard = dashboard.New(m.ctx, o.Theme, dashboard.Host{
 				History: o.History, Worktrees: o.Worktrees, Workspace: o.Workspace, Alone: o.Dashboard,
-				New: m.engine.NewSession, Open: o.Open, Borrow: o.Borrow,
+				New: m.engine.NewSession, Open: o.Open, Borrow: o.Borrow, CarryOn: o.CarryOn,
 				InChat: m.chats.session, AddChat: m.chats.add, ShowChat: m.showChat, Notify: m.notify,
 			})
 		}

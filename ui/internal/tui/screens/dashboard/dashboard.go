@@ -59,10 +59,12 @@ type Host struct {
 	Workspace string // of new tasks
 	Alone     bool   // there is no chat to go back to
 
-	// New, Open and Borrow are called outside Update. A borrowed session needs no settings, and cannot run a task.
-	New    func(workspace string) (engine.Session, error)
-	Open   func(journal.Summary) (engine.Session, error)
-	Borrow func(session string, use func(engine.Session) error) error
+	// These are called outside Update. A borrowed session needs no settings, and cannot run a task.
+	// CarryOn, which may be nil, starts a worker for a stopped session.
+	New     func(workspace string) (engine.Session, error)
+	Open    func(journal.Summary) (engine.Session, error)
+	Borrow  func(session string, use func(engine.Session) error) error
+	CarryOn func(session, message string) error
 
 	// InChat returns a session that has a chat in this console, or nil.
 	InChat func(session string) engine.Session

@@ -40,25 +40,22 @@ func (s steering) steer(task journal.Summary, act func(engine.Session) error, do
 	}, done)
 }
 
-// send gives a task a message, or with none resumes it. If no process is running it, it goes on in this console.
+// send gives a task a message, or with none resumes it. If no process is running it, it goes on in its chat, or
+// if it has none here, with no terminal.
 func (s steering) send(task journal.Summary, text string, failed func()) tea.Cmd {
-	session := s.host.InChat(task.Session)
-	return s.await(task, func() (err error) {
-		if session == nil {
-			err = s.host.Borrow(task.Session, func(borrowed engine.Session) error { return borrowed.Join(text) })
-			if !errors.Is(err, engine.ErrNotRunning) {
-				return err
-			}
-			if session, err = s.host.Open(task); err != nil {
-				return err
-			}
+	inChat := s.host.InChat(task.Session)
+	return s.await(task, func() error {
+		if inChat != nil {
+			return inChat.Send(text)
 		}
-		return session.Send(text)
+		err := s.host.Borrow(task.Session, func(session engine.Session) error { return session.Join(text) })
+		if errors.Is(err, engine.ErrNotRunning) && s.host.CarryOn != nil {
+			return s.host.CarryOn(task.Session, text)
+		}
+		return err
 	}, func(err error) tea.Cmd {
 		if err != nil {
 			failed()
-		} else if session != nil {
-			return s.host.AddChat(session)
 		}
 		return nil
 	})
