@@ -30,6 +30,7 @@ type runner struct {
 	mu      sync.Mutex                  // makes a task's start, its end and a message's arrival happen one at a time
 	owner   *owner                      // used under mu
 	server  *control.Server             // likewise; nil unless a task runs
+	closed  *control.Server             // the last task's
 	running atomic.Pointer[runningTask] // changed under mu
 }
 
@@ -241,7 +242,7 @@ func (r *runner) finish(end *eventlog.Stop) {
 			r.log.Notice(fmt.Sprintf("The latest steps are not saved yet: %v", err))
 		}
 	})
-	r.server = nil
+	r.closed, r.server = r.server, nil
 	r.log.SetRunning(false)
 }
 
@@ -330,6 +331,10 @@ func (r *runner) close() error {
 	r.mu.Lock()
 	r.halt(agent.Interrupted) // under mu, so that a Send in flight cannot start a task afterwards
 	r.mu.Unlock()
+	r.lock()
+	closed := r.closed
+	r.mu.Unlock()
+	closed.Wait() // without mu, which its requests need
 	r.lock()
 	defer r.mu.Unlock()
 	files := r.parts.Files

@@ -68,14 +68,7 @@ func (s *session) Pause() error {
 }
 
 func (s *session) Cancel() error {
-	_, forwarded, err := s.forward(control.Request{Op: control.Cancel})
-	if !forwarded {
-		return s.runner.cancel()
-	}
-	if err != nil && s.runner.refresh() == nil && s.Now().Task.State == journal.Cancelled {
-		return nil // a worker ends with its task, and may do so before it has replied
-	}
-	return err
+	return s.steer(control.Request{Op: control.Cancel}, s.runner.cancel)
 }
 
 func (s *session) Send(text string) error {

@@ -47,7 +47,7 @@ func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err err
 	}
 	switch {
 	case ctx.Err() != nil && err != nil:
-		return reply, fmt.Errorf("the reins that runs this task does not answer; if it is suspended, bring it back with fg: %w", ctx.Err())
+		return reply, errors.New("the reins that runs this task does not answer; if it is suspended, bring it back with fg")
 	case reply.Protocol != protocol && reply.Protocol != 0:
 		return reply, fmt.Errorf("another version of reins runs this task (its protocol is %d, and this one's is %d); steer it with that version", reply.Protocol, protocol)
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
@@ -29,6 +30,7 @@ type Server struct {
 	handle   Handler
 	ctx      context.Context
 	stop     context.CancelFunc
+	replying sync.RWMutex // read-locked while a request is carried out and answered
 }
 
 // Listen takes the socket over from any process that has died. The caller owns the session.
@@ -61,6 +63,14 @@ func (s *Server) Close(release func()) {
 	release()
 	s.stop()
 	s.listener.Close()
+}
+
+// Wait returns once each request that has been carried out is answered. One may have ended the task, and so the process.
+func (s *Server) Wait() {
+	if s != nil {
+		s.replying.Lock()
+		defer s.replying.Unlock()
+	}
 }
 
 func (s *Server) accept() {
@@ -104,6 +114,10 @@ func (s *Server) serve(conn *net.UnixConn) {
 			_ = send(Reply{Error: errOwnCommand.Error()})
 			return
 		}
+	}
+	if request.Op != Watch {
+		s.replying.RLock()
+		defer s.replying.RUnlock()
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()

@@ -50,10 +50,11 @@ func (r *Router) Follow(other *Router) { r.choice.Store(other.Choice()) }
 func (r *Router) Name() string { return r.nameFor(r.Choice()) }
 
 func (r *Router) nameFor(c *Choice) string {
-	if session := r.log.State(); session.Escalated && session.Task.State.Unfinished() {
+	session := r.log.State()
+	if session.Escalated && session.Task.State.Unfinished() {
 		return cmp.Or(r.largeFor(c), c.Name)
 	}
-	return c.Name
+	return cmp.Or(c.Name, session.Prefix.Model) // a dashboard may have been started with none
 }
 
 func (r *Router) largeFor(c *Choice) string {
