@@ -121,7 +121,7 @@ func TestAPlanIsAskedAboutAgainAfterAPauseAndMayBeDeclined(t *testing.T) {
 func TestAGuidedModelThatPlansCannotChooseAFileTool(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, inMode("guided"), planning, func(c *engine.Config) { c.Unattended = true })
 	r.put("a.txt", "a\n")
-	r.run("Fix a.txt.", journal.Completed)
+	r.run("Fix the typo.", journal.Completed)
 	equal(r, strings.Contains(r.offered(0), "read_file") && !strings.Contains(r.offered(0), "write_file"), true)
 }
 

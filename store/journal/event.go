@@ -195,6 +195,7 @@ type Hint struct {
 	About        Topic         `json:"about,omitempty"`
 	Instructions []Instruction `json:"instructions,omitempty"` // those of a folder, which Text holds
 
+	Plans        bool `json:"plans,omitempty"`         // it tells the model only to plan
 	DropsTargets bool `json:"drops_targets,omitempty"` // it names the unwritten targets, which then no longer hold
 	KeepsWork    bool `json:"keeps_work,omitempty"`    // no later attempt goes back past it
 }

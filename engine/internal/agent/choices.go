@@ -31,7 +31,7 @@ func (s *state) narrow(ctx context.Context, session journal.Session, question *m
 	question.UnneededTools = s.unneededTools(session, question.Functions)
 	s.setManner(session, question)
 	holdToQueries(session, question)
-	if lacksSource(session) {
+	if lacksSource(session) || s.isGuided() && s.onlyPlans() && hasLookedEnough(session) {
 		question.Only = "answer"
 	}
 }

@@ -18,6 +18,9 @@ func (s *state) splitRequest(ctx context.Context) {
 	if request := session.Request.Latest; !s.Config.Guards.Steps || request.Steps < 2 || request.Wants != journal.ChangeFiles || checkCommands(session.Work) != nil {
 		return
 	}
+	if followsPlan(session) { // a small model's plan has lines such as "Save the file", which as steps lead it to overwrite one
+		return
+	}
 	defer s.Log.Busy("Listing the steps")()
 	parts, reply, err := s.model.ListSteps(ctx, model.Question{Prefix: session.Prefix, Conversation: session.Conversation}, latestMessage(session))
 	if err != nil || reply.Text == "" { // the request is then taken whole

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"agent/reins/engine"
@@ -11,12 +12,11 @@ import (
 
 // This file is plan mode. The tools on offer stay as they are, and the gate denies the rest, so that accepting a plan keeps the prompt cache.
 
-var (
-	planHint = journal.Hint{
-		About: journal.AboutPlanning,
-		Text:  "Change nothing yet. Read what you need. Then answer with a short numbered plan for the request: which files to change, and how.",
-	}
-	planOverHint = journal.Hint{About: journal.AboutPlanning, Text: "Planning is over, and you may change files."}
+const (
+	planPrompt = "Change nothing yet. Read what you need. Then answer with a numbered list of the edits that you would make, each with its file, for this request:\n"
+
+	maxPlanRequest = 1500 // bytes of the request that are repeated
+	guidedLooks    = 3    // calls that a guided model may make before its plan
 )
 
 // onlyLooks is true of a call that is risky for what it sees, such as a fetch or a read outside the workspace. It may ask in plan mode.
@@ -27,18 +27,35 @@ func onlyLooks(action tools.Action) bool {
 // updatePlanning tells the model when plan mode begins and ends, and again with each message.
 func (s *state) updatePlanning(hasNewMessage bool) {
 	session := s.Log.State()
-	switch wasTold := session.LastHint(journal.AboutPlanning).Text == planHint.Text; {
+	switch wasTold := session.LastHint(journal.AboutPlanning).Plans; {
 	case s.parent != nil: // its answer is for its parent
 	case s.Settings.Planning() && (hasNewMessage || !wasTold):
-		s.Log.Record(planHint)
+		s.Log.Record(journal.Hint{About: journal.AboutPlanning, Plans: true, Text: planPrompt + tools.Cap(strings.Join(session.Messages, "\n"), maxPlanRequest)})
 	case !s.Settings.Planning() && wasTold:
-		s.Log.Record(planOverHint)
+		s.Log.Record(journal.Hint{About: journal.AboutPlanning, Text: "Planning is over, and you may change files."})
 	}
 }
 
 // onlyPlans reports whether an answer is a proposal. If files were changed before plan mode began, the verdict still judges those.
 func (s *state) onlyPlans() bool {
 	return s.Settings.Planning() && len(s.Log.State().Changes) == 0
+}
+
+// hasLookedEnough reports whether a guided model must give its plan now. Once it has read a file, it wanders off if it may.
+func hasLookedEnough(session journal.Session) bool {
+	steps := session.Steps[session.JobStart:]
+	return len(steps) >= guidedLooks || slices.ContainsFunc(steps, func(step journal.Step) bool { return step.Result != nil && len(step.Result.Seen) > 0 })
+}
+
+// followsPlan reports whether the latest message is a plan that has been accepted.
+func followsPlan(session journal.Session) bool {
+	for i, event := range slices.Backward(session.Conversation) {
+		if _, isMessage := event.Body.(journal.Message); isMessage && i > 0 {
+			before, _ := session.Conversation[i-1].Body.(journal.Hint)
+			return before.About == journal.AboutPlanning && !before.Plans
+		}
+	}
+	return false
 }
 
 // openPlan returns the plan that was waiting for the user when the task stopped, if there is one.

@@ -34,7 +34,7 @@ func (m *Model) View(width, height int) []string {
 	room := max(0, height-len(footer)-1)
 
 	prompt, tail := m.approver.view(column, room, m.promptHints), m.tail()
-	if prompt == nil && height >= lowWindow {
+	if (prompt == nil || m.approver.prompt.IsPlan()) && height >= lowWindow {
 		tail = append(tail, "")
 	}
 	body := slices.Concat(m.viewport.view(max(0, room-len(prompt)), tail), prompt)

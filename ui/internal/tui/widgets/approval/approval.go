@@ -76,9 +76,9 @@ func (p *Prompt) View(width, height int, hints string) []string {
 
 func (p *Prompt) question() string {
 	switch {
-	case p.isPlan() && p.edited != "":
+	case p.IsPlan() && p.edited != "":
 		return "Follow your plan?"
-	case p.isPlan():
+	case p.IsPlan():
 		return "Follow this plan?"
 	case p.edited != "":
 		return "Run this instead?"
@@ -93,7 +93,8 @@ func (p *Prompt) question() string {
 	}
 }
 
-func (p *Prompt) isPlan() bool { return p.asked.Tool == journal.PlanTool && p.asked.Effect == "" }
+// IsPlan reports whether it asks about a plan, and not a call.
+func (p *Prompt) IsPlan() bool { return p.asked.Tool == journal.PlanTool && p.asked.Effect == "" }
 
 func (p *Prompt) isWrite() bool { return p.asked.Effect == journal.Write }
 
@@ -146,7 +147,7 @@ func (p *Prompt) position(end int) string {
 func (p *Prompt) layOut(width int) *diffview.Page {
 	page := diffview.NewPage(p.theme, width)
 	switch {
-	case !p.isPlan():
+	case !p.IsPlan():
 		p.addCall(page, width)
 	case !p.Brief || p.edited != "":
 		page.Add(cells.Wrap(cells.Clean(p.subject()), width)...)

@@ -110,7 +110,7 @@ func (p *Prompt) Hints() string {
 	if p.editable() {
 		hints = append(hints, editKey.Hint("edit"))
 	}
-	if p.isPlan() {
+	if p.IsPlan() {
 		return label.Hints(p.theme, append(hints, explainKey.Hint("ask for changes"))...)
 	}
 	return label.Hints(p.theme, append(hints, explainKey.Hint("no, and say why"))...)

@@ -16,7 +16,7 @@ func (p *Prompt) Choose(option Option) (answer engine.Answer, done bool) {
 	case option == Edit:
 		p.open(option, p.subject(), "What to do instead")
 		return answer, false
-	case option == Explain && p.isPlan():
+	case option == Explain && p.IsPlan():
 		p.open(option, "", "What should be different? The model will plan again")
 		return answer, false
 	case option == Explain:
@@ -50,7 +50,7 @@ func (p *Prompt) Submit() (answer engine.Answer, done bool) {
 
 // BoxHints names the keys in force while Box is open.
 func (p *Prompt) BoxHints() string {
-	if p.writing == Explain && p.isPlan() {
+	if p.writing == Explain && p.IsPlan() {
 		return label.Hints(p.theme, ConfirmKey.Hint("sends it"), BackKey.Hint("back"))
 	}
 	if p.writing == Explain {
@@ -65,7 +65,7 @@ func (p *Prompt) subject() string { return cmp.Or(p.edited, p.asked.Subject) }
 func (p *Prompt) editable() bool {
 	const mostBytes, mostLines = 10_000, 200
 	text := p.subject()
-	if p.isPlan() {
+	if p.IsPlan() {
 		return true
 	}
 	return p.asked.Command && len(text) <= mostBytes && strings.Count(text, "\n") < mostLines && !strings.Contains(text, "\t") && cells.Reveal(text) == text
