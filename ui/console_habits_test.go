@@ -102,7 +102,7 @@ func TestInitAsksForInstructionsWithTheReadmeAttached(t *testing.T) {
 	screen := u.console()
 	send(screen, "/init")
 	screen.WaitFor("All finished.")
-	contains(t, u.lastRequest().Text(), "Write AGENTS.md", "A till for plums.")
+	contains(t, u.lastRequest().Text(), "Create ./AGENTS.md", "A till for plums.")
 }
 
 func TestAReopenedSessionSaysWhichModeItHas(t *testing.T) {

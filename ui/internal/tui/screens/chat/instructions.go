@@ -20,6 +20,9 @@ import (
 //go:embed init.md
 var initPrompt string
 
+// initSources is the files that say how a project is built, and how many lines of each are read. Given a whole README, a small model copies it.
+var initSources = [][2]string{{"README.md", "30"}, {"Makefile", "60"}, {"package.json", "60"}, {"pyproject.toml", "60"}, {"Cargo.toml", "30"}, {"go.mod", "10"}}
+
 func showInstructions(m *Model, _ string) tea.Cmd {
 	return inBackground(m, func() (*block, error) {
 		var lines []string
@@ -38,7 +41,7 @@ func showInstructions(m *Model, _ string) tea.Cmd {
 	})
 }
 
-// draftInstructions attaches the files that say how a project is built, since a small model would guess.
+// draftInstructions attaches some files, since a small model would guess.
 func draftInstructions(m *Model, _ string) tea.Cmd {
 	workspace := m.Task().Workspace
 	compose := func() (string, error) {
@@ -50,9 +53,9 @@ func draftInstructions(m *Model, _ string) tea.Cmd {
 			return "", errors.New("there is an AGENTS.md here already; ask for the change that you want in it")
 		}
 		words := []string{strings.TrimSpace(initPrompt)}
-		for _, name := range []string{"README.md", "Makefile", "package.json", "pyproject.toml", "Cargo.toml", "go.mod"} {
-			if has(name) {
-				words = append(words, "@"+name)
+		for _, source := range initSources {
+			if name, lines := source[0], source[1]; has(name) {
+				words = append(words, "@"+name+":1-"+lines)
 			}
 		}
 		return strings.Join(words, " "), nil
