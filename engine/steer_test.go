@@ -132,3 +132,19 @@ func TestAHandOverKeepsSecretsAndChecksAndOwnsUpToStoppedJobs(t *testing.T) {
 	r.contains(r.lastRequest().Text(), "It is HIDDEN_SECRET", "background have been stopped")
 	equal(r, strings.Contains(r.lastRequest().Text(), "plumtree"), false)
 }
+
+func TestAHandOverAtTheChecksFirstRunKeepsThatCheck(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, inMode("guided"), approving(engine.ApproveAsk))
+	r.put("Makefile", "test:\n\t@seq 100\n")
+	r.put("a.sh", "a\n")
+	r.server.Form(fakemodel.Say(`{"wants": "modify"}`))
+	r.send("Change a.sh.")
+	r.asked()
+	next := r.handOver()
+	next.until(func() bool { return len(all[journal.Asked](next)) == 2 })
+	next.answer(len(next.events), yes)
+	next.until(func() bool { return !next.latest.Running })
+	equal(r, last[journal.Baseline](next).Command, "make test")
+	equal(r, all[journal.Result](next)[1].Output, "98\n99\n100\n")
+	r.contains(r.server.Requests()[0].News(), "Now do the request: Change a.sh.")
+}

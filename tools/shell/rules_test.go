@@ -239,3 +239,11 @@ func FuzzRulesAgreeWithEachOther(f *testing.F) {
 		}
 	})
 }
+
+func TestTestWithNoOperatorIsNoCommandToJudgeBy(t *testing.T) {
+	for text, want := range map[string]bool{"test title": false, "test": false, "test -s out.txt": true, "test a = b": true} {
+		if got := shell.Starts(text, t.TempDir()); got != want {
+			t.Errorf("%q: %t", text, got)
+		}
+	}
+}

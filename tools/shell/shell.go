@@ -119,6 +119,9 @@ func Starts(text, folder string) bool {
 		return false
 	}
 	program := calls[0][0]
+	if program == "test" { // with no operator, as in "test title", it cannot fail
+		return slices.ContainsFunc(calls[0], func(word string) bool { return strings.HasPrefix(word, "-") || strings.HasSuffix(word, "=") })
+	}
 	if strings.HasPrefix(program, "./") || inList("cd source . set unset eval exec command", program) {
 		return true
 	}

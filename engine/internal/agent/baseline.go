@@ -6,6 +6,7 @@ import (
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // This file runs a task's check before the model changes anything, so that the model sees the real failure.
@@ -55,6 +56,8 @@ func (c *contextLoader) runFirst(ctx context.Context, command string) (journal.R
 	result := *steps[len(steps)-1].Result
 	if result.Outcome == journal.Denied {
 		c.Log.Record(journal.Hint{Text: "Do the request without running that."})
+	} else if result.Outcome == journal.OK { // a small model would answer that the tests pass
+		c.Log.Record(journal.Hint{Text: "That passes before any change. Now do the request: " + tools.Cap(latestMessage(c.Log.State()), maxRepeated)})
 	}
 	return result, nil
 }

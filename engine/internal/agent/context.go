@@ -28,6 +28,9 @@ const (
 	largestStaged   = 4096 // bytes
 )
 
+// maxRepeated is how much of a request a hint says again, in bytes.
+const maxRepeated = 1500
+
 // mostAttached is how many of the files that the user names are read before a round.
 const mostAttached = 10
 
@@ -92,6 +95,11 @@ func (c *contextLoader) loadForMessages(ctx context.Context, messages []string) 
 	if err := c.readNamed(ctx, named, listed.files, attached); err != nil || c.Settings.Planning() {
 		return err
 	}
+	return c.prepareChange(ctx, named, listed)
+}
+
+// prepareChange runs the task's check, and then has a guided model list the steps or the files to write.
+func (c *contextLoader) prepareChange(ctx context.Context, named []string, listed fileList) error {
 	if err := c.runBaseline(ctx, named); err != nil {
 		return err
 	}

@@ -88,8 +88,22 @@ func (g *gate) step(call string) journal.Step {
 
 // stage makes a call on the model's behalf, such as a read of a file that the user has named.
 func (g *gate) stage(ctx context.Context, call journal.Call) error {
+	if open, found := g.openStaged(); found { // the task was handed over while it asked
+		if open.Name == call.Name && open.Arguments == call.Arguments {
+			return g.pass(ctx, open, false)
+		}
+		g.recordResult(open, NotRun)
+	}
 	g.Log.Record(journal.Reply{Staged: true, Calls: []journal.Call{call}})
 	return g.pass(ctx, call, false)
+}
+
+func (g *gate) openStaged() (call journal.Call, found bool) {
+	if steps := g.Log.State().Steps; len(steps) > 0 {
+		last := steps[len(steps)-1]
+		return last.Call, last.Staged && last.Result == nil
+	}
+	return call, false
 }
 
 // stageCheck is stage for a command that judges the task.
@@ -296,6 +310,10 @@ func (g *gate) recordResult(call journal.Call, result journal.Result) {
 	}
 	if result = g.fitted(result); isFailedCheck && g.isGuided() {
 		result.Output = check.Excerpt(result.Output, session.Task.Workspace)
+	}
+	if isFirstRun := session.Task.Spent.Rounds == 0 && g.checking != "" && call.Target() == g.checking; isFirstRun && result.Outcome == journal.OK && check.RanTests(result) {
+		lines := slices.Collect(strings.Lines(strings.TrimRight(result.Output, "\n") + "\n")) // what passed is of no use, and slow to read
+		result.Output = strings.Join(lines[max(0, len(lines)-3):], "")
 	}
 	g.Log.RecordFor(call.ID, result)
 }

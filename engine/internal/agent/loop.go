@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
@@ -46,37 +45,6 @@ func (t *Task) loop(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// finishRound goes on with the latest reply, which the process that handed the task over had not dealt with.
-func (t *Task) finishRound(ctx context.Context) (complete bool, err error) {
-	if err := t.loadModel(ctx); err != nil {
-		return false, err
-	}
-	session := t.Log.State()
-	if _, isPlan := t.openPlan(); isPlan {
-		return false, nil
-	}
-	for i, event := range slices.Backward(session.Conversation) {
-		reply, isReply := event.Body.(journal.Reply)
-		switch {
-		case !isReply:
-			continue
-		case isAnswer(reply) && i == len(session.Conversation)-1 && !reply.Interrupted && session.Task.State == journal.Reflecting:
-			return t.verifier.judgeAnswer(ctx, reply)
-		}
-		reply.Calls = slices.DeleteFunc(slices.Clone(reply.Calls), func(call journal.Call) bool {
-			return session.Step(call.ID).ID == "" || session.Step(call.ID).Result != nil
-		})
-		if len(reply.Calls) > 0 {
-			return false, t.act(ctx, reply)
-		}
-		break
-	}
-	if state := session.Task.State; state == journal.Waiting || state == journal.Executing {
-		t.Log.Move(journal.Observing)
-	}
-	return false, nil
 }
 
 func isAnswer(reply journal.Reply) bool {

@@ -15,8 +15,7 @@ import (
 const (
 	planPrompt = "Change nothing yet. Read what you need. Then answer with a numbered list of the edits that you would make, each with its file, for this request:\n"
 
-	maxPlanRequest = 1500 // bytes of the request that are repeated
-	guidedLooks    = 3    // calls that a guided model may make before its plan
+	guidedLooks = 3 // calls that a guided model may make before its plan
 )
 
 // onlyLooks is true of a call that is risky for what it sees, such as a fetch or a read outside the workspace. It may ask in plan mode.
@@ -30,7 +29,7 @@ func (s *state) updatePlanning(hasNewMessage bool) {
 	switch wasTold := session.LastHint(journal.AboutPlanning).Plans; {
 	case s.parent != nil: // its answer is for its parent
 	case s.Settings.Planning() && (hasNewMessage || !wasTold):
-		s.Log.Record(journal.Hint{About: journal.AboutPlanning, Plans: true, Text: planPrompt + tools.Cap(strings.Join(session.Messages, "\n"), maxPlanRequest)})
+		s.Log.Record(journal.Hint{About: journal.AboutPlanning, Plans: true, Text: planPrompt + tools.Cap(strings.Join(session.Messages, "\n"), maxRepeated)})
 	case !s.Settings.Planning() && wasTold:
 		s.Log.Record(journal.Hint{About: journal.AboutPlanning, Text: "Planning is over, and you may change files."})
 	}

@@ -16,6 +16,7 @@
 //	parts.go     a request of several steps, one at a time
 //	settings.go  what the user can change while a task runs
 //	subtask.go   handing a job to a fresh window
+//	handover.go  moving a running task to another process
 //	state.go     what all of these share: the model and the guards
 package agent
 
@@ -37,7 +38,6 @@ import (
 	"agent/reins/engine/internal/taskmemory"
 	"agent/reins/engine/internal/toolset"
 	"agent/reins/store/journal"
-	"agent/reins/tools/command"
 )
 
 // Session is the parts of a session that its tasks work with.
@@ -81,41 +81,6 @@ func NewTask(session *Session) *Task {
 
 // Run works on the task, and says why it stopped; nil means that it is complete.
 func (t *Task) Run() *eventlog.Stop { return t.run(t.loop) }
-
-// TakeOver is Run for a task that another process has handed over.
-func (t *Task) TakeOver() *eventlog.Stop {
-	t.budget.startClock()
-	return t.run(func(ctx context.Context) error {
-		if complete, err := t.finishRound(ctx); complete || err != nil {
-			return err
-		}
-		return t.loop(ctx)
-	})
-}
-
-// HandOver halts the task, once no call that changes anything is under way.
-func (t *Task) HandOver(ctx context.Context) error {
-	select {
-	case t.acting <- struct{}{}:
-		t.halt(HandedOver)
-		<-t.acting
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// prepareHandOver journals what only this process knows, or cannot pass on.
-func (t *Task) prepareHandOver() {
-	t.updateChecks()
-	if jobs := t.Tools.State.Jobs.Running(); len(jobs) > 0 {
-		command.Stop(jobs...)
-		t.Log.Record(journal.Hint{
-			Note: "its background commands were stopped, as the task has left the console",
-			Text: "The commands that ran in the background have been stopped. Start one again if you still need it.",
-		})
-	}
-}
 
 func (t *Task) run(work func(context.Context) error) *eventlog.Stop {
 	if t.Settings.Approval() != engine.ApproveRead {

@@ -122,7 +122,6 @@ func (v *verifier) judgeEarly(ctx context.Context) (acted bool, err error) {
 // review shows a guided model what it has changed beside the request, once, unless a check has shown the work to be done.
 // It reports whether it did.
 func (v *verifier) review(checks []journal.Check) bool {
-	const maxRequest = 1500 // bytes
 	session := v.Log.State()
 	proven := session.Required.Settles() || !session.Baseline.Passed && slices.ContainsFunc(checks, func(c journal.Check) bool { return c.Kind == "command" })
 	if !v.Config.Guards.Review || !v.isGuided() || proven || v.reviewed == len(session.Messages) {
@@ -135,7 +134,7 @@ func (v *verifier) review(checks []journal.Check) bool {
 	v.reviewed = len(session.Messages)
 	v.Log.Record(journal.Hint{
 		Guard: "review", Note: "the model is shown what it has changed",
-		Text: "This is all that you have changed:\n" + recap + "\n\nThe request was:\n" + tools.Cap(strings.Join(session.Messages, "\n"), maxRequest) +
+		Text: "This is all that you have changed:\n" + recap + "\n\nThe request was:\n" + tools.Cap(strings.Join(session.Messages, "\n"), maxRepeated) +
 			"\n\nIf that is what was asked, give your full answer now. If not, put it right first.",
 	})
 	return true
