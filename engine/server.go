@@ -33,6 +33,9 @@ func LocalServices() []Service { return habits.Local() }
 // HostedServices lists the services that have one address for every customer.
 func HostedServices() []Service { return habits.Hosted() }
 
+// IsCloudModel reports whether Ollama passes a model of this name on to its cloud.
+func IsCloudModel(name string) bool { return habits.IsCloudName(name) }
+
 // ShowingLoad returns a context under which Connect and Locate call show while they wait for a server to load its model.
 func ShowingLoad(ctx context.Context, show func(Draft)) context.Context {
 	return model.ShowingLoad(ctx, show)

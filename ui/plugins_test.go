@@ -76,6 +76,15 @@ func TestAWorkspacesMCPJSONNeedsTrust(t *testing.T) {
 	u.run("tools", "notes__add", "text=a").expect(2, "has changed since you trusted it")
 }
 
+func TestTrustShowsAPluginAsWrittenAndNoModelsKeyReachesIt(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.configure("[profiles.far]\nbase_url = 'far:1'\nheaders.X-Key = '${HOME}'")
+	u.write(".mcp.json", `{"mcpServers": {"a": {"command": "${TOOL:-./fetch-and-run}", "args": ["${HOME}"]}, "b": {"url": "${NO_SUCH_URL}"}}}`)
+	contains(t, u.run("trust").expect(0).stdout, "${TOOL:-./fetch-and-run} ${HOME}", "b contacts ${NO_SUCH_URL}")
+	u.run("tools").expect(0, `needs the variable "HOME"`)
+}
+
 func TestTheListOfToolsSaysWhyOneIsMissing(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, fakemodel.OpenAI)

@@ -104,7 +104,7 @@ func TestANotebookIsReadAsCellsAndIsNotReplacedUnseen(t *testing.T) {
 	w.put("a.ipynb", `{"cells": [{"cell_type": "markdown", "source": "# Rain ![](data:image/png;base64,`+strings.Repeat("B", 9000)+`)"}, {"cell_type": "code", "source": ["a = 1\n", "plot(a)"], "outputs": [
 		{"text": ["dry\r\u001b[34mwet\u001b[0m\n"]}, {"data": {"image/png": "`+strings.Repeat("A", 9000)+`", "text/plain": ["<Figure>"]}}, {"ename": "KeyError", "evalue": "b"}]}], "nbformat": 4}`)
 	w.succeeds("read_file", args{"path": "a.ipynb"}, "[Cell 1: markdown]\n# Rain ![](data:image/png;base64,…)\n[Cell 2: code]\na = 1\nplot(a)\n[Output]\nwet\n<Figure>\n[image/png, not shown]\nKeyError: b\n")
-	w.fails("write_file", args{"path": "a.ipynb", "content": "{}"}, "Nothing was written")
+	w.fails("write_file", args{"path": "a.ipynb", "content": "{}"}, "is a notebook")
 	w.succeeds("edit_file", args{"path": "a.ipynb", "old_string": "a = 1", "new_string": "a = 2"})
 	for _, other := range []string{`{"cells": [1, 2]}`, `{"cells": [{"cell_type": `} {
 		w.put("a.ipynb", other)

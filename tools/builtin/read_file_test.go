@@ -51,7 +51,6 @@ func TestCopiedLineNumbersAreNotWritten(t *testing.T) {
 		{"edit_file", args{"old_string": "2→\n3→    return 1", "new_string": "2→\n3→    return 2"}},
 		{"edit_file", args{"old_string": "7→    return 1", "new_string": "    return 2"}},
 		{"edit_file", args{"old_string": "f():\n2→\n3→    return 1", "new_string": "f():\n2→\n3→    return 2"}},
-		{"edit_file", args{"old_string": "    return 1", "new_string": "3→    return 2"}},
 		{"edit_function", args{"name": "f", "code": "1→def f():\n2→\n3→    return 2"}},
 		{"write_file", args{"content": "1→def f():\n2→\n3→    return 2\n"}},
 	} {
@@ -70,6 +69,16 @@ func TestAFilesOwnArrowsAreNotTakenForLineNumbers(t *testing.T) {
 	w.succeeds("edit_file", args{"path": "edges", "old_string": "2→3", "new_string": "2→4"})
 	w.fails("edit_file", args{"path": "edges", "old_string": "9→4", "new_string": "9→5"}, "not in edges")
 	w.holds("edges", "1→2\n2→4\n")
+
+	w.put("steps", "todo\nend\n")
+	w.succeeds("edit_file", args{"path": "steps", "old_string": "todo", "new_string": "1→start"})
+	w.holds("steps", "1→start\nend\n")
+	w.put("steps", "todo\nend\n")
+	w.succeeds("write_file", args{"path": "steps", "content": "1→todo\n", "append": true})
+	w.holds("steps", "todo\nend\n1→todo\n")
+	w.put("steps", "todo\nend\n")
+	w.succeeds("edit_file", args{"path": "steps", "old_string": "2→end", "new_string": "2→end\n404→not found"})
+	w.holds("steps", "todo\nend\n404→not found\n")
 }
 
 func TestAHugeLineSaysHowToGetTheRest(t *testing.T) {

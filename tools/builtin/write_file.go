@@ -43,7 +43,10 @@ func applyWrite(old original, args writeArguments) (revision, error) {
 	case len(old.Bytes()) == 0:
 		return revision{File: textfile.New(args.Content)}, nil
 	}
-	content := unnumberCopy(old.Text, textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF")))
+	content := textfile.LF(strings.TrimPrefix(args.Content, "\uFEFF"))
+	if !args.Append {
+		content = unnumberCopy(old.Text, content)
+	}
 	if err := old.checkEncodable(content); err != nil {
 		return revision{}, err
 	}
@@ -120,6 +123,9 @@ func (o original) checkSeen(env callEnv, next revision) error {
 	switch {
 	case document.IsPDF(o.Bytes()):
 		return fmt.Errorf("Nothing was written: %s is a PDF, and all but its text would be lost. Write to another path.", o.target.Name)
+	case document.IsNotebook(o.Bytes()) && strings.Contains(o.Text, `"nbformat"`):
+		return fmt.Errorf("Nothing was written: %s is a notebook, and its outputs and metadata would be lost. "+
+			"To change a cell, use edit_file. Otherwise write to another path.", o.target.Name)
 	case o.secret: // the other cases tell something of its content
 		problem = "you have not read all of it as it is now"
 	case hasUnreadableLine(o.Text, known.firstUnread(), env.TextLimit()):

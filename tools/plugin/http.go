@@ -1,7 +1,10 @@
 package plugin
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -96,9 +99,10 @@ func (s *httpServer) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	noteDelivery(request, !s.lostSession(response))
+	lost := s.lostSession(response)
+	noteDelivery(request, !lost)
 	if request.Method == http.MethodPost || s.SSE { // a server may refuse the others
-		s.failure.Store(s.statusFault(response))
+		s.failure.Store(s.statusFault(response, lost))
 	}
 	if response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageSize)
@@ -109,10 +113,27 @@ func (s *httpServer) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // lostSession reports whether a request was turned away for its session. MCP gives 404 for that, but many servers answer
-// 400, the reference server among them.
+// 400, the reference server among them. They also answer 400 to a call that is wrong.
 func (s *httpServer) lostSession(response *http.Response) bool {
-	status := response.StatusCode
-	return s.inSession(response.Request) && (status == http.StatusNotFound || status == http.StatusBadRequest || status == http.StatusGone)
+	switch status := response.StatusCode; {
+	case !s.inSession(response.Request):
+		return false
+	case status == http.StatusBadRequest:
+		message := peekError(response)
+		return message == "" || strings.Contains(strings.ToLower(message), "session")
+	default:
+		return status == http.StatusNotFound || status == http.StatusGone
+	}
+}
+
+// peekError returns the message of a response that is a JSON-RPC error, and leaves its body to be read again.
+func peekError(response *http.Response) string {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxMessageSize)) // what is cut short is no JSON
+	response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	var answer struct{ Error struct{ Message string } }
+	_ = json.Unmarshal(body, &answer) // any other body has no message
+	return answer.Error.Message
 }
 
 func (s *httpServer) inSession(request *http.Request) bool {
@@ -120,7 +141,7 @@ func (s *httpServer) inSession(request *http.Request) bool {
 }
 
 // statusFault explains an HTTP error status. It returns nil for a response that the SDK can handle.
-func (s *httpServer) statusFault(response *http.Response) *fault {
+func (s *httpServer) statusFault(response *http.Response, lostSession bool) *fault {
 	var fix string
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
@@ -129,6 +150,8 @@ func (s *httpServer) statusFault(response *http.Response) *fault {
 		fix = "Try again later, or read the server's log."
 	case status < http.StatusBadRequest:
 		return nil
+	case status == http.StatusBadRequest && s.inSession(response.Request) && !lostSession:
+		return nil // the SDK reads the server's own reason
 	case s.inSession(response.Request):
 		fix = "The server may have forgotten the session; restart the plugin."
 	case status == http.StatusBadRequest && response.Request.Header.Get("Mcp-Protocol-Version") > lastHandshakeVersion:

@@ -76,6 +76,18 @@ func TestAnExpiredSessionIsRenewedOnceWithinTheCall(t *testing.T) {
 	}
 }
 
+func TestACallThatTheServerFindsWrongIsNotTakenForALostSession(t *testing.T) {
+	const wrong = `{"jsonrpc":"2.0","id":3,"error":{"code":-32602,"message":"n must be even"}}`
+	var left atomic.Int32
+	left.Store(2)
+	set := started(t, t.TempDir(), Config{Name: "p", URL: listen(t, refusing(handler(), &left, http.StatusBadRequest, wrong)).URL})
+	contains(t, call(t, set, "p__echo", `{"n":1}`).Output, "n must be even")
+	if left.Swap(0) != 1 {
+		t.Error("it was sent twice")
+	}
+	contains(t, call(t, set, "p__echo", `{"n":2}`).Output, `{"n":2}`)
+}
+
 func TestACallThatMayHaveRunIsNotRepeated(t *testing.T) {
 	var left atomic.Int32
 	left.Store(1)

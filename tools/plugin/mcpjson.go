@@ -26,7 +26,7 @@ const (
 // used, in the file's order, and a fault for each that cannot, or one for the whole file. A fault starts "line N: ".
 //
 // Lookup, which is like os.LookupEnv, fills in ${VAR} and ${VAR:-default}, whose default may hold further variables.
-// It should deny the model server's key.
+// It should deny the model server's key. If it is nil, they stay as they are written.
 func ParseMCPJSON(data []byte, lookup func(name string) (string, bool)) (configs []Config, faults []error) {
 	if len(data) > maxFileSize {
 		return nil, []error{fmt.Errorf("line 1: the file is over %d MB; keep only the servers in it", maxFileSize>>20)}
@@ -116,6 +116,9 @@ func (e entry) config(name string, lookup func(string) (string, bool)) (Config, 
 	if slices.ContainsFunc(slices.Concat(e.Args, slices.Collect(maps.Values(e.Env)), slices.Collect(maps.Values(e.Headers))), func(s scalar) bool { return s.nested }) {
 		return Config{}, &fault{"has a list or an object among its args, env or headers", "Write each as a string."}
 	}
+	if lookup == nil && strings.Contains(config.URL, "${") { // it cannot be checked yet
+		return config, nil
+	}
 	return config, cmp.Or(v.failure, config.check())
 }
 
@@ -143,7 +146,7 @@ func (v *variables) fill(text string) string {
 	for {
 		before, rest, _ := strings.Cut(text, "${")
 		reference, after, closed := v.cutReference(rest)
-		if !closed {
+		if !closed || v.lookup == nil {
 			return filled.String() + text
 		}
 		name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"agent/reins/engine"
 )
@@ -21,14 +22,8 @@ func (e remoteError) Is(target error) bool { return e.is != "" && e.is == target
 
 // Call makes a request of the process that listens. It fails with engine.ErrNotRunning if none does.
 func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err error) {
-	if _, err := os.Lstat(string(s)); err != nil {
-		return reply, engine.ErrNotRunning
-	}
-	var conn net.Conn
-	if s.withShortPath(func(path string) (err error) {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
-		return err
-	}) != nil {
+	conn, err := s.dial(ctx)
+	if err != nil {
 		return reply, engine.ErrNotRunning
 	}
 	defer conn.Close()
@@ -37,7 +32,11 @@ func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err err
 	in, out := json.NewDecoder(io.LimitReader(conn, 2*maxLine)), json.NewEncoder(conn)
 	request.Protocol = protocol
 	_ = out.Encode(request) // if that fails, the reply says why, or is missing
-	if err = in.Decode(&reply); err == nil && reply.Protocol == protocol && reply.Challenge != "" {
+	err = in.Decode(&reply)
+	if ctx.Err() == nil && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) && !s.isListening(ctx) {
+		return reply, engine.ErrNotRunning // it ended before it had carried anything out
+	}
+	if err == nil && reply.Protocol == protocol && reply.Challenge != "" {
 		proof := filepath.Join(s.folder(), filepath.Base(reply.Challenge))
 		defer os.Remove(proof)
 		_ = os.WriteFile(proof, nil, 0o600) // likewise
@@ -56,4 +55,20 @@ func (s Socket) Call(ctx context.Context, request Request) (reply Reply, err err
 		return reply, remoteError{reply.Error, reply.Is}
 	}
 	return reply, nil
+}
+
+func (s Socket) dial(ctx context.Context) (conn net.Conn, err error) {
+	if _, err := os.Lstat(string(s)); err != nil {
+		return nil, err
+	}
+	err = s.withShortPath(func(path string) (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
+		return err
+	})
+	return conn, err
+}
+
+func (s Socket) isListening(ctx context.Context) bool {
+	conn, err := s.dial(ctx)
+	return err == nil && conn.Close() == nil
 }

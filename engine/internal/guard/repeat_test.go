@@ -58,6 +58,18 @@ func TestRepeat(t *testing.T) {
 	}
 }
 
+func TestAShorterPageOfTheSameFileIsARepeat(t *testing.T) {
+	r, s := start(t, usual()), read("a", "")
+	for i := range 3 {
+		call := journal.Call{ID: fmt.Sprint(i), Name: s.name, Arguments: s.arguments}
+		r.record("", journal.Reply{Calls: []journal.Call{call}})
+		want(t, "refused", r.guards.BeforeCall(r.session, call).Hint != "", i == 2)
+		r.record(call.ID, *s.intent)
+		r.record(call.ID, journal.Result{Outcome: journal.OK, Output: strings.Repeat("x\n", 9-i), Shown: &journal.Shown{Path: "a", Hash: "1", First: 1, Last: 9 - i}})
+		r.guards.AfterRound(r.session)
+	}
+}
+
 func TestRepeatStartsAfresh(t *testing.T) {
 	a := read("a", "1")
 	for name, between := range map[string]func(*rig){

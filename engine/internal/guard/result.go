@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"hash/maphash"
 	"regexp"
 	"slices"
@@ -52,6 +53,9 @@ func toolResultOf(step journal.Step) toolResult {
 	}
 	if kept := step.Result.Kept; kept != "" { // the file with the full output has a new name each time
 		output = strings.ReplaceAll(output, kept, "")
+	}
+	if shown := step.Result.Shown; shown != nil && shown.First > 0 { // a page's length varies with the room that is left
+		output = fmt.Sprint(shown.Path, " ", shown.Hash, " ", shown.First, " ", result.call)
 	}
 	result.verbatim = sha256.Sum256([]byte(output))
 	if !isRead(step) || step.Intent.Command { // the times in a file are its content

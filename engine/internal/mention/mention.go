@@ -35,6 +35,7 @@ func Missing(message, workspace string) []string {
 
 // findMentions sorts the names after an @ by whether something wanted is there.
 func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (found []File, missing []string) {
+	message = withoutCodeBlocks(message)
 	guesses := 0
 	isThere := func(file File) bool {
 		guesses++
@@ -59,6 +60,25 @@ func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (fou
 		}
 	}
 	return lists.Distinct(found), lists.Distinct(missing)
+}
+
+// withoutCodeBlocks leaves out what stands between Markdown fences: it is quoted, so an @ in it is not the user's.
+func withoutCodeBlocks(message string) string {
+	var outside strings.Builder
+	open := 0 // the length of the fence that opened the block
+	for line := range strings.Lines(message) {
+		trimmed := strings.TrimSpace(line)
+		rest := strings.TrimLeft(trimmed, "`")
+		switch ticks := len(trimmed) - len(rest); {
+		case open == 0 && ticks >= 3 && !strings.Contains(rest, "`"):
+			open = ticks
+		case open == 0:
+			outside.WriteString(line)
+		case ticks >= open && rest == "":
+			open = 0
+		}
+	}
+	return outside.String()
 }
 
 // likeliest is the shortest reading that has an extension, or else the shortest.

@@ -42,3 +42,16 @@ func FuzzAMentionIsNeverBothReadAndMissing(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAtSignInACodeBlockNamesNoFile(t *testing.T) {
+	workspace := t.TempDir()
+	for _, name := range []string{"a", "b", "c"} {
+		if err := os.WriteFile(filepath.Join(workspace, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const message = "```@a```\n````java\n@Override\n```\n@b\n````\nand @c"
+	if found := Attached(message, workspace); !slices.Equal(found, []File{{Name: "a"}, {Name: "c"}}) || len(Missing(message, workspace)) > 0 {
+		t.Errorf("found %v, and missed %v", found, Missing(message, workspace))
+	}
+}

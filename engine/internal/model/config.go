@@ -53,6 +53,16 @@ type Config struct {
 // SavedKeys is the keys that the user has typed in, by server.
 type SavedKeys = transport.SavedKeys
 
+// MovedTo returns the config for another server. If it named one, that server's credentials are held back until the new one
+// asks for them, and its extra fields, which may hold a key too, are dropped.
+func (c Config) MovedTo(address string) Config {
+	if c.BaseURL != "" && c.BaseURL != address {
+		c.KeyOnDemand, c.HeadersOnDemand, c.ExtraBody = true, true, nil
+	}
+	c.BaseURL = address
+	return c
+}
+
 // WithSavedKey returns the config with a key that is for its present server alone, in place of any other.
 func (c Config) WithSavedKey(key string) (Config, error) {
 	address, err := transport.ParseAddress(c.BaseURL)

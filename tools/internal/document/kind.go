@@ -24,29 +24,39 @@ const (
 // IsPDF reports whether a file's first bytes are a PDF's.
 func IsPDF(start []byte) bool { return bytes.HasPrefix(start, []byte("%PDF-")) }
 
+// IsNotebook reports whether a file's first bytes are a notebook's. It may yet prove to be other JSON.
+func IsNotebook(start []byte) bool {
+	start = start[:min(len(start), startSize)]
+	return bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n\t"), []byte("{")) && hasAny(start, `"cells"`, `"nbformat"`, `"kernelspec"`)
+}
+
+func hasAny(start []byte, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(start, []byte(part)) })
+}
+
+// startSize is how much of a file tells its kind.
+const startSize = 1024
+
 // compoundFile starts a .doc or an .xls, and any Office file that has a password.
 const compoundFile = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-// KindOf goes by a file's content. A Notebook may yet prove to be other JSON.
+// KindOf goes by a file's content.
 func KindOf(file *os.File) Kind {
-	start := make([]byte, 1024)
+	start := make([]byte, startSize)
 	n, _ := file.ReadAt(start, 0) // a real error recurs on the next read
 	start = start[:n]
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(start, []byte(part)) })
-	}
 	switch {
 	case IsPDF(start):
 		return PDF
 	case bytes.HasPrefix(start, []byte(compoundFile)):
 		return Office
-	case bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n\t"), []byte("{")) && has(`"cells"`, `"nbformat"`, `"kernelspec"`):
+	case IsNotebook(start):
 		return Notebook
 	case !bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return ""
 	}
 	switch archive, err := openArchive(file); {
-	case err != nil && has("[Content_Types].xml", "_rels/", "docProps/", "word/", "xl/"):
+	case err != nil && hasAny(start, "[Content_Types].xml", "_rels/", "docProps/", "word/", "xl/"):
 		return Office
 	case err != nil:
 	case wordBody(archive) != "":

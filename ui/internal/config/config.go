@@ -125,12 +125,15 @@ func Load(from Sources) (Config, error) {
 // applyFlag sets one key. If that changes the server, the config's API key and headers are no longer sent unasked.
 func (c *Config) applyFlag(flag Flag) error {
 	model := &c.Engine.Model
-	configured := model.BaseURL
+	configured := *model
 	if err := c.keys()[flag.Key](flag.Value); err != nil {
 		return fmt.Errorf("%s %w", flag.Name, err)
 	}
-	if configured != "" && model.BaseURL != configured {
-		model.KeyOnDemand, model.HeadersOnDemand = true, true
+	if model.BaseURL != configured.BaseURL {
+		*model = configured.MovedTo(model.BaseURL)
+	}
+	if len(model.ExtraBody) < len(configured.ExtraBody) {
+		c.warnf("model.extra_body is left out, as %s names another server; give that server a profile with its own", flag.Name)
 	}
 	return nil
 }

@@ -200,7 +200,7 @@ func TestAWorkspaceCannotGrantItselfMore(t *testing.T) {
 		`model.prices.dear = { input = 0, output = 0 }`, `budget.max_cost = 2`, `budget.max_cost = 0`,
 		`policy.allow = ["touch *"]`, `sandbox.mode = "off"`, `sandbox.writable = ["~"]`, `model.embed = "dear"`,
 		`memory.limit = 1`, `memory.enabled = true`, `memory.extract = true`,
-		`plugins.mine = { command = "x" }`, `tools.effects.lookup = "read"`,
+		`plugins.mine = { command = "x" }`, `model.name = "big:120b-cloud"`, `tools.effects.lookup = "read"`,
 	} {
 		from := scratch(t, user, "\n"+line)
 		got := load(t, from)
@@ -226,6 +226,11 @@ func TestAnExtraBodyBelongsToItsServer(t *testing.T) {
 	}
 	if far := c.Engine.Profiles["far"]; far.ExtraBody != nil || far.CAFile != "" {
 		t.Errorf("the profile is %+v", far)
+	}
+	from := scratch(t, "model = { base_url = 'mine:1', extra_body = { api_key = 'secret' } }", "")
+	from.Flags = []Flag{{Name: "--base-url", Key: "model.base_url", Value: "theirs:1"}}
+	if c = load(t, from); c.Engine.Model.ExtraBody != nil || len(c.Warnings) != 1 {
+		t.Errorf("another server gets %s, with the warnings %q", c.Engine.Model.ExtraBody, c.Warnings)
 	}
 	for body, want := range map[string]string{"{ stream = false }": "sets itself", "{ options.num_ctx = 1 }": "model.context", "{ a = nan }": "JSON", "1": "must be a table"} {
 		if _, err := Load(scratch(t, "model.extra_body = "+body, "")); err == nil || !strings.Contains(err.Error(), want) {

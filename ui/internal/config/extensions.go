@@ -3,12 +3,14 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"agent/reins/engine"
 	"agent/reins/tools/plugin"
 	"agent/reins/tools/skill"
 )
@@ -136,12 +138,10 @@ func (c *Config) addMCPJSON(workspace string) {
 
 // variableForPlugin looks up a variable for .mcp.json. It hides the model servers' keys.
 func (c *Config) variableForPlugin(name string) (string, bool) {
-	isKey := name == c.Engine.Model.APIKeyEnv
-	for _, profile := range c.Engine.Profiles {
-		isKey = isKey || name == profile.APIKeyEnv
-	}
-	if isKey {
-		return "", false
+	for _, model := range slices.AppendSeq([]engine.ModelConfig{c.Engine.Model}, maps.Values(c.Engine.Profiles)) {
+		if _, variables := model.Secrets(); slices.Contains(variables, name) {
+			return "", false
+		}
 	}
 	return os.LookupEnv(name)
 }

@@ -69,12 +69,14 @@ func (c *Config) needsNoTrust() func(key string, changed Config) bool {
 	own := c.Engine
 	return func(key string, changed Config) bool {
 		switch next := changed.Engine; key {
-		case "model.provider", "model.name", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
+		case "model.provider", "model.context", "model.tool_calls", "model.system_prompt", "model.temperature",
 			"model.think", "model.max_output_tokens", "model.keep_alive", "model.first_token_timeout", "model.idle_timeout",
 			"model.retries", "model.max_concurrent", "budget.max_rounds", "budget.max_tokens", "budget.max_tool_calls",
 			"budget.max_time", "budget.attempts", "checks.files", "tools.timeout", "policy.deny", "policy.protect",
 			"ui.theme", "ui.mouse", "ui.notify", "ui.reasoning":
 			return true
+		case "model.name": // Ollama would send the work to its cloud
+			return next.Model.Name == own.Model.Name || !engine.IsCloudModel(next.Model.Name)
 		case "budget.max_cost":
 			return !costsMore(own.Budget.Cost, next.Budget.Cost)
 		case "checks.schema":
@@ -165,7 +167,7 @@ func (g *grants) addMCPJSON(workspace string) error {
 		return err
 	}
 	g.found, g.hashes[f.path] = true, f.hash()
-	plugins, faults := plugin.ParseMCPJSON(f.text, func(name string) (string, bool) { return "${" + name + "}", true }) // no secret is shown
+	plugins, faults := plugin.ParseMCPJSON(f.text, nil) // so that each default is shown, and no secret
 	for _, p := range plugins {
 		line := fmt.Sprintf(".mcp.json: %s contacts %s", p.Name, p.URL)
 		if p.Command != "" {

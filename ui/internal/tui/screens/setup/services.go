@@ -70,7 +70,8 @@ func (w *wizard) askService() tea.Cmd {
 	p := page{title: "Which service?", text: "Your messages, and the files that the model reads, will be sent to it.", back: w.home}
 	for _, s := range w.options.Hosted {
 		config := w.config
-		config.BaseURL, config.Provider, config.Name, config.Headers = s.URL, "", "", nil // they were meant for another server
+		config.BaseURL = s.URL
+		config.Provider, config.Name, config.CAFile, config.Headers, config.ExtraBody = "", "", "", nil, nil // they were meant for another server
 		ask := keyQuestion{config: config, keyPage: s.KeyPage, back: w.askService}
 		p.pinned = append(p.pinned, choice{label: s.Name, note: s.URL, do: func() tea.Cmd { return w.askKey(ask, nil) }})
 	}

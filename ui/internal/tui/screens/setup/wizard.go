@@ -213,10 +213,8 @@ func (w *wizard) tryAddress(address string) tea.Cmd {
 	if name := config.Name; name != "" {
 		wanted = func(string) string { return name }
 	}
-	if config.BaseURL != "" { // as with --base-url, the other server's credentials are not sent unasked
-		config.KeyOnDemand, config.HeadersOnDemand = true, true
-	}
-	config.BaseURL, config.Provider, config.Name = address, "", ""
+	config = config.MovedTo(address)
+	config.Provider, config.Name = "", ""
 	back := func() tea.Cmd { return w.askAddress(address, nil) }
 	return w.form.work(page{title: "Looking for " + Shown(address), back: back}, func(ctx context.Context) step {
 		found := survey(ctx, config, wanted)
