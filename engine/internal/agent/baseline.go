@@ -54,9 +54,10 @@ func (c *contextLoader) runFirst(ctx context.Context, command string) (journal.R
 	}
 	steps := c.Log.State().Steps
 	result := *steps[len(steps)-1].Result
-	if result.Outcome == journal.Denied {
+	switch result.Outcome {
+	case journal.Denied:
 		c.Log.Record(journal.Hint{Text: "Do the request without running that."})
-	} else if result.Outcome == journal.OK { // a small model would answer that the tests pass
+	case journal.OK: // a small model would answer that the tests pass
 		c.Log.Record(journal.Hint{Text: "That passes before any change. Now do the request: " + tools.Cap(latestMessage(c.Log.State()), maxRepeated)})
 	}
 	return result, nil
