@@ -44,10 +44,6 @@ func inSmallWindow(mode string) func(*engine.Config) {
 	return func(c *engine.Config) { c.Model.ToolCalls, c.Model.Context = mode, 4096 }
 }
 
-func guidedStep(tool, arguments string) fakemodel.Step {
-	return fakemodel.Say(fmt.Sprintf(`{"name": %q, "arguments": %s}`, tool, arguments))
-}
-
 func TestAGuidedModelReadsASkillsFilesAndIsHeldToItsScript(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, withSkill(t, "See ink.md, then call press for $ARGUMENTS."), inSmallWindow("guided"))
 	r.put("a.txt", "plain\n")

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"reflect"
@@ -444,4 +445,8 @@ func TestSavingAFailedTestsOutputMendsNothing(t *testing.T) {
 	r.server.Script(uses, uses, asJSON(shell("sh test_cart.sh > log.txt || true")))
 	r.run("Run sh test_cart.sh, and put the output in log.txt.", journal.Completed)
 	r.contains(r.file("log.txt"), "gave 4")
+}
+
+func guidedStep(tool, arguments string) fakemodel.Step {
+	return fakemodel.Say(fmt.Sprintf(`{"name": %q, "arguments": %s}`, tool, arguments))
 }
