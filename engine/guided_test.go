@@ -48,9 +48,17 @@ func TestCodeThatIsNotAWholeBlockIsNeverUsed(t *testing.T) {
 			r.server.Script(guidedStep("shell", `{}`), reply)
 			r.run("Work.", journal.Completed)
 			equal(r, r.outcomes(), "")
-			r.contains(r.lastRequest().News(), "its command was")
+			r.contains(r.lastRequest().News(), "its command was", "start your reply with ```")
 		})
 	}
+}
+
+func TestCodeThatComesInASecondCallIsUsed(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Script(guidedStep("write_file", `{"path": "b.sh"}`), guidedStep("write_file", `{"path": "b.sh", "content": "echo \"b\""}`))
+	r.run("Work.", journal.Completed)
+	equal(r, r.file("b.sh"), "echo \"b\"\n")
+	r.contains(r.lastRequest().Text(), "```\necho \"b\"\n```")
 }
 
 const shippingTest = "got=$(sh cart.sh)\necho 'ok 1 it runs'\n[ \"$got\" = 5 ] || { echo \"cart.sh gave $got\"; exit 1; }\n"

@@ -20,7 +20,7 @@ const maxRequestBody = 100_000 // bytes, all of which the user is shown
 
 type fetchArguments struct {
 	URL    string `json:"url"`
-	Method string `json:"method,omitempty" jsonschema:"Default: GET"`
+	Method string `json:"method,omitempty"`
 	Body   string `json:"body,omitempty"`
 }
 

@@ -14,7 +14,7 @@ import (
 // TaskTool hands a job to a fresh window. The running task supplies its Prepare.
 var TaskTool = tools.Tool{
 	Name:        engine.TaskTool,
-	Description: "Hand a long search or job to a helper who knows only your prompt.",
+	Description: "Hand a long job to a helper who knows only your prompt.",
 	Schema:      json.RawMessage(`{"type":"object","properties":{"prompt":{"type":"string"}},"required":["prompt"]}`),
 }
 

@@ -165,7 +165,9 @@ func (b Block) read(raw journal.Reply) (text, written string, found bool) {
 	written = strings.TrimSpace(raw.Text)
 	finished := !raw.CutOff && !raw.Babbled && raw.Garbled == ""
 	text, end := firstFenced(raw.Text, b.goesOn)
-	switch {
+	switch inCall, isCall := b.inCall(written); {
+	case isCall:
+		text, written, found = inCall, fenced(inCall, b.fenceLanguage()), true
 	case b.isProse() && strings.HasPrefix(written, "#"): // a document that came with no fence around it
 		text, found = written, finished
 	case b.isProse() && !finished:
@@ -180,6 +182,16 @@ func (b Block) read(raw journal.Reply) (text, written string, found bool) {
 		text += "\n"
 	}
 	return text, written, found
+}
+
+// inCall returns the block's text from a reply that makes the call again, with the text in it.
+func (b Block) inCall(reply string) (text string, found bool) {
+	var call struct {
+		Name      string
+		Arguments map[string]json.RawMessage
+	}
+	found = json.Unmarshal([]byte(reply), &call) == nil && call.Name != "" && json.Unmarshal(call.Arguments[b.argument], &text) == nil
+	return text, found && text != ""
 }
 
 // writtenTurns gives a call as the model wrote it, with the question for its block.
