@@ -48,8 +48,8 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 		return killAction(&env.Session.Jobs, args.Command, numbers), nil
 	}
 	text := args.Command
-	if args.Background && endsWithAmpersand(text) {
-		text += "\nwait" // or the job would be over at once
+	if env.Session != nil && endsWithAmpersand(text) {
+		args.Background, text = true, text+"\nwait" // without the wait, the job would be over at once
 	}
 	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ, env.Added...), line: shell.ReadLine(text)}
 	runner := env.Runner()
@@ -143,14 +143,10 @@ func (c shellCall) exited(outcome command.Outcome) tools.Result {
 	if advice := c.advice(outcome); advice != "" {
 		result.Output = withNote(result.Output, "%s", advice)
 	}
-	if c.leftRunning(outcome) {
+	if outcome.Stragglers {
 		result.Needs = []string{"background"}
 	}
 	return result
-}
-
-func (c shellCall) leftRunning(outcome command.Outcome) bool {
-	return outcome.Stragglers || endsWithAmpersand(c.Command) && !c.Background
 }
 
 // advice suggests a fix for some common mistakes that a small model does not find for itself.
@@ -169,7 +165,7 @@ func (c shellCall) advice(outcome command.Outcome) string {
 		return "A program does not fit in a command. Put it in a .py file with write_file, and run that."
 	case strings.Contains(c.Command, "kill") && strings.Contains(outcome.Output, ": no such job"):
 		return "To stop a background command, run kill and its number alone, such as: kill %1"
-	case c.leftRunning(outcome):
+	case outcome.Stragglers:
 		return "What it left in the background was stopped. To keep a command running, leave out the & and set background to true."
 	case outcome.Status == 0 && c.line.EndsWithSetting():
 		return "Each command starts afresh in the workspace, so that folder or environment does not last. Put both in one command, joined by &&."
