@@ -381,6 +381,18 @@ func TestAModelThatCannotCopyAFunctionRewritesIt(t *testing.T) {
 	equal(r, r.offered(1), "read_file list_files search edit_function shell answer")
 }
 
+func TestAModelThatBabblesOverANamedFunctionRewritesIt(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("cart.sh", "fee() {\n  echo 4\n}\nfee\n")
+	r.server.Form(fakemodel.Say(`{"wants": "modify"}`))
+	r.server.Script(fakemodel.Say(`{"name": "edit_file", "arguments": {"old_string": "`+strings.Repeat("the same line again, ", 400)),
+		guidedStep("edit_function", `{"path": "cart.sh", "name": "fee"}`), block("fee() {\n  echo 5\n}"))
+	r.run("Make fee in cart.sh print 5.", journal.Completed)
+	r.contains(r.offered(0), "edit_file")
+	equal(r, r.offered(1), "read_file list_files search edit_function shell answer")
+	r.contains(r.offered(3), "edit_file")
+}
+
 func TestWhatAFileAlreadyHasIsNotAddedUnasked(t *testing.T) {
 	const list = "# Fruit\n- pear\n- fig\n"
 	addPlum := guidedStep("edit_file", `{"path": "a.md", "old_string": "- fig", "new_string": "- fig\n- plum"}`)

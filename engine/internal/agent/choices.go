@@ -80,19 +80,37 @@ func (s *state) unneededTools(session journal.Session, functions map[string][]st
 // mustRewriteFunction reports whether a fix may only rewrite a function, which works more often than copying lines.
 // The fault may lie outside one. So with a check, the third attempt of every four and the last may do either,
 // and with none, the request must name a function, or the model must have failed to copy one's text.
+// So may any change that names a function, once the model has babbled, as it does when it copies out a whole file.
 func (s *state) mustRewriteFunction(session journal.Session, functions map[string][]string) bool {
-	if !mendsCode(session.Request) || !session.Prefix.Offers("edit_function") || !hasOnlySeenFunctions(session, functions) {
+	switch {
+	case !session.Prefix.Offers("edit_function") || !hasOnlySeenFunctions(session, functions):
 		return false
-	}
-	if checkCommands(session.Work) != nil {
+	case !mendsCode(session.Request):
+		return session.Request.Surely(journal.ChangeFiles) && hasBabbledSinceLastCall(session) && namesFunction(session, functions)
+	case checkCommands(session.Work) != nil:
 		return session.Task.Attempt%4 != 3 && s.mayRestart(session)
 	}
 	last, found := lastResult(session)
 	if !found || last.Staged {
-		words := mention.Words(presentJob(session))
-		return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(functions))...), func(name string) bool { return slices.Contains(words, name) })
+		return namesFunction(session, functions)
 	}
 	return outline.Functions(pathOf(last.Call), last.Result.Quoted()) != nil
+}
+
+func namesFunction(session journal.Session, functions map[string][]string) bool {
+	words := mention.Words(presentJob(session))
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(functions))...), func(name string) bool { return slices.Contains(words, name) })
+}
+
+func hasBabbledSinceLastCall(session journal.Session) bool {
+	for _, event := range slices.Backward(session.Conversation) {
+		if reply, _ := event.Body.(journal.Reply); reply.Babbled || len(reply.Calls) > 0 {
+			return reply.Babbled
+		} else if _, isMessage := event.Body.(journal.Message); isMessage {
+			break
+		}
+	}
+	return false
 }
 
 // holdToQueries keeps a model that has been shown the tables from reading one, where it would count in its head.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,7 +88,7 @@ func (p project) testCommand() string {
 		return slices.ContainsFunc(tests, func(name string) bool { return path.Ext(name) == extension })
 	}
 	switch {
-	case p.read("go.mod") != nil && hasTests(".go"):
+	case hasTests(".go") && isInModule(p.env.Workspace):
 		return "go test ./..."
 	case p.read("Cargo.toml") != nil:
 		return "cargo test -q"
@@ -102,6 +104,12 @@ func (p project) testCommand() string {
 		return "python3 -m unittest"
 	}
 	return ""
+}
+
+// isInModule reports whether a folder, or one above it, has a go.mod.
+func isInModule(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, "go.mod"))
+	return err == nil || folder != filepath.Dir(folder) && isInModule(filepath.Dir(folder))
 }
 
 func (p project) read(name string) []byte {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"agent/reins/engine/internal/check"
 )
@@ -73,5 +74,15 @@ func TestFailedTestsAreNamedAsEachRunnerNamesThem(t *testing.T) {
 		if got := strings.Join(check.Failures("make test", output, true), "|"); got != want {
 			t.Errorf("got %q, want %q, of %q", got, want, output)
 		}
+	}
+}
+
+func TestAFolderOfAGoModuleHasItsTests(t *testing.T) {
+	top := t.TempDir()
+	if err := os.CopyFS(top, fstest.MapFS{"go.mod": {}, "doc/a_test.go": {}}); err != nil {
+		t.Fatal(err)
+	}
+	if got := check.OfProject(t.Context(), filepath.Join(top, "doc"), nil); got != "go test ./..." {
+		t.Errorf("got %q", got)
 	}
 }
