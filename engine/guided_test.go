@@ -321,6 +321,23 @@ func TestAnAdditionThatWouldRemoveAFunctionIsRefused(t *testing.T) {
 	}
 }
 
+func TestAWantedFileThatTheModelFailedToChangePausesTheTask(t *testing.T) {
+	r := newGuidedRig(t)
+	r.put("a.txt", "1\n")
+	r.put("b.txt", "1\n")
+	edit := func(path, from string) fakemodel.Step {
+		return guidedStep("edit_file", `{"path": "`+path+`", "old_string": "`+from+`", "new_string": "2"}`)
+	}
+	r.server.Form(fakemodel.Say(`{"wants": "modify"}`))
+	r.server.Script(fakemodel.Say(`{"a.txt": "modify", "b.txt": "modify"}`), edit("a.txt", "nine"), edit("b.txt", "1"), answer("Done."), answer("Done."))
+	r.run("Put 2 in a.txt and b.txt.", journal.Paused)
+	equal(r, r.latest.Task.Reason, journal.Unchanged)
+
+	r.server.Form(fakemodel.Say(`{"wants": "chat"}`))
+	r.server.Script(answer("Fine."))
+	r.run("Leave it.", journal.Completed)
+}
+
 func TestARequestToRunSomethingMayStillWantANewFile(t *testing.T) {
 	r := newGuidedRig(t)
 	r.server.Form(fakemodel.Say(`{"wants": "run"}`))

@@ -49,6 +49,7 @@ type Work struct {
 	JobStart  int      // how many Steps there were when the latest message or part came
 	PartForm  Form     // what the last of those wants
 	Targets   []string // the files that the latest message wants written, as the model reads it
+	Reminded  []string // the Targets, once the model has been reminded of them
 
 	AlteredTests []Change // by earlier tasks that did not complete for that reason
 }
@@ -119,7 +120,7 @@ func (s *Session) Apply(event Event) {
 		}
 		s.Request.takeMessage()
 		s.Start, s.Parts, s.Part, s.PartForm, s.Targets, task.Attempt = AttemptStart{}, nil, 0, Form{}, nil, 0
-		s.JobStart = len(s.Steps)
+		s.JobStart, s.Reminded = len(s.Steps), nil
 		s.Messages, s.requests = append(s.Messages, body.Text), s.requests+1
 		s.Conversation = append(s.Conversation, event)
 	case Reply:
@@ -146,7 +147,7 @@ func (s *Session) Apply(event Event) {
 			s.Start = AttemptStart{}
 		}
 		if body.DropsTargets {
-			s.Targets = nil
+			s.Reminded, s.Targets = s.Targets, nil
 		}
 	case Restarted:
 		s.restart(body)

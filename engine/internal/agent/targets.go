@@ -82,24 +82,25 @@ func namesNewFile(session journal.Session) bool {
 }
 
 // unwrittenTargets returns the targets that no change has touched. A bare name may be in any folder.
-func unwrittenTargets(work journal.Work) []string {
-	return slices.DeleteFunc(slices.Clone(work.Targets), func(target string) bool {
-		return slices.ContainsFunc(work.Changes, func(change journal.Change) bool { return change.Path == target || path.Base(change.Path) == target })
+func unwrittenTargets(targets []string, changes []journal.Change) []string {
+	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool {
+		return slices.ContainsFunc(changes, func(change journal.Change) bool { return change.Path == target || path.Base(change.Path) == target })
 	})
 }
 
 // awaitsNewFiles reports whether there are targets, and none of them exists yet.
 func awaitsNewFiles(session journal.Session) bool {
-	return len(session.Targets) > 0 && len(unwrittenTargets(session.Work)) == len(session.Targets) && !slices.ContainsFunc(session.Targets, func(target string) bool {
+	return len(session.Targets) > 0 && len(unwrittenTargets(session.Targets, session.Changes)) == len(session.Targets) && !slices.ContainsFunc(session.Targets, func(target string) bool {
 		_, err := os.Lstat(mention.Path(session.Task.Workspace, target))
 		return err == nil
 	})
 }
 
 // remindOfTargets sends an answer back if a target is unwritten, and reports whether it did.
-// The model may have picked wrongly, so this happens once, and never stops the task.
+// The model may have picked wrongly, so this happens once.
 func (s *state) remindOfTargets() bool {
-	unwritten := strings.Join(unwrittenTargets(s.Log.State().Work), ", ")
+	session := s.Log.State()
+	unwritten := strings.Join(unwrittenTargets(session.Targets, session.Changes), ", ")
 	if unwritten == "" {
 		return false
 	}
@@ -108,4 +109,18 @@ func (s *state) remindOfTargets() bool {
 		Text: "You have not written " + unwritten + ". If the request asks for that, do it now. If not, or if you cannot, give your answer again.",
 	})
 	return true
+}
+
+// judgeTargets pauses the task over a target that is unwritten after the reminder, if the model has tried to write it and failed.
+// So it was not picked by mistake. With no change at all, the usual verdict says so.
+func judgeTargets(session journal.Session) guard.Verdict {
+	for _, target := range unwrittenTargets(session.Reminded, session.Changes) {
+		failedOn := func(step journal.Step) bool {
+			return slices.Contains(guard.FileTools, step.Name) && pathOf(step.Call) == target && step.Result != nil && step.Result.Outcome == journal.Errored
+		}
+		if len(session.Changes) > 0 && !session.Required.Settles() && slices.ContainsFunc(session.Steps, failedOn) {
+			return guard.Verdict{Guard: guard.EarlyStopKey, Note: "a change to " + target + " was wanted, and each try at it failed", Pause: true, Reason: journal.Unchanged}
+		}
+	}
+	return guard.Verdict{}
 }

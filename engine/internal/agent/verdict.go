@@ -42,6 +42,9 @@ func (v *verifier) judgeAnswer(ctx context.Context, answer journal.Reply) (compl
 	if v.nextPart(ctx) || v.remindOfTargets() {
 		return false, nil
 	}
+	if verdict := judgeTargets(v.Log.State()); verdict.Guard != "" {
+		return false, v.applyGuard(ctx, verdict)
+	}
 	if complete, err = v.checkCompletion(ctx, answer.Text); complete {
 		v.memory.ApplyForm(ctx)
 	}
