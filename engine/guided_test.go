@@ -61,6 +61,22 @@ func TestCodeThatComesInASecondCallIsUsed(t *testing.T) {
 	r.contains(r.lastRequest().Text(), "```\necho \"b\"\n```")
 }
 
+func TestCodeForAnotherFileIsNotUsed(t *testing.T) {
+	r := newGuidedRig(t)
+	r.server.Script(guidedStep("write_file", `{"path": "a.sh"}`), guidedStep("write_file", `{"path": "b.sh", "content": "echo b"}`))
+	r.run("Work.", journal.Completed)
+	equal(r, r.outcomes(), "")
+}
+
+func TestPackagesWithNoTestsAtTheEndLeaveTheProjectItsCheck(t *testing.T) {
+	r := newRig(t, fakemodel.Ollama, inMode("guided"), func(c *engine.Config) { c.Attempts = 1 })
+	r.put("cart.sh", "echo 5\n")
+	r.put("test_cart.sh", "printf 'ok  \\tshop\\t0.1s\\n'\nprintf '?   \\tshop/%s\\t[no test files]\\n' a b c\n[ \"$(sh cart.sh)\" = 5 ]\n")
+	r.server.Form(fakemodel.Say(wantsAChange))
+	r.server.Script(asJSON(write("cart.sh", "echo 6\n")))
+	r.run("Fix cart.sh.", journal.Failed)
+}
+
 const shippingTest = "got=$(sh cart.sh)\necho 'ok 1 it runs'\n[ \"$got\" = 5 ] || { echo \"cart.sh gave $got\"; exit 1; }\n"
 
 func TestTheProjectsTestJudgesAChangeThatHasNoCheck(t *testing.T) {
@@ -329,7 +345,7 @@ func TestAWantedFileThatTheModelFailedToChangePausesTheTask(t *testing.T) {
 		return guidedStep("edit_file", `{"path": "`+path+`", "old_string": "`+from+`", "new_string": "2"}`)
 	}
 	r.server.Form(fakemodel.Say(`{"wants": "modify"}`))
-	r.server.Script(fakemodel.Say(`{"a.txt": "modify", "b.txt": "modify"}`), edit("a.txt", "nine"), edit("b.txt", "1"), answer("Done."), answer("Done."))
+	r.server.Script(fakemodel.Say(`{"a.txt": "modify", "b.txt": "modify"}`), edit("./a.txt", "nine"), edit("b.txt", "1"), answer("Done."), answer("Done."))
 	r.run("Put 2 in a.txt and b.txt.", journal.Paused)
 	equal(r, r.latest.Task.Reason, journal.Unchanged)
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"agent/reins/engine/internal/mention"
@@ -219,6 +220,11 @@ const (
 	AlwaysInWorkspace Choice = "always in this workspace"
 	Edited            Choice = "edited" // run another command in its place, unless a deny rule forbids that one
 )
+
+// Accepts reports whether the choice is some kind of yes. An unknown one is not.
+func (c Choice) Accepts() bool {
+	return slices.Contains([]Choice{Yes, YesToAll, AlwaysInSession, AlwaysInWorkspace, Edited}, c)
+}
 
 // ApprovalMode says which calls run unasked.
 type ApprovalMode string

@@ -10,13 +10,13 @@ import (
 	"agent/reins/store/journal"
 )
 
-func handOn(prompt string) fakemodel.Step { return use("task", map[string]string{"prompt": prompt}) }
+func delegate(prompt string) fakemodel.Step { return use("task", map[string]string{"prompt": prompt}) }
 
 func TestASubtaskAsksThroughItsParentAndIsUndoneWithIt(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveAsk), func(c *engine.Config) { c.Checks.Files = []string{"last.txt"} })
 	r.put("a.txt", "marker-31\n")
-	r.server.Script(handOn("Tidy a.txt."),
-		read("a.txt"), shell("mkdir out"), handOn("Another."), write("a.txt", "tidy\n"), fakemodel.Say("It is tidy."),
+	r.server.Script(delegate("Tidy a.txt."),
+		read("a.txt"), shell("mkdir out"), delegate("Another."), write("a.txt", "tidy\n"), fakemodel.Say("It is tidy."),
 		shell("mkdir out/more"), write("last.txt", "x\n"))
 	r.send("The crate is 9035.")
 	r.answer(r.asked(), engine.Answer{Choice: engine.AlwaysInSession})
@@ -51,7 +51,7 @@ func TestASubtaskHasNoMoreRightsThanItsParent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fakemodel.OpenAI, tweak, func(c *engine.Config) { c.Unattended = true })
 			r.put("a.txt", "a\n")
-			r.server.Script(handOn("Remove a.txt."), shell("rm a.txt"))
+			r.server.Script(delegate("Remove a.txt."), shell("rm a.txt"))
 			r.run("Work.", journal.Completed)
 			equal(r, r.outcomes()+r.file("a.txt"), "oka\n")
 			equal(r, len(last[journal.Moved](r).Evidence.Files), 0)
@@ -63,7 +63,7 @@ func TestPausingAParentStopsItsSubtask(t *testing.T) {
 	for name, step := range map[string]fakemodel.Step{"while it asks": shell("touch b.txt"), "while it thinks": hanging("Hmm")} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fakemodel.OpenAI, approving(engine.ApproveEdits))
-			r.server.Script(handOn("Work."), write("a.txt", "a\n"), step)
+			r.server.Script(delegate("Work."), write("a.txt", "a\n"), step)
 			r.send("Work.")
 			if r.awaitFile("a.txt"); step.Hold == nil {
 				r.asked()
@@ -93,7 +93,7 @@ func TestASubtaskIsOfferedOnlyInALargeWorkspace(t *testing.T) {
 func TestASubtasksCommandIsItsParentsThoughThatHasAJob(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
 	r.put("a.txt", "old\n")
-	r.server.Script(fakemodel.Use("shell", `{"command": "echo up; sleep 600", "background": true}`), handOn("Work."), shell("echo new > a.txt"))
+	r.server.Script(fakemodel.Use("shell", `{"command": "echo up; sleep 600", "background": true}`), delegate("Work."), shell("echo new > a.txt"))
 	r.run("Work.", journal.Completed)
 	equal(r, last[journal.Moved](r).Evidence.Command, "echo new > a.txt")
 	_, err := r.session.Files().Undo(engine.UndoOptions{})
@@ -103,7 +103,7 @@ func TestASubtasksCommandIsItsParentsThoughThatHasAJob(t *testing.T) {
 
 func TestAHandOverWaitsForASubtask(t *testing.T) {
 	r := newRig(t, fakemodel.OpenAI)
-	r.server.Script(handOn("Work."), shell("echo x > begun; sleep 0.3; echo x > ended"), fakemodel.Say("The helper's word."))
+	r.server.Script(delegate("Work."), shell("echo x > begun; sleep 0.3; echo x > ended"), fakemodel.Say("The helper's word."))
 	r.send("Work.")
 	r.awaitFile("begun")
 	next := r.handOver()

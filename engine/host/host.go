@@ -40,7 +40,7 @@ type host struct {
 	keys      masking.Keys
 	traceLog  *trace.Log
 	exporter  *trace.Exporter // may be nil
-	storing   backlog         // the settings that are on their way to the store
+	storing   serialQueue     // the settings that are on their way to the store
 
 	mu       sync.Mutex
 	sessions map[string]*session

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"agent/reins/engine/internal/policy"
 	"agent/reins/engine/internal/workspace"
 	"agent/reins/engine/internal/workspace/snapshot"
 	"agent/reins/store"
-	"agent/reins/store/journal"
 )
 
 // This file follows a workspace whose folder has been renamed. The store keeps each folder's last path under its identity.
@@ -53,7 +51,7 @@ func FollowMove(dataDir, folder string) (from string, err error) {
 	}
 	sessions, err := stored.Recent(from, -1)
 	for i := len(sessions) - 1; i >= 0 && err == nil; i-- {
-		err = MoveSession(stored, sessions[i].Session, folder)
+		err = stored.Move(sessions[i].Session, folder)
 	}
 	if err == nil {
 		err = errors.Join(policy.SavedFor(dataDir, from).MoveTo(policy.SavedFor(dataDir, folder)), stored.Facts().Move(from, folder))
@@ -66,24 +64,4 @@ func FollowMove(dataDir, folder string) (from string, err error) {
 		return from, fmt.Errorf("what was done in %s cannot be undone here, as an earlier folder of this name has copies too", from)
 	}
 	return from, nil
-}
-
-// MoveSession gives a stored session another workspace, whose path is absolute and has no links in it.
-func MoveSession(stored *store.Store, session, folder string) error {
-	claim, err := stored.Claim(session)
-	if err != nil {
-		return err
-	}
-	defer claim.Close()
-	events, _, err := stored.Events(session, 0)
-	if err != nil {
-		return err
-	}
-	state := journal.Session{Task: journal.Summary{Session: session}}
-	for _, event := range events {
-		state.Apply(event)
-	}
-	moved := journal.Event{Seq: len(events) + 1, Time: time.Now(), Task: state.Task.Task, Round: state.Task.Spent.Rounds, Body: journal.Opened{Workspace: folder}}
-	state.Apply(moved)
-	return stored.Append(state.Task, []journal.Event{moved})
 }

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/agent"
@@ -17,6 +15,7 @@ import (
 	"agent/reins/engine/internal/policy"
 	"agent/reins/engine/internal/workspace"
 	"agent/reins/store/journal"
+	"agent/reins/tools"
 )
 
 // maxFolders is how many a session may add to its workspace.
@@ -77,27 +76,6 @@ func (s settings) change(request control.Request, change func(*journal.Setup)) {
 	}
 }
 
-// backlog runs work in the background, in the order in which it was given.
-type backlog struct {
-	mu   sync.Mutex
-	last chan struct{} // closed when all is done; nil before the first
-}
-
-func (b *backlog) do(work func()) (done <-chan struct{}) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	earlier, own := b.last, make(chan struct{})
-	b.last = own
-	go func() {
-		defer close(own)
-		if earlier != nil {
-			<-earlier
-		}
-		work()
-	}()
-	return own
-}
-
 // store records the setup, unless the session has had no message.
 func (s settings) store() error {
 	if s.session.log.Task().State == "" {
@@ -110,10 +88,7 @@ func (s settings) Folders() []string { return s.Setup().Folders }
 
 func (s settings) AddFolder(path string) error {
 	own := s.session.log.Task().Workspace
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = home + path[1:]
-	}
-	folder, err := resolveFolder(mention.Path(own, path))
+	folder, err := resolveFolder(mention.Path(own, tools.ExpandHome(path)))
 	switch has := func(other string) bool { return workspace.Contains(other, folder) }; {
 	case err != nil:
 		return fmt.Errorf("cannot add %s: %w", path, err)

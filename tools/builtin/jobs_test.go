@@ -100,9 +100,9 @@ func TestAJobThatFailsAtOnceSaysSo(t *testing.T) {
 func TestATrailingAmpersand(t *testing.T) {
 	w := newJobWorkspace(t)
 	w.succeeds("shell", run("sleep 100 & echo started"), "set background to true")
-	w.succeeds("shell", run("echo up; sleep 100 &"), "Running in the background")
+	w.fails("shell", run("sh -c 'exit 4' &"), "Exit status 4")
+	w.succeeds("shell", run("echo up; sleep 100 & # a server"), "Running in the background")
 	w.succeeds("shell", background("echo up; sleep 100 &"), "Running in the background")
-	w.succeeds("shell", run("kill %1"), "Stopped")
 }
 
 func TestAnInterruptEndsAJobThatIsStarting(t *testing.T) {

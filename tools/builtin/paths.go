@@ -31,10 +31,7 @@ func (e callEnv) locate(name string) (fspath.Path, error) {
 	if len(name) > maxPathLength || strings.ContainsAny(name, "\x00\n") {
 		return fspath.Path{}, fmt.Errorf("%.80q is not a path. Give the name of one file or folder.", name)
 	}
-	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
-		name = home + name[1:]
-	}
-	return fspath.Resolve(e.Workspace, name).OrLookAlike(), nil
+	return fspath.Resolve(e.Workspace, tools.ExpandHome(name)).OrLookAlike(), nil
 }
 
 func requireFileName(name string) error {

@@ -48,8 +48,8 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 		return killAction(&env.Session.Jobs, args.Command, numbers), nil
 	}
 	text := args.Command
-	if env.Session != nil && endsWithAmpersand(text) {
-		args.Background, text = true, text+"\nwait" // without the wait, the job would be over at once
+	if env.Session != nil && shell.ReadLine(text).EndsInBackground() {
+		args.Background, text = true, text+"\nwait $! && wait" // or the job would be over at once, and with status 0
 	}
 	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ, env.Added...), line: shell.ReadLine(text)}
 	runner := env.Runner()
@@ -59,11 +59,6 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 		return tools.Action{}, err
 	}
 	return call.action(), nil
-}
-
-func endsWithAmpersand(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasSuffix(text, "&") && !strings.HasSuffix(text, `\&`) && !strings.HasSuffix(text, "&&")
 }
 
 func (c shellCall) action() tools.Action {

@@ -17,10 +17,11 @@ const (
 // Line lists every command that a command line could run, including those inside wrappers, substitutions and sh -c. It does
 // not include what a script file or a program goes on to run.
 type Line struct {
-	parts           [][]word // each is a program and its arguments
-	files           [][]word // the same, for script files given to a shell
-	unknown         bool     // it also runs something whose name cannot be known
-	hasInlineScript bool     // some argument is itself a command line
+	parts            [][]word // each is a program and its arguments
+	files            [][]word // the same, for script files given to a shell
+	unknown          bool     // it also runs something whose name cannot be known
+	hasInlineScript  bool     // some argument is itself a command line
+	endsInBackground bool
 
 	quotesCode, evaluatesTwice bool // a shell runs even a quoted $(…) where it reads a text twice, as in arithmetic
 }
@@ -49,6 +50,9 @@ func (l *Line) addText(text string, depth int) {
 		}
 	}
 	for _, statement := range statements {
+		if depth == 0 {
+			l.endsInBackground = statement.Background
+		}
 		for node := range syntax.Preorder(statement) {
 			l.addNode(node, text, depth)
 		}
@@ -287,3 +291,6 @@ func (l *Line) EndsWithSetting() bool {
 	isActivation := len(last) > 1 && (last[1].text == "activate" || last[0].text == "nvm" && last[1].text == "use")
 	return slices.Contains([]string{"cd", "pushd", "source", ".", "export"}, last[0].text) || isActivation
 }
+
+// EndsInBackground reports whether an & follows the last command.
+func (l *Line) EndsInBackground() bool { return l.endsInBackground }

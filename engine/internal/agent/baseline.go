@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"agent/reins/engine"
 	"agent/reins/engine/internal/check"
@@ -61,6 +63,15 @@ func (c *contextLoader) runFirst(ctx context.Context, command string) (journal.R
 		c.Log.Record(journal.Hint{Text: "That passes before any change. Now do the request: " + tools.Cap(latestMessage(c.Log.State()), maxRepeated)})
 	}
 	return result, nil
+}
+
+// withLastLines shortens the output of tests that have passed, which is of no use and slow to read. It must still show that some ran.
+func withLastLines(result journal.Result) journal.Result {
+	lines, short := slices.Collect(strings.Lines(strings.TrimRight(result.Output, "\n")+"\n")), result
+	if short.Output = strings.Join(lines[max(0, len(lines)-3):], ""); check.RanTests(result) && check.RanTests(short) {
+		return short
+	}
+	return result
 }
 
 // runProjectCheck makes the project's tests the task's check, unless they cannot run or fail for some other reason than the request's.

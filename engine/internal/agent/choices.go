@@ -18,29 +18,30 @@ import (
 	"agent/reins/tools/outline"
 )
 
-// This file narrows what a reply's schema allows to the choices that can be right.
+// narrower narrows what a reply's schema allows to the choices that can be right.
+type narrower struct{ *state }
 
 // maxQueryRetries is how many failed queries in a row leave a model no other choice than to mend its query.
 const maxQueryRetries = 2
 
-func (s *state) narrow(ctx context.Context, session journal.Session, question *model.Question) {
+func (n narrower) narrow(ctx context.Context, session journal.Session, question *model.Question) {
 	question.Functions = seenFunctions(session)
 	if question.Paths = openablePaths(ctx, session); question.Paths != nil {
-		question.Paths = append(question.Paths, s.Tools.State.Paths()...)
+		question.Paths = append(question.Paths, n.Tools.State.Paths()...)
 	}
-	question.UnneededTools = s.unneededTools(session, question.Functions)
-	s.setManner(session, question)
+	question.UnneededTools = n.unneededTools(session, question.Functions)
+	n.setManner(session, question)
 	holdToQueries(session, question)
-	if lacksSource(session) || s.isGuided() && s.onlyPlans() && hasLookedEnough(session) {
+	if lacksSource(session) || n.isGuided() && n.onlyPlans() && hasLookedEnough(session) {
 		question.Only = "answer"
 	}
 }
 
 // setManner says how the model is to go about a change. A fix has a diagnosis, and any other a line of thought.
-func (s *state) setManner(session journal.Session, question *model.Question) {
-	question.Varied = question.Varied || s.isGuided() && hasJustRefusedWrite(session)
+func (n narrower) setManner(session journal.Session, question *model.Question) {
+	question.Varied = question.Varied || n.isGuided() && hasJustRefusedWrite(session)
 	if !mendsCode(session.Request) {
-		question.MayAdd, question.Thinks = true, s.isGuided() && session.Request.Wants == journal.ChangeFiles
+		question.MayAdd, question.Thinks = true, n.isGuided() && session.Request.Wants == journal.ChangeFiles
 		return
 	}
 	question.Diagnoses = true
@@ -64,14 +65,14 @@ func lastResult(session journal.Session) (step journal.Step, found bool) {
 	return step, step.Result != nil
 }
 
-func (s *state) unneededTools(session journal.Session, functions map[string][]string) []string {
-	unneeded := slices.Clone(s.guards.UnneededTools(session))
+func (n narrower) unneededTools(session journal.Session, functions map[string][]string) []string {
+	unneeded := slices.Clone(n.guards.UnneededTools(session))
 	switch {
-	case partNeedsNoFileTool(session), s.Settings.Planning():
+	case partNeedsNoFileTool(session), n.Settings.Planning():
 		return append(unneeded, guard.FileTools...)
 	case awaitsNewFiles(session): // an edit could only spoil what they are made from
 		return append(unneeded, "edit_file", "edit_function")
-	case s.mustRewriteFunction(session, functions):
+	case n.mustRewriteFunction(session, functions):
 		return append(unneeded, "edit_file", "write_file")
 	}
 	return unneeded
@@ -80,15 +81,15 @@ func (s *state) unneededTools(session journal.Session, functions map[string][]st
 // mustRewriteFunction reports whether a fix may only rewrite a function, which works more often than copying lines.
 // The fault may lie outside one. So with a check, the third attempt of every four and the last may do either,
 // and with none, the request must name a function, or the model must have failed to copy one's text.
-// So may any change that names a function, once the model has babbled, as it does when it copies out a whole file.
-func (s *state) mustRewriteFunction(session journal.Session, functions map[string][]string) bool {
+// Any other change that names a function is held to it once the model has babbled, as it does when it copies out a whole file.
+func (n narrower) mustRewriteFunction(session journal.Session, functions map[string][]string) bool {
 	switch {
 	case !session.Prefix.Offers("edit_function") || !hasOnlySeenFunctions(session, functions):
 		return false
 	case !mendsCode(session.Request):
 		return session.Request.Surely(journal.ChangeFiles) && hasBabbledSinceLastCall(session) && namesFunction(session, functions)
 	case checkCommands(session.Work) != nil:
-		return session.Task.Attempt%4 != 3 && s.mayRestart(session)
+		return session.Task.Attempt%4 != 3 && n.mayRestart(session)
 	}
 	last, found := lastResult(session)
 	if !found || last.Staged {

@@ -22,17 +22,17 @@ import (
 
 // What a guided model is shown unasked. Each line costs a slow model time, so these are small.
 const (
-	mostListedFiles = 60 // a workspace with no more than this is small
-	mostListedBytes = 1500
-	mostStaged      = 3
-	largestStaged   = 4096 // bytes
+	maxListedFiles = 60 // a workspace with no more than this is small
+	maxListedBytes = 1500
+	maxStaged      = 3
+	largestStaged  = 4096 // bytes
 )
 
 // maxRepeated is how much of a request a hint says again, in bytes.
 const maxRepeated = 1500
 
-// mostAttached is how many of the files that the user names are read before a round.
-const mostAttached = 10
+// maxAttached is how many of the files that the user names are read before a round.
+const maxAttached = 10
 
 // contextLoader adds to each new message what the model should know at once.
 type contextLoader struct {
@@ -140,9 +140,9 @@ func (c *contextLoader) loadInvokedSkills(ctx context.Context) error {
 
 // attach reads the files that the user has named with @. Images go first, so that they join the message's own turn.
 func (c *contextLoader) attach(ctx context.Context, files []mention.File) error {
-	if len(files) > mostAttached {
-		c.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", mostAttached, len(files)))
-		files = files[:mostAttached]
+	if len(files) > maxAttached {
+		c.Log.Notice(fmt.Sprintf("Only the first %d of the %d named files are read at once; the model can read the rest itself.", maxAttached, len(files)))
+		files = files[:maxAttached]
 	}
 	for _, name := range imagesIn(files) {
 		if err := c.gate.stageImage(ctx, name); err != nil {
@@ -192,8 +192,8 @@ func (s *Session) CheckAttached(ctx context.Context, text string) error {
 	if len(images) == 0 {
 		return nil
 	}
-	if len(images) > mostAttached {
-		return fmt.Errorf("the message names %d images, and the limit is %d", len(images), mostAttached)
+	if len(images) > maxAttached {
+		return fmt.Errorf("the message names %d images, and the limit is %d", len(images), maxAttached)
 	}
 	if found, err := s.Router.Main(ctx); err == nil && found.RejectsImages() {
 		return fmt.Errorf("%s cannot see images such as %s; switch to a model that can, or take out the @", found.Name(), images[0])
@@ -243,7 +243,7 @@ func (c *contextLoader) readNamed(ctx context.Context, named, listed []string, a
 		queried := builtin.IsTable(name) && session.Prefix.Offers("query") && (mayOnlyAsk(session) || namesNewFile(session))
 		return tried || queried || session.Seen[name] != "" || !isSmallAndInside(session.Task.Workspace, name)
 	})
-	for _, name := range wanted[:min(len(wanted), mostStaged)] {
+	for _, name := range wanted[:min(len(wanted), maxStaged)] {
 		if err := c.gate.stage(ctx, newCall("read_file", "path", name)); err != nil {
 			return err
 		}

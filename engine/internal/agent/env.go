@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mostOutput    = 30_000 // bytes of one result, however large the window
+	maxOutput     = 30_000 // bytes of one result, however large the window
 	leastOutput   = 600    // however many share a round
 	bytesPerToken = 4
 )
@@ -30,7 +30,7 @@ func (s *state) outputLimit() int {
 	session := s.Log.State()
 	size := session.Prefix.Window
 	if size == 0 {
-		return mostOutput
+		return maxOutput
 	}
 	eighth := int(float64(size/8*bytesPerToken) / min(max(session.Scale, 1), 2))
 	left, waiting := 2*eighth, 0
@@ -47,7 +47,7 @@ func (s *state) outputLimit() int {
 	if waiting == 0 { // a check's output
 		left = eighth
 	}
-	return min(mostOutput, eighth, max(leastOutput, left/max(waiting, 1)))
+	return min(maxOutput, eighth, max(leastOutput, left/max(waiting, 1)))
 }
 
 // shownIn lists what the session's calls have let the model know of files, oldest first.

@@ -17,11 +17,11 @@ var instructionsFirst = journal.Result{
 }
 
 // unreadInstructions returns the instructions for some files that do not come before a place in the conversation.
-func (s *state) unreadInstructions(paths []string, before int) []instructions.File {
-	session := s.Log.State()
+func (g *gate) unreadInstructions(paths []string, before int) []instructions.File {
+	session := g.Log.State()
 	files, faults := instructions.Below(session.Task.Workspace, paths)
 	for _, fault := range faults {
-		s.Log.NoticeOnce("A folder's instructions were left out: ", fault)
+		g.Log.NoticeOnce("A folder's instructions were left out: ", fault)
 	}
 	if files == nil {
 		return nil
@@ -38,27 +38,27 @@ func (s *state) unreadInstructions(paths []string, before int) []instructions.Fi
 }
 
 // needsInstructions reports whether the latest reply was written without the instructions for a file.
-func (s *state) needsInstructions(path string) bool {
-	for i, event := range slices.Backward(s.Log.State().Conversation) {
+func (g *gate) needsInstructions(path string) bool {
+	for i, event := range slices.Backward(g.Log.State().Conversation) {
 		if _, isReply := event.Body.(journal.Reply); isReply {
-			return len(s.unreadInstructions([]string{path}, i)) > 0
+			return len(g.unreadInstructions([]string{path}, i)) > 0
 		}
 	}
 	return false
 }
 
 // giveInstructions adds those for some files that the model lacks.
-func (s *state) giveInstructions(paths []string) {
-	session := s.Log.State()
-	files := s.unreadInstructions(paths, len(session.Conversation))
+func (g *gate) giveInstructions(paths []string) {
+	session := g.Log.State()
+	files := g.unreadInstructions(paths, len(session.Conversation))
 	if len(files) == 0 {
 		return
 	}
-	message := system.OfFolders(files, session.Prefix.Window, s.Log.Mask)
+	message := system.OfFolders(files, session.Prefix.Window, g.Log.Mask)
 	if message.Notice != "" {
-		s.Log.Notice(message.Notice)
+		g.Log.Notice(message.Notice)
 	}
-	s.Log.Record(journal.Hint{Text: message.Text, Instructions: message.Instructions, Note: "instructions from " + files[0].Name})
+	g.Log.Record(journal.Hint{Text: message.Text, Instructions: message.Instructions, Note: "instructions from " + files[0].Name})
 }
 
 // filesOf lists those that a call has read or changed.

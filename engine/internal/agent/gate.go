@@ -21,8 +21,8 @@ import (
 	"agent/reins/tools/builtin"
 )
 
-// mostSteps bounds one call, with the further steps that it leads to.
-const mostSteps = 10
+// maxSteps bounds one call, with the further steps that it leads to.
+const maxSteps = 10
 
 // slowRead is how long a read may run before other terminals are told of it.
 const slowRead = 250 * time.Millisecond
@@ -37,7 +37,7 @@ var cutOffCall = journal.Result{
 type gate struct {
 	*state
 	approver *approver
-	checking string // the command that is being staged as a check
+	checking string // the latest command that was staged as a check
 
 	subtask *journal.Subtask // of the call that has just run
 }
@@ -189,7 +189,7 @@ func (g *gate) decideAndRun(ctx context.Context, p proposal) error {
 		return err
 	}
 	result, next, err := g.execute(ctx, p.call.ID, p.action, p.intent(decision))
-	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < mostSteps; steps++ {
+	for steps := 1; next != nil && err == nil && ctx.Err() == nil && steps < maxSteps; steps++ {
 		step := proposal{call: p.call, action: *next, earlier: new(g.fitted(p.withEdit(result)))}
 		result, next, err = g.takeStep(ctx, step, result)
 	}
@@ -311,9 +311,8 @@ func (g *gate) recordResult(call journal.Call, result journal.Result) {
 	if result = g.fitted(result); isFailedCheck && g.isGuided() {
 		result.Output = check.Excerpt(result.Output, session.Task.Workspace)
 	}
-	if isFirstRun := session.Task.Spent.Rounds == 0 && g.checking != "" && call.Target() == g.checking; isFirstRun && result.Outcome == journal.OK && check.RanTests(result) {
-		lines := slices.Collect(strings.Lines(strings.TrimRight(result.Output, "\n") + "\n")) // what passed is of no use, and slow to read
-		result.Output = strings.Join(lines[max(0, len(lines)-3):], "")
+	if isFirstRun := session.Task.Spent.Rounds == 0 && g.checking != "" && call.Target() == g.checking; isFirstRun && result.Outcome == journal.OK {
+		result = withLastLines(result)
 	}
 	g.Log.RecordFor(call.ID, result)
 }

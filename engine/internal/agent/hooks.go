@@ -19,8 +19,8 @@ import (
 // This file runs the user's hooks on the files that one of the model's calls has changed.
 
 const (
-	mostHookPaths = 2000 // a call that changes more has installed or unpacked something
-	pathsPerRun   = 100  // so that a command stays within the system's limit
+	maxHookPaths = 2000 // a call that changes more has installed or unpacked something
+	pathsPerRun  = 100  // so that a command stays within the system's limit
 )
 
 // runHooks adds to a call's result what the hooks have found or done. What they change counts as the call's.
@@ -31,8 +31,8 @@ func (g *gate) runHooks(ctx context.Context, call string, made []journal.Change,
 			paths = append(paths, net.Path)
 		}
 	}
-	if len(paths) > mostHookPaths {
-		g.Log.Notice(fmt.Sprintf("The hooks were not run: the call changed %d files, and the limit is %d.", len(paths), mostHookPaths))
+	if len(paths) > maxHookPaths {
+		g.Log.Notice(fmt.Sprintf("The hooks were not run: the call changed %d files, and the limit is %d.", len(paths), maxHookPaths))
 		return nil
 	}
 	if !slices.ContainsFunc(g.Config.AfterChange, func(hook engine.Hook) bool { return len(argumentsFor(hook, paths)) > 0 }) {

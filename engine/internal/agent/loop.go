@@ -180,7 +180,7 @@ func (t *Task) nextQuestion(ctx context.Context, session journal.Session) model.
 		question.Babbling = nil
 	}
 	if question.Constrain || session.Prefix.Mode == toolset.Guided {
-		t.narrow(ctx, session, &question)
+		narrower{t.state}.narrow(ctx, session, &question)
 	}
 	return question
 }

@@ -11,8 +11,8 @@ import (
 	"agent/reins/tools/builtin"
 )
 
-// mostMapBytes is about 200 tokens.
-const mostMapBytes = 700
+// maxMapBytes is about 200 tokens.
+const maxMapBytes = 700
 
 // fileList is the first files of a workspace, without tools' caches.
 type fileList struct {
@@ -22,9 +22,9 @@ type fileList struct {
 }
 
 func listFiles(ctx context.Context, workspace string) fileList {
-	files, empty, all := builtin.FilesAndEmptyFolders(ctx, workspace, 2*mostListedFiles)
+	files, empty, all := builtin.FilesAndEmptyFolders(ctx, workspace, 2*maxListedFiles)
 	files = slices.DeleteFunc(files, snapshot.InCache)
-	return fileList{files[:min(len(files), mostListedFiles)], slices.DeleteFunc(empty, snapshot.InCache), all && len(files) <= mostListedFiles}
+	return fileList{files[:min(len(files), maxListedFiles)], slices.DeleteFunc(empty, snapshot.InCache), all && len(files) <= maxListedFiles}
 }
 
 // mayHave is false only if no folder of the workspace has a file of that name.
@@ -35,7 +35,7 @@ func (l fileList) mayHave(name string) bool {
 // overview lists a small workspace. In a large one the first names say little, so it maps what bears on the request.
 func overview(ctx context.Context, workspace, request string, listed fileList) string {
 	if !listed.isWhole {
-		if text := repomap.Map(ctx, workspace, request, mostMapBytes); text != "" {
+		if text := repomap.Map(ctx, workspace, request, maxMapBytes); text != "" {
 			return listingLead + "too many to list.\n" + text
 		}
 	}
@@ -69,7 +69,7 @@ func listing(listed fileList) string {
 		return listingLead + "none yet"
 	}
 	text := strings.Join(files, ", ")
-	for len(text) > mostListedBytes {
+	for len(text) > maxListedBytes {
 		files, all = files[:len(files)-1], false
 		text = strings.Join(files, ", ")
 	}

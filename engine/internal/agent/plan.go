@@ -77,7 +77,7 @@ func (v *verifier) propose(ctx context.Context, plan string) (complete bool, err
 		return false, err
 	}
 	text := strings.TrimSpace(v.Log.Mask.HideMessage(answer.Text))
-	accepted := answer.Choice != engine.No && answer.Choice != ""
+	accepted := answer.Choice.Accepts()
 	v.Log.Record(journal.Decided{Action: action, Authority: journal.Authority{By: byUser, Rule: string(answer.Choice), From: answer.From}, Approved: accepted})
 	v.Log.Move(journal.Observing)
 	v.Log.Move(journal.Reflecting)

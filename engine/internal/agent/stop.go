@@ -59,8 +59,8 @@ func RecordStop(log *eventlog.Log, at time.Time, end *eventlog.Stop) {
 	log.Add(journal.Event{Time: at, Body: moved})
 }
 
-// mostQuoted is the most that a report quotes of one command, in characters.
-const mostQuoted = 100
+// maxQuoted is the most that a report quotes of one command, in characters.
+const maxQuoted = 100
 
 // report says, in Markdown and from the journal alone, why a task stopped, what it did, what remains and how to go on.
 func report(session journal.Session, end journal.Moved) string {
@@ -128,8 +128,8 @@ func quoteEach(texts []string) (quoted []string) {
 // quote makes a code span that nothing in the text can end early.
 func quote(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
-	if runes := []rune(text); len(runes) > mostQuoted {
-		text = string(runes[:mostQuoted]) + "…"
+	if runes := []rune(text); len(runes) > maxQuoted {
+		text = string(runes[:maxQuoted]) + "…"
 	}
 	fence := "`"
 	for strings.Contains(text, fence) {

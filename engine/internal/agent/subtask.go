@@ -40,7 +40,7 @@ func (s *Session) Adopt(job Subtask) {
 
 // toolsFor is what the model can call. A sub-task cannot start another.
 func (g *gate) toolsFor(call journal.Call) *tools.Registry {
-	if call.Name != toolset.TaskTool.Name || !g.Tools.MayHandOn() {
+	if call.Name != toolset.TaskTool.Name || !g.Tools.AllowsSubtasks() {
 		return g.Tools.ForModel()
 	}
 	tool := toolset.TaskTool
@@ -51,12 +51,12 @@ func (g *gate) toolsFor(call journal.Call) *tools.Registry {
 		if prompt == "" || len(prompt) > maxJob {
 			return tools.Action{}, errors.New("prompt must say in a few sentences what to do, and what to report.")
 		}
-		return tools.Action{Effect: tools.Read, Subject: prompt, Run: func(ctx context.Context) tools.Result { return g.handOn(ctx, call.ID, prompt) }}, nil
+		return tools.Action{Effect: tools.Read, Subject: prompt, Run: func(ctx context.Context) tools.Result { return g.delegate(ctx, call.ID, prompt) }}, nil
 	}
 	return tools.NewRegistry([]tools.Tool{tool})
 }
 
-func (g *gate) handOn(ctx context.Context, call, prompt string) tools.Result {
+func (g *gate) delegate(ctx context.Context, call, prompt string) tools.Result {
 	if err := g.Log.Commit(); err != nil { // a crash must not hide what it does
 		return tools.Result{Failed: true, Note: "not started", Output: err.Error()}
 	}
@@ -118,7 +118,7 @@ func (a *approver) askThroughParent(ctx context.Context, asked journal.Asked) (e
 	if a.parent.ctx.Err() != nil {
 		err = Cancelled
 	}
-	approved := err == nil && answer.Choice != engine.No && answer.Choice != ""
+	approved := err == nil && answer.Choice.Accepts() && (answer.Choice != engine.Edited || asked.Command)
 	a.parent.Log.Record(journal.Decided{Action: asked.Action, Authority: journal.Authority{By: byUser, From: answer.From}, Approved: approved})
 	a.parent.Log.Move(journal.Executing)
 	return answer, err

@@ -20,31 +20,31 @@ const maxTargetChoices = 12
 
 // listTargets has the model pick the files to write, if the request names several, or one that is not there yet.
 // named is those that are there.
-func (s *state) listTargets(ctx context.Context, named []string, listed fileList) {
-	session := s.Log.State()
+func (c *contextLoader) listTargets(ctx context.Context, named []string, listed fileList) {
+	session := c.Log.State()
 	request := session.Request.Latest
-	if s.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || checkCommands(session.Work) != nil && !session.Baseline.Passed {
+	if c.Config.Guards.EarlyStop <= 0 || !request.Surely(journal.ChangeFiles) || checkCommands(session.Work) != nil && !session.Baseline.Passed {
 		return
 	}
 	absent := mention.Absent(latestMessage(session), session.Task.Workspace, named)
 	if request.ArrangesFiles() {
 		if named == nil && len(absent) > 1 && request.Steps < 2 && len(session.Changes) == 0 { // an earlier step might make the source
-			s.noteMissingSource(ctx, absent, listed)
+			c.noteMissingSource(ctx, absent, listed)
 		}
 		return
 	}
 	if absent == nil && len(named) < 2 {
 		return
 	}
-	if targets := s.sortFiles(ctx, slices.Concat(named, absent), true).Written; targets != nil {
-		s.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(targets, ", ")})
+	if targets := c.sortFiles(ctx, slices.Concat(named, absent), true).Written; targets != nil {
+		c.Log.Record(journal.Hint{Text: "Files to write: " + strings.Join(targets, ", ")})
 	}
 }
 
 // noteMissingSource tells the model if it is to copy or move from a file that is nowhere. It would make the content up.
-func (s *state) noteMissingSource(ctx context.Context, absent []string, listed fileList) {
-	if missing := slices.DeleteFunc(s.sortFiles(ctx, absent, false).Read, listed.mayHave); len(missing) > 0 {
-		s.Log.Record(journal.Hint{About: journal.AboutMissingFile, Text: "The request needs a file that is not there: " + strings.Join(missing, ", ") + ". Say so."})
+func (c *contextLoader) noteMissingSource(ctx context.Context, absent []string, listed fileList) {
+	if missing := slices.DeleteFunc(c.sortFiles(ctx, absent, false).Read, listed.mayHave); len(missing) > 0 {
+		c.Log.Record(journal.Hint{About: journal.AboutMissingFile, Text: "The request needs a file that is not there: " + strings.Join(missing, ", ") + ". Say so."})
 	}
 }
 
@@ -81,10 +81,15 @@ func namesNewFile(session journal.Session) bool {
 	return mention.Absent(latestMessage(session), session.Task.Workspace, slices.Collect(maps.Keys(session.Seen))) != nil
 }
 
-// unwrittenTargets returns the targets that no change has touched. A bare name may be in any folder.
+// isTarget reports whether a path is that of a target. A bare name may be in any folder.
+func isTarget(name, target string) bool {
+	return path.Clean(name) == target || path.Base(name) == target
+}
+
+// unwrittenTargets returns the targets that no change has touched.
 func unwrittenTargets(targets []string, changes []journal.Change) []string {
 	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool {
-		return slices.ContainsFunc(changes, func(change journal.Change) bool { return change.Path == target || path.Base(change.Path) == target })
+		return slices.ContainsFunc(changes, func(change journal.Change) bool { return isTarget(change.Path, target) })
 	})
 }
 
@@ -98,13 +103,13 @@ func awaitsNewFiles(session journal.Session) bool {
 
 // remindOfTargets sends an answer back if a target is unwritten, and reports whether it did.
 // The model may have picked wrongly, so this happens once.
-func (s *state) remindOfTargets() bool {
-	session := s.Log.State()
+func (v *verifier) remindOfTargets() bool {
+	session := v.Log.State()
 	unwritten := strings.Join(unwrittenTargets(session.Targets, session.Changes), ", ")
 	if unwritten == "" {
 		return false
 	}
-	s.Log.Record(journal.Hint{
+	v.Log.Record(journal.Hint{
 		Guard: guard.EarlyStopKey, Note: "not written yet: " + unwritten, DropsTargets: true,
 		Text: "You have not written " + unwritten + ". If the request asks for that, do it now. If not, or if you cannot, give your answer again.",
 	})
@@ -115,12 +120,18 @@ func (s *state) remindOfTargets() bool {
 // So it was not picked by mistake. With no change at all, the usual verdict says so.
 func judgeTargets(session journal.Session) guard.Verdict {
 	for _, target := range unwrittenTargets(session.Reminded, session.Changes) {
-		failedOn := func(step journal.Step) bool {
-			return slices.Contains(guard.FileTools, step.Name) && pathOf(step.Call) == target && step.Result != nil && step.Result.Outcome == journal.Errored
-		}
-		if len(session.Changes) > 0 && !session.Required.Settles() && slices.ContainsFunc(session.Steps, failedOn) {
-			return guard.Verdict{Guard: guard.EarlyStopKey, Note: "a change to " + target + " was wanted, and each try at it failed", Pause: true, Reason: journal.Unchanged}
+		if len(session.Changes) > 0 && !session.Required.Settles() && lastWriteFailed(session.Steps[session.JobStart:], target) {
+			return guard.Verdict{Guard: guard.EarlyStopKey, Note: "a change to " + target + " was wanted, and the last try at it failed", Pause: true, Reason: journal.Unchanged}
 		}
 	}
 	return guard.Verdict{}
+}
+
+func lastWriteFailed(steps []journal.Step, target string) bool {
+	for _, step := range slices.Backward(steps) {
+		if slices.Contains(guard.FileTools, step.Name) && step.Result != nil && isTarget(pathOf(step.Call), target) {
+			return step.Result.Outcome == journal.Errored
+		}
+	}
+	return false
 }

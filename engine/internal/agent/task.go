@@ -12,6 +12,7 @@
 //	plan.go      plan mode, in which an answer is a proposal
 //	verdict.go   whether an answer completes the task, by the checks and by the form (form.go)
 //	baseline.go  the check's first run, before any change
+//	targets.go   the files that a request wants written
 //	attempts.go  starting afresh, when the model has failed to mend its work
 //	parts.go     a request of several steps, one at a time
 //	settings.go  what the user can change while a task runs

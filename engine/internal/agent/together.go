@@ -10,12 +10,12 @@ import (
 
 // This file lets one answer approve several calls of a reply.
 
-// mostTogether is how many further calls one question shows.
-const mostTogether = 20
+// maxTogether is how many further calls one question shows.
+const maxTogether = 20
 
 // laterQuestions prepares the rest of a reply's calls, and returns those that would ask. One that cannot be prepared yet asks in its turn.
 func (a *approver) laterQuestions(ctx context.Context, calls []journal.Call) (later []journal.LaterCall) {
-	for _, call := range calls[:min(len(calls), mostTogether)] {
+	for _, call := range calls[:min(len(calls), maxTogether)] {
 		action, err := a.Tools.ForModel().Prepare(ctx, a.env(), call.Name, call.Arguments)
 		if err != nil {
 			continue

@@ -114,8 +114,6 @@ func (s *Server) serve(conn *net.UnixConn) {
 			_ = send(Reply{Error: errOwnCommand.Error()})
 			return
 		}
-	}
-	if request.Op != Watch {
 		s.replying.RLock()
 		defer s.replying.RUnlock()
 	}

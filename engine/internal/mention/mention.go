@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"agent/reins/engine/internal/lists"
+	"agent/reins/engine/internal/model/fence"
+	"agent/reins/tools"
 )
 
 const (
@@ -39,11 +41,7 @@ func findMentions(message, workspace string, wanted func(fs.FileInfo) bool) (fou
 	guesses := 0
 	isThere := func(file File) bool {
 		guesses++
-		name := file.Name
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
-			name = home + name[1:]
-		}
-		info, err := os.Stat(Path(workspace, name))
+		info, err := os.Stat(Path(workspace, tools.ExpandHome(file.Name)))
 		return err == nil && wanted(info)
 	}
 	for at := 0; at < len(message) && guesses < mostGuesses; at++ {
@@ -67,14 +65,12 @@ func withoutCodeBlocks(message string) string {
 	var outside strings.Builder
 	open := 0 // the length of the fence that opened the block
 	for line := range strings.Lines(message) {
-		trimmed := strings.TrimSpace(line)
-		rest := strings.TrimLeft(trimmed, "`")
-		switch ticks := len(trimmed) - len(rest); {
-		case open == 0 && ticks >= 3 && !strings.Contains(rest, "`"):
+		switch _, ticks, language := fence.Parse(line); {
+		case open == 0 && ticks > 0:
 			open = ticks
 		case open == 0:
 			outside.WriteString(line)
-		case ticks >= open && rest == "":
+		case ticks >= open && language == "":
 			open = 0
 		}
 	}

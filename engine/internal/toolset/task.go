@@ -24,15 +24,15 @@ const (
 	leastWindowForTask = 16_384
 )
 
-// MayHandOn reports whether the session can start a sub-task. A skill's script of the same name comes first.
-func (s *Set) MayHandOn() bool {
+// AllowsSubtasks reports whether the session can start a sub-task. A skill's script of the same name comes first.
+func (s *Set) AllowsSubtasks() bool {
 	return s.log.Task().Parent == "" && s.catalog.enables(TaskTool.Name) &&
 		!slices.ContainsFunc(s.loadedScripts(), func(script tools.Tool) bool { return script.Name == TaskTool.Name })
 }
 
 func (s *Set) offersTask(prefix journal.Prefix) bool {
 	pays := func() bool { return prefix.Mode != Guided && windowOf(prefix) >= leastWindowForTask && s.isLarge() }
-	return s.MayHandOn() && (slices.Contains(s.config.Tools, TaskTool.Name) || pays())
+	return s.AllowsSubtasks() && (slices.Contains(s.config.Tools, TaskTool.Name) || pays())
 }
 
 func hasManyFiles(workspace string) bool {

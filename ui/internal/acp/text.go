@@ -32,8 +32,8 @@ func (s *stream) finish(text string) {
 	s.sent, s.needsGap = "", true
 }
 
-// aside sends a paragraph of its own, after which the present text goes on.
-func (s *stream) aside(paragraph string) {
+// insertParagraph sends a paragraph of its own, after which the present text goes on.
+func (s *stream) insertParagraph(paragraph string) {
 	s.needsGap = true
 	s.write(paragraph)
 	s.needsGap = true
@@ -52,13 +52,6 @@ func (s *stream) write(piece string) {
 
 // fenced makes a Markdown code block that nothing in the text can close.
 func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
+	fence := cells.Backticks(text, 3)
 	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

@@ -209,6 +209,6 @@ func (v *view) showPlan() {
 // notice shows reins' own words. They are fenced, since they quote paths and commands that are not Markdown.
 func (v *view) notice(text string) {
 	if text != "" {
-		v.text.aside(fenced("reins: " + cells.Clean(text)))
+		v.text.insertParagraph(fenced("reins: " + cells.Clean(text)))
 	}
 }

@@ -111,12 +111,15 @@ func setUpModel(ctx context.Context, theme *themes.Theme, c *config.Config) erro
 		options.Local = engine.LocalServices()
 	}
 	model, err := setup.Run(ctx, theme, model, options)
+	hasDropped := len(model.Headers) < len(c.Engine.Model.Headers) || len(model.ExtraBody) < len(c.Engine.Model.ExtraBody)
 	c.Engine.Model = model
 	if err != nil || model.Name == "" {
 		return err
 	}
 	err = config.RememberModel(model.BaseURL, model.Name)
-	if err == nil && !named {
+	if hasDropped { // the next start would send them to a server that is remembered
+		c.Warnings = append(c.Warnings, "model.headers and model.extra_body are not sent to this server, and it is not remembered; give it a profile of its own")
+	} else if err == nil && !named {
 		err = config.RememberServer(model.BaseURL)
 	}
 	if err != nil {

@@ -43,7 +43,7 @@ func evalCommand() *cobra.Command {
 	var run eval.Run
 	var folder string
 	var asJSON, list bool
-	unusedFlags := []string{"approve", "allow", "protect", "reveal", "check", "check-output", "expect", "schema"}
+	unusedFlags := []string{"approve", "allow", "protect", "reveal", "check", "check-output", "expect", "schema", "plan", "add-dir"}
 	cmd := &cobra.Command{
 		Use:   "eval [flags] [TASK...]",
 		Short: "Measure how many tasks a model finishes on this machine",

@@ -22,7 +22,7 @@ const (
 	statusCompleted   = 0
 	statusFailed      = 1
 	statusUsage       = 2 // or a fault in the config
-	statusPaused      = 3 // by a budget or a guard
+	statusPaused      = 3 // by a budget, a guard or the verdict
 	statusInterrupted = 130
 )
 

@@ -35,8 +35,8 @@ There is no one to ask, so a call that needs approval is denied unless --approve
 With --detach, reins prints the session's ID and returns, and the task runs on with no terminal.
 It then waits for approval, which "reins tasks" or the dashboard gives.
 
-Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budget or a guard,
-130 interrupted. A paused or interrupted task goes on with -c.`,
+Exit status: 0 completed, 1 failed, 2 wrong usage or config, 3 paused by a budget, a guard
+or a change that was not made, 130 interrupted. A paused or interrupted task goes on with -c.`,
 		Example: `  reins run "what does this project do?"
   git diff | reins run "write a commit message"
   reins run --approve all --check "go test ./..." "make the tests pass"

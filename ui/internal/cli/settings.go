@@ -71,7 +71,7 @@ func trustCommand() *cobra.Command {
 Read them first.
 
 They came with the project, so until then they cannot run commands, scripts or plugins, choose a server,
-a model or prices, change the guards, or allow more than your own settings do. Any change to one ends its trust.
+a cloud model or prices, change the guards, or allow more than your own settings do. Any change to one ends its trust.
 
 Rules that you have saved for this workspace at an approval are kept apart from that, in your own data.`,
 		Example: `  reins trust

@@ -70,7 +70,7 @@ func findTarget(cmd *cobra.Command, options taskOptions) (t target, err error) {
 		if exists(past.Workspace) {
 			return t, usagef("session %s works in %s; leave out -C", past.Session, past.Workspace)
 		}
-		if err := withStore(func(stored *store.Store) error { return host.MoveSession(stored, past.Session, t.workspace) }); err != nil {
+		if err := withStore(func(stored *store.Store) error { return stored.Move(past.Session, t.workspace) }); err != nil {
 			return t, err
 		}
 		past.Workspace = t.workspace

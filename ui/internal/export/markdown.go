@@ -83,29 +83,17 @@ func isInert(node ast.Node, source []byte) bool {
 
 func fenced(literal string) string {
 	literal = strings.Trim(cells.Clean(literal), "\n")
-	fence := backticks(literal, 3)
+	fence := cells.Backticks(literal, 3)
 	return fence + "text\n" + literal + "\n" + fence + "\n"
 }
 
 func span(literal string) string {
 	literal = cmp.Or(cells.Line(literal), " ")
-	fence := backticks(literal, 1)
+	fence := cells.Backticks(literal, 1)
 	if len(fence) > 1 {
 		literal = " " + literal + " "
 	}
 	return fence + literal + fence
-}
-
-// backticks returns a run of them that is longer than any in the text.
-func backticks(literal string, least int) string {
-	run := 0
-	for _, r := range literal {
-		if run++; r != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
 }
 
 // escaped is for the rest of a line that has begun.

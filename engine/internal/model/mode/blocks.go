@@ -184,14 +184,20 @@ func (b Block) read(raw journal.Reply) (text, written string, found bool) {
 	return text, written, found
 }
 
-// inCall returns the block's text from a reply that makes the call again, with the text in it.
+// inCall returns the block's text from a reply that makes the call again, for the same file and function, with the text in it.
 func (b Block) inCall(reply string) (text string, found bool) {
 	var call struct {
 		Name      string
 		Arguments map[string]json.RawMessage
 	}
-	found = json.Unmarshal([]byte(reply), &call) == nil && call.Name != "" && json.Unmarshal(call.Arguments[b.argument], &text) == nil
-	return text, found && text != ""
+	if json.Unmarshal([]byte(reply), &call) != nil || call.Name == "" || json.Unmarshal(call.Arguments[b.argument], &text) != nil {
+		return "", false
+	}
+	isSame := func(argument, want string) bool {
+		var got string
+		return want == "" || json.Unmarshal(call.Arguments[argument], &got) == nil && got == want
+	}
+	return text, text != "" && isSame("path", b.path) && isSame("name", b.name)
 }
 
 // writtenTurns gives a call as the model wrote it, with the question for its block.

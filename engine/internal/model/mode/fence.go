@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"agent/reins/engine/internal/model/fence"
 )
 
 // What firstFenced returns in place of the end of a block.
@@ -11,16 +13,6 @@ const (
 	noFence  = -1
 	unclosed = 0
 )
-
-// fenceOf splits a line that is a fence into its indentation, its backticks and its language. ticks is 0 for any other line.
-func fenceOf(line string) (indent string, ticks int, language string) {
-	rest := strings.TrimLeft(line, " \t")
-	language = strings.TrimLeft(rest, "`")
-	if ticks = len(rest) - len(language); ticks < 3 || strings.Contains(language, "`") {
-		return "", 0, ""
-	}
-	return line[:len(line)-len(rest)], ticks, strings.TrimSpace(language)
-}
 
 // firstFenced returns the content of a text's first fenced block, and where that block ends. A fence inside it belongs to
 // the content if it is indented, or is one of a pair that names a language, or if goesOn says so of the content before it.
@@ -30,7 +22,7 @@ func firstFenced(text string, goesOn func(content, rest string) bool) (content s
 	outerTicks, depth := 0, 0
 	for line := range strings.Lines(text) {
 		end += len(line)
-		switch indent, ticks, language := fenceOf(line); {
+		switch indent, ticks, language := fence.Parse(line); {
 		case outerTicks == 0:
 			outerIndent, outerTicks = indent, ticks
 			continue
@@ -53,7 +45,7 @@ func firstFenced(text string, goesOn func(content, rest string) bool) (content s
 // opensPair reports, for prose, whether the next fence is a bare one, so that the one before it has opened a block.
 func opensPair(_, rest string) bool {
 	for line := range strings.Lines(rest) {
-		if _, ticks, language := fenceOf(line); ticks > 0 {
+		if _, ticks, language := fence.Parse(line); ticks > 0 {
 			return language == ""
 		}
 	}
@@ -77,12 +69,12 @@ func inHereDocument(content, _ string) bool {
 
 // fenced puts a text in a fence that nothing in it can close.
 func fenced(text, language string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
+	ticks := "```"
+	for strings.Contains(text, ticks) {
+		ticks += "`"
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	return fence + language + "\n" + text + fence
+	return ticks + language + "\n" + text + ticks
 }
