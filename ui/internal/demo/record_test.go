@@ -35,15 +35,19 @@ func TestRecord(t *testing.T) {
 	for _, said := range turnsIn(t, config.Model.Debug) {
 		if strings.Contains(said.Reply, `"wants"`) {
 			made.Form = said
-		} else {
+		} else if strings.HasPrefix(said.Reply, "{") { // a block is read from the journal, since reins may end its stream
 			made.Turns = append(made.Turns, said)
 		}
 	}
 	if len(made.Turns) == 0 || !whole || len(cues) != len(made.Turns)+1 {
 		t.Fatalf("nothing is recorded: the task is %s after %d requests, and every reply must be whole", session.Task.State, len(made.Turns))
 	}
-	for i := range made.Turns {
-		made.Turns[i].After = cues[i]
+	i := 0
+	for _, event := range session.Conversation {
+		if reply, isReply := event.Body.(journal.Reply); isReply && !reply.Staged {
+			made.Turns[i].After, made.Turns[i].Block = cues[i], reply.Block.Written
+			i++
+		}
 	}
 	text, err := json.MarshalIndent(made, "", "  ")
 	must(t, err)

@@ -27,7 +27,8 @@ type recording struct {
 
 type turn struct {
 	After []cue         `json:"after,omitempty"`
-	Reply string        `json:"reply"` // exactly as the server sent it
+	Reply string        `json:"reply"`           // exactly as the server sent it
+	Block string        `json:"block,omitempty"` // the call's code, which is asked for in a request of its own
 	Usage journal.Usage `json:"usage"`
 }
 

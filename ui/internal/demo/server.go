@@ -47,10 +47,7 @@ func send[Body any](w http.ResponseWriter, body Body) {
 func (r recording) chat(w http.ResponseWriter, request *http.Request) {
 	var asked api.ChatRequest
 	err := json.NewDecoder(request.Body).Decode(&asked)
-	next, found := r.next(asked.Messages)
-	if bytes.Contains(asked.Format, []byte(`"wants"`)) && found {
-		next = r.Form
-	}
+	next, found := r.next(asked)
 	if isSummary := bytes.Contains(asked.Format, []byte(`"notes"`)); err != nil || !found || isSummary {
 		refuse(w, request)
 		return
@@ -69,21 +66,26 @@ func (r recording) chat(w http.ResponseWriter, request *http.Request) {
 }
 
 // next finds the place in a conversation that fits has let through. A request outside it has none.
-func (r recording) next(messages []api.Message) (next turn, found bool) {
-	start := slices.IndexFunc(messages, func(m api.Message) bool { return strings.HasPrefix(m.Content, Prompt) })
+func (r recording) next(asked api.ChatRequest) (next turn, found bool) {
+	start := slices.IndexFunc(asked.Messages, func(m api.Message) bool { return strings.HasPrefix(m.Content, Prompt) })
 	if start < 0 {
 		return turn{}, false
 	}
-	left := r.Turns
-	for _, m := range messages[start:] {
-		if len(left) > 0 && m.Role == "assistant" && strings.TrimSpace(m.Content) == strings.TrimSpace(left[0].Reply) {
-			left = left[1:]
+	played := 0
+	for _, m := range asked.Messages[start:] {
+		if played < len(r.Turns) && m.Role == "assistant" && strings.TrimSpace(m.Content) == strings.TrimSpace(r.Turns[played].Reply) {
+			played++
 		}
 	}
-	if len(left) == 0 {
+	switch {
+	case len(asked.Format) == 0 && played > 0:
+		return turn{Reply: r.Turns[played-1].Block}, r.Turns[played-1].Block != ""
+	case played == len(r.Turns):
 		return turn{}, false
+	case bytes.Contains(asked.Format, []byte(`"wants"`)):
+		return r.Form, true
 	}
-	return left[0], true
+	return r.Turns[played], true
 }
 
 func wait(ctx context.Context, pause time.Duration) (waited bool) {
