@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"agent/reins/tools/gitrepo"
 )
@@ -53,6 +54,56 @@ func TestAWorktreeHasItsOwnIndex(t *testing.T) {
 	}
 }
 
+func TestTheStagedHashIgnoresOnlyTheStat(t *testing.T) {
+	stored := map[string]string{ // as stored snapshots have them
+		"sha1--index-version=2":   "e70ba4465b98ce336a31c10940bb04acd97e046c4db19520186d0b7aae85c529",
+		"sha1--index-version=4":   "26976e10ce1fa81ea60c6bdddfe13de322a2328bf7366d7b6fe6ae448e0f2b77",
+		"sha256--index-version=2": "58234286a279be79139f9927f1e4fd81bcacae9709215eabe0c1977c1fd414c1",
+		"sha256--index-version=4": "e366353f0fa9c1832204cc7edf3203792c95d21153d12e7c1940cc6ef87ef292",
+	}
+	for _, format := range []string{"sha1", "sha256"} {
+		for _, version := range []string{"--index-version=2", "--index-version=4"} {
+			h := newHome(t)
+			hashAfter := func(args ...string) (hash, file string) {
+				h.git("r", args...)
+				index, err := os.ReadFile(filepath.Join(h.dir, "r", ".git", "index"))
+				if err != nil {
+					t.Fatal(err)
+				}
+				return gitrepo.HashStaged(index), string(index)
+			}
+			h.git(".", "init", "--object-format="+format, "r")
+			for _, name := range []string{"a", "folder/one", "folder/other", "later"} {
+				h.put("r/"+name, "")
+			}
+			h.git("r", "add", "a", "folder")
+			h.git("r", "update-index", version)
+			first, before := hashAfter("add", "--intent-to-add", "later")
+			if want := stored[format+version]; first != want {
+				t.Errorf("with %s and %s, the hash is %q", format, version, first)
+			}
+			if err := os.Chtimes(filepath.Join(h.dir, "r", "a"), time.Time{}, time.Unix(1e9, 0)); err != nil {
+				t.Fatal(err)
+			}
+			if refreshed, after := hashAfter("status"); refreshed != first || after == before {
+				t.Errorf("with %s and %s: %q, then %q", format, version, first, refreshed)
+			}
+			h.put("r/a", "1")
+			seen := map[string]bool{"": true, first: true}
+			for _, change := range []string{"add a", "update-index --chmod=+x a", "mv folder/other folder/ozzer", "update-index --skip-worktree a"} {
+				now, _ := hashAfter(strings.Fields(change)...)
+				if seen[now] {
+					t.Errorf("with %s and %s, it missed %s", format, version, change)
+				}
+				seen[now] = true
+			}
+			if split, _ := hashAfter("update-index", "--split-index"); split != "" {
+				t.Errorf("with %s and %s, it hashed a part of a split index", format, version)
+			}
+		}
+	}
+}
+
 func FuzzADamagedIndexTracksNothingNew(f *testing.F) {
 	entry := strings.Repeat("\x00", 60)
 	f.Add("\x00\x00\x00\x02\x00\x00\x00\x01" + entry + "\x00\x01a\x00link\x00\x00\x00\x14" + entry)
@@ -67,6 +118,9 @@ func FuzzADamagedIndexTracksNothingNew(f *testing.F) {
 		}
 		if (gitrepo.IgnoreRules{}).Enter(top).Tracks(top+"/z") && !strings.Contains(index, "z") {
 			t.Error("it tracks a name that it does not hold")
+		}
+		if gitrepo.HashStaged([]byte("DIRC"+index)) != "" && len(index) < 8 {
+			t.Error("it hashed an index with no header")
 		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"agent/reins/engine/internal/workspace/pack"
 	"agent/reins/store/journal"
+	"agent/reins/tools/gitrepo"
 )
 
 // Difference is a path that two snapshots do not agree on.
@@ -164,7 +165,7 @@ func (sc *Scanner) file(name string, e *entry) (file journal.File) {
 	}
 	if _, rest := sc.InGit(name); path.Base(rest) == "index" && file.Kind == journal.Regular && e.gap == covered {
 		index, _ := sc.Copies.Read(e.hash) // with no copy, its bytes are compared
-		file.Staged = staged(index)
+		file.Staged = gitrepo.HashStaged(index)
 	}
 	return file
 }

@@ -2,8 +2,6 @@ package snapshot
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"io/fs"
@@ -40,50 +38,6 @@ func (sc *Scanner) InGit(name string) (folder, rest string) {
 		return "", ""
 	}
 	return name[:end], strings.TrimPrefix(name[end:], "/")
-}
-
-// staged hashes what a git index has staged. It leaves out each file's stat, which git refreshes even when it only reads. It
-// returns "" for an index that it cannot parse. The format is in gitformat-index(5).
-func staged(index []byte) string {
-	const header, statSize, modeAt = 12, 40, 24
-	idSize := sha1.Size
-	if end := len(index) - sha256.Size; end > 0 && sha256.Sum256(index[:end]) == [sha256.Size]byte(index[end:]) {
-		idSize = sha256.Size
-	}
-	if len(index) < header+idSize || string(index[:4]) != "DIRC" {
-		return ""
-	}
-	version, count := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:])
-	rest, sum := index[header:len(index)-idSize], sha256.New()
-	for range count {
-		nameAt := statSize + idSize + 2
-		if len(rest) <= nameAt {
-			return ""
-		}
-		if extended := rest[nameAt-2]&0x40 != 0; extended {
-			nameAt += 2
-		}
-		from := nameAt
-		for more := version == 4; more && from < len(rest); from++ { // how much of the name before it to drop
-			more = rest[from]&0x80 != 0
-		}
-		length := bytes.IndexByte(rest[min(from, len(rest)):], 0)
-		end := from + length + 1
-		next := end
-		if version != 4 {
-			next = (end + 7) &^ 7
-		}
-		if length < 0 || next > len(rest) {
-			return ""
-		}
-		sum.Write(rest[modeAt : modeAt+4])
-		sum.Write(rest[statSize:end])
-		rest = rest[next:]
-	}
-	if bytes.Contains(rest, []byte("link\x00")) { // most of it is in another file
-		return ""
-	}
-	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // IsObjects reports whether a path within a git folder is, or lies in, its objects or a submodule's.
