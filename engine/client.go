@@ -20,6 +20,7 @@ import (
 	"agent/reins/store/facts"
 	"agent/reins/store/journal"
 	"agent/reins/store/stats"
+	"agent/reins/tools"
 	"agent/reins/tools/builtin"
 	"agent/reins/tools/plugin"
 )
@@ -172,6 +173,9 @@ const TaskTool = "task"
 
 // IsPluginTool reports whether a name has the form of a plugin's tool.
 func IsPluginTool(name string) bool { return strings.Contains(name, "__") }
+
+// ExpandHome puts the user's home folder in place of the leading ~ of a path that they have typed.
+func ExpandHome(path string) string { return tools.ExpandHome(path) }
 
 // ListFiles returns up to limit of a workspace's files that are not ignored, for completing a name.
 func ListFiles(ctx context.Context, workspace string, limit int) []string {

@@ -118,6 +118,16 @@ func TestAPlanIsAskedAboutAgainAfterAPauseAndMayBeDeclined(t *testing.T) {
 	equal(r, r.session.Settings().Planning(), true)
 }
 
+func TestAnUnknownChoiceIsNoYes(t *testing.T) {
+	r := newRig(t, fakemodel.OpenAI, planning)
+	r.server.Script(fakemodel.Say("1. Write a.txt"))
+	r.send("Make the file.")
+	r.answer(r.asked(), engine.Answer{Choice: "maybe"})
+	r.ends(journal.Completed)
+	equal(r, last[journal.Decided](r).Approved, false)
+	equal(r, r.session.Settings().Planning(), true)
+}
+
 func TestAGuidedModelThatPlansCannotChooseAFileTool(t *testing.T) {
 	r := newRig(t, fakemodel.Ollama, inMode("guided"), planning, func(c *engine.Config) { c.Unattended = true })
 	r.put("a.txt", "a\n")

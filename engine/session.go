@@ -23,6 +23,11 @@ var (
 	ErrNoSuchMessage   = errors.New("no such message")
 )
 
+// AttachmentError is why a file that a message names with @ cannot go with it.
+type AttachmentError struct{ Err error }
+
+func (e AttachmentError) Error() string { return e.Err.Error() }
+
 // Session is one conversation in one workspace. No method waits for the model, unless it takes a context.
 //
 // If another process runs its task, these go to that process: Watch, Send, TakeBack, Answer, Pause, Cancel, Rename,

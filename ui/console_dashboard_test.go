@@ -256,6 +256,8 @@ func TestASubtaskShowsUnderItsParentAndEachNoticeRingsOnce(t *testing.T) {
 	waitForLine(screen, `Delegate +work +completed.*\n +└ Make two files +completed`)
 	screen.Until("the last notice", func(string) bool { return bells(screen) >= 3 })
 	quit(t, screen)
+	contains(t, u.run("sessions").expect(0).stdout, "sub-task: Make two files")
+	contains(t, u.run("sessions", "--json").expect(0).stdout, `"parent"`)
 	if got := bells(screen); got > 3 && runtime.GOOS == "linux" { // elsewhere a terminal may take no lock
 		t.Errorf("%d notices; want two for the approvals and one for the end", got)
 	}

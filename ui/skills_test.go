@@ -199,6 +199,18 @@ func TestCheckingAFolderOfSkillsFindsScriptsAndChecksThatCannotRun(t *testing.T)
 		"ok  sound", "marked.sh:1: it starts with a byte order mark", "wide.sh:1: it is in UTF-16", `"grep 'a b" is not valid bash`)
 }
 
+func TestRunStartsNoTaskForAConsoleCommandOrABadAttachment(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, fakemodel.OpenAI)
+	u.write("a.txt", "a\n")
+	u.run("run", "/undo").expect(2, "/undo works only in the console")
+	u.run("run", "Explain @a.txt:20-10").expect(2, "names no lines")
+	if n := len(u.model.Requests()); n > 0 {
+		t.Errorf("the model was asked %d times", n)
+	}
+	u.run("run", "/stats gives a 404").expect(0)
+}
+
 func TestRunStartsNoTaskForASkillThatIsMisspeltOrBroken(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, fakemodel.OpenAI)

@@ -102,7 +102,7 @@ func (s *session) admit(text string) (string, error) {
 		return "", err
 	}
 	if err := s.parts.CheckAttached(ctx, text); err != nil {
-		return "", err
+		return "", engine.AttachmentError{Err: err}
 	}
 	return text, nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"agent/reins/tools"
 	"agent/reins/tools/gitrepo"
 	"agent/reins/tools/internal/clip"
 	"agent/reins/tools/internal/fspath"
@@ -145,10 +145,7 @@ func importsOf(text string) (paths []string) {
 		}
 	}
 	for i, path := range paths {
-		if rest, isInHome := strings.CutPrefix(path, "~/"); isInHome {
-			home, _ := os.UserHomeDir() // without one, the file is not found
-			paths[i] = filepath.Join(home, rest)
-		}
+		paths[i] = tools.ExpandHome(path)
 	}
 	return paths
 }

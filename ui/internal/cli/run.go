@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,6 +82,9 @@ func promptFor(ctx context.Context, t target, typed string) (string, error) {
 		if err := checkSkillName(t, words[0][1:]); err != nil { // the task would run without its instructions and checks
 			return "", err
 		}
+		if prompt == words[0] && isSlashCommand(prompt[1:]) && !slices.Contains(ownCommands(t), prompt[1:]) { // the model would guess at it
+			return "", usagef("%s works only in the console; `reins help` lists the commands for a shell", prompt)
+		}
 	}
 	return prompt, nil
 }
@@ -110,7 +114,7 @@ func notStarted(err error, session string) error {
 	switch {
 	case errors.Is(err, engine.ErrNothingToResume):
 		return usagef("session %s has no unfinished task; give a prompt to carry it on", session)
-	case errors.Is(err, engine.ErrTooLong):
+	case errors.Is(err, engine.ErrTooLong), errors.As(err, &engine.AttachmentError{}):
 		return usage(err)
 	}
 	return err

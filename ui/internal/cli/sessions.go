@@ -31,6 +31,7 @@ type listedSession struct {
 	Model     string         `json:"model"`
 	State     journal.State  `json:"state"`            // of its latest task
 	Reason    journal.Reason `json:"reason,omitempty"` // if that stopped short
+	Parent    string         `json:"parent,omitempty"` // if it is a sub-task
 	Updated   time.Time      `json:"updated"`
 }
 
@@ -56,7 +57,7 @@ func sessionsCommand() *cobra.Command {
 			return printTable(sessionRows(sessions))
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array: id, title, workspace, model, state, reason, updated")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array: id, title, workspace, model, state, reason, parent, updated")
 	addWorkspaceFilter(cmd)
 	cmd.AddCommand(searchSessionsCommand(), showSessionCommand(), exportSessionCommand(), forkSessionCommand(), renameSessionCommand(),
 		removeSessionsCommand(), pruneCommand())
@@ -88,7 +89,9 @@ func chosenSessions(cmd *cobra.Command) (sessions []journal.Summary, err error) 
 func listed(sessions []journal.Summary) []listedSession {
 	list := make([]listedSession, len(sessions))
 	for i, s := range sessions {
-		list[i] = listedSession{ID: s.Session, Title: s.Title, Workspace: s.Workspace, Model: s.Model, State: s.State, Reason: s.Reason, Updated: s.Updated}
+		list[i] = listedSession{
+			ID: s.Session, Title: s.Title, Workspace: s.Workspace, Model: s.Model, State: s.State, Reason: s.Reason, Parent: s.Parent, Updated: s.Updated,
+		}
 	}
 	return list
 }
@@ -97,6 +100,9 @@ func sessionRows(sessions []journal.Summary) [][]string {
 	rows := [][]string{{"ID", "AGE", "STATE", "FOLDER", "TITLE"}}
 	for _, s := range sessions {
 		title := cells.Cut(cells.Line(s.Title), titleWidth)
+		if s.Parent != "" {
+			title = "sub-task: " + title
+		}
 		rows = append(rows, []string{s.Session, age(s.Updated), string(s.State), label.Folder(s.Workspace), title})
 	}
 	return rows

@@ -178,10 +178,7 @@ func showSkill(s skill.Skill) error {
 
 // checkSkillName returns a usage error if the name is that of a broken skill, or looks like a typo for a skill.
 func checkSkillName(t target, name string) error {
-	names := skillNames(t)
-	for _, command := range t.Engine.Commands {
-		names = append(names, command.Name)
-	}
+	names := ownCommands(t)
 	if !skill.IsName(name) || slices.Contains(names, name) {
 		return nil
 	}
@@ -198,6 +195,15 @@ func checkSkillName(t target, name string) error {
 		return usagef("no skill %q; did you mean %s?", name, near)
 	}
 	return nil
+}
+
+// ownCommands names the skills and the user's own slash commands.
+func ownCommands(t target) []string {
+	names := skillNames(t)
+	for _, command := range t.Engine.Commands {
+		names = append(names, command.Name)
+	}
+	return names
 }
 
 func newSkillCommand(options *taskOptions) *cobra.Command {

@@ -56,9 +56,7 @@ func ToFile(session engine.Session, name string) (path string, err error) {
 	case "json":
 		return AsJSON.SaveIn(d.Workspace, d)
 	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
-		name = filepath.Join(home, name[1:])
-	} else if !filepath.IsAbs(name) {
+	if name = engine.ExpandHome(name); !filepath.IsAbs(name) {
 		name = filepath.Join(d.Workspace, name)
 	}
 	return FormatOf(name).Save(name, d)

@@ -38,6 +38,9 @@ func playReins() {
 	}
 	theme, _ := themes.Catalog{}.Load("dark")
 	config := engine.ModelConfig{BaseURL: os.Getenv("URL"), Name: os.Getenv("NAME"), APIKeyEnv: "MY_KEY", APIKey: os.Getenv("MY_KEY")}
+	if key := os.Getenv("MY_KEY"); key != "" {
+		config.Headers = map[string]string{"X-Token": key}
+	}
 	options := Options{LogDir: os.Getenv("HOME"), LastModel: func(string) string { return os.Getenv("LAST") }}
 	options.SaveKey = func(address, key string) error {
 		return os.WriteFile(filepath.Join(os.Getenv("HOME"), "saved"), []byte(address+" "+key), 0o600)

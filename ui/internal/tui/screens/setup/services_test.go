@@ -20,7 +20,7 @@ func serveWith(t *testing.T, handler http.HandlerFunc) string {
 func TestLocalServersAreOfferedAndGetNoKey(t *testing.T) {
 	website := serveWith(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<h1>My site</h1>")) })
 	locked := serveWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "" {
+		if r.Header.Get("Authorization")+r.Header.Get("X-Token") != "" {
 			t.Error("a server that was not chosen got the key")
 		}
 		w.WriteHeader(http.StatusUnauthorized)
@@ -43,7 +43,7 @@ func TestLocalServersAreOfferedAndGetNoKey(t *testing.T) {
 func TestATypedAddressDoesNotGetAnotherServersKeyUnasked(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.OpenAI)
 	typed := serveWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "" {
+		if r.Header.Get("Authorization")+r.Header.Get("X-Token") != "" {
 			t.Error("it got the key")
 		}
 		fake.ServeHTTP(w, r)
@@ -60,7 +60,7 @@ func TestAHostedKeyIsHiddenProvedAndOnlyThenSaved(t *testing.T) {
 	fake := fakemodel.Start(t, fakemodel.OpenAI, fakemodel.WithKey("right-key"))
 	listing := fakemodel.Start(t, fakemodel.OpenAI)
 	hosted := serveWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(r.Header.Get("Authorization"), "for-another") {
+		if strings.Contains(r.Header.Get("Authorization")+r.Header.Get("X-Token"), "for-another") {
 			t.Error("the service got another server's key")
 		}
 		if r.Method == http.MethodGet { // it lists its models for any key

@@ -67,9 +67,7 @@ func (x *Index) Find(ctx context.Context, query string, wanted func() bool) []st
 const folderMark = "\uFFFF"
 
 func (x *Index) inFolder(folder string) (names []string) {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(folder, "~/") {
-		folder = home + folder[1:]
-	} else if !filepath.IsAbs(folder) {
+	if folder = engine.ExpandHome(folder); !filepath.IsAbs(folder) {
 		folder = filepath.Join(x.Workspace, folder)
 	}
 	entries, _ := os.ReadDir(folder) // one that cannot be read has no matches
