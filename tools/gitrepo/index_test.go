@@ -104,6 +104,18 @@ func TestTheStagedHashIgnoresOnlyTheStat(t *testing.T) {
 	}
 }
 
+func FuzzOnlyAnIndexIsHashed(f *testing.F) {
+	entry := strings.Repeat("\x00", 60) + "\x00\x01a\x00"
+	for _, start := range []string{"DIRC\x00\x00\x00\x02", "DIRC\x00\x00\x00\x04", "DIRT\x00\x00\x00\x02"} {
+		f.Add([]byte(start + "\x00\x00\x00\x01" + entry + strings.Repeat("\x00", 20)))
+	}
+	f.Fuzz(func(t *testing.T, index []byte) {
+		if hash := gitrepo.HashStaged(index); hash != "" && string(index[:4]) != "DIRC" {
+			t.Errorf("took %q for an index", index)
+		}
+	})
+}
+
 func FuzzADamagedIndexTracksNothingNew(f *testing.F) {
 	entry := strings.Repeat("\x00", 60)
 	f.Add("\x00\x00\x00\x02\x00\x00\x00\x01" + entry + "\x00\x01a\x00link\x00\x00\x00\x14" + entry)
