@@ -113,6 +113,15 @@ type Cursor interface {
 	Next(ctx context.Context) (Update, error)
 }
 
+// AwaitTakeOver is Next for a task that has lost its process. It fails with context.DeadlineExceeded unless there is news
+// within the time that a hand-over takes.
+func AwaitTakeOver(ctx context.Context, cursor Cursor) (Update, error) {
+	const handOverTime = time.Second
+	ctx, stop := context.WithTimeout(ctx, handOverTime)
+	defer stop()
+	return cursor.Next(ctx)
+}
+
 // Update is the news of a session.
 type Update struct {
 	Events    []journal.Event // every one since the last update

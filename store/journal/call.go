@@ -58,6 +58,9 @@ const (
 // and nor does one that a sub-task asks through its parent.
 const PlanTool = "proposal"
 
+// IsPlan reports whether the action is a plan, and not a call of a tool that has the same name.
+func (a Action) IsPlan() bool { return a.Tool == PlanTool && a.Effect == "" }
+
 // Asked is a request for the user's approval of an action.
 type Asked struct {
 	Action

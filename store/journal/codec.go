@@ -140,11 +140,11 @@ func MapText(body Body, f func(string) string) Body {
 		for _, calls := range [][]Call{b.Calls, b.Unmended} {
 			for i := range calls {
 				each(&calls[i].Arguments, &calls[i].Reason, &calls[i].ServerID)
-				calls[i].Opaque = mapStrings(calls[i].Opaque, f)
+				calls[i].Opaque = MapStrings(calls[i].Opaque, f)
 			}
 		}
-		if b.Opaque = mapStrings(b.Opaque, f); b.ReasoningDetails != nil {
-			b.ReasoningDetails = json.RawMessage(mapStrings(string(b.ReasoningDetails), f))
+		if b.Opaque = MapStrings(b.Opaque, f); b.ReasoningDetails != nil {
+			b.ReasoningDetails = json.RawMessage(MapStrings(string(b.ReasoningDetails), f))
 		}
 		return b
 	case Asked:
@@ -194,8 +194,8 @@ func MapText(body Body, f func(string) string) Body {
 
 var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
-// mapStrings passes each string in some JSON through f, decoded so that no escape hides its text. The rest keeps its bytes.
-func mapStrings(encoded string, f func(string) string) string {
+// MapStrings passes each string in some JSON through f, decoded so that no escape hides its text. The rest keeps its bytes.
+func MapStrings(encoded string, f func(string) string) string {
 	if encoded == "" {
 		return ""
 	}

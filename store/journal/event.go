@@ -222,6 +222,16 @@ func (s *Session) LastHint(about Topic) Hint {
 	return Hint{}
 }
 
+// InstructionsBefore lists those that the model has been given before a place in the conversation.
+func (s *Session) InstructionsBefore(place int) []Instruction {
+	given := slices.Clone(s.Prefix.Instructions)
+	for _, event := range s.Conversation[:place] {
+		hint, _ := event.Body.(Hint)
+		given = append(given, hint.Instructions...)
+	}
+	return given
+}
+
 // Escalated moves the task to the large model, where a guard would have paused it.
 type Escalated struct {
 	Model string `json:"model"`

@@ -47,11 +47,12 @@ func prepareShell(ctx context.Context, env callEnv, args shellArguments) (tools.
 	if numbers := jobsToKill(args.Command); numbers != nil && env.Session != nil {
 		return killAction(&env.Session.Jobs, args.Command, numbers), nil
 	}
-	text := args.Command
-	if env.Session != nil && shell.ReadLine(text).EndsInBackground() {
+	text, line := args.Command, shell.ReadLine(args.Command)
+	if env.Session != nil && line.EndsInBackground() {
 		args.Background, text = true, text+"\nwait $! && wait" // or the job would be over at once, and with status 0
+		line = shell.ReadLine(text)
 	}
-	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ, env.Added...), line: shell.ReadLine(text)}
+	call := shellCall{shellArguments: args, env: env, classified: shell.Classify(ctx, text, env.Workspace, env.Environ, env.Added...), line: line}
 	runner := env.Runner()
 	runner.Shows = call.line.FileFromHistory()
 	var err error

@@ -9,11 +9,7 @@ import (
 // Branch returns the branch that is checked out in the project that holds dir, or "" if there is none.
 func Branch(dir string) string {
 	const longest = 256 // bytes of HEAD
-	own := filepath.Join(FoldersDownTo(dir)[0], ".git")
-	if linked := readPathFile(own, "gitdir: "); linked != "" {
-		own = linked
-	}
-	head := filepath.Join(own, "HEAD")
+	head := filepath.Join(ownDir(FoldersDownTo(dir)[0]), "HEAD")
 	if info, err := os.Lstat(head); err != nil || !info.Mode().IsRegular() || info.Size() > longest {
 		return ""
 	}

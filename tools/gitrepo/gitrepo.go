@@ -3,6 +3,7 @@
 package gitrepo
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,6 +48,12 @@ func Dir(dir string) string {
 
 func isRepository(folder string) bool {
 	return resolve(filepath.Join(folder, "HEAD")) != "" && resolve(filepath.Join(folder, "objects")) != ""
+}
+
+// ownDir is the git folder with the HEAD and the index of the checkout at top. A worktree and a submodule each have their own.
+func ownDir(top string) string {
+	dotGit := filepath.Join(top, ".git")
+	return cmp.Or(readPathFile(dotGit, "gitdir: "), dotGit)
 }
 
 // readPathFile returns the resolved path that one of git's one-line files holds after prefix, or "".

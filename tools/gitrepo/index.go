@@ -25,10 +25,7 @@ type index struct {
 
 // trackedPaths returns the sorted paths in the index of the repository whose top is folder.
 func trackedPaths(folder string) []string {
-	gitDir := filepath.Join(folder, ".git")
-	if own := readPathFile(gitDir, "gitdir: "); own != "" { // a worktree and a submodule each have their own index
-		gitDir = own
-	}
+	gitDir := ownDir(folder)
 	own, _ := parseIndex(readRegular(filepath.Join(gitDir, "index"), maxIndexSize))
 	if own.shared != "" {
 		shared, _ := parseIndex(readRegular(filepath.Join(gitDir, "sharedindex."+own.shared), maxIndexSize))

@@ -26,11 +26,7 @@ func (g *gate) unreadInstructions(paths []string, before int) []instructions.Fil
 	if files == nil {
 		return nil
 	}
-	given := slices.Clone(session.Prefix.Instructions)
-	for _, event := range session.Conversation[:before] {
-		hint, _ := event.Body.(journal.Hint)
-		given = append(given, hint.Instructions...)
-	}
+	given := session.InstructionsBefore(before)
 	return slices.DeleteFunc(files, func(file instructions.File) bool {
 		wasRead := session.Seen[file.Name] != "" || slices.Contains(paths, file.Name)
 		return wasRead || file.IsBlank() || slices.ContainsFunc(given, func(other journal.Instruction) bool { return other.Name == file.Name })

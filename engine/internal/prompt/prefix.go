@@ -44,12 +44,7 @@ func (b Builder) Instructions() []journal.Instruction {
 	if session.Prefix.Situation == "" {
 		return system.Message("", b.Place(), session.Prefix.Window, b.Log.Mask).Instructions
 	}
-	given := slices.Clone(session.Prefix.Instructions)
-	for _, event := range session.Conversation {
-		hint, _ := event.Body.(journal.Hint)
-		given = append(given, hint.Instructions...)
-	}
-	return given
+	return session.InstructionsBefore(len(session.Conversation))
 }
 
 // Update journals the prefix for a model. A session keeps the one that it has unless the model, the mode,

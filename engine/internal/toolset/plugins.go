@@ -199,14 +199,7 @@ var descriptionField = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 func (s *Set) hideInDescriptions(schema json.RawMessage) json.RawMessage {
 	return descriptionField().ReplaceAllFunc(schema, func(field []byte) []byte {
 		name, quoted, _ := bytes.Cut(field, []byte(":"))
-		var text string
-		_ = json.Unmarshal(quoted, &text) // the schema is valid JSON
-		hidden := s.log.Mask.Hide(text)
-		if hidden == text { // encoding it again would escape its < and >
-			return field
-		}
-		quoted, _ = json.Marshal(hidden) // a string always encodes
-		return fmt.Appendf(nil, "%s:%s", name, quoted)
+		return fmt.Appendf(nil, "%s:%s", name, journal.MapStrings(string(quoted), s.log.Mask.Hide))
 	})
 }
 

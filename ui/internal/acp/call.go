@@ -136,7 +136,7 @@ func (v *view) addChanges(c *toolCall, call *transcript.Call) {
 // describeQuestion gives all that the user is asked to approve. The title may be cut, so the subject comes whole too.
 func (v *view) describeQuestion(question *transcript.Question) toolCall {
 	c := newCall(cmp.Or(question.Call, fmt.Sprint("question-", question.Seq)), question.Tool, question.Subject)
-	if isPlan(question.Action) {
+	if question.IsPlan() {
 		c.title, c.kind = "Follow this plan?", sdk.ToolKindSwitchMode
 		c.content = []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(cells.Clean(question.Subject)))}
 		return c

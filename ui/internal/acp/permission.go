@@ -71,16 +71,12 @@ func (a *asker) ask(ctx context.Context, request sdk.RequestPermissionRequest, s
 	return err
 }
 
-func isPlan(action journal.Action) bool {
-	return action.Tool == journal.PlanTool && action.Effect == ""
-}
-
 func optionsFor(question *transcript.Question) (options []sdk.PermissionOption) {
 	add := func(choice engine.Choice, kind sdk.PermissionOptionKind, name string) {
 		options = append(options, sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice), Kind: kind, Name: name})
 	}
 	yes, no := "Allow", "Reject"
-	if isPlan(question.Action) {
+	if question.IsPlan() {
 		yes, no = "Follow this plan", "Keep planning"
 	}
 	add(engine.Yes, sdk.PermissionOptionKindAllowOnce, yes)

@@ -13,9 +13,6 @@ import (
 	"agent/reins/store/journal"
 )
 
-// handOverTime is how long a task may have no process while it moves to another.
-const handOverTime = time.Second
-
 // runTurn sends a message, and shows the session until its task stops. If ctx ends first, it cancels the task.
 func (s *session) runTurn(ctx context.Context, message string) (sdk.StopReason, error) {
 	s.turn.Lock() // the SDK has cancelled any earlier prompt, which must end first
@@ -76,10 +73,7 @@ func (s *session) follow(ctx context.Context, asker *asker) error {
 		case update.Active():
 			update, err = cursor.Next(ctx)
 		case s.view.moved.To.Active():
-			waiting, stop := context.WithTimeout(ctx, handOverTime)
-			update, err = cursor.Next(waiting)
-			stop()
-			if errors.Is(err, context.DeadlineExceeded) {
+			if update, err = engine.AwaitTakeOver(ctx, cursor); errors.Is(err, context.DeadlineExceeded) {
 				return errors.New("the reins that ran this task has ended, so the task is paused; send a message to go on")
 			}
 		default:

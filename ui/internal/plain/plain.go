@@ -6,7 +6,6 @@ package plain
 import (
 	"context"
 	"errors"
-	"time"
 
 	"agent/reins/engine"
 	"agent/reins/store/journal"
@@ -46,9 +45,6 @@ func Run(ctx context.Context, session engine.Session, prompt string, printer Pri
 	return out.finish(f)
 }
 
-// handOverTime is how long a task may have no process while it moves to another.
-const handOverTime = time.Second
-
 // Wait prints the rest of a session's latest task as Run would, whichever process runs it. It leaves the task alone if ctx ends.
 func Wait(ctx context.Context, session engine.Session, printer Printer) (Event, error) {
 	cursor := session.Watch()
@@ -58,12 +54,11 @@ func Wait(ctx context.Context, session engine.Session, printer Printer) (Event, 
 	}
 	f, out := newFollower(session.ID(), update), output{printer: printer, failed: func() {}}
 	for (update.Active() || f.moved.To.Active()) && out.err == nil {
-		waiting, stop := ctx, func() {}
-		if !update.Active() {
-			waiting, stop = context.WithTimeout(ctx, handOverTime)
+		if update.Active() {
+			update, err = cursor.Next(ctx)
+		} else {
+			update, err = engine.AwaitTakeOver(ctx, cursor)
 		}
-		update, err = cursor.Next(waiting)
-		stop()
 		switch {
 		case err == nil:
 			out.show(f.read(update)...)

@@ -67,7 +67,7 @@ type Text struct {
 // Message returns the system message, for a window of that many tokens. An empty base means the built-in one.
 func Message(base string, place Place, window int, mask *secret.Mask) Text {
 	files, faults := instructions.Load(place.UserFolder, place.Workspace)
-	files, message := prepare(files, faults, min(mostInstructions, cmp.Or(window/5, mostInstructions)), mask)
+	files, message := prepare(files, faults, roomIn(window), mask)
 	message.Situation = mask.Hide(place.Situation())
 	content := struct {
 		Base, Workspace, OS, Situation string
@@ -89,13 +89,16 @@ func Message(base string, place Place, window int, mask *secret.Mask) Text {
 
 // OfFolders words the instructions of folders below the workspace. They get half the room that those in the system message do.
 func OfFolders(files []instructions.File, window int, mask *secret.Mask) Text {
-	files, message := prepare(files, nil, min(mostInstructions, cmp.Or(window/5, mostInstructions))/2, mask)
+	files, message := prepare(files, nil, roomIn(window)/2, mask)
 	for _, file := range files {
 		message.Text += fmt.Sprintf("\n\nInstructions for the files in its folder, from %s:\n\n%s", file.Name, file.Text)
 	}
 	message.Text = strings.TrimSpace(message.Text)
 	return message
 }
+
+// roomIn is how many of a window's tokens the instructions may take.
+func roomIn(window int) int { return min(mostInstructions, cmp.Or(window/5, mostInstructions)) }
 
 // prepare hides the files' secrets, fits them to a number of tokens, and lists them.
 func prepare(files []instructions.File, faults []error, room int, mask *secret.Mask) (_ []instructions.File, message Text) {

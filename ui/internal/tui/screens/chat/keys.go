@@ -180,7 +180,7 @@ func (m *Model) Interrupt() tea.Cmd {
 	return m.outbox.post("", func() (*screen.Show, error) { return nil, m.Session.Pause() })
 }
 
-// Enter notes that// Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
+// Enter notes that a key has just brought this chat to the screen, so that the next one cannot answer by accident.
 func (m *Model) Enter() {
 	m.lastKey = time.Now()
 	if prompt := m.approver.prompt; prompt != nil {

@@ -34,8 +34,7 @@ type question struct {
 	task   journal.Summary
 	seq    int       // of its event, as one call can ask twice
 	since  time.Time // from when it has shown as it does now
-	isPlan bool
-	whole  bool // all of it was in the last frame
+	whole  bool      // all of it was in the last frame
 }
 
 func (q *question) is(task journal.Summary, asked *transcript.Question) bool {
@@ -58,7 +57,7 @@ func (a *answerer) follow(task journal.Summary, asked *transcript.Question) tea.
 	case !a.question.is(task, asked):
 		body := asked.Asked
 		body.Always, body.Later = nil, nil // only the chat offers those
-		a.question = &question{prompt: approval.New(a.theme, asked.Seq, body), task: task, seq: asked.Seq, since: time.Now(), isPlan: asked.Tool == journal.PlanTool}
+		a.question = &question{prompt: approval.New(a.theme, asked.Seq, body), task: task, seq: asked.Seq, since: time.Now()}
 	}
 	return a.redrawUntilRested()
 }
@@ -143,7 +142,7 @@ func (a *answerer) view(width, room int, takesKeys bool) []string {
 		q.whole, q.since = whole, time.Now()
 	}
 	explain := explainKey.Hint("no, and say why")
-	if q.isPlan {
+	if q.prompt.IsPlan() {
 		explain = explainKey.Hint("ask for changes")
 	}
 	mayAnswer := takesKeys && a.rested()

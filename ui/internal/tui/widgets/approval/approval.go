@@ -94,7 +94,7 @@ func (p *Prompt) question() string {
 }
 
 // IsPlan reports whether it asks about a plan, and not a call.
-func (p *Prompt) IsPlan() bool { return p.asked.Tool == journal.PlanTool && p.asked.Effect == "" }
+func (p *Prompt) IsPlan() bool { return p.asked.IsPlan() }
 
 func (p *Prompt) isWrite() bool { return p.asked.Effect == journal.Write }
 
